@@ -1,0 +1,24 @@
+# `make demo` and `make test` set up all that they need inside this folder.
+UV := $(shell command -v uv 2>/dev/null || echo .tools/bin/uv)
+
+.PHONY: demo test lint install
+
+demo: install
+	@.venv/bin/halfpoint forecast candidates-2022 --after-round 9 --model candidates
+
+test: install
+	.venv/bin/pytest -n auto --maxprocesses 4
+
+lint: install
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+install: | $(UV)
+	@$(UV) sync --quiet
+
+.tools/bin/uv:
+	@echo "Setting up; the first time takes a minute." >&2
+	@python3 -m venv .tools
+	@.tools/bin/python -m pip install --quiet uv

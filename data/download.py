@@ -1,0 +1,69 @@
+"""Fetch an address into a file, with timeouts and a limit on its size."""
+
+import os
+import time
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from halfpoint.data import limits
+from halfpoint.data.errors import InputError
+from halfpoint.data.progress import announce
+
+LICHESS = "https://lichess.org"
+WAIT_AFTER_429 = 60  # seconds, as Lichess asks
+LONGEST_WAIT = 600
+LONGEST_DOWNLOAD = 1800
+
+
+def shown(url: str) -> str:
+    """An address without the password or query that it may carry."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
+def download(url: str, target: Path) -> None:
+    """`LICHESS_TOKEN` is sent to Lichess alone; httpx drops it from a redirect to any other origin."""
+    import httpx
+
+    headers = {"User-Agent": "halfpoint"}
+    at_lichess = urlsplit(url)[:2] == urlsplit(LICHESS)[:2]
+    if at_lichess and (token := os.environ.get("LICHESS_TOKEN", "").strip()):
+        if not (token.isascii() and token.isprintable()):
+            raise InputError("LICHESS_TOKEN holds characters that no token has. Copy it again.")
+        headers["Authorization"] = f"Bearer {token}"
+    try:
+        with httpx.Client(headers=headers, timeout=httpx.Timeout(60, connect=10), follow_redirects=True) as client:
+            for last_try in (False, False, True):
+                with client.stream("GET", url) as response:
+                    if response.is_success:
+                        return _store(response, target, shown(url))
+                    asked = response.headers.get("Retry-After", "")
+                    wait = max(WAIT_AFTER_429, int(asked) if asked.isdecimal() else 0)
+                if response.status_code != 429 or last_try or wait > LONGEST_WAIT:
+                    break
+                announce(f"The server asks for a pause. Waiting {wait} seconds.")
+                time.sleep(wait)
+    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+        reason = "it timed out" if isinstance(error, httpx.TimeoutException) else str(error).rstrip(".")
+        raise InputError(f"Can't fetch {shown(url)}: {reason}.") from None
+    mend = {404: " Check the address.", 429: " Wait a few minutes, then try again."}.get(response.status_code, "")
+    if at_lichess and response.status_code in (401, 403, 429):
+        mend += " Lichess asks for a token with the scope study:read, in LICHESS_TOKEN."
+    raise InputError(f"Can't fetch {shown(url)}: the server answered {response.status_code}.{mend}")
+
+
+def _store(response: Any, target: Path, label: str) -> None:
+    too_big = InputError(f"{label} is past the limit of {limits.MOST_DOWNLOAD // 2**20:,} MiB. Download it yourself.")
+    declared = response.headers.get("Content-Length", "")
+    if declared.isdecimal() and int(declared) > limits.MOST_DOWNLOAD:
+        raise too_big
+    size, deadline = 0, time.monotonic() + LONGEST_DOWNLOAD
+    with target.open("wb") as file:
+        for block in response.iter_bytes():
+            if (size := size + len(block)) > limits.MOST_DOWNLOAD:
+                raise too_big
+            if time.monotonic() > deadline:
+                raise InputError(f"{label} took more than {LONGEST_DOWNLOAD // 60} minutes. Download it yourself.")
+            limits.check_size(size, response.num_bytes_downloaded, label)
+            file.write(block)

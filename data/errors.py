@@ -1,0 +1,37 @@
+"""The one exception that bad input raises, and the wording that its messages share."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from itertools import islice
+
+
+class InputError(ValueError):
+    """Something that the user gave can't be used. The message says what, where, and how to mend it."""
+
+
+def listing(items: Iterable[object], most: int = 12) -> str:
+    """Join items with semicolons, since names hold commas, and count those past `most`."""
+    rest = iter(items)
+    shown = [str(item) for item in islice(rest, most)]
+    more = sum(1 for _ in rest)
+    joined = ("; " if any("," in item for item in shown) else ", ").join(shown)
+    return f"{joined} and {more:,} more" if more else joined
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
+    """An error for a name that isn't among `known`, with the nearest one as a hint."""
+    known = list(known)
+    near = get_close_matches(str(name), known[:2000], n=1)
+    hint = f" Did you mean '{near[0]}'?" if near else ""
+    return InputError(f"Unknown {kind} '{name}'.{hint} Choose from: {listing(known, 30) or 'none'}.")
+
+
+def whole_number(name: str, value: object, least: int, most: int) -> int:
+    """Check that a setting is an integer within its limits."""
+    if isinstance(value, bool) or not hasattr(value, "__index__") or not least <= value.__index__() <= most:
+        raise InputError(f"{name} must be a whole number from {least:,} to {most:,}, not {value!r}.")
+    return int(value.__index__())

@@ -1,0 +1,145 @@
+"""`Event`: who plays, what has happened, and what is still to come."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from halfpoint.data import limits
+from halfpoint.data.errors import InputError, whole_number
+from halfpoint.data.results import PENDING
+from halfpoint.data.schedule import complete
+from halfpoint.data.shape import SCORING, Shape
+
+FIRST_COLUMNS = [
+    "round",
+    "white",
+    "black",
+    "result",
+    "status",
+    "white_rating",
+    "black_rating",
+    "colours_known",
+]
+KNOWN_ONLY_AFTERWARDS = ("turns", "victory_status", "termination", "last_move_at", "winner")
+_CHOSEN_AT_THE_BOARD = ("opening_name", "opening_family", "opening_eco", "opening_ply", "variation")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Event:
+    """Games, and the tournament that they belong to if there is one. `halfpoint.load` makes it.
+
+    It is immutable, and holds only what its source said. The pairings still to come are worked out
+    from that, so `after_round` can't leak anything through them.
+    """
+
+    name: str
+    _roster: tuple[str, ...]
+    _records: pd.DataFrame
+    _shape: Shape = field(default_factory=Shape)
+    _notices: tuple[str, ...] = ()
+    _ratings: Mapping[str, float] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{count:,} {status}" for status, count in self.counts.items() if count)
+        head = f"<Event {self.name!r}: {len(self.players):,} players; {counts or 'no games'}>"
+        return "\n".join([head, *self.notices])
+
+    @property
+    def format(self) -> str | None:
+        """None if the games don't settle it, or are no tournament."""
+        return self._shape.format
+
+    @property
+    def rounds(self) -> int | None:
+        return self._shape.rounds
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        return self._completed[0]
+
+    @property
+    def games(self) -> pd.DataFrame:
+        """A row for each game. Its `status` is `played`, `unplayed` (a forfeit or a bye) or `pending`."""
+        return self._completed[1].copy(deep=False)
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """All that was merged, dropped or assumed."""
+        return self._notices + self._completed[2]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        found = self._completed[1]["status"].value_counts()
+        return {status: int(found.get(status, 0)) for status in (*SCORING, "playoff")}
+
+    @property
+    def ratings(self) -> pd.Series:
+        """Each player's rating: as stated, or else the median over their games. NaN if they have none."""
+        return self._known_ratings.reindex(list(self.players))
+
+    def after_round(self, number: int) -> "Event":
+        """The event as it stood when that round ended. Round 0 is the eve of the first."""
+        number, records = whole_number("The round", number, 0, limits.MOST_ROUNDS), self._records
+        main = records["status"].isin(SCORING)
+        if (records["round"].isna() & main & (records["status"] != "pending")).any():
+            raise InputError(f"Some games of {self.name} have no round, so it can't be cut after round {number}.")
+        reached = int(records["round"][main & (records["status"] != "pending")].to_numpy().max(initial=0))
+        if number > reached:
+            raise InputError(f"{self.name} has results up to round {reached}, so it can't be cut after {number}.")
+
+        later = (records["round"] > number).fillna(True).astype(bool)
+        earliest = _sides(records.sort_values("round", kind="stable")).groupby("name")["rating"].first()
+        ratings = _sides(records[~later]).groupby("name")["rating"].median().combine_first(earliest).dropna()
+        hidden = [*KNOWN_ONLY_AFTERWARDS, *_CHOSEN_AT_THE_BOARD, "white_rating", "black_rating"]
+        records = records.assign(
+            result=records["result"].mask(later, PENDING),
+            status=records["status"].mask(later, "pending"),
+            **{name: records[name].mask(later) for name in hidden if name in records},
+        )[main & ~(later & (records["black"] == ""))]
+        return replace(self, _records=records.reset_index(drop=True), _ratings={**ratings, **self._ratings})
+
+    def pairings(self, white: Any, black: Any) -> pd.DataFrame:
+        """Games that might be played between these players, with all that is the same in every game here."""
+        games = pd.DataFrame({"white": pd.array(white, "str"), "black": pd.array(black, "str")})
+        return self._filled(games.assign(white_rating=np.nan, black_rating=np.nan), self._constants)
+
+    @cached_property
+    def _known_ratings(self) -> pd.Series:
+        medians = _sides(self._records).groupby("name")["rating"].median()
+        return pd.Series(dict(self._ratings), dtype=float).combine_first(medians) if self._ratings else medians
+
+    @cached_property
+    def _constants(self) -> dict[str, Any]:
+        columns = self._records.columns.difference([*FIRST_COLUMNS, *KNOWN_ONLY_AFTERWARDS, *_CHOSEN_AT_THE_BOARD])
+        distinct = {name: self._records[name].dropna().unique() for name in columns}
+        return {name: values[0] for name, values in distinct.items() if len(values) == 1}
+
+    @cached_property
+    def _completed(self) -> tuple[tuple[str, ...], pd.DataFrame, tuple[str, ...]]:
+        notices: list[str] = []
+        games = complete(self._records.assign(colours_known=True), self._roster, self._shape, notices)
+        if self._shape.format or self._ratings:
+            games = self._filled(games, self._constants if len(games) > len(self._records) else {})
+        rest = [name for name in games if name not in FIRST_COLUMNS and not name.startswith("_")]
+        return self._roster, games[[*FIRST_COLUMNS, *rest]], tuple(notices)
+
+    def _filled(self, games: pd.DataFrame, constants: Mapping[str, Any]) -> pd.DataFrame:
+        ratings = {
+            f"{side}_rating": games[f"{side}_rating"].fillna(games[side].map(self._known_ratings).astype(float))
+            for side in ("white", "black")
+        }
+        same = {name: games[name].fillna(value) if name in games else value for name, value in constants.items()}
+        return games.assign(**ratings, **same)
+
+
+def _sides(games: pd.DataFrame) -> pd.DataFrame:
+    """A row for each player in each game, in the games' order."""
+    sides = [
+        pd.DataFrame({"name": games[side].array, "rating": games[f"{side}_rating"].array})
+        for side in ("white", "black")
+    ]
+    return pd.concat(sides).sort_index(kind="stable")

@@ -1,0 +1,36 @@
+"""Where halfpoint keeps files, and how it writes them without ever leaving half of one."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from halfpoint.data.errors import InputError
+
+
+def cache_folder() -> Path:
+    """`HALFPOINT_CACHE`, or the platform's usual place. It may not exist yet, nor be writable."""
+    if chosen := os.environ.get("HALFPOINT_CACHE"):
+        return Path(chosen).expanduser()
+    from platformdirs import user_cache_path
+
+    return user_cache_path("halfpoint")
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield a scratch file, which takes the place of `path` only if the block succeeds."""
+    target = Path(path).expanduser().resolve()
+    scratch = target.with_name(f".{secrets.token_hex(6)}.partial")
+    try:
+        scratch.touch()
+        yield scratch
+        if target.is_file():
+            scratch.chmod(target.stat().st_mode)
+        scratch.replace(target)
+    except OSError as error:
+        raise InputError(f"Can't write {path}: {error.strerror or error}.") from error
+    finally:
+        with suppress(OSError):
+            scratch.unlink()

@@ -1,0 +1,28 @@
+"""How much input is accepted. docs/data.md states the same figures."""
+
+from halfpoint.data.errors import InputError
+
+MOST_GAMES = 10_000_000
+MOST_PLAYERS = 5_000  # in an event; a plain collection of games may have any number
+MOST_ROUNDS = 100_000
+MOST_COLUMNS = 500
+MOST_RECORD = 8 * 2**20  # characters in one game or one line
+MOST_BYTES = 64 * 2**30  # of one file, unpacked
+MOST_DOWNLOAD = 2**30
+MOST_SWELLING = 200  # how many times its packed size an archive may reach...
+FREE_SWELLING = 64 * 2**20  # ...once it is past this many bytes
+
+
+def check_games(count: int, source: str) -> None:
+    if count > MOST_GAMES:
+        raise InputError(f"{source} holds more than the limit of {MOST_GAMES:,} games. Split it.")
+
+
+def check_size(unpacked: int, packed: int, source: str) -> None:
+    if unpacked > MOST_BYTES:
+        raise InputError(f"{source} is larger than the limit of {MOST_BYTES // 2**30} GiB. Split it.")
+    if unpacked > max(FREE_SWELLING, MOST_SWELLING * packed):
+        raise InputError(
+            f"{source} swells past the limit of {MOST_SWELLING} times its packed size, as real games never do. "
+            "If you trust it, unpack it yourself."
+        )

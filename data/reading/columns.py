@@ -1,0 +1,186 @@
+"""Give each column of a table of text its type. `_file` and `_line` say where each row came from."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from halfpoint.data import limits
+from halfpoint.data.errors import InputError, listing
+from halfpoint.data.reading.headers import standard_names
+from halfpoint.data.results import BLACK, OUTCOMES, PENDING, WHITE, looks_like_date, parse_result
+
+BLANK = frozenset(("", "?", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null", "none"))
+_TEXT = {"white", "black", "result", "round", "date", "event", "id", "white_fide_id", "black_fide_id"}
+_ROUND = re.compile(r"(?i)(?:(?:round|runde|ronde|game|rd|r|g)\W*)?(\d+)(?:st|nd|rd|th)?((?:[.,]\d+)*)(?:\.\??)?")
+
+
+def place(row: pd.Series) -> str:
+    return f"{row['_file']}, {'row' if row['_file'] == 'the DataFrame' else 'line'} {row['_line']}"
+
+
+def each_value(column: pd.Series, function: Callable[[str], Any], dtype: Any = "str") -> pd.Series:
+    """Map a column through a function that is called once for each distinct value."""
+    codes, values = pd.factorize(column.fillna(""))
+    return pd.Series(pd.array([function(value) for value in values.tolist()], dtype).take(codes), column.index)
+
+
+def tidy_name(name: str) -> str:
+    name = unicodedata.normalize("NFC", name.replace("\u200b", "").replace("\u00ad", ""))
+    return re.sub(r" ?,", ",", " ".join(name.split()))
+
+
+def from_dataframe(frame: pd.DataFrame) -> pd.DataFrame:
+    """A user's DataFrame, as the readers would have given it."""
+    columns = {}
+    for name, (_, values) in zip(standard_names(list(frame), "The DataFrame"), frame.items(), strict=True):
+        if name in _TEXT or not pd.api.types.is_numeric_dtype(values):
+            values = values.astype("str").fillna("")
+        if name:
+            columns[name] = values.reset_index(drop=True)
+    return pd.DataFrame(columns).assign(_file="the DataFrame", _line=np.arange(len(frame)) + 1)
+
+
+def as_pairings(frame: pd.DataFrame) -> pd.DataFrame:
+    """Games to be predicted. They need no result, nor even names if the model reads none."""
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"Games must be an Event or a DataFrame, not {type(frame).__name__}.")
+    games = typed(from_dataframe(frame).drop(columns="result", errors="ignore"), [])
+    return games.drop(columns=[name for name in games if name.startswith("_")]).set_axis(frame.index)
+
+
+def typed(raw: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+    """Parse the columns that halfpoint knows, turn the others into numbers where they are, and derive a few."""
+    games = raw.reset_index(drop=True)
+    for side in ("white", "black"):
+        if side not in games and f"{side}_account" in games:
+            games[side] = games[f"{side}_account"].astype("str")
+        if side in games:
+            games[side] = each_value(games[side], tidy_name)
+        games[f"{side}_rating"] = _ratings(games, f"{side}_rating")
+    if "result" in games:
+        games["result"], games["_unplayed"] = _results(games, notices)
+    games["_label"] = games["round"].fillna("") if "round" in games else ""
+    games["round"], games["_part"] = _rounds(games)
+    if "date" in games:
+        games["date"] = each_value(games["date"], _date)
+    for name in games.columns.difference([*_TEXT, "white_account", "black_account", "increment_code", "time_control"]):
+        if not name.startswith("_") and pd.api.types.is_string_dtype(games[name].dtype):
+            games[name] = _numbers_if_possible(games[name].fillna("").str.strip())
+    if "move_time" not in games:
+        for name, unit in (("time_control", 1), ("increment_code", 60)):
+            if name in games:
+                clocks = games[name].astype("str")
+                games["move_time"] = unit * each_value(clocks, lambda text: _clock(text)[0], float)
+                games["increment"] = each_value(clocks, lambda text: _clock(text)[1], float)
+    if "opening_name" in games:
+        names = games["opening_name"].astype("str")
+        games["opening_family"] = each_value(names, lambda name: re.split("[:|#]", name)[0].strip())
+    return games
+
+
+def _refuse(games: pd.DataFrame, bad: pd.Series, column: str, mend: str) -> None:
+    if bad.any():
+        row = games.loc[bad.idxmax()]
+        text, what = str(row[column]), column.replace("_", " ")
+        if looks_like_date(text):
+            raise InputError(
+                f"{place(row)}: the {what} '{text}' looks like a date or a time, which is what a spreadsheet "
+                "makes of 1-0, 1/2 or 1.2. Format the column as text and type it again."
+            )
+        raise InputError(f"{place(row)}: can't read the {what} '{text[:40]}'. {mend}")
+
+
+def _results(games: pd.DataFrame, notices: list[str]) -> tuple[pd.Series, pd.Series]:
+    text = games["result"].fillna("")
+    results = each_value(text, lambda value: (parse_result(value) or ("", False))[0])
+    unplayed = each_value(text, lambda value: (parse_result(value) or ("", False))[1], bool)
+    if (results == "").any():
+        named = each_value(text, tidy_name)
+        results = results.mask((results == "") & (named == games["white"]), WHITE)
+        results = results.mask((results == "") & (named == games["black"]), BLACK)
+    nameless = games["white"].str.lower().isin(BLANK) & games["black"].str.lower().isin(BLANK)
+    bye = text.str.strip().str.lower() == "bye"
+    _refuse(
+        games,
+        (results == "") & ~nameless & ~bye,
+        "result",
+        "Write 1-0, ½-½, 0-1, +/- or -/+, or leave it empty.",
+    )
+    if any(re.fullmatch(r"\s*[01]([.,]0+)?\s*", value) for value in text.unique()):
+        notices.append("A result given as one number was read as White's score: 1 a win, 0.5 a draw, 0 a loss.")
+    results = results.mask(results == "", PENDING)
+
+    if "_ending" in games:  # PGN states each result twice
+        ending = games["_ending"].fillna("")
+        stated = ending.isin(OUTCOMES)
+        if (clash := stated & results.isin(OUTCOMES) & (results != ending)).any():
+            row = games.loc[clash.idxmax()]
+            raise InputError(f"{place(row)}: the Result tag says {row['result']}, but the moves end {row['_ending']}.")
+        if (silent := stated & (results == PENDING)).any():
+            places = listing(map(place, (row for _, row in games[silent].head(3).iterrows())))
+            notices.append(f"Where the Result tag gives none, the result after the moves was used ({places}).")
+            results = results.mask(silent, ending)
+    return results, unplayed
+
+
+def _rounds(games: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """`12.4` is round 12, part 4. A label with no number in it, such as `Final`, gives no round."""
+
+    def number(text: str) -> int | None:
+        text = text.strip()
+        if match := _ROUND.fullmatch(text) or re.search(r"(?i)\bround\W*(\d+)", text):
+            return min(int(match[1][:9]), limits.MOST_ROUNDS + 1) or None
+        return -1 if looks_like_date(text) or text[:1].isdigit() or re.match(r"-\d", text) else None
+
+    def part(text: str) -> str:
+        match = _ROUND.fullmatch(text.strip())
+        return match[2][1:].replace(",", ".").lstrip("0") if match else ""
+
+    rounds = each_value(games["_label"], number, "Int64")
+    bad = ((rounds < 0) | (rounds > limits.MOST_ROUNDS)).fillna(False)
+    _refuse(games, bad, "round", f"Write a number from 1 to {limits.MOST_ROUNDS:,}, such as 3 or 3.1.")
+    return rounds, each_value(games["_label"], part)
+
+
+def _ratings(games: pd.DataFrame, column: str) -> pd.Series:
+    def rating(text: str) -> float:
+        text = text.strip().lower().strip("()")
+        if text in BLANK or text in ("unrated", "unr", "unr.", "nr"):
+            return 0
+        text = re.sub(r"(?<=^\d)[.,'’\s](?=\d{3}(?!\d))", "", text).rstrip("?*").replace(",", ".")
+        return float(text) if re.fullmatch(r"\d+(\.\d*)?", text, re.ASCII) else -1
+
+    if column not in games:
+        return pd.Series(np.nan, games.index)
+    values = games[column]
+    numeric = pd.api.types.is_numeric_dtype(values)
+    ratings = values.astype(float).fillna(0) if numeric else each_value(values.astype("str"), rating, float)
+    _refuse(games, (ratings != 0) & ~ratings.between(10, 30_000), column, "Write it like 2750, or leave it empty.")
+    return ratings.mask(ratings == 0)
+
+
+def _date(text: str) -> str:
+    """Year-first dates in ISO form. Any other is left as written, since 01/02 can't be told from 02/01."""
+    match = re.match(r"\s*(\d{4})[-./](\d\d?)[-./](\d\d?)", text)
+    return f"{match[1]}-{match[2]:0>2}-{match[3]:0>2}" if match else "" if "?" in text else text.strip()
+
+
+def _clock(text: str) -> tuple[float, float]:
+    match = re.fullmatch(r"(?:\d+/)?(\d+(?:\.\d+)?)(?:\s*\+\s*(\d+(?:\.\d+)?))?(?::.*)?", text.strip(), re.ASCII)
+    return (float(match[1]), float(match[2] or 0)) if match else (np.nan, np.nan)
+
+
+def _numbers_if_possible(column: pd.Series) -> pd.Series:
+    head = column[column != ""].head(20).str.lower()
+    if head.isin(("true", "false")).all() and len(head) and column.str.lower().isin(("true", "false")).all():
+        return column.str.lower() == "true"
+    if head.empty or not head.str.fullmatch(r"[-+]?[\d.]+(e[-+]?\d+)?").all():
+        return column
+    try:
+        return column.mask(column.str.lower().isin(BLANK)).astype(float)
+    except ValueError:
+        return column

@@ -1,0 +1,82 @@
+"""The standard name of each column, from the names that files give them."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+
+from halfpoint.data.errors import InputError
+
+REQUIRED = ("white", "black", "result")
+
+
+def _for_each_side(words: str) -> tuple[str, str]:
+    white, black = (
+        " ".join(f"{side}{word} {word}{side}" for word in words.split() for side in (colour, colour[0]))
+        for colour in ("white", "black")
+    )
+    return white, black
+
+
+# Best first: where a table has two of them, the second keeps its own name.
+_SYNONYMS: Mapping[str, str] = {
+    "white": f"white {_for_each_side('player name pieces')[0]} weiss weiß blancs blancas wit",
+    "black": f"black {_for_each_side('player name pieces')[1]} schwarz noirs negras zwart",
+    "result": "result results res gameresult outcome score winner ergebnis résultat resultat resultado uitslag",
+    "round": "round rd rnd r roundno roundnumber runde ronde ronda",
+    "date": "date datum fecha utcdate",
+    "event": "event tournament eventname",
+    "white_rating": _for_each_side("rating elo rtg")[0],
+    "black_rating": _for_each_side("rating elo rtg")[1],
+    "white_fide_id": _for_each_side("fideid")[0],
+    "black_fide_id": _for_each_side("fideid")[1],
+    "white_account": _for_each_side("id username")[0],
+    "black_account": _for_each_side("id username")[1],
+    "white_team": "whiteteam",
+    "black_team": "blackteam",
+    "id": "id gameid",
+    "turns": "turns plycount plies",
+    "time_control": "timecontrol",
+    "increment_code": "incrementcode timeincrement",
+    "created_at": "createdat starttime gamestarttime utctime",
+    "last_move_at": "lastmoveat endtime",
+    "opening_name": "openingname opening",
+    "opening_eco": "openingeco eco",
+}
+_RANKED = {word: (name, rank) for name, words in _SYNONYMS.items() for rank, word in enumerate(words.split())}
+
+
+def standard_name(header: object) -> str:
+    """One column's standard name, or its own in lower case with underscores."""
+    return _RANKED.get(_key(header), (_snake(header), 0))[0]
+
+
+def standard_names(headers: Sequence[object], label: str | None = None) -> list[str]:
+    """A name for each column; "" for one to ignore. Given a `label`, a doubled column is an error."""
+    keys = [_key(header) for header in headers]
+    for word in ("rating", "elo", "rtg"):
+        if keys.count(word) == 2:  # as in "White, Elo, Result, Black, Elo"
+            sides = [_RANKED.get(key, ("", 0))[0] for key in keys]
+            for side in [side for side in sides if side in ("white", "black")][:2]:
+                keys[keys.index(word)] = side + word
+    names, taken = [""] * len(keys), set[str]()
+    for at in sorted(range(len(keys)), key=lambda at: _RANKED.get(keys[at], ("", 99))[1]):
+        name = _RANKED.get(keys[at], (_snake(headers[at]), 0))[0]
+        if name in taken and label and keys[at] in _RANKED and keys.count(keys[at]) > 1:
+            raise InputError(f"{label} has two columns called '{headers[at]}'. Remove or rename one.")
+        name = _snake(headers[at]) if name in taken else name
+        if name not in taken and name != "moves":
+            names[at] = name
+            taken.add(name)
+    return names
+
+
+def missing_columns(names: Collection[str]) -> list[str]:
+    """Which of white, black and result a table lacks. Account names will do for players."""
+    return [name for name in REQUIRED if name not in names and f"{name}_account" not in names]
+
+
+def _key(header: object) -> str:
+    return re.sub(r"[\W_]", "", str(header).lower().replace("'s ", "").replace("’s ", ""))
+
+
+def _snake(header: object) -> str:
+    return re.sub(r"[\W_]+", "_", str(header).lower()).strip("_")

@@ -1,0 +1,163 @@
+"""A streaming reader of PGN tags. Moves are only ever skipped."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import pandas as pd
+
+from halfpoint.data import limits
+from halfpoint.data.errors import InputError
+
+_TAG = re.compile(r'\s*\[\s*(\w+)\s*"((?:[^\\\n]|\\.){0,4096}?\\?)"\s*\]')
+_BETWEEN_TAGS = re.compile(r"(?:\s*(?:;[^\n]*|(?<=\n)%[^\n]*))+(?=\s*\[)")
+_TIDY_HEADER = re.compile(r"(?:\[\w+ \]\n)*\[\w+ \]")
+_MOVETEXT = re.compile(
+    r"""(?: [^{;%\[]+ | \{[^{}]*\} | ;[^\n]* | (?<![^\n])%[^\n]* | %
+          | (?<=[^\n])\[(?!\s*\w+\s*") | \[(?!\s*[A-Za-z]) )*+""",
+    re.VERBOSE,
+)
+_PLAYER_TAG = re.compile(r'\[White\s*"')
+_NEXT_HEADER = re.compile(r'\n\s*(?=\[\w+\s*")')
+_COMMENT = re.compile(r"\{[^}]*\}?|;[^\n]*|^%[^\n]*", re.MULTILINE)
+_MOVE = re.compile(r"[a-h][1-8]|O-O")
+_BATCH = 20_000
+
+type Record = tuple[tuple[str, ...], list[Any]]  # the tags' names, and their values
+
+
+def is_pgn(text: str) -> bool:
+    return bool(re.search(r'(?i)\[\s*(Event|White|Black|Result)\s*"[^\n]*"\s*\]', text))
+
+
+def read_pgn(chunks: Iterable[str], label: str, notices: list[str]) -> pd.DataFrame:
+    """A column for each tag, and `_line`, `_moves` (whether there are any) and `_ending` (the last word)."""
+    frames, batch, count = [], defaultdict(list), 0
+    for count, (names, values) in enumerate(_Scanner(label, notices).records(chunks), 1):
+        batch[names].append(values)
+        if count % _BATCH == 0:
+            limits.check_games(count, label)
+            frames.append(_frame(batch, label))
+            batch.clear()
+    if not count:
+        raise InputError(f'{label} holds no games: it has no tags such as [White "Name"].')
+    if batch:
+        frames.append(_frame(batch, label))
+    return pd.concat(frames, ignore_index=True).sort_values("_line", kind="stable", ignore_index=True)
+
+
+def _frame(batch: dict[tuple[str, ...], list[list[Any]]], label: str) -> pd.DataFrame:
+    """Games with the same tags are transposed together, which is far quicker than a dict for each."""
+    columns: dict[str, list[Any]] = {}
+    done = 0
+    for names, rows in batch.items():
+        for name, values in zip((*names, "_line", "_moves", "_ending"), zip(*rows, strict=True), strict=True):
+            column = columns.setdefault(name, [])
+            column += [""] * (done - len(column))
+            column += values
+        done += len(rows)
+        if len(columns) > limits.MOST_COLUMNS:
+            raise InputError(f"{label} has more than the limit of {limits.MOST_COLUMNS} kinds of tag.")
+    kinds = {"_line": "int64", "_moves": "bool"}
+    return pd.DataFrame(
+        {
+            name: pd.array(values + [""] * (done - len(values)), kinds.get(name, "str"))
+            for name, values in columns.items()
+        }
+    )
+
+
+class _Scanner:
+    def __init__(self, label: str, notices: list[str]) -> None:
+        self.label, self.notices, self.line = label, notices, 1
+        self.layouts: dict[str, tuple[str, ...]] = {}
+
+    def records(self, chunks: Iterable[str]) -> Iterator[Record]:
+        text = ""
+        for chunk in chunks:
+            text = yield from self.scan(text + chunk, final=False)
+            if len(text) > limits.MOST_RECORD:
+                raise InputError(
+                    f"{self.label}, line {self.line}: this game passes the limit of {limits.MOST_RECORD:,} "
+                    "characters. Is a comment left open?"
+                )
+        yield from self.scan(text, final=True)
+
+    def scan(self, text: str, final: bool) -> Any:
+        """Yield each whole game of `text`, and return what is left over."""
+        start, size, find = 0, len(text), text.find
+        while start < size:
+            # Nearly every game is a tag a line, a blank line, then moves: that needs no regular expression.
+            middle = find("]\n\n", start, start + 4096) + 1
+            end = find("\n[", middle) + 1 if middle else 0
+            names: tuple[str, ...] = ()
+            values: list[Any] = []
+            if end > middle + 2:
+                header, body = text[start:middle], text[middle:end]
+                if "\\" not in header and '"' not in body and ";" not in body and body.rfind("{") <= body.rfind("}"):
+                    parts = header.split('"')
+                    names, values = self.layout("".join(parts[::2])), parts[1::2]
+            if not names or len(names) != len(values) or "%" in body[:3] or body.isspace():
+                found = self.careful(text, start, final)
+                if found is None:
+                    break
+                names, values, body, end = found
+            if names:
+                moves = body.startswith("\n\n1.") and body[5:6].isalpha() and "{" not in body[:6]
+                if not moves or "}" in body[-12:] or ";" in body:
+                    body = _COMMENT.sub(" ", body)
+                    moves = bool(_MOVE.search(body))
+                values += (self.line, moves, (body[-24:].split() or body.split() or [""])[-1])
+                yield names, values
+            self.line += text.count("\n", start, end)
+            start = end
+        return text[start:]
+
+    def layout(self, skeleton: str) -> tuple[str, ...]:
+        """The tags' names, if this is the header of one game with its values taken out."""
+        if (names := self.layouts.get(skeleton)) is None:
+            names = tuple(map(str.lower, re.findall(r"\w+", skeleton)))
+            if not _TIDY_HEADER.fullmatch(skeleton) or len(set(names)) < len(names) or "[_" in skeleton:
+                names = ()
+            if len(self.layouts) < 10_000:
+                self.layouts[skeleton] = names
+        return names
+
+    def careful(self, text: str, start: int, final: bool) -> tuple[tuple[str, ...], list[Any], str, int] | None:
+        """Any record that the standard allows. None if `text` may end before the record does."""
+        tags: dict[str, str] = {}
+        middle = start
+        while match := _TAG.match(text, middle):
+            name, value = match[1].lower().lstrip("_"), re.sub(r'\\(["\\])', r"\1", match[2])
+            apart = "\n\n" in text[middle : match.start(1)]
+            if (name in tags and (apart or name in ("event", "white"))) or (name == "event" and tags and apart):
+                return tuple(tags), list(tags.values()), "", text.rindex("[", middle, match.start(1))
+            if tags.setdefault(name, value) != value and name in ("black", "result", "round"):
+                raise InputError(f"{self.place(text, start, match.start(1))}: a second, different {match[1]} tag.")
+            middle = (_BETWEEN_TAGS.match(text, match.end()) or match).end()
+
+        end = middle
+        while (end := _MOVETEXT.match(text, end).end()) < len(text) and text[end] == "{":  # type: ignore[union-attr]
+            close = text.find("}", end)
+            if close < 0 and not final:
+                return None
+            if close >= 0 and not _PLAYER_TAG.search(text, end, close):
+                end = close + 1
+                continue
+            self.notices.append(f"{self.place(text, start, end)}: a comment is never closed.")
+            following = _NEXT_HEADER.search(text, end)
+            end = following.end() if following else len(text)
+            break
+        if not final and len(text) - end < 8192:
+            return None
+        if end < len(text) and not _TAG.match(text, end):
+            where, line = self.place(text, start, end), text[end : end + 80].partition("\n")[0]
+            if "\n" in text[end:].rstrip():
+                raise InputError(f'{where}: can\'t read the tag {line}. A tag is written [Name "value"].')
+            self.notices.append(f"{where}: the file is cut short in the middle of a tag.")
+            return tuple(tags), list(tags.values()), text[middle:end], len(text)
+        return tuple(tags), list(tags.values()), text[middle:end], end
+
+    def place(self, text: str, start: int, at: int) -> str:
+        return f"{self.label}, line {self.line + text.count('\n', start, at)}"

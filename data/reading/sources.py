@@ -1,0 +1,58 @@
+"""Read files, folders and archives into one table of text."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+
+import pandas as pd
+
+from halfpoint.data import limits
+from halfpoint.data.errors import InputError, plural
+from halfpoint.data.reading import streams
+from halfpoint.data.reading.headers import standard_names
+from halfpoint.data.reading.pgn import is_pgn, read_pgn
+from halfpoint.data.reading.tables import read_text_table, read_workbook
+
+
+def read_path(path: Path, label: str, notices: list[str]) -> list[pd.DataFrame]:
+    """A table for each file that `path` is or holds."""
+    with streams.reading(label):
+        if not path.is_dir():
+            return list(_read_file(path, label, notices))
+        files = files_in(path)
+    if not files:
+        raise InputError(f"The folder {label} holds no PGN, CSV, TSV or xlsx file.")
+    notices.append(f"Read {plural(len(files), 'file')} from the folder {label}.")
+    return [frame for file in files for frame in read_path(file, str(file), notices)]
+
+
+def files_in(folder: Path) -> list[Path]:
+    found = (file for file in folder.iterdir() if file.is_file() and streams.holds_games(file.name))
+    return sorted(found, key=lambda file: streams.natural_order(file.name))
+
+
+def together(frames: Sequence[pd.DataFrame], label: str) -> pd.DataFrame:
+    limits.check_games(sum(map(len, frames)), label)
+    return pd.concat(frames, ignore_index=True)
+
+
+def _read_file(path: Path, label: str, notices: list[str]) -> Iterator[pd.DataFrame]:
+    for name, stream in streams.members(path, label):
+        if stream is None:
+            yield read_workbook(path, name, notices)
+            continue
+        chunks = streams.texts(stream, name, notices)
+        first = next(chunks, "")
+        if first.lstrip()[:15].lower().startswith(("<!doctype html", "<html")):
+            raise InputError(f"{name} is a web page, not games. Use the page's link to download the PGN.")
+        if is_pgn(first[:65_536]) or ".pgn" in name.lower()[-8:]:
+            yield _named(read_pgn(chain([first], chunks), name, notices), name)
+        else:
+            yield read_text_table(chain([first], chunks), name)
+
+
+def _named(tags: pd.DataFrame, label: str) -> pd.DataFrame:
+    own = [name for name in tags if not name.startswith("_")]
+    names = dict(zip(own, standard_names(own, label), strict=True))
+    games = tags.drop(columns=[name for name in own if not names[name]]).rename(columns=names)
+    return games.assign(_file=label, **{name: "" for name in ("white", "black", "result") if name not in games})

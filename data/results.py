@@ -1,0 +1,55 @@
+"""The results that a game can have, and the ways that people write them."""
+
+import re
+from collections.abc import Mapping
+
+WHITE, DRAW, BLACK, PENDING = "1-0", "1/2-1/2", "0-1", "*"
+OUTCOMES = (WHITE, DRAW, BLACK)
+
+# Half-points to White and to Black.
+HALVES: Mapping[str, tuple[int, int]] = {
+    WHITE: (2, 0),
+    DRAW: (1, 1),
+    BLACK: (0, 2),
+    "0-0": (0, 0),
+    "1/2-0": (1, 0),
+    "0-1/2": (0, 1),
+}
+BY_HALVES = {halves: result for result, halves in HALVES.items()}
+
+_WORDS = {
+    **dict.fromkeys(("white", "whitewins", "whitewin", "whitewon", "1"), WHITE),
+    **dict.fromkeys(("draw", "drawn", "remis", "tie", "=", "=-=", "h"), DRAW),
+    **dict.fromkeys(("black", "blackwins", "blackwin", "blackwon", "0"), BLACK),
+    **dict.fromkeys(("", "*", "?", "-", "*-*", "pending", "tbd", "n/a", "na", "nan", "null", "none"), PENDING),
+}
+_SIDES = {"1": 2, "+": 2, "h": 1, "0": 0, "o": 0, "-": 0}
+_HALF = re.compile(r"½|1[/⁄]2|0?[.,]50?")
+_FORFEIT = re.compile(r"\(?(forfeit|ff|f|w/o|def|k)\.?\)?(?=$|[-:])")
+_DATE_OR_TIME = re.compile(
+    r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}.*|\d{1,2}[-/. ]+[^\W\d]{3,}\.?([-/ ]\d+)?|[^\W\d]{3,}[-/. ]+\d{1,4}"
+    r"|\d{1,2}:\d\d(:\d\d)?( ?[ap]m)?|[34]\d{4}(\.0)?",
+    re.IGNORECASE,
+)
+
+
+def parse_result(text: str) -> tuple[str, bool] | None:
+    """The standard form of a result, and whether it marks a game that was not played. None if it is neither."""
+    tight = re.sub(r"[\s']", "", text.casefold()).translate(str.maketrans("‐‑‒–—−_", "-------"))
+    tight = re.sub(r"(?<=[01])[.,]0+(?!\d)", "", _HALF.sub("h", tight))
+    if tight in _WORDS and text.strip().casefold() != "h":
+        return _WORDS[tight], False
+    tight, marks = _FORFEIT.subn("", tight)
+    if tight in ("+-", "-+", "--"):
+        tight = f"{tight[0]}:{tight[1]}"
+    if len(tight) != 3 or tight[1] not in "-:/":
+        return None
+    result = BY_HALVES.get((_SIDES.get(tight[0], -1), _SIDES.get(tight[2], -1)))
+    if result is None:
+        return None
+    return result, bool(marks) or result not in OUTCOMES or "+" in tight
+
+
+def looks_like_date(text: str) -> bool:
+    """Whether this is what a spreadsheet makes of `1-0`, `1/2` or `1:0`."""
+    return bool(_DATE_OR_TIME.fullmatch(text.strip()))

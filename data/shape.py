@@ -1,0 +1,98 @@
+"""An event's format and length: as the user states them, or as the games settle them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from halfpoint.data import limits
+from halfpoint.data.errors import InputError, plural, unknown, whole_number
+
+FORMATS = ("round-robin", "double-round-robin", "match", "swiss", "knockout")
+SCORING = ("played", "unplayed", "pending")  # the statuses of the games that make up the event itself
+LARGEST_ROUND_ROBIN = 30  # that is assumed; a larger one has to be complete, or stated
+
+
+@dataclass(frozen=True)
+class Shape:
+    format: str | None = None
+    rounds: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.format not in (None, *FORMATS):
+            raise unknown("format", self.format, FORMATS)
+        if self.rounds is not None:
+            whole_number("rounds", self.rounds, 1, limits.MOST_ROUNDS)
+
+    @property
+    def all_play_all(self) -> bool:
+        return self.format in ("round-robin", "double-round-robin")
+
+    def cycles(self, players: int) -> int:
+        """How often each pair of a round-robin meets."""
+        return max(1, (self.rounds or 0) // cycle_length(players))
+
+
+def cycle_length(players: int) -> int:
+    """The rounds that all need to play all. With an odd number, one player rests in each."""
+    return max(players - 1 + players % 2, 1)
+
+
+def pairings(games: pd.DataFrame) -> pd.DataFrame:
+    """The event's own games between two people, with their names in a fixed order as `_low` and `_high`."""
+    games = games[games["status"].isin(SCORING) & (games["black"] != "")]
+    ordered = games["white"] < games["black"]
+    return games.assign(
+        _low=games["white"].where(ordered, games["black"]),
+        _high=games["black"].where(ordered, games["white"]),
+    )
+
+
+def settle(stated: Shape, games: pd.DataFrame, players: int, notices: list[str]) -> Shape:
+    """Fill in what `stated` leaves open, where the games allow one reading only."""
+    if players > limits.MOST_PLAYERS:
+        if stated.format:
+            raise InputError(f"An event can have up to {limits.MOST_PLAYERS:,} players, not {players:,}.")
+        return stated
+    meetings = pairings(games).groupby(["_low", "_high"]).size()
+    last = int(games["round"][games["status"].isin(SCORING)].fillna(0).to_numpy().max(initial=0))
+    shape = stated if stated.format else _infer(meetings.to_numpy(), players, last, stated.rounds, notices)
+
+    if shape.format == "match" and players != 2:
+        raise InputError(f"A match has two players, but these games have {players:,}.")
+    if not shape.all_play_all:
+        return shape
+    length = cycle_length(players)
+    rounds = shape.rounds or length * (2 if shape.format == "double-round-robin" else 1)
+    if rounds % length or (shape.format == "double-round-robin" and rounds != 2 * length):
+        raise InputError(
+            f"A {shape.format} of {players} players can't have {rounds} rounds: each cycle takes {length}."
+        )
+    if len(meetings) and meetings.max() > rounds // length:
+        first, second = meetings.idxmax()
+        raise InputError(
+            f"{first} and {second} meet {plural(meetings.max(), 'time')}, too often for a {shape.format}. "
+            "Check the games, or give another --format."
+        )
+    return Shape(shape.format, rounds)
+
+
+def _infer(meetings: np.ndarray, players: int, last: int, rounds: int | None, notices: list[str]) -> Shape:
+    if players <= 2:
+        return Shape("match" if players == 2 else None, rounds)
+    length, most = cycle_length(players), int(meetings.max(initial=0))
+    met = len(meetings) / (players * (players - 1) / 2)
+    if rounds and rounds % length == 0 and most <= rounds // length:
+        return Shape("double-round-robin" if rounds == 2 * length else "round-robin", rounds)
+    if most == 1 and (met == 1 or (met >= 0.7 and last == length)):
+        notices.append(
+            "Read as a single round-robin. If it is the first half of a double one, add --format double-round-robin."
+        )
+        return Shape("round-robin", rounds)
+    if most == 2 and met >= 0.7 and (length < last <= 2 * length or (not last and met == 1)):
+        return Shape("double-round-robin", rounds)
+    if most > 2 and met == 1 and meetings.min() == most and last in (0, most * length):
+        return Shape("round-robin", rounds or most * length)
+    if most == 1 and last > 1 and (players > LARGEST_ROUND_ROBIN or (rounds or length) < length):
+        return Shape("swiss", rounds)
+    return Shape(None, rounds)
