@@ -1,0 +1,100 @@
+"""The one place where a declaration becomes a `pymc.Model`."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pymc as pm
+import pytensor.tensor as pt
+
+from halfpoint.data.errors import InputError
+from halfpoint.data.event import Event
+from halfpoint.models.declaration import AXES, Model
+from halfpoint.models.design import Design, axis_of, outcomes, played_games
+from halfpoint.models.priors import Prior
+from halfpoint.models.registry import blame
+
+
+class _Games:
+    """What a declaration receives as `games`. It remembers which columns were asked for."""
+
+    def __init__(self, column: Callable[[str], Any]) -> None:
+        self._column, self._read = column, dict[str, Any]()
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name not in self._read:
+            self._read[name] = self._column(name)
+        return self._read[name]
+
+    __getitem__ = __getattr__
+
+
+def log_weights(model: Model, games: Any, parameters: Mapping[str, Any], count: Any) -> Any:
+    """Call the declaration, and give what it returns the shape (games, 3)."""
+    try:
+        weights = model.log_weights(games, **parameters)
+        if isinstance(weights, tuple | list):
+            weights = pt.stack([pt.zeros(count) + weight for weight in weights], axis=1)
+        weights = pt.as_tensor(weights)
+        if weights.ndim not in (1, 2) or weights.type.shape[-1] not in (3, None):
+            raise InputError("a model must return three log-weights: White wins, draw, Black wins.")
+        return weights if weights.type.broadcastable == (False, False) else pt.zeros((count, 1)) + weights
+    except Exception as error:
+        raise InputError(blame(error, model.log_weights.__code__.co_filename)) from error
+
+
+def placeholders(model: Model) -> dict[str, Any]:
+    """A free symbolic variable for each parameter."""
+    return {
+        name: pt.tensor(name, shape=[len(AXES[axis]) if axis in AXES else None for axis in prior.dims])
+        for name, prior in model.priors.items()
+    }
+
+
+def symbolic(model: Model, parameters: Mapping[str, Any], count: Any) -> tuple[Any, dict[str, Any]]:
+    """The log-weights as a graph, and the free variable that stands for each column read."""
+    games = _Games(lambda name: pt.vector(f"games.{name}", dtype="int64" if axis_of(model, name) else "float64"))
+    return log_weights(model, games, parameters, count), games._read
+
+
+def columns_read(model: Model) -> tuple[str, ...]:
+    return tuple(symbolic(model, placeholders(model), pt.lscalar())[1])
+
+
+def build(model: Model, design: Design, columns: Mapping[str, np.ndarray], observed: np.ndarray) -> pm.Model:
+    """The priors, and a categorical likelihood with a term for each game.
+
+    Columns and the priors' arguments are `pm.Data`, so one compiled graph serves any games and widths.
+    """
+    with pm.Model(coords={**design.labels, "game": range(len(observed))}) as built:
+        parameters = {name: _variable(name, prior) for name, prior in model.priors.items()}
+        games = _Games(lambda name: pm.Data(f"games.{name}", columns[name], dims="game"))
+        weights = log_weights(model, games, parameters, built.dim_lengths["game"])
+        pm.Categorical("observed", logit_p=weights, observed=observed, dims="game")
+    return built
+
+
+def build_for(model: Model, event: Event) -> pm.Model:
+    games = played_games(event)
+    design = Design.of(model, games, event.players)
+    return build(model, design, design.arrays(model, model.needs, games), outcomes(games))
+
+
+def _variable(name: str, prior: Prior) -> Any:
+    dims = prior.dims or None
+    arguments = {
+        key: _variable(f"{name}_{key}", value) if isinstance(value, Prior) else pm.Data(f"{name}.{key}", value)
+        for key, value in prior.values.items()
+    }
+    if prior.family == "Fixed":
+        shape = [pm.modelcontext(None).dim_lengths[axis] for axis in prior.dims]
+        return pm.Deterministic(name, pt.zeros(shape) + arguments["value"], dims=dims)
+    if prior.family == "Dirichlet":
+        arguments["a"] = arguments["a"] * np.ones(len(AXES[prior.dims[-1]]))
+    if isinstance(prior.values.get("sigma"), Prior):
+        # Non-centred, which spares the sampler the funnel between a scale and the effects under it.
+        offset = pm.Normal(f"{name}_offset", dims=dims)
+        return pm.Deterministic(name, arguments["mu"] + arguments["sigma"] * offset, dims=dims)
+    return getattr(pm, prior.family)(name, **arguments, dims=dims)

@@ -1,0 +1,71 @@
+"""Find a model by its name, or in a user's file."""
+
+import pkgutil
+import sys
+import traceback
+from collections.abc import Mapping
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from halfpoint.data.errors import InputError, listing, unknown
+from halfpoint.models import zoo
+from halfpoint.models.declaration import Model
+
+
+@cache
+def built_in() -> Mapping[str, Model]:
+    modules = [import_module(f"{zoo.__name__}.{found.name}") for found in pkgutil.iter_modules(zoo.__path__)]
+    return dict(sorted((name, model) for module in modules for name, model in _declared(vars(module)).items()))
+
+
+def find(model: Model | str) -> Model:
+    """Resolve `NAME`, `FILE.py:NAME`, or `FILE.py` if it declares just one model."""
+    if isinstance(model, Model):
+        return model
+    if callable(model):
+        raise InputError("A model's function needs `@halfpoint.model(...)` above it.")
+    text = str(model)
+    file, _, name = (text, "", "") if text.endswith(".py") else text.rpartition(":")
+    if not file:
+        if text not in built_in():
+            raise unknown("model", text, [*built_in(), "FILE.py:NAME"])
+        return built_in()[text]
+    space = _run(Path(file).expanduser())
+    declared = _declared(space)
+    if not declared:
+        raise InputError(f"{file} declares no model. Put `@halfpoint.model(...)` above its function.")
+    if not name and len(declared) > 1:
+        raise InputError(f"{file} declares {listing(declared)}. Choose one, as {file}:NAME.")
+    found = declared.get(name, space.get(name)) if name else next(iter(declared.values()))
+    if not isinstance(found, Model):
+        raise unknown(f"model in {file}", name, declared)
+    return found
+
+
+def blame(error: BaseException, file: str) -> str:
+    """An exception from a user's code, with the last line of their file that it passed through."""
+    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
+    line = lines[-1] if lines else getattr(error, "lineno", None)
+    kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+    return f"{file}{f', line {line}' if line else ''}: {kind}{str(error).strip().partition('\n')[0]}"
+
+
+def _declared(space: Mapping[str, Any]) -> dict[str, Model]:
+    return {value.name: value for value in space.values() if isinstance(value, Model)}
+
+
+def _run(path: Path) -> dict[str, Any]:
+    from runpy import run_path
+
+    if not path.is_file():
+        raise InputError(f"There is no model file {path}.")
+    folder = str(path.resolve().parent)
+    sys.path.append(folder)  # as for a script, the file may import its neighbours
+    try:
+        return run_path(str(path), run_name=f"halfpoint_user_{path.stem}")
+    except Exception as error:
+        raise InputError(blame(error, str(path))) from error
+    finally:
+        sys.path.remove(folder)

@@ -1,0 +1,1 @@
+"""Every model declared in this folder is found by its name."""
