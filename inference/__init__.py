@@ -1,0 +1,1 @@
+"""The runner and its methods, and the `Fit` that each returns."""

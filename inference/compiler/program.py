@@ -1,0 +1,86 @@
+"""A compiled model: a few routines that need neither PyMC nor PyTensor to run."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from halfpoint.inference.compiler import runtime
+from halfpoint.models.declaration import Model
+from halfpoint.models.priors import FAMILIES, Prior
+
+type Run = Callable[..., list[np.ndarray]]
+
+
+@dataclass(frozen=True)
+class Routine:
+    """A function of named data and of parameters: NumPy source, or else a function of PyTensor's."""
+
+    data: tuple[str, ...]
+    code: str | Callable[..., Any]
+
+    def bind(self, data: Mapping[str, Any], example: Sequence[np.ndarray], order: runtime.Order = "C") -> Run:
+        """Fix the data. The result takes and gives arrays whose last axis counts parameter values."""
+        values = [np.asarray(data[name]) for name in self.data]
+        if isinstance(self.code, str):
+            with np.errstate(all="ignore"):
+                return _load(self.code)(order, *(value[..., None] for value in values), *example)
+        function = self.code
+
+        def one_at_a_time(*parameters: np.ndarray) -> list[np.ndarray]:
+            count = max((parameter.shape[-1] for parameter in parameters), default=1)
+            rows = [function(*values, *(p[..., i].copy() for p in parameters)) for i in range(count)]
+            return [np.stack(column, axis=-1) for column in zip(*rows, strict=True)]
+
+        return one_at_a_time
+
+
+@dataclass(frozen=True)
+class Program:
+    """The routines of one model, for any games and any arguments to its priors."""
+
+    needs: tuple[str, ...]
+    logp: Routine  # unconstrained values -> log density
+    gradient: Routine  # unconstrained values -> log density, and its gradient for each
+    constrain: Routine  # unconstrained values -> each of `parameters(model)`
+    log_prior: Routine  # parameters -> the log prior of each that is not fixed
+    log_chances: Routine  # the model's own parameters -> (games, 3)
+
+
+def parameters(model: Model) -> dict[str, Prior]:
+    """Every parameter that a fit reports: the model's own, each after the scale of its prior if that is free."""
+    found = {}
+    for name, prior in model.priors.items():
+        if isinstance(scale := prior.values.get("sigma"), Prior):
+            found[f"{name}_sigma"] = scale
+        found[name] = prior
+    return found
+
+
+def free_parameters(model: Model) -> dict[str, Prior]:
+    return {name: prior for name, prior in parameters(model).items() if prior.family != "Fixed"}
+
+
+def unconstrained_shapes(model: Model, labels: Mapping[str, Sequence[str]]) -> list[tuple[int, ...]]:
+    shapes = []
+    for prior in free_parameters(model).values():
+        shape = [len(labels[axis]) for axis in prior.dims]
+        if FAMILIES[prior.family].support == "simplex":
+            shape[-1] -= 1
+        shapes.append(tuple(shape))
+    return shapes
+
+
+def settings(model: Model, labels: Mapping[str, Sequence[str]]) -> dict[str, Any]:
+    """The data that doesn't come from games, under the builder's names: priors' arguments, axes' lengths."""
+    arguments = {f"{name}.{key}": v for name, prior in parameters(model).items() for key, v in prior.values.items()}
+    return arguments | {axis: len(values) for axis, values in labels.items()}
+
+
+@cache
+def _load(source: str) -> Callable[..., Run]:
+    space = {**vars(runtime), "inf": np.inf, "nan": np.nan}
+    exec(source, space)
+    return space["bind"]

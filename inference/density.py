@@ -1,0 +1,114 @@
+"""The log posterior of a model on some games, as a function of one unconstrained vector."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from itertools import accumulate, pairwise
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from halfpoint.inference.compiler import program as compiled
+from halfpoint.inference.compiler.program import Program, Routine, Run
+from halfpoint.models.declaration import Model
+from halfpoint.models.design import Design
+from halfpoint.models.priors import Prior
+
+BLOCK = 8192  # games times parameter values in one call, so that the arrays stay in the processor's cache
+
+
+class Density:
+    """Points are columns: each method takes an array of shape (size, points)."""
+
+    def __init__(
+        self,
+        model: Model,
+        program: Program,
+        design: Design,
+        columns: Mapping[str, np.ndarray],
+        observed: np.ndarray,
+    ) -> None:
+        self.model, self.program, self.games = model, program, len(observed)
+        self._columns, self._observed = columns, observed
+        self._settings = compiled.settings(model, design.labels)
+        self._shapes = compiled.unconstrained_shapes(model, design.labels)
+        ends = list(accumulate(map(prod, self._shapes), initial=0))
+        self._parts = [slice(*pair) for pair in pairwise(ends)]
+        self.size = ends[-1]
+        self._together = max(1, BLOCK // max(self.games, self.size, 1))
+
+    def logp(self, points: np.ndarray) -> np.ndarray:
+        total = np.zeros(points.shape[1])
+        with np.errstate(all="ignore"):
+            for start in range(0, len(total), self._together):
+                some = slice(start, start + self._together)
+                values = self._split(points[:, some])
+                for run in self._logp:
+                    total[some] += run(*values)[0]
+        return np.where(np.isnan(total), -np.inf, total)
+
+    def gradient(self, points: np.ndarray) -> np.ndarray:
+        total = np.zeros(points.shape)
+        with np.errstate(all="ignore"):
+            for start in range(0, points.shape[1], self._together):
+                some = slice(start, start + self._together)
+                values = self._split(points[:, some])
+                for run in self._gradient:
+                    for part, slope in zip(self._parts, run(*values)[1:], strict=True):
+                        total[part, some] += slope.reshape(part.stop - part.start, slope.shape[-1])
+        return total
+
+    def at(self, point: np.ndarray) -> tuple[float, np.ndarray]:
+        """The log density and its gradient at one point: a sampler's inner loop."""
+        values = self._split(point[:, None])
+        logp, *slopes = self._gradient[0](*values)
+        total, gradient = logp.item(), np.concatenate(slopes, axis=None)
+        for run in self._gradient[1:]:
+            logp, *slopes = run(*values)
+            total, gradient = total + logp.item(), gradient + np.concatenate(slopes, axis=None)
+        return total, gradient
+
+    def constrain(self, points: np.ndarray) -> dict[str, np.ndarray]:
+        """Each parameter at each point, which the last axis counts."""
+        values = self._split(points)
+        with np.errstate(all="ignore"):
+            found = self.program.constrain.bind(self._settings, [value[..., :1] for value in values])(*values)
+        return {
+            name: np.broadcast_to(value, (*value.shape[:-1], points.shape[1]))
+            for name, value in zip(compiled.parameters(self.model), found, strict=True)
+        }
+
+    @cached_property
+    def guess(self) -> tuple[np.ndarray, np.ndarray]:
+        """The prior's rough centre and width along each coordinate."""
+        centre, width = np.zeros(self.size), np.ones(self.size)
+        priors = compiled.free_parameters(self.model).values()
+        for prior, part, shape in zip(priors, self._parts, self._shapes, strict=True):
+            if prior.family in ("Normal", "StudentT", "LogNormal") and not isinstance(prior.values["sigma"], Prior):
+                centre[part] = np.broadcast_to(prior.values["mu"], shape).ravel()
+                width[part] = np.broadcast_to(prior.values["sigma"], shape).ravel()
+        return centre, width
+
+    def _split(self, points: np.ndarray) -> list[np.ndarray]:
+        count = points.shape[1]
+        return [points[part].reshape(*shape, count) for part, shape in zip(self._parts, self._shapes, strict=True)]
+
+    @cached_property
+    def _logp(self) -> list[Run]:
+        return self._bind(self.program.logp)
+
+    @cached_property
+    def _gradient(self) -> list[Run]:
+        return self._bind(self.program.gradient)
+
+    def _bind(self, routine: Routine) -> list[Run]:
+        """One function for each block of games. Each carries an equal share of the prior."""
+        starts, example = range(0, max(self.games, 1), BLOCK), self._split(self.guess[0][:, None])
+        runs = []
+        for start in starts:
+            observed = self._observed[start : start + BLOCK]
+            data: dict[str, Any] = {f"games.{k}": v[start : start + BLOCK] for k, v in self._columns.items()}
+            tally = np.asfortranarray(np.eye(3)[observed])
+            data |= {"game": len(observed), "tally": tally, "prior_share": 1 / len(starts)}
+            runs.append(routine.bind(self._settings | data, example, "F" if self.games > 128 else "C"))
+        return runs

@@ -1,0 +1,203 @@
+"""`Fit`: posterior draws, and all that is needed to read them and to predict from them."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from itertools import product
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from halfpoint.data.errors import InputError
+from halfpoint.data.event import Event
+from halfpoint.data.reading.columns import as_pairings
+from halfpoint.inference.compiler import program as compiled
+from halfpoint.inference.compiler.store import program_for
+from halfpoint.inference.diagnostics import ess_and_rhat
+from halfpoint.models.declaration import Model
+from halfpoint.models.design import Design, outcomes
+
+if TYPE_CHECKING:
+    from xarray import DataTree
+
+_BLOCK = 65_536  # games times draws in one call
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit:
+    """A model's posterior on some games. Every method returns one; MAP's has a single draw.
+
+    `idata` is the ArviZ `DataTree`, `table` the summary of each parameter, and `diagnostics` the checks.
+    """
+
+    model: Model
+    method: str
+    seed: int
+    _design: Design
+    _posterior: Mapping[str, np.ndarray]  # each (chain, draw, ...)
+    _stats: Mapping[str, np.ndarray]
+    _games: pd.DataFrame
+    diagnostics: Mapping[str, Any]
+    versions: Mapping[str, str]
+    _groups: Mapping[str, Mapping[str, np.ndarray]] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"<Fit of {self.model.name} to {len(self._games):,} games by {self.method}>\n{self.table}"
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        return self._design.labels["player"]
+
+    @property
+    def games(self) -> pd.DataFrame:
+        """The games that were fitted, with the columns that the model read."""
+        return self._games.copy(deep=False)
+
+    @cached_property
+    def idata(self) -> "DataTree":
+        from halfpoint.inference.storage import to_tree
+
+        return to_tree(self)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """Mean, standard deviation and central 95% interval of each parameter, with odds ratios for logits."""
+        names, draws = self.flat()
+        flat = draws.reshape(self.size, -1)
+        table = pd.DataFrame({"mean": flat.mean(axis=0)}, index=pd.Index(names, name="parameter"))
+        table[["sd", "lower_95", "upper_95", "ess", "rhat"]] = np.nan
+        if self.size > 1:
+            table["sd"] = flat.std(axis=0, ddof=1)
+            table["lower_95"], table["upper_95"] = np.quantile(flat, [0.025, 0.975], axis=0)
+            free = table.index.isin(self.flat(free_only=True)[0])
+            table.loc[free, ["ess", "rhat"]] = np.transpose(ess_and_rhat(draws[..., free]))
+        priors = compiled.parameters(self.model)
+        logit = np.array(["versus_white" in priors[name.partition("[")[0]].dims for name in names])
+        if logit.any():
+            ratios = table[["mean", "lower_95", "upper_95"]].clip(upper=700).to_numpy()
+            table[["odds_ratio", "odds_ratio_lower_95", "odds_ratio_upper_95"]] = np.exp(
+                np.where(logit[:, None], ratios, np.nan)
+            )
+        return table
+
+    def predict(self, games: Event | pd.DataFrame) -> pd.DataFrame:
+        """`p_white`, `p_draw` and `p_black` for each game, averaged over the posterior."""
+        rows = games.games.query("black != ''") if isinstance(games, Event) else as_pairings(games)
+        mean = np.zeros((len(rows), 3))
+        for some, _, block in self._log_chances(rows):
+            mean[some] += np.exp(block).sum(axis=2) / self.size
+        chances = pd.DataFrame(mean, index=rows.index, columns=["p_white", "p_draw", "p_black"])
+        labels = [name for name in ("round", "white", "black") if name in rows and rows[name].notna().any()]
+        return pd.concat([rows[labels], chances], axis=1)
+
+    def with_log_likelihood(self) -> "Fit":
+        """A copy whose `idata` has the log-likelihood of each game, as `arviz.loo` needs."""
+        if len(self._games) * self.size > 10**9:
+            raise InputError("A log-likelihood for each game and draw would pass 8 GB. Use fewer draws or games.")
+        observed, terms = outcomes(self._games), np.empty((self.size, len(self._games)))
+        for some, draws, block in self._log_chances(self._games):
+            terms[draws, some] = block[np.arange(len(block)), observed[some]].T
+        group = {"observed": terms.reshape(*self.shape, len(self._games))}
+        return replace(self, _groups={**self._groups, "log_likelihood": group})
+
+    def with_log_prior(self) -> "Fit":
+        """A copy whose `idata` has the log prior of each parameter, as `arviz.psense` needs."""
+        values = [self._last(name) for name in compiled.parameters(self.model)]
+        settings = compiled.settings(self.model, self._design.labels)
+        with np.errstate(all="ignore"):
+            terms = program_for(self.model).log_prior.bind(settings, [v[..., :1] for v in values])(*values)
+        group = {
+            name: np.broadcast_to(term, self.size).reshape(self.shape)
+            for name, term in zip(compiled.free_parameters(self.model), terms, strict=True)
+        }
+        return replace(self, _groups={**self._groups, "log_prior": group})
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one netCDF file, which `halfpoint.load_fit` and ArviZ both read."""
+        from halfpoint.inference.storage import save
+
+        save(self, path)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `halfpoint fit --json` prints."""
+        return {
+            **self.about(),
+            "games": len(self._games),
+            "parameters": self.table.astype(object).where(self.table.notna(), None).to_dict("index"),
+        }
+
+    def about(self) -> dict[str, Any]:
+        """How the fit was made."""
+        return {
+            "model": self.model.name,
+            "priors": {name: str(prior) for name, prior in self.model.priors.items()},
+            "method": self.method,
+            "draws": self.size,
+            "seed": self.seed,
+            "diagnostics": dict(self.diagnostics),
+        }
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of chains, and of draws in each."""
+        chains, draws = next(iter(self._posterior.values())).shape[:2]
+        return chains, draws
+
+    @property
+    def size(self) -> int:
+        return self.shape[0] * self.shape[1]
+
+    def chances(self, games: pd.DataFrame) -> np.ndarray:
+        """The chances of each game under each draw, as an array (game, outcome, draw)."""
+        chances = np.empty((len(games), 3, self.size))
+        for some, draws, block in self._log_chances(games):
+            np.exp(block, out=chances[some, :, draws])
+        return chances
+
+    def take(self, draws: np.ndarray) -> "Fit":
+        """A fit with only these draws, which are numbered across the chains."""
+        posterior = {name: v.reshape(self.size, *v.shape[2:])[None, draws] for name, v in self._posterior.items()}
+        return replace(self, _posterior=posterior, _stats={}, _groups={})
+
+    def flat(self, free_only: bool = False) -> tuple[list[str], np.ndarray]:
+        """A name such as `turns[draw]` for each number in the posterior, and an array (chain, draw, number)."""
+        priors = (compiled.free_parameters if free_only else compiled.parameters)(self.model)
+        names = [
+            f"{name}[{', '.join(labels)}]" if labels else name
+            for name, prior in priors.items()
+            for labels in product(*(self._design.labels[axis] for axis in prior.dims))
+        ]
+        parts = [self._posterior[name].reshape(*self.shape, -1) for name in priors]
+        return names, np.concatenate([np.empty((*self.shape, 0)), *parts], axis=2)
+
+    def _last(self, name: str) -> np.ndarray:
+        value = self._posterior[name]
+        return np.ascontiguousarray(np.moveaxis(value.reshape(self.size, *value.shape[2:]), 0, -1))
+
+    def _log_chances(self, games: pd.DataFrame) -> Iterator[tuple[slice, slice, np.ndarray]]:
+        """Blocks of log chances (game, outcome, draw), with the games and the draws that each covers."""
+        program = program_for(self.model)
+        columns = self._design.arrays(self.model, program.needs, games)
+        values = [self._last(name) for name in self.model.priors]
+        draws_at_once = min(self.size, 512)
+        games_at_once = _BLOCK // draws_at_once
+        for start in range(0, len(games), games_at_once):
+            some = slice(start, min(start + games_at_once, len(games)))
+            data = {f"games.{name}": column[some] for name, column in columns.items()}
+            run = program.log_chances.bind(data | {"game": some.stop - start}, [v[..., :1] for v in values])
+            for first in range(0, self.size, draws_at_once):
+                draws = slice(first, min(first + draws_at_once, self.size))
+                with np.errstate(all="ignore"):
+                    (block,) = run(*(value[..., draws] for value in values))
+                if np.isnan(block).any():
+                    raise InputError(f"{self.model.name} gives no number for the chances of some of these games.")
+                yield some, draws, np.broadcast_to(block, (*block.shape[:2], draws.stop - first))
+
+
+@cache
+def versions() -> dict[str, str]:
+    from importlib.metadata import version
+
+    return {name: version(name) for name in ("halfpoint", "pymc", "pytensor", "nutpie", "numpy")}

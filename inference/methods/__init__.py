@@ -1,0 +1,1 @@
+"""Each method sees only a log density, and returns draws from it."""

@@ -1,0 +1,78 @@
+"""The posterior's peak and its curvature there, from which every method starts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from halfpoint.data.errors import InputError
+from halfpoint.inference.density import Density
+
+NEWTON_SIZE = 600  # past this many parameters, a Hessian at every step costs more than it saves
+
+
+@dataclass(frozen=True)
+class Mode:
+    density: Density
+    point: np.ndarray
+    width: np.ndarray  # a rough standard deviation for each coordinate
+    converged: bool
+
+    @cached_property
+    def root(self) -> np.ndarray:
+        """A matrix whose product with its transpose is the covariance of the normal approximation."""
+        values, vectors, width = _curvature(self.density, self.point, self.width)
+        return width[:, None] * vectors / np.sqrt(np.maximum(abs(values), 1e-12))
+
+
+def find_mode(density: Density) -> Mode:
+    point, width = density.guess
+    if not np.isfinite(density.logp(point[:, None])[0]):
+        raise InputError(
+            f"{density.model.name} gives these games no probability at the centre of its priors. "
+            "Look for the log of a number that can be zero or negative, or a division by zero."
+        )
+    with np.errstate(all="ignore"):
+        if density.size > NEWTON_SIZE:
+            return _quasi_newton(density, point, width)
+        return _newton(density, point, np.minimum(width, 1) / 100)
+
+
+def _newton(density: Density, point: np.ndarray, width: np.ndarray) -> Mode:
+    lengths = 0.5 ** np.arange(40)
+    for _ in range(100):
+        logp, gradient = density.at(point)
+        values, vectors, width = _curvature(density, point, width)
+        # Absolute eigenvalues keep the step uphill where the surface curves the wrong way.
+        step = width * (vectors @ (vectors.T @ (width * gradient) / np.maximum(abs(values), 1e-12)))
+        if (gain := gradient @ step) < 1e-9:
+            return Mode(density, point + step, width, bool(values.min() > -1e-4))
+        trials = (point + length * step for length in lengths)
+        better = next((trial for trial in trials if logp < density.logp(trial[:, None])[0] < np.inf), None)
+        if better is None:  # rounding hides any further gain
+            return Mode(density, point, width, bool(gain < 1e-4 and values.min() > -1e-4))
+        point = better
+    return Mode(density, point, width, False)
+
+
+def _quasi_newton(density: Density, start: np.ndarray, width: np.ndarray) -> Mode:
+    from scipy.optimize import minimize
+
+    def loss(scaled: np.ndarray) -> tuple[float, np.ndarray]:
+        logp, gradient = density.at(start + width * scaled)
+        return -logp, -gradient * width
+
+    options = {"maxiter": 5000, "ftol": 1e-14, "maxcor": 30}
+    found = minimize(loss, np.zeros(density.size), jac=True, method="L-BFGS-B", options=options)
+    return Mode(density, start + width * found.x, width, bool(found.success or abs(found.jac).max() < 1e-2))
+
+
+def _curvature(density: Density, point: np.ndarray, width: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Eigenvalues and vectors of minus the Hessian, scaled to a unit diagonal by the widths returned."""
+    steps = 1e-5 * width
+    gradients = density.gradient(point[:, None] + np.eye(density.size, density.size + 1) * steps[:, None])
+    hessian = np.nan_to_num((gradients[:, -1:] - gradients[:, :-1]) / steps, posinf=0, neginf=0)
+    diagonal = abs(hessian.diagonal())
+    width = np.minimum(np.where(diagonal > 0, diagonal, 1.0) ** -0.5, 100 * density.guess[1])
+    values, vectors = np.linalg.eigh((hessian + hessian.T) / 2 * width * width[:, None])
+    return values, vectors, width

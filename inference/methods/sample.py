@@ -1,0 +1,16 @@
+"""What a method returns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+CHAINS = 4
+
+
+@dataclass(frozen=True)
+class Sample:
+    points: np.ndarray  # (chain, draw, coordinate), unconstrained
+    stats: Mapping[str, np.ndarray] = field(default_factory=dict)  # each (chain, draw)
+    figures: Mapping[str, float] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()

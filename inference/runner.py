@@ -1,0 +1,63 @@
+"""One `fit` for every model and every method."""
+
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from halfpoint.data.errors import unknown, whole_number
+from halfpoint.data.event import Event
+from halfpoint.inference.compiler.store import program_for
+from halfpoint.inference.density import Density
+from halfpoint.inference.diagnostics import FitWarning, check_chains
+from halfpoint.inference.fit import Fit, versions
+from halfpoint.inference.methods.map import optimise
+from halfpoint.inference.methods.metropolis import metropolis
+from halfpoint.inference.methods.nuts import nuts
+from halfpoint.inference.methods.sample import Sample
+from halfpoint.models.declaration import Model
+from halfpoint.models.design import Design, outcomes, played_games, sources_of
+
+DRAWS = 1000
+SEED = 1886
+
+METHODS: Mapping[str, Callable[[Density, int, np.random.Generator], Sample]] = {
+    "nuts": nuts,
+    "metropolis": metropolis,
+    "map": optimise,
+}
+
+
+def run(model: Model, event: Event, method: str = "nuts", draws: int = DRAWS, seed: int = SEED) -> Fit:
+    """Fit the event's played games. With none, the result is the prior."""
+    if method not in METHODS:
+        raise unknown("method", method, METHODS)
+    draws, seed = whole_number("draws", draws, 10, 1_000_000), whole_number("seed", seed, 0, 2**63 - 1)
+    games = played_games(event)
+    design = Design.of(model, games, event.players)
+    program = program_for(model, jacobian=method != "map")
+    density = Density(model, program, design, design.arrays(model, program.needs, games), outcomes(games))
+    rng = np.random.default_rng(seed)
+    sample = METHODS[method](density, draws, rng) if density.size else Sample(np.empty((1, 1, 0)))
+
+    chains, length, _ = sample.points.shape
+    values = density.constrain(sample.points.reshape(chains * length, density.size).T)
+    posterior = {name: np.moveaxis(v, -1, 0).reshape(chains, length, *v.shape[:-1]) for name, v in values.items()}
+    kept = dict.fromkeys(["white", "black", "result", *program.needs, *sources_of(program.needs)])
+    fitted = games[[column for column in kept if column in games]]
+    fit = Fit(model, method, seed, design, posterior, sample.stats, fitted, {}, versions())
+
+    figures: dict[str, object] = {"min_ess": None, "max_rhat": None, "divergences": 0}
+    complaints = list(sample.warnings)
+    if chains > 1:
+        names, table = fit.flat(free_only=True)
+        figures, more = check_chains(table, names, sample.stats, method)
+        complaints += more
+    return replace(fit, diagnostics={**figures, **sample.figures, "warnings": complaints})
+
+
+def warn(fit: Fit) -> Fit:
+    for complaint in fit.diagnostics["warnings"]:
+        warnings.warn(complaint, FitWarning, stacklevel=3)
+    return fit

@@ -1,0 +1,141 @@
+"""A fit as an ArviZ `DataTree`, and as one netCDF file. docs/architecture.md gives the layout."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NoReturn
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from halfpoint.data.errors import InputError
+from halfpoint.data.files import replacing
+from halfpoint.data.results import OUTCOMES
+from halfpoint.inference.compiler.program import parameters
+from halfpoint.inference.fit import Fit
+from halfpoint.models.declaration import Model
+from halfpoint.models.design import Design, outcomes
+from halfpoint.models.priors import parse
+from halfpoint.models.registry import built_in, find
+
+FORMAT = 1
+_SAMPLE = ("chain", "draw")
+_WITNESSES = 20  # games whose chances are saved, to tell later whether the model is still the same
+
+
+def to_tree(fit: Fit) -> xr.DataTree:
+    coords = {axis: np.array(labels, dtype=object) for axis, labels in fit._design.labels.items()}
+    coords |= {axis: np.arange(n) for axis, n in zip((*_SAMPLE, "game"), (*fit.shape, len(fit.games)), strict=True)}
+
+    def group(variables: Mapping[str, tuple[tuple[str, ...], Any]]) -> xr.Dataset:
+        used = {axis for dims, _ in variables.values() for axis in dims}
+        return xr.Dataset(variables, {axis: coords[axis] for axis in coords if axis in used})
+
+    priors, games = parameters(fit.model), fit.games.drop(columns="result")
+    groups = {
+        "posterior": group({k: ((*_SAMPLE, *priors[k].dims), v) for k, v in fit._posterior.items()}),
+        "observed_data": group({"observed": (("game",), outcomes(fit.games))}),
+        "constant_data": group({name: (("game",), _plain(games[name])) for name in games}),
+    }
+    for name, arrays in {"sample_stats": fit._stats, **fit._groups}.items():
+        if arrays:
+            groups[name] = group({k: ((*_SAMPLE, "game")[: v.ndim], v) for k, v in arrays.items()})
+    return xr.DataTree.from_dict(groups)
+
+
+def save(fit: Fit, path: str | os.PathLike[str]) -> None:
+    record = {
+        "model": fit.model.name,
+        "built_in": getattr(built_in().get(fit.model.name), "log_weights", None) is fit.model.log_weights,
+        "priors": {name: repr(prior) for name, prior in fit.model.priors.items()},
+        "method": fit.method,
+        "seed": fit.seed,
+        "design": vars(fit._design),
+        "diagnostics": dict(fit.diagnostics),
+        "versions": dict(fit.versions),
+        "witness": getattr(fit.model.log_weights, "witness", None) or _witness(fit),
+    }
+    tree = fit.idata.copy()
+    tree.attrs = {"halfpoint_format": FORMAT, "halfpoint": json.dumps(record)}
+    checksums = {
+        node.path: {
+            name: {"fletcher32": True}
+            for name, v in node.data_vars.items()
+            if v.size and v.ndim and v.dtype.kind in "fi"
+        }
+        for node in tree.children.values()
+    }
+    with replacing(path) as scratch:
+        tree.to_netcdf(scratch, engine="h5netcdf", encoding=checksums)
+
+
+def load_fit(path: str | os.PathLike[str], model: Model | str | None = None) -> Fit:
+    """Read a fit written by `Fit.save`.
+
+    The file holds no code. A fit of your own model opens without it, but needs `model` to predict.
+    """
+    if not Path(path).expanduser().is_file():
+        raise InputError(f"There is no saved fit at {path}. `halfpoint fit SOURCE --out {path}` makes one.")
+    try:
+        with xr.open_datatree(Path(path).expanduser(), engine="h5netcdf") as opened:
+            tree = opened.load()
+        if tree.attrs["halfpoint_format"] > FORMAT:
+            raise InputError(f"{path} was saved by a later version of halfpoint. Upgrade to open it.")
+        record = json.loads(tree.attrs["halfpoint"])
+        fit = _from_tree(tree, record)
+    except InputError:
+        raise
+    except Exception as error:  # HDF5 reports damage under many types
+        raise InputError(f"{path} is corrupt, or is not a fit saved by halfpoint. Fit the model again.") from error
+    if model is None and not record["built_in"]:
+        return fit
+
+    found = find(model or fit.model.name)
+    dims = [{name: prior.dims for name, prior in each.priors.items()} for each in (found, fit.model)]
+    if found.name != fit.model.name:
+        raise InputError(f"{path} is a fit of the model {fit.model.name}, not {found.name}.")
+    fit = replace(fit, model=replace(found, priors=fit.model.priors))
+    if dims[0] != dims[1] or not np.allclose(_witness(fit), record["witness"], rtol=1e-6):
+        raise InputError(f"The model {found.name} has changed since {path} was saved. Fit it again.")
+    return fit
+
+
+def _from_tree(tree: xr.DataTree, record: Mapping[str, Any]) -> Fit:
+    def absent(*arguments: Any, **named: Any) -> NoReturn:
+        raise InputError(f"This is a fit of your own model {record['model']}. To predict, add --model FILE.py:NAME.")
+
+    absent.witness = record["witness"]  # type: ignore[attr-defined]
+    model = Model(record["model"], {name: parse(text) for name, text in record["priors"].items()}, absent)
+    arrays = {name: {str(k): v.values for k, v in node.data_vars.items()} for name, node in tree.children.items()}
+    games = pd.DataFrame(arrays["constant_data"]).astype({"white": "str", "black": "str"})
+    games.insert(2, "result", pd.array(np.array(OUTCOMES)[arrays["observed_data"]["observed"]], "str"))
+    labels = {axis: tuple(values) for axis, values in record["design"]["labels"].items()}
+    posterior = {}
+    for name, prior in parameters(model).items():
+        variable = tree["posterior"][name].sel({axis: list(labels[axis]) for axis in prior.dims if labels[axis]})
+        posterior[name] = variable.transpose(*_SAMPLE, *prior.dims).values
+    return Fit(
+        model,
+        record["method"],
+        record["seed"],
+        Design(**record["design"] | {"labels": labels}),
+        posterior,
+        arrays.get("sample_stats", {}),
+        games,
+        record["diagnostics"],
+        record["versions"],
+        {name: arrays[name] for name in ("log_likelihood", "log_prior") if name in arrays},
+    )
+
+
+def _witness(fit: Fit) -> list[float]:
+    return fit.chances(fit.games.head(_WITNESSES))[:, :, 0].ravel().tolist()
+
+
+def _plain(column: pd.Series) -> np.ndarray:
+    if pd.api.types.is_numeric_dtype(column):
+        return column.to_numpy(dtype=float, na_value=np.nan)
+    return column.astype("str").fillna("").to_numpy(dtype=str)
