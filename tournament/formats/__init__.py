@@ -1,0 +1,1 @@
+"""How each format is played out, a file each."""

@@ -1,0 +1,67 @@
+"""Play the rest of an event many times, each under one draw from the posterior."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+import pandas as pd
+
+from halfpoint.data.errors import InputError, whole_number
+from halfpoint.data.event import Event
+from halfpoint.data.progress import progress
+from halfpoint.tournament.forecast import Forecast, summarise
+from halfpoint.tournament.formats.match import match
+from halfpoint.tournament.formats.plan import Plan
+from halfpoint.tournament.formats.round_robin import round_robin
+from halfpoint.tournament.odds import Odds, between_equals
+from halfpoint.tournament.tally import Tally
+
+SIMS = 100_000
+BATCHES = 40
+_HELD = 2**19  # numbers in one chunk of tournaments
+
+FORMATS: Mapping[str, Callable[[Event, Odds], Plan]] = {
+    "round-robin": round_robin,
+    "double-round-robin": round_robin,
+    "match": match,
+}
+
+
+def check_playable(event: Event, sims: int) -> None:
+    """Refuse what can't be simulated, before any time goes into fitting."""
+    whole_number("sims", sims, 1, 10**10)
+    if event.format is None:
+        raise InputError(
+            f"The games of {event.name} ({len(event.players):,} players) don't settle what kind of event it is. "
+            f"Say which with --format: {', '.join(FORMATS)}."
+        )
+    if event.format not in FORMATS:
+        raise InputError(f"{event.name} is a {event.format} event. halfpoint forecasts: {', '.join(FORMATS)}.")
+
+
+def simulate(event: Event, odds: Odds, sims: int = SIMS, seed: int = 0) -> Forecast:
+    check_playable(event, sims)
+    plan = FORMATS[str(event.format)](event, odds)
+    total, errors = run_plan(plan, len(event.players), sims, whole_number("seed", seed, 0, 2**63 - 1))
+    return summarise(event, plan, total, errors, between_equals(event, odds))
+
+
+def run_plan(plan: Plan, players: int, sims: int, seed: int) -> tuple[Tally, pd.DataFrame]:
+    """The counts, and the Monte Carlo error of their means.
+
+    Tournaments take the posterior draws in order, and are tallied in batches. A batch has its own run of
+    draws and its own dice, so the spread between batches measures the sampler's error and the dice's together.
+    """
+    batches, lanes = min(BATCHES, sims), max(_HELD // plan.width, 16)
+    total, means = Tally(players, plan.most_points), []
+    with progress("Simulating", sims) as advance:
+        for batch in range(batches):
+            tally, rng = Tally(players, plan.most_points), np.random.Generator(np.random.SFC64([seed, batch]))
+            start, stop = batch * sims // batches, (batch + 1) * sims // batches
+            for first in range(start, stop, lanes):
+                numbers = np.arange(first, min(first + lanes, stop))
+                tally.add(plan.play(numbers * plan.draws // sims, rng))
+                advance(first)
+            total.merge(tally)
+            means.append(tally.means())
+    spread = {name: np.std([mean[name] for mean in means], axis=0) for name in means[0]}
+    return total, pd.DataFrame(spread) / np.sqrt(max(batches - 1, 1))
