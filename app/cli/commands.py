@@ -1,0 +1,99 @@
+"""The commands. Each imports what it needs when it runs, so that the light ones start at once."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from halfpoint.cli import options
+from halfpoint.cli.options import FITTING, OUTPUT, SIMULATING, Fitting, Source, given, option
+from halfpoint.cli.output import Output, say
+from halfpoint.data.errors import InputError, listing
+
+
+def forecast(
+    source: Source,
+    fitting: Fitting,
+    output: Output,
+    after_round: options.AfterRound = None,
+    model: options.ModelName = None,
+    method: options.Method = None,
+    sims: options.Sims = None,
+    saved: Annotated[Path | None, option("--fit", "FILE", SIMULATING, "Use a saved fit.")] = None,
+    everything: Annotated[bool, option("--all", None, OUTPUT, "Show every table in full.")] = False,
+) -> None:
+    """Forecast how an event will end."""
+    from halfpoint.models.registry import find
+    from halfpoint.report.forecast import forecast_document
+    from halfpoint.studies import forecast as study
+    from halfpoint.studies.fit import fit
+
+    output.check(".nc")
+    event, settings = source.load(after_round), fitting.settings() | given(method=method)
+    say("Notice", event.notices)
+    if saved:
+        from halfpoint.inference.storage import load_fit
+
+        if unused := [f"--{name.replace('priors', 'prior')}" for name in settings if name != "seed"]:
+            raise InputError(f"{listing(unused)} can't change a saved fit. Leave out --fit to fit again.")
+        fitted = load_fit(saved, model)
+    else:
+        chosen = find(model or study.DEFAULT_MODEL).with_priors(settings.pop("priors", None))
+        study.check_forecastable(chosen, event, study.SIMS if sims is None else sims)
+        fitted = fit(chosen, event, **settings)
+    result = study.forecast(event, fitted, **given(sims=sims, seed=fitting.seed))
+    say("Notice", result.notices[len(event.notices) :])
+    say("Warning", fitted.diagnostics["warnings"])
+    output.show(result.to_dict(), forecast_document(result, everything), fitted)
+
+
+def fit(
+    source: Source,
+    fitting: Fitting,
+    output: Output,
+    after_round: options.AfterRound = None,
+    model: options.ModelName = None,
+    method: options.Method = None,
+    log_likelihood: Annotated[bool, option("--log-likelihood", None, FITTING, "Save it for each game.")] = False,
+    log_prior: Annotated[bool, option("--log-prior", None, FITTING, "Save it for each parameter.")] = False,
+) -> None:
+    """Fit a model, and show its parameters."""
+    from halfpoint.report.fit import fit_document
+    from halfpoint.studies import fit as study
+    from halfpoint.studies.forecast import DEFAULT_MODEL
+
+    output.check(".nc")
+    event, settings = source.load(after_round), fitting.settings() | given(method=method)
+    say("Notice", event.notices)
+    fitted = study.fit(model or DEFAULT_MODEL, event, log_likelihood=log_likelihood, log_prior=log_prior, **settings)
+    say("Warning", fitted.diagnostics["warnings"])
+    output.show(fitted.to_dict() | {"notices": list(event.notices)}, fit_document(fitted), fitted)
+
+
+def match(
+    output: Output,
+    win: Annotated[float, typer.Option(metavar="P", help="The chance of winning one game.")],
+    loss: Annotated[float, typer.Option(metavar="P", help="The chance of losing one game.")],
+    games: Annotated[int, typer.Option(metavar="N", help="The length of the match.")],
+    target: Annotated[list[float] | None, typer.Option(metavar="P", help="Find the length won this often.")] = None,
+) -> None:
+    """Work out the exact chances in a match of independent games."""
+    from halfpoint.report.match import match_document
+    from halfpoint.tournament.exact_match import match
+
+    output.check()
+    result = match(win, loss, games, target or ())
+    output.show(result.to_dict(), match_document(result))
+
+
+def models(
+    output: Output,
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A built-in name, or FILE.py:NAME.")] = None,
+) -> None:
+    """List the models, or show one's maths, priors and columns."""
+    from halfpoint.models.registry import built_in, find
+    from halfpoint.report.fit import model_document, model_record, zoo_document
+
+    output.check()
+    found = [find(name)] if name else list(built_in().values())
+    output.show({"models": list(map(model_record, found))}, model_document(found[0]) if name else zoo_document(found))

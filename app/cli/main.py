@@ -1,0 +1,50 @@
+"""The `halfpoint` program."""
+
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from halfpoint.cli import commands
+from halfpoint.cli.options import with_groups
+from halfpoint.cli.output import say
+from halfpoint.data.errors import InputError
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+for command in (commands.forecast, commands.fit, commands.match, commands.models):
+    app.command()(with_groups(command))
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print("halfpoint", version("halfpoint"))
+        raise typer.Exit
+
+
+@app.callback()
+def _halfpoint(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Bayesian models of chess results, and tournament forecasts from them.
+
+    Try: halfpoint forecast candidates-2022 --after-round 9
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # a name that the terminal can't show must not lose the result
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        with warnings.catch_warnings():
+            # The commands print a fit's warnings themselves, as plain sentences.
+            warnings.filterwarnings("ignore", module=r"halfpoint\.cli")
+            warnings.simplefilter("ignore", FutureWarning)
+            app(arguments, prog_name="halfpoint")
+    except InputError as error:
+        say("Error", [str(error)])
+        sys.exit(2)

@@ -1,0 +1,98 @@
+"""The groups of options that several commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields, is_dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from halfpoint.data.errors import InputError
+
+if TYPE_CHECKING:
+    from halfpoint.data.event import Event
+
+
+def option(flag: str, metavar: str | None, panel: str, text: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=text, rich_help_panel=panel, show_default=False)
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Let a command take a dataclass of options, which Typer sees as so many separate ones."""
+    own = inspect.signature(command).parameters
+    groups: dict[str, Any] = {name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)}
+    flat = [
+        parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for name in own
+        for parameter in (inspect.signature(groups[name]).parameters.values() if name in groups else [own[name]])
+    ]
+
+    @functools.wraps(command)
+    def expanded(**given: Any) -> None:
+        made = {name: group(**{f.name: given.pop(f.name) for f in fields(group)}) for name, group in groups.items()}
+        command(**made, **given)
+
+    expanded.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return expanded
+
+
+def assignments(flag: str, form: str, texts: Iterable[str] | None) -> dict[str, str]:
+    """Read repeated `NAME=VALUE` options."""
+    found: dict[str, str] = {}
+    for text in texts or ():
+        name, sign, value = (part.strip() for part in text.partition("="))
+        if not (name and sign and value) or "(" in name.partition(" ")[0]:
+            raise InputError(f"{flag} takes {form}, not '{text}'.")
+        if name in found:
+            raise InputError(f"{flag} names '{name}' twice.")
+        found[name] = value
+    return found
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """The options that the user set, so that the Python API keeps the only copy of each default."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
+GAMES, SHAPE, FITTING, SIMULATING, OUTPUT = (
+    "Which games",
+    "The event's shape",
+    "Fitting",
+    "Simulating",
+    "Output",
+)
+
+AfterRound = Annotated[int | None, option("--after-round", "N", GAMES, "Hide all that came after this round.")]
+ModelName = Annotated[str | None, option("--model", "NAME|FILE.py:NAME", FITTING, "See `halfpoint models`.")]
+Method = Annotated[str | None, option("--method", "NAME", FITTING, "nuts (default), metropolis or map.")]
+Sims = Annotated[int | None, option("--sims", "N", SIMULATING, "Tournaments to simulate (default 100,000).")]
+
+
+@dataclass(frozen=True)
+class Source:
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="A built-in name or a file.")]
+    keep: Annotated[list[str] | None, option("--keep", "COLUMN=V1,V2", GAMES, "Keep only such games.")] = None
+    format: Annotated[str | None, option("--format", "F", SHAPE, "round-robin, double-round-robin or match.")] = None
+    rounds: Annotated[int | None, option("--rounds", "N", SHAPE, "The event's length.")] = None
+
+    def load(self, after_round: int | None = None) -> "Event":
+        from halfpoint.data.load import load
+
+        keep = {name: text.split(",") for name, text in assignments("--keep", "COLUMN=V1,V2", self.keep).items()}
+        event = load(self.source, keep=keep, format=self.format, rounds=self.rounds)
+        return event if after_round is None else event.after_round(after_round)
+
+
+@dataclass(frozen=True)
+class Fitting:
+    prior: Annotated[list[str] | None, option("--prior", "'NAME=SPEC'", FITTING, "As in 'strength=Normal(0, 1)'.")] = (
+        None
+    )
+    draws: Annotated[int | None, option("--draws", "N", FITTING, "In each of four chains (default 1,000).")] = None
+    seed: Annotated[int | None, option("--seed", "N", FITTING, "The default is fixed.")] = None
+
+    def settings(self) -> dict[str, Any]:
+        priors = assignments("--prior", "NAME=SPEC, as in 'strength=Normal(0, 0.2)'", self.prior)
+        return given(priors=priors or None, draws=self.draws, seed=self.seed)

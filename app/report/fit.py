@@ -1,0 +1,82 @@
+"""What is shown of a fit, and of a model."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from halfpoint.data.errors import listing, plural
+from halfpoint.inference.fit import Fit
+from halfpoint.models import Model
+from halfpoint.models.design import sources_of
+from halfpoint.report.document import Block, Heading, Table, Verbatim, figure
+
+MOST_ROWS = 120
+
+
+def fit_document(fit: Fit) -> list[Block]:
+    table, sampled = fit.table.head(MOST_ROWS), fit.size > 1
+    columns = {
+        "Parameter": list(table.index),
+        "Mean" if sampled else "Mode": [figure(v) for v in table["mean"]],
+    }
+    if sampled:
+        columns["SD"] = [figure(v, 3) for v in table["sd"]]
+        columns["95% interval"] = _intervals(table["lower_95"], table["upper_95"], 3)
+    if "odds_ratio" in table:
+        columns["Odds ratio"] = [figure(v, 5) for v in table["odds_ratio"]]
+        if sampled:
+            columns["Its 95% interval"] = _intervals(table["odds_ratio_lower_95"], table["odds_ratio_upper_95"], 5)
+    blocks: list[Block] = [
+        Heading(f"{fit.model.name}, fitted to {plural(len(fit.games), 'game')}"),
+        Table(list(columns), list(zip(*columns.values(), strict=True))),
+    ]
+    if len(fit.table) > MOST_ROWS:
+        blocks.append(f"{len(fit.table) - MOST_ROWS:,} more parameters are in --json.")
+    if fit.games.empty:
+        blocks.append("No game has been played, so this is the prior.")
+    if "odds_ratio" in table:
+        blocks.append("An odds ratio multiplies that outcome's odds against a White win, for one unit more.")
+    if any("result" in prior.dims for prior in fit.model.priors.values()):
+        blocks.append(f"Wins and losses are those of {fit.players[0]}.")
+    if not sampled:
+        blocks.append("A single estimate has no intervals. For those, use --method nuts.")
+    return [*blocks, method_note(fit.about())]
+
+
+def method_note(about: Mapping[str, Any]) -> str:
+    checks = about["diagnostics"]
+    priors = ", ".join(f"{name} ~ {prior}" for name, prior in about["priors"].items())
+    note = f"Model {about['model']}: {priors}. Method {about['method']}, seed {about['seed']}"
+    if checks["min_ess"] is None:
+        return f"{note}."
+    return (
+        f"{note}: {about['draws']:,} draws, smallest effective sample size {checks['min_ess']:,.0f}, "
+        f"largest R-hat {checks['max_rhat']:.3f}, {plural(checks['divergences'], 'divergence')}."
+    )
+
+
+def model_record(model: Model) -> dict[str, Any]:
+    priors = {name: str(prior) for name, prior in model.priors.items()}
+    return {"name": model.name, "priors": priors, "needs": sources_of(model.needs), "maths": model.maths}
+
+
+def zoo_document(models: Iterable[Model]) -> list[Block]:
+    rows = [(model.name, model.maths.partition("\n")[0]) for model in models]
+    return [
+        Table(("Model", "What it is"), rows, (0, 1)),
+        "`halfpoint models NAME` shows the maths and the priors.",
+    ]
+
+
+def model_document(model: Model) -> list[Block]:
+    rows = [(name, str(prior), ", ".join(prior.dims)) for name, prior in model.priors.items()]
+    return [
+        Heading(model.name),
+        Verbatim(model.maths),
+        Table(("Parameter", "Prior", "One for each"), rows, (0, 1, 2)),
+        f"Columns needed: {listing([*sources_of(model.needs), 'result'])}.",
+    ]
+
+
+def _intervals(lower: Iterable[float], upper: Iterable[float], digits: int) -> list[str]:
+    pairs = ((figure(low, digits), figure(high, digits)) for low, high in zip(lower, upper, strict=True))
+    return [f"{low} to {high}" if low else "" for low, high in pairs]

@@ -1,0 +1,1 @@
+"""The public verbs, which join data, inference and the simulator."""

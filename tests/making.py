@@ -1,0 +1,109 @@
+"""Small events, posteriors and servers for the tests."""
+
+import threading
+from contextlib import contextmanager
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import pandas as pd
+
+import halfpoint as hp
+
+RESULTS = ("1-0", "1/2-1/2", "0-1")
+
+
+def table(text):
+    """Games from lines of `round white black result`."""
+    rows = [line.split() for line in text.replace(";", "\n").strip().splitlines()]
+    return pd.DataFrame(rows, columns=["round", "white", "black", "result"])
+
+
+def event(text, **options):
+    return hp.load(table(text), **options)
+
+
+def all_play_all(players, results, cycles=1):
+    """A round-robin by the circle method, with results taken in turn and `*` once they run out."""
+    seats, rows, results = [*players, None][: len(players) + len(players) % 2], [], iter(results)
+    for number in range(cycles * (len(seats) - 1)):
+        for board in range(len(seats) // 2):
+            pair = (seats[board], seats[-1 - board])[:: -1 if number // (len(seats) - 1) % 2 else 1]
+            if None not in pair:
+                rows.append((number + 1, *pair, next(results, "*")))
+        seats = [seats[0], seats[-1], *seats[1:-1]]
+    return pd.DataFrame(rows, columns=["round", "white", "black", "result"])
+
+
+def match_of(wins, draws, losses):
+    """Ann's results against Bob, with alternating colours."""
+    scores = [0] * wins + [1] * draws + [2] * losses
+    rows = [
+        (i + 1, "Bob", "Ann", RESULTS[2 - score]) if i % 2 else (i + 1, "Ann", "Bob", RESULTS[score])
+        for i, score in enumerate(scores)
+    ]
+    return pd.DataFrame(rows, columns=["round", "white", "black", "result"])
+
+
+@dataclass
+class KnownOdds:
+    """A posterior given outright: `draws[d][white, black]` is that game's three chances under draw d."""
+
+    draws: list
+
+    @classmethod
+    def random(cls, players, draws=2, seed=0):
+        rng = np.random.default_rng(seed)
+        return cls([{(a, b): rng.dirichlet([2, 2, 2]) for a in players for b in players} for _ in range(draws)])
+
+    @classmethod
+    def constant(cls, players, chances):
+        return cls([{(a, b): chances for a in players for b in players}])
+
+    @property
+    def size(self):
+        return len(self.draws)
+
+    def chances(self, games):
+        pairs = list(zip(games["white"], games["black"], strict=True))
+        found = np.array([[draw[pair] for draw in self.draws] for pair in pairs], float)
+        return found.reshape(len(pairs), self.size, 3).transpose(0, 2, 1).copy()
+
+    def take(self, draws):
+        return KnownOdds([self.draws[draw] for draw in draws])
+
+
+def within_sampling_error(found, exact, sims, sigmas=4.5):
+    exact = np.clip(np.asarray(exact, float), 0, 1)
+    return bool(
+        np.all(abs(np.asarray(found, float) - exact) <= sigmas * np.sqrt(exact * (1 - exact) / sims) + 2 / sims)
+    )
+
+
+@contextmanager
+def serving():
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            path = self.path.partition("?")[0]
+            server.requests.append((path, dict(self.headers)))
+            page = server.pages.get(path, [(404, {}, b"")])
+            status, headers, body = (200, {}, page) if isinstance(page, bytes) else page[0]
+            if isinstance(page, list) and len(page) > 1:
+                page.pop(0)
+            self.send_response(status)
+            for name, value in ({"Content-Length": len(body)} | headers).items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *arguments):
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server.pages, server.requests, server.url = {}, [], f"http://127.0.0.1:{server.server_port}"
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    try:
+        yield server
+    finally:
+        server.shutdown()
+        server.server_close()

@@ -1,0 +1,60 @@
+"""What holds for every built-in model."""
+
+import numpy as np
+import pytest
+from making import match_of
+
+import halfpoint as hp
+from halfpoint.inference.compiler.store import program_for
+from halfpoint.inference.density import Density
+from halfpoint.inference.runner import METHODS
+from halfpoint.models.design import Design, outcomes, played_games
+
+
+def games_for(model):
+    if model.players == 2:
+        return hp.load(match_of(10, 23, 3))
+    if "white" in model.needs:
+        return hp.load("candidates-2022").after_round(9)
+    return hp.load(hp.load("lichess-simulated").games.head(1500))
+
+
+@pytest.mark.parametrize("name", hp.models())
+def test_the_methods_converge_by_default_and_agree(name):
+    games = games_for(hp.models(name))
+    fits = {method: hp.fit(name, games, method=method) for method in METHODS}
+    nuts = fits["nuts"].table.dropna(subset="ess")
+    for method, fit in fits.items():
+        assert fit.diagnostics["warnings"] == []
+        assert fit.predict(games)[["p_white", "p_draw", "p_black"]].sum(axis=1).to_numpy() == pytest.approx(1)
+        table = fit.table.loc[nuts.index]
+        gap = abs(table["mean"] - nuts["mean"]) / nuts["sd"]
+        if method == "metropolis":
+            assert (gap < 4.5 * np.sqrt(1 / table["ess"] + 1 / nuts["ess"])).all()
+            assert table["sd"].to_numpy() == pytest.approx(nuts["sd"].to_numpy(), rel=0.12)
+        else:  # a mode is not a mean, but lies well inside the posterior
+            assert gap.max() < 0.6
+
+
+@pytest.mark.parametrize("name", hp.models())
+def test_the_compiled_density_is_the_pymc_models(name):
+    model = hp.models(name)
+    event = games_for(model)
+    built, program, games = model.to_pymc(event), program_for(model), played_games(event)
+    assert isinstance(program.gradient.code, str), "a built-in model should not need PyTensor's slow compiler"
+    design = Design.of(model, games, event.players)
+    density = Density(model, program, design, design.arrays(model, program.needs, games), outcomes(games))
+
+    centre, width = density.guess
+    vector = centre + 0.1 * width * np.random.default_rng(0).normal(size=density.size)
+    point = {
+        var.name: part[..., 0] for var, part in zip(built.value_vars, density._split(vector[:, None]), strict=True)
+    }
+    logp, gradient = density.at(vector)
+    assert logp == pytest.approx(built.compile_logp(mode="FAST_COMPILE")(point))
+    assert gradient == pytest.approx(built.compile_dlogp(mode="FAST_COMPILE")(point), rel=1e-5)
+
+
+def test_iid_match_is_for_two_players(round_9):
+    with pytest.raises(hp.InputError, match="2 players"):
+        hp.fit("iid-match", round_9)
