@@ -23,6 +23,7 @@ _HOMES = {
     ],
     "studies.fit": ["fit"],
     "studies.forecast": ["forecast"],
+    "studies.standings": ["standings"],
     "tournament.exact_match": ["match"],
     "tournament.forecast": ["Forecast"],
 }

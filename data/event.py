@@ -11,8 +11,10 @@ import pandas as pd
 from halfpoint.data import limits
 from halfpoint.data.errors import InputError, whole_number
 from halfpoint.data.results import PENDING
-from halfpoint.data.schedule import complete
+from halfpoint.data.rules import Rules
+from halfpoint.data.schedule import complete, report_gaps
 from halfpoint.data.shape import SCORING, Shape
+from halfpoint.data.withdrawals import Withdrawals
 
 FIRST_COLUMNS = [
     "round",
@@ -42,6 +44,9 @@ class Event:
     _shape: Shape = field(default_factory=Shape)
     _notices: tuple[str, ...] = ()
     _ratings: Mapping[str, float] = field(default_factory=dict)
+    rules: Rules = field(default_factory=Rules)
+    _withdrawals: Withdrawals = field(default_factory=Withdrawals)
+    rapid_ratings: Mapping[str, float] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{count:,} {status}" for status, count in self.counts.items() if count)
@@ -63,7 +68,11 @@ class Event:
 
     @property
     def games(self) -> pd.DataFrame:
-        """A row for each game. Its `status` is `played`, `unplayed` (a forfeit or a bye) or `pending`."""
+        """A row for each game. Only those whose `status` is `played` are fitted.
+
+        The others are `unplayed` (a forfeit, or a bye with "" as Black), `pending`, `armageddon`, `playoff`
+        or `annulled`.
+        """
         return self._completed[1].copy(deep=False)
 
     @property
@@ -73,7 +82,7 @@ class Event:
 
     @property
     def counts(self) -> dict[str, int]:
-        found = self._completed[1]["status"].value_counts()
+        found = self._completed[1]["status"].replace("armageddon", "playoff").value_counts()
         return {status: int(found.get(status, 0)) for status in (*SCORING, "playoff")}
 
     @property
@@ -99,17 +108,34 @@ class Event:
             result=records["result"].mask(later, PENDING),
             status=records["status"].mask(later, "pending"),
             **{name: records[name].mask(later) for name in hidden if name in records},
-        )[main & ~(later & (records["black"] == ""))]
-        return replace(self, _records=records.reset_index(drop=True), _ratings={**ratings, **self._ratings})
+        )[(main & (records["black"] != "")) | (~later & (records["status"] != "playoff"))]
+        # Whoever the user says has left had not done so while they still had games to come.
+        again = self._records[later & (self._records["status"] == "played")]
+        left = tuple(name for name in self._withdrawals.named if name not in {*again["white"], *again["black"]})
+        return replace(
+            self,
+            _records=records.reset_index(drop=True),
+            _ratings={**ratings, **self._ratings},
+            _withdrawals=replace(self._withdrawals, named=left),
+        )
 
     def pairings(self, white: Any, black: Any) -> pd.DataFrame:
-        """Games that might be played between these players, with all that is the same in every game here."""
+        """Games that might be played between these players, in the conditions of the next real one."""
         games = pd.DataFrame({"white": pd.array(white, "str"), "black": pd.array(black, "str")})
-        return self._filled(games.assign(white_rating=np.nan, black_rating=np.nan), self._constants)
+        real = self.games.drop(columns=[*KNOWN_ONLY_AFTERWARDS, *_CHOSEN_AT_THE_BOARD], errors="ignore")
+        real = pd.concat([real[real["status"] == "pending"].head(1), real.iloc[::-1]])
+        for name in real.columns.difference(["white", "black", "white_rating", "black_rating"]):
+            side, _, trait = name.partition("_")
+            if side in ("white", "black") and f"white_{trait}" in real and f"black_{trait}" in real:
+                owned = pd.concat([real[f"{seat}_{trait}"].set_axis(real[seat]) for seat in ("white", "black")])
+                games[name] = games[side].map(owned.groupby(level=0).first())
+            else:
+                games[name] = next(iter(real[name].dropna().head(1)), np.nan)
+        return self._filled(games.assign(white_rating=np.nan, black_rating=np.nan), {})
 
     @cached_property
     def _known_ratings(self) -> pd.Series:
-        medians = _sides(self._records).groupby("name")["rating"].median()
+        medians = _sides(self._records[self._records["status"].isin(SCORING)]).groupby("name")["rating"].median()
         return pd.Series(dict(self._ratings), dtype=float).combine_first(medians) if self._ratings else medians
 
     @cached_property
@@ -122,10 +148,15 @@ class Event:
     def _completed(self) -> tuple[tuple[str, ...], pd.DataFrame, tuple[str, ...]]:
         notices: list[str] = []
         games = complete(self._records.assign(colours_known=True), self._roster, self._shape, notices)
+        players = self._roster
+        for name in self._withdrawals.find(self._records, players, self._shape):
+            games, stays = self._withdrawals.apply(games, name, notices)
+            players = tuple(player for player in players if stays or player != name)
+        report_gaps(games, self._shape, notices)
         if self._shape.format or self._ratings:
-            games = self._filled(games, self._constants if len(games) > len(self._records) else {})
+            games = self._filled(games, self._constants if (games["status"] == "pending").any() else {})
         rest = [name for name in games if name not in FIRST_COLUMNS and not name.startswith("_")]
-        return self._roster, games[[*FIRST_COLUMNS, *rest]], tuple(notices)
+        return players, games[[*FIRST_COLUMNS, *rest]].reset_index(drop=True), tuple(notices)
 
     def _filled(self, games: pd.DataFrame, constants: Mapping[str, Any]) -> pd.DataFrame:
         ratings = {

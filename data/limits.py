@@ -4,7 +4,7 @@ from halfpoint.data.errors import InputError
 
 MOST_GAMES = 10_000_000
 MOST_PLAYERS = 5_000  # in an event; a plain collection of games may have any number
-MOST_ROUNDS = 100_000
+MOST_ROUNDS = 10_000_000
 MOST_COLUMNS = 500
 MOST_RECORD = 8 * 2**20  # characters in one game or one line
 MOST_BYTES = 64 * 2**30  # of one file, unpacked

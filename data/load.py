@@ -1,51 +1,168 @@
 """`load`: from whatever the user has to an `Event`."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from halfpoint.data import selection
+from halfpoint.data.addresses import is_address, read_address
 from halfpoint.data.builtin import BUILT_IN
-from halfpoint.data.errors import InputError, listing, plural
+from halfpoint.data.cleaning.events import EVERY_EVENT, choose_event, is_online
+from halfpoint.data.cleaning.extra_games import mark_extra_games, mark_surplus_games
+from halfpoint.data.cleaning.names import merge_names, with_aliases
+from halfpoint.data.cleaning.ratings import checked_ratings
+from halfpoint.data.cleaning.repeats import without_repeats
+from halfpoint.data.cleaning.spelling import find_player
+from halfpoint.data.cleaning.statuses import only_games, with_status
+from halfpoint.data.download import shown
+from halfpoint.data.errors import InputError, listing
 from halfpoint.data.event import Event
-from halfpoint.data.reading.columns import from_dataframe, typed
-from halfpoint.data.reading.headers import missing_columns
+from halfpoint.data.event_file import EventFile, read_event_file
+from halfpoint.data.reading.columns import from_dataframe, place, typed
+from halfpoint.data.reading.headers import REQUIRED, missing_columns
 from halfpoint.data.reading.sources import read_path, together
-from halfpoint.data.results import PENDING
+from halfpoint.data.rules import Rules, find_rules
 from halfpoint.data.shape import Shape, settle
+from halfpoint.data.withdrawals import Withdrawals
+
+type Source = str | os.PathLike[str] | pd.DataFrame
 
 
 def load(
-    source: str | os.PathLike[str] | pd.DataFrame,
+    source: Source | Sequence[Source],
     *,
+    event: str | None = None,
     keep: Mapping[str, Any] | None = None,
     format: str | None = None,
     rounds: int | None = None,
+    rules: str | os.PathLike[str] | Mapping[str, Any] | None = None,
+    aliases: Mapping[str, str] | None = None,
+    withdrawal: str | None = None,
+    withdrawn: Iterable[str] = (),
 ) -> Event:
-    """Read games from a built-in name, a file or a DataFrame."""
+    """Read games. All that is merged, dropped or assumed on the way is listed in the event's `notices`.
+
+    Parameters
+    ----------
+    source : a built-in name, a file, a folder, a URL, an event's TOML file or a DataFrame; or a list of them.
+    event : which event to take from a file of several, by any unambiguous part of its name; `"*"` for all.
+    keep : the values to keep in some columns, such as `{"victory_status": ["mate", "draw"]}`.
+    format, rounds : the event's shape, where the games don't settle it.
+    rules : a preset's name, a TOML file, or a dict of the same form.
+    aliases : other spellings, each with the name that it stands for.
+    withdrawal : `"fide"` (the default), `"annul"`, `"forfeit"` or `"ignore"`.
+    withdrawn : players who have left, though the games don't show it yet.
+    """
+    sources = list(source) if isinstance(source, list | tuple) else [source]
+    described, sources = _described(sources)
+    given = {"event": event, "format": format, "rounds": rounds, "rules": rules, "withdrawal": withdrawal}
+    options = {**described.options, **{key: value for key, value in given.items() if value is not None}}
+    in_force = find_rules(options.get("rules", Rules()))
+    # A length that the rules give holds only for the format that they give.
+    default = in_force.shape if options.get("format") in (None, in_force.shape.format) else Shape()
+    stated = Shape(options.get("format", default.format), options.get("rounds", default.rounds))
+
     notices: list[str] = []
-    if isinstance(source, pd.DataFrame):
-        raw, label = from_dataframe(source), "Games"
-    elif str(source) in BUILT_IN:
-        raw, label = BUILT_IN[str(source)](notices), str(source)
-    elif (path := Path(source).expanduser()).exists():
-        raw, label = together(read_path(path, str(source), notices), str(source)), path.name
-    else:
-        raise InputError(f"There is no file {source}. The built-in data sets are {listing(BUILT_IN)}.")
-    if missing := missing_columns(raw.columns):
-        raise InputError(f"The table has no column for: {listing(missing)}.")
-    games = typed(raw, notices)
-    if "id" in games and (repeats := games.duplicated(["id", "white", "black"])).any():
-        notices.append(f"Dropped {plural(repeats.sum(), 'row')} that repeat an earlier game's id.")
-        games = games[~repeats]
-    games["status"] = np.select([games["result"] == PENDING, games["_unplayed"]], ["pending", "unplayed"], "played")
+    games = typed(_read(sources, notices), notices)
+    online = is_online(games)
+    games, name = choose_event(only_games(games, online, notices), options.get("event"), online, notices)
+    if games.empty and not described.entrants:
+        raise InputError(f"{_label(sources)} holds no games between two named players.")
+    games = with_aliases(with_status(games, notices), described.aliases, False, notices)
+    games = with_aliases(games, aliases or {}, True, notices)
+    collection = online or options.get("event") == EVERY_EVENT
+    if not online:
+        kept = dict.fromkeys([*described.aliases.values(), *(aliases or {}).values()], "")
+        games = merge_names(
+            games, kept | {entrant.name: str(entrant.fide_id) for entrant in described.entrants}, notices
+        )
+        if (alone := games["white"] == games["black"]).any():
+            game = games.loc[alone.idxmax()]
+            raise InputError(f"{place(game)}: {game['white']} is both White and Black.")
+        games = mark_extra_games(games, in_force.scoring.armageddon, notices)
+    games = without_repeats(games, collection, notices)
+    if not collection:
+        games = checked_ratings(mark_surplus_games(games, stated, notices), notices)
     if keep:
-        games = selection.keep(games, keep)
-    players = tuple(pd.unique(games[["white", "black"]].to_numpy().ravel()))
-    shape = settle(Shape(format, rounds), games, len(players), notices)
-    name = games["event"].iloc[0] if "event" in games and len(games) else label
-    return Event(name, players, games.reset_index(drop=True), shape, tuple(notices))
+        before, games = len(games), selection.keep(games, keep)
+        notices.append(
+            f"--keep left out {before - len(games):,} of {before:,} games, as if they had never been played."
+        )
+
+    players = _roster(games, described)
+    shape = (
+        stated
+        if collection and len(players) > 2 and not stated.format
+        else settle(stated, games, len(players), notices)
+    )
+    left = [*options.get("withdrawn", ()), *([withdrawn] if isinstance(withdrawn, str) else withdrawn)]
+    return Event(
+        described.name or name or _label(sources),
+        players,
+        games.drop(columns=[name for name in games if name.startswith("_") and name != "_part"]).reset_index(drop=True),
+        shape,
+        tuple(notices),
+        {entrant.name: entrant.rating for entrant in described.entrants if entrant.rating},
+        in_force,
+        Withdrawals(options.get("withdrawal", "fide"), tuple(find_player(text, players) for text in left)),
+        {entrant.name: entrant.rapid_rating for entrant in described.entrants if entrant.rapid_rating},
+    )
+
+
+def as_event(games: Any) -> Event:
+    return games if isinstance(games, Event) else load(games)
+
+
+def _described(sources: list[Any]) -> tuple[EventFile, list[Any]]:
+    """What an event file among the sources says, and all the sources of games."""
+    for source in sources:
+        if not isinstance(source, str | os.PathLike | pd.DataFrame):
+            raise InputError(f"Games come from a name, a path, a URL or a DataFrame, not from {type(source).__name__}.")
+    names = ["" if isinstance(source, pd.DataFrame) else str(source) for source in sources]
+    files = [at for at, name in enumerate(names) if name.lower().endswith(".toml")]
+    if len(files) > 1:
+        raise InputError("Give one event file at most.")
+    if not files:
+        return EventFile(options={"rules": "candidates"} if names == ["candidates-2022"] else {}), sources
+    described = read_event_file(Path(names[files[0]]).expanduser())
+    return described, [*described.games, *sources[: files[0]], *sources[files[0] + 1 :]]
+
+
+def _read(sources: list[Any], notices: list[str]) -> pd.DataFrame:
+    frames = []
+    for source in sources or [pd.DataFrame(columns=REQUIRED)]:
+        if isinstance(source, pd.DataFrame):
+            frames.append(from_dataframe(source))
+            if missing := missing_columns(frames[-1].columns):
+                raise InputError(f"The DataFrame has no column for: {listing(missing)}. It has: {listing(source)}.")
+        elif isinstance(source, str) and source in BUILT_IN:
+            frames.append(BUILT_IN[source](notices))
+        elif is_address(str(source)):
+            frames += read_address(str(source), notices)
+        elif os.path.exists(path := Path(source).expanduser()) and str(source):  # noqa: PTH110 (never raises)
+            frames += read_path(path, str(source), notices)
+        else:
+            raise InputError(f"There is no file {source}. The built-in data sets are {listing(BUILT_IN)}.")
+    return together(frames, _label(sources))
+
+
+def _label(sources: list[Any]) -> str:
+    if len(sources) != 1 or isinstance(sources[0], pd.DataFrame):
+        return "Games"
+    return shown(str(sources[0])) if is_address(str(sources[0])) else Path(sources[0]).name
+
+
+def _roster(games: pd.DataFrame, described: EventFile) -> tuple[str, ...]:
+    """The event file's players, or else all who have a game, in order of appearance."""
+    first = pd.concat([games["white"].drop_duplicates(), games["black"].drop_duplicates()]).sort_index(kind="stable")
+    found = tuple(name for name in first.unique().tolist() if name)
+    listed = tuple(entrant.name for entrant in described.entrants)
+    if listed and (strangers := set(found) - set(listed)):
+        raise InputError(
+            f"The games have players that the event file lacks: {listing(sorted(strangers))}. "
+            "Add them to players, or add their spellings to [aliases]."
+        )
+    return listed or found

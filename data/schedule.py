@@ -1,11 +1,13 @@
 """Complete an event's schedule with the games that its file doesn't list."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import combinations
 
 import pandas as pd
 
+from halfpoint.data.berger import Game, whole_schedule
+from halfpoint.data.cleaning.statuses import examples
 from halfpoint.data.errors import InputError, plural
 from halfpoint.data.results import PENDING
 from halfpoint.data.shape import Shape, pairings
@@ -45,13 +47,61 @@ def _rest_of_match(
 def _rest_of_round_robin(
     games: pd.DataFrame, players: Sequence[str], shape: Shape, notices: list[str]
 ) -> list[Pairing]:
-    cycles, had = shape.cycles(len(players)), Counter(zip(games["white"], games["black"], strict=True))
-    added: list[Pairing] = []
+    cycles = shape.cycles(len(players))
+    if len(games) == cycles * len(players) * (len(players) - 1) // 2:
+        return []
+    known = list(zip(*(games[name].tolist() for name in ("round", "white", "black")), strict=True))
+    numbered = games["round"].notna().all()
+    if numbered and (schedule := whole_schedule(known, players, cycles)):
+        listed = set(known)
+        added: list[Pairing] = [(*game, True) for game in schedule if game not in listed]
+        how = "Colours and rounds come from the Berger table, which fits so far; organisers may reorder rounds."
+    else:
+        added = _unmet_pairs(known, players, cycles)
+        added = _into_gaps(added, known) if numbered else added
+        drawn = not all(settled for *_, settled in added)
+        how = "No Berger table fits the games so far, so colours are drawn in each simulation." if drawn else ""
+    notices.append(f"Added the {plural(len(added), 'game')} that a {shape.format} still needs. {how}".strip())
+    return added
+
+
+def _unmet_pairs(known: Sequence[Game], players: Sequence[str], cycles: int) -> list[Pairing]:
+    had, added = Counter((white, black) for _, white, black in known), list[Pairing]()
     for a, b in combinations(players, 2):
         for left in range(cycles - had[a, b] - had[b, a], 0, -1):
             white, black = (a, b) if had[a, b] <= had[b, a] else (b, a)
             added.append((None, white, black, left > 1 or had[a, b] != had[b, a]))
             had[white, black] += 1
-    if added:
-        notices.append(f"Added the {plural(len(added), 'game')} that a {shape.format} still needs.")
     return added
+
+
+def _into_gaps(added: list[Pairing], known: Sequence[Game]) -> list[Pairing]:
+    """Give a game the round in which its players, and hardly anyone else, have none."""
+    busy = defaultdict[int, set[str]](set)
+    for number, *pair in known:
+        busy[number].update(pair)
+    field = {name for _, white, black, _ in added for name in (white, black)}
+    idle = {number: free for number, names in busy.items() if 2 <= len(free := field - names) <= 3}
+    placed: list[Pairing] = []
+    for _, white, black, settled in added:
+        gap = next((number for number, free in idle.items() if {white, black} <= free), None)
+        idle.pop(gap or 0, None)
+        placed.append((gap, white, black, settled))
+    return placed
+
+
+def report_gaps(games: pd.DataFrame, shape: Shape, notices: list[str]) -> None:
+    """Name the games that have no result although a later round has some."""
+    last = games["round"][games["status"] == "played"].max()
+    if pd.isna(last) or shape.format == "match":
+        return
+    if (behind := (games["status"] == "pending") & (games["round"] < last).fillna(False)).any():
+        notices.append(f"Missing from a past round, and treated as still to be played: {examples(games[behind])}.")
+    elif (
+        shape.all_play_all
+        and last == shape.rounds
+        and (loose := (games["status"] == "pending") & games["round"].isna()).any()
+    ):
+        notices.append(
+            f"Missing although the last round has begun, and treated as still to be played: {examples(games[loose])}."
+        )

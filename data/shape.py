@@ -38,14 +38,15 @@ def cycle_length(players: int) -> int:
     return max(players - 1 + players % 2, 1)
 
 
+def by_pair(games: pd.DataFrame) -> pd.DataFrame:
+    """The games with their players' names in a fixed order, as `_low` and `_high`."""
+    white, black = games["white"], games["black"]
+    return games.assign(_low=white.where(white < black, black), _high=black.where(white < black, white))
+
+
 def pairings(games: pd.DataFrame) -> pd.DataFrame:
-    """The event's own games between two people, with their names in a fixed order as `_low` and `_high`."""
-    games = games[games["status"].isin(SCORING) & (games["black"] != "")]
-    ordered = games["white"] < games["black"]
-    return games.assign(
-        _low=games["white"].where(ordered, games["black"]),
-        _high=games["black"].where(ordered, games["white"]),
-    )
+    """The event's own games between two people."""
+    return games[games["status"].isin(SCORING) & (games["black"] != "")]
 
 
 def settle(stated: Shape, games: pd.DataFrame, players: int, notices: list[str]) -> Shape:
@@ -54,7 +55,7 @@ def settle(stated: Shape, games: pd.DataFrame, players: int, notices: list[str])
         if stated.format:
             raise InputError(f"An event can have up to {limits.MOST_PLAYERS:,} players, not {players:,}.")
         return stated
-    meetings = pairings(games).groupby(["_low", "_high"]).size()
+    meetings = by_pair(pairings(games)).groupby(["_low", "_high"]).size()
     last = int(games["round"][games["status"].isin(SCORING)].fillna(0).to_numpy().max(initial=0))
     shape = stated if stated.format else _infer(meetings.to_numpy(), players, last, stated.rounds, notices)
 
@@ -68,6 +69,7 @@ def settle(stated: Shape, games: pd.DataFrame, players: int, notices: list[str])
         raise InputError(
             f"A {shape.format} of {players} players can't have {rounds} rounds: each cycle takes {length}."
         )
+    limits.check_games(rounds * (players // 2), f"A round-robin of {players:,} players and {rounds:,} rounds")
     if len(meetings) and meetings.max() > rounds // length:
         first, second = meetings.idxmax()
         raise InputError(

@@ -32,7 +32,7 @@ def check_playable(event: Event, sims: int) -> None:
     if event.format is None:
         raise InputError(
             f"The games of {event.name} ({len(event.players):,} players) don't settle what kind of event it is. "
-            f"Say which with --format: {', '.join(FORMATS)}."
+            f"Say which with --format ({', '.join(FORMATS)}), or with --rules."
         )
     if event.format not in FORMATS:
         raise InputError(f"{event.name} is a {event.format} event. halfpoint forecasts: {', '.join(FORMATS)}.")

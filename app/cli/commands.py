@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from halfpoint.cli import options
-from halfpoint.cli.options import FITTING, OUTPUT, SIMULATING, Fitting, Source, given, option
+from halfpoint.cli.options import FITTING, SIMULATING, Fitting, Source, given, option
 from halfpoint.cli.output import Output, say
 from halfpoint.data.errors import InputError, listing
 
@@ -20,7 +20,7 @@ def forecast(
     method: options.Method = None,
     sims: options.Sims = None,
     saved: Annotated[Path | None, option("--fit", "FILE", SIMULATING, "Use a saved fit.")] = None,
-    everything: Annotated[bool, option("--all", None, OUTPUT, "Show every table in full.")] = False,
+    everything: options.Everything = False,
 ) -> None:
     """Forecast how an event will end."""
     from halfpoint.models.registry import find
@@ -68,6 +68,19 @@ def fit(
     fitted = study.fit(model or DEFAULT_MODEL, event, log_likelihood=log_likelihood, log_prior=log_prior, **settings)
     say("Warning", fitted.diagnostics["warnings"])
     output.show(fitted.to_dict() | {"notices": list(event.notices)}, fit_document(fitted), fitted)
+
+
+def standings(
+    source: Source, output: Output, after_round: options.AfterRound = None, everything: options.Everything = False
+) -> None:
+    """Show what was read: the crosstable, the counts of games, and every notice."""
+    from halfpoint.report.standings import standings_document
+    from halfpoint.tournament.standings import standings_of
+
+    output.check()
+    result = standings_of(source.load(after_round))
+    output.show(result.to_dict(), standings_document(result, everything))
+    say("Notice", result.notices)
 
 
 def match(

@@ -13,7 +13,7 @@ from halfpoint.cli.output import say
 from halfpoint.data.errors import InputError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for command in (commands.forecast, commands.fit, commands.match, commands.models):
+for command in (commands.forecast, commands.standings, commands.fit, commands.match, commands.models):
     app.command()(with_groups(command))
 
 

@@ -67,21 +67,38 @@ GAMES, SHAPE, FITTING, SIMULATING, OUTPUT = (
 AfterRound = Annotated[int | None, option("--after-round", "N", GAMES, "Hide all that came after this round.")]
 ModelName = Annotated[str | None, option("--model", "NAME|FILE.py:NAME", FITTING, "See `halfpoint models`.")]
 Method = Annotated[str | None, option("--method", "NAME", FITTING, "nuts (default), metropolis or map.")]
+Everything = Annotated[bool, option("--all", None, OUTPUT, "Show every table in full.")]
 Sims = Annotated[int | None, option("--sims", "N", SIMULATING, "Tournaments to simulate (default 100,000).")]
 
 
 @dataclass(frozen=True)
 class Source:
-    source: Annotated[str, typer.Argument(metavar="SOURCE", help="A built-in name or a file.")]
+    source: Annotated[
+        list[str], typer.Argument(metavar="SOURCE...", help="A built-in name, files, a folder, a URL or an event file.")
+    ]
+    event: Annotated[str | None, option("--event", "NAME", GAMES, "Which event of several; '*' for all.")] = None
     keep: Annotated[list[str] | None, option("--keep", "COLUMN=V1,V2", GAMES, "Keep only such games.")] = None
+    alias: Annotated[list[str] | None, option("--alias", "'OTHER=NAME'", GAMES, "Two spellings, one player.")] = None
     format: Annotated[str | None, option("--format", "F", SHAPE, "round-robin, double-round-robin or match.")] = None
     rounds: Annotated[int | None, option("--rounds", "N", SHAPE, "The event's length.")] = None
+    rules: Annotated[str | None, option("--rules", "PRESET|FILE", SHAPE, "Scoring, tie-breaks and play-offs.")] = None
+    withdrawn: Annotated[list[str] | None, option("--withdrawn", "PLAYER", SHAPE, "Someone who has left.")] = None
+    withdrawal: Annotated[str | None, option("--withdrawal", "RULE", SHAPE, "fide, annul, forfeit or ignore.")] = None
 
     def load(self, after_round: int | None = None) -> "Event":
         from halfpoint.data.load import load
 
-        keep = {name: text.split(",") for name, text in assignments("--keep", "COLUMN=V1,V2", self.keep).items()}
-        event = load(self.source, keep=keep, format=self.format, rounds=self.rounds)
+        event = load(
+            self.source,
+            event=self.event,
+            keep={name: text.split(",") for name, text in assignments("--keep", "COLUMN=V1,V2", self.keep).items()},
+            aliases=assignments("--alias", "OTHER=NAME", self.alias),
+            format=self.format,
+            rounds=self.rounds,
+            rules=self.rules,
+            withdrawal=self.withdrawal,
+            withdrawn=self.withdrawn or (),
+        )
         return event if after_round is None else event.after_round(after_round)
 
 

@@ -13,7 +13,7 @@ SHOWN_GAMES = 24
 
 def forecast_document(forecast: Forecast, everything: bool = False) -> list[Block]:
     counts = forecast.event.counts
-    title = f"{forecast.event.name}: {plural(counts['played'], 'game')} played, {counts['pending']:,} to play"
+    title = f"{forecast.event.name}: {plural(counts['played'], 'game')} played, {len(forecast.games):,} to play"
     blocks = [
         Heading(title),
         *odds(forecast),

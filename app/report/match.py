@@ -13,6 +13,6 @@ def match_document(match: Match) -> list[Block]:
         Table(("Result", "Probability"), [(name, f"{p:.4f}") for name, p in chances.items()]),
     ]
     if match.games_needed:
-        rows = [(f"{p:g}", f"{games:,}" if games else "out of reach") for p, games in match.games_needed.items()]
+        rows = [(f"{p:g}", f"{games:,}" if games else "see below") for p, games in match.games_needed.items()]
         blocks.append(Table(("To win with probability", "Games needed"), rows))
     return [*blocks, *match.notices]

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from halfpoint.data.event import Event
-from halfpoint.data.load import load
+from halfpoint.data.load import as_event
 from halfpoint.inference import runner
 from halfpoint.inference.fit import Fit
 from halfpoint.models import Model
@@ -12,10 +11,6 @@ from halfpoint.models.priors import Prior
 from halfpoint.models.registry import find
 
 type Priors = Mapping[str, Prior | str] | None
-
-
-def as_event(games: Any) -> Event:
-    return games if isinstance(games, Event) else load(games)
 
 
 def fit(

@@ -8,13 +8,13 @@ import pandas as pd
 
 from halfpoint.data.errors import InputError, listing, plural
 from halfpoint.data.event import KNOWN_ONLY_AFTERWARDS, Event
+from halfpoint.data.load import as_event
 from halfpoint.inference import runner
 from halfpoint.inference.compiler.store import program_for
 from halfpoint.inference.fit import Fit
 from halfpoint.models import Model
 from halfpoint.models.design import played_games
 from halfpoint.models.registry import find
-from halfpoint.studies.fit import as_event
 from halfpoint.tournament.forecast import Forecast
 from halfpoint.tournament.simulate import SIMS, check_playable, simulate
 

@@ -14,6 +14,7 @@ from halfpoint.data.reading.headers import standard_names
 from halfpoint.data.results import BLACK, OUTCOMES, PENDING, WHITE, looks_like_date, parse_result
 
 BLANK = frozenset(("", "?", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null", "none"))
+NAMELESS = ("", "?", "-", "–", "—", "tbd")
 _TEXT = {"white", "black", "result", "round", "date", "event", "id", "white_fide_id", "black_fide_id"}
 _ROUND = re.compile(r"(?i)(?:(?:round|runde|ronde|game|rd|r|g)\W*)?(\d+)(?:st|nd|rd|th)?((?:[.,]\d+)*)(?:\.\??)?")
 
@@ -29,7 +30,7 @@ def each_value(column: pd.Series, function: Callable[[str], Any], dtype: Any = "
 
 
 def tidy_name(name: str) -> str:
-    name = unicodedata.normalize("NFC", name.replace("\u200b", "").replace("\u00ad", ""))
+    name = unicodedata.normalize("NFC", re.sub("\x1b\\[[0-9;]*m|[\0\u200b\u00ad]", "", name))
     return re.sub(r" ?,", ",", " ".join(name.split()))
 
 
@@ -102,7 +103,7 @@ def _results(games: pd.DataFrame, notices: list[str]) -> tuple[pd.Series, pd.Ser
         named = each_value(text, tidy_name)
         results = results.mask((results == "") & (named == games["white"]), WHITE)
         results = results.mask((results == "") & (named == games["black"]), BLACK)
-    nameless = games["white"].str.lower().isin(BLANK) & games["black"].str.lower().isin(BLANK)
+    nameless = games["white"].str.lower().isin(NAMELESS) & games["black"].str.lower().isin(NAMELESS)
     bye = text.str.strip().str.lower() == "bye"
     _refuse(
         games,
@@ -140,10 +141,16 @@ def _rounds(games: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
         match = _ROUND.fullmatch(text.strip())
         return match[2][1:].replace(",", ".").lstrip("0") if match else ""
 
-    rounds = each_value(games["_label"], number, "Int64")
+    # Nearly every label is distinct, so the usual form is split in bulk and only the rest is parsed one by one.
+    usual = games["_label"].str.fullmatch(r"[0-9]{1,7}\.[0-9]+")
+    parts = games["_label"].where(usual, "").str.replace(r"^[0-9]+\.0*", "", regex=True)
+    labels = games["_label"].mask(usual, games["_label"].str.replace(r"\..*", "", regex=True))
+    rounds = each_value(labels, number, "Int64")
     bad = ((rounds < 0) | (rounds > limits.MOST_ROUNDS)).fillna(False)
+    if "white" in games and "black" in games:  # a row with no players, such as a footnote, is skipped later
+        bad &= (games["white"] != "") | (games["black"] != "")
     _refuse(games, bad, "round", f"Write a number from 1 to {limits.MOST_ROUNDS:,}, such as 3 or 3.1.")
-    return rounds, each_value(games["_label"], part)
+    return rounds, parts.where(usual, each_value(labels, part))
 
 
 def _ratings(games: pd.DataFrame, column: str) -> pd.Series:

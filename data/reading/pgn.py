@@ -22,7 +22,7 @@ _PLAYER_TAG = re.compile(r'\[White\s*"')
 _NEXT_HEADER = re.compile(r'\n\s*(?=\[\w+\s*")')
 _COMMENT = re.compile(r"\{[^}]*\}?|;[^\n]*|^%[^\n]*", re.MULTILINE)
 _MOVE = re.compile(r"[a-h][1-8]|O-O")
-_BATCH = 20_000
+_BATCH = 4096
 
 type Record = tuple[tuple[str, ...], list[Any]]  # the tags' names, and their values
 
@@ -68,6 +68,10 @@ def _frame(batch: dict[tuple[str, ...], list[list[Any]]], label: str) -> pd.Data
     )
 
 
+def _closed(body: str) -> bool:
+    return "{" not in body or body.rfind("{") < body.rfind("}")
+
+
 class _Scanner:
     def __init__(self, label: str, notices: list[str]) -> None:
         self.label, self.notices, self.line = label, notices, 1
@@ -95,7 +99,7 @@ class _Scanner:
             values: list[Any] = []
             if end > middle + 2:
                 header, body = text[start:middle], text[middle:end]
-                if "\\" not in header and '"' not in body and ";" not in body and body.rfind("{") <= body.rfind("}"):
+                if "\\" not in header and '"' not in body and ";" not in body and _closed(body):
                     parts = header.split('"')
                     names, values = self.layout("".join(parts[::2])), parts[1::2]
             if not names or len(names) != len(values) or "%" in body[:3] or body.isspace():
@@ -104,11 +108,11 @@ class _Scanner:
                     break
                 names, values, body, end = found
             if names:
-                moves = body.startswith("\n\n1.") and body[5:6].isalpha() and "{" not in body[:6]
-                if not moves or "}" in body[-12:] or ";" in body:
+                moves, tail = body[:4] == "\n\n1." and body[5:6].isalpha() and body[4] != "{", body[-16:]
+                if not moves or "}" in tail[-9:] or ";" in body:
                     body = _COMMENT.sub(" ", body)
-                    moves = bool(_MOVE.search(body))
-                values += (self.line, moves, (body[-24:].split() or body.split() or [""])[-1])
+                    moves, tail = bool(_MOVE.search(body)), body.rstrip()[-16:]
+                values += (self.line, moves, (tail.split() or body.split() or [""])[-1])
                 yield names, values
             self.line += text.count("\n", start, end)
             start = end

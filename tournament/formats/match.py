@@ -18,6 +18,8 @@ def match(event: Event, odds: Odds) -> Plan:
     if event.rounds is None and waiting.empty:
         raise InputError(f"The games don't say how long the match {event.name} is. Give its length with --rounds.")
     now = deal(games, event.players)[0].points
+    if abs(now[0, 0] - now[1, 0]) > 2 * len(waiting):
+        waiting = waiting.head(0)
     odds = thinned(odds, len(waiting))
     pending = Pending(waiting, odds)
     side_of_first = (waiting["white"] != event.players[0]).to_numpy(int)[:, None]

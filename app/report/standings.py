@@ -1,0 +1,37 @@
+"""What is shown of the standings."""
+
+import pandas as pd
+
+from halfpoint.report.document import Block, Heading, Table
+from halfpoint.tournament.standings import LARGEST_GRID, Standings
+
+SHOWN_PLAYERS = 40
+
+
+def standings_document(standings: Standings, everything: bool = False) -> list[Block]:
+    event, counts = standings.event, standings.event.counts
+    return [
+        Heading(f"{event.name}: {len(event.players):,} players" + (f", {event.format}" if event.format else "")),
+        *crosstable(standings, everything),
+        f"Games: {counts['played']:,} played, {counts['unplayed']:,} unplayed, {counts['pending']:,} pending, "
+        f"{counts['playoff']:,} play-off or armageddon.",
+    ]
+
+
+def crosstable(standings: Standings, everything: bool) -> list[Block]:
+    table = standings.table if everything else standings.table.head(SHOWN_PLAYERS)
+    cells = standings.crosstable.head(len(table))
+    columns = {"#": [str(row + 1) for row in range(len(table))], "Player": list(table.index)}
+    if table["rating"].notna().any():
+        columns["Elo"] = ["" if pd.isna(rating) else f"{rating:.0f}" for rating in table["rating"]]
+    grid = len(standings.table) <= LARGEST_GRID
+    columns |= {f"{'' if grid else 'R'}{label}": cells[label].tolist() for label in cells}
+    columns |= {"Points": [f"{points:g}" for points in table["points"]], "Rank": list(map(str, table["rank"]))}
+    key = "+ and - are games not played, and · is pending."
+    blocks: list[Block] = [
+        Table(list(columns), list(zip(*columns.values(), strict=True)), (1,)),
+        key if grid else f"12w1 is a win with White against row 12. {key}",
+    ]
+    if hidden := len(standings.table) - len(table):
+        blocks.append(f"--all shows {hidden:,} more players.")
+    return blocks

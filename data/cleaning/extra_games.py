@@ -1,0 +1,115 @@
+"""Set apart armageddon and play-off games, which decide ties but are not classical chess."""
+
+import pandas as pd
+
+from halfpoint.data.cleaning.events import EXTRA_GAMES
+from halfpoint.data.cleaning.statuses import examples
+from halfpoint.data.errors import plural
+from halfpoint.data.results import DRAW, HALVES, PENDING
+from halfpoint.data.shape import SCORING, Shape, by_pair, cycle_length
+
+
+def mark_extra_games(games: pd.DataFrame, armageddons: bool, notices: list[str]) -> pd.DataFrame:
+    """Those that a label, the rounds or the date gives away. `armageddons` is whether the rules have them."""
+    labels = games["_label"].str.lower()
+    labelled = labels.str.contains(EXTRA_GAMES)
+    if labelled.all():  # a file of nothing but a play-off is an event of its own
+        return games
+    games = games.assign(status=games["status"].mask(labelled, "playoff"))
+    if len(set(games["white"].unique()) | set(games["black"].unique())) <= 2 or games["round"].isna().all():
+        return games
+
+    key = ["round", "white", "black"]
+    drawn = games[~labelled & games["result"].isin((DRAW, PENDING))]
+    after_draw = _among(games, drawn, key)
+    armageddon = labels.str.contains("armageddon") & after_draw
+    if armageddons:
+        armageddon |= (
+            after_draw & games.duplicated(key) & (games["_part"] != games.groupby(key)["_part"].transform("first"))
+        )
+    games["status"] = games["status"].mask(armageddon, "armageddon")
+
+    # Lichess gives the armageddons a round of their own: the drawn games again, with the same colours.
+    again = _among(games.assign(round=games["round"] - 1), drawn, key).groupby(games["round"]).all()
+    if own_rounds := [number for number in again.index[again] if not again.get(number - 1, False)]:
+        games["status"] = games["status"].mask(games["round"].isin(own_rounds), "armageddon")
+        alternate = all((number % 2 == 0) == (number in own_rounds) for number in again.index)
+        shift = {n: n // 2 if alternate else sum(own <= n for own in own_rounds) for n in again.index}
+        games["round"] -= games["round"].map(shift).astype("Int64")
+        notices.append(
+            "Rounds that hold only armageddon games were folded into the round before, and the rest renumbered."
+        )
+    return _as_playoff(games, _late_and_doubled(games))
+
+
+def mark_surplus_games(games: pd.DataFrame, stated: Shape, notices: list[str]) -> pd.DataFrame:
+    """Games between level players after the schedule has run out. Call it once repeats are gone."""
+    main = games["status"].isin(SCORING)
+    players = len((set(games["white"].unique()) | set(games["black"].unique())) - {""})
+    rounds, length = games["round"].fillna(0).astype(int), cycle_length(players)
+    if players == 2:
+        surplus = main & (main.cumsum() > (stated.rounds or len(games)))
+    elif stated.rounds or stated.all_play_all:
+        end = stated.rounds or length * (2 if stated.format == "double-round-robin" else 1)
+        surplus = main & ((rounds > end) | ((rounds == 0) & (rounds.max() >= end)))
+    else:
+        surplus = pd.Series(False, games.index)
+        cycles = main.sum() // max(players * (players - 1) // 2, 1)
+        if cycles and rounds.max() >= cycles * length:
+            surplus = main & ((rounds > cycles * length) | (rounds == 0))
+            if len(by_pair(games[main & ~surplus])) < cycles * players * (players - 1) // 2:
+                surplus &= False
+    games = _as_playoff(games, surplus)
+    for status, kind in (("armageddon", "armageddon game"), ("playoff", "play-off game")):
+        if (found := games["status"] == status).any():
+            notices.append(f"Set apart {plural(found.sum(), kind)}: {examples(games[found], most=3)}.")
+    return games
+
+
+def _among(games: pd.DataFrame, others: pd.DataFrame, key: list[str]) -> pd.Series:
+    found = games[key].merge(others[key].drop_duplicates(), how="left", indicator=True)["_merge"] == "both"
+    return found.set_axis(games.index)
+
+
+def _late_and_doubled(games: pd.DataFrame) -> pd.Series:
+    """Games from the last day, numbered as an early round in which both players had already played."""
+    late = pd.Series(False, games.index)
+    if "date" not in games:
+        return late
+    dated = games[
+        games["date"].str.fullmatch(r"\d{4}-\d\d-\d\d") & games["round"].notna() & games["status"].isin(SCORING)
+    ]
+    if dated.empty:
+        return late
+    last_day = dated["date"][dated["round"] == dated["round"].max()].min()
+    before, after = (
+        dated[dated["date"] < last_day],
+        dated[(dated["date"] >= last_day) & (dated["round"] < dated["round"].max())],
+    )
+    if after.empty or before.empty:
+        return late
+    seats = pd.concat([before.assign(who=before[side])[["round", "who"]] for side in ("white", "black")])
+    white, black = (_among(after.assign(who=after[side]), seats, ["round", "who"]) for side in ("white", "black"))
+    return (white & black).reindex(games.index, fill_value=False)
+
+
+def _as_playoff(games: pd.DataFrame, suspects: pd.Series) -> pd.DataFrame:
+    """The suspects are a play-off if the rest is over, and leaves all their players level in first place."""
+    if not suspects.any():
+        return games
+    rest = games[games["status"].isin(SCORING) & ~suspects].drop_duplicates(
+        ["round", "_part", "white", "black"] if games["round"].notna().any() else None
+    )
+    if rest.empty or (rest["result"] == PENDING).any():
+        return games
+    points = pd.concat(
+        rest["result"].map({result: halves[at] for result, halves in HALVES.items()}).set_axis(rest[side])
+        for at, side in enumerate(("white", "black"))
+    )
+    totals = points.groupby(level=0).sum()
+    leaders = totals.index[totals == totals.max()]
+    if not (games["white"][suspects].isin(leaders) & games["black"][suspects].isin(leaders)).all() or 2 < len(
+        leaders
+    ) == len(totals):
+        return games
+    return games.assign(status=games["status"].mask(suspects, "playoff"))

@@ -1,0 +1,80 @@
+"""Records of the same game: a repeat is dropped, and a disagreement is an error."""
+
+import pandas as pd
+
+from halfpoint.data.cleaning.statuses import describe, examples
+from halfpoint.data.errors import InputError, plural
+from halfpoint.data.reading.columns import place
+from halfpoint.data.shape import SCORING, by_pair
+
+
+def several_games_a_round(games: pd.DataFrame) -> bool:
+    """Whether pairs usually meet more than once in a round, as in a knockout's mini-matches."""
+    paired = by_pair(games[games["round"].notna() & (games["black"] != "")])
+    if not paired.duplicated(["round", "_low", "_high"]).any():
+        return False
+    groups = paired.groupby(["round", "_low", "_high"])
+    repeated = (groups["white"].nunique() > 1) & ((groups["_part"].nunique() > 1) | (groups.ngroups > 1))
+    return bool(repeated.mean() > 0.5)
+
+
+def without_repeats(games: pd.DataFrame, online: bool, notices: list[str]) -> pd.DataFrame:
+    for column in ("id", "link", "site") if online else ("id",):
+        if column in games:
+            ids = games[column].astype("str").fillna("")
+            known = ids != "" if column == "id" else ids.str.contains(r"https?://[^/]+/\w")
+            games = _dropped(games, known, [column, "round", "white", "black"], notices)
+    if online:
+        return games
+
+    games = by_pair(games)
+    players = len(set(games["white"].unique()) | set(games["black"].unique()))
+    # An engine match numbers its rounds afresh in each run, so there the time tells games apart.
+    when = [name for name in ("created_at",) if name in games and players == 2]
+    main = games["status"].isin(SCORING)
+    mini_matches = several_games_a_round(games[main])
+    slot = ["round", "_low", "_high", *when, *(["_part", "white"] if mini_matches else [])]
+    games = _dropped(games, main & games["round"].notna(), slot, notices)
+    exact = ["status", "round", "_part", "_label", "white", "black", "result", *when]
+    games = _dropped(games, ~games["status"].isin(SCORING) & games["round"].notna(), exact, notices)
+
+    # With no rounds, only an all-play-all shows that a second game with the same colours is one too many.
+    loose = games["status"].isin(SCORING) & games["round"].isna() & (games["black"] != "")
+    key = ["white", "black", *(name for name in ("date", "created_at", "id") if name in games)]
+    if players > 2 and (again := games[loose].duplicated(key).sum()):
+        pairs = len(games[loose].drop_duplicates(["_low", "_high"]))
+        if again <= max(1, loose.sum() / 6) and pairs >= players * (players - 1) / 4:
+            games = _dropped(games, loose, key, notices)
+        else:
+            notices.append(f"{plural(again, 'game')} repeat a pairing and its colours. With no rounds, all were kept.")
+
+    main = games[games["status"].isin(SCORING) & games["round"].notna()]
+    seats = pd.concat([main.assign(_who=main[side])[["round", "_who"]] for side in ("white", "black")])
+    if players > 2 and not mini_matches and (twice := seats[seats.duplicated() & (seats["_who"] != "")]).size:
+        shown = examples(twice.drop_duplicates(), lambda seat: f"{seat['_who']} in round {seat['round']}")
+        notices.append(f"Some players have two games in one round, so check the rounds: {shown}.")
+    return games
+
+
+def _dropped(games: pd.DataFrame, among: pd.Series, key: list[str], notices: list[str]) -> pd.DataFrame:
+    """Keep one of the records that share a key: the first, unless a later one knows more."""
+    shared = games[among]
+    shared = shared[shared.duplicated(key, keep=False)]
+    if shared.empty:
+        return games
+    shared = shared.sort_values(
+        "status", key=lambda status: status.map({"unplayed": 0, "pending": 2}).fillna(1), kind="stable"
+    )
+    groups = shared.assign(_row=shared.index).groupby(key, dropna=False, sort=False)
+    first = shared.loc[groups["_row"].transform("first")].set_axis(shared.index)
+    clash = (shared["status"] != "pending") & (
+        (shared["white"] != first["white"]) | (shared["result"] != first["result"])
+    )
+    if clash.any():
+        records = (table.loc[clash.idxmax()] for table in (first, shared))
+        both = " and ".join(f"{place(game)} has {describe(game)} as {game['result']}" for game in records)
+        raise InputError(f"Two records of one game disagree: {both}. Correct or remove one.")
+    repeats = shared[shared.duplicated(key)].sort_index()
+    shown = examples(repeats, lambda game: f"{describe(game)} ({place(game)})", 3)
+    notices.append(f"Dropped {plural(len(repeats), 'duplicate')} of a game recorded elsewhere: {shown}.")
+    return games.drop(repeats.index)

@@ -1,0 +1,102 @@
+"""When two spellings could be the same name."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from halfpoint.data.errors import InputError, listing, unknown
+
+_TITLES = re.compile(r"^(?:W?[GIFCN]M|Dr\.?) (?=\S+,? ?\S)")
+_PLAIN = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "'": "", "’": ""}
+)
+_SPELT_OUT = str.maketrans({"ü": "ue", "ö": "oe", "ä": "ae", "ø": "oe", "å": "aa"})
+
+type Words = tuple[str, ...]
+
+
+def words(text: str, spelt_out: bool = False) -> Words:
+    text = text.casefold().translate(_SPELT_OUT) if spelt_out else text.casefold()
+    if not text.isascii():
+        text = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    return tuple(re.findall(r"(?:[\w+#]|(?<=\d)[.-](?=\d))+", text.translate(_PLAIN)))
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """A name's words, with each umlaut dropped and with each spelt out."""
+
+    text: str
+    readings: frozenset[Words]
+    surnames: frozenset[Words]  # known only where there is a comma
+    initials: Words
+
+    @classmethod
+    def of(cls, text: str) -> "Spelling":
+        bare = _TITLES.sub("", text)
+        surname, comma, given = bare.partition(",")
+        all_words = words(bare)
+        # Databases write Nakamura,Hi with no space; elsewhere two letters may be a whole name.
+        clipped = comma and not given.startswith(" ") and len(given) == 2
+        initials = words(given) if clipped else tuple(word for word in all_words if len(word) == 1 and word.isalpha())
+        return cls(
+            text,
+            frozenset(words(bare, spelt_out) or (text,) for spelt_out in (False, True)),
+            frozenset(words(surname, spelt_out) for spelt_out in (False, True) if comma),
+            initials if len(initials) < len(all_words) else (),
+        )
+
+    def same_words(self, other: "Spelling") -> bool:
+        return self._same_surname(other) and any(sorted(a) == sorted(b) for a in self.readings for b in other.readings)
+
+    def abbreviates(self, other: "Spelling") -> bool:
+        """Whether this is the other with given names cut to initials, as "Duda,J" is "Jan-Krzysztof Duda"."""
+        if not self.initials or not self._same_surname(other):
+            return False
+        for mine in self.readings:
+            whole = [word for word in mine if word not in self.initials]
+            for theirs in other.readings:
+                rest = [word for word in theirs if word not in whole]
+                fits = set(whole) <= set(theirs) and len(rest) >= len(self.initials) and tuple(rest) != self.initials
+                surname_kept = not other.surnames or any(set(surname) <= set(whole) for surname in other.surnames)
+                if fits and surname_kept and all(map(str.startswith, rest, self.initials)):
+                    return True
+        return False
+
+    def resembles(self, other: "Spelling") -> bool:
+        """Whether each word begins one of the other's: worth a question, but never a merge."""
+        return any(
+            all(any(b.startswith(a) if a.isalpha() else a == b for b in theirs) for a in mine)
+            for mine in self.readings
+            for theirs in other.readings
+        )
+
+    def _same_surname(self, other: "Spelling") -> bool:
+        return not (self.surnames and other.surnames) or bool(self.surnames & other.surnames)
+
+
+def find_player(text: str, players: Sequence[str]) -> str:
+    """The one player whose name this is, or is a part of."""
+    if text in players:
+        return text
+    asked, spellings = Spelling.of(text), [Spelling.of(name) for name in players]
+
+    def all_words(test: Callable[[str, str], bool]) -> list[str]:
+        return [
+            name.text
+            for name in spellings
+            if any(
+                all(any(test(b, a) for b in theirs) for a in mine)
+                for mine in asked.readings
+                for theirs in name.readings
+            )
+        ]
+
+    same = [name.text for name in spellings if name.same_words(asked)]
+    found = same or all_words(str.__eq__) or all_words(str.startswith) or all_words(str.__contains__)
+    if len(found) > 1:
+        raise InputError(f"'{text}' could be any of: {listing(found)}. Give more of the name.")
+    if not found:
+        raise unknown("player", text, players)
+    return found[0]

@@ -1,0 +1,80 @@
+"""The TOML file that describes an event, even before its first game. docs/data.md shows one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from halfpoint.data import limits
+from halfpoint.data.errors import InputError
+from halfpoint.data.reading.columns import tidy_name
+from halfpoint.data.rules import find_rules
+from halfpoint.data.settings_file import NUMBER, checked, read_toml
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    rating: float | None = None
+    rapid_rating: float | None = None
+    fide_id: int | str = ""
+
+
+@dataclass(frozen=True)
+class EventFile:
+    name: str = ""
+    entrants: tuple[Entrant, ...] = ()
+    games: tuple[str, ...] = ()
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    options: Mapping[str, Any] = field(default_factory=dict)  # defaults for the arguments of `load`
+
+
+def read_event_file(path: Path) -> EventFile:
+    where = str(path)
+    options: dict[str, Any] = {
+        "format": str,
+        "rounds": int,
+        "rules": (str, dict),
+        "event": str,
+        "withdrawal": str,
+        "withdrawn": list,
+    }
+    table = checked(read_toml(path), where, name=str, players=(list, dict), games=(str, list), aliases=dict, **options)
+    games = [table["games"]] if isinstance(table.get("games"), str) else table.get("games", [])
+    aliases = table.get("aliases", {})
+    if not all(isinstance(text, str) for text in (*games, *aliases.values(), *table.get("withdrawn", ()))):
+        raise InputError(f"{where}: games, aliases and withdrawn must hold text in quotes.")
+
+    listed = table.get("players", [])
+    if isinstance(listed, dict):
+        listed = [
+            {"name": name} | (rest if isinstance(rest, dict) else {"rating": rest}) for name, rest in listed.items()
+        ]
+    if len(listed) > limits.MOST_PLAYERS:
+        raise InputError(f"{where}: an event can have up to {limits.MOST_PLAYERS:,} players, not {len(listed):,}.")
+    entrants = tuple(_entrant(entry, f"{where}, player {at}") for at, entry in enumerate(listed, 1))
+    if len({entrant.name for entrant in entrants}) < len(entrants):
+        raise InputError(f"{where} lists a player twice.")
+    if len(entrants) < 2 and not games:
+        raise InputError(
+            f"{where} must list two or more players, or name a file of games. For a rules file, use --rules."
+        )
+
+    chosen = {key: table[key] for key in options if key in table}
+    if "rules" in chosen:
+        chosen["rules"] = find_rules(chosen["rules"], path.parent)
+    files = tuple(text if "://" in text else str(path.parent / Path(text).expanduser()) for text in games)
+    return EventFile(table.get("name", path.stem), entrants, files, aliases, chosen)
+
+
+def _entrant(entry: Any, where: str) -> Entrant:
+    entry = {"name": entry} if isinstance(entry, str) else entry
+    checked(entry, where, name=str, rating=NUMBER, rapid_rating=NUMBER, fide_id=(int, str))
+    if not (name := tidy_name(entry.get("name", ""))):
+        raise InputError(f"{where} has no name.")
+    for key in ("rating", "rapid_rating"):
+        if not 100 <= entry.get(key, 100) <= 5000:
+            raise InputError(
+                f"{where}: {key} must be from 100 to 5000, not {entry[key]}. Leave it out if there is none."
+            )
+    return Entrant(**entry | {"name": name})

@@ -1,0 +1,135 @@
+"""An event's rules as a value: scoring, tie-breaks and play-offs. Presets and users' files have one form."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import isfinite
+from pathlib import Path
+from typing import Any
+
+from halfpoint.data.errors import InputError, unknown, whole_number
+from halfpoint.data.settings_file import NUMBER, checked, read_toml
+from halfpoint.data.shape import Shape
+
+PRESETS = Path(__file__).with_name("presets")
+TIEBREAKS = ("direct-encounter", "wins", "games-won", "sonneborn-berger", "koya", "black-games", "black-wins")
+# Between near-equal grandmasters: the Grand Chess Tour of 2016-2018, over 272 rapid and 540 blitz games.
+DRAW_RATES = {"rapid": 0.423, "blitz": 0.420}
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """With armageddon, a draw is followed by a game that Black need only draw, and its two scores replace `draw`."""
+
+    win: float = 1
+    draw: float = 0.5
+    loss: float = 0
+    armageddon_win: float | None = None
+    armageddon_loss: float | None = None
+
+    def __post_init__(self) -> None:
+        if (self.armageddon_win is None) != (self.armageddon_loss is None):
+            raise InputError("armageddon_win and armageddon_loss go together.")
+        middle = [self.draw] if not self.armageddon else [self.armageddon_loss, self.armageddon_win]
+        ladder: list[Any] = [0, self.loss, *middle, self.win, 100]
+        if not all(map(isfinite, [self.draw, *ladder])) or ladder != sorted(ladder) or self.win == self.loss:
+            raise InputError("points must rise from a loss to a win, and lie from 0 to 100.")
+        if not self.per_point:
+            raise InputError("points must be multiples of 0.05, or of a third or an eighth.")
+
+    @property
+    def armageddon(self) -> bool:
+        return self.armageddon_win is not None
+
+    @cached_property
+    def per_point(self) -> int:
+        """Scores are kept as whole numbers, so that ties are exact: this many make a point."""
+        values = [self.win, self.draw, self.loss, self.armageddon_win or 0, self.armageddon_loss or 0]
+        return next((n for n in range(1, 25) if all(abs(n * v - round(n * v)) < 1e-6 for v in values)), 0)
+
+    def units(self, *points: float | None) -> list[int]:
+        return [round((value or 0) * self.per_point) for value in points]
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A stage of a play-off. Two players have `games`; more play each other `cycles` times."""
+
+    games: int = 2
+    cycles: int = 1
+    draw_rate: float = DRAW_RATES["rapid"]
+    decisive: str | None = None  # "sudden-death" or "armageddon": a knockout that always finds a winner
+
+
+@dataclass(frozen=True)
+class Rules:
+    name: str = "default"
+    shape: Shape = field(default_factory=Shape)
+    scoring: Scoring = field(default_factory=Scoring)
+    tiebreaks: tuple[str, ...] = ()
+    playoff: tuple[Stage, ...] = ()
+    playoff_first: bool = True  # or only between those whom the tie-breaks leave level
+    unconfirmed: str = ""
+
+
+def find_rules(rules: Rules | str | os.PathLike[str] | Mapping[str, Any], folder: Path = Path()) -> Rules:
+    """A preset by name, a TOML file, or the table that such a file holds."""
+    if isinstance(rules, Rules):
+        return rules
+    if isinstance(rules, Mapping):
+        return _parsed(dict(rules), "the event's own", "rules")
+    presets = {file.stem: file for file in sorted(PRESETS.glob("*.toml"))}
+    path = presets.get(str(rules)) or folder / Path(rules).expanduser()
+    if not path.is_file():
+        raise (
+            InputError(f"There is no rules file {path}.")
+            if path.suffix
+            else unknown("rules", rules, [*presets, "FILE.toml"])
+        )
+    return _parsed(read_toml(path), path.stem, str(path))
+
+
+def _parsed(table: dict[str, Any], name: str, where: str) -> Rules:
+    checked(
+        table,
+        where,
+        name=str,
+        format=str,
+        rounds=int,
+        scoring=dict,
+        tiebreaks=list,
+        playoff=list,
+        playoff_first=bool,
+        unconfirmed=str,
+    )
+    scoring = checked(
+        table.get("scoring", {}), f"{where}, [scoring]", **dict.fromkeys(Scoring.__dataclass_fields__, NUMBER)
+    )
+    kinds: dict[str, Any] = {"speed": str, "games": int, "cycles": int, "draw_rate": NUMBER, "decisive": str}
+    stages = [checked(stage, f"{where}, [[playoff]]", **kinds) for stage in table.get("playoff", ())]
+    try:
+        for tiebreak in table.get("tiebreaks", ()):
+            if tiebreak not in TIEBREAKS:
+                raise unknown("tie-break", tiebreak, TIEBREAKS)
+        parts: dict[str, Any] = {key: value for key, value in table.items() if key not in ("format", "rounds")}
+        parts["shape"] = Shape(table.get("format"), table.get("rounds"))
+        parts["scoring"] = Scoring(**scoring)
+        parts["tiebreaks"] = tuple(dict.fromkeys(table.get("tiebreaks", ())))
+        parts["playoff"] = tuple(_stage(**stage) for stage in stages)
+        return Rules(**{"name": name, **parts})
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from error
+
+
+def _stage(
+    speed: str = "rapid", games: int = 2, cycles: int = 1, draw_rate: float | None = None, decisive: str | None = None
+) -> Stage:
+    if speed not in DRAW_RATES:
+        raise unknown("speed", speed, DRAW_RATES)
+    if decisive not in (None, "sudden-death", "armageddon"):
+        raise unknown("decisive stage", decisive, ("sudden-death", "armageddon"))
+    draw_rate = DRAW_RATES[speed] if draw_rate is None else draw_rate
+    if not 0 <= draw_rate < 1:
+        raise InputError(f"draw_rate must be at least 0 and under 1, not {draw_rate}.")
+    return Stage(whole_number("games", games, 1, 100), whole_number("cycles", cycles, 1, 10), draw_rate, decisive)

@@ -1,0 +1,51 @@
+"""Read the TOML files that users write, naming whatever in them is wrong."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from halfpoint.data.errors import InputError, unknown
+from halfpoint.data.reading.streams import members, reading, texts
+
+FORMAT = 1
+NUMBER = (int, float)
+_LARGEST = 2**22
+_KINDS = {
+    str: "text in quotes",
+    int: "a whole number",
+    float: "a number",
+    bool: "true or false",
+    list: "a list",
+    dict: "a table",
+}
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    with reading(str(path)):
+        if path.stat().st_size > _LARGEST:
+            raise InputError(f"{path} is past the limit of {_LARGEST // 2**20} MiB for a TOML file.")
+        text = "".join("".join(texts(stream, name, [])) for name, stream in members(path, str(path)) if stream)
+    try:
+        settings = tomllib.loads(text.replace("\xa0", " "))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        hint = " Use straight quotes." if "“" in text else ""
+        raise InputError(f"{path} is not valid TOML: {error}.{hint}") from error
+    if (version := settings.pop("version", FORMAT)) != FORMAT:
+        raise InputError(
+            f"{path} has version {version}, but this halfpoint reads version {FORMAT}. Upgrade to open it."
+        )
+    return settings
+
+
+def checked(table: Any, where: str, **kinds: type | tuple[type, ...]) -> Mapping[str, Any]:
+    """Refuse a key that isn't among `kinds`, or a value of the wrong kind."""
+    if not isinstance(table, dict):
+        raise InputError(f"{where} must be a table of settings.")
+    for key, value in table.items():
+        if key not in kinds:
+            raise InputError(f"{where}: {unknown('setting', key, kinds)}")
+        allowed = kind if isinstance(kind := kinds[key], tuple) else (kind,)
+        if type(value) not in allowed:
+            raise InputError(f"{where}: {key} must be {' or '.join(_KINDS[kind] for kind in allowed)}, not {value!r}.")
+    return table
