@@ -23,7 +23,6 @@ from halfpoint.models.registry import built_in, find
 
 FORMAT = 1
 _SAMPLE = ("chain", "draw")
-_WITNESSES = 20  # games whose chances are saved, to tell later whether the model is still the same
 
 
 def to_tree(fit: Fit) -> xr.DataTree:
@@ -98,7 +97,7 @@ def load_fit(path: str | os.PathLike[str], model: Model | str | None = None) -> 
     if found.name != fit.model.name:
         raise InputError(f"{path} is a fit of the model {fit.model.name}, not {found.name}.")
     fit = replace(fit, model=replace(found, priors=fit.model.priors))
-    if dims[0] != dims[1] or not np.allclose(_witness(fit), record["witness"], rtol=1e-6):
+    if dims[0] != dims[1] or not np.allclose(_witness(fit), record["witness"], rtol=1e-8):
         raise InputError(f"The model {found.name} has changed since {path} was saved. Fit it again.")
     return fit
 
@@ -132,10 +131,14 @@ def _from_tree(tree: xr.DataTree, record: Mapping[str, Any]) -> Fit:
 
 
 def _witness(fit: Fit) -> list[float]:
-    return fit.chances(fit.games.head(_WITNESSES))[:, :, 0].ravel().tolist()
+    """Two sums over every fitted game's chances. A model that gives the same ones has the same posterior."""
+    chances = fit.take(np.array([0])).chances(fit.games)[:, :, 0]
+    return [*chances.sum(axis=0), *(1 + np.cos(np.arange(len(chances)))) @ chances]
 
 
 def _plain(column: pd.Series) -> np.ndarray:
+    if pd.api.types.is_bool_dtype(column) and column.notna().all():
+        return column.to_numpy(bool)
     if pd.api.types.is_numeric_dtype(column):
         return column.to_numpy(dtype=float, na_value=np.nan)
     return column.astype("str").fillna("").to_numpy(dtype=str)

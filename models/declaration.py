@@ -48,6 +48,8 @@ class Model:
 
     def with_priors(self, priors: Mapping[str, Prior | str] | None) -> "Model":
         """A copy with some priors replaced by name. Each keeps its axes."""
+        if not isinstance(priors or {}, Mapping):
+            raise InputError('priors must be a dict, such as {"strength": "Normal(0, 0.2)"}.')
         merged = dict(self.priors)
         for name, given in (priors or {}).items():
             if name not in merged:
@@ -62,9 +64,10 @@ class Model:
 
     def to_pymc(self, games: Any) -> Any:
         """The `pymc.Model` of an event's played games."""
+        from halfpoint.data.load import as_event
         from halfpoint.models.builder import build_for
 
-        return build_for(self, games)
+        return build_for(self, as_event(games))
 
 
 def model(

@@ -88,14 +88,15 @@ def outcomes(games: pd.DataFrame) -> np.ndarray:
 
 
 def _categories(values: pd.Series) -> pd.Series:
-    return values.astype("str").fillna("")
+    """Labels as text, with 5 and 5.0 alike."""
+    text = values.astype("str").fillna("")
+    return text.str.removesuffix(".0") if pd.api.types.is_float_dtype(values) else text
 
 
 def _column(model: Model, games: pd.DataFrame, column: str) -> pd.Series:
     if column not in games:
-        raise InputError(
-            f"{model.name} needs the column '{column}', which these games lack. They have: {listing(games, 30)}."
-        )
+        have = listing((name for name in games if name[0] != "_"), 30)
+        raise InputError(f"{model.name} needs the column '{column}', which these games lack. They have: {have}.")
     return games[column]
 
 

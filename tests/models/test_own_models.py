@@ -81,3 +81,20 @@ def test_pytensor_takes_over_when_translation_fails(round_9, monkeypatch, fault)
         found = hp.fit(copy, round_9, method="map")
     assert not isinstance(store.program_for(copy).gradient.code, str)
     assert found.chances(round_9.games) == pytest.approx(expected.chances(round_9.games))
+
+
+def test_a_model_may_read_rounds_and_numbered_categories(tmp_path, round_9):
+    def declared(late):
+        @hp.model(edge=hp.Normal(0, 1, dims="hall"))
+        def halls(games, edge):
+            return edge[games.hall] * (1 + late * (games.round > 7)), 0, 0
+
+        return halls
+
+    event = hp.load(round_9.games.assign(hall=[0, 5] * 28))
+    fit = hp.fit(declared(1), event, method="map")
+    fit.save(tmp_path / "fit.nc")
+    back = hp.load_fit(tmp_path / "fit.nc", declared(1))
+    assert hp.forecast(event, back, sims=99).table.equals(hp.forecast(event, fit, sims=99).table)
+    with pytest.raises(hp.InputError, match="has changed"):
+        hp.load_fit(tmp_path / "fit.nc", declared(2))

@@ -107,3 +107,8 @@ def test_refine_counts_those_strictly_ahead(players):
     first, second = np.random.default_rng(0).integers(3, size=(2, players, 20))
     place = refine(refine(np.zeros(first.shape, np.int16), first), second)
     assert (place == stats.rankdata(-(first * 3 + second), "min", axis=0) - 1).all()
+
+
+def test_a_decided_match_has_nothing_left_to_play():
+    forecast = simulate(hp.load(match_of(4, 7, 0), rounds=14), KnownOdds.random(["Ann", "Bob"]), 100)
+    assert (len(forecast.games), forecast.table["expected_points"].tolist()) == (0, [7.5, 3.5])

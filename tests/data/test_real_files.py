@@ -1,0 +1,66 @@
+"""Files as their producers wrote them, and small ones after faults in other chess software."""
+
+import pytest
+
+import halfpoint as hp
+
+# players; played, unplayed, pending and play-off games; some points; a notice
+READINGS = {
+    "wild/twic_candidates_2022.pgn": (8, (56, 0, 0, 0), {"Nepo": 9.5}, ""),
+    "wild/lichess_candidates_2022.pgn": (8, (56, 0, 0, 0), {"Nepo": 9.5}, "'Liren Ding' into 'Ding, Liren'"),
+    "wild/twic_candidates_2022_after_round5.pgn": (8, (20, 0, 0, 0), {"Nepo": 3.5}, ""),
+    "wild/pgnmentor_candidates_2022_55_games.pgn": (8, (55, 0, 1, 0), {}, "Nakamura,Hi in round 12"),
+    "wild/chesscom_tata_2026_live.pgn": (14, (49, 0, 42, 0), {"Abdusattorov": 5.5}, ""),
+    "wild/twic_wijk_2022_forfeits.pgn": (14, (87, 4, 0, 0), {"Carlsen": 9.5}, "4 forfeits"),
+    "wild/pgnmentor_wijk_2006_duplicate.pgn": (14, (91, 0, 0, 0), {"Anand": 9, "Topalov": 9}, "1 duplicate"),
+    "wild/pgnmentor_wijk_2021_playoff.pgn": (14, (91, 0, 0, 3), {"Foreest": 8.5, "Giri": 8.5}, "3 play-off"),
+    "wild/pgnmentor_norway_2018_withdrawal.pgn": (9, (36, 0, 0, 0), {"Caruana": 5}, "Ding Liren seems"),
+    "wild/lichess_norway_2023_armageddon.pgn": (10, (45, 0, 0, 29), {}, "29 armageddon"),
+    "wild/cutechess_sprt.pgn": (2, (80, 3, 27, 0), {}, ""),
+    "wild/lichess_womens_world_rapid_2024_swiss.pgn": (110, (605, 0, 0, 0), {"Koneru": 8.5}, ""),
+    "wild/chesscom_world_cup_2025_byes.pgn": (206, (153, 53, 0, 0), {}, "50 byes"),
+    "cases/double-forfeit.pgn": (6, (0, 2, 1, 0), {"Cy": 0.5, "Ann": 0, "Di": 0}, ""),
+    "cases/forfeit.pgn": (2, (1, 1, 0, 0), {"Ann": 1.5, "Bob": 0.5}, ""),
+    "cases/comment-then-blank-line.pgn": (4, (1, 1, 0, 0), {"Bob": 1}, ""),
+    "cases/no-blank-line.pgn": (4, (2, 0, 0, 0), {"Di": 1}, ""),
+    "cases/accents.pgn": (2, (2, 0, 0, 0), {"Blübaum": 1.5, "Kvaløy": 0.5}, "Kvaloy"),
+    "cases/near-names.csv": (4, (4, 0, 0, 0), {"Hao": 2, "Anna": 1.5, "Mariya": 0.5, "Yue": 0}, ""),
+    "cases/bye.pgn": (3, (1, 1, 0, 0), {"Ann": 1, "Cy": 1, "Ola": 0}, ""),
+    "cases/spreadsheet-cp1252.csv": (4, (3, 1, 2, 0), {"Müller": 1.5, "Novák": 1, "Roux": 1, "Åsa": 0.5}, "1252"),
+}
+
+
+@pytest.mark.parametrize("file", READINGS)
+def test_the_right_reading(shared, cli, file):
+    players, counts, points, notice = READINGS[file]
+    found = cli("standings", shared / file, "--json").json
+    assert (len(found["players"]), tuple(found["counts"].values())) == (players, counts)
+    for part, expected in points.items():
+        assert [player["points"] for player in found["players"] if part in player["name"]] == [expected]
+    assert notice in " ".join(found["notices"])
+
+
+def test_an_unsettled_shape_is_asked_for(shared, cli):
+    file = shared / "wild/twic_candidates_2022_after_round5.pgn"
+    assert "--format" in cli("forecast", file).err
+    for option in (("--format", "double-round-robin"), ("--rules", "candidates")):
+        found = cli("forecast", file, *option, "--method", "map", "--sims", 100, "--json").json
+        assert len(found["games"]) == 36
+        assert set(cli("standings", file, *option, "--json").json["notices"]) <= set(found["notices"])
+
+
+def test_several_events_are_listed(shared):
+    file = shared / "wild/twic_weekly_multi_event.pgn"
+    with pytest.raises(hp.InputError, match=r"5 events.*Chebanenko Memorial' \(45 games\).*--event"):
+        hp.load(file)
+    with pytest.raises(hp.InputError, match="fits 2"):
+        hp.load(file, event="lindores")
+    sizes = {"cheban": 45, "prelim": 66, "final 8": 24, "not a gm": 20, "blitz": 77, "*": 232}
+    assert {name: len(hp.load(file, event=name).games) for name in sizes} == sizes
+
+
+def test_berger_tables_predict_real_schedules(shared):
+    whole = hp.load(shared / "events/round-robin/candidates-2022.csv").games
+    rebuilt = hp.load(whole[whole["round"] <= 7], format="double-round-robin").games
+    columns = ["round", "white", "black"]
+    assert set(rebuilt[columns].itertuples(index=False)) == set(whole[columns].itertuples(index=False))
