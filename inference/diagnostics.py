@@ -1,5 +1,6 @@
 """Whether the draws can be trusted, in figures and in plain words."""
 
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 
 MOST_RHAT = 1.01
 LEAST_ESS = 400
+MOST_PARETO_K = 0.7
 
 
 class FitWarning(UserWarning):
@@ -21,6 +23,20 @@ def ess_and_rhat(draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return array_stats.ess(draws, 0, 1), array_stats.rhat(draws, 0, 1)
 
 
+def smoothed_weights(log_ratios: np.ndarray) -> tuple[np.ndarray, float]:
+    """Pareto-smoothed importance weights that sum to 1, and the shape k of their tail."""
+    from arviz_stats.base import array_stats
+
+    finite = np.maximum(log_ratios - log_ratios.max(), -700)
+    try:
+        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+            log_weights, k = array_stats.psislw(-finite)  # it takes log-likelihoods to leave out, so it negates
+    except ValueError:  # the largest ratios are all the same, so there is no tail to smooth
+        log_weights, k = finite, 0
+    weights = np.exp(log_weights - log_weights.max())
+    return weights / weights.sum(), float(np.nan_to_num(k, posinf=99))
+
+
 def check_chains(
     draws: np.ndarray, names: list[str], stats: Mapping[str, np.ndarray], method: str
 ) -> tuple[dict[str, Any], list[str]]:
@@ -28,20 +44,20 @@ def check_chains(
     ess, rhat = np.nan_to_num(ess, nan=0), np.nan_to_num(rhat, nan=99, posinf=99)
     divergences = int(np.sum(stats.get("diverging", 0)))
     more = f"Try --draws {max(4 * draws.shape[1], 1000)}" + (", or --method nuts" if method != "nuts" else "")
-    warnings = []
+    complaints = []
     if rhat.max() > MOST_RHAT:
-        warnings.append(
+        complaints.append(
             f"The chains disagree about {names[rhat.argmax()]} (R-hat {rhat.max():.3f}, above {MOST_RHAT}). "
             f"{more}, or a tighter prior."
         )
     if ess.min() < LEAST_ESS:
-        warnings.append(
+        complaints.append(
             f"The draws of {names[ess.argmin()]} are worth only {ess.min():.0f} independent ones "
             f"(effective sample size under {LEAST_ESS}). {more}."
         )
     if divergences:
-        warnings.append(
+        complaints.append(
             f"The sampler diverged in {divergences:,} of {draws[..., 0].size:,} draws, so it may have missed part "
             "of the posterior. Try a tighter prior, or compare with --method metropolis."
         )
-    return {"min_ess": float(ess.min()), "max_rhat": float(rhat.max()), "divergences": divergences}, warnings
+    return {"min_ess": float(ess.min()), "max_rhat": float(rhat.max()), "divergences": divergences}, complaints

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +16,7 @@ from halfpoint.data.reading.columns import as_pairings
 from halfpoint.inference.compiler import program as compiled
 from halfpoint.inference.compiler.store import program_for
 from halfpoint.inference.diagnostics import ess_and_rhat
+from halfpoint.inference.prior import widened
 from halfpoint.models.declaration import Model
 from halfpoint.models.design import Design, outcomes
 
@@ -71,6 +72,7 @@ class Fit:
         if self.size > 1:
             table["sd"] = flat.std(axis=0, ddof=1)
             table["lower_95"], table["upper_95"] = np.quantile(flat, [0.025, 0.975], axis=0)
+        if self._stats:
             free = table.index.isin(self.flat(free_only=True)[0])
             table.loc[free, ["ess", "rhat"]] = np.transpose(ess_and_rhat(draws[..., free]))
         priors = compiled.parameters(self.model)
@@ -82,11 +84,15 @@ class Fit:
             )
         return table
 
-    def predict(self, games: Event | pd.DataFrame) -> pd.DataFrame:
-        """`p_white`, `p_draw` and `p_black` for each game, averaged over the posterior."""
+    def predict(self, games: Event | pd.DataFrame, *, new_players: bool = False) -> pd.DataFrame:
+        """`p_white`, `p_draw` and `p_black` for each game, averaged over the posterior.
+
+        A category that the fit never saw gets the prior. An unknown player is an error, being most often a
+        misspelling, unless `new_players` gives them the prior too.
+        """
         rows = games.games.query("black != ''") if isinstance(games, Event) else as_pairings(games)
         mean = np.zeros((len(rows), 3))
-        for some, _, block in self._log_chances(rows):
+        for some, _, block in self._log_chances(rows, new_players):
             mean[some] += np.exp(block).sum(axis=2) / self.size
         chances = pd.DataFrame(mean, index=rows.index, columns=["p_white", "p_draw", "p_black"])
         labels = [name for name in ("round", "white", "black") if name in rows and rows[name].notna().any()]
@@ -104,7 +110,7 @@ class Fit:
 
     def with_log_prior(self) -> "Fit":
         """A copy whose `idata` has the log prior of each parameter, as `arviz.psense` needs."""
-        values = [self._last(name) for name in compiled.parameters(self.model)]
+        values = [_draws_last(self._by_draw()[name]) for name in compiled.parameters(self.model)]
         settings = compiled.settings(self.model, self._design.labels)
         with np.errstate(all="ignore"):
             terms = program_for(self.model).log_prior.bind(settings, [v[..., :1] for v in values])(*values)
@@ -158,7 +164,7 @@ class Fit:
 
     def take(self, draws: np.ndarray) -> "Fit":
         """A fit with only these draws, which are numbered across the chains."""
-        posterior = {name: v.reshape(self.size, *v.shape[2:])[None, draws] for name, v in self._posterior.items()}
+        posterior = {name: value[None, draws] for name, value in self._by_draw().items()}
         return replace(self, _posterior=posterior, _stats={}, _groups={})
 
     def flat(self, free_only: bool = False) -> tuple[list[str], np.ndarray]:
@@ -172,15 +178,16 @@ class Fit:
         parts = [self._posterior[name].reshape(*self.shape, -1) for name in priors]
         return names, np.concatenate([np.empty((*self.shape, 0)), *parts], axis=2)
 
-    def _last(self, name: str) -> np.ndarray:
-        value = self._posterior[name]
-        return np.ascontiguousarray(np.moveaxis(value.reshape(self.size, *value.shape[2:]), 0, -1))
+    def _by_draw(self) -> dict[str, np.ndarray]:
+        return {name: value.reshape(self.size, *value.shape[2:]) for name, value in self._posterior.items()}
 
-    def _log_chances(self, games: pd.DataFrame) -> Iterator[tuple[slice, slice, np.ndarray]]:
+    def _log_chances(self, games: pd.DataFrame, new_players: bool = False) -> Iterator[tuple[slice, slice, np.ndarray]]:
         """Blocks of log chances (game, outcome, draw), with the games and the draws that each covers."""
         program = program_for(self.model)
-        columns = self._design.arrays(self.model, program.needs, games)
-        values = [self._last(name) for name in self.model.priors]
+        design = self._design.including(games, new_players)
+        columns = design.arrays(self.model, program.needs, games)
+        drawn = widened(self.model, self._design, design, self._by_draw(), self.seed)
+        values = [_draws_last(drawn[name]) for name in self.model.priors]
         draws_at_once = min(self.size, 512)
         games_at_once = _BLOCK // draws_at_once
         for start in range(0, len(games), games_at_once):
@@ -196,8 +203,5 @@ class Fit:
                 yield some, draws, np.broadcast_to(block, (*block.shape[:2], draws.stop - first))
 
 
-@cache
-def versions() -> dict[str, str]:
-    from importlib.metadata import version
-
-    return {name: version(name) for name in ("halfpoint", "pymc", "pytensor", "nutpie", "numpy")}
+def _draws_last(value: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(np.moveaxis(value, 0, -1))

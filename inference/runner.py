@@ -6,16 +6,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from halfpoint.data.cache import versions
 from halfpoint.data.errors import unknown, whole_number
 from halfpoint.data.event import Event
 from halfpoint.inference.compiler.store import program_for
 from halfpoint.inference.density import Density
 from halfpoint.inference.diagnostics import FitWarning, check_chains
-from halfpoint.inference.fit import Fit, versions
+from halfpoint.inference.fit import Fit
+from halfpoint.inference.methods.laplace import laplace
 from halfpoint.inference.methods.map import optimise
 from halfpoint.inference.methods.metropolis import metropolis
 from halfpoint.inference.methods.nuts import nuts
 from halfpoint.inference.methods.sample import Sample
+from halfpoint.inference.prior import prior_draws
 from halfpoint.models.declaration import Model
 from halfpoint.models.design import Design, outcomes, played_games, sources_of
 
@@ -26,6 +29,7 @@ METHODS: Mapping[str, Callable[[Density, int, np.random.Generator], Sample]] = {
     "nuts": nuts,
     "metropolis": metropolis,
     "map": optimise,
+    "laplace": laplace,
 }
 
 
@@ -35,11 +39,11 @@ def run(model: Model, event: Event, method: str = "nuts", draws: int = DRAWS, se
         raise unknown("method", method, METHODS)
     draws, seed = whole_number("draws", draws, 10, 1_000_000), whole_number("seed", seed, 0, 2**63 - 1)
     games = played_games(event)
-    design = Design.of(model, games, event.players)
+    design = Design.of(model, event)
     program = program_for(model, jacobian=method != "map")
     density = Density(model, program, design, design.arrays(model, program.needs, games), outcomes(games))
     rng = np.random.default_rng(seed)
-    sample = METHODS[method](density, draws, rng) if density.size else Sample(np.empty((1, 1, 0)))
+    sample = METHODS[method](density, draws, rng) if density.size else Sample(np.empty((1, 1, 0)), chained=False)
 
     chains, length, _ = sample.points.shape
     values = density.constrain(sample.points.reshape(chains * length, density.size).T)
@@ -50,11 +54,21 @@ def run(model: Model, event: Event, method: str = "nuts", draws: int = DRAWS, se
 
     figures: dict[str, object] = {"min_ess": None, "max_rhat": None, "divergences": 0}
     complaints = list(sample.warnings)
-    if chains > 1:
+    if sample.chained:
         names, table = fit.flat(free_only=True)
         figures, more = check_chains(table, names, sample.stats, method)
         complaints += more
     return replace(fit, diagnostics={**figures, **sample.figures, "warnings": complaints})
+
+
+def from_prior(model: Model, event: Event, draws: int, seed: int) -> Fit:
+    """Independent draws from the prior, for this event's players and categories."""
+    design = Design.of(model, event)
+    drawn = {
+        name: value[None] for name, value in prior_draws(model, design, draws, np.random.default_rng(seed)).items()
+    }
+    unchecked: dict[str, object] = {"min_ess": None, "max_rhat": None, "divergences": 0, "warnings": []}
+    return Fit(model, "prior", seed, design, drawn, {}, played_games(event).head(0), unchecked, versions())
 
 
 def warn(fit: Fit) -> Fit:

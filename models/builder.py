@@ -78,7 +78,7 @@ def build(model: Model, design: Design, columns: Mapping[str, np.ndarray], obser
 
 def build_for(model: Model, event: Event) -> pm.Model:
     games = played_games(event)
-    design = Design.of(model, games, event.players)
+    design = Design.of(model, event)
     return build(model, design, design.arrays(model, model.needs, games), outcomes(games))
 
 

@@ -82,7 +82,8 @@ def model(
 
     def declare(function: Callable[..., Any]) -> Model:
         taken = list(inspect.signature(function).parameters)[1:]
-        if set(taken) != set(priors):
+        gathers = inspect.getfullargspec(function).varkw
+        if set(taken) - {gathers} - set(priors) or (not gathers and set(priors) - set(taken)):
             raise InputError(
                 f"{function.__name__} must take `games` and then one argument for each prior "
                 f"({listing(priors)}), but it takes: {listing(taken) or 'none'}."

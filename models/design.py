@@ -1,7 +1,7 @@
 """Turn a table of games into the arrays that a model reads."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,52 +11,60 @@ from halfpoint.data.event import Event
 from halfpoint.data.results import OUTCOMES
 from halfpoint.models.declaration import AXES, Model
 
-# Columns that a model may read although no file holds them: name -> (what they come from, how).
-DERIVED: Mapping[str, tuple[tuple[str, ...], Callable[..., np.ndarray]]] = {
-    "rating_dif": (("white_rating", "black_rating"), np.subtract),
+RATING_OF_AN_UNRATED_FIELD = 2200.0
+
+# Columns that a model may read although no file holds them, and those that each comes from.
+DERIVED: Mapping[str, tuple[str, ...]] = {
+    "rating_dif": ("white_rating", "black_rating"),
+    **{f"{side}_{name}": (f"{side}_rating",) for side in ("white", "black") for name in ("elo", "unrated")},
 }
 
 
 @dataclass(frozen=True)
 class Design:
-    """All that is learnt from the fitted games besides the parameters: the labels of each axis."""
+    """All that is learnt from the fitted games besides the parameters."""
 
-    labels: Mapping[str, tuple[str, ...]]
+    labels: Mapping[str, tuple[str, ...]]  # of each axis
+    typical_rating: float = RATING_OF_AN_UNRATED_FIELD  # which stands in for a missing one
 
     @classmethod
-    def of(cls, model: Model, games: pd.DataFrame, players: Iterable[str]) -> "Design":
-        labels = {"player": tuple(players)}
-        if model.players not in (None, len(labels["player"])):
+    def of(cls, model: Model, event: Event) -> "Design":
+        if model.players not in (None, len(event.players)):
             raise InputError(
-                f"{model.name} is a model of {model.players} players, but there are {len(labels['player']):,}."
+                f"{model.name} is a model of {model.players} players, but there are {len(event.players):,}."
             )
-        for axis in axes_of(model):
-            columns = [column for column in (axis, f"white_{axis}", f"black_{axis}") if column in games]
-            seen = {label for column in columns for label in _categories(games[column]).unique()} - {""}
-            labels.setdefault(axis, AXES.get(axis) or tuple(sorted(seen)))
-        return cls(labels)
+        labels = {axis: AXES.get(axis, ()) for axis in axes_of(model)} | {"player": event.players}
+        ratings = event.ratings.dropna()
+        design = cls(labels, float(ratings.median())) if len(ratings) else cls(labels)
+        return design.including(played_games(event))
+
+    def including(self, games: pd.DataFrame, players: bool = False) -> "Design":
+        """With the categories of these games, and if asked their players, added at the end of each axis."""
+        labels = dict(self.labels)
+        for axis in labels.keys() - AXES.keys():
+            columns = (axis, f"white_{axis}", f"black_{axis}") if axis != "player" else ("white", "black") * players
+            seen = {label for column in columns if column in games for label in _categories(games[column]).unique()}
+            labels[axis] += tuple(sorted(seen.difference(labels[axis]))) if seen else ()
+        return replace(self, labels=labels)
 
     def arrays(self, model: Model, needs: Iterable[str], games: pd.DataFrame) -> dict[str, np.ndarray]:
         """Each needed column as numbers. Players and categories become positions on their axis."""
-        arrays = {}
-        for column in needs:
-            if axis := axis_of(model, column):
-                arrays[column] = self._positions(axis, _categories(_column(model, games, column)))
-            elif column in DERIVED and column not in games:
-                sources, combine = DERIVED[column]
-                arrays[column] = combine(*(_numbers(model, games, source) for source in sources))
-            else:
-                arrays[column] = _numbers(model, games, column)
-        return arrays
+        return {column: self._array(model, games, column) for column in needs}
 
-    def _positions(self, axis: str, values: pd.Series) -> np.ndarray:
-        positions = pd.Index(self.labels[axis], dtype="str").get_indexer(values)
-        if (positions < 0).any():
-            raise InputError(
-                f"Unknown {axis}: {listing(values[positions < 0].unique())}. "
-                f"The fit knows {listing(self.labels[axis])}."
-            )
-        return positions.astype(np.int64)
+    def _array(self, model: Model, games: pd.DataFrame, column: str) -> np.ndarray:
+        if axis := axis_of(model, column):
+            values = _categories(_column(model, games, column))
+            positions = pd.Index(self.labels[axis], dtype="str").get_indexer(values)
+            if (positions < 0).any():
+                strangers = listing(values[positions < 0].unique())
+                raise InputError(f"Unknown {axis}: {strangers}. The fit knows {listing(self.labels[axis])}.")
+            return positions.astype(np.int64)
+        if column not in DERIVED or column in games:
+            return _numbers(model, games, column)
+        if column == "rating_dif":
+            return _numbers(model, games, "white_rating") - _numbers(model, games, "black_rating")
+        rating = games[DERIVED[column][0]].to_numpy(dtype=float, na_value=np.nan)
+        return np.isnan(rating) * 1.0 if column.endswith("unrated") else np.nan_to_num(rating, nan=self.typical_rating)
 
 
 def axes_of(model: Model) -> tuple[str, ...]:
@@ -73,7 +81,7 @@ def axis_of(model: Model, column: str) -> str | None:
 
 def sources_of(needs: Iterable[str]) -> list[str]:
     """The columns that a table must have for a model to read `needs`."""
-    return list(dict.fromkeys(name for need in needs for name in DERIVED.get(need, ((need,),))[0]))
+    return list(dict.fromkeys(name for need in needs for name in DERIVED.get(need, (need,))))
 
 
 def played_games(event: Event) -> pd.DataFrame:
@@ -88,8 +96,8 @@ def outcomes(games: pd.DataFrame) -> np.ndarray:
 
 
 def _categories(values: pd.Series) -> pd.Series:
-    """Labels as text, with 5 and 5.0 alike."""
-    text = values.astype("str").fillna("")
+    """Labels as text, with 5 and 5.0 alike, and "?" for none."""
+    text = values.astype("str").fillna("?").replace("", "?")
     return text.str.removesuffix(".0") if pd.api.types.is_float_dtype(values) else text
 
 

@@ -32,13 +32,12 @@ def compile_model(model: Model, jacobian: bool) -> Program:
     rng, needs = np.random.default_rng(0), model.needs
     labels = {axis: AXES.get(axis) or tuple(map(str, range(_LABELS))) for axis in ("player", *axes_of(model))}
     columns = {
-        name: rng.integers(_LABELS, size=_GAMES) if axis_of(model, name) else rng.uniform(0.5, 1, _GAMES)
-        for name in needs
+        name: rng.integers(_LABELS, size=_GAMES) if axis_of(model, name) else _made_up(name, rng) for name in needs
     }
     observed = np.arange(_GAMES) % 3
     data = compiled.settings(model, labels) | {f"games.{name}": values for name, values in columns.items()}
     data |= {"game": _GAMES, "tally": np.eye(3)[observed], "prior_share": 1.0}
-    free = [rng.normal(0, 0.3, (*shape, 2)) for shape in compiled.unconstrained_shapes(model, labels)]
+    free = [rng.normal(0, 0.1, (*shape, 2)) for shape in compiled.unconstrained_shapes(model, labels)]
 
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         own = builder.placeholders(model)
@@ -72,6 +71,10 @@ def compile_model(model: Model, jacobian: bool) -> Program:
             log_prior=_routine(list(given.values()), _log_priors(model, built, given), data, [*examples.values()]),
             log_chances=chances,
         )
+
+
+def _made_up(column: str, rng: np.random.Generator) -> np.ndarray:
+    return rng.uniform(0.5, 1, _GAMES) * (2500 if column.endswith(("_rating", "_elo")) else 1)
 
 
 def _log_priors(model: Model, built: pm.Model, given: Mapping[str, Any]) -> list[Any]:

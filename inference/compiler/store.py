@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 
+from halfpoint.data.cache import digest
 from halfpoint.data.progress import announce
 from halfpoint.inference.compiler.program import Program, free_parameters, parameters
 from halfpoint.models.declaration import Model
@@ -25,3 +26,11 @@ def program_for(model: Model, jacobian: bool = True) -> Program:
 
         _programs[key] = compile_model(model, jacobian)
     return _programs[key]
+
+
+def fingerprint(model: Model) -> str | None:
+    """A digest of just what the model computes, and of its priors. None if that can't be written down."""
+    program = program_for(model)
+    if not all(isinstance(routine.code, str) for routine in (program.logp, program.constrain, program.log_chances)):
+        return None
+    return digest(program.logp, program.constrain, program.log_chances, model.name, dict(model.priors), model.players)

@@ -14,3 +14,4 @@ class Sample:
     stats: Mapping[str, np.ndarray] = field(default_factory=dict)  # each (chain, draw)
     figures: Mapping[str, float] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
+    chained: bool = True  # whether the draws are Markov chains, which need checking as such
