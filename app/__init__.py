@@ -21,6 +21,8 @@ _HOMES = {
         *("Model", "math", "model", "Beta", "Dirichlet", "Exponential", "Fixed", "Gamma"),
         *("HalfNormal", "LogNormal", "Normal", "StudentT", "Uniform"),
     ],
+    "studies.backtest": ["backtest"],
+    "studies.compare": ["compare"],
     "studies.fit": ["fit"],
     "studies.forecast": ["forecast"],
     "studies.standings": ["standings"],

@@ -1,7 +1,7 @@
 """`Event`: who plays, what has happened, and what is still to come."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data import limits
+from halfpoint.data.cache import digest
 from halfpoint.data.errors import InputError, whole_number
 from halfpoint.data.results import PENDING
 from halfpoint.data.rules import Rules
@@ -118,6 +119,17 @@ class Event:
             _ratings={**ratings, **self._ratings},
             _withdrawals=replace(self._withdrawals, named=left),
         )
+
+    def with_only(self, games: pd.DataFrame, everyone: bool = False) -> "Event":
+        """Some of the rows of `games`, as a plain collection that knows nothing of the others."""
+        present = {*games["white"], *games["black"]}
+        roster = tuple(name for name in self.players if everyone or name in present)
+        return Event(self.name, roster, games.reset_index(drop=True))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest that differs between any two events that do."""
+        return digest(*(getattr(self, part.name) for part in fields(self)))
 
     def pairings(self, white: Any, black: Any) -> pd.DataFrame:
         """Games that might be played between these players, in the conditions of the next real one."""

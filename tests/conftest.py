@@ -15,6 +15,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--full-calibration", action="store_true", help="run simulation-based calibration at length")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
     os.environ["HALFPOINT_CACHE"] = str(tmp_path_factory.mktemp("cache"))

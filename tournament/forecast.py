@@ -71,7 +71,7 @@ def summarise(event: Event, plan: Plan, tally: Tally, errors: pd.DataFrame, equa
     names, unit = pd.Index(event.players, name="name"), 0.5
     scores = np.arange(plan.most_points + 1) * unit
     spread = tally.points / tally.sims
-    lower, upper = (scores[(spread.cumsum(axis=1) >= level).argmax(axis=1)] for level in (0.025, 0.975))
+    lower, upper = (scores[bound] for bound in tally.interval())
     means = pd.DataFrame(tally.means())
     for figures in (means, errors):
         figures["expected_points"] *= unit

@@ -45,13 +45,13 @@ def simulate(event: Event, odds: Odds, sims: int = SIMS, seed: int = 0) -> Forec
     return summarise(event, plan, total, errors, between_equals(event, odds))
 
 
-def run_plan(plan: Plan, players: int, sims: int, seed: int) -> tuple[Tally, pd.DataFrame]:
+def run_plan(plan: Plan, players: int, sims: int, seed: int, batches: int = BATCHES) -> tuple[Tally, pd.DataFrame]:
     """The counts, and the Monte Carlo error of their means.
 
     Tournaments take the posterior draws in order, and are tallied in batches. A batch has its own run of
     draws and its own dice, so the spread between batches measures the sampler's error and the dice's together.
     """
-    batches, lanes = min(BATCHES, sims), max(_HELD // plan.width, 16)
+    batches, lanes = min(batches, sims), max(_HELD // plan.width, 16)
     total, means = Tally(players, plan.most_points), []
     with progress("Simulating", sims) as advance:
         for batch in range(batches):

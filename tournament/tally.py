@@ -55,6 +55,11 @@ class Tally:
             "p_win": self.places[:, 0] / self.sims,
         }
 
+    def interval(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each player's central 95% interval of final points."""
+        below = self.points.cumsum(axis=1) / self.sims
+        return (below >= 0.025).argmax(axis=1), (below >= 0.975).argmax(axis=1)
+
     def _forget(self) -> None:
         if len(self.leaders) > MOST_GROUPS:
             self.leaders = Counter(dict(self.leaders.most_common(MOST_GROUPS // 2)))

@@ -23,9 +23,9 @@ def forecast(
     everything: options.Everything = False,
 ) -> None:
     """Forecast how an event will end."""
-    from halfpoint.models.registry import find
     from halfpoint.report.forecast import forecast_document
     from halfpoint.studies import forecast as study
+    from halfpoint.studies.choices import models_with
     from halfpoint.studies.fit import fit
 
     output.check(".nc")
@@ -38,7 +38,7 @@ def forecast(
             raise InputError(f"{listing(unused)} can't change a saved fit. Leave out --fit to fit again.")
         fitted = load_fit(saved, model)
     else:
-        chosen = find(model or study.DEFAULT_MODEL).with_priors(settings.pop("priors", None))
+        chosen = models_with(model or study.DEFAULT_MODEL, settings.pop("priors", None))[0]
         study.check_forecastable(chosen, event, study.SIMS if sims is None else sims)
         fitted = fit(chosen, event, **settings)
     result = study.forecast(event, fitted, **given(sims=sims, seed=fitting.seed))

@@ -4,6 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields, is_dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -51,6 +52,14 @@ def assignments(flag: str, form: str, texts: Iterable[str] | None) -> dict[str, 
     return found
 
 
+def whole_numbers(flag: str, texts: Iterable[str] | None) -> list[int] | None:
+    """Read an option that is repeated, or holds a list with commas."""
+    try:
+        return [int(part) for text in texts or () for part in text.split(",")] or None
+    except ValueError:
+        raise InputError(f"{flag} takes whole numbers, not '{' '.join(texts or ())}'.") from None
+
+
 def given(**options: Any) -> dict[str, Any]:
     """The options that the user set, so that the Python API keeps the only copy of each default."""
     return {name: value for name, value in options.items() if value is not None}
@@ -66,7 +75,7 @@ GAMES, SHAPE, FITTING, SIMULATING, OUTPUT = (
 
 AfterRound = Annotated[int | None, option("--after-round", "N", GAMES, "Hide all that came after this round.")]
 ModelName = Annotated[str | None, option("--model", "NAME|FILE.py:NAME", FITTING, "See `halfpoint models`.")]
-Method = Annotated[str | None, option("--method", "NAME", FITTING, "nuts (default), metropolis or map.")]
+Method = Annotated[str | None, option("--method", "NAME", FITTING, "nuts (default), metropolis, map, laplace.")]
 Everything = Annotated[bool, option("--all", None, OUTPUT, "Show every table in full.")]
 Sims = Annotated[int | None, option("--sims", "N", SIMULATING, "Tournaments to simulate (default 100,000).")]
 
@@ -107,9 +116,21 @@ class Fitting:
     prior: Annotated[list[str] | None, option("--prior", "'NAME=SPEC'", FITTING, "As in 'strength=Normal(0, 1)'.")] = (
         None
     )
-    draws: Annotated[int | None, option("--draws", "N", FITTING, "In each of four chains (default 1,000).")] = None
+    priors: Annotated[str | None, option("--priors", "FILE.toml", FITTING, "Read priors from a file.")] = None
+    draws: Annotated[int | None, option("--draws", "N", FITTING, "In each of four chains.")] = None
     seed: Annotated[int | None, option("--seed", "N", FITTING, "The default is fixed.")] = None
 
     def settings(self) -> dict[str, Any]:
-        priors = assignments("--prior", "NAME=SPEC, as in 'strength=Normal(0, 0.2)'", self.prior)
+        from halfpoint.studies.choices import read_priors
+
+        named = assignments("--prior", "NAME=SPEC, as in 'strength=Normal(0, 0.2)'", self.prior)
+        priors = {**read_priors(self.priors and Path(self.priors)), **named}
         return given(priors=priors or None, draws=self.draws, seed=self.seed)
+
+
+@dataclass(frozen=True)
+class Workers:
+    jobs: Annotated[int | None, option("--jobs", "N", FITTING, "Run on this many processes.")] = None
+
+    def settings(self) -> dict[str, Any]:
+        return given(**vars(self))

@@ -18,7 +18,7 @@ from halfpoint.models.registry import find
 from halfpoint.tournament.forecast import Forecast
 from halfpoint.tournament.simulate import SIMS, check_playable, simulate
 
-DEFAULT_MODEL = "candidates"
+DEFAULT_MODEL = "davidson"
 
 
 def forecast(
@@ -37,7 +37,7 @@ def forecast(
     if not isinstance(fit, Fit):
         fit = runner.warn(runner.run(find(fit), event, seed=seed))
     result = simulate(event, fit, sims, seed)
-    return replace(result, about=fit.about(), notices=(*result.notices, *_mismatches(event, fit)))
+    return replace(result, about=fit.about(), notices=(*result.notices, *_caveats(event, fit)))
 
 
 def check_forecastable(model: Model, event: Event, sims: int) -> None:
@@ -49,12 +49,15 @@ def check_forecastable(model: Model, event: Event, sims: int) -> None:
     check_playable(event, sims)
 
 
-def _mismatches(event: Event, fit: Fit) -> list[str]:
+def _caveats(event: Event, fit: Fit) -> list[str]:
     def results(games: pd.DataFrame) -> Counter[tuple[str, ...]]:
         return Counter(zip(games["white"], games["black"], games["result"], strict=True))
 
     played, fitted = results(played_games(event)), results(fit.games)
     notices = []
+    if "white_unrated" in program_for(fit.model).needs and len(unrated := event.ratings.index[event.ratings.isna()]):
+        who = "Nobody has a rating" if len(unrated) == len(event.players) else f"No rating for {listing(unrated, 6)}"
+        notices.append(f"{who}, so strength is learnt from the results, starting from the middle of the field.")
     if extra := (fitted - played).total():
         notices.append(
             f"The fit has seen {plural(extra, 'result')} that this event doesn't have. "

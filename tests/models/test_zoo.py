@@ -42,7 +42,7 @@ def test_the_compiled_density_is_the_pymc_models(name):
     event = games_for(model)
     built, program, games = model.to_pymc(event), program_for(model), played_games(event)
     assert isinstance(program.gradient.code, str), "a built-in model should not need PyTensor's slow compiler"
-    design = Design.of(model, games, event.players)
+    design = Design.of(model, event)
     density = Density(model, program, design, design.arrays(model, program.needs, games), outcomes(games))
 
     centre, width = density.guess

@@ -1,0 +1,69 @@
+"""The commands that run many fits."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from halfpoint.cli import options
+from halfpoint.cli.options import FITTING, Fitting, Source, Workers, given, option, whole_numbers
+from halfpoint.cli.output import Output, say
+
+HELD_OUT = "Held-out games"
+ModelNames = Annotated[list[str] | None, option("--model", "NAME|FILE.py:NAME", FITTING, "Give one or more.")]
+Methods = Annotated[list[str] | None, option("--method", "NAME", FITTING, "nuts (default), metropolis, map, laplace.")]
+
+
+def compare(
+    source: Source,
+    fitting: Fitting,
+    workers: Workers,
+    output: Output,
+    after_round: options.AfterRound = None,
+    models: ModelNames = None,
+    methods: Methods = None,
+    splits: Annotated[int | None, option("--splits", "K", HELD_OUT, "How many splits (default 5).")] = None,
+    share: Annotated[float | None, option("--test-share", "P", HELD_OUT, "Held out in each (default 0.2).")] = None,
+    forward: Annotated[bool, option("--forward", None, HELD_OUT, "Hold out the latest games.")] = False,
+    sizes: Annotated[list[str] | None, option("--train-size", "N,N", HELD_OUT, "Learn from so few games.")] = None,
+    loo: Annotated[bool, option("--loo", None, HELD_OUT, "Use PSIS leave-one-out instead of splits.")] = False,
+) -> None:
+    """Score models and methods on games that they have not seen."""
+    from halfpoint.report.scores import comparison_document
+    from halfpoint.studies.compare import compare
+
+    output.check()
+    chosen = given(
+        models=models, methods=methods, splits=splits, test_share=share, train_size=whole_numbers("--train-size", sizes)
+    )
+    result = compare(
+        source.load(after_round), forward=forward, loo=loo, **chosen, **fitting.settings(), **workers.settings()
+    )
+    say("Notice", result.notices)
+    output.show(result.to_dict(), comparison_document(result))
+
+
+def backtest(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Finished events, or folders of them.")],
+    fitting: Fitting,
+    workers: Workers,
+    output: Output,
+    models: ModelNames = None,
+    method: Annotated[
+        str | None, option("--method", "NAME", FITTING, "laplace (default), nuts, metropolis, map.")
+    ] = None,
+    sims: Annotated[int | None, option("--sims", "N", FITTING, "Tournaments for each round (default 10,000).")] = None,
+) -> None:
+    """Replay events round by round, and score each model's forecasts."""
+    from halfpoint.report.scores import backtest_document
+    from halfpoint.studies.backtest import backtest
+
+    output.check()
+    result = backtest(
+        list(map(str, paths)),
+        **given(models=models, method=method, sims=sims),
+        **fitting.settings(),
+        **workers.settings(),
+    )
+    say("Notice", result.notices)
+    output.show(result.to_dict(), backtest_document(result))

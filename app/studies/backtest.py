@@ -1,0 +1,177 @@
+"""`halfpoint.backtest`: replay events round by round, and score what each model would have said."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from halfpoint.data.canvas import Axes
+from halfpoint.data.errors import InputError, listing, plural
+from halfpoint.data.event import Event
+from halfpoint.data.load import as_event
+from halfpoint.data.plain import records
+from halfpoint.data.reading.sources import files_in
+from halfpoint.data.rules import Rules
+from halfpoint.inference import runner
+from halfpoint.models import Fixed, Model
+from halfpoint.models.design import outcomes
+from halfpoint.models.registry import find
+from halfpoint.report import plots
+from halfpoint.studies import scores
+from halfpoint.studies.choices import Models, Priors, methods_of, models_with, read_priors, several
+from halfpoint.studies.forecast import DEFAULT_MODEL, check_forecastable
+from halfpoint.studies.tasks import Task, run_tasks
+from halfpoint.tournament.simulate import FORMATS, run_plan
+from halfpoint.tournament.standings import standings_of
+
+BASELINES = ("constant", "ratings-only")
+CONSTANT_RATES = Fixed([0.28, 0.56, 0.16])  # from scripts/estimate_priors.py
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Backtest:
+    """`table` has each model's scores. `X_se` is a standard error clustered by event, and `X_vs_B` the
+    paired difference from the baseline B. `calibration` sets forecast chances against what happened, and
+    `by_event` has the main scores of each event."""
+
+    events: int
+    games: int
+    table: pd.DataFrame
+    calibration: pd.DataFrame
+    by_event: pd.DataFrame
+    notices: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        shown = self.table[["model", "log_loss", "brier", "rps", "winner_log_loss", "coverage_95"]]
+        return "\n".join([f"<Backtest of {self.events} events>", shown.round(4).to_string(index=False), *self.notices])
+
+    def plot_calibration(self, ax: Axes = None) -> Axes:
+        """How often outcomes happened, against the chances that they were given."""
+        return plots.calibration(self.calibration, ax)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `halfpoint backtest --json` prints."""
+        tables = {"rows": self.table, "calibration": self.calibration, "by_event": self.by_event}
+        counts = {"events": self.events, "games": self.games}
+        return {**counts, **{name: records(table) for name, table in tables.items()}, "notices": list(self.notices)}
+
+
+def backtest(
+    events: Any,
+    models: Models = DEFAULT_MODEL,
+    *,
+    method: str = "laplace",
+    priors: Priors = None,
+    draws: int = 250,
+    sims: int = 10_000,
+    seed: int = runner.SEED,
+    jobs: int = 1,
+) -> Backtest:
+    """Forecast every round of finished events from the rounds before it, beside two baselines.
+
+    Parameters
+    ----------
+    events : `Event`s, files, or folders in which each file is an event.
+    priors : a dict or a TOML file. A table named `davidson` also sets the ratings-only baseline, and one
+        named `constant` the constant rates.
+    """
+    (method,), given = methods_of(method), read_priors(priors)
+    chosen = models_with(models, given)
+    if clash := [model.name for model in chosen if model.name in BASELINES]:
+        raise InputError(f"'{clash[0]}' is the name of a baseline, which is always included.")
+    finished, notices = [], []
+    for event in load_events(events):
+        if reason := _unfit(event):
+            notices.append(f"Left out {event.name}: {reason}.")
+        else:
+            finished.append(event)
+    if not finished:
+        raise InputError(f"There is no finished event to replay. {listing(notices, 3)}")
+    for model in chosen:
+        check_forecastable(model, finished[0], sims)
+
+    chosen += _baselines(given)
+    settings = {"method": method, "draws": draws, "sims": sims, "seed": seed}
+    tasks = [Task(_replay, model, event, settings) for event in finished for model in chosen]
+    tables: dict[str, list[pd.DataFrame]] = {"games": [], "winner": [], "players": []}
+    warned = dict.fromkeys((model.name for model in chosen), 0)
+    for at, (task, result) in enumerate(zip(tasks, run_tasks(tasks, "Replaying events", jobs), strict=True)):
+        warned[task.model.name] += result["warned"]
+        for name, parts in tables.items():
+            parts.append(pd.DataFrame(result[name]).assign(model=task.model.name, event=at // len(chosen)))
+    games, winner, players = (pd.concat(parts, ignore_index=True) for parts in tables.values())
+    fits = len(winner) // len(chosen)
+    notices += [f"{name} warned in {n} of {plural(fits, 'fit')}; try --method nuts." for name, n in warned.items() if n]
+
+    games = pd.concat([games, scores.of_games(games[scores.CHANCES].to_numpy(), games["outcome"].to_numpy())], axis=1)
+    measures = {"log_loss": games, "brier": games, "rps": games, "winner_log_loss": winner, "coverage_95": players}
+    table = pd.concat([scores.against_baselines(rows, name, BASELINES) for name, rows in measures.items()], axis=1)
+    by_event = pd.concat([rows.groupby(["event", "model"])[name].mean() for name, rows in measures.items()], axis=1)
+    by_event = by_event.rename(index=lambda at: finished[at].name, level="event").reset_index()
+    calibration = scores.calibration(games)
+    table["calibration_error"] = scores.calibration_error(calibration)
+    return Backtest(
+        len(finished), len(games) // len(chosen), table.reset_index(), calibration, by_event, tuple(notices)
+    )
+
+
+def load_events(sources: Any) -> Iterable[Event]:
+    for source in [sources] if isinstance(sources, pd.DataFrame) else several(sources):
+        if isinstance(source, str | os.PathLike) and (folder := Path(source).expanduser()).is_dir():
+            described = sorted(folder.glob("*.toml"))  # event files stand for the games' files beside them
+            yield from load_events([*(described or files_in(folder)), *sorted(folder.glob("[!.]*/"))])
+        else:
+            yield as_event(source)
+
+
+def _unfit(event: Event) -> str:
+    if event.format not in FORMATS:
+        return f"it is a {event.format} event" if event.format else "its games don't settle its format"
+    if event.counts["pending"] or not event.counts["played"]:
+        return "it is not finished"
+    return "some games have no round" if event.games.query("status == 'played'")["round"].isna().any() else ""
+
+
+def _baselines(priors: Any) -> list[Model]:
+    constant = find("base-rate").with_priors({"rates": CONSTANT_RATES, **priors.get("constant", {})})
+    davidson = find("davidson").with_priors(priors.get("davidson"))
+    centres = {
+        name: Fixed(prior.values.get("mu", prior.values.get("value", 0))) for name, prior in davidson.priors.items()
+    }
+    return [
+        replace(model, name=name)
+        for model, name in zip((constant, davidson.with_priors(centres)), BASELINES, strict=True)
+    ]
+
+
+def _replay(model: Model, event: Event, method: str, draws: int, sims: int, seed: int) -> dict[str, Any]:
+    # Events differ in their tie-breaks, so the winner is judged on points alone.
+    event = replace(event, rules=Rules(scoring=event.rules.scoring))
+    final, played = standings_of(event).table["points"], event.games.query("status == 'played'")
+    result: dict[str, Any] = {"games": [], "winner": [], "players": [], "warned": 0}
+    for number, games in played.groupby("round"):
+        known = event.after_round(number - 1)
+        fit = runner.run(model, known, method, draws, seed)
+        result["warned"] += bool(fit.diagnostics["warnings"])
+        chances = fit.chances(_as_known(known, games)).mean(axis=2)
+        rows = zip(chances.tolist(), outcomes(games).tolist(), strict=True)
+        result["games"] += [dict(zip(scores.CHANCES, p, strict=True), outcome=outcome) for p, outcome in rows]
+
+        tally, _ = run_plan(FORMATS[str(known.format)](known, fit), len(known.players), sims, seed, batches=1)
+        seats = pd.Index(known.players).get_indexer(final.index)
+        shares = (tally.places[seats, 0] + 0.5) / (sims + len(seats) / 2)  # a winner never sampled is not impossible
+        result["winner"].append({"winner_log_loss": -np.log(shares[final == final.max()]).mean()})
+        lower, upper = (bound[seats] / event.rules.scoring.per_point for bound in tally.interval())
+        result["players"] += [{"coverage_95": float(held)} for held in (lower <= final) & (final <= upper)]
+    return result
+
+
+def _as_known(known: Event, games: pd.DataFrame) -> pd.DataFrame:
+    """The next round's games as they were listed beforehand, without a trace of how they went."""
+    key = ["round", "white", "black"]
+    pending = known.games.query("status == 'pending'").drop_duplicates(key)
+    return games[key].merge(pending, on=key, how="left")

@@ -1,0 +1,226 @@
+"""`halfpoint.compare`: score models and methods on games that they have not seen."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice, product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from halfpoint.data.errors import InputError, plural, whole_number
+from halfpoint.data.event import Event
+from halfpoint.data.load import as_event
+from halfpoint.data.plain import records
+from halfpoint.inference import runner
+from halfpoint.inference.diagnostics import MOST_PARETO_K
+from halfpoint.models import Model
+from halfpoint.models.declaration import AXES
+from halfpoint.models.design import outcomes, played_games
+from halfpoint.studies import splits as splitting
+from halfpoint.studies.choices import Models, Priors, methods_of, models_with, several
+from halfpoint.studies.forecast import DEFAULT_MODEL
+from halfpoint.studies.tasks import Task, run_tasks
+
+OUTCOMES = AXES["outcome"]
+BASE_RATE = ("base-rate", "baseline")
+
+type Held = list[tuple[np.ndarray, np.ndarray]]  # for each split: the test games, and the chances given them
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """`table` has a row for each model, method and training size. `log_lik` is the mean for a held-out game,
+    and `vs_best` and `vs_base_rate` are paired differences. `confusion` counts actual against predicted."""
+
+    games: int
+    how: str
+    table: pd.DataFrame
+    findings: tuple[str, ...]
+    notices: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        shown = self.table[["model", "method", "train_size", "log_lik", "se", "accuracy"]].round(4)
+        return "\n".join([f"<Comparison: {self.how}>", shown.to_string(index=False), *self.findings, *self.notices])
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `halfpoint compare --json` prints."""
+        rows = records(self.table)
+        for row in rows:
+            row["by_outcome"] = {name: row.pop(f"log_lik_{name}") for name in OUTCOMES}
+        texts = {"findings": list(self.findings), "notices": list(self.notices)}
+        return {"games": self.games, "how": self.how, "rows": rows, **texts}
+
+
+def compare(
+    games: Any,
+    models: Models = DEFAULT_MODEL,
+    methods: str | Sequence[str] = "nuts",
+    *,
+    priors: Priors = None,
+    splits: int = 5,
+    test_share: float = 0.2,
+    forward: bool = False,
+    train_size: int | Sequence[int] = (),
+    loo: bool = False,
+    draws: int = runner.DRAWS,
+    seed: int = runner.SEED,
+    jobs: int = 1,
+) -> Comparison:
+    """Score each model under each method on the same held-out games, beside chance and the base rate.
+
+    Parameters
+    ----------
+    splits, test_share : how many random splits, stratified by outcome, and the share that each holds out.
+    forward : hold out the latest games instead, in `splits` blocks.
+    train_size : learn from only so many games. Several sizes show where averaging starts to beat MAP.
+    loo : use ArviZ's PSIS-LOO on one fit, in place of splits.
+    """
+    event, chosen, methods = as_event(games), models_with(models, priors), methods_of(methods)
+    played, sizes = played_games(event), sorted(set(several(train_size)))
+    outcome, cells = outcomes(played), list(product(chosen, methods))
+    splits, seed = whole_number("splits", splits, 1, 10_000), whole_number("seed", seed, 0, 2**63 - 1)
+    if not 0 < test_share < 1 or not 0 < round(len(played) * test_share) < len(played):
+        raise InputError(
+            f"A share of {test_share:g} of {plural(len(played), 'game')} leaves none to test or none to learn from."
+        )
+    if loo and (sizes or forward or "map" in methods):
+        raise InputError("--loo needs draws from one fit to all the games, so not map, --train-size or --forward.")
+
+    everything = np.arange(len(played))
+    if loo:
+        how, parts = "leave-one-out, by Pareto-smoothed importance sampling", [(everything, everything)]
+    elif forward:
+        parts = list(splitting.forward(played, splits, test_share))
+        how = f"the latest {test_share:.0%}, in {plural(len(parts), 'block')} forward in time"
+    else:
+        parts = list(splitting.stratified(outcome, splits, test_share, seed))
+        how = f"{plural(splits, 'stratified split')}, each holding out {test_share:.0%}"
+    available = min(len(train) for train, _ in parts)
+    sizes = [whole_number("The training size", size, 1, available) for size in sizes] or [None]
+
+    tasks = [
+        Task(_leave_one_out, model, event, {"method": method, "draws": draws, "seed": seed})
+        if loo
+        else Task(
+            _hold_out,
+            model,
+            event,
+            {
+                "train": sorted(train[:size].tolist()),
+                "test": test.tolist(),
+                "method": method,
+                "draws": draws,
+                "seed": seed,
+            },
+        )
+        for size in sizes
+        for model, method in cells
+        for train, test in parts
+    ]
+    results, rows, findings, notices = iter(run_tasks(tasks, "Fitting", jobs)), [], [], list(event.notices)
+    gains: dict[tuple[str, str], dict[int, tuple[float, float]]] = {}
+    for size in sizes:
+        held, extras = _baselines(outcome, [(train[:size], test) for train, test in parts], loo), {}
+        for model, method in cells:
+            own = list(islice(results, len(parts)))
+            held[model.name, method] = [(test, np.array(r["chances"])) for (_, test), r in zip(parts, own, strict=True)]
+            extras[model.name, method] = own[0].get("figures", {})
+            if complaints := [result["warnings"][0] for result in own if result["warnings"]]:
+                notices.append(
+                    f"{model.name} by {method} warned in {len(complaints)} of {len(own)} fits: {complaints[0]}"
+                )
+        scored = {cell: _log_liks(each, outcome) for cell, each in held.items()}
+        best = max(scored.values(), key=lambda terms: terms.mean())
+        for cell, terms in scored.items():
+            row = {"model": cell[0], "method": cell[1], "train_size": size or available - loo}
+            for name, base in (("log_lik", 0), ("vs_best", best), ("vs_base_rate", scored[BASE_RATE])):
+                row[name], row["se" if name == "log_lik" else f"{name}_se"] = _mean_and_error(terms - base)
+            if cell[1] not in ("map", "baseline") and (cell[0], "map") in scored:
+                gain = gains.setdefault(cell, {})[size or available] = _mean_and_error(terms - scored[cell[0], "map"])
+                row["vs_map"], row["vs_map_se"] = gain
+            rows.append(row | _by_outcome(held[cell], terms, outcome, cell[0] == "chance") | extras.get(cell, {}))
+    findings = [_finding(*cell, by_size) for cell, by_size in gains.items()]
+    return Comparison(len(played), how, pd.DataFrame(rows), tuple(findings), tuple(notices))
+
+
+def _hold_out(
+    model: Model, event: Event, train: list[int], test: list[int], method: str, draws: int, seed: int
+) -> dict[str, Any]:
+    played = played_games(event)
+    fit = runner.run(model, event.with_only(played.iloc[train], everyone=bool(model.players)), method, draws, seed)
+    chances = fit.predict(played.iloc[test], new_players=True)[["p_white", "p_draw", "p_black"]]
+    return {"chances": chances.to_numpy().tolist(), "warnings": fit.diagnostics["warnings"]}
+
+
+def _leave_one_out(model: Model, event: Event, method: str, draws: int, seed: int) -> dict[str, Any]:
+    import arviz as az
+
+    fit = runner.run(model, event, method, draws, seed).with_log_likelihood()
+    games, complaints = fit.games, list(fit.diagnostics["warnings"])
+    if fit.size == 1:
+        raise InputError(f"{model.name} has no free parameter, so there is nothing for --loo to reweight.")
+    with warnings.catch_warnings(action="ignore"):
+        loo = az.loo(fit.idata, pointwise=True)
+    log_weights = loo.log_weights.transpose("game", "chain", "draw").values.reshape(len(games), -1)
+    chances = [
+        np.einsum("gjd,gd->gj", fit.chances(games.iloc[at : at + 256]), np.exp(log_weights[at : at + 256]))
+        for at in range(0, len(games), 256)
+    ]
+    k = np.nan_to_num(loo.pareto_k.values, posinf=99)
+    if high := int((k > MOST_PARETO_K).sum()):
+        complaints.append(
+            f"Pareto k is above {MOST_PARETO_K} for {plural(high, 'game')}, so use splits instead of --loo."
+        )
+    figures = {"elpd": float(loo.elpd), "max_pareto_k": float(k.max()), "high_pareto_k": high}
+    return {"chances": np.concatenate(chances).tolist(), "warnings": complaints, "figures": figures}
+
+
+def _baselines(outcome: np.ndarray, parts: Sequence[splitting.Split], loo: bool) -> dict[tuple[str, str], Held]:
+    rates = []
+    for train, test in parts:
+        counts = 1 + np.bincount(outcome[train], minlength=3) - loo * np.eye(3)[outcome[test]]
+        rates.append((test, counts / counts.sum(axis=1, keepdims=True)))
+    return {("chance", "baseline"): [(test, np.full((len(test), 3), 1 / 3)) for _, test in parts], BASE_RATE: rates}
+
+
+def _log_liks(held: Held, outcome: np.ndarray) -> pd.Series:
+    terms = [pd.Series(chances[np.arange(len(test)), outcome[test]], test) for test, chances in held]
+    return np.log(pd.concat(dict(enumerate(terms)), names=["split", "game"]).clip(lower=1e-300))
+
+
+def _mean_and_error(terms: pd.Series) -> tuple[float, float]:
+    """Splits overlap, so a game counts once however often it was held out. To that variance is added what
+    the splits' means show beyond it, which comes from their different training games."""
+    games, splits = terms.groupby(level="game").mean(), terms.groupby(level="split").mean()
+    from_training = max(splits.var() - terms.var() * len(splits) / len(terms), 0) if len(splits) > 1 else 0
+    return terms.mean(), np.sqrt(games.var() / len(games) + from_training / len(splits))
+
+
+def _by_outcome(held: Held, terms: pd.Series, outcome: np.ndarray, guessing: bool) -> dict[str, Any]:
+    actual = outcome[terms.index.get_level_values("game")]
+    predicted = np.concatenate([chances.argmax(axis=1) for _, chances in held])
+    counts = np.bincount(3 * actual + predicted, minlength=9).reshape(3, 3) / len(held)
+    if guessing:
+        counts = np.repeat(counts.mean(axis=1, keepdims=True), 3, axis=1)
+    return {
+        **{f"log_lik_{name}": terms[actual == at].mean() for at, name in enumerate(OUTCOMES)},
+        "accuracy": counts.trace() / counts.sum(),
+        "confusion": {
+            name: dict(zip(OUTCOMES, row, strict=True)) for name, row in zip(OUTCOMES, counts.tolist(), strict=True)
+        },
+    }
+
+
+def _finding(model: str, method: str, gains: dict[int, tuple[float, float]]) -> str:
+    start = f"For {model}, averaging over the posterior ({method})"
+    clear = [size for size, (gain, error) in gains.items() if gain > 2 * error]
+    size = max(clear or gains)
+    figures = f"{gains[size][0]:+.4f} ± {gains[size][1]:.4f} a game at {size:,} training games"
+    if not clear:
+        return f"{start} is not clearly better than MAP: {figures}."
+    larger = [more for more in gains if more > size]
+    return f"{start} beats MAP by {figures}" + (
+        f"; from {min(larger):,} on the gain is within two standard errors." if larger else "."
+    )

@@ -1,0 +1,83 @@
+"""A store of results under a digest of all that they depend on, so that none can be stale.
+
+Any number of processes may share it. An entry that is damaged, or can't be written, is simply not there.
+"""
+
+import hashlib
+import os
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+from halfpoint.data.errors import InputError
+from halfpoint.data.files import cache_folder, replacing
+
+MOST_BYTES = 2**29
+_LIBRARIES = ("pymc", "pytensor", "nutpie", "numpy", "scipy", "pandas", "arviz_stats")
+
+
+def digest(*parts: object) -> str:
+    """A key from plain values and tables, and from the code that will work on them."""
+    found = hashlib.sha256(_code().encode())
+    for part in parts:
+        if isinstance(part, pd.DataFrame):
+            found.update(pd.util.hash_pandas_object(part, index=False).to_numpy().tobytes())
+            part = list(part)
+        found.update(repr(part).encode(errors="backslashreplace") + b"\0")
+    return found.hexdigest()
+
+
+def enabled() -> bool:
+    return os.environ.get("HALFPOINT_NO_CACHE", "") in ("", "0")
+
+
+def fetch(key: str | None) -> bytes | None:
+    if key is None or not enabled():
+        return None
+    with suppress(OSError):
+        content = (path := _folder() / key).read_bytes()
+        if hashlib.sha256(key.encode() + content[32:]).digest() == content[:32]:
+            with suppress(OSError):
+                os.utime(path)  # the least recently used go first
+            return content[32:]
+    return None
+
+
+def keep(key: str | None, content: bytes) -> None:
+    if key is None or not enabled() or len(content) > MOST_BYTES // 4:
+        return
+    with suppress(OSError, InputError):
+        _folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        with replacing(_folder() / key) as scratch:
+            scratch.write_bytes(hashlib.sha256(key.encode() + content).digest() + content)
+        entries = sorted(
+            (entry.stat().st_mtime_ns, entry.stat().st_size, entry.path) for entry in os.scandir(_folder())
+        )
+        excess = sum(max(size, 4096) for _, size, _ in entries) - MOST_BYTES
+        for _, size, path in entries:
+            if excess <= 0:
+                break
+            Path(path).unlink(missing_ok=True)
+            excess -= max(size, 4096)
+
+
+@cache
+def versions() -> dict[str, str]:
+    from importlib.metadata import version
+
+    return {name: version(name) for name in ("halfpoint", *_LIBRARIES)}
+
+
+def _folder() -> Path:
+    return cache_folder() / "results"
+
+
+@cache
+def _code() -> str:
+    """halfpoint's own source, since an install from git can change without a new version number."""
+    found = hashlib.sha256(repr(versions()).encode())
+    for file in sorted(Path(__file__).parents[1].rglob("*.py")):
+        found.update(file.read_bytes())
+    return found.hexdigest()

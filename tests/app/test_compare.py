@@ -1,0 +1,86 @@
+import numpy as np
+import pytest
+from making import match_of
+
+import halfpoint as hp
+from halfpoint.studies import splits
+
+
+@pytest.fixture(scope="module")
+def simulated():
+    return hp.load(hp.load("lichess-simulated").games.head(1200))
+
+
+def test_splits_are_stratified_disjoint_and_seeded():
+    outcome = np.repeat([0, 1, 2], [500, 100, 400])
+    (train, test), (_, other) = splits.stratified(outcome, 2, 0.2, seed=1)
+    assert sorted([*train, *test]) == list(range(1000))
+    assert (np.bincount(outcome[test]).tolist(), np.bincount(outcome[train[:50]]).tolist()) == (
+        [100, 20, 80],
+        [25, 5, 20],
+    )
+    assert not np.array_equal(test, other)
+    assert np.array_equal(test, next(splits.stratified(outcome, 1, 0.2, seed=1))[1])
+
+
+def test_forward_splits_never_learn_from_the_same_round_or_later():
+    games = hp.load("candidates-2022").games
+    for train, test in splits.forward(games, 3, 0.25):
+        assert games["round"][train].max() < games["round"][test].min()
+
+
+def test_scores_equal_the_closed_form(cli, tmp_path):
+    match_of(0, 50, 0).assign(result=["1-0"] * 15 + ["1/2"] * 25 + ["0-1"] * 10).to_csv(tmp_path / "a.csv")
+    found = cli("compare", tmp_path / "a.csv", "--model", "base-rate", "--method", "map", "--splits", 2, "--json").json
+    chance, _, fitted = found["rows"]
+    shares = np.array([0.3, 0.5, 0.2])
+    assert (chance["log_lik"], chance["accuracy"]) == pytest.approx((np.log(1 / 3), 1 / 3))
+    assert (fitted["log_lik"], fitted["accuracy"]) == pytest.approx((shares @ np.log(shares), 0.5))
+    assert list(fitted["by_outcome"].values()) == pytest.approx(np.log(shares))
+    assert fitted["confusion"]["white"] == {"white": 0, "draw": 3, "black": 0}
+
+
+def test_loo_equals_the_exact_leave_one_out(round_9):
+    _, exact, sampled = hp.compare(round_9, "base-rate", loo=True).table.to_dict("records")
+    assert exact["log_lik"] * 36 == pytest.approx(-32.515, abs=1e-3)
+    assert sampled["log_lik"] * 36 == pytest.approx(sampled["elpd"]) == pytest.approx(-32.515, abs=0.15)
+    assert sampled["max_pareto_k"] < 0.7
+    with pytest.raises(hp.InputError, match="not map"):
+        hp.compare(round_9, "base-rate", "map", loo=True)
+
+
+def test_averaging_beats_map_only_when_games_are_few(simulated):
+    result = hp.compare(simulated, "base-rate", ["map", "metropolis"], train_size=[6, 900], splits=2, draws=200)
+    few, many = result.table.query("method == 'metropolis'").to_dict("records")
+    assert few["vs_map"] > 0.3, "six games show no draw, which MAP then thinks impossible"
+    assert abs(many["vs_map"]) < 0.003
+    assert "at 6 training games; from 900 on" in result.findings[0]
+
+
+def test_nothing_is_learnt_from_other_test_games(simulated):
+    games = simulated.games
+    fit = hp.fit("pregame", games.head(300), method="map")
+    odd = games.tail(50).assign(opening_name="Never seen", white_rating=[3000] * 49 + [1500])
+    assert fit.predict(odd).iloc[-1].equals(fit.predict(odd.tail(1)).iloc[0])
+
+
+@pytest.mark.filterwarnings("ignore::halfpoint.FitWarning")
+def test_an_unseen_family_gets_the_prior(simulated):
+    fit = hp.fit("pregame", simulated, method="laplace", priors={"opening": "Normal(0, 2)"})
+    game = simulated.games.head(1)
+    seen, unseen = (
+        np.log(fit.chances(game.assign(opening_family=name))[0]) for name in (game.opening_family[0], "New")
+    )
+    known_effect = fit.idata.posterior["opening"].sel(opening_family=game.opening_family[0]).values[..., 0].ravel()
+    new_effect = (unseen[1] - unseen[0]) - (seen[1] - seen[0]) + known_effect
+    assert (new_effect.mean(), new_effect.std()) == pytest.approx((0, 2), abs=0.13)
+
+
+def test_the_published_table(shared):
+    games = hp.load(shared / "lichess/games.csv.gz", keep={"victory_status": ["mate", "draw"]})
+    _, base, pregame = hp.compare(games, "pregame", "map", splits=10).table["log_lik"]
+    assert base == pytest.approx(-0.980, abs=0.001)
+    assert pregame >= -0.872
+    both = hp.compare(games, "pregame", ["map", "metropolis"], splits=1)
+    assert abs(both.table["vs_map"].iloc[-1]) < 0.003
+    assert not any("warned" in notice for notice in both.notices)

@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+from making import event, match_of
+from scipy import stats
+
+import halfpoint as hp
+from halfpoint.inference.diagnostics import smoothed_weights
+
+
+def test_it_is_the_normal_at_the_mode_of_the_log_ratios():
+    rates = hp.fit("iid-match", match_of(10, 23, 3), method="laplace").idata.posterior["rates"].values.reshape(-1, 3)
+    log_ratio = np.log(rates[:, 0] / rates[:, 1])
+    # With the Jacobian, Dirichlet(11, 24, 4) peaks at log(11/24), with variance 1/11 + 1/24.
+    assert stats.kstest(log_ratio, stats.norm(np.log(11 / 24), np.sqrt(1 / 11 + 1 / 24)).cdf).pvalue > 0.001
+
+
+def test_importance_weights_point_the_right_way():
+    x = np.random.default_rng(0).normal(size=20_000)
+    weights, k = smoothed_weights(stats.norm(0.5).logpdf(x) - stats.norm.logpdf(x))
+    assert (weights @ x, k < 0.5) == (pytest.approx(0.5, abs=0.03), True)
+
+
+def test_it_warns_when_the_posterior_is_far_from_normal():
+    with pytest.warns(hp.FitWarning, match="approximation is poor"):
+        hp.fit(
+            "candidates",
+            event("1 A B 1-0; 2 B A 1-0"),
+            method="laplace",
+            priors={"strength": "Normal(0, 30)", "intercept": "Normal(0, 30)"},
+        )
+
+
+def test_its_forecasts_agree_with_nuts(round_9):
+    quick, full = (hp.forecast(round_9, hp.fit("davidson", round_9, method=method)) for method in ("laplace", "nuts"))
+    assert abs(quick.table["p_win"] - full.table["p_win"]).max() < 0.012
+    assert abs(quick.games["p_draw"] - full.games["p_draw"]).max() < 0.015
+
+
+def test_map_with_a_free_scale_is_refused_or_warned_of(round_9):
+    with pytest.raises(hp.InputError, match="scale of 'strength' is free"):
+        hp.fit("candidates", round_9, method="map", priors={"strength": "Normal(0, HalfNormal(1))"})
+
+    @hp.model(scale=hp.HalfNormal(1), skill=hp.Normal(0, 1, dims="player"))
+    def by_hand(games, scale, skill):
+        return scale * skill[games.white], 0, scale * skill[games.black]
+
+    with pytest.warns(hp.FitWarning, match="free scale"):
+        hp.fit(by_hand, round_9, method="map")
+
+
+def test_a_free_scale_with_no_games_has_its_prior():
+    priors = {"strength": "Normal(0, HalfNormal(2))"}
+    fit = hp.fit("candidates", hp.load("candidates-2022").after_round(0), priors=priors, log_prior=True)
+    sigma, strength = (fit.idata.posterior[name].values for name in ("strength_sigma", "strength"))
+    assert sigma.mean() == pytest.approx(stats.halfnorm(0, 2).mean(), abs=0.1)
+    assert fit.idata.log_prior["strength"].values[0, 0] == pytest.approx(
+        stats.norm(0, sigma[0, 0]).logpdf(strength[0, 0]).sum()
+    )
