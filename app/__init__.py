@@ -26,6 +26,7 @@ _HOMES = {
     "studies.fit": ["fit"],
     "studies.forecast": ["forecast"],
     "studies.standings": ["standings"],
+    "studies.timeline": ["timeline"],
     "tournament.exact_match": ["match"],
     "tournament.forecast": ["Forecast"],
 }

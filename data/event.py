@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data import limits
+from halfpoint.data.assumptions import with_assumed
 from halfpoint.data.cache import digest
 from halfpoint.data.errors import InputError, whole_number
 from halfpoint.data.results import PENDING
@@ -48,6 +49,7 @@ class Event:
     rules: Rules = field(default_factory=Rules)
     _withdrawals: Withdrawals = field(default_factory=Withdrawals)
     rapid_ratings: Mapping[str, float] = field(default_factory=dict)
+    _final: bool = False  # whether the records already hold the whole schedule
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{count:,} {status}" for status, count in self.counts.items() if count)
@@ -91,15 +93,41 @@ class Event:
         """Each player's rating: as stated, or else the median over their games. NaN if they have none."""
         return self._known_ratings.reindex(list(self.players))
 
+    @property
+    def reached(self) -> int:
+        """The last round that has a result."""
+        rounds = self._records["round"][
+            self._records["status"].isin(("played", "unplayed")) & (self._records["black"] != "")
+        ]
+        return int(rounds.fillna(0).to_numpy().max(initial=0))
+
+    @property
+    def listed(self) -> int:
+        """How many games the source itself lists."""
+        return len(self._records)
+
+    def assuming(self, *results: str) -> "Event":
+        """The event with results such as "Caruana beats Nepo" entered, each for that pair's next game."""
+        games, notices = self.games, list(self.notices)
+        for text in results:
+            games = with_assumed(games, self.players, text, notices)
+        return replace(
+            self,
+            _roster=self.players,
+            _records=games,
+            _notices=tuple(notices),
+            _ratings=dict(self.ratings.dropna()),
+            _final=True,
+        )
+
     def after_round(self, number: int) -> "Event":
         """The event as it stood when that round ended. Round 0 is the eve of the first."""
         number, records = whole_number("The round", number, 0, limits.MOST_ROUNDS), self._records
         main = records["status"].isin(SCORING)
         if (records["round"].isna() & main & (records["status"] != "pending")).any():
             raise InputError(f"Some games of {self.name} have no round, so it can't be cut after round {number}.")
-        reached = int(records["round"][main & (records["status"] != "pending")].to_numpy().max(initial=0))
-        if number > reached:
-            raise InputError(f"{self.name} has results up to round {reached}, so it can't be cut after {number}.")
+        if number > self.reached:
+            raise InputError(f"{self.name} has results up to round {self.reached}, so it can't be cut after {number}.")
 
         later = (records["round"] > number).fillna(True).astype(bool)
         earliest = _sides(records.sort_values("round", kind="stable")).groupby("name")["rating"].first()
@@ -158,6 +186,8 @@ class Event:
 
     @cached_property
     def _completed(self) -> tuple[tuple[str, ...], pd.DataFrame, tuple[str, ...]]:
+        if self._final:
+            return self._roster, self._records, ()
         notices: list[str] = []
         games = complete(self._records.assign(colours_known=True), self._roster, self._shape, notices)
         players = self._roster

@@ -116,6 +116,11 @@ def as_event(games: Any) -> Event:
     return games if isinstance(games, Event) else load(games)
 
 
+def addresses_in(sources: list[str]) -> list[str]:
+    """The web addresses that reading these sources would ask for."""
+    return [source for source in _described(sources)[1] if is_address(source)]
+
+
 def _described(sources: list[Any]) -> tuple[EventFile, list[Any]]:
     """What an event file among the sources says, and all the sources of games."""
     for source in sources:

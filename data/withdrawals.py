@@ -38,6 +38,8 @@ class Withdrawals:
         latest = seen.groupby(level=0).max().reindex(list(players)).fillna(0)
         playing = games[(games["round"] > last) & (games["status"] == "played")]
         gone = latest.index[last - latest >= 2 + len(players) % 2].difference([*playing["white"], *playing["black"]])
+        if len(gone) > max(1, len(players) // 3):  # that is a wrong round number, not an exodus
+            gone = gone[:0]
         return [name for name in players if name in gone or name in self.named]
 
     def apply(self, games: pd.DataFrame, name: str, notices: list[str]) -> tuple[pd.DataFrame, bool]:

@@ -12,7 +12,7 @@ from halfpoint.inference.compiler import program as compiled
 from halfpoint.inference.compiler.program import Program, Routine, Run
 from halfpoint.models.declaration import Model
 from halfpoint.models.design import Design
-from halfpoint.models.priors import Prior
+from halfpoint.models.priors import FAMILIES, Prior
 
 BLOCK = 8192  # games times parameter values in one call, so that the arrays stay in the processor's cache
 
@@ -87,6 +87,9 @@ class Density:
             if prior.family in ("Normal", "StudentT", "LogNormal") and not isinstance(prior.values["sigma"], Prior):
                 centre[part] = np.broadcast_to(prior.values["mu"], shape).ravel()
                 width[part] = np.broadcast_to(prior.values["sigma"], shape).ravel()
+            elif FAMILIES[prior.family].support == "positive":
+                typical = FAMILIES[prior.family].draw(np.random.default_rng(0), (99, *shape), *prior.values.values())
+                centre[part] = np.log(np.quantile(typical, 0.25, axis=0).clip(1e-6)).ravel()
         return centre, width
 
     def _split(self, points: np.ndarray) -> list[np.ndarray]:

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.results import HALVES
+from halfpoint.data.event import Event
+from halfpoint.data.results import DRAW, HALVES, OUTCOMES, WHITE
+from halfpoint.data.shape import SCORING
 
 
 @dataclass(frozen=True)
@@ -14,30 +17,91 @@ class Cards:
     """Arrays (player, slot, lane): a slot for each of a player's games, and a lane for each tournament.
 
     An array that is the same in every tournament has one lane. Lanes come last so that they lie together
-    in memory, and one machine instruction serves many tournaments.
+    in memory, and one machine instruction serves many tournaments. Scores are in the scoring's whole units.
     """
 
     opponent: np.ndarray  # -1 for nobody
     score: np.ndarray
+    black: np.ndarray
+    played: np.ndarray  # over the board
+    counted: np.ndarray  # played, forfeited or a bye
 
-    @property
+    @cached_property
     def points(self) -> np.ndarray:
         return self.score.sum(axis=1, dtype=np.int32)
 
+    def of_opponents(self, values: np.ndarray) -> np.ndarray:
+        """For each slot, the opponent's entry in `values` (player, lane). Zero where there is nobody."""
+        padded = np.concatenate([values, np.zeros_like(values[:1])])
+        if self.opponent.shape[2] == 1:
+            return padded[self.opponent[..., 0]]
+        return padded[self.opponent, np.arange(padded.shape[1])]
 
-def deal(games: pd.DataFrame, players: Sequence[str]) -> tuple[Cards, np.ndarray]:
-    """The cards as they stand, and each game's two seats (game, side), which number players times slots."""
+    def only(self, lanes: np.ndarray) -> "Cards":
+        parts = (self.opponent, self.score, self.black, self.played, self.counted)
+        return Cards(*(part if part.shape[2] == 1 else part.take(lanes, axis=2) for part in parts))
+
+
+def ledger(event: Event) -> pd.DataFrame:
+    """The games that score, with `white_score` and `black_score` so far, and whether more is `waiting`.
+
+    A draw whose armageddon has not been played is waiting, as a pending game is.
+    """
+    everything, scoring = event.games, event.rules.scoring
+    games = everything[everything["status"].isin(SCORING)]
+    halves = np.array([*HALVES.values(), (3, 3)])[pd.Index(list(HALVES)).get_indexer(games["result"])]
+    scores = np.array(scoring.units(scoring.loss, scoring.draw, scoring.win, 0))[halves]
+    scores[(halves == 0) & (games["status"] == "unplayed").to_numpy()[:, None]] = (
+        0  # only playing earns a loss's points
+    )
+    waiting = (games["status"] == "pending").to_numpy(copy=True)
+    if scoring.armageddon:
+        key = ["round", "white", "black"]
+        deciders = everything[(everything["status"] == "armageddon") & everything["result"].isin(OUTCOMES)]
+        decider = games[key].merge(deciders.drop_duplicates(key), on=key, how="left")["result"]
+        drawn = (games["result"] == DRAW).to_numpy()
+        prevailed = scoring.units(scoring.armageddon_win, scoring.armageddon_loss)
+        scores[drawn & decider.notna().to_numpy()] = prevailed[::-1]
+        scores[drawn & (decider == WHITE).to_numpy()] = prevailed
+        waiting |= drawn & decider.isna().to_numpy()
+    return games.assign(white_score=scores[:, 0], black_score=scores[:, 1], waiting=waiting)
+
+
+def numbered(games: pd.DataFrame, players: Sequence[str]) -> np.ndarray:
+    """The players of each game as positions in the roster (game, side). Nobody is -1."""
     roster = pd.Index(players, dtype="str")
-    who = np.stack([roster.get_indexer(games[side]) for side in ("white", "black")], axis=1)
+    return np.stack([roster.get_indexer(games[side]) for side in ("white", "black")], axis=1)
+
+
+def totals(games: pd.DataFrame, players: Sequence[str]) -> np.ndarray:
+    """Each player's score from some rows of the ledger."""
+    scores = games[["white_score", "black_score"]].to_numpy().ravel()
+    return np.bincount(numbered(games, players).ravel() + 1, scores, len(players) + 1)[1:].astype(np.int32)
+
+
+def deal(games: pd.DataFrame, players: Sequence[str], finished: bool = False) -> tuple[Cards, np.ndarray]:
+    """The cards from a ledger, and each game's two seats (game, side), which number players times slots.
+
+    With `finished`, pending games are marked as played, ready for their scores to be written in.
+    """
+    who = numbered(games, players)
     slot = pd.Series(who.ravel()).groupby(who.ravel()).cumcount().to_numpy().reshape(who.shape)
     seated = who >= 0
     slots = int(slot[seated].max(initial=0)) + 1
     seats = who * slots + slot
 
-    def card(values: np.ndarray, empty: int, dtype: type) -> np.ndarray:
+    def card(values: np.ndarray, dtype: type, empty: int = 0) -> np.ndarray:
         filled: np.ndarray = np.full(len(players) * slots, empty, dtype)
         filled[seats[seated]] = np.broadcast_to(values, who.shape)[seated]
         return filled.reshape(len(players), slots, 1)
 
-    halves = np.array([*HALVES.values(), (0, 0)])[pd.Index(list(HALVES)).get_indexer(games["result"])]
-    return Cards(card(who[:, ::-1], -1, np.int32), card(halves, 0, np.int16)), seats
+    status = games["status"].to_numpy(str)[:, None]
+    counted = (status != "pending") | finished
+    cards = Cards(
+        opponent=card(np.where(counted, who[:, ::-1], -1), np.int32, -1),
+        score=card(games[["white_score", "black_score"]].to_numpy(), np.int16),
+        black=card(np.array([False, True]), bool),
+        played=card(counted & (status != "unplayed"), bool),
+        counted=card(counted, bool),
+    )
+    return cards, seats

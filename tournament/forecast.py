@@ -1,20 +1,19 @@
-"""`Forecast`: the simulator's counts, as labelled tables."""
+"""`Forecast`: how an event may end, as labelled tables."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
+from halfpoint.data.cleaning.spelling import find_player
+from halfpoint.data.errors import InputError
 from halfpoint.data.event import Event
 from halfpoint.data.plain import records
-from halfpoint.data.shape import SCORING
-from halfpoint.tournament.cards import deal
-from halfpoint.tournament.formats.plan import Plan
-from halfpoint.tournament.tally import Tally
+from halfpoint.tournament.stakes import GAME, rooting
 
 CHANCES = ["p_white", "p_draw", "p_black"]
+_LONGEST_PATH = 200  # games; a longer one is left out of the JSON
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,11 +22,14 @@ class Forecast:
 
     Attributes
     ----------
-    table : each player's points, expected points with a 95% interval, and chances of first place.
-        A column ending in `_se` is a Monte Carlo standard error.
+    table : each player's points, expected points with a 95% interval, chances of first place, and status.
+        `p_win` is the chance of the title, after tie-breaks. A column ending in `_se` is a Monte Carlo error.
     final_points, ranks : each player's chance of each final score, and of each rank.
     first_place : who finishes first on points, alone or together, likeliest first.
     games : the chances in each pending game.
+    stakes : each player's title odds under each outcome of each game of the next round, biggest swing first.
+    title_given_points : the chance of the title for a player who ends on each score.
+    winning_score : the chance of each top score.
     equal_players : the chances in a game between two equal players.
     about : how the fit was made, with its diagnostics.
     """
@@ -39,73 +41,69 @@ class Forecast:
     ranks: pd.DataFrame
     first_place: pd.DataFrame
     games: pd.DataFrame
+    stakes: pd.DataFrame
+    title_given_points: pd.DataFrame
+    winning_score: pd.Series
+    p_playoff: float
     equal_players: pd.Series
+    _paths: Mapping[str, pd.DataFrame]
     notices: tuple[str, ...] = ()
     about: Mapping[str, Any] = field(default_factory=dict)
 
     def __repr__(self) -> str:
-        shown = self.table[["points", "expected_points", "p_outright", "p_first_or_shared", "p_win"]]
-        return "\n".join([f"<Forecast of {self.event.name!r}>", shown.round(4).to_string(), *self.notices])
+        shown = self.table[["points", "expected_points", "p_outright", "p_first_or_shared", "p_win", "status"]]
+        return "\n".join([f"<Forecast of {self.event.name!r}>", str(shown.round(4)), *self.notices])
+
+    def path(self, player: str) -> pd.DataFrame:
+        """One set of results that leaves this player first on points, alone or shared."""
+        name = find_player(player, self.event.players)
+        if name not in self._paths:
+            status = self.table.loc[name, "status"]
+            why = {"open": "the pairings to come are not known", "clinched": "any results will do"}.get(
+                status, "there is none"
+            )
+            raise InputError(f"No way to first can be given for {name} ({status}): {why}.")
+        return self._paths[name].sort_values("round", kind="stable", ignore_index=True)
+
+    def rooting(self, player: str) -> pd.DataFrame:
+        """This player's title odds under each result of the next round, and which to root for."""
+        return rooting(self.stakes, find_player(player, self.event.players))
 
     def to_dict(self) -> dict[str, Any]:
         """What `halfpoint forecast --json` prints."""
         players = records(self.table.reset_index())
-        for player, ranks, scores in zip(players, self.ranks.to_numpy(), self.final_points.to_numpy(), strict=True):
+        for player in players:
+            name = player["name"]
             player["interval_95"] = [player.pop("lower_95"), player.pop("upper_95")]
-            player["p_rank"] = ranks.tolist()
-            player["p_points"] = {f"{s:g}": float(p) for s, p in zip(self.final_points, scores, strict=True) if p}
+            player["p_rank"] = self.ranks.loc[name].tolist()
+            player["p_points"] = _by_score(self.final_points.loc[name].pipe(lambda p: p[p > 0]))
+            player["p_win_given_points"] = _by_score(self.title_given_points.loc[name])
+            player["path"] = (
+                records(self.path(name)) if name in self._paths and len(self.games) <= _LONGEST_PATH else None
+            )
+        next_round = []
+        for _, rows in self.stakes.groupby("game", sort=False):
+            given = {
+                outcome: dict(zip(own["player"], own["p_win"], strict=True))
+                for outcome, own in rows.dropna(subset="p_win").groupby("outcome", sort=False)
+            }
+            next_round.append(records(rows[[*GAME, "swing"]].head(1))[0] | {"p_win_if": given})
         return {
             "event": self.event.name,
             "format": self.event.format,
+            "rules": self.event.rules.name,
             **self.about,
             "sims": self.sims,
             "players": players,
+            "p_playoff": self.p_playoff,
             "first_place": records(self.first_place),
+            "winning_score": _by_score(self.winning_score),
             "games": records(self.games),
+            "next_round": next_round,
             "equal_players": self.equal_players.to_dict(),
             "notices": list(self.notices),
         }
 
 
-def summarise(event: Event, plan: Plan, tally: Tally, errors: pd.DataFrame, equals: np.ndarray) -> Forecast:
-    names, unit = pd.Index(event.players, name="name"), 0.5
-    scores = np.arange(plan.most_points + 1) * unit
-    spread = tally.points / tally.sims
-    lower, upper = (scores[bound] for bound in tally.interval())
-    means = pd.DataFrame(tally.means())
-    for figures in (means, errors):
-        figures["expected_points"] *= unit
-    now = deal(event.games[event.games["status"].isin(SCORING)], event.players)[0].points[:, 0] * unit
-    table = pd.concat([means, errors.add_suffix("_se")], axis=1).set_axis(names)
-    table.insert(0, "points", now)
-    table.insert(2, "lower_95", lower)
-    table.insert(3, "upper_95", upper)
-    table = table.sort_index().sort_values(["p_win", "expected_points"], ascending=False, kind="stable")
-
-    reached = np.flatnonzero(spread.any(axis=0))
-    span = slice(reached[0], reached[-1] + 1)
-    final_points = pd.DataFrame(spread[:, span], names, pd.Index(scores[span], name="points"))
-    ranks = pd.DataFrame(tally.places / tally.sims, names, pd.RangeIndex(1, len(names) + 1, name="rank"))
-    games = plan.pending.games[["round", "white", "black", "colours_known"]].reset_index(drop=True)
-    games[CHANCES] = plan.pending.mean
-    return Forecast(
-        event,
-        tally.sims,
-        table,
-        final_points.loc[table.index],
-        ranks.loc[table.index],
-        _first_place(event.players, list(table.index), tally),
-        games.sort_values("round", kind="stable", ignore_index=True),
-        pd.Series(equals, CHANCES),
-        event.notices,
-    )
-
-
-def _first_place(players: tuple[str, ...], order: list[str], tally: Tally) -> pd.DataFrame:
-    position = {name: at for at, name in enumerate(order)}
-    rows = [([name], int(count)) for name, count in zip(players, tally.outright, strict=True) if count]
-    for packed, count in tally.leaders.items():
-        members = np.flatnonzero(np.unpackbits(np.frombuffer(packed, np.uint8)))
-        rows.append((sorted((players[member] for member in members), key=position.__getitem__), count))
-    table = pd.DataFrame(rows, columns=["players", "p"]).sort_values("p", ascending=False, kind="stable")
-    return table.assign(p=table["p"] / tally.sims).reset_index(drop=True)
+def _by_score(chances: pd.Series) -> dict[str, float]:
+    return {f"{score:g}": float(p) for score, p in chances.dropna().items()}

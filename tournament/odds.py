@@ -35,13 +35,13 @@ def colours_swapped(games: pd.DataFrame) -> pd.DataFrame:
     return games.rename(columns={old: new for old, new in swap.items() if new in games})
 
 
-def panel(event: Event) -> list[str]:
+def panel(event: Event, size: int) -> list[str]:
     """A few players from across the field, to stand for all of it."""
     players = event.ratings.sort_index().sort_values(kind="stable").index
-    return list(players[np.unique(np.linspace(0, len(players) - 1, PANEL).round().astype(int))])
+    return list(players[np.unique(np.linspace(0, len(players) - 1, size).round().astype(int))])
 
 
 def between_equals(event: Event, odds: Odds) -> np.ndarray:
     """The three chances when a typical player of this field meets their double."""
-    players = panel(event)
+    players = panel(event, PANEL)
     return odds.chances(event.pairings(players, players)).mean(axis=(0, 2))

@@ -3,29 +3,39 @@
 import numpy as np
 import pandas as pd
 
-from halfpoint.tournament.odds import Odds, colours_swapped
+from halfpoint.data.rules import Scoring
+from halfpoint.tournament.cards import numbered
+from halfpoint.tournament.odds import colours_swapped
+from halfpoint.tournament.speed import Speed
+
+
+def endings(scoring: Scoring) -> tuple[np.ndarray, np.ndarray]:
+    """The ways that a game can end, best for White first: each one's classical outcome, and the scores (side, way)."""
+    middle = [scoring.armageddon_win, scoring.armageddon_loss] if scoring.armageddon else [scoring.draw]
+    white = np.array(scoring.units(scoring.win, *middle, scoring.loss), np.int16)
+    return np.array([0, *[1] * len(middle), 2], np.int8), np.array([white, white[::-1]])
 
 
 class Pending:
-    """Each game can end in several ways: three outcomes, and as many again if its colours are undrawn.
+    """The waiting rows of a ledger. If some have undrawn colours, each ending comes again with colours swapped.
 
     Ways are described from the side of the players as listed, whichever colour each turns out to have.
     """
 
-    def __init__(self, games: pd.DataFrame, odds: Odds) -> None:
+    def __init__(self, games: pd.DataFrame, speed: Speed) -> None:
         self.games = games
-        chances = odds.chances(games)
-        self.mean = chances.mean(axis=2)
-        self.outcome = np.array([0, 1, 2], np.int8)
-        self.swapped = np.zeros(3, bool)
+        self.outcome, self.score = endings(speed.event.rules.scoring)
+        self.swapped = np.zeros(len(self.outcome), bool)
+        chances = _chances(games, speed)
         if (undrawn := ~games["colours_known"].to_numpy(bool)).any():
             reverse = np.zeros_like(chances)
-            reverse[undrawn] = odds.chances(colours_swapped(games[undrawn]))[:, ::-1] / 2
+            reverse[undrawn] = _chances(colours_swapped(games[undrawn]), speed)[:, ::-1] / 2
             chances[undrawn] /= 2
             chances = np.concatenate([chances, reverse], axis=1)
-            self.mean = self.mean * np.where(undrawn, 0.5, 1)[:, None] + reverse.mean(axis=2)
-            self.outcome, self.swapped = np.tile(self.outcome, 2), np.repeat([False, True], 3)
-        self.score = np.array([2 - self.outcome, self.outcome], np.int16)  # (side, way)
+            self.outcome, self.score = np.tile(self.outcome, 2), np.tile(self.score, 2)
+            self.swapped = np.append(self.swapped, ~self.swapped)
+        self.mean = chances.mean(axis=2) @ np.eye(3)[self.outcome]
+        self.next = _next_round(games, speed.event.games)
         # A 32-bit random number passes as many thresholds as the number of the way that it picks.
         self.thresholds = np.clip(np.cumsum(chances[:, :-1], axis=1) * 2.0**32, 0, 2**32 - 1).round().astype(np.uint32)
 
@@ -37,3 +47,25 @@ class Pending:
         for way in range(self.thresholds.shape[1]):
             ways += dice > self.thresholds[:, way].take(draws, axis=1)
         return ways
+
+
+def _chances(games: pd.DataFrame, speed: Speed) -> np.ndarray:
+    chances = speed.odds.chances(games)
+    if not speed.event.rules.scoring.armageddon:
+        return chances
+    chances[(games["status"] != "pending").to_numpy()] = [[0], [1], [0]]
+    prevails = speed.armageddon(*numbered(games, speed.event.players).T)
+    return np.stack([chances[:, 0], chances[:, 1] * prevails, chances[:, 1] * (1 - prevails), chances[:, 2]], axis=1)
+
+
+def _next_round(waiting: pd.DataFrame, games: pd.DataFrame) -> np.ndarray:
+    """The rows of the round that is under way or comes next. With no rounds, those of a last few games."""
+    pending = (waiting["status"] == "pending").to_numpy()
+    if len({*games["white"].unique(), *games["black"].unique()}) == 2:
+        return np.flatnonzero(pending)[:1]
+    rounds = waiting["round"].to_numpy(float, na_value=np.inf)
+    begun = games["round"][games["status"] == "played"].to_numpy(float, na_value=0).max(initial=0)
+    due = rounds[pending & (rounds >= begun)].min(initial=np.inf)
+    if np.isinf(due) and pending.sum() > 12:
+        due = rounds[pending & np.isfinite(rounds)].min(initial=10**9)
+    return np.flatnonzero(pending & (rounds <= due))[:64]

@@ -1,22 +1,43 @@
-"""Order the players of many tournaments at once. A place is the number of players strictly ahead."""
+"""The one procedure that ranks players, in the real standings and in every simulated tournament."""
+
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from halfpoint.tournament.cards import Cards
+from halfpoint.tournament.places import by_points, refine, with_ties
+from halfpoint.tournament.tiebreaks import TIEBREAKS, Field, direct_encounter
 
-def refine(place: np.ndarray, value: np.ndarray) -> np.ndarray:
-    """Split the players who share a place by `value`, highest first. Both are (player, lane)."""
-    if len(place) <= 32:
-        ahead = (place[:, None] == place) & (value[:, None] > value)
-        return place + ahead.sum(axis=0, dtype=np.int16)
-    place, value = place.T, np.broadcast_to(value, place.shape).T
-    order = np.lexsort((-value, place))
-    keys = [np.take_along_axis(key, order, axis=1) for key in (place, value)]
-    starts = np.ones(order.shape, bool)
-    starts[:, 1:] = (keys[0][:, 1:] != keys[0][:, :-1]) | (keys[1][:, 1:] != keys[1][:, :-1])
-    refined = np.empty(order.shape, np.int16)
-    np.put_along_axis(refined, order, np.maximum.accumulate(starts * np.arange(order.shape[1]), axis=1), axis=1)
-    return np.ascontiguousarray(refined.T)
+PLAYOFF = "play-off"
+
+type Decide = Callable[[np.ndarray], np.ndarray]  # who shares first place -> who still does after a play-off
 
 
-def by_points(points: np.ndarray) -> np.ndarray:
-    return refine(np.zeros(points.shape, np.int16), points)
+def steps(cards: Cards, field: Field, decide: Decide | None) -> Iterator[tuple[str, np.ndarray]]:
+    """The places after points, and after each rule in turn."""
+    place = by_points(cards.points)
+    yield "points", place
+    tiebreaks = field.rules.tiebreaks
+    for rule in (PLAYOFF, *tiebreaks) if field.rules.playoff_first else (*tiebreaks, PLAYOFF):
+        if rule == PLAYOFF:
+            if decide is None:
+                continue
+            place = refine(place, decide(place == 0))
+        elif rule == "direct-encounter":
+            place = direct_encounter(cards, place, field)
+        elif len(lanes := with_ties(place)) > place.shape[1] // 2:
+            place = refine(place, TIEBREAKS[rule][0](cards, field))
+        elif len(lanes):  # few tournaments still have a tie, so only those are looked at
+            place = place.copy()
+            place[:, lanes] = refine(place[:, lanes], TIEBREAKS[rule][0](cards.only(lanes), field))
+        yield rule, place
+
+
+def rank(cards: Cards, field: Field, decide: Decide | None) -> tuple[np.ndarray, np.ndarray]:
+    """The final places, and in which lanes first place went to a play-off."""
+    place, playoff = np.empty(0), np.zeros(cards.score.shape[2], bool)
+    for rule, after in steps(cards, field, decide):
+        if rule == PLAYOFF:
+            playoff = (place == 0).sum(axis=0) > 1
+        place = after
+    return place, playoff

@@ -8,11 +8,12 @@ import pandas as pd
 from halfpoint.data.errors import InputError, whole_number
 from halfpoint.data.event import Event
 from halfpoint.data.progress import progress
-from halfpoint.tournament.forecast import Forecast, summarise
+from halfpoint.tournament.forecast import Forecast
 from halfpoint.tournament.formats.match import match
 from halfpoint.tournament.formats.plan import Plan
 from halfpoint.tournament.formats.round_robin import round_robin
 from halfpoint.tournament.odds import Odds, between_equals
+from halfpoint.tournament.summary import summarise
 from halfpoint.tournament.tally import Tally
 
 SIMS = 100_000
@@ -52,10 +53,10 @@ def run_plan(plan: Plan, players: int, sims: int, seed: int, batches: int = BATC
     draws and its own dice, so the spread between batches measures the sampler's error and the dice's together.
     """
     batches, lanes = min(batches, sims), max(_HELD // plan.width, 16)
-    total, means = Tally(players, plan.most_points), []
+    total, means = Tally(players, plan), []
     with progress("Simulating", sims) as advance:
         for batch in range(batches):
-            tally, rng = Tally(players, plan.most_points), np.random.Generator(np.random.SFC64([seed, batch]))
+            tally, rng = Tally(players, plan), np.random.Generator(np.random.SFC64([seed, batch]))
             start, stop = batch * sims // batches, (batch + 1) * sims // batches
             for first in range(start, stop, lanes):
                 numbers = np.arange(first, min(first + lanes, stop))

@@ -1,24 +1,30 @@
 """The standings as they are, and the crosstable behind them."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from halfpoint.data import limits
+from halfpoint.data.errors import InputError, listing, plural
 from halfpoint.data.event import Event
 from halfpoint.data.plain import records
 from halfpoint.data.results import HALVES
 from halfpoint.data.shape import SCORING
-from halfpoint.tournament.cards import deal
-from halfpoint.tournament.ranking import by_points
+from halfpoint.tournament.cards import deal, ledger, totals
+from halfpoint.tournament.places import among_level, by_points
+from halfpoint.tournament.playoff import can_still_win, recorded
+from halfpoint.tournament.ranking import PLAYOFF, steps
+from halfpoint.tournament.tiebreaks import TIEBREAKS, Field, mini_table
 
 LARGEST_GRID = 30
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Standings:
-    """`table` has each player's rank, points and tie-breaks, in rank order."""
+    """`table` has each player's rank, points and tie-breaks, and the rule that their tie was `split_by`."""
 
     event: Event
     table: pd.DataFrame
@@ -72,12 +78,55 @@ class Standings:
 
 
 def standings_of(event: Event) -> Standings:
-    points = deal(event.games[event.games["status"].isin(SCORING)], event.players)[0].points
+    games, per_point = ledger(event), event.rules.scoring.per_point
+    points, notices = totals(games, event.players), rules_notices(event, games)
     table = pd.DataFrame(
-        {"rank": by_points(points)[:, 0] + 1, "points": points[:, 0] / 2, "rating": event.ratings.to_numpy()},
-        pd.Index(event.players, name="name"),
+        {"points": points / per_point, "rating": event.ratings.to_numpy()}, pd.Index(event.players, name="name")
     )
-    return Standings(event, table.sort_index().sort_values("rank", kind="stable"), event.notices)
+    table.insert(0, "rank", by_points(points[:, None])[:, 0] + 1)
+    table["split_by"] = None
+    if event.rules.tiebreaks or event.rules.playoff or event.counts["playoff"]:
+        _break_ties(event, games, table, notices)
+    order = ["rank", "_order"] if "_order" in table else ["rank"]
+    table = table.sort_index().sort_values(order, kind="stable").drop(columns=order[1:])
+    return Standings(event, table, (*event.notices, *notices))
+
+
+def rules_notices(event: Event, games: pd.DataFrame) -> list[str]:
+    rules, notices = event.rules, []
+    if rules.unconfirmed:
+        notices.append(f"The {rules.name} rules: {rules.unconfirmed}.")
+    if waiting := int((games["waiting"] & (games["status"] != "pending")).sum()):
+        notices.append(f"{plural(waiting, 'drawn game')} still lack an armageddon, which is treated as to be played.")
+    if not rules.scoring.armageddon and (event.games["status"] == "armageddon").any():
+        notices.append("The armageddon games score nothing under these rules. Try --rules norway-chess.")
+    return notices
+
+
+def _break_ties(event: Event, games: pd.DataFrame, table: pd.DataFrame, notices: list[str]) -> None:
+    """Write each tie-break's values into the table, with the final ranks and the rule that settled each."""
+    if len(table) > limits.MOST_PLAYERS:
+        raise InputError(f"Tie-breaks take up to {limits.MOST_PLAYERS:,} players, not {len(table):,}.")
+    rules, cards, field = event.rules, deal(games, event.players)[0], Field(event.rules)
+    played = recorded(event.games[event.games["status"] == "playoff"], event.players)
+    over = not games["waiting"].any()
+    decide = partial(can_still_win, rules.playoff, played) if played or (over and rules.playoff) else None
+    place, undecided = np.zeros((len(table), 1), np.int32), np.zeros(len(table), bool)
+    for rule, after in steps(cards, field, decide):
+        if rule == "direct-encounter":
+            table[rule] = mini_table(cards, place, field)[0][:, 0] / rules.scoring.per_point
+        elif rule in TIEBREAKS:
+            function, power = TIEBREAKS[rule]
+            table[rule] = function(cards, field)[:, 0] / rules.scoring.per_point**power
+        elif rule == PLAYOFF and (after == 0).sum() > 1:
+            undecided = after[:, 0] == 0
+        if rule != "points":
+            table.loc[(among_level(after) < among_level(place))[:, 0], "split_by"] = rule
+        place = after
+    table["_order"], table["rank"] = place[:, 0], np.where(undecided, 0, place[:, 0]) + 1
+    if undecided.any():
+        table.loc[undecided, "split_by"] = None
+        notices.append(f"First place awaits a play-off between {listing(table.index[undecided])}.")
 
 
 def _cell(marks: list[str], grid: bool) -> str:

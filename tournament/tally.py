@@ -4,37 +4,52 @@ from collections import Counter
 
 import numpy as np
 
-from halfpoint.tournament.formats.plan import Finish
+from halfpoint.tournament.formats.plan import Finish, Plan
+from halfpoint.tournament.places import among_level
 
 MOST_GROUPS = 20_000  # distinct groups of joint leaders; past that the rarest are forgotten
 
 
 class Tally:
-    def __init__(self, players: int, most_points: int) -> None:
-        self.sims = 0
-        self.points = np.zeros((players, most_points + 1))
-        self.places = np.zeros((players, players))  # players who tie share their places evenly
-        self.outright = np.zeros(players)
+    """Players whom no rule separates share their places evenly, and so share the title."""
+
+    def __init__(self, players: int, plan: Plan) -> None:
+        scores, games = plan.most_points + 1, len(plan.pending.next)
+        self.sims = self.playoffs = 0
+        self.points = np.zeros((players, scores))
+        self.places = np.zeros((players, players))
+        self.outright = np.zeros(players)  # alone first on points
         self.leading = np.zeros(players)
-        self.leaders: Counter[bytes] = Counter()  # joint leaders, as packed bits
+        self.leaders: Counter[bytes] = Counter()  # joint leaders on points, as packed bits
+        self.winning_score = np.zeros(scores)
+        self.titles_by_score = np.zeros((players, scores))
+        self.titles_by_outcome = np.zeros((games, 3, players))
 
     def add(self, finish: Finish) -> None:
         points, place = finish.points, finish.place
-        players, lanes = points.shape
-        self.sims += lanes
-        self.points += _histogram(points, self.points.shape[1])
+        players, scores = self.points.shape
+        self.sims += points.shape[1]
+        self.playoffs += int(finish.playoff.sum())
+        everyone = np.arange(players)[:, None]
+        self.points += _counts((everyone, points), self.points.shape)
 
-        cell = place + players * np.arange(lanes)
-        tied = np.bincount(cell.ravel(), minlength=players * lanes)[cell]
-        self.places += _histogram(place, players, 1 / tied)
-        who, lane = np.nonzero(tied > 1)
-        at, size = place[who, lane], tied[who, lane]
-        for step in range(1, int(size.max(initial=0))):
-            who, at, size = who[size > step], at[size > step], size[size > step]
-            self.places += np.bincount(who * players + at + step, 1 / size, players**2).reshape(players, players)
+        size = among_level(place)
+        self.places += _counts((everyone, place), self.places.shape, 1 / size)
+        who, lane = np.nonzero(size > 1)
+        at, sharing = place[who, lane], size[who, lane]
+        for step in range(1, int(sharing.max(initial=0))):
+            who, at, sharing = (values[sharing > step] for values in (who, at, sharing))
+            self.places += _counts((who, at + step), self.places.shape, 1 / sharing)
 
-        leading = points == points.max(axis=0)
+        who, lane = np.nonzero(place == 0)
+        share, games = 1 / size[who, lane], np.arange(len(finish.next_round))[:, None]
+        self.titles_by_score += _counts((who, points[who, lane]), self.points.shape, share)
+        self.titles_by_outcome += _counts((games, finish.next_round[:, lane], who), self.titles_by_outcome.shape, share)
+
+        top = points.max(axis=0)
+        leading = points == top
         shared = leading.sum(axis=0) > 1
+        self.winning_score += np.bincount(top, minlength=scores)
         self.leading += leading.sum(axis=1)
         self.outright += (leading & ~shared).sum(axis=1)
         packed = np.ascontiguousarray(np.packbits(leading[:, shared], axis=0).T)
@@ -65,7 +80,10 @@ class Tally:
             self.leaders = Counter(dict(self.leaders.most_common(MOST_GROUPS // 2)))
 
 
-def _histogram(values: np.ndarray, size: int, weights: np.ndarray | None = None) -> np.ndarray:
-    """Counts (player, value) from values (player, lane)."""
-    cells = (values + size * np.arange(len(values))[:, None]).ravel()
-    return np.bincount(cells, None if weights is None else weights.ravel(), len(values) * size).reshape(-1, size)
+def _counts(index: tuple[np.ndarray, ...], shape: tuple[int, ...], weights: np.ndarray | None = None) -> np.ndarray:
+    """A histogram of whole numbers, with an axis for each array of `index`."""
+    cell = index[0]
+    for positions, length in zip(index[1:], shape[1:], strict=True):
+        cell = cell * length + positions
+    spread = None if weights is None else np.broadcast_to(weights, cell.shape).ravel()
+    return np.bincount(cell.ravel(), spread, int(np.prod(shape))).reshape(shape)

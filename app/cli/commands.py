@@ -1,50 +1,12 @@
 """The commands. Each imports what it needs when it runs, so that the light ones start at once."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from halfpoint.cli import options
-from halfpoint.cli.options import FITTING, SIMULATING, Fitting, Source, given, option
+from halfpoint.cli.options import FITTING, Fitting, Source, given, option
 from halfpoint.cli.output import Output, say
-from halfpoint.data.errors import InputError, listing
-
-
-def forecast(
-    source: Source,
-    fitting: Fitting,
-    output: Output,
-    after_round: options.AfterRound = None,
-    model: options.ModelName = None,
-    method: options.Method = None,
-    sims: options.Sims = None,
-    saved: Annotated[Path | None, option("--fit", "FILE", SIMULATING, "Use a saved fit.")] = None,
-    everything: options.Everything = False,
-) -> None:
-    """Forecast how an event will end."""
-    from halfpoint.report.forecast import forecast_document
-    from halfpoint.studies import forecast as study
-    from halfpoint.studies.choices import models_with
-    from halfpoint.studies.fit import fit
-
-    output.check(".nc")
-    event, settings = source.load(after_round), fitting.settings() | given(method=method)
-    say("Notice", event.notices)
-    if saved:
-        from halfpoint.inference.storage import load_fit
-
-        if unused := [f"--{name.replace('priors', 'prior')}" for name in settings if name != "seed"]:
-            raise InputError(f"{listing(unused)} can't change a saved fit. Leave out --fit to fit again.")
-        fitted = load_fit(saved, model)
-    else:
-        chosen = models_with(model or study.DEFAULT_MODEL, settings.pop("priors", None))[0]
-        study.check_forecastable(chosen, event, study.SIMS if sims is None else sims)
-        fitted = fit(chosen, event, **settings)
-    result = study.forecast(event, fitted, **given(sims=sims, seed=fitting.seed))
-    say("Notice", result.notices[len(event.notices) :])
-    say("Warning", fitted.diagnostics["warnings"])
-    output.show(result.to_dict(), forecast_document(result, everything), fitted)
 
 
 def fit(

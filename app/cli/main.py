@@ -7,18 +7,19 @@ from typing import Annotated
 
 import typer
 
-from halfpoint.cli import commands, studies
+from halfpoint.cli import commands, forecast, studies
 from halfpoint.cli.options import with_groups
 from halfpoint.cli.output import say
 from halfpoint.data.errors import InputError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 for command in (
-    commands.forecast,
+    forecast.forecast,
     commands.standings,
     commands.fit,
     commands.match,
     commands.models,
+    studies.timeline,
     studies.compare,
     studies.backtest,
 ):

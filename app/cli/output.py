@@ -33,10 +33,10 @@ class Output:
             if not path.expanduser().parent.is_dir():
                 raise InputError(f"Can't write {path}: there is no folder {path.parent}.")
 
-    def show(self, record: Mapping[str, Any], blocks: Sequence[Block], fit: Any = None) -> None:
+    def show(self, record: Mapping[str, Any], blocks: Sequence[Block], fit: Any = None, one_line: bool = False) -> None:
         from halfpoint.report.terminal import as_text
 
-        text = json.dumps(record, indent=2, allow_nan=False)
+        text = json.dumps(record, indent=None if one_line else 2, allow_nan=False)
         for path in self.out or ():
             if path.suffix.lower() == ".nc":
                 fit.save(path)
@@ -44,4 +44,4 @@ class Output:
                 with replacing(path) as scratch:
                     scratch.write_text(text + "\n")
             say("Wrote", [str(path)])
-        print(text if self.as_json else as_text(blocks, bold=sys.stdout.isatty()))
+        print(text if self.as_json else as_text(blocks, bold=sys.stdout.isatty()), flush=True)

@@ -67,3 +67,24 @@ def backtest(
     )
     say("Notice", result.notices)
     output.show(result.to_dict(), backtest_document(result))
+
+
+def timeline(
+    source: Source,
+    fitting: Fitting,
+    workers: Workers,
+    output: Output,
+    after_round: options.AfterRound = None,
+    model: options.ModelName = None,
+    method: options.Method = None,
+    sims: options.Sims = None,
+) -> None:
+    """Show each player's odds after every round, from what was known then."""
+    from halfpoint.report.forecast import timeline_document
+    from halfpoint.studies.timeline import timeline
+
+    output.check()
+    chosen = given(model=model, method=method, sims=sims)
+    result = timeline(source.load(after_round), **chosen, **fitting.settings(), **workers.settings())
+    say("Notice", result.notices)
+    output.show(result.to_dict(), timeline_document(result))

@@ -1,85 +1,209 @@
-"""What is shown of a forecast."""
+"""What is shown of a forecast, a section a function."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
+from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.errors import plural
 from halfpoint.report.document import Block, Heading, Table, percent
 from halfpoint.report.fit import method_note
 from halfpoint.tournament.forecast import CHANCES, Forecast
 
-SHOWN_GROUPS = 6
-SHOWN_GAMES = 24
+SHOWN_PLAYERS = 20
+SHOWN_GROUPS = 5
+SHOWN_GAMES = 8
+FEWEST = 100  # simulated tournaments behind a conditional chance that is worth printing
 
 
-def forecast_document(forecast: Forecast, everything: bool = False) -> list[Block]:
-    counts = forecast.event.counts
-    title = f"{forecast.event.name}: {plural(counts['played'], 'game')} played, {len(forecast.games):,} to play"
-    blocks = [
-        Heading(title),
-        *odds(forecast),
-        *first_place(forecast, everything),
-        *games(forecast, everything),
-    ]
+def forecast_document(forecast: Forecast, everything: bool = False, players: Sequence[str] = ()) -> list[Block]:
+    blocks = [Heading(title(forecast)), *odds(forecast, everything), *first_place(forecast, everything)]
+    blocks += next_round(forecast, everything)
+    if everything or forecast.stakes.empty:
+        blocks += games(forecast, everything)
     if everything:
         blocks += distributions(forecast)
-    white, draw, black = map(percent, forecast.equal_players)
-    return [
-        *blocks,
-        f"Between two equal players: White wins {white}, draw {draw}, Black wins {black}.",
-        f"{method_note(forecast.about)} {plural(forecast.sims, 'simulated tournament')}.",
-    ]
+    for player in players:
+        blocks += one_player(forecast, find_player(player, forecast.event.players))
+    blocks += method(forecast)
+    if not everything:
+        blocks.append("--all shows every player, game and distribution; --player NAME, what one player needs.")
+    return blocks
 
 
-def odds(forecast: Forecast) -> list[Block]:
-    over = forecast.games.empty
-    rows = [
-        (
-            str(row.Index),
-            f"{row.points:g}",
-            f"{row.expected_points:.2f}",
-            f"{row.lower_95:g} to {row.upper_95:g}",
-            *(percent(p, over) for p in (row.p_outright, row.p_first_or_shared, row.p_win)),
-            f"{row.p_win_se:.2%}" if row.p_win_se >= 0.00005 else "",
-        )
-        for row in forecast.table.itertuples()
+def title(forecast: Forecast) -> str:
+    played = plural(forecast.event.counts["played"], "game")
+    supposing = f", if {' and '.join(forecast.about['what_if']['assumed'])}" if "what_if" in forecast.about else ""
+    return f"{forecast.event.name}: {played} played, {len(forecast.games):,} to play{supposing}"
+
+
+def title_chance(p: float, status: str, exact: bool = False) -> str:
+    """What is proved prints differently from what was merely never sampled."""
+    return {"eliminated": "eliminated", "clinched": "clinched"}.get(status) or percent(p, exact)
+
+
+def odds(forecast: Forecast, everything: bool) -> list[Block]:
+    table, over = forecast.table if everything else forecast.table.head(SHOWN_PLAYERS), _is_over(forecast)
+    columns = {"Player": list(table.index)}
+    if "p_win_before" in table:
+        columns["Before"] = [percent(p) for p in table["p_win_before"]]
+    columns["Wins"] = [title_chance(p, status, over) for p, status in zip(table["p_win"], table["status"], strict=True)]
+    columns["±"] = [f"{error:.2%}" if error >= 0.00005 else "" for error in table["p_win_se"]]
+    if "p_top" in table:
+        columns[f"Top {forecast.about['top']}"] = [percent(p, over) for p in table["p_top"]]
+    for name, column in (("Outright", "p_outright"), ("1st or tied", "p_first_or_shared")):
+        columns[name] = [
+            percent(p, over or status != "open") for p, status in zip(table[column], table["status"], strict=True)
+        ]
+    columns["Points"] = [f"{points:g}" for points in table["points"]]
+    columns["Expected"] = [f"{points:.2f}" for points in table["expected_points"]]
+    columns["95% interval"] = [
+        f"{low:g} to {high:g}" for low, high in zip(table["lower_95"], table["upper_95"], strict=True)
     ]
-    header = ("Player", "Points", "Expected", "95% interval", "Outright", "1st or tied", "Wins", "±")
-    return [
-        Table(header, rows),
-        "Wins splits a shared first evenly, and ± is its Monte Carlo standard error.",
-    ]
+
+    rules = forecast.event.rules
+    ties = f"under the {rules.name} rules" if rules.tiebreaks or rules.playoff else "with a shared first split evenly"
+    note = f"Wins is the title, {ties}; ± is its Monte Carlo error. Outright and 1st or tied are on points."
+    if rules.playoff:
+        note += f" Chance of a play-off: {percent(forecast.p_playoff, over or 'clinched' in set(table['status']))}."
+    if hidden := len(forecast.table) - len(table):
+        note += f" {plural(hidden, 'more player')} share {percent(forecast.table['p_win'].iloc[len(table) :].sum())}."
+    return [Table(list(columns), list(zip(*columns.values(), strict=True))), note]
 
 
 def first_place(forecast: Forecast, everything: bool) -> list[Block]:
-    groups = forecast.first_place.head(50 if everything else SHOWN_GROUPS)
-    rows = [(" = ".join(row.players), percent(row.p, forecast.games.empty)) for row in groups.itertuples()]
-    return [Table(("First on points", "Chance"), rows)]
+    sure = _is_over(forecast) or "clinched" in set(forecast.table["status"])
+    groups = forecast.first_place.head(20 if everything else SHOWN_GROUPS)
+    likely = forecast.winning_score[forecast.winning_score >= 0.005]
+    scores = ", ".join(f"{score:g} ({percent(p, _is_over(forecast))})" for score, p in likely.items())
+    rows = [(" = ".join(row.players), percent(row.p, sure)) for row in groups.itertuples()]
+    return [
+        Table(("First on points", "Chance"), rows),
+        *([f"Winning score: {scores}."] if 0 < len(likely) < 25 else []),
+    ]
+
+
+def next_round(forecast: Forecast, everything: bool) -> list[Block]:
+    """Each game's chances, and under them the title odds of the two players whom it moves most."""
+    rows = []
+    for _, game in list(forecast.stakes.groupby("game", sort=False))[: None if everything else SHOWN_GAMES]:
+        first = game.iloc[0]
+        same = forecast.games[
+            (forecast.games["white"] == first["white"]) & (forecast.games["black"] == first["black"])
+        ].iloc[0]
+        rows.append((_pairing(same), *(percent(same[name]) for name in CHANCES), f"{first['swing']:.1%}"))
+        given = game.pivot(index="player", columns="outcome", values="p_win")[["white", "draw", "black"]]
+        moved = (given.max(axis=1) - given.min(axis=1)).nlargest(2)
+        enough = game.drop_duplicates("outcome")["p_outcome"].to_numpy() * forecast.sims >= FEWEST
+        for name in moved.index[moved >= 0.01]:
+            rows.append(
+                (
+                    f"  title for {name}",
+                    *(percent(p) if seen else "?" for p, seen in zip(given.loc[name], enough, strict=True)),
+                    "",
+                )
+            )
+    if not rows:
+        return []
+    number = forecast.stakes["round"].max()
+    blocks: list[Block] = [
+        Table(("Next" if pd.isna(number) else f"Round {number}", "1-0", "Draw", "0-1", "Swing"), rows),
+        "Swing is how much of the title a game is expected to move.",
+    ]
+    return blocks + _colour_note(forecast.games)
 
 
 def games(forecast: Forecast, everything: bool) -> list[Block]:
     shown = forecast.games if everything else forecast.games.head(SHOWN_GAMES)
-    if shown.empty:
-        return []
     rows = [
-        (
-            "" if pd.isna(game["round"]) else str(game["round"]),
-            game["white"] + ("" if game["colours_known"] else " *"),
-            game["black"],
-            *(percent(game[name]) for name in CHANCES),
-        )
-        for game in shown.to_dict("records")
+        (_round(game), _pairing(game), *(percent(game[name]) for name in CHANCES)) for game in shown.to_dict("records")
     ]
-    blocks: list[Block] = [Table(("Round", "White", "Black", "1-0", "Draw", "0-1"), rows, (1, 2))]
-    if not shown["colours_known"].all():
-        blocks.append("* The colours are not known, so 1-0 is a win for the player named first, with either.")
-    if hidden := len(forecast.games) - len(shown):
-        blocks.append(f"--all shows {plural(hidden, 'more game')}.")
-    return blocks
+    return [Table(("Round", "Game", "1-0", "Draw", "0-1"), rows, (1,)), *_colour_note(shown)] if rows else []
 
 
 def distributions(forecast: Forecast) -> list[Block]:
     blocks: list[Block] = []
-    for title, table in (("Final rank", forecast.ranks), ("Final points", forecast.final_points)):
-        rows = [(str(name), *(percent(p, forecast.games.empty) for p in row)) for name, row in table.iterrows()]
-        blocks.append(Table((title, *(f"{column:g}" for column in table)), rows))
+    for name, table in (
+        ("Final rank", forecast.ranks.iloc[:, :SHOWN_PLAYERS]),
+        ("Final points", forecast.final_points),
+    ):
+        rows = [(str(player), *(percent(p, _is_over(forecast)) for p in row)) for player, row in table.iterrows()]
+        blocks.append(Table((name, *(f"{column:g}" for column in table)), rows))
     return blocks
+
+
+def one_player(forecast: Forecast, name: str) -> list[Block]:
+    own = forecast.table.loc[name]
+    blocks: list[Block] = [Heading(f"{name}: {title_chance(own['p_win'], own['status'], _is_over(forecast))}")]
+    if own["status"] != "open":
+        return blocks
+    marks = {"white": "1-0", "draw": "draw", "black": "0-1", "or": "or"}
+    rows = [
+        (
+            _pairing(game),
+            *(percent(game[f"if_{o}"]) for o in ("white", "draw", "black")),
+            " ".join(marks[w] for w in game["root_for"].split()) if pd.notna(game["root_for"]) else "",
+        )
+        for game in forecast.rooting(name).head(SHOWN_GAMES).to_dict("records")
+    ]
+    if rows:
+        blocks.append(Table(("Title odds after", "1-0", "Draw", "0-1", "Root for"), rows, (0, 4)))
+    reach, title_odds = forecast.final_points.loc[name], forecast.title_given_points.loc[name]
+    rows = [
+        (f"{score:g}", percent(p), percent(title_odds[score]))
+        for score, p in reach.items()
+        if p * forecast.sims >= FEWEST
+    ]
+    blocks.append(Table(("Final points", "Chance", "Title from there"), rows))
+    if name in forecast._paths and len(path := forecast.path(name)):
+        results = path["result"] + (
+            path["armageddon"].fillna("").map(lambda side: side and f", {side} prevails")
+            if "armageddon" in path
+            else ""
+        )
+        rows = [
+            (_round(game), _pairing(game), result)
+            for game, result in zip(path.to_dict("records"), results, strict=True)
+        ]
+        blocks.append(Table(("Round", "One way to finish first on points", "Result"), rows, (1, 2)))
+    return blocks
+
+
+def method(forecast: Forecast) -> list[Block]:
+    white, draw, black = map(percent, forecast.equal_players)
+    note = f"{method_note(forecast.about)} {plural(forecast.sims, 'simulated tournament')}."
+    if what_if := forecast.about.get("what_if"):
+        note += f" The posterior was {what_if['update']} for the assumed results."
+    return [f"Between two equal players: White wins {white}, draw {draw}, Black wins {black}.", note]
+
+
+def timeline_document(timeline: Any) -> list[Block]:
+    statuses = timeline.table.pivot(index="player", columns="after_round", values="status")
+    short = {"eliminated": "out", "clinched": "won"}
+    rows = [
+        (name, *(short.get(statuses.loc[name, number]) or percent(p) for number, p in row.items()))
+        for name, row in timeline.odds.head(SHOWN_PLAYERS).iterrows()
+    ]
+    return [
+        Heading(f"{timeline.event.name}: the chance of the title after each round"),
+        Table(("Player", "Start", *map(str, timeline.odds.columns[1:])), rows),
+        "Each column uses only what was known then. Out and won are proved, not simulated.",
+    ]
+
+
+def _is_over(forecast: Forecast) -> bool:
+    return forecast.games.empty and bool((forecast.final_points.max(axis=1) == 1).all())
+
+
+def _round(game: Mapping[str, Any]) -> str:
+    return "" if pd.isna(game["round"]) else str(game["round"])
+
+
+def _pairing(game: Mapping[str, Any]) -> str:
+    return f"{game['white']} - {game['black']}" + ("" if game.get("colours_known", True) else " *")
+
+
+def _colour_note(shown: pd.DataFrame) -> list[Block]:
+    note = "* The colours are not known, so 1-0 is a win for the player named first, with either."
+    return [] if shown["colours_known"].all() else [note]

@@ -6,6 +6,7 @@ from halfpoint.report.document import Block, Heading, Table
 from halfpoint.tournament.standings import LARGEST_GRID, Standings
 
 SHOWN_PLAYERS = 40
+SHORT = {"direct-encounter": "DE", "sonneborn-berger": "SB", "black-games": "BPG", "black-wins": "BWG"}
 
 
 def standings_document(standings: Standings, everything: bool = False) -> list[Block]:
@@ -26,10 +27,17 @@ def crosstable(standings: Standings, everything: bool) -> list[Block]:
         columns["Elo"] = ["" if pd.isna(rating) else f"{rating:.0f}" for rating in table["rating"]]
     grid = len(standings.table) <= LARGEST_GRID
     columns |= {f"{'' if grid else 'R'}{label}": cells[label].tolist() for label in cells}
-    columns |= {"Points": [f"{points:g}" for points in table["points"]], "Rank": list(map(str, table["rank"]))}
+    columns["Points"] = [f"{points:g}" for points in table["points"]]
+    tiebreaks = [name for name in standings.event.rules.tiebreaks if name in table]
+    columns |= {SHORT.get(name, name.capitalize()): [f"{value:g}" for value in table[name]] for name in tiebreaks}
+    columns["Rank"] = list(map(str, table["rank"]))
+    if table["split_by"].notna().any():
+        columns["Tie split by"] = table["split_by"].fillna("").tolist()
     key = "+ and - are games not played, and · is pending."
     blocks: list[Block] = [
-        Table(list(columns), list(zip(*columns.values(), strict=True)), (1,)),
+        Table(
+            list(columns), list(zip(*columns.values(), strict=True)), (1, len(columns) - ("Tie split by" in columns))
+        ),
         key if grid else f"12w1 is a win with White against row 12. {key}",
     ]
     if hidden := len(standings.table) - len(table):

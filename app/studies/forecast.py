@@ -1,12 +1,13 @@
 """`halfpoint.forecast`."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from halfpoint.data.errors import InputError, listing, plural
+from halfpoint.data.errors import InputError, listing, plural, whole_number
 from halfpoint.data.event import KNOWN_ONLY_AFTERWARDS, Event
 from halfpoint.data.load import as_event
 from halfpoint.inference import runner
@@ -15,6 +16,8 @@ from halfpoint.inference.fit import Fit
 from halfpoint.models import Model
 from halfpoint.models.design import played_games
 from halfpoint.models.registry import find
+from halfpoint.studies.choices import several
+from halfpoint.studies.what_if import LEAST_SHARE, updated
 from halfpoint.tournament.forecast import Forecast
 from halfpoint.tournament.simulate import SIMS, check_playable, simulate
 
@@ -22,7 +25,13 @@ DEFAULT_MODEL = "davidson"
 
 
 def forecast(
-    event: Any, fit: Fit | Model | str = DEFAULT_MODEL, *, sims: int = SIMS, seed: int = runner.SEED
+    event: Any,
+    fit: Fit | Model | str = DEFAULT_MODEL,
+    *,
+    assume: str | Sequence[str] = (),
+    top: int | None = None,
+    sims: int = SIMS,
+    seed: int = runner.SEED,
 ) -> Forecast:
     """Play out the rest of an event under the posterior.
 
@@ -30,34 +39,54 @@ def forecast(
     ----------
     event : an `Event`, or anything that `load` takes.
     fit : a `Fit`, or a model to fit to the event with the default settings.
+    assume : results such as `"Caruana beats Nepo"`. The table then has `p_win_before` as well.
+    top : adds `p_top`, the chance of finishing in so many places.
     sims : how many tournaments to simulate.
     """
-    event = as_event(event)
+    event, assume = as_event(event), several(assume)
+    imagined = event.assuming(*assume) if assume else event
+    top = None if top is None else whole_number("top", top, 1, len(event.players))
     check_forecastable(fit.model if isinstance(fit, Fit) else find(fit), event, sims)
     if not isinstance(fit, Fit):
         fit = runner.warn(runner.run(find(fit), event, seed=seed))
-    result = simulate(event, fit, sims, seed)
-    return replace(result, about=fit.about(), notices=(*result.notices, *_caveats(event, fit)))
+    mismatches = _mismatches(event, fit)
+    result, about, notices = simulate(event, fit, sims, seed), fit.about(), [*_unrated(event, fit), *mismatches]
+    if assume:
+        after, how = updated(fit, event, imagined, may_refit=not mismatches)
+        before, result = result.table["p_win"], simulate(imagined, after, sims, seed)
+        result = replace(result, table=result.table.assign(p_win_before=before))
+        about = (after.about() if how["update"] == "refitted" else about) | {"what_if": {"assumed": assume, **how}}
+        if how.get("effective_draws", fit.size) < LEAST_SHARE * fit.size:
+            notices.append("Few draws fit the assumed results, and a fit to other games can't be redone here.")
+    if top:
+        result = replace(result, table=result.table.assign(p_top=result.ranks.iloc[:, :top].sum(axis=1).clip(upper=1)))
+        about["top"] = top
+    return replace(result, about=about, notices=(*result.notices, *notices))
 
 
 def check_forecastable(model: Model, event: Event, sims: int) -> None:
     if hindsight := [column for column in program_for(model).needs if column in KNOWN_ONLY_AFTERWARDS]:
         raise InputError(
             f"{model.name} can't forecast: it needs {listing(hindsight)}, which is known only once a game is over. "
-            "Use it with `fit` to describe games, and forecast with a model such as 'rating'."
+            "Use it with `fit` to describe games, and forecast with a model such as 'davidson'."
         )
     check_playable(event, sims)
 
 
-def _caveats(event: Event, fit: Fit) -> list[str]:
+def _unrated(event: Event, fit: Fit) -> list[str]:
+    unrated = event.ratings.index[event.ratings.isna()]
+    if unrated.empty or "white_unrated" not in program_for(fit.model).needs:
+        return []
+    who = "Nobody has a rating" if len(unrated) == len(event.players) else f"No rating for {listing(unrated, 6)}"
+    return [f"{who}, so strength is learnt from the results, starting from the middle of the field."]
+
+
+def _mismatches(event: Event, fit: Fit) -> list[str]:
     def results(games: pd.DataFrame) -> Counter[tuple[str, ...]]:
         return Counter(zip(games["white"], games["black"], games["result"], strict=True))
 
     played, fitted = results(played_games(event)), results(fit.games)
     notices = []
-    if "white_unrated" in program_for(fit.model).needs and len(unrated := event.ratings.index[event.ratings.isna()]):
-        who = "Nobody has a rating" if len(unrated) == len(event.players) else f"No rating for {listing(unrated, 6)}"
-        notices.append(f"{who}, so strength is learnt from the results, starting from the middle of the field.")
     if extra := (fitted - played).total():
         notices.append(
             f"The fit has seen {plural(extra, 'result')} that this event doesn't have. "

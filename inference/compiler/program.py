@@ -59,6 +59,11 @@ def parameters(model: Model) -> dict[str, Prior]:
     return found
 
 
+def free_scales(model: Model) -> list[str]:
+    """The parameters whose prior's scale is itself learnt."""
+    return [name for name, prior in model.priors.items() if isinstance(prior.values.get("sigma"), Prior)]
+
+
 def free_parameters(model: Model) -> dict[str, Prior]:
     return {name: prior for name, prior in parameters(model).items() if prior.family != "Fixed"}
 

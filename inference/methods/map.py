@@ -3,11 +3,12 @@
 import numpy as np
 
 from halfpoint.data.errors import InputError
+from halfpoint.inference.compiler.program import free_scales
 from halfpoint.inference.density import Density
 from halfpoint.inference.methods.mode import find_mode
 from halfpoint.inference.methods.sample import Sample
 from halfpoint.models.declaration import AXES
-from halfpoint.models.priors import FAMILIES, Prior
+from halfpoint.models.priors import FAMILIES
 
 NO_JOINT_MODE = (
     "The joint mode of a scale and the effects under it collapses or runs away, whatever the games say, so MAP "
@@ -21,7 +22,7 @@ FAILED = (
 
 def optimise(density: Density, draws: int, rng: np.random.Generator) -> Sample:
     priors = density.model.priors
-    if nested := [name for name, prior in priors.items() if isinstance(prior.values.get("sigma"), Prior)]:
+    if nested := free_scales(density.model):
         raise InputError(f"The scale of '{nested[0]}' is free. {NO_JOINT_MODE}")
     mode = find_mode(density)
     warnings = [] if mode.converged else [FAILED]

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from halfpoint.data.progress import progress
+from halfpoint.inference.compiler.program import free_scales
 from halfpoint.inference.density import Density
 from halfpoint.inference.methods.mode import NEWTON_SIZE, find_mode
 from halfpoint.inference.methods.sample import CHAINS, Sample
@@ -15,13 +16,17 @@ TUNE = 300
 
 
 def nuts(density: Density, draws: int, rng: np.random.Generator) -> Sample:
-    mode = find_mode(density)
+    # With a free scale the joint mode lies far from the posterior's bulk, so it is no place to start.
+    mode = None if free_scales(density.model) else find_mode(density)
     stretch: Callable[[np.ndarray], np.ndarray]
     pull: Callable[[np.ndarray], np.ndarray]
-    if mode.converged and density.size <= NEWTON_SIZE:
+    if mode and mode.converged and density.size <= NEWTON_SIZE:
         centre, stretch, pull = mode.point, mode.root.dot, np.ascontiguousarray(mode.root.T).dot
     else:
-        centre, width = (mode.point if mode.converged else density.guess[0]), np.minimum(density.guess[1], 1)
+        centre, width = (
+            (mode.point if mode and mode.converged else density.guess[0]),
+            np.minimum(density.guess[1], 1) / 2,
+        )
         stretch = pull = lambda x: (x.T * width).T
 
     def logp(position: np.ndarray) -> tuple[float, np.ndarray]:

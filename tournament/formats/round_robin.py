@@ -5,27 +5,36 @@ from dataclasses import replace
 import numpy as np
 
 from halfpoint.data.event import Event
-from halfpoint.data.shape import SCORING
-from halfpoint.tournament.cards import deal
-from halfpoint.tournament.formats.plan import Finish, Plan
+from halfpoint.tournament.cards import deal, ledger
+from halfpoint.tournament.formats.plan import Finish, Plan, exact_prospects
 from halfpoint.tournament.odds import Odds, thinned
 from halfpoint.tournament.pending import Pending
-from halfpoint.tournament.ranking import by_points
+from halfpoint.tournament.ranking import rank
+from halfpoint.tournament.speed import Speed
+from halfpoint.tournament.tiebreaks import Field
 
 
 def round_robin(event: Event, odds: Odds) -> Plan:
-    games = event.games[event.games["status"].isin(SCORING)]
-    now, seats = deal(games, event.players)
-    waiting = (games["status"] == "pending").to_numpy()
-    odds = thinned(odds, int(waiting.sum()))
-    pending, seats = Pending(games[waiting], odds), seats[waiting]
+    games, field = ledger(event), Field(event.rules)
+    known, seats = deal(games, event.players, finished=True)
+    waiting = games["waiting"].to_numpy()
+    speed = Speed(event, thinned(odds, int(waiting.sum())))
+    pending, seats = Pending(games[waiting], speed), seats[waiting]
+
+    def written(card: np.ndarray, by_way: np.ndarray, ways: np.ndarray) -> np.ndarray:
+        card = np.repeat(card, ways.shape[1], axis=2)
+        for side in (0, 1):
+            card.reshape(-1, ways.shape[1])[seats[:, side]] = by_way[side].take(ways)
+        return card
 
     def play(draws: np.ndarray, rng: np.random.Generator) -> Finish:
         ways = pending.play(draws, rng)
-        score = np.repeat(now.score, len(draws), axis=2)
-        for side in (0, 1):
-            score.reshape(-1, len(draws))[seats[:, side]] = pending.score[side].take(ways)
-        points = replace(now, score=score).points
-        return Finish(points, by_points(points))
+        cards = replace(known, score=written(known.score, pending.score, ways))
+        if pending.swapped.any():
+            cards = replace(cards, black=written(known.black, np.array([pending.swapped, ~pending.swapped]), ways))
+        return Finish(
+            cards.points, *rank(cards, field, speed.decider(draws, rng)), pending.outcome.take(ways[pending.next])
+        )
 
-    return Plan(pending, odds.size, 2 * now.score.shape[1], now.score.size, play)
+    most = field.win * known.score.shape[1]
+    return Plan(pending, speed.odds.size, most, known.score.size, play, lambda: exact_prospects(event))

@@ -1,0 +1,69 @@
+"""The `forecast` command."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from halfpoint.cli import options
+from halfpoint.cli.options import OUTPUT, SIMULATING, Fitting, Source, given, option
+from halfpoint.cli.output import Output, say
+from halfpoint.cli.watch import interval_for, watch
+from halfpoint.data.errors import InputError, listing
+
+if TYPE_CHECKING:
+    from halfpoint.data.event import Event
+
+
+def forecast(
+    source: Source,
+    fitting: Fitting,
+    output: Output,
+    after_round: options.AfterRound = None,
+    model: options.ModelName = None,
+    method: options.Method = None,
+    sims: options.Sims = None,
+    saved: Annotated[Path | None, option("--fit", "FILE", SIMULATING, "Use a saved fit.")] = None,
+    assume: Annotated[list[str] | None, option("--if", "TEXT", SIMULATING, "As in 'Caruana beats Nepo'.")] = None,
+    top: Annotated[int | None, option("--top", "K", SIMULATING, "Add the chance of a top-K finish.")] = None,
+    players: Annotated[list[str] | None, option("--player", "NAME", OUTPUT, "Show what this player needs.")] = None,
+    everything: options.Everything = False,
+    watching: Annotated[bool, option("--watch", None, OUTPUT, "Forecast again whenever a result changes.")] = False,
+    interval: Annotated[float | None, option("--interval", "SECONDS", OUTPUT, "How often --watch looks.")] = None,
+) -> None:
+    """Forecast how an event will end."""
+    from halfpoint.data.cleaning.spelling import find_player
+    from halfpoint.data.plain import records
+    from halfpoint.report.forecast import forecast_document
+    from halfpoint.studies import forecast as study
+    from halfpoint.studies.choices import models_with
+    from halfpoint.studies.fit import fit
+
+    output.check(".nc")
+    settings = fitting.settings() | given(method=method)
+    if saved and (unused := [f"--{name.replace('priors', 'prior')}" for name in settings if name != "seed"]):
+        raise InputError(f"{listing(unused)} can't change a saved fit. Leave out --fit to fit again.")
+    chosen = None if saved else models_with(model or study.DEFAULT_MODEL, settings.pop("priors", None))[0]
+
+    def publish(event: "Event") -> None:
+        say("Notice", event.notices)
+        names = [find_player(player, event.players) for player in players or ()]
+        if assume:
+            event.assuming(*assume)  # a slip in the words should not wait for the fit
+        if chosen:
+            study.check_forecastable(chosen, event, study.SIMS if sims is None else sims)
+            fitted = fit(chosen, event, **settings)
+        else:
+            from halfpoint.inference.storage import load_fit
+
+            fitted = load_fit(saved or "", model)
+        result = study.forecast(event, fitted, **given(assume=assume, top=top, sims=sims, seed=fitting.seed))
+        say("Notice", result.notices[len(event.notices) :])
+        say("Warning", result.about["diagnostics"]["warnings"])
+        record = result.to_dict() | given(rooting={name: records(result.rooting(name)) for name in names} or None)
+        output.show(record, forecast_document(result, everything, names), fitted, one_line=watching)
+
+    if not watching:
+        return publish(source.load(after_round))
+    with suppress(KeyboardInterrupt):
+        watch(lambda: source.load(after_round), publish, interval_for(source.source, interval))
+    return say("Stopped", ["the last forecast stands."])

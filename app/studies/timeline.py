@@ -1,0 +1,69 @@
+"""`halfpoint.timeline`: the odds after every round, each from what was known then."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from halfpoint.data.event import Event
+from halfpoint.data.load import as_event
+from halfpoint.data.plain import records
+from halfpoint.inference import runner
+from halfpoint.models import Model
+from halfpoint.studies.choices import Priors, methods_of, models_with
+from halfpoint.studies.forecast import DEFAULT_MODEL, check_forecastable
+from halfpoint.studies.tasks import Task, run_tasks
+from halfpoint.tournament.simulate import SIMS, simulate
+
+COLUMNS = ["points", "expected_points", "p_win", "p_win_se", "status"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Timeline:
+    """`table` has a row for each round and player. Round 0 is the eve of the event."""
+
+    event: Event
+    table: pd.DataFrame
+    notices: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        return "\n".join([f"<Timeline of {self.event.name!r}>", self.odds.round(3).to_string(), *self.notices])
+
+    @property
+    def odds(self) -> pd.DataFrame:
+        """The chance of the title, with a row for each player, the present favourite first."""
+        wide = self.table.pivot(index="player", columns="after_round", values="p_win")
+        return wide.sort_values(list(wide.columns[::-1]), ascending=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `halfpoint timeline --json` prints."""
+        return {"event": self.event.name, "rows": records(self.table), "notices": list(self.notices)}
+
+
+def timeline(
+    event: Any,
+    model: Model | str = DEFAULT_MODEL,
+    *,
+    method: str = "nuts",
+    priors: Priors = None,
+    draws: int = runner.DRAWS,
+    sims: int = SIMS,
+    seed: int = runner.SEED,
+    jobs: int = 1,
+) -> Timeline:
+    """Fit and forecast afresh before the event and after each of its rounds so far."""
+    event, (chosen,), (method,) = as_event(event), models_with([model], priors), methods_of(method)
+    check_forecastable(chosen, event, sims)
+    settings = {"method": method, "draws": draws, "sims": sims, "seed": seed}
+    tasks = [Task(_odds, chosen, event.after_round(number), settings) for number in range(event.reached + 1)]
+    rows, notices = [], list(event.notices)
+    for number, result in enumerate(run_tasks(tasks, "Replaying rounds", jobs)):
+        rows += [{"after_round": number, **row} for row in result["players"]]
+        notices += [f"After round {number}: {warning}" for warning in result["warnings"]]
+    return Timeline(event, pd.DataFrame(rows), tuple(notices))
+
+
+def _odds(model: Model, event: Event, method: str, draws: int, sims: int, seed: int) -> dict[str, Any]:
+    fit = runner.run(model, event, method, draws, seed)
+    table = simulate(event, fit, sims, seed).table[COLUMNS].rename_axis("player").reset_index()
+    return {"players": records(table), "warnings": fit.diagnostics["warnings"]}

@@ -1,0 +1,63 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from making import RESULTS, all_play_all
+
+import halfpoint as hp
+from halfpoint.tournament.certainty import Race
+from halfpoint.tournament.formats.plan import exact_prospects
+
+SCORINGS = [
+    ({"win": 1, "draw": 0.5}, [(1, 0), (0.5, 0.5), (0, 1)]),
+    ({"win": 3, "draw": 1}, [(3, 0), (1, 1), (0, 3)]),
+    ({"win": 3, "draw": 2, "loss": 0}, [(3, 0), (2, 2), (0, 3)]),
+    ({"win": 3, "draw": 1, "armageddon_win": 1.5, "armageddon_loss": 1}, [(3, 0), (1.5, 1), (1, 1.5), (0, 3)]),
+]
+
+
+@pytest.mark.parametrize(
+    ("after", "out", "clinched"),
+    [
+        (10, set(), False),
+        (11, {"Duda", "Firouzja", "Rapport"}, False),
+        (12, {"Duda", "Firouzja", "Rapport", "Caruana", "Radjabov"}, False),
+        (13, {"Duda", "Firouzja", "Rapport", "Caruana", "Radjabov", "Liren", "Nakamura"}, True),
+    ],
+)
+def test_the_eliminations_of_2022(after, out, clinched):
+    event = hp.load("candidates-2022").after_round(after)
+    status = dict(zip((name.split()[-1] for name in event.players), exact_prospects(event)[0], strict=True))
+    assert {name for name in status if status[name] == "eliminated"} == out
+    assert (status["Nepomniachtchi"] == "clinched") == clinched
+
+
+@pytest.mark.parametrize("shortcuts", [True, False])
+@settings(max_examples=50)
+@given(results=st.lists(st.sampled_from(RESULTS), min_size=9, max_size=14), scoring=st.sampled_from(SCORINGS))
+def test_status_equals_brute_force_and_each_path_works(monkeypatch, shortcuts, results, scoring):
+    if not shortcuts:  # so that the integer program decides
+        monkeypatch.setattr(Race, "_too_crowded", lambda *arguments: False)
+        monkeypatch.setattr(Race, "_greedy", lambda self, first, last: first)
+    rules, ways = scoring
+    if len(ways) == 4:  # leave one armageddon at most to be played
+        results = [result if result != "1/2-1/2" or at == 0 else "1-0" for at, result in enumerate(results)]
+    games = all_play_all("ABCDEF", results)
+    event = hp.load(games, rules={"scoring": rules})
+    options = {"1-0": ways[:1], "1/2-1/2": ways[1:-1], "0-1": ways[-1:], "*": ways}
+    seats = np.eye(6)[[event.players.index(name) for name in games[["white", "black"]].to_numpy().ravel()]]
+
+    def finals(choices):
+        return np.array(list(product(*choices))).reshape(-1, 30) @ seats
+
+    points = finals([options[result] for result in games["result"]])
+    first = points == points.max(axis=1, keepdims=True)
+    alone = first & (first.sum(axis=1, keepdims=True) == 1)
+    statuses, paths = exact_prospects(event)
+    assert statuses == np.select([alone.all(axis=0), first.any(axis=0)], ["clinched", "open"], "eliminated").tolist()
+    for name, path in paths.items():
+        entered = games.merge(path, on=["round", "white", "black"], how="left")
+        points = finals([options[result] for result in entered["result_y"].fillna(entered["result_x"])])
+        assert (points[:, event.players.index(name)] == points.max(axis=1)).any()

@@ -1,0 +1,53 @@
+"""How strong each player is at faster chess, which settles play-offs and armageddons."""
+
+from functools import cached_property
+
+import numpy as np
+
+from halfpoint.data.event import Event
+from halfpoint.tournament.odds import Odds, panel
+from halfpoint.tournament.playoff import Playoff, recorded
+from halfpoint.tournament.ranking import Decide
+
+WHITE_PREVAILS = 0.466  # in Norway Chess's armageddons from 2021, where Black need only draw
+
+
+class Speed:
+    """By rapid ratings where both players have one, and otherwise by their classical strength in each draw."""
+
+    def __init__(self, event: Event, odds: Odds) -> None:
+        self.event, self.odds = event, odds
+        self.rapid = np.array([event.rapid_ratings.get(name, np.nan) for name in event.players]) * np.log(10) / 400
+        self.played = recorded(event.games[event.games["status"] == "playoff"], event.players)
+        if event.rules.playoff:
+            self.classical  # noqa: B018 (worked out once, before any thread asks)
+
+    @cached_property
+    def classical(self) -> np.ndarray:
+        """The log odds of each player's expected score against a panel, with both colours: (player, draw)."""
+        players, others = list(self.event.players), panel(self.event, 3)
+        own, other = np.repeat(players, len(others)), np.tile(others, len(players))
+        chances = self.odds.chances(self.event.pairings([*own, *other], [*other, *own]))
+        as_white, as_black = (chances[:, 0] + chances[:, 1] / 2).reshape(2, len(players), len(others), -1)
+        expected = np.clip((as_white + 1 - as_black) / 2, 1e-9, 1 - 1e-9)
+        return np.log(expected / (1 - expected)).mean(axis=1)
+
+    def expected(self, a: np.ndarray, b: np.ndarray, draws: np.ndarray, edge: float = 0) -> np.ndarray:
+        rapid = self.rapid[a] - self.rapid[b]
+        lead = np.where(np.isnan(rapid), self.classical[a, draws] - self.classical[b, draws], rapid)
+        return 1 / (1 + np.exp(-lead - edge))
+
+    def armageddon(self, white: np.ndarray, black: np.ndarray) -> np.ndarray:
+        """White's chance in each armageddon under each draw."""
+        edge = np.log(WHITE_PREVAILS / (1 - WHITE_PREVAILS))
+        return self.expected(white[:, None], black[:, None], np.arange(self.odds.size), edge)
+
+    def decider(self, draws: np.ndarray, rng: np.random.Generator) -> Decide | None:
+        """The play-off for tournaments under these posterior draws, if the event has one."""
+        if not (self.event.rules.playoff or self.played):
+            return None
+        # Its own dice, so that a play-off in one tournament leaves the games of later ones as they were.
+        own = np.random.default_rng(rng.integers(2**63))
+        return Playoff(
+            self.event.rules.playoff, self.played, lambda a, b, lanes: self.expected(a, b, draws[lanes]), own
+        ).decide

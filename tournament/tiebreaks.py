@@ -1,0 +1,103 @@
+"""Tie-breaks, after FIDE's Handbook C.07. Each gives an array (player, lane) in which higher is better."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from halfpoint.data.rules import Rules
+from halfpoint.tournament.cards import Cards
+from halfpoint.tournament.places import among_level, refine, with_ties
+
+
+@dataclass(frozen=True)
+class Field:
+    """What the tie-breaks need to know of the event, besides the cards."""
+
+    rules: Rules
+
+    @property
+    def win(self) -> int:
+        return self.rules.scoring.units(self.rules.scoring.win)[0]
+
+
+def _count(marks: np.ndarray) -> np.ndarray:
+    return marks.sum(axis=1, dtype=np.int32)
+
+
+def wins(cards: Cards, field: Field) -> np.ndarray:
+    """Rounds worth a win, played or not."""
+    return _count(cards.score == field.win)
+
+
+def games_won(cards: Cards, field: Field) -> np.ndarray:
+    return _count((cards.score == field.win) & cards.played)
+
+
+def black_games(cards: Cards, field: Field) -> np.ndarray:
+    return _count(cards.black & cards.played)
+
+
+def black_wins(cards: Cards, field: Field) -> np.ndarray:
+    return _count((cards.score == field.win) & cards.black & cards.played)
+
+
+def sonneborn_berger(cards: Cards, field: Field) -> np.ndarray:
+    """The sum over games of the points earned times the opponent's score."""
+    return _count(cards.score * cards.of_opponents(cards.points))
+
+
+def koya(cards: Cards, field: Field) -> np.ndarray:
+    """Points against players who have at least half of the most that anyone could."""
+    most = field.win * _count(cards.counted).max(axis=0)
+    return _count(cards.score * cards.of_opponents(2 * cards.points >= most))
+
+
+# Each tie-break, and the power of the scoring's unit in which it comes out.
+TIEBREAKS: Mapping[str, tuple[Callable[[Cards, Field], np.ndarray], int]] = {
+    "wins": (wins, 0),
+    "games-won": (games_won, 0),
+    "black-games": (black_games, 0),
+    "black-wins": (black_wins, 0),
+    "sonneborn-berger": (sonneborn_berger, 2),
+    "koya": (koya, 1),
+}
+
+
+def mini_table(cards: Cards, place: np.ndarray, field: Field) -> tuple[np.ndarray, np.ndarray]:
+    """Each player's score against those level with them, repeat meetings averaged, and how many they never met."""
+    opponent = cards.opponent
+    if opponent.shape[2] == 1:
+        pair = np.arange(len(place))[:, None, None] * (len(place) + 1) + opponent
+        _, which, counts = np.unique(pair, return_inverse=True, return_counts=True)
+        meetings: np.ndarray = counts[which].reshape(opponent.shape)
+    else:  # pairings that differ between tournaments are a Swiss's, which has no rematches
+        meetings = np.ones(1)
+    level = (cards.of_opponents(place) == place[:, None]) & (opponent >= 0)
+    weight = level / meetings
+    return (weight * cards.score).sum(axis=1), among_level(place) - 1 - weight.sum(axis=1).round()
+
+
+def direct_encounter(cards: Cards, place: np.ndarray, field: Field) -> np.ndarray:
+    """New places. The rule is applied afresh to any group that it leaves level."""
+    place, lanes = place.copy(), with_ties(place)
+    while len(lanes):
+        before = place[:, lanes]
+        score, unmet = mini_table(cards.only(lanes), before, field)
+        score, best = (np.round(1e6 * total).astype(np.int64) for total in (score, score + field.win * unmet))
+        ranked = (among_level(before, unmet) == 0) | _beyond_reach(before, score, best)
+        place[:, lanes] = after = refine(before, np.where(ranked, score, -1))
+        lanes = lanes[(after != before).any(axis=0)]
+    return place
+
+
+def _beyond_reach(place: np.ndarray, score: np.ndarray, best: np.ndarray) -> np.ndarray:
+    """Who, from the top of each mini-table down, could not be caught whatever the missing games gave."""
+    step = place.astype(np.int64) * (best.max() + 1)  # sets each group wholly below the one before
+    order = np.argsort(step - score, axis=0)
+    score, best, place = (np.take_along_axis(values, order, axis=0) for values in (score - step, best - step, place))
+    caught = np.zeros(place.shape, bool)
+    caught[:-1] = np.maximum.accumulate(best[::-1])[::-1][1:] >= score[:-1]
+    safe = np.empty_like(caught)
+    np.put_along_axis(safe, order, np.maximum.accumulate(np.where(caught, place, -1)) != place, axis=0)
+    return safe
