@@ -1,7 +1,7 @@
 # `make demo` and `make test` set up all that they need inside this folder.
 UV := $(shell command -v uv 2>/dev/null || echo .tools/bin/uv)
 
-.PHONY: demo test lint install
+.PHONY: demo test lint install lessons
 
 demo: install
 	@.venv/bin/halfpoint forecast candidates-2022 --after-round 9 --model candidates
@@ -22,3 +22,6 @@ install: | $(UV)
 	@echo "Setting up; the first time takes a minute." >&2
 	@python3 -m venv .tools
 	@.tools/bin/python -m pip install --quiet uv
+
+lessons: install
+	$(UV) run --with jupyterlab jupyter lab examples

@@ -11,6 +11,7 @@ import pandas as pd
 from halfpoint.data import limits
 from halfpoint.data.assumptions import with_assumed
 from halfpoint.data.cache import digest
+from halfpoint.data.cleaning.names import probable_doubles
 from halfpoint.data.errors import InputError, whole_number
 from halfpoint.data.results import PENDING
 from halfpoint.data.rules import Rules
@@ -73,8 +74,8 @@ class Event:
     def games(self) -> pd.DataFrame:
         """A row for each game. Only those whose `status` is `played` are fitted.
 
-        The others are `unplayed` (a forfeit, or a bye with "" as Black), `pending`, `armageddon`, `playoff`
-        or `annulled`.
+        The others are `unplayed` (a forfeit, or a bye with "" as Black), `pending`, `due` (a bye to
+        come), `armageddon`, `playoff` or `annulled`.
         """
         return self._completed[1].copy(deep=False)
 
@@ -105,6 +106,11 @@ class Event:
     def listed(self) -> int:
         """How many games the source itself lists."""
         return len(self._records)
+
+    @cached_property
+    def doubles(self) -> list[tuple[str, str]]:
+        """Pairs of names in a round-robin that are probably one person."""
+        return probable_doubles(self._records) if self._shape.all_play_all else []
 
     def assuming(self, *results: str) -> "Event":
         """The event with results such as "Caruana beats Nepo" entered, each for that pair's next game."""

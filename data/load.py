@@ -11,7 +11,7 @@ from halfpoint.data import selection
 from halfpoint.data.addresses import is_address, read_address
 from halfpoint.data.builtin import BUILT_IN
 from halfpoint.data.cleaning.events import EVERY_EVENT, choose_event, is_online
-from halfpoint.data.cleaning.extra_games import mark_extra_games, mark_surplus_games
+from halfpoint.data.cleaning.extra_games import mark_extra_games, mark_surplus_games, report_extra_games
 from halfpoint.data.cleaning.names import merge_names, with_aliases
 from halfpoint.data.cleaning.ratings import checked_ratings
 from halfpoint.data.cleaning.repeats import without_repeats
@@ -83,9 +83,12 @@ def load(
             game = games.loc[alone.idxmax()]
             raise InputError(f"{place(game)}: {game['white']} is both White and Black.")
         games = mark_extra_games(games, in_force.scoring.armageddon, notices)
-    games = without_repeats(games, collection, notices)
+    games = without_repeats(
+        games if collection or games.empty else mark_surplus_games(games, stated), collection, notices
+    )
+    report_extra_games(games, notices)
     if not collection:
-        games = checked_ratings(mark_surplus_games(games, stated, notices), notices)
+        games = checked_ratings(games, notices)
     if keep:
         before, games = len(games), selection.keep(games, keep)
         notices.append(

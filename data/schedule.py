@@ -22,10 +22,24 @@ def complete(games: pd.DataFrame, players: Sequence[str], shape: Shape, notices:
         added = _rest_of_round_robin(pairings(games), players, shape, notices)
     else:
         added = []
+    if shape.all_play_all and len(players) % 2:
+        games = _with_byes_due(games, players, shape, notices)
     if not added:
         return games
     rest = pd.DataFrame(added, columns=["round", "white", "black", "colours_known"]).astype({"round": "Int64"})
     return pd.concat([games, rest.assign(result=PENDING, status="pending")], ignore_index=True)
+
+
+def _with_byes_due(games: pd.DataFrame, players: Sequence[str], shape: Shape, notices: list[str]) -> pd.DataFrame:
+    """In an odd field everyone rests equally often. If rests have scored so far, those to come must too."""
+    byes = games[(games["black"] == "") & (games["result"] != "0-0")]
+    had = Counter(byes["white"])
+    owed = [name for name in players for _ in range(shape.cycles(len(players)) - had[name])]
+    if byes.empty or not owed:
+        return games
+    notices.append(f"A round of rest scores here, so forecasts credit the {plural(len(owed), 'bye')} still to come.")
+    due = pd.DataFrame({"white": owed, "black": "", "result": byes["result"].mode()[0], "status": "due"})
+    return pd.concat([games, due.assign(colours_known=True)], ignore_index=True)
 
 
 def _rest_of_match(

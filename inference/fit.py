@@ -1,7 +1,7 @@
 """`Fit`: posterior draws, and all that is needed to read them and to predict from them."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
@@ -10,9 +10,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from halfpoint.data.canvas import Axes, literal
 from halfpoint.data.errors import InputError
 from halfpoint.data.event import Event
 from halfpoint.data.reading.columns import as_pairings
+from halfpoint.data.shown import Shown
+from halfpoint.inference import curves, plots
 from halfpoint.inference.compiler import program as compiled
 from halfpoint.inference.compiler.store import program_for
 from halfpoint.inference.diagnostics import ess_and_rhat
@@ -27,7 +30,7 @@ _BLOCK = 65_536  # games times draws in one call
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit:
+class Fit(Shown):
     """A model's posterior on some games. Every method returns one; MAP's has a single draw.
 
     `idata` is the ArviZ `DataTree`, `table` the summary of each parameter, and `diagnostics` the checks.
@@ -44,8 +47,9 @@ class Fit:
     versions: Mapping[str, str]
     _groups: Mapping[str, Mapping[str, np.ndarray]] = field(default_factory=dict)
 
-    def __repr__(self) -> str:
-        return f"<Fit of {self.model.name} to {len(self._games):,} games by {self.method}>\n{self.table}"
+    def _shown(self) -> tuple[str, Any, Sequence[str]]:
+        title = f"Fit of {self.model.name} to {len(self._games):,} games by {self.method}"
+        return title, self.table.dropna(axis=1, how="all"), self.diagnostics["warnings"]
 
     @property
     def players(self) -> tuple[str, ...]:
@@ -125,6 +129,30 @@ class Fit:
         from halfpoint.inference.storage import save
 
         save(self, path)
+
+    def plot_posterior(self, ax: Axes = None, parameter: str | None = None) -> Axes:
+        """The prior against the posterior, for one parameter: by default the one with most entries."""
+        return plots.prior_and_posterior(*curves.prior_and_posterior(self, parameter), ax)
+
+    def plot_ratings(self, ax: Axes = None) -> Axes:
+        """The three outcomes' chances against the difference in ratings."""
+        return plots.against_rating(*curves.against_rating(self), self.model.name, ax)
+
+    def plot_trace(self, parameter: str | None = None) -> Any:
+        """ArviZ's trace plot of one parameter, by default the first. It makes its own figure."""
+        import arviz as az
+
+        name, _ = curves.prior_and_posterior(self, parameter or next(iter(compiled.free_parameters(self.model)), None))
+        draws = self.idata.posterior.to_dataset()[[name]]
+        axes = [axis for axis in draws.dims if axis not in ("chain", "draw")]
+        draws = draws.isel({axis: slice(12 if len(axes) == 1 else 4) for axis in axes})
+        figure = {"figsize": (12, 0.6 + 2.4 * -(-draws[name][0, 0].size // 3)), "layout": "constrained"}
+        return az.plot_trace(
+            draws.assign_coords({axis: list(map(literal, draws[axis].values)) for axis in axes}),
+            backend="matplotlib",
+            col_wrap=3,
+            figure_kwargs=figure,
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """What `halfpoint fit --json` prints."""

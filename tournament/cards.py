@@ -42,12 +42,14 @@ class Cards:
         return Cards(*(part if part.shape[2] == 1 else part.take(lanes, axis=2) for part in parts))
 
 
-def ledger(event: Event) -> pd.DataFrame:
+def ledger(event: Event, with_due: bool = False) -> pd.DataFrame:
     """The games that score, with `white_score` and `black_score` so far, and whether more is `waiting`.
 
-    A draw whose armageddon has not been played is waiting, as a pending game is.
+    A draw whose armageddon has not been played is waiting, as a pending game is. `with_due` counts byes to come.
     """
     everything, scoring = event.games, event.rules.scoring
+    if with_due:
+        everything["status"] = everything["status"].replace("due", "unplayed")
     games = everything[everything["status"].isin(SCORING)]
     halves = np.array([*HALVES.values(), (3, 3)])[pd.Index(list(HALVES)).get_indexer(games["result"])]
     scores = np.array(scoring.units(scoring.loss, scoring.draw, scoring.win, 0))[halves]

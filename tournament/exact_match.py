@@ -1,19 +1,20 @@
 """The exact chances in a match of independent games with known probabilities."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from statistics import NormalDist
 from typing import Any
 
 from halfpoint.data.errors import InputError, whole_number
+from halfpoint.data.shown import Shown
 
 LONGEST = 1_000_000
 _ROUNDING = 1e-12
 
 
-@dataclass(frozen=True)
-class Match:
+@dataclass(frozen=True, repr=False)
+class Match(Shown):
     """A match's chances. `games_needed` gives None for a target out of reach, and `notices` says why."""
 
     win: float
@@ -24,6 +25,31 @@ class Match:
     p_loss: float
     games_needed: Mapping[float, int | None]
     notices: tuple[str, ...]
+
+    @property
+    def table(self) -> Any:
+        """The chances as a DataFrame of one row, with the games needed for each target."""
+        import pandas as pd
+
+        needed = {f"games_for_{target:g}": games for target, games in self.games_needed.items()}
+        return pd.DataFrame(
+            [{"games": self.games, "p_win": self.p_win, "p_tie": self.p_tie, "p_loss": self.p_loss, **needed}]
+        )
+
+    def plot_lengths(self, ax: Any = None) -> Any:
+        """The chances of winning, tying and losing a match, against its length."""
+        import numpy as np
+
+        from halfpoint.tournament import plots
+
+        longest = min(max(4 * self.games, *(games or 0 for games in self.games_needed.values()), 20), LONGEST)
+        wins, ties = np.array(list(islice(by_length(self.win, self.loss), longest))).T
+        chances = {"Wins": wins, "Loses": 1 - wins - ties, "Tied": ties}
+        title = f"Winning {self.win:.3g} of games and losing {self.loss:.3g}"
+        return plots.lengths(np.arange(1, longest + 1), chances, self.games, title, ax)
+
+    def _shown(self) -> tuple[str, Any, Sequence[str]]:
+        return f"Match of games won {self.win:g} and lost {self.loss:g}", self.table.set_index("games"), self.notices
 
     def to_dict(self) -> dict[str, Any]:
         """What `halfpoint match --json` prints."""

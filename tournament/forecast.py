@@ -1,15 +1,19 @@
 """`Forecast`: how an event may end, as labelled tables."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
+from halfpoint.data.canvas import Axes
 from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.errors import InputError
 from halfpoint.data.event import Event
 from halfpoint.data.plain import records
+from halfpoint.data.shown import Shown
+from halfpoint.tournament import plots
+from halfpoint.tournament.odds import Odds, by_colour
 from halfpoint.tournament.stakes import GAME, rooting
 
 CHANCES = ["p_white", "p_draw", "p_black"]
@@ -17,7 +21,7 @@ _LONGEST_PATH = 200  # games; a longer one is left out of the JSON
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Forecast:
+class Forecast(Shown):
     """How an event may end.
 
     Attributes
@@ -47,12 +51,15 @@ class Forecast:
     p_playoff: float
     equal_players: pd.Series
     _paths: Mapping[str, pd.DataFrame]
+    _odds: Odds
+    _real: Event | None = None  # the event without the results that were assumed
     notices: tuple[str, ...] = ()
     about: Mapping[str, Any] = field(default_factory=dict)
 
-    def __repr__(self) -> str:
-        shown = self.table[["points", "expected_points", "p_outright", "p_first_or_shared", "p_win", "status"]]
-        return "\n".join([f"<Forecast of {self.event.name!r}>", str(shown.round(4)), *self.notices])
+    def _shown(self) -> tuple[str, Any, Sequence[str]]:
+        columns = ["points", "expected_points", "p_outright", "p_first_or_shared", "p_win", "p_win_se", "status"]
+        extras = [name for name in ("p_win_before", "p_top") if name in self.table]
+        return f"Forecast of {self.event.name}", self.table[columns + extras].round(4), self.notices
 
     def path(self, player: str) -> pd.DataFrame:
         """One set of results that leaves this player first on points, alone or shared."""
@@ -68,6 +75,41 @@ class Forecast:
     def rooting(self, player: str) -> pd.DataFrame:
         """This player's title odds under each result of the next round, and which to root for."""
         return rooting(self.stakes, find_player(player, self.event.players))
+
+    @property
+    def is_over(self) -> bool:
+        """Whether every final score is known."""
+        return self.games.empty and bool((self.final_points.max(axis=1) == 1).all())
+
+    def heat_maps(self) -> dict[str, pd.DataFrame]:
+        """`final_points` and `ranks` for the leaders, without the columns that are all but empty."""
+        leaders = (
+            self.table["expected_points"].head(plots.MOST_PLAYERS).sort_values(ascending=False, kind="stable").index
+        )
+        points = self.final_points.loc[leaders]
+        likely = points.columns[points.max() >= min(0.005, points.max(axis=None))]
+        return {
+            "Points": points.loc[:, likely[0] : likely[-1]],
+            "Rank": self.ranks.loc[leaders].iloc[:, : plots.MOST_PLAYERS],
+        }
+
+    def plot_odds(self, ax: Axes = None) -> Axes:
+        """Each player's chance of the title."""
+        title = f"{self.event.name}, with {len(self.games):,} games to play" if len(self.games) else self.event.name
+        return plots.odds(self.table, title, self.is_over, ax)
+
+    def plot_points(self, ax: Axes = None) -> Axes:
+        """A heat map of final points."""
+        return plots.heat_map(self.heat_maps()["Points"], "Chance of each final score, in percent", "Final points", ax)
+
+    def plot_ranks(self, ax: Axes = None) -> Axes:
+        """A heat map of final ranks."""
+        return plots.heat_map(self.heat_maps()["Rank"], "Chance of each rank, in percent", "Final rank", ax)
+
+    def plot_colours(self, ax: Axes = None) -> Axes:
+        """P(win) against P(draw), as White and as Black, over lines of equal expected score."""
+        leaders = list(self.table.index[: plots.MOST_PLAYERS - 2])
+        return plots.by_colour(by_colour(self.event, self._odds, leaders), self.event.players, ax)
 
     def to_dict(self) -> dict[str, Any]:
         """What `halfpoint forecast --json` prints."""

@@ -36,8 +36,14 @@ class Pending:
             self.swapped = np.append(self.swapped, ~self.swapped)
         self.mean = chances.mean(axis=2) @ np.eye(3)[self.outcome]
         self.next = _next_round(games, speed.event.games)
-        # A 32-bit random number passes as many thresholds as the number of the way that it picks.
-        self.thresholds = np.clip(np.cumsum(chances[:, :-1], axis=1) * 2.0**32, 0, 2**32 - 1).round().astype(np.uint32)
+        self.thresholds = _thresholds(chances)
+
+    def make_even(self, rows: np.ndarray) -> np.ndarray:
+        """Give each outcome of these games one chance in three. Returns their true chances (game, outcome, draw)."""
+        chances = np.diff(self.thresholds[rows] / 2**32, axis=1, prepend=0, append=1) + 1e-15
+        outcomes = np.einsum("gwd,wo->god", chances, np.eye(3)[self.outcome])
+        self.thresholds[rows] = _thresholds(chances / outcomes[:, self.outcome] / 3)
+        return outcomes
 
     def play(self, draws: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """The way that each game ends in each tournament, under that tournament's posterior draw."""
@@ -47,6 +53,11 @@ class Pending:
         for way in range(self.thresholds.shape[1]):
             ways += dice > self.thresholds[:, way].take(draws, axis=1)
         return ways
+
+
+def _thresholds(chances: np.ndarray) -> np.ndarray:
+    """A 32-bit random number passes as many of these as the number of the way that it picks."""
+    return np.clip(np.cumsum(chances[:, :-1], axis=1) * 2.0**32, 0, 2**32 - 1).round().astype(np.uint32)
 
 
 def _chances(games: pd.DataFrame, speed: Speed) -> np.ndarray:

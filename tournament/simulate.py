@@ -12,8 +12,8 @@ from halfpoint.tournament.forecast import Forecast
 from halfpoint.tournament.formats.match import match
 from halfpoint.tournament.formats.plan import Plan
 from halfpoint.tournament.formats.round_robin import round_robin
-from halfpoint.tournament.odds import Odds, between_equals
-from halfpoint.tournament.summary import summarise
+from halfpoint.tournament.odds import Odds
+from halfpoint.tournament.summary import means_table, summarise
 from halfpoint.tournament.tally import Tally
 
 SIMS = 100_000
@@ -33,7 +33,12 @@ def check_playable(event: Event, sims: int) -> None:
     if event.format is None:
         raise InputError(
             f"The games of {event.name} ({len(event.players):,} players) don't settle what kind of event it is. "
-            f"Say which with --format ({', '.join(FORMATS)}), or with --rules."
+            f"Say which with --format ({', '.join(FORMATS)}), or with --rules that set one."
+        )
+    for first, second in event.doubles[:1]:
+        raise InputError(
+            f"'{first}' and '{second}' look like one player spelt two ways: they never met or played in the same "
+            f"round. If so, add --alias '{second}={first}'. If not, give their FIDE ids or list their game."
         )
     if event.format not in FORMATS:
         raise InputError(f"{event.name} is a {event.format} event. halfpoint forecasts: {', '.join(FORMATS)}.")
@@ -43,7 +48,18 @@ def simulate(event: Event, odds: Odds, sims: int = SIMS, seed: int = 0) -> Forec
     check_playable(event, sims)
     plan = FORMATS[str(event.format)](event, odds)
     total, errors = run_plan(plan, len(event.players), sims, whole_number("seed", seed, 0, 2**63 - 1))
-    return summarise(event, plan, total, errors, between_equals(event, odds))
+    return summarise(event, plan, total, errors, odds)
+
+
+def headline(event: Event, odds: Odds, sims: int, seed: int) -> pd.DataFrame:
+    """Just the expected points and the chances of first place, as `simulate` would give them."""
+    table = means_table(event, *run_plan(FORMATS[str(event.format)](event, odds), len(event.players), sims, seed))
+    return table.sort_values("p_win", ascending=False, kind="stable")
+
+
+def lanes_for(plan: Plan) -> int:
+    """How many tournaments to play at once."""
+    return max(_HELD // plan.width, 16)
 
 
 def run_plan(plan: Plan, players: int, sims: int, seed: int, batches: int = BATCHES) -> tuple[Tally, pd.DataFrame]:
@@ -52,7 +68,7 @@ def run_plan(plan: Plan, players: int, sims: int, seed: int, batches: int = BATC
     Tournaments take the posterior draws in order, and are tallied in batches. A batch has its own run of
     draws and its own dice, so the spread between batches measures the sampler's error and the dice's together.
     """
-    batches, lanes = min(batches, sims), max(_HELD // plan.width, 16)
+    batches, lanes = min(batches, sims), lanes_for(plan)
     total, means = Tally(players, plan), []
     with progress("Simulating", sims) as advance:
         for batch in range(batches):

@@ -1,5 +1,6 @@
 """The standings as they are, and the crosstable behind them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -13,6 +14,7 @@ from halfpoint.data.event import Event
 from halfpoint.data.plain import records
 from halfpoint.data.results import HALVES
 from halfpoint.data.shape import SCORING
+from halfpoint.data.shown import Shown
 from halfpoint.tournament.cards import deal, ledger, totals
 from halfpoint.tournament.places import among_level, by_points
 from halfpoint.tournament.playoff import can_still_win, recorded
@@ -23,15 +25,15 @@ LARGEST_GRID = 30
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Standings:
+class Standings(Shown):
     """`table` has each player's rank, points and tie-breaks, and the rule that their tie was `split_by`."""
 
     event: Event
     table: pd.DataFrame
     notices: tuple[str, ...]
 
-    def __repr__(self) -> str:
-        return "\n".join([f"<Standings of {self.event.name!r}>", str(self.table), *self.notices])
+    def _shown(self) -> tuple[str, Any, Sequence[str]]:
+        return f"Standings of {self.event.name}", pd.concat([self.crosstable, self.table], axis=1), self.notices
 
     @cached_property
     def crosstable(self) -> pd.DataFrame:

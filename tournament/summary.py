@@ -7,18 +7,24 @@ from halfpoint.data.event import Event
 from halfpoint.tournament.cards import ledger, totals
 from halfpoint.tournament.forecast import CHANCES, Forecast
 from halfpoint.tournament.formats.plan import Plan
+from halfpoint.tournament.odds import Odds, between_equals
 from halfpoint.tournament.stakes import GAME, stakes_of
 from halfpoint.tournament.standings import rules_notices
 from halfpoint.tournament.tally import Tally
 
 
-def summarise(event: Event, plan: Plan, tally: Tally, errors: pd.DataFrame, equals: np.ndarray) -> Forecast:
+def means_table(event: Event, tally: Tally, errors: pd.DataFrame) -> pd.DataFrame:
+    table = pd.concat([pd.DataFrame(tally.means()), errors.add_suffix("_se")], axis=1)
+    table[["expected_points", "expected_points_se"]] /= event.rules.scoring.per_point
+    return table.set_axis(pd.Index(event.players, name="name"))
+
+
+def summarise(event: Event, plan: Plan, tally: Tally, errors: pd.DataFrame, odds: Odds) -> Forecast:
     names, per_point, scored = pd.Index(event.players, name="name"), event.rules.scoring.per_point, ledger(event)
     scores = pd.Index(np.arange(plan.most_points + 1) / per_point, name="points")
     statuses, paths = plan.prospects()
 
-    table = pd.concat([pd.DataFrame(tally.means()), errors.add_suffix("_se")], axis=1).set_axis(names)
-    table[["expected_points", "expected_points_se"]] /= per_point
+    table = means_table(event, tally, errors)
     table.insert(0, "points", totals(scored, event.players) / per_point)
     for at, (name, bound) in enumerate(zip(("lower_95", "upper_95"), tally.interval(), strict=True), 2):
         table.insert(at, name, scores[bound])
@@ -48,8 +54,9 @@ def summarise(event: Event, plan: Plan, tally: Tally, errors: pd.DataFrame, equa
         title_given_points=by_player(tally.titles_by_score[:, span], scores[span]) / times,
         winning_score=pd.Series(tally.winning_score / tally.sims, scores)[tally.winning_score > 0],
         p_playoff=tally.playoffs / tally.sims,
-        equal_players=pd.Series(equals, CHANCES),
+        equal_players=pd.Series(between_equals(event, odds), CHANCES),
         _paths=paths,
+        _odds=odds,
         notices=(*event.notices, *rules_notices(event, scored)),
     )
 

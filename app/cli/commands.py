@@ -1,12 +1,13 @@
 """The commands. Each imports what it needs when it runs, so that the light ones start at once."""
 
+import json
 from typing import Annotated
 
 import typer
 
 from halfpoint.cli import options
 from halfpoint.cli.options import FITTING, Fitting, Source, given, option
-from halfpoint.cli.output import Output, say
+from halfpoint.cli.output import Json, Output, print_blocks, say
 
 
 def fit(
@@ -20,28 +21,26 @@ def fit(
     log_prior: Annotated[bool, option("--log-prior", None, FITTING, "Save it for each parameter.")] = False,
 ) -> None:
     """Fit a model, and show its parameters."""
-    from halfpoint.report.fit import fit_document
     from halfpoint.studies import fit as study
     from halfpoint.studies.forecast import DEFAULT_MODEL
 
-    output.check(".nc")
+    output.check(study.Fit)
     event, settings = source.load(after_round), fitting.settings() | given(method=method)
     say("Notice", event.notices)
     fitted = study.fit(model or DEFAULT_MODEL, event, log_likelihood=log_likelihood, log_prior=log_prior, **settings)
     say("Warning", fitted.diagnostics["warnings"])
-    output.show(fitted.to_dict() | {"notices": list(event.notices)}, fit_document(fitted), fitted)
+    output.show(fitted, {"notices": list(event.notices)})
 
 
 def standings(
     source: Source, output: Output, after_round: options.AfterRound = None, everything: options.Everything = False
 ) -> None:
     """Show what was read: the crosstable, the counts of games, and every notice."""
-    from halfpoint.report.standings import standings_document
-    from halfpoint.tournament.standings import standings_of
+    from halfpoint.tournament.standings import Standings, standings_of
 
-    output.check()
+    output.check(Standings)
     result = standings_of(source.load(after_round))
-    output.show(result.to_dict(), standings_document(result, everything))
+    output.show(result, everything=everything)
     say("Notice", result.notices)
 
 
@@ -53,22 +52,42 @@ def match(
     target: Annotated[list[float] | None, typer.Option(metavar="P", help="Find the length won this often.")] = None,
 ) -> None:
     """Work out the exact chances in a match of independent games."""
-    from halfpoint.report.match import match_document
-    from halfpoint.tournament.exact_match import match
+    from halfpoint.tournament.exact_match import Match, match
 
-    output.check()
-    result = match(win, loss, games, target or ())
-    output.show(result.to_dict(), match_document(result))
+    output.check(Match)
+    output.show(match(win, loss, games, target or ()))
 
 
 def models(
-    output: Output,
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A built-in name, or FILE.py:NAME.")] = None,
+    as_json: Json = False,
 ) -> None:
     """List the models, or show one's maths, priors and columns."""
     from halfpoint.models.registry import built_in, find
     from halfpoint.report.fit import model_document, model_record, zoo_document
 
-    output.check()
     found = [find(name)] if name else list(built_in().values())
-    output.show({"models": list(map(model_record, found))}, model_document(found[0]) if name else zoo_document(found))
+    if as_json:
+        print(json.dumps({"models": list(map(model_record, found))}, indent=2))
+    else:
+        print_blocks(model_document(found[0]) if name else zoo_document(found))
+
+
+def check(
+    source: Source,
+    fitting: Fitting,
+    output: Output,
+    after_round: options.AfterRound = None,
+    model: options.ModelName = None,
+    method: options.Method = None,
+) -> None:
+    """Show what the prior expects of an event, and whether the posterior can replay it."""
+    from halfpoint.studies.check import DEFAULT_MODEL, Check, check
+    from halfpoint.studies.fit import fit
+
+    output.check(Check)
+    event = source.load(after_round)
+    say("Notice", event.notices)
+    fitted = fit(model or DEFAULT_MODEL, event, **fitting.settings(), **given(method=method))
+    say("Warning", fitted.diagnostics["warnings"])
+    output.show(check(event, fitted, seed=fitted.seed))

@@ -33,12 +33,12 @@ def forecast(
     """Forecast how an event will end."""
     from halfpoint.data.cleaning.spelling import find_player
     from halfpoint.data.plain import records
-    from halfpoint.report.forecast import forecast_document
     from halfpoint.studies import forecast as study
     from halfpoint.studies.choices import models_with
     from halfpoint.studies.fit import fit
+    from halfpoint.tournament.forecast import Forecast
 
-    output.check(".nc")
+    output.check(Forecast)
     settings = fitting.settings() | given(method=method)
     if saved and (unused := [f"--{name.replace('priors', 'prior')}" for name in settings if name != "seed"]):
         raise InputError(f"{listing(unused)} can't change a saved fit. Leave out --fit to fit again.")
@@ -59,8 +59,8 @@ def forecast(
         result = study.forecast(event, fitted, **given(assume=assume, top=top, sims=sims, seed=fitting.seed))
         say("Notice", result.notices[len(event.notices) :])
         say("Warning", result.about["diagnostics"]["warnings"])
-        record = result.to_dict() | given(rooting={name: records(result.rooting(name)) for name in names} or None)
-        output.show(record, forecast_document(result, everything, names), fitted, one_line=watching)
+        extra = given(rooting={name: records(result.rooting(name)) for name in names} or None)
+        output.show(result, extra, one_line=watching, everything=everything, players=names)
 
     if not watching:
         return publish(source.load(after_round))

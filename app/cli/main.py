@@ -17,9 +17,11 @@ for command in (
     forecast.forecast,
     commands.standings,
     commands.fit,
+    commands.check,
     commands.match,
     commands.models,
     studies.timeline,
+    studies.sensitivity,
     studies.compare,
     studies.backtest,
 ):

@@ -1,16 +1,19 @@
 """Results go to standard output or to files; all else goes to standard error."""
 
 import json
+import os
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 from halfpoint.cli.options import OUTPUT, option
-from halfpoint.data.errors import InputError, listing
-from halfpoint.data.files import replacing
-from halfpoint.report.document import Block, harmless
+from halfpoint.data.errors import InputError
+from halfpoint.report.document import harmless
+from halfpoint.studies.save import IMAGES, check_target, document, save
+
+Json = Annotated[bool, option("--json", None, OUTPUT, "Print one JSON object and nothing else.")]
 
 
 def say(kind: str, messages: Iterable[str]) -> None:
@@ -18,30 +21,39 @@ def say(kind: str, messages: Iterable[str]) -> None:
         print(f"{kind}: {harmless(message)}", file=sys.stderr)
 
 
+def print_blocks(blocks: Any) -> None:
+    from halfpoint.report.terminal import as_text
+
+    print(as_text(blocks, bold=sys.stdout.isatty()), flush=True)
+
+
 @dataclass(frozen=True)
 class Output:
-    as_json: Annotated[bool, option("--json", None, OUTPUT, "Print one JSON object and nothing else.")] = False
-    out: Annotated[list[Path] | None, option("--out", "PATH", OUTPUT, "Also write here; the suffix chooses how.")] = (
-        None
-    )
+    as_json: Json = False
+    out: Annotated[
+        list[Path] | None, option("--out", "PATH", OUTPUT, "Also write .html, .md, .csv, .json, .png or .svg.")
+    ] = None
+    plot: Annotated[list[str] | None, option("--plot", "NAME", OUTPUT, "The picture for each image of --out.")] = None
 
-    def check(self, *more: str) -> None:
-        """Refuse a path that can't be written, before any work is done."""
-        for path in self.out or ():
-            if path.suffix.lower() not in (".json", *more):
-                raise InputError(f"Can't write {path}: this command writes {listing(['.json', *more])}.")
-            if not path.expanduser().parent.is_dir():
-                raise InputError(f"Can't write {path}: there is no folder {path.parent}.")
+    def check(self, kind: type) -> None:
+        if len(self.plot or ()) > sum(path.suffix.lower() in IMAGES for path in self.out or ()):
+            raise InputError("Each --plot needs an --out that ends in .png or .svg.")
+        for path, plot in self._targets():
+            check_target(kind, path, plot)
 
-    def show(self, record: Mapping[str, Any], blocks: Sequence[Block], fit: Any = None, one_line: bool = False) -> None:
-        from halfpoint.report.terminal import as_text
-
-        text = json.dumps(record, indent=None if one_line else 2, allow_nan=False)
-        for path in self.out or ():
-            if path.suffix.lower() == ".nc":
-                fit.save(path)
-            else:
-                with replacing(path) as scratch:
-                    scratch.write_text(text + "\n")
+    def show(self, result: Any, extra: Mapping[str, Any] | None = None, one_line: bool = False, **options: Any) -> None:
+        os.environ["MPLBACKEND"] = "agg"  # pictures go to files, so no window system is wanted
+        for path, plot in self._targets():
+            save(result, path, plot=plot)
             say("Wrote", [str(path)])
-        print(text if self.as_json else as_text(blocks, bold=sys.stdout.isatty()), flush=True)
+        if self.as_json:
+            print(
+                json.dumps({**result.to_dict(), **(extra or {})}, indent=None if one_line else 2, allow_nan=False),
+                flush=True,
+            )
+        else:
+            print_blocks(document(result, **options))
+
+    def _targets(self) -> Iterator[tuple[Path, str | None]]:
+        plots = iter(self.plot or ())
+        return ((path, next(plots, None) if path.suffix.lower() in IMAGES else None) for path in self.out or ())

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from halfpoint.cli import options
-from halfpoint.cli.options import FITTING, Fitting, Source, Workers, given, option, whole_numbers
+from halfpoint.cli.options import FITTING, GAMES, Fitting, Source, Workers, assignments, given, option, whole_numbers
 from halfpoint.cli.output import Output, say
 
 HELD_OUT = "Held-out games"
@@ -29,10 +29,9 @@ def compare(
     loo: Annotated[bool, option("--loo", None, HELD_OUT, "Use PSIS leave-one-out instead of splits.")] = False,
 ) -> None:
     """Score models and methods on games that they have not seen."""
-    from halfpoint.report.scores import comparison_document
-    from halfpoint.studies.compare import compare
+    from halfpoint.studies.compare import Comparison, compare
 
-    output.check()
+    output.check(Comparison)
     chosen = given(
         models=models, methods=methods, splits=splits, test_share=share, train_size=whole_numbers("--train-size", sizes)
     )
@@ -40,7 +39,7 @@ def compare(
         source.load(after_round), forward=forward, loo=loo, **chosen, **fitting.settings(), **workers.settings()
     )
     say("Notice", result.notices)
-    output.show(result.to_dict(), comparison_document(result))
+    output.show(result)
 
 
 def backtest(
@@ -55,10 +54,9 @@ def backtest(
     sims: Annotated[int | None, option("--sims", "N", FITTING, "Tournaments for each round (default 10,000).")] = None,
 ) -> None:
     """Replay events round by round, and score each model's forecasts."""
-    from halfpoint.report.scores import backtest_document
-    from halfpoint.studies.backtest import backtest
+    from halfpoint.studies.backtest import Backtest, backtest
 
-    output.check()
+    output.check(Backtest)
     result = backtest(
         list(map(str, paths)),
         **given(models=models, method=method, sims=sims),
@@ -66,7 +64,7 @@ def backtest(
         **workers.settings(),
     )
     say("Notice", result.notices)
-    output.show(result.to_dict(), backtest_document(result))
+    output.show(result)
 
 
 def timeline(
@@ -80,11 +78,42 @@ def timeline(
     sims: options.Sims = None,
 ) -> None:
     """Show each player's odds after every round, from what was known then."""
-    from halfpoint.report.forecast import timeline_document
-    from halfpoint.studies.timeline import timeline
+    from halfpoint.studies.timeline import Timeline, timeline
 
-    output.check()
+    output.check(Timeline)
     chosen = given(model=model, method=method, sims=sims)
     result = timeline(source.load(after_round), **chosen, **fitting.settings(), **workers.settings())
     say("Notice", result.notices)
-    output.show(result.to_dict(), timeline_document(result))
+    output.show(result)
+
+
+def sensitivity(
+    source: Source,
+    fitting: Fitting,
+    workers: Workers,
+    output: Output,
+    vary: Annotated[
+        list[str] | None, option("--vary", "'NAME=SPEC'", FITTING, "As in 'form=Normal(0, {10, 50})'.")
+    ] = None,
+    power_scale: Annotated[
+        bool, option("--power-scale", None, FITTING, "Reweight one fit instead of refitting.")
+    ] = False,
+    rounds_after: Annotated[list[str] | None, option("--after-round", "N,N", GAMES, "One or more rounds.")] = None,
+    models: ModelNames = None,
+    methods: Methods = None,
+    sims: options.Sims = None,
+) -> None:
+    """Show how much the odds, or the coefficients, depend on the prior."""
+    from halfpoint.studies.sensitivity import Sensitivity, sensitivity
+
+    output.check(Sensitivity)
+    patterns: dict[str, list[str]] = {}
+    for text in vary or ():
+        ((name, pattern),) = assignments("--vary", "NAME=SPEC, as in 'strength=Normal(0, {0.2, 1})'", [text]).items()
+        patterns.setdefault(name, []).append(pattern)
+    chosen = given(models=models, methods=methods, sims=sims, after_round=whole_numbers("--after-round", rounds_after))
+    result = sensitivity(
+        source.load(), vary=patterns, power_scale=power_scale, **chosen, **fitting.settings(), **workers.settings()
+    )
+    say("Notice", result.notices)
+    output.show(result)

@@ -16,6 +16,7 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     text_columns: Sequence[int] = (0,)  # set to the left; the rest are numbers
+    shades: Sequence[Sequence[float]] = ()  # from 0 to 1 for each cell, where a page can show it
 
 
 @dataclass(frozen=True)
@@ -32,19 +33,6 @@ def harmless(text: str) -> str:
         return text
     hidden = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
     return "".join("\ufffd" if (unicodedata.category(c) == "Cc" and c != "\n") or c in hidden else c for c in text)
-
-
-def percent(p: float, exact: bool = False) -> str:
-    """A chance. Unless it is `exact`, a simulation can't show that anything is impossible or certain."""
-    if math.isnan(p):
-        return ""
-    if exact and round(p, 12) in (0, 1):
-        return f"{p:.0%}"
-    if p < 0.0001:
-        return "<0.01%"
-    if p > 0.9999:
-        return ">99.99%"
-    return f"{p:.1%}" if 0.00995 <= p <= 0.99 else f"{p:.2%}"
 
 
 def figure(value: float, digits: int = 4) -> str:

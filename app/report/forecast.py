@@ -5,9 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+from halfpoint.data.chances import percent, title_chance
 from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.errors import plural
-from halfpoint.report.document import Block, Heading, Table, percent
+from halfpoint.report.document import Block, Heading, Table
 from halfpoint.report.fit import method_note
 from halfpoint.tournament.forecast import CHANCES, Forecast
 
@@ -18,7 +19,11 @@ FEWEST = 100  # simulated tournaments behind a conditional chance that is worth 
 
 
 def forecast_document(forecast: Forecast, everything: bool = False, players: Sequence[str] = ()) -> list[Block]:
-    blocks = [Heading(title(forecast)), *odds(forecast, everything), *first_place(forecast, everything)]
+    blocks = [
+        Heading(f"{forecast.event.name}: {state(forecast)}"),
+        *odds(forecast, everything),
+        *first_place(forecast, everything),
+    ]
     blocks += next_round(forecast, everything)
     if everything or forecast.stakes.empty:
         blocks += games(forecast, everything)
@@ -32,19 +37,14 @@ def forecast_document(forecast: Forecast, everything: bool = False, players: Seq
     return blocks
 
 
-def title(forecast: Forecast) -> str:
+def state(forecast: Forecast) -> str:
     played = plural(forecast.event.counts["played"], "game")
     supposing = f", if {' and '.join(forecast.about['what_if']['assumed'])}" if "what_if" in forecast.about else ""
-    return f"{forecast.event.name}: {played} played, {len(forecast.games):,} to play{supposing}"
-
-
-def title_chance(p: float, status: str, exact: bool = False) -> str:
-    """What is proved prints differently from what was merely never sampled."""
-    return {"eliminated": "eliminated", "clinched": "clinched"}.get(status) or percent(p, exact)
+    return f"{played} played, {len(forecast.games):,} to play{supposing}"
 
 
 def odds(forecast: Forecast, everything: bool) -> list[Block]:
-    table, over = forecast.table if everything else forecast.table.head(SHOWN_PLAYERS), _is_over(forecast)
+    table, over = forecast.table if everything else forecast.table.head(SHOWN_PLAYERS), forecast.is_over
     columns = {"Player": list(table.index)}
     if "p_win_before" in table:
         columns["Before"] = [percent(p) for p in table["p_win_before"]]
@@ -63,7 +63,11 @@ def odds(forecast: Forecast, everything: bool) -> list[Block]:
     ]
 
     rules = forecast.event.rules
-    ties = f"under the {rules.name} rules" if rules.tiebreaks or rules.playoff else "with a shared first split evenly"
+    ties = (
+        f"under the {rules.name} rules"
+        if rules.tiebreaks or rules.playoff or forecast.event.counts["playoff"]
+        else "with a shared first split evenly"
+    )
     note = f"Wins is the title, {ties}; ± is its Monte Carlo error. Outright and 1st or tied are on points."
     if rules.playoff:
         note += f" Chance of a play-off: {percent(forecast.p_playoff, over or 'clinched' in set(table['status']))}."
@@ -73,10 +77,10 @@ def odds(forecast: Forecast, everything: bool) -> list[Block]:
 
 
 def first_place(forecast: Forecast, everything: bool) -> list[Block]:
-    sure = _is_over(forecast) or "clinched" in set(forecast.table["status"])
+    sure = forecast.is_over or "clinched" in set(forecast.table["status"])
     groups = forecast.first_place.head(20 if everything else SHOWN_GROUPS)
     likely = forecast.winning_score[forecast.winning_score >= 0.005]
-    scores = ", ".join(f"{score:g} ({percent(p, _is_over(forecast))})" for score, p in likely.items())
+    scores = ", ".join(f"{score:g} ({percent(p, forecast.is_over)})" for score, p in likely.items())
     rows = [(" = ".join(row.players), percent(row.p, sure)) for row in groups.itertuples()]
     return [
         Table(("First on points", "Chance"), rows),
@@ -128,14 +132,14 @@ def distributions(forecast: Forecast) -> list[Block]:
         ("Final rank", forecast.ranks.iloc[:, :SHOWN_PLAYERS]),
         ("Final points", forecast.final_points),
     ):
-        rows = [(str(player), *(percent(p, _is_over(forecast)) for p in row)) for player, row in table.iterrows()]
+        rows = [(str(player), *(percent(p, forecast.is_over) for p in row)) for player, row in table.iterrows()]
         blocks.append(Table((name, *(f"{column:g}" for column in table)), rows))
     return blocks
 
 
 def one_player(forecast: Forecast, name: str) -> list[Block]:
     own = forecast.table.loc[name]
-    blocks: list[Block] = [Heading(f"{name}: {title_chance(own['p_win'], own['status'], _is_over(forecast))}")]
+    blocks: list[Block] = [Heading(f"{name}: {title_chance(own['p_win'], own['status'], forecast.is_over)}")]
     if own["status"] != "open":
         return blocks
     marks = {"white": "1-0", "draw": "draw", "black": "0-1", "or": "or"}
@@ -151,7 +155,7 @@ def one_player(forecast: Forecast, name: str) -> list[Block]:
         blocks.append(Table(("Title odds after", "1-0", "Draw", "0-1", "Root for"), rows, (0, 4)))
     reach, title_odds = forecast.final_points.loc[name], forecast.title_given_points.loc[name]
     rows = [
-        (f"{score:g}", percent(p), percent(title_odds[score]))
+        (f"{score:g}", percent(p, forecast.is_over), percent(title_odds[score]))
         for score, p in reach.items()
         if p * forecast.sims >= FEWEST
     ]
@@ -190,10 +194,6 @@ def timeline_document(timeline: Any) -> list[Block]:
         Table(("Player", "Start", *map(str, timeline.odds.columns[1:])), rows),
         "Each column uses only what was known then. Out and won are proved, not simulated.",
     ]
-
-
-def _is_over(forecast: Forecast) -> bool:
-    return forecast.games.empty and bool((forecast.final_points.max(axis=1) == 1).all())
 
 
 def _round(game: Mapping[str, Any]) -> str:

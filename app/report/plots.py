@@ -1,8 +1,13 @@
 """Plots of the studies' tables."""
 
+from collections.abc import Sequence
+from itertools import cycle
+
 import pandas as pd
 
-from halfpoint.data.canvas import TYPE, Axes, canvas, colours, in_percent, literal
+from halfpoint.data.canvas import DASHES, PALETTE, TYPE, Axes, canvas, colours, in_percent, literal, name_lines
+
+MOST_LINES = 8
 
 
 def calibration(bins: pd.DataFrame, ax: Axes) -> Axes:
@@ -18,4 +23,88 @@ def calibration(bins: pd.DataFrame, ax: Axes) -> Axes:
     ax.legend(frameon=False, fontsize=TYPE - 1, title="Bars: two standard errors", loc="upper left")
     ax.set(xlim=(0, 1), ylim=(0, 1))
     in_percent(ax.xaxis, ax.yaxis)
+    return ax
+
+
+def odds_by_round(odds: pd.DataFrame, players: Sequence[str], title: str, ax: Axes) -> Axes:
+    ax, colour = canvas(ax, title, "After round", "Chance of the title"), colours(players)
+    shown = odds.loc[odds.max(axis=1).nlargest(MOST_LINES).index]
+    for name, line in shown.iterrows():
+        ax.plot(line.index, line, color=colour[name], linewidth=2.5, marker="o", markersize=4, clip_on=False)
+    ax.set(xlim=(0, max(odds.columns[-1], 1)), ylim=(0, min(1, 1.1 * odds.max(axis=None))))
+    ax.xaxis.get_major_locator().set_params(integer=True)
+    name_lines(ax, dict(shown.iloc[:, -1]), colour)
+    in_percent(ax.yaxis)
+    return ax
+
+
+def against_priors(rows: pd.DataFrame, name: str, ax: Axes) -> Axes:
+    """Title odds, or else coefficients, against the width of one prior. With no widths, against each in turn."""
+    who, value, error = ("player", "p_win", "p_win_se") if "player" in rows else ("parameter", "mean", "mean_se")
+    cells = rows.drop_duplicates("prior")
+    by_width = cells["width"].notna().all() and cells["width"].is_unique
+    what = "Chance of the title" if who == "player" else "Posterior mean"
+    ax = canvas(ax, f"How much hangs on the prior of {name}", f"Prior width of {name}" if by_width else "", what)
+    rows = rows.assign(x=rows["width"] if by_width else pd.factorize(rows["prior"])[0]).sort_values("x")
+    colour = colours(rows[who])
+    if who == "parameter" and (own := rows[who].str.partition("[")[0] == name).any():
+        rows = rows[own]
+    shown = abs(rows[value]).groupby(rows[who]).max().nlargest(MOST_LINES).index
+    for label in shown:
+        line = rows[rows[who] == label]
+        ax.errorbar(line["x"], line[value], 2 * line[error].fillna(0), color=colour[label], linewidth=2.5, marker="o")
+    ticks = rows.drop_duplicates("x")
+    if by_width:
+        ax.set_xscale("log")
+        ax.set_xticks(ticks["x"], [f"{width:.3g}" for width in ticks["x"]])
+        ax.minorticks_off()
+    else:
+        ax.set_xticks(ticks["x"], [literal(text) for text in ticks["prior"]], rotation=25, ha="right")
+    if who == "player":
+        ax.set_ylim(0, 1)
+        in_percent(ax.yaxis)
+    name_lines(ax, dict(rows.groupby(who)[value].last()[shown]), colour)
+    return ax
+
+
+def held_out(table: pd.DataFrame, ax: Axes) -> Axes:
+    table = table[table["model"] != "chance"].assign(label=lambda rows: rows["model"] + ", " + rows["method"])
+    colour, what = colours(table["label"]), "Log-likelihood of a held-out game"
+    if table["train_size"].nunique() == 1:
+        ax = canvas(ax, "Higher is better", f"{what}, with one standard error", height=2 + 0.5 * len(table))
+        for row, cell in enumerate(table.itertuples()):
+            ax.errorbar(cell.log_lik, row, xerr=cell.se, color=colour[cell.label], marker="o", linewidth=2.5)
+        ax.set_yticks(range(len(table)), [literal(label) for label in table["label"]])
+        ax.set_ylim(len(table) - 0.5, -0.5)
+        return ax
+    ax = canvas(ax, "Higher is better", "Games learnt from", what)
+    for (label, line), dashes in zip(table.groupby("label"), cycle(DASHES)):
+        ax.plot(line["train_size"], line["log_lik"], dashes, color=colour[label], linewidth=2.5, marker="o")
+    ax.set_xscale("log")
+    ax.set_xticks(sizes := table["train_size"].unique(), [f"{size:,}" for size in sizes])
+    ax.minorticks_off()
+    name_lines(ax, dict(table.groupby("label")["log_lik"].last()), colour)
+    return ax
+
+
+def prior_predictive(draws: pd.DataFrame, ax: Axes) -> Axes:
+    spread = "Points from first to last" in draws
+    y = "Points from first to last" if spread else "White's score"
+    ax = canvas(ax, "What the prior expects: each dot is one simulated event", "Draw rate", y)
+    ax.plot(draws["Draw rate"], draws[y], "o", color=PALETTE[0], alpha=0.2, markeredgewidth=0)
+    ax.set(xlim=(0, 1), ylim=(0, None if spread else 1))
+    in_percent(ax.xaxis, *([] if spread else [ax.yaxis]))
+    return ax
+
+
+def posterior_predictive(table: pd.DataFrame, ax: Axes) -> Axes:
+    table = table.head(24)
+    ax = canvas(ax, "Replays under the posterior, and what happened", "Games, or points", height=1.8 + 0.4 * len(table))
+    ax.hlines(
+        range(len(table)), table["lower_95"], table["upper_95"], color=PALETTE[5], linewidth=9, label="95% of replays"
+    )
+    ax.plot(table["observed"], range(len(table)), "D", color="black", label="Observed")
+    ax.set_yticks(range(len(table)), [literal(name, 36) for name in table["statistic"]])
+    ax.set_ylim(len(table) - 0.5, -0.5)
+    ax.legend(frameon=False, fontsize=TYPE - 1, loc="lower right")
     return ax

@@ -5,8 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from halfpoint.data.chances import percent
 from halfpoint.data.errors import plural
-from halfpoint.report.document import Block, Heading, Table, percent
+from halfpoint.report.document import Block, Heading, Table
 
 _OUTCOMES = ("white", "draw", "black")
 

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from halfpoint.data.rules import Scoring
 from halfpoint.report.document import Block, Heading, Table
 from halfpoint.tournament.standings import LARGEST_GRID, Standings
 
@@ -19,7 +20,7 @@ def standings_document(standings: Standings, everything: bool = False) -> list[B
     ]
 
 
-def crosstable(standings: Standings, everything: bool) -> list[Block]:
+def crosstable(standings: Standings, everything: bool, reasons: bool = True) -> list[Block]:
     table = standings.table if everything else standings.table.head(SHOWN_PLAYERS)
     cells = standings.crosstable.head(len(table))
     columns = {"#": [str(row + 1) for row in range(len(table))], "Player": list(table.index)}
@@ -31,9 +32,16 @@ def crosstable(standings: Standings, everything: bool) -> list[Block]:
     tiebreaks = [name for name in standings.event.rules.tiebreaks if name in table]
     columns |= {SHORT.get(name, name.capitalize()): [f"{value:g}" for value in table[name]] for name in tiebreaks}
     columns["Rank"] = list(map(str, table["rank"]))
-    if table["split_by"].notna().any():
+    if reasons and table["split_by"].notna().any():
         columns["Tie split by"] = table["split_by"].fillna("").tolist()
     key = "+ and - are games not played, and · is pending."
+    if (scoring := standings.event.rules.scoring) != Scoring():
+        draw = (
+            f"{scoring.armageddon_win:g} or {scoring.armageddon_loss:g} by armageddon"
+            if scoring.armageddon
+            else f"{scoring.draw:g}"
+        )
+        key += f" A win scores {scoring.win:g}, a draw {draw}, and a loss {scoring.loss:g}."
     blocks: list[Block] = [
         Table(
             list(columns), list(zip(*columns.values(), strict=True)), (1, len(columns) - ("Tie split by" in columns))

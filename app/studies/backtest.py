@@ -1,7 +1,7 @@
 """`halfpoint.backtest`: replay events round by round, and score what each model would have said."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from halfpoint.data.load import as_event
 from halfpoint.data.plain import records
 from halfpoint.data.reading.sources import files_in
 from halfpoint.data.rules import Rules
+from halfpoint.data.shown import Shown
 from halfpoint.inference import runner
 from halfpoint.models import Fixed, Model
 from halfpoint.models.design import outcomes
@@ -29,11 +30,11 @@ from halfpoint.tournament.simulate import FORMATS, run_plan
 from halfpoint.tournament.standings import standings_of
 
 BASELINES = ("constant", "ratings-only")
-CONSTANT_RATES = Fixed([0.28, 0.56, 0.16])  # from scripts/estimate_priors.py
+CONSTANT_RATES = Fixed([0.272, 0.571, 0.157])  # from scripts/estimate_priors.py
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Backtest:
+class Backtest(Shown):
     """`table` has each model's scores. `X_se` is a standard error clustered by event, and `X_vs_B` the
     paired difference from the baseline B. `calibration` sets forecast chances against what happened, and
     `by_event` has the main scores of each event."""
@@ -45,9 +46,15 @@ class Backtest:
     by_event: pd.DataFrame
     notices: tuple[str, ...]
 
-    def __repr__(self) -> str:
-        shown = self.table[["model", "log_loss", "brier", "rps", "winner_log_loss", "coverage_95"]]
-        return "\n".join([f"<Backtest of {self.events} events>", shown.round(4).to_string(index=False), *self.notices])
+    def _shown(self) -> tuple[str, Any, Sequence[str]]:
+        scores = [
+            "log_loss",
+            "log_loss_vs_ratings_only",
+            "log_loss_vs_ratings_only_se",
+            "winner_log_loss",
+            "coverage_95",
+        ]
+        return f"Backtest of {plural(self.events, 'event')}", self.table.set_index("model")[scores], self.notices
 
     def plot_calibration(self, ax: Axes = None) -> Axes:
         """How often outcomes happened, against the chances that they were given."""

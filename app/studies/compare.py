@@ -9,15 +9,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from halfpoint.data.canvas import Axes
 from halfpoint.data.errors import InputError, plural, whole_number
 from halfpoint.data.event import Event
 from halfpoint.data.load import as_event
 from halfpoint.data.plain import records
+from halfpoint.data.shown import Shown
 from halfpoint.inference import runner
 from halfpoint.inference.diagnostics import MOST_PARETO_K
 from halfpoint.models import Model
 from halfpoint.models.declaration import AXES
 from halfpoint.models.design import outcomes, played_games
+from halfpoint.report import plots
 from halfpoint.studies import splits as splitting
 from halfpoint.studies.choices import Models, Priors, methods_of, models_with, several
 from halfpoint.studies.forecast import DEFAULT_MODEL
@@ -30,7 +33,7 @@ type Held = list[tuple[np.ndarray, np.ndarray]]  # for each split: the test game
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Shown):
     """`table` has a row for each model, method and training size. `log_lik` is the mean for a held-out game,
     and `vs_best` and `vs_base_rate` are paired differences. `confusion` counts actual against predicted."""
 
@@ -40,9 +43,15 @@ class Comparison:
     findings: tuple[str, ...]
     notices: tuple[str, ...]
 
-    def __repr__(self) -> str:
-        shown = self.table[["model", "method", "train_size", "log_lik", "se", "accuracy"]].round(4)
-        return "\n".join([f"<Comparison: {self.how}>", shown.to_string(index=False), *self.findings, *self.notices])
+    def _shown(self) -> tuple[str, Any, Sequence[str]]:
+        table = self.table.set_index(["model", "method", "train_size"])[
+            ["log_lik", "se", "vs_best", "vs_best_se", "accuracy"]
+        ]
+        return f"Comparison: {self.how}", table, (*self.findings, *self.notices)
+
+    def plot_scores(self, ax: Axes = None) -> Axes:
+        """Each model's held-out score, against the number of training games if that varies."""
+        return plots.held_out(self.table, ax)
 
     def to_dict(self) -> dict[str, Any]:
         """What `halfpoint compare --json` prints."""

@@ -54,7 +54,7 @@ def forecast(
     if assume:
         after, how = updated(fit, event, imagined, may_refit=not mismatches)
         before, result = result.table["p_win"], simulate(imagined, after, sims, seed)
-        result = replace(result, table=result.table.assign(p_win_before=before))
+        result = replace(result, table=result.table.assign(p_win_before=before), _real=event)
         about = (after.about() if how["update"] == "refitted" else about) | {"what_if": {"assumed": assume, **how}}
         if how.get("effective_draws", fit.size) < LEAST_SHARE * fit.size:
             notices.append("Few draws fit the assumed results, and a fit to other games can't be redone here.")
@@ -64,10 +64,15 @@ def forecast(
     return replace(result, about=about, notices=(*result.notices, *notices))
 
 
+def hindsight(model: Model) -> list[str]:
+    """The columns that a model reads which are known only once a game is over."""
+    return [column for column in program_for(model).needs if column in KNOWN_ONLY_AFTERWARDS]
+
+
 def check_forecastable(model: Model, event: Event, sims: int) -> None:
-    if hindsight := [column for column in program_for(model).needs if column in KNOWN_ONLY_AFTERWARDS]:
+    if late := hindsight(model):
         raise InputError(
-            f"{model.name} can't forecast: it needs {listing(hindsight)}, which is known only once a game is over. "
+            f"{model.name} can't forecast: it needs {listing(late)}, which is known only once a game is over. "
             "Use it with `fit` to describe games, and forecast with a model such as 'davidson'."
         )
     check_playable(event, sims)

@@ -36,13 +36,15 @@ def run_tasks(tasks: Sequence[Task], label: str, jobs: int = 1) -> list[Any]:
     jobs = whole_number("jobs", jobs, 1, 4096)
     keys = [task.key() for task in tasks]
     results = [cache.fetch(key) for key in keys]
-    waiting = {at: task for at, task in enumerate(tasks) if results[at] is None}
+    firsts: dict[object, int] = {}
+    same_as = [firsts.setdefault(key or at, at) for at, key in enumerate(keys)]
+    waiting = {at: tasks[at] for at in firsts.values() if results[at] is None}
     with progress(label, len(tasks)) as advance:
         for done, (at, result) in enumerate(_locally(waiting, jobs), len(tasks) - len(waiting) + 1):
             results[at] = result
             cache.keep(keys[at], result)
             advance(done)
-    return [json.loads(result or b"") for result in results]
+    return [json.loads(results[at] or b"") for at in same_as]
 
 
 def _locally(tasks: dict[int, Task], jobs: int) -> Iterator[tuple[int, bytes]]:

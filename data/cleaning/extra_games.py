@@ -3,8 +3,8 @@
 import pandas as pd
 
 from halfpoint.data.cleaning.events import EXTRA_GAMES
-from halfpoint.data.cleaning.statuses import examples
-from halfpoint.data.errors import plural
+from halfpoint.data.cleaning.statuses import describe, examples
+from halfpoint.data.errors import InputError, plural
 from halfpoint.data.results import DRAW, HALVES, PENDING
 from halfpoint.data.shape import SCORING, Shape, by_pair, cycle_length
 
@@ -24,9 +24,7 @@ def mark_extra_games(games: pd.DataFrame, armageddons: bool, notices: list[str])
     after_draw = _among(games, drawn, key)
     armageddon = labels.str.contains("armageddon") & after_draw
     if armageddons:
-        armageddon |= (
-            after_draw & games.duplicated(key) & (games["_part"] != games.groupby(key)["_part"].transform("first"))
-        )
+        armageddon |= after_draw & games.duplicated([*key, "_file"])
     games["status"] = games["status"].mask(armageddon, "armageddon")
 
     # Lichess gives the armageddons a round of their own: the drawn games again, with the same colours.
@@ -42,13 +40,14 @@ def mark_extra_games(games: pd.DataFrame, armageddons: bool, notices: list[str])
     return _as_playoff(games, _late_and_doubled(games))
 
 
-def mark_surplus_games(games: pd.DataFrame, stated: Shape, notices: list[str]) -> pd.DataFrame:
-    """Games between level players after the schedule has run out. Call it once repeats are gone."""
+def mark_surplus_games(games: pd.DataFrame, stated: Shape) -> pd.DataFrame:
+    """Games between level players after the schedule has run out."""
     main = games["status"].isin(SCORING)
     players = len((set(games["white"].unique()) | set(games["black"].unique())) - {""})
     rounds, length = games["round"].fillna(0).astype(int), cycle_length(players)
     if players == 2:
-        surplus = main & (main.cumsum() > (stated.rounds or len(games)))
+        number = rounds.where(rounds > 0, main.cumsum())
+        surplus = main & (number > (stated.rounds or number.max()))
     elif stated.rounds or stated.all_play_all:
         end = stated.rounds or length * (2 if stated.format == "double-round-robin" else 1)
         surplus = main & ((rounds > end) | ((rounds == 0) & (rounds.max() >= end)))
@@ -59,11 +58,26 @@ def mark_surplus_games(games: pd.DataFrame, stated: Shape, notices: list[str]) -
             surplus = main & ((rounds > cycles * length) | (rounds == 0))
             if len(by_pair(games[main & ~surplus])) < cycles * players * (players - 1) // 2:
                 surplus &= False
-    games = _as_playoff(games, surplus)
+            _refuse_if_second_cycle(games, surplus, length)
+    return _as_playoff(games, surplus)
+
+
+def _refuse_if_second_cycle(games: pd.DataFrame, surplus: pd.Series, length: int) -> None:
+    """One return game between the joint leaders is as likely the first of a new cycle as a play-off."""
+    if surplus.sum() != 1 or (game := games[surplus].iloc[0])["round"] is pd.NA or game["round"] != length + 1:
+        return
+    first_time = not ((games["white"] == game["white"]) & (games["black"] == game["black"]) & ~surplus).any()
+    if first_time and (_as_playoff(games, surplus)["status"][surplus] == "playoff").all():
+        raise InputError(
+            f"{describe(game)} may be a play-off or the start of a second cycle. "
+            "Say which with --format round-robin or --format double-round-robin."
+        )
+
+
+def report_extra_games(games: pd.DataFrame, notices: list[str]) -> None:
     for status, kind in (("armageddon", "armageddon game"), ("playoff", "play-off game")):
         if (found := games["status"] == status).any():
             notices.append(f"Set apart {plural(found.sum(), kind)}: {examples(games[found], most=3)}.")
-    return games
 
 
 def _among(games: pd.DataFrame, others: pd.DataFrame, key: list[str]) -> pd.Series:

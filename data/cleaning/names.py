@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import combinations
 
@@ -75,6 +76,24 @@ def merge_names(games: pd.DataFrame, preferred: Mapping[str, str], notices: list
         notices.append(f"Merged the spellings of {len(merges) - _MOST_NOTICES:,} more players.")
     new_name = {old: new for new, olds in renamed.items() for old in olds}
     return games.assign(**{side: each_value(games[side], lambda name: new_name.get(name, name)) for side in SIDES})
+
+
+def probable_doubles(games: pd.DataFrame) -> list[tuple[str, str]]:
+    """Nearly equal names that share no round and no game. In a round-robin that is a typing slip."""
+    games = games[games["round"].notna() & (games["black"] != "")]
+    if games["round"].nunique() < 3 or len(games) > 20_000:
+        return []
+    rounds, ids = defaultdict[str, set[int]](set), dict(_ids(games).itertuples(index=False))
+    for number, *names in zip(*(games[column].tolist() for column in ("round", *SIDES)), strict=True):
+        for name in names:
+            rounds[name].add(number)
+    return [
+        (a, b)
+        for a, b in combinations(sorted(rounds, key=lambda name: -len(rounds[name])), 2)
+        if not rounds[a] & rounds[b]
+        and not (a in ids and b in ids)
+        and SequenceMatcher(None, *(" ".join(sorted(words(name))) for name in (a, b))).ratio() > 0.6
+    ]
 
 
 class _People:

@@ -13,14 +13,14 @@ UNRATED_DRAWS = Normal(0, 1)
 
 
 @model(
-    slope=Normal(0.8, 0.02),
-    white_edge=Normal(50, 3),
-    draws=Normal(1.3, 0.05),
-    level=Normal(0.2, 0.03),
-    mismatch=Normal(0.7, 0.1),
-    event=Normal(0, 0.25),
-    form=Normal(0, 30, dims="player"),
-    style=Normal(0, 0.25, dims="player"),
+    slope=Normal(0.807, 0.044),
+    white_edge=Normal(47.9, 3.1),
+    draws=Normal(1.31, 0.06),
+    level=Normal(0.204, 0.026),
+    mismatch=Normal(0.427, 0.17),
+    event=Normal(0, 0.11),
+    form=Normal(0, 23, dims="player"),
+    style=Normal(0, 0.19, dims="player"),
     unrated=UNRATED,
     unrated_draws=UNRATED_DRAWS,
 )
@@ -46,14 +46,14 @@ def davidson(games: Games, **parameters: Tensor) -> Tensor:
 
 
 @model(
-    slope=Normal(0.8, 0.02),
-    white_edge=Normal(50, 3),
-    draws=Normal(1.3, 0.05),
-    level=Normal(0.2, 0.03),
-    mismatch=Normal(0.3, 0.1),
-    event=Normal(0, 0.25),
-    form=Normal(0, 30, dims="player"),
-    style=Normal(0, 0.25, dims="player"),
+    slope=Normal(0.834, 0.043),
+    white_edge=Normal(46.9, 3),
+    draws=Normal(1.32, 0.066),
+    level=Normal(0.2, 0.031),
+    mismatch=Normal(0.126, 0.19),
+    event=Normal(0, 0.13),
+    form=Normal(0, 23, dims="player"),
+    style=Normal(0, 0.21, dims="player"),
     unrated=UNRATED,
     unrated_draws=UNRATED_DRAWS,
 )

@@ -5,7 +5,7 @@ import pytest
 from making import table
 
 import halfpoint as hp
-from halfpoint.report.document import percent
+from halfpoint.data.chances import percent
 
 ROUND_9 = ("candidates-2022", "--after-round", 9, "--model", "candidates")
 

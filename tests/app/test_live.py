@@ -135,3 +135,8 @@ def test_a_remote_address_is_not_asked_too_often():
     assert watch.interval_for(["https://example.org/a.pgn"], None) == 60
     with pytest.raises(hp.InputError, match="15 seconds"):
         watch.interval_for(["https://example.org/a.pgn"], 1)
+
+
+def test_a_timeline_ends_with_the_play_offs_winner():
+    read = event("1 A B 1/2; 2 B A 1/2; 3.1 A B 0-1; 3.2 B A 1/2", rounds=2)
+    assert hp.timeline(read, "base-rate", method="laplace", sims=100).odds[2].to_dict() == {"B": 1, "A": 0}

@@ -83,7 +83,7 @@ def test_repeats_are_dropped_and_disagreements_refused():
     assert hp.load(table("1 A B 1/2; 1 A B 1/2").drop(columns="round")).counts["played"] == 2
 
 
-@pytest.mark.parametrize("rounds", [("4", "5"), ("TB1", "TB2"), ("?", "?")])
+@pytest.mark.parametrize("rounds", [("4", "5"), ("4.1", "4.2"), ("TB1", "TB2"), ("?", "?")])
 def test_a_play_off_is_set_apart(rounds):
     level = "1 A B 1/2; 1 C D 1/2; 2 A C 1-0; 2 B D 1-0; 3 D A 0-1; 3 C B 0-1"
     read = event(f"{level}; {rounds[0]} A B 1-0; {rounds[1]} B A 1/2")
@@ -115,3 +115,22 @@ def test_a_stray_rating_is_reported_and_replaced():
     read = hp.load(all_play_all("ABCD", ["1-0"] * 6).assign(white_elo=[275, *[2750] * 5], black_elo=2750))
     assert "A at 275, not 2750" in read.notices[0]
     assert set(read.games["white_rating"]) == {2750}
+
+
+def test_a_lone_return_game_between_the_leaders_is_asked_about():
+    level = "1 A B 1/2; 1 C D 1/2; 2 A C 1-0; 2 B D 1-0; 3 D A 0-1; 3 C B 0-1"
+    with pytest.raises(hp.InputError, match="play-off or the start of a second cycle"):
+        event(f"{level}; 4 B A 1-0")
+    assert event(f"{level}; 4 B A 1-0", format="round-robin").counts["playoff"] == 1
+
+
+def test_a_typing_slip_stops_a_round_robins_forecast():
+    games = all_play_all(["Ann Lee", *"BCDEF"], ["1-0"] * 9).head(9)
+    games.loc[6, "white"] = "Anne Lee"
+    with pytest.raises(hp.InputError, match="--alias 'Anne Lee=Ann Lee'"):
+        hp.forecast(hp.load(games, format="round-robin"))
+
+
+def test_under_armageddon_rules_a_second_game_after_a_draw_is_one():
+    read = event("1 A B 1/2; 1 A B 1/2; 1 C D 1-0", rules="norway-chess")
+    assert hp.standings(read).table["points"].to_dict() == {"C": 3, "B": 1.5, "A": 1, "D": 0}

@@ -112,3 +112,11 @@ def test_refine_counts_those_strictly_ahead(players):
 def test_a_decided_match_has_nothing_left_to_play():
     forecast = simulate(hp.load(match_of(4, 7, 0), rounds=14), KnownOdds.random(["Ann", "Bob"]), 100)
     assert (len(forecast.games), forecast.table["expected_points"].tolist()) == (0, [7.5, 3.5])
+
+
+def test_scored_rests_in_an_odd_field_favour_nobody():
+    games, odds = "1 A B 1-0; 1 C D 1/2; 2 A C 0-1; 2 E B 1-0", KnownOdds.random("ABCDE")
+    plain, scored = (event(text, format="round-robin") for text in (games, f"{games}; 1 E BYE 1-0; 2 D BYE 1-0"))
+    plain, scored = (simulate(each, odds).table.sort_index() for each in (plain, scored))
+    assert (scored["points"] - plain["points"]).tolist() == [0, 0, 0, 1, 1]
+    assert (scored["expected_points"] - plain["expected_points"]).to_numpy() == pytest.approx(1, abs=0.02)

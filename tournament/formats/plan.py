@@ -37,7 +37,7 @@ class Plan:
 
 def exact_prospects(event: Event) -> Prospects:
     """For an event whose remaining pairings are all known."""
-    race = Race(ledger(event), event.players, event.rules.scoring)
+    race = Race(ledger(event, with_due=True), event.players, event.rules.scoring)
     listed = race.waiting[["round", "white", "black"]].reset_index(drop=True)
     statuses, paths = [], {}
     for player, name in enumerate(event.players):

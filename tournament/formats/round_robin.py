@@ -15,7 +15,7 @@ from halfpoint.tournament.tiebreaks import Field
 
 
 def round_robin(event: Event, odds: Odds) -> Plan:
-    games, field = ledger(event), Field(event.rules)
+    games, field = ledger(event, with_due=True), Field(event.rules)
     known, seats = deal(games, event.players, finished=True)
     waiting = games["waiting"].to_numpy()
     speed = Speed(event, thinned(odds, int(waiting.sum())))

@@ -1,0 +1,55 @@
+"""What is shown of a sensitivity study, and of predictive checks."""
+
+from typing import Any
+
+from halfpoint.data.chances import percent
+from halfpoint.report.document import Block, Heading, Table, figure
+
+SHOWN = 5
+SHOWN_QUANTITIES = 20
+
+
+def sensitivity_document(study: Any) -> list[Block]:
+    wide, titles = study.wide, "player" in study.table
+    keys = list(wide.index.names)
+    cells = study.table.groupby(keys, sort=False)
+    shown = wide.iloc[:, : SHOWN if titles else SHOWN + 3]
+    columns = {key.replace("_", " ").capitalize(): list(map(str, wide.index.get_level_values(key))) for key in keys}
+    columns |= {name: [percent(v) if titles else figure(v, 3) for v in shown[name]] for name in shown}
+    if titles:
+        columns["Largest ±"] = [f"{error:.2%}" for error in cells["p_win_se"].max()[wide.index]]
+    if "pareto_k" in study.table:
+        checks = cells[["pareto_k", "reliable"]].first().loc[wide.index]
+        columns["Pareto k"] = [f"{k:.2f}" + ("" if good else " refit") for k, good in checks.itertuples(index=False)]
+    elif study.table["min_ess"].notna().all():
+        columns["ESS"] = [f"{ess:,.0f}" for ess in cells["min_ess"].first()[wide.index]]
+    blocks: list[Block] = [
+        Heading("The chance of the title under each prior" if titles else "Posterior means under each prior"),
+        Table(list(columns), list(zip(*columns.values(), strict=True)), range(len(keys))),
+        *study.findings,
+    ]
+    if study.psense is not None:
+        top = study.psense.head(SHOWN_QUANTITIES)
+        rows = [(row.quantity, f"{row.prior:.3f}", f"{row.likelihood:.3f}", row.diagnosis) for row in top.itertuples()]
+        blocks.append(Table(("ArviZ's psense", "To the prior", "To the likelihood", "From 0.05"), rows, (0, 3)))
+    return [*blocks, "--json and --out FILE.csv hold every row, with errors and diagnostics."]
+
+
+def check_document(check: Any) -> list[Block]:
+    def cells(row: Any) -> tuple[str, ...]:
+        show = "{:.0%}".format if row.statistic in ("Draw rate", "White's score") else "{:g}".format
+        return row.statistic, show(row.median), f"{show(row.lower_95)} to {show(row.upper_95)}"
+
+    prior, posterior = (list(check.table[check.table["check"] == kind].itertuples()) for kind in ("prior", "posterior"))
+    blocks: list[Block] = [
+        Heading(f"What the prior of {check.model} expects of these games"),
+        Table(("Simulated", "Median", "95% interval"), list(map(cells, prior))),
+    ]
+    if posterior:
+        rows = [(*cells(row), f"{row.observed:g}", f"{row.p_above:.2f}") for row in posterior]
+        blocks += [
+            Heading("The games played, replayed under the posterior"),
+            Table(("Simulated", "Median", "95% interval", "Observed", "P(above)"), rows),
+            "P(above) near 0 or 1 marks something that the model can't reproduce.",
+        ]
+    return blocks

@@ -1,0 +1,89 @@
+"""Sensitivity without refitting: raise a prior to a power, and reweight the draws (Kallioinen and others, 2023)."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from halfpoint.data.errors import InputError
+from halfpoint.data.event import Event
+from halfpoint.data.plain import records
+from halfpoint.inference import runner
+from halfpoint.inference.compiler.program import free_parameters
+from halfpoint.inference.diagnostics import MOST_PARETO_K, smoothed_weights
+from halfpoint.models import Model
+from halfpoint.models.widths import scaled, width
+from halfpoint.tournament.conditional import titles_by_draw
+from halfpoint.tournament.simulate import BATCHES, FORMATS
+
+POWERS = (2, 1.25, 1, 0.8, 0.5)
+LEAST_EFFECTIVE = 100
+
+
+def power_scaled(model: Model, event: Event, method: str, draws: int, sims: int | None, seed: int) -> dict[str, Any]:
+    fit = runner.run(model, event, method, draws, seed)
+    if fit.size == 1:
+        raise InputError(f"{model.name} has no free parameter, so it has no prior to scale.")
+    names, flat = fit.flat(free_only=True)
+    values = pd.DataFrame(flat.reshape(fit.size, -1), columns=names)
+    titles = None
+    if sims:
+        plan = FORMATS[str(event.format)](event, fit)
+        if plan.draws < fit.size:
+            raise InputError(
+                f"This event is too large to hold {fit.size:,} draws at once. Give --draws {plan.draws // 4}."
+            )
+        titles = pd.DataFrame(titles_by_draw(plan, len(event.players), 5 * sims, seed), columns=event.players)
+    groups = fit.with_log_prior().with_log_likelihood()._groups
+
+    rows, findings = [], []
+    for name, log_prior in groups["log_prior"].items():
+        prior, doubtful = free_parameters(model)[name], []
+        for power in POWERS:
+            weights, k = smoothed_weights((power - 1) * log_prior.ravel())
+            reliable = bool(k <= MOST_PARETO_K and 1 / (weights**2).sum() >= LEAST_EFFECTIVE)
+            like = scaled(prior, power**-0.5)
+            doubtful += [] if reliable else [like]
+            labels = {"prior": f"{name}={prior} ^ {power:g}", "varied": name, "width": width(like), "power": power}
+            table = _reweighted(values if titles is None else titles, weights, titles is not None)
+            rows += records(table.assign(**labels, pareto_k=k, reliable=reliable))
+        if doubtful:
+            refit = f"--vary '{name}={{{', '.join(map(str, doubtful))}}}'" if name in model.priors else "--vary"
+            findings.append(f"Reweighting can't reach every power of {name} (see Pareto k). Refit with {refit}.")
+    if not findings:
+        findings.append(f"Every Pareto k is at most {MOST_PARETO_K}. For priors farther from these, refit with --vary.")
+    quantities = values if titles is None else pd.concat([titles.rename(columns="title[{}]".format), values], axis=1)
+    summary = _psense(quantities, sum(groups["log_prior"].values()), groups["log_likelihood"]["observed"].sum(axis=2))
+    return {"rows": rows, "psense": records(summary), "findings": findings, "diagnostics": fit.diagnostics}
+
+
+def _reweighted(values: pd.DataFrame, weights: np.ndarray, titles: bool) -> pd.DataFrame:
+    mean = weights @ values.to_numpy()
+    offsets = values.to_numpy() - mean
+    batches = np.array([part.sum(axis=0) for part in np.array_split(weights[:, None] * offsets, BATCHES)])
+    error = np.sqrt((batches**2).sum(axis=0))
+    if titles:
+        return pd.DataFrame({"player": values.columns, "p_win": mean, "p_win_se": error})
+    return pd.DataFrame(
+        {"parameter": values.columns, "mean": mean, "sd": np.sqrt(weights @ offsets**2), "mean_se": error}
+    )
+
+
+def _psense(quantities: pd.DataFrame, log_prior: Any, log_likelihood: np.ndarray) -> pd.DataFrame:
+    import arviz as az
+
+    quantities = quantities.loc[:, quantities.std() > 0]
+    posterior = {"quantity": quantities.to_numpy().reshape(*log_likelihood.shape, -1)}
+    tree = az.from_dict(
+        {"posterior": posterior, "log_prior": {"all": log_prior}, "log_likelihood": {"all": log_likelihood}}
+    )
+    table = pd.DataFrame({"quantity": quantities.columns})
+    for group, terms in (("prior", log_prior), ("likelihood", log_likelihood)):
+        with warnings.catch_warnings(action="ignore"):  # what is flat has no power to move anything
+            table[group] = az.psense(tree, group=group)["quantity"].values if np.ptp(terms) > 1e-9 else 0.0
+    moved = table[["prior", "likelihood"]] >= 0.05  # the threshold of ArviZ's own summary
+    causes = [moved["prior"] & moved["likelihood"], moved["prior"]]
+    return table.assign(
+        diagnosis=np.select(causes, ["possible prior-data conflict", "possibly a strong prior and weak data"], "")
+    )

@@ -1,0 +1,164 @@
+"""`halfpoint.sensitivity`: how much a conclusion depends on the prior."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from halfpoint.data.canvas import Axes
+from halfpoint.data.chances import percent
+from halfpoint.data.errors import InputError, listing, plural, unknown
+from halfpoint.data.event import Event
+from halfpoint.data.load import as_event
+from halfpoint.data.plain import records
+from halfpoint.data.shown import Shown
+from halfpoint.inference import runner
+from halfpoint.models import Model
+from halfpoint.report import plots
+from halfpoint.studies import variations
+from halfpoint.studies.choices import Models, Priors, methods_of, models_with, several
+from halfpoint.studies.forecast import DEFAULT_MODEL, check_forecastable, hindsight
+from halfpoint.studies.power_scale import power_scaled
+from halfpoint.studies.tasks import Task, run_tasks
+from halfpoint.tournament.simulate import SIMS, headline
+
+CELL = ["model", "method", "after_round"]
+MOST_CELLS = 100_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sensitivity(Shown):
+    """`table` is tidy: a row for each cell of the grid and each player, or parameter, with Monte Carlo errors
+    and that fit's diagnostics. `findings` says what moved. After power-scaling, `psense` has ArviZ's summary."""
+
+    table: pd.DataFrame
+    findings: tuple[str, ...]
+    notices: tuple[str, ...]
+    psense: pd.DataFrame | None = None
+
+    @property
+    def wide(self) -> pd.DataFrame:
+        """Title odds, or posterior means, with a row for each cell."""
+        who, value = ("player", "p_win") if "player" in self.table else ("parameter", "mean")
+        keys = [*(name for name in CELL if self.table[name].nunique() > 1), "prior"]
+        wide = self.table.pivot_table(value, keys, who, sort=False)
+        return wide[wide.mean().sort_values(ascending=False).index] if who == "player" else wide
+
+    def plot_widths(self, ax: Axes = None, prior: str | None = None) -> Axes:
+        """The odds against the width of one prior, by default the one that moves them most.
+
+        It shows the first model, method and round of the grid.
+        """
+        first = self.table.groupby(CELL, dropna=False, sort=False).ngroup() == 0
+        rows = self.table[first]
+        who, value = ("player", "p_win") if "player" in rows else ("parameter", "mean")
+        moved = rows.groupby(["varied", who])[value].agg(np.ptp).groupby("varied").max()
+        if (prior := prior or moved.idxmax()) not in moved:
+            raise unknown("varied prior", prior, moved.index)
+        return plots.against_priors(rows[rows["varied"] == prior], str(prior), ax)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `halfpoint sensitivity --json` prints."""
+        psense = {} if self.psense is None else {"psense": records(self.psense)}
+        return {"rows": records(self.table), **psense, "findings": list(self.findings), "notices": list(self.notices)}
+
+    def _shown(self) -> tuple[str, Any, Sequence[str]]:
+        return "Sensitivity to the prior", self.wide, (*self.findings, *self.notices)
+
+
+def sensitivity(
+    games: Any,
+    models: Models = DEFAULT_MODEL,
+    vary: Mapping[str, Any] | None = None,
+    *,
+    methods: str | Sequence[str] = "nuts",
+    after_round: int | Sequence[int] = (),
+    priors: Priors = None,
+    power_scale: bool = False,
+    draws: int = runner.DRAWS,
+    sims: int = SIMS,
+    seed: int = runner.SEED,
+    jobs: int = 1,
+) -> Sensitivity:
+    """Refit and forecast under each prior. Every cell has the same seed, and so the same random numbers.
+
+    Parameters
+    ----------
+    vary : for some priors, a list of them or a pattern such as `"Normal(0, {0.2, 1})"`. Several names make a
+        grid. With none, each prior in turn is scaled from a tenth to ten times its width.
+    after_round : rounds at which to cut the event, as a further axis of the grid.
+    power_scale : reweight one fit instead, which is quick but holds only near the priors that it used.
+    """
+    event, chosen, methods = as_event(games), models_with(models, priors), methods_of(methods)
+    events = {number: event.after_round(number) for number in several(after_round)} or {None: event}
+    notices = list(dict.fromkeys(notice for each in events.values() for notice in each.notices))
+    if titles := bool(event.format) and not any(map(hindsight, chosen)):
+        check_forecastable(chosen[0], event, sims)
+    elif not event.format:
+        notices.append("These games settle no event's format, so parameters are reported. For odds, give --format.")
+    if power_scale and (vary or "map" in methods):
+        raise InputError("--power-scale reweights the draws of one fit, so it takes neither --vary nor --method map.")
+
+    patterns = variations.expanded(vary or {}, chosen)
+    cells = [
+        ({"model": model.name, "method": method, "after_round": number} | labels, varied)
+        for model, method, number in product(chosen, methods, events)
+        for labels, varied in ([({}, model)] if power_scale else variations.of(model, patterns))
+    ]
+    if len(cells) > MOST_CELLS:
+        raise InputError(f"That grid has {len(cells):,} cells, past the limit of {MOST_CELLS:,}.")
+    settings = {"draws": draws, "sims": sims if titles else None, "seed": seed}
+    function = power_scaled if power_scale else _refitted
+    tasks = [
+        Task(function, model, events[cell["after_round"]], settings | {"method": cell["method"]})
+        for cell, model in cells
+    ]
+    rows, psense, findings = [], [], []
+    for (cell, _), result in zip(cells, run_tasks(tasks, "Sweeping", jobs), strict=True):
+        checks = result["diagnostics"]
+        figures = {name: checks[name] for name in ("min_ess", "max_rhat", "divergences")} | {
+            "warnings": " ".join(checks["warnings"])
+        }
+        rows += [cell | row | figures for row in result["rows"]]
+        psense += [cell | row for row in result.get("psense", ())]
+        notices += [f"{cell.get('prior', cell['model'])}: {warning}" for warning in checks["warnings"]]
+        findings += result.get("findings", ())
+    table = pd.DataFrame(rows).astype({"after_round": "Int64", "width": float})
+    trusted = table[table["reliable"]] if power_scale else table
+    moved = [_what_moved(own) for _, own in trusted.groupby("after_round", dropna=False)]
+    return Sensitivity(table, (*moved, *findings), tuple(notices), pd.DataFrame(psense) if power_scale else None)
+
+
+def _refitted(model: Model, event: Event, method: str, draws: int, sims: int | None, seed: int) -> dict[str, Any]:
+    fit = runner.run(model, event, method, draws, seed)
+    if sims:
+        table = headline(event, fit, sims, seed).rename_axis("player")
+    else:
+        table = fit.table[["mean", "sd", "lower_95", "upper_95"]]
+        table = table.assign(mean_se=table["sd"] / np.sqrt(fit.table["ess"].fillna(fit.size)))
+    return {"rows": records(table.reset_index()), "diagnostics": fit.diagnostics}
+
+
+def _what_moved(rows: pd.DataFrame) -> str:
+    others = [name for name in ("model", "method") if rows[name].nunique() > 1]
+    label = rows["prior"].str.cat([rows[name] for name in others], sep=", ") if others else rows["prior"]
+    rows, number = rows.assign(cell=label), rows["after_round"].iloc[0]
+    start = f"Over {plural(label.nunique(), 'cell')}" + ("" if pd.isna(number) else f" after round {number}")
+    if "player" not in rows:
+        by_name = rows.groupby("parameter")
+        name = (by_name["mean"].agg(np.ptp) / by_name["sd"].median().fillna(1).clip(lower=1e-300)).idxmax()
+        low, high = (by_name.get_group(name).sort_values("mean").iloc[at] for at in (0, -1))
+        span = f"from {low['mean']:.3g} ({low['cell']}) to {high['mean']:.3g} ({high['cell']})"
+        return f"{start}, {name} moves most: {span}."
+    favourite = rows.groupby("player")["p_win"].mean().idxmax()
+    low, high = (rows[rows["player"] == favourite].sort_values("p_win").iloc[at] for at in (0, -1))
+    tops = rows.loc[rows.groupby("cell", sort=False)["p_win"].idxmax()]
+    upsets = [f"{top.player} under {top.cell}" for top in tops.itertuples() if top.player != favourite]
+    return (
+        f"{start}, the chance of the title for {favourite} runs from {percent(low['p_win'])} ({low['cell']}) to "
+        f"{percent(high['p_win'])} ({high['cell']}). "
+        + (f"The favourite changes to {listing(upsets, 6)}." if upsets else "The favourite never changes.")
+    )

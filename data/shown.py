@@ -1,0 +1,21 @@
+"""How a result shows itself at a Python prompt and in Jupyter: a title, a table, and any notes."""
+
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+
+class Shown:
+    def _shown(self) -> tuple[str, Any, Sequence[str]]:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        title, table, notes = self._shown()
+        return "\n".join([f"<{title}>", table.to_string(max_rows=60, float_format="{:.4g}".format), *notes])
+
+    def _repr_html_(self) -> str:
+        title, table, notes = self._shown()
+        cells = table.to_html(max_rows=60, float_format="{:.4g}".format, na_rep="")
+        after = "".join(f"<p>{escape(note)}</p>" for note in notes)
+        # These classes keep MathJax from typesetting a name that has dollar signs in it.
+        return f'<div class="tex2jax_ignore mathjax_ignore"><p><strong>{escape(title)}</strong></p>{cells}{after}</div>'

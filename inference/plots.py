@@ -1,0 +1,52 @@
+"""Plots of a fit."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from halfpoint.data.canvas import DASHES, PALETTE, TYPE, Axes, canvas, in_percent, literal, name_lines
+
+OUTCOMES = ("White wins", "Draw", "Black wins")
+
+
+def prior_and_posterior(name: str, rows: Mapping[str, tuple[np.ndarray, np.ndarray]], ax: Axes) -> Axes:
+    """For each row, the density of its prior draws and of its posterior draws, to one scale."""
+    ax = canvas(ax, f"What the games taught about {name}", name, height=max(4, 1.6 + 0.45 * len(rows)))
+    ends = np.array([np.quantile(draws, [0.003, 0.997]) for pair in rows.values() for draws in pair])
+    edges = np.linspace(ends.min() - 1e-12, ends.max() + 1e-12, 241)
+    grid = (edges[1:] + edges[:-1]) / 2
+    for row, pair in enumerate(rows.values()):
+        curves = [_density(draws, edges) for draws in pair]
+        for curve, label, colour in zip(curves, ("Prior", "Posterior"), ("#999999", PALETTE[0]), strict=True):
+            height = row - 0.9 * curve / np.max(curves)
+            ax.fill_between(grid, row, height, color=colour, alpha=0.55, linewidth=0.8, label=None if row else label)
+    ax.set_yticks(range(len(rows)), [literal(label, 40) for label in rows])
+    ax.set_ylim(len(rows) - 0.8, -1)
+    ax.legend(frameon=False, fontsize=TYPE - 1, loc="upper left", bbox_to_anchor=(1, 1))
+    return ax
+
+
+def _density(draws: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    from scipy.ndimage import gaussian_filter1d
+
+    spread = np.subtract(*np.quantile(draws, [0.84, 0.16])) / 2
+    bandwidth = max(spread * len(draws) ** -0.2 / (edges[1] - edges[0]), 0.5)
+    return gaussian_filter1d(np.histogram(draws, edges)[0] / len(draws), bandwidth)
+
+
+def against_rating(gaps: np.ndarray, chances: np.ndarray, seen: pd.DataFrame, model: str, ax: Axes) -> Axes:
+    """Curves from `chances` (gap, outcome, draw), and dots for the rates `seen` at each gap."""
+    ax = canvas(ax, f"{model}: lines with 95% bands, and what happened", "White's rating minus Black's", "Chance")
+    for outcome, (colour, dashes, marker) in enumerate(zip(PALETTE[:3], DASHES, "os^", strict=False)):
+        ax.fill_between(
+            gaps, *np.quantile(chances[:, outcome], [0.025, 0.975], axis=1), color=colour, alpha=0.2, linewidth=0
+        )
+        ax.plot(gaps, chances[:, outcome].mean(axis=1), dashes, color=colour, linewidth=2.5)
+        ax.plot(seen["gap"], seen[outcome], marker, color=colour)
+    ax.set(xlim=(gaps[0], gaps[-1]), ylim=(0, 1))
+    name_lines(
+        ax, dict(zip(OUTCOMES, chances[-1].mean(axis=1), strict=True)), dict(zip(OUTCOMES, PALETTE, strict=False))
+    )
+    in_percent(ax.yaxis)
+    return ax

@@ -1,0 +1,84 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from making import all_play_all
+
+import halfpoint as hp
+from halfpoint.studies import backtest, scores, tasks
+
+QUICK = {"method": "laplace", "draws": 50, "sims": 500, "seed": 1}
+
+
+def rated(results):
+    return hp.load(all_play_all("ABCD", results).assign(white_elo=2700, black_elo=2700))
+
+
+def test_scores_by_hand():
+    found = scores.of_games(np.array([[0.5, 0.3, 0.2]]), np.array([2])).iloc[0]
+    assert found.tolist() == pytest.approx([-np.log(0.2), 0.25 + 0.09 + 0.64, (0.25 + 0.64) / 2])
+
+
+def test_clustered_errors_are_statsmodels():
+    rng = np.random.default_rng(0)
+    clusters = rng.integers(8, size=200)
+    values = rng.normal(size=8)[clusters] + rng.normal(size=200)
+    oracle = sm.OLS(values, np.ones(200)).fit(cov_type="cluster", cov_kwds={"groups": clusters})
+    assert scores.clustered(values, clusters) == pytest.approx((oracle.params[0], oracle.bse[0]))
+
+
+@pytest.mark.parametrize("model", ["davidson", "candidates"])
+def test_a_later_result_cannot_change_an_earlier_forecast(model):
+    events = [rated(["1-0", "1/2", "0-1", "1/2", *last]) for last in (["1-0", "1-0"], ["0-1", "1/2"])]
+    first, second = (backtest._replay(hp.models(model), event, **QUICK)["games"] for event in events)
+    assert [game["p_white"] for game in first] == [game["p_white"] for game in second]
+    first, second = (
+        hp.forecast(event.after_round(2), hp.fit(model, event.after_round(2), method="laplace")) for event in events
+    )
+    assert first.to_dict() == second.to_dict()
+
+
+def test_the_constant_baseline_has_its_closed_form():
+    rates = {"constant": {"rates": "Fixed([0.25, 0.5, 0.25])"}}
+    result = hp.backtest(hp.load(all_play_all("AB", ["1-0", "1/2"], cycles=2)), "base-rate", priors=rates, sims=40_000)
+    constant = result.table.set_index("model").loc["constant"]
+    assert constant["log_loss"] == pytest.approx(-np.log([0.25, 0.5]).mean())
+    assert constant["winner_log_loss"] == pytest.approx(-np.log([0.5, 0.875]).mean(), abs=0.01)
+
+
+def test_an_interrupted_run_resumes(monkeypatch):
+    events, calls, call = [rated(["1-0"] * 6), rated(["1/2", "0-1"] * 3)], [], tasks.Task.__call__
+
+    def interrupted(task):
+        calls.append(task)
+        if len(calls) == 5:
+            raise KeyboardInterrupt
+        return call(task)
+
+    monkeypatch.setattr(tasks.Task, "__call__", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        hp.backtest(events, **QUICK)
+    resumed = hp.backtest(events, **QUICK)
+    assert len(calls) == 7, "six tasks, and the one that was cut short"
+    monkeypatch.setenv("HALFPOINT_NO_CACHE", "1")
+    assert resumed.to_dict() == hp.backtest(events, **QUICK).to_dict()
+
+
+def test_a_folder_from_the_command_line(cli, tmp_path):
+    all_play_all("ABCD", ["1-0"] * 6).to_csv(tmp_path / "done.csv")
+    all_play_all("ABCD", ["1-0"] * 3).to_csv(tmp_path / "live.csv")
+    found = cli("backtest", tmp_path, "--sims", 100, "--json").json
+    assert (found["events"], found["games"], found["notices"][0]) == (1, 6, "Left out live.csv: it is not finished.")
+    assert [row["model"] for row in found["rows"]] == ["davidson", "constant", "ratings-only"]
+    assert "Log loss" in cli("backtest", tmp_path, "--sims", 100).out
+
+
+def test_davidson_on_the_held_out_years(shared):
+    files = [file for file in (shared / "events/round-robin").iterdir() if int(file.stem[-4:]) >= 2019]
+    result = hp.backtest(files, priors=Path(__file__).parents[2] / "scripts/priors-until-2018.toml", sims=2000)
+    table = result.table.set_index("model")
+    assert (result.events, result.games) == (18, 975)
+    assert table.loc["constant", "log_loss"] == pytest.approx(0.921, abs=0.002)
+    assert table.loc["davidson", "log_loss"] <= 0.875
+    assert table.loc["davidson", "coverage_95"] >= 0.93

@@ -1,0 +1,88 @@
+"""Plots of forecasts and matches."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from halfpoint.data.canvas import DASHES, PALETTE, TYPE, Axes, canvas, colours, in_percent, literal, name_lines
+from halfpoint.data.chances import percent, title_chance
+
+MOST_PLAYERS = 16
+
+
+def odds(table: pd.DataFrame, title: str, exact: bool, ax: Axes) -> Axes:
+    colour, table = colours(table.index), table.head(MOST_PLAYERS)
+    ax = canvas(ax, title, "Chance of the title", height=1.6 + 0.45 * len(table))
+    bars = ax.barh(range(len(table)), table["p_win"], color=[colour[name] for name in table.index])
+    labels = [title_chance(p, status, exact) for p, status in zip(table["p_win"], table["status"], strict=True)]
+    ax.bar_label(bars, labels, padding=5, fontsize=TYPE)
+    ax.set_yticks(range(len(table)), [literal(name, 30) for name in table.index])
+    ax.set(xlim=(0, 1.16 * table["p_win"].max()), ylim=(len(table) - 0.4, -0.6))
+    ax.set_xticks([tick for tick in ax.get_xticks() if tick <= min(1.001, ax.get_xlim()[1])])
+    in_percent(ax.xaxis)
+    return ax
+
+
+def heat_map(table: pd.DataFrame, title: str, x: str, ax: Axes) -> Axes:
+    ax = canvas(ax, title, x, height=1.6 + 0.45 * len(table))
+    ax.imshow(table, cmap="Blues", vmin=0, aspect="auto")
+    if table.shape[1] <= 24:
+        for (row, column), p in np.ndenumerate(table):
+            ink = "white" if p > 0.6 * table.max(axis=None) else "black"
+            size = TYPE - 1 if table.shape[1] <= 16 else TYPE - 3
+            ax.text(column, row, f"{100 * p:.0f}" if p >= 0.005 else "", ha="center", va="center", color=ink, size=size)
+    step = 1 + (table.shape[1] - 1) // 16
+    ax.set_xticks(range(0, table.shape[1], step), [f"{label:g}" for label in table.columns[::step]])
+    ax.set_yticks(range(len(table)), [literal(name, 30) for name in table.index])
+    return ax
+
+
+def by_colour(table: pd.DataFrame, players: Sequence[str], ax: Axes) -> Axes:
+    ax, colour = (
+        canvas(ax, "Against this field, as White (○) and Black (●)", "Chance of a draw", "Chance of a win", 6),
+        colours(players),
+    )
+    for name, own in table.iterrows():
+        draws, wins = own[["draw_as_white", "draw_as_black"]], own[["win_as_white", "win_as_black"]]
+        ax.plot(draws, wins, color=colour[name], linewidth=1, label=f" {literal(name, 26)}", marker="o", markersize=10)
+        ax.plot(
+            draws.iloc[0],
+            wins.iloc[0],
+            "o",
+            color=colour[name],
+            markerfacecolor="white",
+            markersize=10,
+            markeredgewidth=2,
+        )
+    ax.margins(0.12)
+    (left, right), (low, high) = ax.get_xlim(), ax.get_ylim()
+    for score in np.arange(0.05, 1, 0.05 if high - low < 0.5 else 0.1):
+        ax.axline((0, score), slope=-0.5, color="#cccccc", linewidth=0.8, zorder=0)
+        if low < score - left / 2 < high - 0.04 * (high - low):
+            ax.text(left, score - left / 2, f" {score:.2f}", color="#666666", va="bottom", fontsize=TYPE - 3)
+    ax.set(xlim=(left, right), ylim=(low, high))
+    ax.legend(
+        frameon=False, fontsize=TYPE - 2, loc="upper left", bbox_to_anchor=(1, 1), title="Grey: equal expected score"
+    )
+    in_percent(ax.xaxis, ax.yaxis)
+    return ax
+
+
+def lengths(games: np.ndarray, chances: dict[str, np.ndarray], marked: int, title: str, ax: Axes) -> Axes:
+    ax, colour = canvas(ax, title, "Games in the match", "Chance"), dict(zip(chances, PALETTE, strict=False))
+    for (name, values), dashes in zip(chances.items(), DASHES, strict=False):
+        ax.plot(games, values, dashes, color=colour[name], linewidth=2.5)
+    at = int(abs(games - marked).argmin())
+    ax.plot(games[at], (wins := next(iter(chances.values())))[at], "o", color=PALETTE[0])
+    ax.annotate(
+        f"{games[at]:,} games: {percent(wins[at], True)}",
+        (games[at], wins[at]),
+        (8, -18),
+        textcoords="offset points",
+        size=TYPE - 1,
+    )
+    ax.set(xlim=(0, games[-1]), ylim=(0, 1.02))
+    name_lines(ax, {name: values[-1] for name, values in chances.items()}, colour)
+    in_percent(ax.yaxis)
+    return ax
