@@ -5,6 +5,7 @@ Any number of processes may share it. An entry that is damaged, or can't be writ
 
 import hashlib
 import os
+import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -24,7 +25,7 @@ def digest(*parts: object) -> str:
     for part in parts:
         if isinstance(part, pd.DataFrame):
             found.update(pd.util.hash_pandas_object(part, index=False).to_numpy().tobytes())
-            part = list(part)
+            part = (list(part), len(part))
         found.update(repr(part).encode(errors="backslashreplace") + b"\0")
     return found.hexdigest()
 
@@ -52,6 +53,8 @@ def keep(key: str | None, content: bytes) -> None:
         _folder().mkdir(mode=0o700, parents=True, exist_ok=True)
         with replacing(_folder() / key) as scratch:
             scratch.write_bytes(hashlib.sha256(key.encode() + content).digest() + content)
+        if len(content) < 2**16 and not key.endswith("0"):  # small entries need only an occasional look
+            return
         entries = sorted(
             (entry.stat().st_mtime_ns, entry.stat().st_size, entry.path) for entry in os.scandir(_folder())
         )
@@ -65,9 +68,14 @@ def keep(key: str | None, content: bytes) -> None:
 
 @cache
 def versions() -> dict[str, str]:
-    from importlib.metadata import version
-
-    return {name: version(name) for name in ("halfpoint", *_LIBRARIES)}
+    """Read from the names of the folders that pip writes, which is ten times quicker than `importlib.metadata`."""
+    found: dict[str, str] = {}
+    for folder in filter(os.path.isdir, sys.path):
+        with suppress(OSError), os.scandir(folder) as entries:
+            for entry in (entry.name for entry in entries if entry.name.endswith((".dist-info", ".egg-info"))):
+                name, _, version = entry.rpartition(".")[0].partition("-")
+                found.setdefault(name.lower(), version)
+    return {name: found.get(name, "unknown") for name in ("halfpoint", *_LIBRARIES)}
 
 
 def _folder() -> Path:

@@ -42,7 +42,7 @@ class Density:
         with np.errstate(all="ignore"):
             for start in range(0, len(total), self._together):
                 some = slice(start, start + self._together)
-                values = self._split(points[:, some])
+                values = self.split(points[:, some])
                 for run in self._logp:
                     total[some] += run(*values)[0]
         return np.where(np.isnan(total), -np.inf, total)
@@ -52,25 +52,25 @@ class Density:
         with np.errstate(all="ignore"):
             for start in range(0, points.shape[1], self._together):
                 some = slice(start, start + self._together)
-                values = self._split(points[:, some])
-                for run in self._gradient:
+                values = self.split(points[:, some])
+                for run in self.bound_gradient:
                     for part, slope in zip(self._parts, run(*values)[1:], strict=True):
                         total[part, some] += slope.reshape(part.stop - part.start, slope.shape[-1])
         return total
 
     def at(self, point: np.ndarray) -> tuple[float, np.ndarray]:
         """The log density and its gradient at one point: a sampler's inner loop."""
-        values = self._split(point[:, None])
-        logp, *slopes = self._gradient[0](*values)
+        values = self.split(point[:, None])
+        logp, *slopes = self.bound_gradient[0](*values)
         total, gradient = logp.item(), np.concatenate(slopes, axis=None)
-        for run in self._gradient[1:]:
+        for run in self.bound_gradient[1:]:
             logp, *slopes = run(*values)
             total, gradient = total + logp.item(), gradient + np.concatenate(slopes, axis=None)
         return total, gradient
 
     def constrain(self, points: np.ndarray) -> dict[str, np.ndarray]:
         """Each parameter at each point, which the last axis counts."""
-        values = self._split(points)
+        values = self.split(points)
         with np.errstate(all="ignore"):
             found = self.program.constrain.bind(self._settings, [value[..., :1] for value in values])(*values)
         return {
@@ -92,7 +92,7 @@ class Density:
                 centre[part] = np.log(np.quantile(typical, 0.25, axis=0).clip(1e-6)).ravel()
         return centre, width
 
-    def _split(self, points: np.ndarray) -> list[np.ndarray]:
+    def split(self, points: np.ndarray) -> list[np.ndarray]:
         count = points.shape[1]
         return [points[part].reshape(*shape, count) for part, shape in zip(self._parts, self._shapes, strict=True)]
 
@@ -101,12 +101,12 @@ class Density:
         return self._bind(self.program.logp)
 
     @cached_property
-    def _gradient(self) -> list[Run]:
+    def bound_gradient(self) -> list[Run]:
         return self._bind(self.program.gradient)
 
     def _bind(self, routine: Routine) -> list[Run]:
         """One function for each block of games. Each carries an equal share of the prior."""
-        starts, example = range(0, max(self.games, 1), BLOCK), self._split(self.guess[0][:, None])
+        starts, example = range(0, max(self.games, 1), BLOCK), self.split(self.guess[0][:, None])
         runs = []
         for start in starts:
             observed = self._observed[start : start + BLOCK]

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from halfpoint.inference.convergence import ess_and_rhat
+
 MOST_RHAT = 1.01
 LEAST_ESS = 400
 MOST_PARETO_K = 0.7
@@ -13,14 +15,6 @@ MOST_PARETO_K = 0.7
 
 class FitWarning(UserWarning):
     """The fit ran, but its figures may be off."""
-
-
-def ess_and_rhat(draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Bulk effective sample size and rank-normalised R-hat of an array (chain, draw, quantity)."""
-    from arviz_stats.base import array_stats
-
-    with np.errstate(all="ignore"):
-        return array_stats.ess(draws, 0, 1), array_stats.rhat(draws, 0, 1)
 
 
 def smoothed_weights(log_ratios: np.ndarray) -> tuple[np.ndarray, float]:

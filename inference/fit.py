@@ -18,7 +18,7 @@ from halfpoint.data.shown import Shown
 from halfpoint.inference import curves, plots
 from halfpoint.inference.compiler import program as compiled
 from halfpoint.inference.compiler.store import program_for
-from halfpoint.inference.diagnostics import ess_and_rhat
+from halfpoint.inference.convergence import ess_and_rhat
 from halfpoint.inference.prior import widened
 from halfpoint.models.declaration import Model
 from halfpoint.models.design import Design, outcomes

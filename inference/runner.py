@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from halfpoint.data.cache import versions
+from halfpoint.data.cache import digest, versions
 from halfpoint.data.errors import unknown, whole_number
 from halfpoint.data.event import Event
-from halfpoint.inference.compiler.store import program_for
+from halfpoint.inference.compiler.store import fingerprint, program_for
 from halfpoint.inference.density import Density
 from halfpoint.inference.diagnostics import FitWarning, check_chains
 from halfpoint.inference.fit import Fit
@@ -19,6 +19,7 @@ from halfpoint.inference.methods.metropolis import metropolis
 from halfpoint.inference.methods.nuts import nuts
 from halfpoint.inference.methods.sample import Sample
 from halfpoint.inference.prior import prior_draws
+from halfpoint.inference.remembered import recall, remember
 from halfpoint.models.declaration import Model
 from halfpoint.models.design import Design, outcomes, played_games, sources_of
 
@@ -33,7 +34,9 @@ METHODS: Mapping[str, Callable[[Density, int, np.random.Generator], Sample]] = {
 }
 
 
-def run(model: Model, event: Event, method: str = "nuts", draws: int = DRAWS, seed: int = SEED) -> Fit:
+def run(
+    model: Model, event: Event, method: str = "nuts", draws: int = DRAWS, seed: int = SEED, cached: bool = False
+) -> Fit:
     """Fit the event's played games. With none, the result is the prior."""
     if method not in METHODS:
         raise unknown("method", method, METHODS)
@@ -41,6 +44,16 @@ def run(model: Model, event: Event, method: str = "nuts", draws: int = DRAWS, se
     games = played_games(event)
     design = Design.of(model, event)
     program = program_for(model, jacobian=method != "map")
+    kept = dict.fromkeys(["white", "black", "result", *program.needs, *sources_of(program.needs)])
+    fitted = games[[column for column in kept if column in games]]
+    identity = fingerprint(model) if cached else None
+    key = identity and digest(
+        identity, fitted, sorted(design.labels.items()), design.typical_rating, method, draws, seed
+    )
+    if known := recall(key):
+        posterior, stats, diagnostics = known
+        return Fit(model, method, seed, design, posterior, stats, fitted, diagnostics, versions())
+
     density = Density(model, program, design, design.arrays(model, program.needs, games), outcomes(games))
     rng = np.random.default_rng(seed)
     sample = METHODS[method](density, draws, rng) if density.size else Sample(np.empty((1, 1, 0)), chained=False)
@@ -48,8 +61,6 @@ def run(model: Model, event: Event, method: str = "nuts", draws: int = DRAWS, se
     chains, length, _ = sample.points.shape
     values = density.constrain(sample.points.reshape(chains * length, density.size).T)
     posterior = {name: np.moveaxis(v, -1, 0).reshape(chains, length, *v.shape[:-1]) for name, v in values.items()}
-    kept = dict.fromkeys(["white", "black", "result", *program.needs, *sources_of(program.needs)])
-    fitted = games[[column for column in kept if column in games]]
     fit = Fit(model, method, seed, design, posterior, sample.stats, fitted, {}, versions())
 
     figures: dict[str, object] = {"min_ess": None, "max_rhat": None, "divergences": 0}
@@ -58,7 +69,9 @@ def run(model: Model, event: Event, method: str = "nuts", draws: int = DRAWS, se
         names, table = fit.flat(free_only=True)
         figures, more = check_chains(table, names, sample.stats, method)
         complaints += more
-    return replace(fit, diagnostics={**figures, **sample.figures, "warnings": complaints})
+    diagnostics = {**figures, **sample.figures, "warnings": complaints}
+    remember(key, posterior, sample.stats, diagnostics)
+    return replace(fit, diagnostics=diagnostics)
 
 
 def from_prior(model: Model, event: Event, draws: int, seed: int) -> Fit:

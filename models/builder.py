@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pymc as pm
 import pytensor.tensor as pt
+from pytensor.graph.basic import Constant
+from pytensor.graph.traversal import toposort
 
 from halfpoint.data.errors import InputError
 from halfpoint.data.event import Event
@@ -61,6 +63,26 @@ def symbolic(model: Model, parameters: Mapping[str, Any], count: Any) -> tuple[A
 
 def columns_read(model: Model) -> tuple[str, ...]:
     return tuple(symbolic(model, placeholders(model), pt.lscalar())[1])
+
+
+def graph_text(model: Model) -> str:
+    """The graph of the log-weights, written out in full."""
+    weights, _ = symbolic(model, placeholders(model), pt.lscalar("game"))
+    numbers: dict[Any, int] = {}
+
+    def name(variable: Any) -> str:
+        if isinstance(variable, Constant):
+            return f"{variable.type}{np.asarray(variable.data).tolist()}"
+        return f"{variable.name}#{numbers.setdefault(variable, len(numbers))}"
+
+    def operation(op: Any) -> str:
+        inner = lines(op.inner_outputs) if hasattr(op, "inner_outputs") else ""
+        return f"{type(op).__name__}{op}{[str(getattr(op, key)) for key in getattr(op, '__props__', ())]}{inner}"
+
+    def lines(outputs: list[Any]) -> list[str]:
+        return [f"{[*map(name, n.outputs)]}={operation(n.op)}{[*map(name, n.inputs)]}" for n in toposort(outputs)]
+
+    return str(lines([weights]))
 
 
 def build(model: Model, design: Design, columns: Mapping[str, np.ndarray], observed: np.ndarray) -> pm.Model:

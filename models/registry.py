@@ -63,9 +63,14 @@ def _run(path: Path) -> dict[str, Any]:
         raise InputError(f"There is no model file {path}.")
     folder = str(path.resolve().parent)
     sys.path.append(folder)  # as for a script, the file may import its neighbours
+    before = set(sys.modules)
     try:
         return run_path(str(path), run_name=f"halfpoint_user_{path.stem}")
     except Exception as error:
         raise InputError(blame(error, str(path))) from error
     finally:
         sys.path.remove(folder)
+        # Once forgotten, a neighbour is read afresh next time, and is sent to a cluster's workers by value.
+        for name in set(sys.modules) - before:
+            if Path(getattr(sys.modules[name], "__file__", None) or "/").parent == Path(folder):
+                del sys.modules[name]

@@ -56,8 +56,9 @@ class Ran:
 
 
 @pytest.fixture
-def cli(capsys):
+def cli(capsys, monkeypatch):
     def run(*arguments):
+        monkeypatch.setenv("HALFPOINT_NO_CACHE", "0")
         capsys.readouterr()
         with pytest.raises(SystemExit) as stopped:
             main([str(argument) for argument in arguments])

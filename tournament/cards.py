@@ -10,6 +10,7 @@ import pandas as pd
 from halfpoint.data.event import Event
 from halfpoint.data.results import DRAW, HALVES, OUTCOMES, WHITE
 from halfpoint.data.shape import SCORING
+from halfpoint.tournament.engine import kernels
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Cards:
 
     @cached_property
     def points(self) -> np.ndarray:
-        return self.score.sum(axis=1, dtype=np.int32)
+        return kernels().points(self.score) if kernels() else self.score.sum(axis=1, dtype=np.int32)
 
     def of_opponents(self, values: np.ndarray) -> np.ndarray:
         """For each slot, the opponent's entry in `values` (player, lane). Zero where there is nobody."""
@@ -36,6 +37,12 @@ class Cards:
         if self.opponent.shape[2] == 1:
             return padded[self.opponent[..., 0]]
         return padded[self.opponent, np.arange(padded.shape[1])]
+
+    def against(self, values: np.ndarray) -> np.ndarray:
+        """The sum over each player's games of the score times the opponent's entry in `values`."""
+        if kernels() and self.opponent.shape[2] == 1:
+            return kernels().against(self.score, self.opponent, values.astype(np.int32, copy=False))
+        return (self.score * self.of_opponents(values)).sum(axis=1, dtype=np.int32)
 
     def only(self, lanes: np.ndarray) -> "Cards":
         parts = (self.opponent, self.score, self.black, self.played, self.counted)

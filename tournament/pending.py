@@ -5,6 +5,7 @@ import pandas as pd
 
 from halfpoint.data.rules import Scoring
 from halfpoint.tournament.cards import numbered
+from halfpoint.tournament.engine import kernels
 from halfpoint.tournament.odds import colours_swapped
 from halfpoint.tournament.speed import Speed
 
@@ -48,6 +49,10 @@ class Pending:
     def play(self, draws: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """The way that each game ends in each tournament, under that tournament's posterior draw."""
         games, lanes = len(self.games), len(draws)
+        if kernels():
+            return kernels().ways(
+                rng.bit_generator.random_raw(2 * lanes).view(np.uint32).reshape(4, lanes), self.thresholds, draws
+            )
         dice = rng.bit_generator.random_raw((games, (lanes + 1) // 2)).view(np.uint32)[:, :lanes]
         ways = np.zeros((games, lanes), np.int8)
         for way in range(self.thresholds.shape[1]):

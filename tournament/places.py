@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from halfpoint.tournament.engine import kernels
+
 
 def by_points(points: np.ndarray) -> np.ndarray:
     return refine(np.zeros(points.shape, np.int32), points)
@@ -9,6 +11,8 @@ def by_points(points: np.ndarray) -> np.ndarray:
 
 def refine(place: np.ndarray, value: np.ndarray) -> np.ndarray:
     """Split the players who share a place by `value`, highest first."""
+    if kernels() and value.shape == place.shape:
+        return kernels().refine(np.ascontiguousarray(place), np.ascontiguousarray(value, np.int32))
     if len(place) <= 32:
         ahead = (place[:, None] == place) & (value[:, None] > value)
         return place + ahead.sum(axis=0, dtype=np.int8)
@@ -30,4 +34,4 @@ def among_level(place: np.ndarray, values: np.ndarray | None = None) -> np.ndarr
 
 def with_ties(place: np.ndarray) -> np.ndarray:
     """The lanes in which some place is shared."""
-    return np.flatnonzero(place.sum(axis=0) < len(place) * (len(place) - 1) // 2)
+    return np.flatnonzero(place.sum(axis=0, dtype=np.int32) < len(place) * (len(place) - 1) // 2)

@@ -1,6 +1,9 @@
 """Play the rest of an event many times, each under one draw from the posterior."""
 
+import threading
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -8,6 +11,8 @@ import pandas as pd
 from halfpoint.data.errors import InputError, whole_number
 from halfpoint.data.event import Event
 from halfpoint.data.progress import progress
+from halfpoint.data.threads import threads
+from halfpoint.tournament import engine
 from halfpoint.tournament.forecast import Forecast
 from halfpoint.tournament.formats.match import match
 from halfpoint.tournament.formats.plan import Plan
@@ -68,17 +73,39 @@ def run_plan(plan: Plan, players: int, sims: int, seed: int, batches: int = BATC
     Tournaments take the posterior draws in order, and are tallied in batches. A batch has its own run of
     draws and its own dice, so the spread between batches measures the sampler's error and the dice's together.
     """
-    batches, lanes = min(batches, sims), lanes_for(plan)
+    batches, lanes, done = min(batches, sims), lanes_for(plan), [0] * batches
+    compiled = players <= engine.MOST_PLAYERS and sims * plan.width >= engine.WORTHWHILE
+    stopped = threading.Event()
+
+    def run_batch(batch: int) -> Tally:
+        rng = np.random.Generator(np.random.SFC64([seed, batch]))
+        start, stop = batch * sims // batches, (batch + 1) * sims // batches
+        with engine.using_kernels(compiled):
+            tally = Tally(players, plan)
+            for first in takewhile(lambda _: not stopped.is_set(), range(start, stop, lanes)):
+                tally.add(plan.play(_draws(first, min(first + lanes, stop), plan.draws, sims), rng))
+                done[batch] = tally.sims
+                advance(sum(done))
+            tally.close()
+        return tally
+
     total, means = Tally(players, plan), []
-    with progress("Simulating", sims) as advance:
-        for batch in range(batches):
-            tally, rng = Tally(players, plan), np.random.Generator(np.random.SFC64([seed, batch]))
-            start, stop = batch * sims // batches, (batch + 1) * sims // batches
-            for first in range(start, stop, lanes):
-                numbers = np.arange(first, min(first + lanes, stop))
-                tally.add(plan.play(numbers * plan.draws // sims, rng))
-                advance(first)
-            total.merge(tally)
-            means.append(tally.means())
+    workers = (
+        threads() if compiled or plan.width > 1000 else 1
+    )  # short NumPy calls would only queue for the interpreter
+    with progress("Simulating", sims) as advance, ThreadPoolExecutor(workers) as pool:
+        try:
+            # Batches are merged in order, so the counts are the same on any number of threads.
+            for tally in (pool.map if workers > 1 else map)(run_batch, range(batches)):
+                total.merge(tally)
+                means.append(tally.means())
+        finally:
+            stopped.set()
     spread = {name: np.std([mean[name] for mean in means], axis=0) for name in means[0]}
     return total, pd.DataFrame(spread) / np.sqrt(max(batches - 1, 1))
+
+
+def _draws(first: int, stop: int, draws: int, sims: int) -> np.ndarray:
+    """Tournament t takes draw t * draws // sims. This finds those without a division for each."""
+    used = np.arange(first * draws // sims, (stop - 1) * draws // sims + 2)
+    return np.repeat(used[:-1], np.diff((-(-used * sims // draws)).clip(first, stop)))

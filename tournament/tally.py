@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from halfpoint.tournament.engine import kernels
 from halfpoint.tournament.formats.plan import Finish, Plan
 from halfpoint.tournament.places import among_level
 
@@ -24,12 +25,18 @@ class Tally:
         self.winning_score = np.zeros(scores)
         self.titles_by_score = np.zeros((players, scores))
         self.titles_by_outcome = np.zeros((games, 3, players))
+        if kernels():
+            self._finishes, self._by_bits = np.zeros((players, players, scores)), np.zeros(2**players, np.int64)
 
     def add(self, finish: Finish) -> None:
         points, place = finish.points, finish.place
         players, scores = self.points.shape
         self.sims += points.shape[1]
         self.playoffs += int(finish.playoff.sum())
+        if kernels():
+            return kernels().tally(
+                points, place, finish.next_round, self._finishes, self.titles_by_outcome, self._by_bits
+            )
         everyone = np.arange(players)[:, None]
         self.points += _counts((everyone, points), self.points.shape)
 
@@ -54,11 +61,30 @@ class Tally:
         self.outright += (leading & ~shared).sum(axis=1)
         packed = np.ascontiguousarray(np.packbits(leading[:, shared], axis=0).T)
         self.leaders.update(packed.view(f"V{(players + 7) // 8}").ravel().tolist())
-        self._forget()
+        return self._forget()
+
+    def close(self) -> None:
+        """Spread the kernel's compact counts over the usual ones."""
+        if not kernels():
+            return
+        players, finishes = len(self.points), self._finishes
+        self.points, self.places, self.titles_by_score = (
+            finishes.sum(axis=1).round(),
+            finishes.sum(axis=2),
+            finishes[:, 0],
+        )
+        self.winning_score = self.titles_by_score.sum(axis=0).round()
+        sets = np.flatnonzero(self._by_bits)
+        members, counts = (sets[:, None] >> np.arange(players) & 1).astype(bool), self._by_bits[sets]
+        shared = members.sum(axis=1) > 1
+        self.leading, self.outright = counts @ members, counts[~shared] @ members[~shared]
+        self.leaders = Counter(
+            dict(zip(map(bytes, np.packbits(members[shared], axis=1)), counts[shared].tolist(), strict=True))
+        )
 
     def merge(self, other: "Tally") -> None:
-        for name, counts in vars(other).items():
-            setattr(self, name, getattr(self, name) + counts)
+        for name in (name for name in vars(other) if not name.startswith("_")):
+            setattr(self, name, getattr(self, name) + getattr(other, name))
         self._forget()
 
     def means(self) -> dict[str, np.ndarray]:

@@ -44,13 +44,13 @@ def black_wins(cards: Cards, field: Field) -> np.ndarray:
 
 def sonneborn_berger(cards: Cards, field: Field) -> np.ndarray:
     """The sum over games of the points earned times the opponent's score."""
-    return _count(cards.score * cards.of_opponents(cards.points))
+    return cards.against(cards.points)
 
 
 def koya(cards: Cards, field: Field) -> np.ndarray:
     """Points against players who have at least half of the most that anyone could."""
     most = field.win * _count(cards.counted).max(axis=0)
-    return _count(cards.score * cards.of_opponents(2 * cards.points >= most))
+    return cards.against(2 * cards.points >= most)
 
 
 # Each tie-break, and the power of the scoring's unit in which it comes out.
@@ -84,7 +84,8 @@ def direct_encounter(cards: Cards, place: np.ndarray, field: Field) -> np.ndarra
     while len(lanes):
         before = place[:, lanes]
         score, unmet = mini_table(cards.only(lanes), before, field)
-        score, best = (np.round(1e6 * total).astype(np.int64) for total in (score, score + field.win * unmet))
+        # Whole numbers again: 55,440 divides by any number of meetings up to twelve.
+        score, best = (np.round(55_440 * total).astype(np.int64) for total in (score, score + field.win * unmet))
         ranked = (among_level(before, unmet) == 0) | _beyond_reach(before, score, best)
         place[:, lanes] = after = refine(before, np.where(ranked, score, -1))
         lanes = lanes[(after != before).any(axis=0)]

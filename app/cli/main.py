@@ -1,5 +1,6 @@
 """The `halfpoint` program."""
 
+import gc
 import sys
 import warnings
 from collections.abc import Sequence
@@ -47,6 +48,7 @@ def _halfpoint(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    gc.set_threshold(200_000)  # imports and readers make many objects and little garbage
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # a name that the terminal can't show must not lose the result
             stream.reconfigure(errors="backslashreplace")

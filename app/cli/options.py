@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
@@ -119,6 +120,11 @@ class Fitting:
     priors: Annotated[str | None, option("--priors", "FILE.toml", FITTING, "Read priors from a file.")] = None
     draws: Annotated[int | None, option("--draws", "N", FITTING, "In each of four chains.")] = None
     seed: Annotated[int | None, option("--seed", "N", FITTING, "The default is fixed.")] = None
+    no_cache: Annotated[bool, option("--no-cache", None, FITTING, "Neither read nor write the cache.")] = False
+
+    def __post_init__(self) -> None:
+        if self.no_cache:  # through the environment, so that worker processes obey it too
+            os.environ["HALFPOINT_NO_CACHE"] = "1"
 
     def settings(self) -> dict[str, Any]:
         from halfpoint.studies.choices import read_priors
@@ -131,6 +137,7 @@ class Fitting:
 @dataclass(frozen=True)
 class Workers:
     jobs: Annotated[int | None, option("--jobs", "N", FITTING, "Run on this many processes.")] = None
+    scheduler: Annotated[str | None, option("--scheduler", "ADDRESS", FITTING, "Run on a Dask cluster.")] = None
 
     def settings(self) -> dict[str, Any]:
         return given(**vars(self))

@@ -77,6 +77,7 @@ def backtest(
     sims: int = 10_000,
     seed: int = runner.SEED,
     jobs: int = 1,
+    scheduler: Any = None,
 ) -> Backtest:
     """Forecast every round of finished events from the rounds before it, beside two baselines.
 
@@ -106,7 +107,7 @@ def backtest(
     tasks = [Task(_replay, model, event, settings) for event in finished for model in chosen]
     tables: dict[str, list[pd.DataFrame]] = {"games": [], "winner": [], "players": []}
     warned = dict.fromkeys((model.name for model in chosen), 0)
-    for at, (task, result) in enumerate(zip(tasks, run_tasks(tasks, "Replaying events", jobs), strict=True)):
+    for at, (task, result) in enumerate(zip(tasks, run_tasks(tasks, "Replaying events", jobs, scheduler), strict=True)):
         warned[task.model.name] += result["warned"]
         for name, parts in tables.items():
             parts.append(pd.DataFrame(result[name]).assign(model=task.model.name, event=at // len(chosen)))

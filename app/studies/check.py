@@ -56,7 +56,7 @@ def check(games: Any, fit: Fit | Model | str = DEFAULT_MODEL, *, seed: int = run
     """Run prior and posterior predictive checks. `fit` is a `Fit`, or a model to fit with the default settings."""
     event, rng = as_event(games), np.random.default_rng(seed)
     if not isinstance(fit, Fit):
-        fit = runner.warn(runner.run(find(fit), event, seed=seed))
+        fit = runner.warn(runner.run(find(fit), event, seed=seed, cached=True))
     played = played_games(event)
     schedule = played if hindsight(fit.model) else event.games.query("status in ('played', 'pending')")
 

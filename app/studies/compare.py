@@ -76,6 +76,7 @@ def compare(
     draws: int = runner.DRAWS,
     seed: int = runner.SEED,
     jobs: int = 1,
+    scheduler: Any = None,
 ) -> Comparison:
     """Score each model under each method on the same held-out games, beside chance and the base rate.
 
@@ -128,7 +129,7 @@ def compare(
         for model, method in cells
         for train, test in parts
     ]
-    results, rows, findings, notices = iter(run_tasks(tasks, "Fitting", jobs)), [], [], list(event.notices)
+    results, rows, findings, notices = iter(run_tasks(tasks, "Fitting", jobs, scheduler)), [], [], list(event.notices)
     gains: dict[tuple[str, str], dict[int, tuple[float, float]]] = {}
     for size in sizes:
         held, extras = _baselines(outcome, [(train[:size], test) for train, test in parts], loo), {}

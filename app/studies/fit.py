@@ -31,7 +31,7 @@ def fit(
     draws : the number in each of four chains.
     log_likelihood, log_prior : add that group to `idata`.
     """
-    fitted = runner.run(models_with([model], priors)[0], as_event(games), method, draws, seed)
+    fitted = runner.run(models_with([model], priors)[0], as_event(games), method, draws, seed, cached=True)
     if log_likelihood:
         fitted = fitted.with_log_likelihood()
     return runner.warn(fitted.with_log_prior() if log_prior else fitted)

@@ -48,7 +48,7 @@ def forecast(
     top = None if top is None else whole_number("top", top, 1, len(event.players))
     check_forecastable(fit.model if isinstance(fit, Fit) else find(fit), event, sims)
     if not isinstance(fit, Fit):
-        fit = runner.warn(runner.run(find(fit), event, seed=seed))
+        fit = runner.warn(runner.run(find(fit), event, seed=seed, cached=True))
     mismatches = _mismatches(event, fit)
     result, about, notices = simulate(event, fit, sims, seed), fit.about(), [*_unrated(event, fit), *mismatches]
     if assume:

@@ -82,6 +82,7 @@ def sensitivity(
     sims: int = SIMS,
     seed: int = runner.SEED,
     jobs: int = 1,
+    scheduler: Any = None,
 ) -> Sensitivity:
     """Refit and forecast under each prior. Every cell has the same seed, and so the same random numbers.
 
@@ -117,7 +118,7 @@ def sensitivity(
         for cell, model in cells
     ]
     rows, psense, findings = [], [], []
-    for (cell, _), result in zip(cells, run_tasks(tasks, "Sweeping", jobs), strict=True):
+    for (cell, _), result in zip(cells, run_tasks(tasks, "Sweeping", jobs, scheduler), strict=True):
         checks = result["diagnostics"]
         figures = {name: checks[name] for name in ("min_ess", "max_rhat", "divergences")} | {
             "warnings": " ".join(checks["warnings"])

@@ -1,14 +1,17 @@
 """Map a pure, seeded function over many inputs, keeping each result so that an interrupted run resumes."""
 
 import json
+import pickle
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
 from halfpoint.data import cache
-from halfpoint.data.errors import whole_number
+from halfpoint.data.errors import InputError, whole_number
 from halfpoint.data.event import Event
-from halfpoint.data.progress import progress
+from halfpoint.data.progress import announce, progress
 from halfpoint.inference.compiler.store import fingerprint
 from halfpoint.models import Model
 
@@ -31,16 +34,17 @@ class Task:
         return json.dumps(self.function(self.model, self.event, **self.settings)).encode()
 
 
-def run_tasks(tasks: Sequence[Task], label: str, jobs: int = 1) -> list[Any]:
-    """Each task's result, in order, however and wherever they were computed."""
+def run_tasks(tasks: Sequence[Task], label: str, jobs: int = 1, scheduler: Any = None) -> list[Any]:
+    """Each task's result, in order. They run here, on `jobs` processes, or on Dask: an address or a `Client`."""
     jobs = whole_number("jobs", jobs, 1, 4096)
     keys = [task.key() for task in tasks]
     results = [cache.fetch(key) for key in keys]
     firsts: dict[object, int] = {}
     same_as = [firsts.setdefault(key or at, at) for at, key in enumerate(keys)]
     waiting = {at: tasks[at] for at in firsts.values() if results[at] is None}
+    finished = _locally(waiting, jobs) if scheduler is None else _on_cluster(waiting, scheduler)
     with progress(label, len(tasks)) as advance:
-        for done, (at, result) in enumerate(_locally(waiting, jobs), len(tasks) - len(waiting) + 1):
+        for done, (at, result) in enumerate(finished, len(tasks) - len(waiting) + 1):
             results[at] = result
             cache.keep(keys[at], result)
             advance(done)
@@ -49,12 +53,46 @@ def run_tasks(tasks: Sequence[Task], label: str, jobs: int = 1) -> list[Any]:
 
 def _locally(tasks: dict[int, Task], jobs: int) -> Iterator[tuple[int, bytes]]:
     if jobs == 1 or len(tasks) < 2:
-        return map(_numbered, tasks, tasks.values())
+        return ((at, task()) for at, task in tasks.items())
     from joblib import Parallel, delayed
 
-    pool = Parallel(min(jobs, len(tasks)), return_as="generator_unordered", batch_size=1, max_nbytes=None)
-    return pool(delayed(_numbered)(at, task) for at, task in tasks.items())
+    pool = Parallel(min(jobs, len(tasks)), return_as="generator_unordered", batch_size=1)
+    return pool(delayed(_unpack_and_run)(at, _packed(task), cache.digest()) for at, task in tasks.items())
 
 
-def _numbered(at: int, task: Task) -> tuple[int, bytes]:
-    return at, task()
+def _on_cluster(tasks: dict[int, Task], scheduler: Any) -> Iterator[tuple[int, bytes]]:
+    """Dask reruns elsewhere whatever a lost worker held."""
+    try:
+        from distributed import Client, KilledWorker, as_completed
+    except ImportError:
+        raise InputError("A cluster needs Dask. In halfpoint's folder, run: pip install '.[cluster]'") from None
+    with ExitStack() as stack:
+        try:
+            client = scheduler if isinstance(scheduler, Client) else stack.enter_context(Client(scheduler, timeout=15))
+        except (OSError, ValueError, TypeError) as error:
+            raise InputError(f"Can't reach a Dask scheduler at {scheduler}: {error}.") from error
+        if not client.nthreads():
+            announce("The scheduler has no workers yet; waiting for one.")
+        parcels, code = [_packed(task) for task in tasks.values()], [cache.digest()] * len(tasks)
+        futures = client.map(_unpack_and_run, list(tasks), parcels, code, pure=False)
+        try:
+            for future in as_completed(futures):
+                yield future.result()
+        except (KilledWorker, CancelledError) as error:
+            raise InputError(f"The cluster failed: {error}. Finished tasks are kept, so run this again.") from error
+        finally:
+            for future in futures:
+                future.release()
+
+
+def _packed(task: Task) -> bytes:
+    """By value, so that a user's own model travels with its task."""
+    import cloudpickle
+
+    return cloudpickle.dumps(task)
+
+
+def _unpack_and_run(at: int, parcel: bytes, code: str) -> tuple[int, bytes]:
+    if code != cache.digest():
+        raise InputError(f"A worker has other code or libraries than this machine. It has: {cache.versions()}.")
+    return at, pickle.loads(parcel)()

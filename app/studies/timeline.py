@@ -61,6 +61,7 @@ def timeline(
     sims: int = SIMS,
     seed: int = runner.SEED,
     jobs: int = 1,
+    scheduler: Any = None,
 ) -> Timeline:
     """Fit and forecast afresh before the event and after each of its rounds so far."""
     event, (chosen,), (method,) = as_event(event), models_with([model], priors), methods_of(method)
@@ -71,7 +72,7 @@ def timeline(
         stages[-1] = event
     tasks = [Task(_odds, chosen, stage, settings) for stage in stages]
     rows, notices = [], list(event.notices)
-    for number, result in enumerate(run_tasks(tasks, "Replaying rounds", jobs)):
+    for number, result in enumerate(run_tasks(tasks, "Replaying rounds", jobs, scheduler)):
         rows += [{"after_round": number, **row} for row in result["players"]]
         notices += [f"After round {number}: {warning}" for warning in result["warnings"]]
     return Timeline(event, pd.DataFrame(rows), tuple(notices))

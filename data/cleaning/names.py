@@ -92,7 +92,7 @@ def probable_doubles(games: pd.DataFrame) -> list[tuple[str, str]]:
         for a, b in combinations(sorted(rounds, key=lambda name: -len(rounds[name])), 2)
         if not rounds[a] & rounds[b]
         and not (a in ids and b in ids)
-        and SequenceMatcher(None, *(" ".join(sorted(words(name))) for name in (a, b))).ratio() > 0.6
+        and SequenceMatcher(None, " ".join(sorted(words(a))), " ".join(sorted(words(b)))).ratio() > 0.6
     ]
 
 

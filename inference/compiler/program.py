@@ -48,6 +48,11 @@ class Program:
     log_prior: Routine  # parameters -> the log prior of each that is not fixed
     log_chances: Routine  # the model's own parameters -> (games, 3)
 
+    @property
+    def is_source(self) -> bool:
+        """Whether it is all text, and so can be kept."""
+        return all(isinstance(part.code, str) for part in vars(self).values() if isinstance(part, Routine))
+
 
 def parameters(model: Model) -> dict[str, Prior]:
     """Every parameter that a fit reports: the model's own, each after the scale of its prior if that is free."""

@@ -30,7 +30,7 @@ def join(axis: int, order: Order, *parts: np.ndarray) -> np.ndarray:
 
 def update(base: np.ndarray, index: tuple[Any, ...], value: np.ndarray, how: str) -> np.ndarray:
     """A copy of `base` with `value` set at, added to, or accumulated at `index`."""
-    copy = np.empty((*base.shape[:-1], max(base.shape[-1], value.shape[-1])), base.dtype)
+    copy = np.empty((*base.shape[:-1], max(base.shape[-1], value.shape[-1])), np.result_type(base, value))
     copy[...] = base
     if how == "set":
         copy[index] = value
@@ -55,8 +55,8 @@ def scatter(index: np.ndarray, size: int) -> Callable[[np.ndarray], np.ndarray]:
     def add_up(rows: np.ndarray) -> np.ndarray:
         if len(rows) != count:
             rows = np.broadcast_to(rows, (count, *rows.shape[1:]))
-        if not count:
-            return np.zeros((size, *rows.shape[1:]))
+        if not count or rows.dtype == object:  # objects are the symbols of `unroll`
+            return update(np.zeros((size, *rows.shape[1:])), (index,), rows, "accumulate")
         return (matrix @ rows.reshape(count, -1)).reshape(size, *rows.shape[1:])
 
     return add_up

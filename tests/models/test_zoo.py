@@ -47,9 +47,7 @@ def test_the_compiled_density_is_the_pymc_models(name):
 
     centre, width = density.guess
     vector = centre + 0.1 * width * np.random.default_rng(0).normal(size=density.size)
-    point = {
-        var.name: part[..., 0] for var, part in zip(built.value_vars, density._split(vector[:, None]), strict=True)
-    }
+    point = {var.name: part[..., 0] for var, part in zip(built.value_vars, density.split(vector[:, None]), strict=True)}
     logp, gradient = density.at(vector)
     assert logp == pytest.approx(built.compile_logp(mode="FAST_COMPILE")(point))
     assert gradient == pytest.approx(built.compile_dlogp(mode="FAST_COMPILE")(point), rel=1e-5)

@@ -6,6 +6,7 @@ import numpy as np
 
 from halfpoint.data.event import Event
 from halfpoint.tournament.cards import deal, ledger
+from halfpoint.tournament.engine import kernels
 from halfpoint.tournament.formats.plan import Finish, Plan, exact_prospects
 from halfpoint.tournament.odds import Odds, thinned
 from halfpoint.tournament.pending import Pending
@@ -22,6 +23,8 @@ def round_robin(event: Event, odds: Odds) -> Plan:
     pending, seats = Pending(games[waiting], speed), seats[waiting]
 
     def written(card: np.ndarray, by_way: np.ndarray, ways: np.ndarray) -> np.ndarray:
+        if kernels():
+            return kernels().written(card.ravel(), seats, by_way, ways).reshape(*card.shape[:2], -1)
         card = np.repeat(card, ways.shape[1], axis=2)
         for side in (0, 1):
             card.reshape(-1, ways.shape[1])[seats[:, side]] = by_way[side].take(ways)

@@ -1,0 +1,146 @@
+"""A small posterior's log density and gradient as one machine-code function, made in a tenth of a second.
+
+With few games, NumPy spends its time on calls, not arithmetic. Here the games and priors become constants
+in straight-line code. Whatever can't be written so, or doesn't then match NumPy, keeps the NumPy route.
+"""
+
+import ctypes
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from halfpoint.inference.compiler.unroll import FUNCTIONS, Listing, on_symbols, text
+from halfpoint.inference.density import Density
+
+MOST_GAMES = 700
+_SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_uint64, *[ctypes.c_void_p] * 4)
+
+# `logp` and `copy` have the signatures that nutpie calls. `data` holds the centre, the matrix, and its transpose.
+_MODULE = """
+{declarations}
+declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+
+define internal void @affine(ptr %out, ptr %start, ptr %columns, ptr %x) noinline {{
+entry:
+  %first = load {row}, ptr %start, align 8
+  br label %next
+next:
+  %j = phi i64 [0, %entry], [%k, %next]
+  %sum = phi {row} [%first, %entry], [%more, %next]
+  %at = getelementptr [{padded} x double], ptr %columns, i64 %j
+  %column = load {row}, ptr %at, align 8
+  %xj.at = getelementptr double, ptr %x, i64 %j
+  %xj = load double, ptr %xj.at
+  %one = insertelement {row} poison, double %xj, i64 0
+  %all = shufflevector {row} %one, {row} poison, <{padded} x i32> zeroinitializer
+  %term = fmul {row} %column, %all
+  %more = fadd {row} %sum, %term
+  %k = add i64 %j, 1
+  %done = icmp eq i64 %k, {size}
+  br i1 %done, label %exit, label %next
+exit:
+  store {row} %more, ptr %out, align 8
+  ret void
+}}
+
+define internal double @density(ptr %point, ptr %slopes) noinline optnone {{
+{body}
+}}
+
+define i64 @logp(i64 %size, ptr %x, ptr %gradient, ptr %value, ptr %data) {{
+  %point = alloca [{padded} x double]
+  %slopes = alloca [{padded} x double]
+  %zeros = getelementptr [{padded} x double], ptr %data, i64 1
+  %stretch = getelementptr [{padded} x double], ptr %data, i64 2
+  %pull = getelementptr [{padded} x double], ptr %stretch, i64 {size}
+  call void @affine(ptr %point, ptr %data, ptr %stretch, ptr %x)
+  %logp = call double @density(ptr %point, ptr %slopes)
+  call void @affine(ptr %point, ptr %zeros, ptr %pull, ptr %slopes)
+  call void @llvm.memcpy.p0.p0.i64(ptr %gradient, ptr %point, i64 {bytes}, i1 false)
+  store double %logp, ptr %value
+  %slope = load double, ptr %point
+  %both = fadd double %logp, %slope
+  %nothing = fsub double %both, %both
+  %finite = fcmp oeq double %nothing, 0.0
+  %code = select i1 %finite, i64 0, i64 4
+  ret i64 %code
+}}
+
+define i64 @copy(i64 %size, i64 %same, ptr %x, ptr %out, ptr %data) {{
+  call void @llvm.memcpy.p0.p0.i64(ptr %out, ptr %x, i64 {bytes}, i1 false)
+  ret i64 0
+}}
+"""
+
+
+@dataclass(frozen=True)
+class MachineCode:
+    """The density at `centre + root @ x`, and its gradient in x."""
+
+    engine: Any
+    data: np.ndarray
+
+    def address(self, function: str) -> int:
+        return self.engine.get_function_address(function)
+
+    def __call__(self, x: np.ndarray) -> tuple[float, np.ndarray]:
+        x, gradient, value = np.ascontiguousarray(x, float), np.empty(len(x)), np.empty(1)
+        _SIGNATURE(self.address("logp"))(len(x), *(array.ctypes.data for array in (x, gradient, value, self.data)))
+        return value[0], gradient
+
+
+def machine_code(density: Density, centre: np.ndarray, root: np.ndarray) -> MachineCode | None:
+    if density.games > MOST_GAMES or not isinstance(density.program.gradient.code, str):
+        return None
+    padded = -(-density.size // 4) * 4
+    data = np.pad(np.vstack([centre, 0 * centre, root.T, root]), ((0, 0), (0, padded - density.size)))
+    try:
+        code = MachineCode(_compiled(_source(density, padded)), np.ascontiguousarray(data))
+    except (ArithmeticError, AttributeError, KeyError, RuntimeError, TypeError, ValueError):
+        return None
+    for x in np.random.default_rng(0).normal(size=(3, density.size)):
+        (value, gradient), found = density.at(centre + root @ x), code(x)
+        if not np.allclose(np.append(*found), np.append(value, gradient @ root), 1e-7, 1e-7):
+            return None
+    return code
+
+
+def _source(density: Density, padded: int) -> str:
+    listing, point = Listing(), np.empty((density.size, 1), object)
+    for at in range(density.size):
+        point[at] = listing.write(
+            f"load double, ptr {listing.write(f'getelementptr double, ptr %point, i64 {at}').name}"
+        )
+    with np.errstate(all="ignore"):
+        logp, *slopes = on_symbols(density.bound_gradient[0])(*density.split(point))
+    stores = [
+        f"%g{at} = getelementptr double, ptr %slopes, i64 {at}\nstore double {text(slope)}, ptr %g{at}"
+        for at, slope in enumerate(np.concatenate(slopes, axis=None))
+    ]
+    return _MODULE.format(
+        declarations="\n".join(f"declare double @{name}(double)" for name in sorted(set(FUNCTIONS.values()))),
+        body="\n".join([str(listing), *stores, f"ret double {text(logp.item())}"]),
+        size=density.size,
+        bytes=8 * density.size,
+        padded=padded,
+        row=f"<{padded} x double>",
+    )
+
+
+def _compiled(source: str) -> Any:
+    import llvmlite.binding as llvm
+
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    module = llvm.parse_assembly(source)
+    module.verify()
+    target = llvm.Target.from_default_triple()
+    machine = target.create_target_machine(
+        llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten(), opt=0, jit=True
+    )
+    engine = llvm.create_mcjit_compiler(module, machine)
+    if not all(map(llvm.address_of_symbol, ("memcpy", *FUNCTIONS.values()))):  # LLVM would abort the process
+        raise RuntimeError("the C library's functions are not visible")
+    engine.finalize_object()
+    return engine

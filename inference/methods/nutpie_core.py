@@ -1,0 +1,79 @@
+"""nutpie's sampler, reached through its extension module. This is halfpoint's only use of a private API.
+
+Importing nutpie imports ArviZ and matplotlib, which takes longer than a whole fit, and its public route
+can't call machine code directly. If anything here fails, `nuts` falls back on that route.
+"""
+
+import sys
+from collections.abc import Callable
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
+from typing import Any
+
+import numpy as np
+import pyarrow
+
+from halfpoint.inference.compiler.machine_code import MachineCode
+
+STATS = ("diverging", "energy", "step_size", "n_steps")
+
+
+def sample(
+    logp: Callable[..., Any],
+    size: int,
+    start: Callable[[int], np.ndarray],
+    settings: dict[str, int],
+    seed: int,
+    cores: int,
+    report: Callable[[Any], None],
+) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    lib = _extension()
+    sizes: dict[str, int] = {}
+    variables = lib.PyVariable.new_variables(["position"], ["float64"], [(size,)], sizes, {})
+    if isinstance(logp, MachineCode):
+        density = lib.LogpFunc(logp.address("logp"), logp.data.ctypes.data, logp)
+        copy = lib.ExpandFunc(size, size, logp.address("copy"), logp.data.ctypes.data, logp)
+        model, run = lib.PyMcModel(density, copy, variables, size, sizes, {}, start, None), lib.PySampler.from_pymc
+    else:
+        model = lib.PyModel(
+            lambda: logp,
+            keep_position,
+            variables,
+            size,
+            dim_sizes=sizes,
+            coords={},
+            init_point_func=start,
+            transform_adapter=None,
+        )
+        run = lib.PySampler.from_pyfunc
+    options = lib.PyNutsSettings.Diag(seed)
+    options.update(settings)
+    sampler = run(options, cores, model, lib.ProgressType.none(), report, 100, lib.PyStorage.arrow())
+    try:
+        sampler.wait(None)
+    except KeyboardInterrupt:
+        sampler.abort()
+        raise
+    draws, stats = sampler.take_results().get_arrow_trace()
+
+    def column(chains: list[Any], name: str) -> np.ndarray:
+        arrays = [pyarrow.array(chain.column(name))[settings["num_tune"] :] for chain in chains]
+        return np.array([(array.flatten() if name == "position" else array).to_numpy(False) for array in arrays])
+
+    return column(draws, "position").reshape(len(draws), settings["num_draws"], size), {
+        name: column(stats, name) for name in STATS
+    }
+
+
+def keep_position(*seeds: int) -> Callable[[np.ndarray], dict[str, np.ndarray]]:
+    return lambda position: {"position": position.copy()}
+
+
+def _extension() -> Any:
+    if "nutpie._lib" not in sys.modules:
+        package: Any = find_spec("nutpie")
+        spec: Any = PathFinder.find_spec("nutpie._lib", package.submodule_search_locations)
+        module = module_from_spec(spec)
+        spec.loader.exec_module(module)
+        sys.modules[spec.name] = module  # it can be loaded only once, so a later `import nutpie` must find it
+    return sys.modules["nutpie._lib"]
