@@ -154,6 +154,12 @@ class Event:
             _withdrawals=replace(self._withdrawals, named=left),
         )
 
+    def under(self, rules: Rules) -> "Event":
+        """The same games under other tie-breaks and play-offs."""
+        other = replace(self, rules=rules)
+        vars(other)["_completed"] = self._completed  # the schedule doesn't depend on them
+        return other
+
     def with_only(self, games: pd.DataFrame, everyone: bool = False) -> "Event":
         """Some of the rows of `games`, as a plain collection that knows nothing of the others."""
         present = {*games["white"], *games["black"]}
@@ -168,16 +174,24 @@ class Event:
     def pairings(self, white: Any, black: Any) -> pd.DataFrame:
         """Games that might be played between these players, in the conditions of the next real one."""
         games = pd.DataFrame({"white": pd.array(white, "str"), "black": pd.array(black, "str")})
+        for name, value in self._conditions.items():
+            games[name] = games[name.partition("_")[0]].map(value) if isinstance(value, pd.Series) else value
+        return self._filled(games.assign(white_rating=np.nan, black_rating=np.nan), {})
+
+    @cached_property
+    def _conditions(self) -> dict[str, Any]:
+        """Each column's value in the next game; or, for a pair such as `white_team` and `black_team`, by player."""
+        found = {}
         real = self.games.drop(columns=[*KNOWN_ONLY_AFTERWARDS, *_CHOSEN_AT_THE_BOARD], errors="ignore")
         real = pd.concat([real[real["status"] == "pending"].head(1), real.iloc[::-1]])
         for name in real.columns.difference(["white", "black", "white_rating", "black_rating"]):
             side, _, trait = name.partition("_")
             if side in ("white", "black") and f"white_{trait}" in real and f"black_{trait}" in real:
                 owned = pd.concat([real[f"{seat}_{trait}"].set_axis(real[seat]) for seat in ("white", "black")])
-                games[name] = games[side].map(owned.groupby(level=0).first())
+                found[name] = owned.groupby(level=0).first()
             else:
-                games[name] = next(iter(real[name].dropna().head(1)), np.nan)
-        return self._filled(games.assign(white_rating=np.nan, black_rating=np.nan), {})
+                found[name] = next(iter(real[name].dropna().head(1)), np.nan)
+        return found
 
     @cached_property
     def _known_ratings(self) -> pd.Series:
@@ -210,6 +224,7 @@ class Event:
         ratings = {
             f"{side}_rating": games[f"{side}_rating"].fillna(games[side].map(self._known_ratings).astype(float))
             for side in ("white", "black")
+            if games[f"{side}_rating"].hasnans
         }
         same = {name: games[name].fillna(value) if name in games else value for name, value in constants.items()}
         return games.assign(**ratings, **same)

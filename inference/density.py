@@ -29,7 +29,7 @@ class Density:
         observed: np.ndarray,
     ) -> None:
         self.model, self.program, self.games = model, program, len(observed)
-        self._columns, self._observed = columns, observed
+        self._design, self._columns, self._observed = design, columns, observed
         self._settings = compiled.settings(model, design.labels)
         self._shapes = compiled.unconstrained_shapes(model, design.labels)
         ends = list(accumulate(map(prod, self._shapes), initial=0))
@@ -91,6 +91,11 @@ class Density:
                 typical = FAMILIES[prior.family].draw(np.random.default_rng(0), (99, *shape), *prior.values.values())
                 centre[part] = np.log(np.quantile(typical, 0.25, axis=0).clip(1e-6)).ravel()
         return centre, width
+
+    def thinned(self, step: int) -> "Density":
+        """The same model on every `step`th game."""
+        columns = {name: column[::step] for name, column in self._columns.items()}
+        return Density(self.model, self.program, self._design, columns, self._observed[::step])
 
     def split(self, points: np.ndarray) -> list[np.ndarray]:
         count = points.shape[1]

@@ -19,9 +19,11 @@ class FitWarning(UserWarning):
 
 def smoothed_weights(log_ratios: np.ndarray) -> tuple[np.ndarray, float]:
     """Pareto-smoothed importance weights that sum to 1, and the shape k of their tail."""
+    finite = np.maximum(log_ratios - log_ratios.max(), -700)
+    if np.ptp(finite) < 0.5:  # weights so even have no tail worth the seconds that importing ArviZ takes
+        return np.exp(finite) / np.exp(finite).sum(), 0.0
     from arviz_stats.base import array_stats
 
-    finite = np.maximum(log_ratios - log_ratios.max(), -700)
     try:
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
             log_weights, k = array_stats.psislw(-finite)  # it takes log-likelihoods to leave out, so it negates

@@ -8,7 +8,7 @@ import pandas as pd
 
 from halfpoint.data.errors import InputError, listing, plural
 from halfpoint.data.event import Event
-from halfpoint.data.results import OUTCOMES
+from halfpoint.data.results import BLACK, DRAW
 from halfpoint.models.declaration import AXES, Model
 
 RATING_OF_AN_UNRATED_FIELD = 2200.0
@@ -92,7 +92,7 @@ def played_games(event: Event) -> pd.DataFrame:
 
 def outcomes(games: pd.DataFrame) -> np.ndarray:
     """0 for a White win, 1 for a draw, 2 for a Black win."""
-    return pd.Index(OUTCOMES).get_indexer(games["result"]).astype(np.int64)
+    return (games["result"] == DRAW).to_numpy(np.int64) + 2 * (games["result"] == BLACK).to_numpy(np.int64)
 
 
 def _categories(values: pd.Series) -> pd.Series:

@@ -10,7 +10,7 @@ from typing import Any
 from halfpoint.data.files import cache_folder
 
 WORTHWHILE = 10**8  # numbers in a whole run; under that NumPy is done before the kernels have loaded
-MOST_PLAYERS = 16
+MOST_PLAYERS, MOST_POINTS = 16, 600  # so that a place and a tie-break fit in one 32-bit number
 
 _kernels: ContextVar[Any] = ContextVar("kernels", default=None)
 

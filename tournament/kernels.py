@@ -13,28 +13,28 @@ _BLOCK = 256  # lanes whose working arrays stay in the first-level cache
 
 
 @_compiled
-def ways(state: np.ndarray, thresholds: np.ndarray, draws: np.ndarray) -> np.ndarray:
-    """Roll each game in each lane, with a xoshiro128++ generator (Blackman and Vigna) for each lane."""
+def ways(keys: np.ndarray, thresholds: np.ndarray, draws: np.ndarray) -> np.ndarray:
+    """Roll each game in each lane. A lane's dice are hashes of the game's number under its own random 64-bit key,
+    by the multipliers of Wellons's `lowbias32`, so that no generator's state has to be stored between games."""
     games, count, _ = thresholds.shape
-    found, dice = np.zeros((games, len(draws)), np.int8), np.empty(_BLOCK, np.uint32)
-    start = 0
+    found, start = np.zeros((games, len(draws)), np.int8), 0
     while start < len(draws):
-        stop = start + 1
-        while stop < min(start + _BLOCK, len(draws)) and draws[stop] == draws[start]:
-            stop += 1
-        s0, s1, s2, s3 = state[0, start:stop], state[1, start:stop], state[2, start:stop], state[3, start:stop]
+        stop = np.searchsorted(draws, draws[start] + 1)  # the draws are in order
+        low, high = keys[0, start:stop], keys[1, start:stop]
         for game in range(games):
-            for lane in range(stop - start):
-                a, b, c, d = s0[lane], s1[lane], np.uint32(s2[lane] ^ s0[lane]), np.uint32(s3[lane] ^ s1[lane])
-                total = np.uint32(a + s3[lane])
-                dice[lane] = np.uint32(np.uint32(total << 7) | np.uint32(total >> 25)) + a
-                s0[lane], s1[lane], s2[lane] = a ^ d, b ^ c, c ^ np.uint32(b << 9)
-                s3[lane] = np.uint32(d << 11) | np.uint32(d >> 21)
-            row = found[game, start:stop]
-            for way in range(count):
-                threshold = thresholds[game, way, draws[start]]
+            row, offset, limits = (
+                found[game, start:stop],
+                np.uint32(game * 0x9E3779B9),
+                thresholds[game, :, draws[start]],
+            )
+            for way in range(0, count, 2):
+                first, second = limits[way], limits[way + 1] if way + 1 < count else np.uint32(0xFFFFFFFF)
                 for lane in range(stop - start):
-                    row[lane] += np.int8(dice[lane] > threshold)
+                    x = np.uint32(low[lane] + offset)
+                    x = np.uint32(np.uint32(np.uint32(x ^ (x >> 16)) * np.uint32(0x7FEB352D)) ^ high[lane])
+                    x = np.uint32(np.uint32(x ^ (x >> 15)) * np.uint32(0x846CA68B))
+                    x = np.uint32(x ^ (x >> 16))
+                    row[lane] += np.int8(x > first) + np.int8(x > second)
         start = stop
     return found
 
@@ -90,15 +90,18 @@ def against(score: np.ndarray, opponent: np.ndarray, values: np.ndarray) -> np.n
 @_compiled
 def refine(place: np.ndarray, value: np.ndarray) -> np.ndarray:
     players, lanes = place.shape
-    refined = place.copy()
+    refined, key = np.zeros((players, lanes), np.int32), np.empty((players, 2 * _BLOCK), np.int32)
     for start in range(0, lanes, 2 * _BLOCK):
-        stop = min(start + 2 * _BLOCK, lanes)
+        count = min(2 * _BLOCK, lanes - start)
+        for i in range(players):
+            own, at, of = key[i], place[i, start:], value[i, start:]
+            for lane in range(count):
+                own[lane] = (at[lane] << 26) - of[lane]  # lower is better; sixteen places leave 26 bits for a value
         for i in range(players):
             for j in range(players):
-                out, at_i, at_j = refined[i, start:stop], place[i, start:stop], place[j, start:stop]
-                of_i, of_j = value[i, start:stop], value[j, start:stop]
-                for lane in range(stop - start if i != j else 0):
-                    out[lane] += np.int32((at_i[lane] == at_j[lane]) & (of_j[lane] > of_i[lane]))
+                out, own, other = refined[i, start:], key[i], key[j]
+                for lane in range(count):
+                    out[lane] += np.int32(other[lane] < own[lane])
     return refined
 
 

@@ -39,6 +39,10 @@ class Pending:
         self.next = _next_round(games, speed.event.games)
         self.thresholds = _thresholds(chances)
 
+    def next_round(self, ways: np.ndarray) -> np.ndarray:
+        """The outcomes of the next round's games."""
+        return ways[self.next] if len(self.outcome) == 3 else self.outcome.take(ways[self.next])
+
     def make_even(self, rows: np.ndarray) -> np.ndarray:
         """Give each outcome of these games one chance in three. Returns their true chances (game, outcome, draw)."""
         chances = np.diff(self.thresholds[rows] / 2**32, axis=1, prepend=0, append=1) + 1e-15
@@ -51,7 +55,7 @@ class Pending:
         games, lanes = len(self.games), len(draws)
         if kernels():
             return kernels().ways(
-                rng.bit_generator.random_raw(2 * lanes).view(np.uint32).reshape(4, lanes), self.thresholds, draws
+                rng.bit_generator.random_raw(lanes).view(np.uint32).reshape(2, lanes), self.thresholds, draws
             )
         dice = rng.bit_generator.random_raw((games, (lanes + 1) // 2)).view(np.uint32)[:, :lanes]
         ways = np.zeros((games, lanes), np.int8)

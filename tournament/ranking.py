@@ -25,7 +25,7 @@ def steps(cards: Cards, field: Field, decide: Decide | None) -> Iterator[tuple[s
             place = refine(place, decide(place == 0))
         elif rule == "direct-encounter":
             place = direct_encounter(cards, place, field)
-        elif len(lanes := with_ties(place)) > place.shape[1] // 2:
+        elif rule == tiebreaks[0] or len(lanes := with_ties(place)) > place.shape[1] // 2:
             place = refine(place, TIEBREAKS[rule][0](cards, field))
         elif len(lanes):  # few tournaments still have a tie, so only those are looked at
             place = place.copy()

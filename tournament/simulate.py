@@ -3,7 +3,8 @@
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from itertools import takewhile
+from dataclasses import replace
+from itertools import pairwise, takewhile
 
 import numpy as np
 import pandas as pd
@@ -23,7 +24,7 @@ from halfpoint.tournament.tally import Tally
 
 SIMS = 100_000
 BATCHES = 40
-_HELD = 2**19  # numbers in one chunk of tournaments
+_HELD = 2**20  # numbers in one chunk of tournaments
 
 FORMATS: Mapping[str, Callable[[Event, Odds], Plan]] = {
     "round-robin": round_robin,
@@ -58,6 +59,8 @@ def simulate(event: Event, odds: Odds, sims: int = SIMS, seed: int = 0) -> Forec
 
 def headline(event: Event, odds: Odds, sims: int, seed: int) -> pd.DataFrame:
     """Just the expected points and the chances of first place, as `simulate` would give them."""
+    if event.rules.playoff_first and any(stage.decisive for stage in event.rules.playoff):
+        event = event.under(replace(event.rules, tiebreaks=()))  # they could only order the lower places
     table = means_table(event, *run_plan(FORMATS[str(event.format)](event, odds), len(event.players), sims, seed))
     return table.sort_values("p_win", ascending=False, kind="stable")
 
@@ -74,7 +77,11 @@ def run_plan(plan: Plan, players: int, sims: int, seed: int, batches: int = BATC
     draws and its own dice, so the spread between batches measures the sampler's error and the dice's together.
     """
     batches, lanes, done = min(batches, sims), lanes_for(plan), [0] * batches
-    compiled = players <= engine.MOST_PLAYERS and sims * plan.width >= engine.WORTHWHILE
+    compiled = (
+        players <= engine.MOST_PLAYERS
+        and plan.most_points <= engine.MOST_POINTS
+        and sims * plan.width >= engine.WORTHWHILE
+    )
     stopped = threading.Event()
 
     def run_batch(batch: int) -> Tally:
@@ -107,5 +114,6 @@ def run_plan(plan: Plan, players: int, sims: int, seed: int, batches: int = BATC
 
 def _draws(first: int, stop: int, draws: int, sims: int) -> np.ndarray:
     """Tournament t takes draw t * draws // sims. This finds those without a division for each."""
-    used = np.arange(first * draws // sims, (stop - 1) * draws // sims + 2)
-    return np.repeat(used[:-1], np.diff((-(-used * sims // draws)).clip(first, stop)))
+    used = range(first * draws // sims, (stop - 1) * draws // sims + 1)
+    starts = [first, *(-(-draw * sims // draws) for draw in used[1:]), stop]
+    return np.repeat(used, [end - start for start, end in pairwise(starts)])

@@ -61,3 +61,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except InputError as error:
         say("Error", [str(error)])
         sys.exit(2)
+    finally:
+        if arguments is None:  # the process is about to end, so spare it a last search for garbage
+            gc.freeze()

@@ -97,7 +97,7 @@ def next_round(forecast: Forecast, everything: bool) -> list[Block]:
             (forecast.games["white"] == first["white"]) & (forecast.games["black"] == first["black"])
         ].iloc[0]
         rows.append((_pairing(same), *(percent(same[name]) for name in CHANCES), f"{first['swing']:.1%}"))
-        given = game.pivot(index="player", columns="outcome", values="p_win")[["white", "draw", "black"]]
+        given = pd.DataFrame(game["p_win"].to_numpy().reshape(3, -1).T, game["player"].iloc[: len(game) // 3])
         moved = (given.max(axis=1) - given.min(axis=1)).nlargest(2)
         enough = game.drop_duplicates("outcome")["p_outcome"].to_numpy() * forecast.sims >= FEWEST
         for name in moved.index[moved >= 0.01]:

@@ -158,7 +158,7 @@ def _baselines(priors: Any) -> list[Model]:
 
 def _replay(model: Model, event: Event, method: str, draws: int, sims: int, seed: int) -> dict[str, Any]:
     # Events differ in their tie-breaks, so the winner is judged on points alone.
-    event = replace(event, rules=Rules(scoring=event.rules.scoring))
+    event = event.under(Rules(scoring=event.rules.scoring))
     final, played = standings_of(event).table["points"], event.games.query("status == 'played'")
     result: dict[str, Any] = {"games": [], "winner": [], "players": [], "warned": 0}
     for number, games in played.groupby("round"):

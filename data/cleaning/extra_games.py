@@ -19,6 +19,9 @@ def mark_extra_games(games: pd.DataFrame, armageddons: bool, notices: list[str])
     if len(set(games["white"].unique()) | set(games["black"].unique())) <= 2 or games["round"].isna().all():
         return games
 
+    if not labelled.any() and not games.duplicated(["white", "black"]).any():  # an armageddon repeats a pairing
+        return _as_playoff(games, _late_and_doubled(games))
+
     key = ["round", "white", "black"]
     drawn = games[~labelled & games["result"].isin((DRAW, PENDING))]
     after_draw = _among(games, drawn, key)

@@ -4,6 +4,7 @@ import operator
 import struct
 from collections.abc import Callable
 from functools import reduce
+from math import prod
 from types import FunctionType
 from typing import Any
 
@@ -50,6 +51,9 @@ class Symbol:
 
     __radd__, __rmul__ = __add__, __mul__
 
+    def __neg__(self) -> "Symbol":
+        return self.listing.write(f"fneg double {self.name}")
+
     def __sub__(self, other: Any) -> "Symbol":
         return self if _is(other, 0) else self._with("fsub", self, other)
 
@@ -80,19 +84,24 @@ def _is(value: Any, number: int) -> bool:
 
 
 def _call(name: str, x: Any) -> Any:
-    return x.listing.write(f"call double @{name}(double {x.name})") if isinstance(x, Symbol) else getattr(np, name)(x)
+    return (
+        x.listing.write(f"call double @{name}(double {x.name})")
+        if isinstance(x, Symbol)
+        else getattr(np, name)(float(x))
+    )
 
 
 def _compare(name: str, a: Any, b: Any) -> Any:
     if not (symbols := [value for value in (a, b) if isinstance(value, Symbol)]):
-        return getattr(np, name)(a, b)
-    return symbols[0]._with(f"fcmp {_COMPARISONS[name]}", a, b)
+        return float(getattr(np, name)(a, b))
+    test = symbols[0]._with(f"fcmp {_COMPARISONS[name]}", a, b)
+    return test.listing.write(f"uitofp i1 {test.name} to double")  # so that every symbol is a number
 
 
 def _where(test: Any, a: Any, b: Any) -> Any:
     if not isinstance(test, Symbol):
         return a if test else b
-    return test.listing.write(f"select i1 {test.name}, double {text(a)}, double {text(b)}")
+    return test.listing.write(f"select i1 {test._with('fcmp une', test, 0).name}, double {text(a)}, double {text(b)}")
 
 
 def _maximum(a: Any, b: Any) -> Any:
@@ -103,13 +112,19 @@ _SCALAR: dict[str, Callable[..., Any]] = {
     **_ARITHMETIC,
     **{name: lambda x, function=function: _call(function, x) for name, function in FUNCTIONS.items()},
     **{name: lambda a, b, name=name: _compare(name, a, b) for name in _COMPARISONS},
-    "negative": lambda x: 0.0 - x,
+    "negative": operator.neg,
+    "isinf": lambda x: _compare("equal", _call("fabs", x), np.inf),
+    "bitwise_and": operator.mul,
+    "bitwise_or": _maximum,
+    "invert": lambda x: 1 - x,
+    "isnan": lambda x: 1 - _compare("equal", x, x),
+    "sign": lambda x: _compare("greater", x, 0) - _compare("less", x, 0),
     "square": lambda x: x * x,
     "reciprocal": lambda x: 1.0 / x,
     "where": _where,
     "maximum": _maximum,
     "minimum": lambda a, b: _where(_compare("less", a, b), a, b),
-    "logaddexp": lambda a, b: _maximum(a, b) + _call("log1p", _call("exp", 0.0 - _call("fabs", a - b))),
+    "logaddexp": lambda a, b: _maximum(a, b) + _call("log1p", _call("exp", -_call("fabs", a - b))),
 }
 
 
@@ -122,7 +137,7 @@ class _Elementwise:
 
     def reduce(self, array: np.ndarray, axes: tuple[int, ...], dtype: str) -> np.ndarray:
         kept = [length for axis, length in enumerate(array.shape) if axis not in axes]
-        rows = np.moveaxis(array, axes, range(len(axes))).reshape(-1, *kept)
+        rows = np.moveaxis(array, axes, range(len(axes))).reshape(prod(array.shape[axis] for axis in axes), *kept)
         return reduce(self, rows) if len(rows) else np.zeros(kept)
 
 

@@ -22,7 +22,7 @@ def laplace(density: Density, draws: int, rng: np.random.Generator) -> Sample:
     points = mode.point + standard @ mode.root.T
 
     # Each check costs a pass over the games, so the more games there are, the fewer draws are checked.
-    checked = slice(int(np.clip(2e7 // max(density.games, 1), 30, 1000)))
+    checked = slice(int(np.clip(1e7 // max(density.games, 1), 10, 1000)))
     log_ratios = density.logp(points[checked].T) + (standard[checked] ** 2).sum(axis=1) / 2
     weights, pareto_k = smoothed_weights(log_ratios)
     efficiency = 1 / (len(weights) * (weights**2).sum())

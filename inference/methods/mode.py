@@ -8,6 +8,7 @@ import numpy as np
 from halfpoint.data.errors import InputError
 from halfpoint.inference.density import Density
 
+PILOT = 30_000  # games
 NEWTON_SIZE = 600  # past this many parameters, a Hessian at every step costs more than it saves
 
 
@@ -35,23 +36,39 @@ def find_mode(density: Density) -> Mode:
     with np.errstate(all="ignore"):
         if density.size > NEWTON_SIZE:
             return _quasi_newton(density, point, width)
-        return _newton(density, point, np.minimum(width, 1) / 100)
+        width = np.minimum(width, 1) / 100
+        if (step := density.games // PILOT) < 4:
+            return _newton(density, point, width)
+        # A sample of the games gets close, and its curvature, scaled up, serves for the last few steps.
+        pilot = _newton(density.thinned(step), point, width)
+        values, vectors, width = _curvature(pilot.density, pilot.point, pilot.width)
+        return (
+            _newton(density, pilot.point, width / step**0.5, (values, vectors))
+            if pilot.converged
+            else _newton(density, point, width)
+        )
 
 
-def _newton(density: Density, point: np.ndarray, width: np.ndarray) -> Mode:
-    lengths = 0.5 ** np.arange(40)
+def _newton(
+    density: Density, point: np.ndarray, width: np.ndarray, known: tuple[np.ndarray, np.ndarray] | None = None
+) -> Mode:
+    """A `known` curvature is kept for as long as it makes quick progress."""
+    lengths, gain = 0.5 ** np.arange(40), np.inf
+    logp, gradient = density.at(point)
     for _ in range(100):
-        logp, gradient = density.at(point)
-        values, vectors, width = _curvature(density, point, width)
+        values, vectors, width = (*known, width) if known else _curvature(density, point, width)
         # Absolute eigenvalues keep the step uphill where the surface curves the wrong way.
         step = width * (vectors @ (vectors.T @ (width * gradient) / np.maximum(abs(values), 1e-12)))
-        if (gain := gradient @ step) < 1e-9:
+        before, gain = gain, gradient @ step
+        if gain < (1e-5 if known else 1e-9):
             return Mode(density, point + step, width, bool(values.min() > -1e-4))
-        trials = (point + length * step for length in lengths)
-        better = next((trial for trial in trials if logp < density.logp(trial[:, None])[0] < np.inf), None)
-        if better is None:  # rounding hides any further gain
+        for length in lengths:
+            if logp < (trial := density.at(point + length * step))[0] < np.inf:
+                point, (logp, gradient) = point + length * step, trial
+                break
+        else:  # rounding hides any further gain
             return Mode(density, point, width, bool(gain < 1e-4 and values.min() > -1e-4))
-        point = better
+        known = known if gain < before / 10 else None
     return Mode(density, point, width, False)
 
 

@@ -47,9 +47,7 @@ def match(event: Event, odds: Odds) -> Plan:
         cards = Cards(
             *(np.concatenate([np.repeat(a, b.shape[2], axis=2), b], axis=1) for a, b in zip(old, new, strict=True))
         )
-        return Finish(
-            cards.points, *rank(cards, field, speed.decider(draws, rng)), pending.outcome.take(ways[pending.next])
-        )
+        return Finish(cards.points, *rank(cards, field, speed.decider(draws, rng)), pending.next_round(ways))
 
     most, width = int(now.max()) + field.win * len(waiting), 8 * (len(waiting) + past.score.shape[1])
     return Plan(pending, speed.odds.size, most, width, play, lambda: exact_prospects(event))

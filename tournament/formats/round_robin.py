@@ -35,9 +35,7 @@ def round_robin(event: Event, odds: Odds) -> Plan:
         cards = replace(known, score=written(known.score, pending.score, ways))
         if pending.swapped.any():
             cards = replace(cards, black=written(known.black, np.array([pending.swapped, ~pending.swapped]), ways))
-        return Finish(
-            cards.points, *rank(cards, field, speed.decider(draws, rng)), pending.outcome.take(ways[pending.next])
-        )
+        return Finish(cards.points, *rank(cards, field, speed.decider(draws, rng)), pending.next_round(ways))
 
     most = field.win * known.score.shape[1]
     return Plan(pending, speed.odds.size, most, known.score.size, play, lambda: exact_prospects(event))

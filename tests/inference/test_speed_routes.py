@@ -1,0 +1,67 @@
+"""Every quick route gives what the plain one gives."""
+
+import subprocess
+import sys
+
+import arviz as az
+import numpy as np
+import pytest
+from making import match_of
+from scipy.signal import lfilter
+
+import halfpoint as hp
+from halfpoint.inference import runner
+from halfpoint.inference.convergence import ess_and_rhat
+from halfpoint.inference.methods import mode, nutpie_core, nuts
+
+
+@pytest.mark.parametrize("length", [11, 500])
+def test_ess_and_rhat_are_arvizs(length):
+    noise = np.random.default_rng(0).normal(size=(4, length))
+    series = [lfilter([1], [1, -rho], noise) for rho in (-0.6, 0, 0.5, 0.97)]
+    series += [noise.round(), noise + np.arange(4)[:, None], noise * np.arange(1, 5)[:, None]]
+    ess, rhat = ess_and_rhat(np.stack(series, axis=2))
+    assert rhat == pytest.approx([float(az.rhat(one)) for one in series])
+    assert ess == pytest.approx([float(az.ess(one)) for one in series], rel=0.02)
+
+
+@pytest.mark.parametrize("name", ["base-rate", "candidates", "davidson", "iid-match", "ordered", "rating"])
+def test_small_fits_run_as_machine_code(name, round_9, monkeypatch):
+    made, make = [], nuts.machine_code
+    monkeypatch.setattr(nuts, "machine_code", lambda *arguments: made.append(make(*arguments)) or made[0])
+    monkeypatch.setattr(nuts, "_by_public_route", None)
+    runner.run(hp.models(name), hp.load(match_of(3, 4, 1)) if name == "iid-match" else round_9)
+    assert made[0] is not None
+
+
+@pytest.mark.parametrize("broken", ["machine code", "private API", "both"])
+def test_each_fallback_samples_the_same_posterior(broken, monkeypatch):
+    if broken != "private API":
+        monkeypatch.setattr(nuts, "machine_code", lambda *arguments: None)
+    if broken != "machine code":
+        monkeypatch.setattr(nutpie_core, "_extension", object)
+    table = runner.run(hp.models("iid-match"), hp.load(match_of(10, 23, 3)), draws=400).table
+    assert (abs(table["mean"] - np.array([11, 24, 4]) / 39) < 4 * table["sd"] / np.sqrt(table["ess"])).all()
+
+
+def test_nutpie_still_imports_after_its_extension_was_loaded_alone():
+    code = (
+        "import halfpoint as h; h.fit('rating', 'candidates-2022', seed=7); import nutpie; print(nutpie._lib.__name__)"
+    )
+    assert "_lib" in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+
+
+def test_the_draws_do_not_depend_on_the_threads(round_9, monkeypatch):
+    draws = []
+    for threads in "13":
+        monkeypatch.setenv("HALFPOINT_THREADS", threads)
+        draws.append(runner.run(hp.models("candidates"), round_9).flat()[1])
+    assert np.array_equal(*draws)
+
+
+@pytest.mark.parametrize(("limit", "value"), [("PILOT", 500), ("NEWTON_SIZE", 0)])
+def test_the_optimisers_for_large_problems_find_the_same_peak(monkeypatch, limit, value):
+    model, games = hp.models("rating-turns"), hp.load("lichess-simulated")
+    plain, error = runner.run(model, games, "map").table["mean"], runner.run(model, games, "laplace").table["sd"]
+    monkeypatch.setattr(mode, limit, value)
+    assert (abs(runner.run(model, games, "map").table["mean"] - plain) < error / 100).all()
