@@ -73,7 +73,7 @@ def backtest(
     *,
     method: str = "laplace",
     priors: Priors = None,
-    draws: int = 250,
+    draws: int | None = None,
     sims: int = 10_000,
     seed: int = runner.SEED,
     jobs: int = 1,
@@ -86,8 +86,11 @@ def backtest(
     events : `Event`s, files, or folders in which each file is an event.
     priors : a dict or a TOML file. A table named `davidson` also sets the ratings-only baseline, and one
         named `constant` the constant rates.
+    draws : in each chain. By default 250 for `laplace`, whose draws are independent, and 1,000 for a sampler.
     """
     (method,), given = methods_of(method), read_priors(priors)
+    if draws is None:
+        draws = 250 if method == "laplace" else runner.DRAWS
     chosen = models_with(models, given)
     if clash := [model.name for model in chosen if model.name in BASELINES]:
         raise InputError(f"'{clash[0]}' is the name of a baseline, which is always included.")
@@ -113,7 +116,8 @@ def backtest(
             parts.append(pd.DataFrame(result[name]).assign(model=task.model.name, event=at // len(chosen)))
     games, winner, players = (pd.concat(parts, ignore_index=True) for parts in tables.values())
     fits = len(winner) // len(chosen)
-    notices += [f"{name} warned in {n} of {plural(fits, 'fit')}; try --method nuts." for name, n in warned.items() if n]
+    mend = "more --draws" if method == "nuts" else "--method nuts"
+    notices += [f"{name} warned in {n} of {plural(fits, 'fit')}; try {mend}." for name, n in warned.items() if n]
 
     games = pd.concat([games, scores.of_games(games[scores.CHANCES].to_numpy(), games["outcome"].to_numpy())], axis=1)
     measures = {"log_loss": games, "brier": games, "rps": games, "winner_log_loss": winner, "coverage_95": players}
