@@ -1,6 +1,6 @@
 """Simulated inputs of any size, and work that runs in a process of its own so that its memory can be read."""
 
-import resource
+import re
 import subprocess
 import sys
 import tempfile
@@ -75,4 +75,6 @@ if __name__ == "__main__":
         work = prepared(sys.argv[1], int(sys.argv[2]), Path(scratch))
         start = time.perf_counter()
         work()
-        print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+        seconds = time.perf_counter() - start
+        # getrusage would count the parent's memory as well.
+        print(seconds, int(re.findall(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[0]) / 1024)

@@ -14,7 +14,8 @@ from halfpoint.models.declaration import Model
 from halfpoint.models.design import Design
 from halfpoint.models.priors import FAMILIES, Prior
 
-BLOCK = 8192  # games times parameter values in one call, so that the arrays stay in the processor's cache
+BLOCK = 32_768  # games in one call: enough to repay its overhead, and to let another thread run meanwhile
+TOGETHER = 8192  # games times parameter values, so that the arrays stay in the processor's cache
 
 
 class Density:
@@ -35,7 +36,7 @@ class Density:
         ends = list(accumulate(map(prod, self._shapes), initial=0))
         self._parts = [slice(*pair) for pair in pairwise(ends)]
         self.size = ends[-1]
-        self._together = max(1, BLOCK // max(self.games, self.size, 1))
+        self._together = max(1, TOGETHER // max(self.games, self.size, 1))
 
     def logp(self, points: np.ndarray) -> np.ndarray:
         total = np.zeros(points.shape[1])

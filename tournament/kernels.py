@@ -33,7 +33,6 @@ def ways(keys: np.ndarray, thresholds: np.ndarray, draws: np.ndarray) -> np.ndar
                     x = np.uint32(low[lane] + offset)
                     x = np.uint32(np.uint32(np.uint32(x ^ (x >> 16)) * np.uint32(0x7FEB352D)) ^ high[lane])
                     x = np.uint32(np.uint32(x ^ (x >> 15)) * np.uint32(0x846CA68B))
-                    x = np.uint32(x ^ (x >> 16))
                     row[lane] += np.int8(x > first) + np.int8(x > second)
         start = stop
     return found
@@ -65,12 +64,15 @@ def written(known: np.ndarray, seats: np.ndarray, by_way: np.ndarray, ways: np.n
 @_compiled
 def points(score: np.ndarray) -> np.ndarray:
     players, slots, lanes = score.shape
-    totals = np.zeros((players, lanes), np.int32)
+    totals, total = np.empty((players, lanes), np.int32), np.empty(lanes, np.int16)  # half the width, twice the pace
     for player in range(players):
+        total[:] = 0
         for slot in range(slots):
-            total, own = totals[player], score[player, slot]
+            own = score[player, slot]
             for lane in range(lanes):
                 total[lane] += own[lane]
+        for lane in range(lanes):
+            totals[player, lane] = total[lane]
     return totals
 
 
@@ -114,32 +116,36 @@ def tally(
     titles: np.ndarray,
     leaders: np.ndarray,
 ) -> None:
-    """Add to `finishes` (player, place, score), `titles` (game, outcome, player), and `leaders`, which is by the
-    set of joint leaders on points, as bits. Players who tie share their places."""
+    """Count into `finishes` (player, place, how many others share it, score), `titles` (game, outcome,
+    player), and `leaders`, which is by the set of joint leaders on points, as bits. Joint winners share a title."""
     players, lanes = points.shape
-    places, top, winner = np.zeros(lanes, np.int32), np.zeros(lanes, np.int32), np.zeros(lanes, np.int32)
-    bits = np.zeros(lanes, np.int32)
+    scores, cell = np.int32(finishes.shape[3]), np.empty(lanes, np.int32)
+    top, winner, winners = np.zeros(lanes, np.int32), np.zeros(lanes, np.int32), np.zeros(lanes, np.int32)
     for player in range(players):
+        own, total, counts = place[player], points[player], finishes[player].reshape(-1)
         for lane in range(lanes):
-            places[lane] += place[player, lane]
-            top[lane] = max(top[lane], points[player, lane])
-            winner[lane] += player * (place[player, lane] == 0)
+            top[lane] = max(top[lane], total[lane])
+            winner[lane] += np.int32(player) * np.int32(own[lane] == 0)
+            winners[lane] += np.int32(own[lane] == 0)
+            cell[lane] = own[lane] * np.int32(players) - np.int32(1)
+        for other in range(players):
+            theirs = place[other]
+            for lane in range(lanes):
+                cell[lane] += np.int32(theirs[lane] == own[lane])
+        for lane in range(lanes):
+            counts[np.uint32(cell[lane] * scores + total[lane])] += 1
+
+    cell[:] = 0
     for player in range(players):
+        total, bit = points[player], np.int32(1 << player)
         for lane in range(lanes):
-            bits[lane] |= np.int32(points[player, lane] == top[lane]) << player
+            cell[lane] |= bit if total[lane] == top[lane] else np.int32(0)
     for lane in range(lanes):
-        leaders[np.uint32(bits[lane])] += 1
-        if places[lane] == players * (players - 1) // 2:  # no place is shared
-            for player in range(players):
-                finishes[player, np.uint32(place[player, lane]), np.uint32(points[player, lane])] += 1
+        leaders[np.uint32(cell[lane])] += 1
+        if winners[lane] == 1:
             for game in range(len(next_round)):
                 titles[game, np.uint8(next_round[game, lane]), np.uint32(winner[lane])] += 1
             continue
         for player in range(players):
-            own, size = place[player, lane], 0
-            for other in range(players):
-                size += place[other, lane] == own
-            for shared in range(own, own + size):
-                finishes[player, shared, points[player, lane]] += 1 / size
-            for game in range(len(next_round) if own == 0 else 0):
-                titles[game, next_round[game, lane], player] += 1 / size
+            for game in range(len(next_round) if place[player, lane] == 0 else 0):
+                titles[game, next_round[game, lane], player] += 1 / winners[lane]

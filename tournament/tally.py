@@ -26,7 +26,10 @@ class Tally:
         self.titles_by_score = np.zeros((players, scores))
         self.titles_by_outcome = np.zeros((games, 3, players))
         if kernels():
-            self._finishes, self._by_bits = np.zeros((players, players, scores)), np.zeros(2**players, np.int64)
+            self._finishes = np.zeros((players, players, players, scores), np.int32)
+            self._by_bits = np.zeros(2**players, np.int64)
+        else:
+            self._tied = np.zeros((2, players, players + 1))
 
     def add(self, finish: Finish) -> None:
         points, place = finish.points, finish.place
@@ -41,12 +44,11 @@ class Tally:
         self.points += _counts((everyone, points), self.points.shape)
 
         size = among_level(place)
-        self.places += _counts((everyone, place), self.places.shape, 1 / size)
-        who, lane = np.nonzero(size > 1)
-        at, sharing = place[who, lane], size[who, lane]
-        for step in range(1, int(sharing.max(initial=0))):
-            who, at, sharing = (values[sharing > step] for values in (who, at, sharing))
-            self.places += _counts((who, at + step), self.places.shape, 1 / sharing)
+        # A shared place starts a run of equal chances and ends it; `close` adds the runs up.
+        for edge, sign in ((place, 1), (place + size, -1)):
+            cell = (everyone * (players + 1) + edge).ravel()
+            np.add.at(self._tied[0].reshape(-1), cell, (sign / size).ravel())
+            np.add.at(self._tied[1].reshape(-1), cell, float(sign))
 
         who, lane = np.nonzero(place == 0)
         share, games = 1 / size[who, lane], np.arange(len(finish.next_round))[:, None]
@@ -64,15 +66,17 @@ class Tally:
         return self._forget()
 
     def close(self) -> None:
-        """Spread the kernel's compact counts over the usual ones."""
+        """Spread the compact counts over the usual ones."""
         if not kernels():
+            chances, runs = self._tied.cumsum(axis=2)[..., :-1]
+            self.places = np.where(runs > 0, chances, 0)  # rounding must not leave a trace of an impossible rank
             return
-        players, finishes = len(self.points), self._finishes
-        self.points, self.places, self.titles_by_score = (
-            finishes.sum(axis=1).round(),
-            finishes.sum(axis=2),
-            finishes[:, 0],
-        )
+        players, by_size = len(self.points), 1 / np.arange(1, len(self.points) + 1)
+        first, others, rank = np.ogrid[:players, :players, :players]
+        spread = ((first <= rank) & (rank <= first + others)) * by_size[:, None]
+        self.points = self._finishes.sum(axis=(1, 2), dtype=float)
+        self.places = np.einsum("pfo,for->pr", self._finishes.sum(axis=3), spread)
+        self.titles_by_score = np.einsum("pos,o->ps", self._finishes[:, 0], by_size)
         self.winning_score = self.titles_by_score.sum(axis=0).round()
         sets = np.flatnonzero(self._by_bits)
         members, counts = (sets[:, None] >> np.arange(players) & 1).astype(bool), self._by_bits[sets]

@@ -15,6 +15,7 @@ from halfpoint.inference.methods.mode import NEWTON_SIZE, find_mode
 from halfpoint.inference.methods.sample import CHAINS, Sample
 
 TUNE_WHEN_ROUND, TUNE = 150, 500
+LONG_LOOP = 12_000  # games
 
 
 def nuts(density: Density, draws: int, rng: np.random.Generator) -> Sample:
@@ -38,7 +39,8 @@ def nuts(density: Density, draws: int, rng: np.random.Generator) -> Sample:
 
     native = machine_code(density, centre, root) if small else None
     # Threads help only where the interpreter is idle: in machine code, or inside NumPy's long loops.
-    cores = min(threads(), CHAINS) if native else 1
+    long_loops = density.games >= LONG_LOOP and density.program.is_source
+    cores = min(threads(), CHAINS) if native or long_loops else 1
     settings = {"num_tune": tune, "num_draws": draws, "num_chains": CHAINS}
     with progress("Sampling", CHAINS * (tune + draws)) as advance:
         job = (native or by_numpy, density.size, start, settings, int(rng.integers(2**32)), cores)
