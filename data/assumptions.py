@@ -26,7 +26,7 @@ def with_assumed(games: pd.DataFrame, players: Sequence[str], text: str, notices
     if said["colour"]:
         between = between[(between["white"] == seats[0]) | ~between["colours_known"]]
     if between.empty:
-        raise InputError(f"'{text}': no such game between {first} and {second} is still to be played.")
+        raise InputError(f"'{text}': no such game between {first} and {second} is listed as still to be played.")
 
     row, games = between.sort_values("round", kind="stable").index[0], games.copy()
     if not games.loc[row, "colours_known"]:

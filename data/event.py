@@ -10,14 +10,18 @@ import pandas as pd
 
 from halfpoint.data import limits
 from halfpoint.data.assumptions import with_assumed
+from halfpoint.data.bracket import with_games_due
 from halfpoint.data.cache import digest
 from halfpoint.data.cleaning.names import probable_doubles
 from halfpoint.data.errors import InputError, whole_number
+from halfpoint.data.mini_matches import MiniMatch, mini_matches
 from halfpoint.data.results import PENDING
 from halfpoint.data.rules import Rules
 from halfpoint.data.schedule import complete, report_gaps
+from halfpoint.data.seeding import Seeding
 from halfpoint.data.shape import SCORING, Shape
-from halfpoint.data.withdrawals import Withdrawals
+from halfpoint.data.swiss import with_absences
+from halfpoint.data.withdrawals import Withdrawals, forfeited
 
 FIRST_COLUMNS = [
     "round",
@@ -50,6 +54,7 @@ class Event:
     rules: Rules = field(default_factory=Rules)
     _withdrawals: Withdrawals = field(default_factory=Withdrawals)
     rapid_ratings: Mapping[str, float] = field(default_factory=dict)
+    _seeding: Seeding = field(default_factory=Seeding)
     _final: bool = False  # whether the records already hold the whole schedule
 
     def __repr__(self) -> str:
@@ -75,7 +80,7 @@ class Event:
         """A row for each game. Only those whose `status` is `played` are fitted.
 
         The others are `unplayed` (a forfeit, or a bye with "" as Black), `pending`, `due` (a bye to
-        come), `armageddon`, `playoff` or `annulled`.
+        come), `absent` (from a round of a Swiss), `armageddon`, `playoff` or `annulled`.
         """
         return self._completed[1].copy(deep=False)
 
@@ -139,17 +144,26 @@ class Event:
         earliest = _sides(records.sort_values("round", kind="stable")).groupby("name")["rating"].first()
         ratings = _sides(records[~later]).groupby("name")["rating"].median().combine_first(earliest).dropna()
         hidden = [*KNOWN_ONLY_AFTERWARDS, *_CHOSEN_AT_THE_BOARD, "white_rating", "black_rating"]
+        between, shape, notices = records["black"] != "", self._shape, self._notices
+        past = ~later & ((records["status"] != "playoff") | (self.format == "knockout"))
+        # Where results decide the pairings, those of the next round are the last that could have been known.
+        ahead = (records["round"] == number + 1).fillna(False) if shape.paired_by_results else between
         records = records.assign(
-            result=records["result"].mask(later, PENDING),
-            status=records["status"].mask(later, "pending"),
+            result=records["result"].mask(later & between, PENDING),
+            status=records["status"].mask(later & between, "pending"),
             **{name: records[name].mask(later) for name in hidden if name in records},
-        )[(main & (records["black"] != "")) | (~later & (records["status"] != "playoff"))]
+        )[past | (main & ahead)]
+        if self.format == "swiss" and not shape.rounds and number < self.reached and not self.counts["pending"]:
+            shape = replace(shape, rounds=self.reached)
+            notices += (f"The Swiss is taken to have the {self.reached} rounds listed. If it has more, give --rounds.",)
         # Whoever the user says has left had not done so while they still had games to come.
         again = self._records[later & (self._records["status"] == "played")]
         left = tuple(name for name in self._withdrawals.named if name not in {*again["white"], *again["black"]})
         return replace(
             self,
             _records=records.reset_index(drop=True),
+            _shape=shape,
+            _notices=notices,
             _ratings={**ratings, **self._ratings},
             _withdrawals=replace(self._withdrawals, named=left),
         )
@@ -211,14 +225,38 @@ class Event:
         notices: list[str] = []
         games = complete(self._records.assign(colours_known=True), self._roster, self._shape, notices)
         players = self._roster
-        for name in self._withdrawals.find(self._records, players, self._shape):
+        for name in (
+            [] if self._shape.paired_by_results else self._withdrawals.find(self._records, players, self._shape)
+        ):
             games, stays = self._withdrawals.apply(games, name, notices)
             players = tuple(player for player in players if stays or player != name)
+        if self._shape.paired_by_results:
+            games = self._with_next_games(games, notices)
         report_gaps(games, self._shape, notices)
         if self._shape.format or self._ratings:
             games = self._filled(games, self._constants if (games["status"] == "pending").any() else {})
         rest = [name for name in games if name not in FIRST_COLUMNS and not name.startswith("_")]
         return players, games[[*FIRST_COLUMNS, *rest]].reset_index(drop=True), tuple(notices)
+
+    @cached_property
+    def _mini_matches(self) -> list[MiniMatch]:
+        return mini_matches(self.games, self._shape.match_games or 0, self.rules)
+
+    def _with_next_games(self, games: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+        """What a Swiss's or a knockout's records imply of the games to come."""
+        due = (games["black"] == "") & (games["round"] > self.reached).fillna(False)
+        games = games.assign(status=games["status"].mask(due, "due"))
+        if self.format == "swiss":
+            return with_absences(games, self._roster, self._shape, self._withdrawals, notices)
+        length, bracket = self._shape.match_games or 0, self._seeding.bracket
+        games = with_games_due(
+            games, mini_matches(games, length, self.rules), bracket, length, self.rules.third_place, notices
+        )
+        for name in self._withdrawals.named:
+            if not ((games["status"] == "pending") & ((games["white"] == name) | (games["black"] == name))).any():
+                raise InputError(f"{name} has no game pending to forfeit. Enter the withdrawal once they are paired.")
+            games = forfeited(games, name)
+        return games
 
     def _filled(self, games: pd.DataFrame, constants: Mapping[str, Any]) -> pd.DataFrame:
         ratings = {

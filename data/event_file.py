@@ -27,6 +27,9 @@ class EventFile:
     games: tuple[str, ...] = ()
     aliases: Mapping[str, str] = field(default_factory=dict)
     options: Mapping[str, Any] = field(default_factory=dict)  # defaults for the arguments of `load`
+    bracket: tuple[str, ...] = ()
+    numbered: bool = False  # whether the entrants are in the order of a Swiss's starting numbers
+    white_first: bool | None = None
 
 
 def read_event_file(path: Path) -> EventFile:
@@ -39,13 +42,17 @@ def read_event_file(path: Path) -> EventFile:
         "withdrawal": str,
         "withdrawn": list,
     }
-    table = checked(read_toml(path), where, name=str, players=(list, dict), games=(str, list), aliases=dict, **options)
+    table = checked(
+        read_toml(path), where, name=str, players=(list, dict), games=(str, list), aliases=dict, bracket=list, **options
+    )
     games = [table["games"]] if isinstance(table.get("games"), str) else table.get("games", [])
-    aliases = table.get("aliases", {})
-    if not all(isinstance(text, str) for text in (*games, *aliases.values(), *table.get("withdrawn", ()))):
-        raise InputError(f"{where}: games, aliases and withdrawn must hold text in quotes.")
+    aliases, bracket = table.get("aliases", {}), table.get("bracket", [])
+    if not all(isinstance(text, str) for text in (*games, *aliases.values(), *table.get("withdrawn", ()), *bracket)):
+        raise InputError(f"{where}: games, aliases, withdrawn and bracket must hold text in quotes.")
 
     listed = table.get("players", [])
+    if not listed and not games:
+        listed = [name for name in bracket if name.strip().lower() not in ("", "bye")]
     if isinstance(listed, dict):
         listed = [
             {"name": name} | (rest if isinstance(rest, dict) else {"rating": rest}) for name, rest in listed.items()
@@ -64,7 +71,7 @@ def read_event_file(path: Path) -> EventFile:
     if "rules" in chosen:
         chosen["rules"] = find_rules(chosen["rules"], path.parent)
     files = tuple(text if "://" in text else str(path.parent / Path(text).expanduser()) for text in games)
-    return EventFile(table.get("name", path.stem), entrants, files, aliases, chosen)
+    return EventFile(table.get("name", path.stem), entrants, files, aliases, chosen, tuple(bracket))
 
 
 def _entrant(entry: Any, where: str) -> Entrant:

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +11,7 @@ import pandas as pd
 
 from halfpoint.data import selection
 from halfpoint.data.addresses import is_address, read_address
+from halfpoint.data.bracket import find_bracket
 from halfpoint.data.builtin import BUILT_IN
 from halfpoint.data.cleaning.events import EVERY_EVENT, choose_event, is_online
 from halfpoint.data.cleaning.extra_games import mark_extra_games, mark_surplus_games, report_extra_games
@@ -16,15 +19,19 @@ from halfpoint.data.cleaning.names import merge_names, with_aliases
 from halfpoint.data.cleaning.ratings import checked_ratings
 from halfpoint.data.cleaning.repeats import without_repeats
 from halfpoint.data.cleaning.spelling import find_player
+from halfpoint.data.cleaning.stages import as_stages, is_knockout, numbered_games
 from halfpoint.data.cleaning.statuses import only_games, with_status
+from halfpoint.data.cleaning.teams import is_team_event
 from halfpoint.data.download import shown
 from halfpoint.data.errors import InputError, listing
 from halfpoint.data.event import Event
 from halfpoint.data.event_file import EventFile, read_event_file
+from halfpoint.data.mini_matches import mini_matches
 from halfpoint.data.reading.columns import from_dataframe, place, typed
 from halfpoint.data.reading.headers import REQUIRED, missing_columns
 from halfpoint.data.reading.sources import read_path, together
 from halfpoint.data.rules import Rules, find_rules
+from halfpoint.data.seeding import Seeding
 from halfpoint.data.shape import Shape, settle
 from halfpoint.data.withdrawals import Withdrawals
 
@@ -58,15 +65,16 @@ def load(
     """
     sources = list(source) if isinstance(source, list | tuple) else [source]
     described, sources = _described(sources)
+    notices: list[str] = []
+    games, described = _read(sources, described, notices)
     given = {"event": event, "format": format, "rounds": rounds, "rules": rules, "withdrawal": withdrawal}
     options = {**described.options, **{key: value for key, value in given.items() if value is not None}}
     in_force = find_rules(options.get("rules", Rules()))
     # A length that the rules give holds only for the format that they give.
     default = in_force.shape if options.get("format") in (None, in_force.shape.format) else Shape()
-    stated = Shape(options.get("format", default.format), options.get("rounds", default.rounds))
+    stated = Shape(options.get("format", default.format), options.get("rounds", default.rounds), default.match_games)
 
-    notices: list[str] = []
-    games = typed(_read(sources, notices), notices)
+    games = typed(games, notices)
     online = is_online(games)
     games, name = choose_event(only_games(games, online, notices), options.get("event"), online, notices)
     if games.empty and not described.entrants:
@@ -83,9 +91,15 @@ def load(
             game = games.loc[alone.idxmax()]
             raise InputError(f"{place(game)}: {game['white']} is both White and Black.")
         games = mark_extra_games(games, in_force.scoring.armageddon, notices)
-    games = without_repeats(
-        games if collection or games.empty else mark_surplus_games(games, stated), collection, notices
-    )
+    if not collection:
+        stated = _recognised(stated, games, in_force, notices)
+    if stated.format == "knockout":
+        games = without_repeats(numbered_games(games), False, True, notices)
+        games, length = as_stages(games, stated.match_games, notices)
+        stated = replace(stated, match_games=length)
+    else:
+        games = games if collection or games.empty else mark_surplus_games(games, stated)
+        games = without_repeats(games, collection, False, notices)
     report_extra_games(games, notices)
     if not collection:
         games = checked_ratings(games, notices)
@@ -98,10 +112,15 @@ def load(
     players = _roster(games, described)
     shape = (
         stated
-        if collection and len(players) > 2 and not stated.format
+        if stated.teams or (collection and len(players) > 2 and not stated.format)
         else settle(stated, games, len(players), notices)
     )
+    seeding = Seeding(described.numbered, described.white_first)
+    if shape.format == "knockout":
+        seeding, shape = _with_bracket(games, players, shape, in_force, described, notices)
     left = [*options.get("withdrawn", ()), *([withdrawn] if isinstance(withdrawn, str) else withdrawn)]
+    if options.get("withdrawal") == "annul" and shape.format in ("swiss", "knockout"):
+        raise InputError(f"In a {shape.format} event the results of a player who leaves can't be annulled.")
     return Event(
         described.name or name or _label(sources),
         players,
@@ -112,6 +131,7 @@ def load(
         in_force,
         Withdrawals(options.get("withdrawal", "fide"), tuple(find_player(text, players) for text in left)),
         {entrant.name: entrant.rapid_rating for entrant in described.entrants if entrant.rapid_rating},
+        seeding,
     )
 
 
@@ -139,7 +159,8 @@ def _described(sources: list[Any]) -> tuple[EventFile, list[Any]]:
     return described, [*described.games, *sources[: files[0]], *sources[files[0] + 1 :]]
 
 
-def _read(sources: list[Any], notices: list[str]) -> pd.DataFrame:
+def _read(sources: list[Any], described: EventFile, notices: list[str]) -> tuple[pd.DataFrame, EventFile]:
+    """The games as text, and the event's description with whatever a TRF file adds to it."""
     frames = []
     for source in sources or [pd.DataFrame(columns=REQUIRED)]:
         if isinstance(source, pd.DataFrame):
@@ -154,7 +175,50 @@ def _read(sources: list[Any], notices: list[str]) -> pd.DataFrame:
             frames += read_path(path, str(source), notices)
         else:
             raise InputError(f"There is no file {source}. The built-in data sets are {listing(BUILT_IN)}.")
-    return together(frames, _label(sources))
+    found = [own for frame in frames if (own := frame.attrs.pop("described", None))]
+    if len({own.name for own in found}) == 1:
+        own = found[-1]
+        described = replace(
+            described,
+            entrants=described.entrants or own.entrants,
+            options={**own.options, **described.options},
+            numbered=not described.entrants,
+            white_first=own.white_first,
+        )
+    return together(frames, _label(sources)), described
+
+
+def _recognised(stated: Shape, games: pd.DataFrame, rules: Rules, notices: list[str]) -> Shape:
+    """Knockouts and team events are told apart early, since their records are cleaned in other ways."""
+    if not stated.all_play_all and is_team_event(games):
+        notices.append("This is a team event. Its games can be fitted, but teams are neither ranked nor forecast.")
+        return Shape(teams=True)
+    if not stated.format and is_knockout(games):
+        with suppress(InputError):  # it only began like one
+            mini_matches(*as_stages(numbered_games(games), stated.match_games, []), rules)
+            notices.append("Read as a knockout. If it is not, give --format.")
+            return replace(stated, format="knockout")
+    return stated
+
+
+def _with_bracket(
+    games: pd.DataFrame, players: Sequence[str], shape: Shape, rules: Rules, described: EventFile, notices: list[str]
+) -> tuple[Seeding, Shape]:
+    """A bracket that can't be found stops a forecast, but not the standings."""
+    if rules.scoring.armageddon:
+        raise InputError("In a knockout an armageddon is a stage of the play-off, and scores no points.")
+    matches = mini_matches(games, shape.match_games or 0, rules)
+    drawn = tuple(
+        "" if text.strip().lower() in ("", "bye") else find_player(text, players) for text in described.bracket
+    )
+    if twice := [name for at, name in enumerate(drawn) if name and name in drawn[:at]]:
+        raise InputError(f"The bracket names {twice[0]} twice.")
+    try:
+        bracket = find_bracket(players, matches, drawn, bool(described.entrants), notices)
+    except InputError as error:
+        return Seeding(unsettled=str(error)), replace(shape, rounds=None)
+    first = matches[0].round if matches else 1
+    return Seeding(bracket=bracket), replace(shape, rounds=first + len(bracket).bit_length() - 2)
 
 
 def _label(sources: list[Any]) -> str:
@@ -170,7 +234,7 @@ def _roster(games: pd.DataFrame, described: EventFile) -> tuple[str, ...]:
     listed = tuple(entrant.name for entrant in described.entrants)
     if listed and (strangers := set(found) - set(listed)):
         raise InputError(
-            f"The games have players that the event file lacks: {listing(sorted(strangers))}. "
-            "Add them to players, or add their spellings to [aliases]."
+            f"The games have players that the {'TRF' if described.numbered else 'event'} file lacks: "
+            f"{listing(sorted(strangers))}. Add them to its players, or give their spellings as aliases."
         )
     return listed or found

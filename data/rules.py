@@ -8,12 +8,17 @@ from math import isfinite
 from pathlib import Path
 from typing import Any
 
+from halfpoint.data import limits
 from halfpoint.data.errors import InputError, unknown, whole_number
 from halfpoint.data.settings_file import NUMBER, checked, read_toml
 from halfpoint.data.shape import Shape
 
 PRESETS = Path(__file__).with_name("presets")
-TIEBREAKS = ("direct-encounter", "wins", "games-won", "sonneborn-berger", "koya", "black-games", "black-wins")
+BY_RATING = ("average-rating", "average-rating-cut-1")
+TIEBREAKS = (
+    *("direct-encounter", "wins", "games-won", "sonneborn-berger", "koya", "black-games", "black-wins"),
+    *("buchholz", "buchholz-cut-1", *BY_RATING),
+)
 # Between near-equal grandmasters: the Grand Chess Tour of 2016-2018, over 272 rapid and 540 blitz games.
 DRAW_RATES = {"rapid": 0.423, "blitz": 0.420}
 
@@ -27,6 +32,7 @@ class Scoring:
     loss: float = 0
     armageddon_win: float | None = None
     armageddon_loss: float | None = None
+    bye: float | None = None  # for the odd one out of a Swiss round, if not a win's
 
     def __post_init__(self) -> None:
         if (self.armageddon_win is None) != (self.armageddon_loss is None):
@@ -35,6 +41,8 @@ class Scoring:
         ladder: list[Any] = [0, self.loss, *middle, self.win, 100]
         if not all(map(isfinite, [self.draw, *ladder])) or ladder != sorted(ladder) or self.win == self.loss:
             raise InputError("points must rise from a loss to a win, and lie from 0 to 100.")
+        if not 0 <= self.allocated_bye <= self.win:
+            raise InputError("a bye must score from 0 to a win's points.")
         if not self.per_point:
             raise InputError("points must be multiples of 0.05, or of a third or an eighth.")
 
@@ -42,10 +50,14 @@ class Scoring:
     def armageddon(self) -> bool:
         return self.armageddon_win is not None
 
+    @property
+    def allocated_bye(self) -> float:
+        return self.win if self.bye is None else self.bye
+
     @cached_property
     def per_point(self) -> int:
         """Scores are kept as whole numbers, so that ties are exact: this many make a point."""
-        values = [self.win, self.draw, self.loss, self.armageddon_win or 0, self.armageddon_loss or 0]
+        values = [self.win, self.draw, self.loss, self.armageddon_win or 0, self.armageddon_loss or 0, self.bye or 0]
         return next((n for n in range(1, 25) if all(abs(n * v - round(n * v)) < 1e-6 for v in values)), 0)
 
     def units(self, *points: float | None) -> list[int]:
@@ -70,6 +82,9 @@ class Rules:
     tiebreaks: tuple[str, ...] = ()
     playoff: tuple[Stage, ...] = ()
     playoff_first: bool = True  # or only between those whom the tie-breaks leave level
+    unplayed_rules: int = 2026  # the year of FIDE's rules for a Swiss's unplayed games
+    third_place: bool = False
+    top: int | None = None  # the places that qualify
     unconfirmed: str = ""
 
 
@@ -101,6 +116,10 @@ def _parsed(table: dict[str, Any], name: str, where: str) -> Rules:
         tiebreaks=list,
         playoff=list,
         playoff_first=bool,
+        unplayed_rules=int,
+        match_games=int,
+        third_place=bool,
+        top=int,
         unconfirmed=str,
     )
     scoring = checked(
@@ -112,8 +131,14 @@ def _parsed(table: dict[str, Any], name: str, where: str) -> Rules:
         for tiebreak in table.get("tiebreaks", ()):
             if tiebreak not in TIEBREAKS:
                 raise unknown("tie-break", tiebreak, TIEBREAKS)
-        parts: dict[str, Any] = {key: value for key, value in table.items() if key not in ("format", "rounds")}
-        parts["shape"] = Shape(table.get("format"), table.get("rounds"))
+        if table.get("unplayed_rules", 2023) < 2023:
+            raise InputError(
+                "unplayed_rules must be 2023 or later: the virtual opponent of older rules is not supported."
+            )
+        whole_number("top", table.get("top", 1), 1, limits.MOST_PLAYERS)
+        of_shape = ("format", "rounds", "match_games")
+        parts: dict[str, Any] = {key: value for key, value in table.items() if key not in of_shape}
+        parts["shape"] = Shape(**{key: table[key] for key in of_shape if key in table})
         parts["scoring"] = Scoring(**scoring)
         parts["tiebreaks"] = tuple(dict.fromkeys(table.get("tiebreaks", ())))
         parts["playoff"] = tuple(_stage(**stage) for stage in stages)

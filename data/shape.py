@@ -7,6 +7,7 @@ import pandas as pd
 
 from halfpoint.data import limits
 from halfpoint.data.errors import InputError, plural, unknown, whole_number
+from halfpoint.data.results import HALVES
 
 FORMATS = ("round-robin", "double-round-robin", "match", "swiss", "knockout")
 SCORING = ("played", "unplayed", "pending")  # the statuses of the games that make up the event itself
@@ -17,16 +18,24 @@ LARGEST_ROUND_ROBIN = 30  # that is assumed; a larger one has to be complete, or
 class Shape:
     format: str | None = None
     rounds: int | None = None
+    match_games: int | None = None  # the classical ones in each mini-match of a knockout
+    teams: bool = False  # whether it is a team event, which has no format here
 
     def __post_init__(self) -> None:
         if self.format not in (None, *FORMATS):
             raise unknown("format", self.format, FORMATS)
         if self.rounds is not None:
             whole_number("rounds", self.rounds, 1, limits.MOST_ROUNDS)
+        if self.match_games is not None:
+            whole_number("match_games", self.match_games, 1, 100)
 
     @property
     def all_play_all(self) -> bool:
         return self.format in ("round-robin", "double-round-robin")
+
+    @property
+    def paired_by_results(self) -> bool:
+        return self.format in ("swiss", "knockout")
 
     def cycles(self, players: int) -> int:
         """How often each pair of a round-robin meets."""
@@ -57,10 +66,14 @@ def settle(stated: Shape, games: pd.DataFrame, players: int, notices: list[str])
         return stated
     meetings = by_pair(pairings(games)).groupby(["_low", "_high"]).size()
     last = int(games["round"][games["status"].isin(SCORING)].fillna(0).to_numpy().max(initial=0))
-    shape = stated if stated.format else _infer(meetings.to_numpy(), players, last, stated.rounds, notices)
+    shape = stated if stated.format else _infer(games, meetings.to_numpy(), players, last, stated.rounds, notices)
 
     if shape.format == "match" and players != 2:
         raise InputError(f"A match has two players, but these games have {players:,}.")
+    if shape.format == "swiss" and last > (shape.rounds or last):
+        raise InputError(
+            f"The games reach round {last:,}, past the {shape.rounds:,} given. Set the length with --rounds."
+        )
     if not shape.all_play_all:
         return shape
     length = cycle_length(players)
@@ -79,7 +92,9 @@ def settle(stated: Shape, games: pd.DataFrame, players: int, notices: list[str])
     return Shape(shape.format, rounds)
 
 
-def _infer(meetings: np.ndarray, players: int, last: int, rounds: int | None, notices: list[str]) -> Shape:
+def _infer(
+    games: pd.DataFrame, meetings: np.ndarray, players: int, last: int, rounds: int | None, notices: list[str]
+) -> Shape:
     if players <= 2:
         return Shape("match" if players == 2 else None, rounds)
     length, most = cycle_length(players), int(meetings.max(initial=0))
@@ -95,6 +110,25 @@ def _infer(meetings: np.ndarray, players: int, last: int, rounds: int | None, no
         return Shape("double-round-robin", rounds)
     if most > 2 and met == 1 and meetings.min() == most and last in (0, most * length):
         return Shape("round-robin", rounds or most * length)
-    if most == 1 and last > 1 and (players > LARGEST_ROUND_ROBIN or (rounds or length) < length):
-        return Shape("swiss", rounds)
+    losers_play_on, rematches = len(meetings) >= 0.9 * players, int((meetings > 1).sum())
+    forfeits = int((pairings(games)["status"] == "unplayed").sum())  # such a pair may be paired again
+    if last > 1 and losers_play_on and rematches <= forfeits:
+        if players > LARGEST_ROUND_ROBIN or (rounds or length) < length:
+            return Shape("swiss", rounds)
+        if _paired_by_score(pairings(games)):
+            notices.append("Read as a Swiss, since opponents keep having like scores. If it is not, give --format.")
+            return Shape("swiss", rounds)
     return Shape(None, rounds)
+
+
+def _paired_by_score(games: pd.DataFrame) -> bool:
+    """Whether the gaps between opponents' scores are four standard errors smaller than a fixed schedule's."""
+    points = pd.Series(0, sorted({*games["white"], *games["black"]}))
+    closer = variance = 0.0
+    for _, some in games.groupby("round"):
+        anyone = abs(np.subtract.outer(points.to_numpy(), points.to_numpy()))[np.triu_indices(len(points), 1)]
+        gaps = abs(points[some["white"]].to_numpy() - points[some["black"]].to_numpy())
+        closer, variance = closer + (anyone.mean() - gaps).sum(), variance + len(gaps) * anyone.var()
+        for white, black, result in some[["white", "black", "result"]].itertuples(index=False):
+            points[[white, black]] += np.array(HALVES.get(result, (0, 0)))
+    return closer > 4 * variance**0.5

@@ -57,5 +57,11 @@ class Withdrawals:
         if annul:
             armageddons = (games["status"] == "armageddon") & ((games["white"] == name) | (games["black"] == name))
             return games.assign(status=games["status"].mask(theirs | armageddons, "annulled"))[~waiting], False
-        result = games["result"].mask(waiting, WHITE).mask(waiting & (games["white"] == name), BLACK)
-        return games.assign(result=result, status=games["status"].mask(waiting, "unplayed")), True
+        return forfeited(games, name), True
+
+
+def forfeited(games: pd.DataFrame, name: str) -> pd.DataFrame:
+    """The games with all this player's pending ones lost by default."""
+    waiting = (games["status"] == "pending") & ((games["white"] == name) | (games["black"] == name))
+    result = games["result"].mask(waiting, WHITE).mask(waiting & (games["white"] == name), BLACK)
+    return games.assign(result=result, status=games["status"].mask(waiting, "unplayed"))

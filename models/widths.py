@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from halfpoint.models.priors import FAMILIES, Prior
+from halfpoint.models.priors import FAMILIES, Fixed, Prior
 
 
 def width(prior: Prior) -> float | None:
@@ -47,4 +47,15 @@ def scaled(prior: Prior, factor: float) -> Prior:
     rounded = np.vectorize(lambda number: float(f"{number:.4g}"))
     return FAMILIES[prior.family](
         *(v if isinstance(v, Prior) else rounded(v) for v in values.values()), dims=prior.dims
+    )
+
+
+def centre(prior: Prior) -> Prior:
+    """The prior with no width at all: fixed at its median."""
+    values = prior.values
+    if prior.family in ("Fixed", "Normal", "StudentT"):
+        return Fixed(values.get("mu", values.get("value")))
+    shape = np.broadcast_shapes(*map(np.shape, values.values()))
+    return Fixed(
+        np.median(FAMILIES[prior.family].draw(np.random.default_rng(0), (100_001, *shape), *values.values()), axis=0)
     )

@@ -1,7 +1,7 @@
 """Score cards for many tournaments at once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 
 import numpy as np
@@ -26,6 +26,7 @@ class Cards:
     black: np.ndarray
     played: np.ndarray  # over the board
     counted: np.ndarray  # played, forfeited or a bye
+    away: np.ndarray = field(default_factory=lambda: np.zeros((1, 1, 1), bool))  # a forfeit lost, or a bye asked for
 
     @cached_property
     def points(self) -> np.ndarray:
@@ -45,7 +46,7 @@ class Cards:
         return (self.score * self.of_opponents(values)).sum(axis=1, dtype=np.int32)
 
     def only(self, lanes: np.ndarray) -> "Cards":
-        parts = (self.opponent, self.score, self.black, self.played, self.counted)
+        parts = (getattr(self, part.name) for part in fields(self))
         return Cards(*(part if part.shape[2] == 1 else part.take(lanes, axis=2) for part in parts))
 
 
@@ -55,14 +56,15 @@ def ledger(event: Event, with_due: bool = False) -> pd.DataFrame:
     A draw whose armageddon has not been played is waiting, as a pending game is. `with_due` counts byes to come.
     """
     everything, scoring = event.games, event.rules.scoring
-    if with_due:
-        everything["status"] = everything["status"].replace("due", "unplayed")
+    if with_due or event.format == "swiss":
+        everything["status"] = everything["status"].replace(["absent", "due"][: 1 + with_due], "unplayed")
     games = everything[everything["status"].isin(SCORING)]
     halves = np.array([*HALVES.values(), (3, 3)])[pd.Index(list(HALVES)).get_indexer(games["result"])]
     scores = np.array(scoring.units(scoring.loss, scoring.draw, scoring.win, 0))[halves]
-    scores[(halves == 0) & (games["status"] == "unplayed").to_numpy()[:, None]] = (
-        0  # only playing earns a loss's points
-    )
+    unplayed = (games["status"] == "unplayed").to_numpy()[:, None]
+    scores[(halves == 0) & unplayed] = 0  # only playing earns a loss's points
+    if "allocated" in games:
+        scores[games["allocated"].eq(True).to_numpy(), 0] = scoring.units(scoring.allocated_bye)[0]
     waiting = (games["status"] == "pending").to_numpy(copy=True)
     if scoring.armageddon:
         key = ["round", "white", "black"]
@@ -73,7 +75,14 @@ def ledger(event: Event, with_due: bool = False) -> pd.DataFrame:
         scores[drawn & decider.notna().to_numpy()] = prevailed[::-1]
         scores[drawn & (decider == WHITE).to_numpy()] = prevailed
         waiting |= drawn & decider.isna().to_numpy()
-    return games.assign(white_score=scores[:, 0], black_score=scores[:, 1], waiting=waiting)
+    away = unplayed & (halves < 2)
+    return games.assign(
+        white_score=scores[:, 0],
+        black_score=scores[:, 1],
+        waiting=waiting,
+        white_away=away[:, 0],
+        black_away=away[:, 1],
+    )
 
 
 def numbered(games: pd.DataFrame, players: Sequence[str]) -> np.ndarray:
@@ -88,15 +97,20 @@ def totals(games: pd.DataFrame, players: Sequence[str]) -> np.ndarray:
     return np.bincount(numbered(games, players).ravel() + 1, scores, len(players) + 1)[1:].astype(np.int32)
 
 
-def deal(games: pd.DataFrame, players: Sequence[str], finished: bool = False) -> tuple[Cards, np.ndarray]:
+def deal(
+    games: pd.DataFrame, players: Sequence[str], finished: bool = False, rounds: int | None = None
+) -> tuple[Cards, np.ndarray]:
     """The cards from a ledger, and each game's two seats (game, side), which number players times slots.
 
-    With `finished`, pending games are marked as played, ready for their scores to be written in.
+    With `finished`, pending games are marked as played, ready for their scores to be written in. Given a number
+    of `rounds`, as in a Swiss, each has its own slot.
     """
     who = numbered(games, players)
     slot = pd.Series(who.ravel()).groupby(who.ravel()).cumcount().to_numpy().reshape(who.shape)
     seated = who >= 0
     slots = int(slot[seated].max(initial=0)) + 1
+    if rounds:
+        slot, slots = games[["round"]].to_numpy(int) - 1, rounds
     seats = who * slots + slot
 
     def card(values: np.ndarray, dtype: type, empty: int = 0) -> np.ndarray:
@@ -112,5 +126,6 @@ def deal(games: pd.DataFrame, players: Sequence[str], finished: bool = False) ->
         black=card(np.array([False, True]), bool),
         played=card(counted & (status != "unplayed"), bool),
         counted=card(counted, bool),
+        away=card(games[["white_away", "black_away"]].to_numpy(), bool),
     )
     return cards, seats

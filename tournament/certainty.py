@@ -28,10 +28,9 @@ class Race:
     def status(self, player: int) -> tuple[str, np.ndarray | None]:
         """The player's status and, if it is open, an ending for each game that leaves nobody above them."""
         own = self.who == player
-        worst = np.where(own[:, 0], self.last, self.first)
         # Against one rival the worst case is each game's own: the player loses all, and the rival wins all.
-        ceiling = self._total(self.first, self.last)
-        if (self._total(worst, worst)[player] > np.delete(ceiling, player)).all():
+        least, ceiling = self.bounds()
+        if (least[player] > np.delete(ceiling, player)).all():
             return CLINCHED, None
 
         # A win is best for the player and worst for the opponent at once, so their own games are settled.
@@ -44,6 +43,10 @@ class Race:
         if self._total(ways, ways).max() > target:
             ways = self._best(player, first, last)
         return (OPEN, ways) if self._total(ways, ways).max() <= target else (ELIMINATED, None)
+
+    def bounds(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each player's score if they lose all these games, and if they win them all."""
+        return self._total(self.last, self.first), self._total(self.first, self.last)
 
     def _total(self, for_white: np.ndarray, for_black: np.ndarray) -> np.ndarray:
         gains = np.stack([self.scores[0, for_white], self.scores[1, for_black]], axis=1)

@@ -4,8 +4,11 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 from halfpoint.data.files import cache_folder
 
@@ -29,13 +32,20 @@ def using_kernels(wanted: bool) -> Iterator[None]:
         _kernels.reset(token)
 
 
+@cache
 def kernel_cache() -> bool:
-    """Point numba at halfpoint's cache, unless the user has chosen a place. False if it can't be written."""
+    """Point numba at a folder for this version of the kernels. False if it can't be written.
+
+    numba notices a change in a function's own file, but not in the files of the functions that it calls.
+    """
     import numba
 
-    if not numba.config.CACHE_DIR:
-        with suppress(OSError):
-            (folder := cache_folder() / "kernels").mkdir(parents=True, exist_ok=True)
-            if os.access(folder, os.W_OK):
-                os.environ["NUMBA_CACHE_DIR"] = numba.config.CACHE_DIR = str(folder)
-    return bool(numba.config.CACHE_DIR)
+    sources = sorted(Path(__file__).with_name("dutch").glob("*.py"))
+    version = f"kernels-{crc32(b''.join(file.read_bytes() for file in sources)):08x}"
+    with suppress(OSError):
+        base = Path(numba.config.CACHE_DIR or cache_folder())
+        (folder := base if base.name == version else base / version).mkdir(parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            os.environ["NUMBA_CACHE_DIR"] = numba.config.CACHE_DIR = str(folder)
+            return True
+    return False

@@ -8,10 +8,11 @@ import pandas as pd
 
 from halfpoint.data.canvas import Axes
 from halfpoint.data.cleaning.spelling import find_player
-from halfpoint.data.errors import InputError
+from halfpoint.data.errors import InputError, plural
 from halfpoint.data.event import Event
 from halfpoint.data.plain import records
 from halfpoint.data.shown import Shown
+from halfpoint.data.swiss import last_paired
 from halfpoint.tournament import plots
 from halfpoint.tournament.odds import Odds, by_colour
 from halfpoint.tournament.stakes import GAME, rooting
@@ -29,7 +30,8 @@ class Forecast(Shown):
     table : each player's points, expected points with a 95% interval, chances of first place, and status.
         `p_win` is the chance of the title, after tie-breaks. A column ending in `_se` is a Monte Carlo error.
     final_points, ranks : each player's chance of each final score, and of each rank.
-    first_place : who finishes first on points, alone or together, likeliest first.
+    stages : in a knockout, each player's chance of reaching each stage. `table` has the `stage` reached so far.
+    first_place : who finishes first on points, alone or together, likeliest first. In a knockout, the winner.
     games : the chances in each pending game.
     stakes : each player's title odds under each outcome of each game of the next round, biggest swing first.
     title_given_points : the chance of the title for a player who ends on each score.
@@ -43,6 +45,7 @@ class Forecast(Shown):
     table: pd.DataFrame
     final_points: pd.DataFrame
     ranks: pd.DataFrame
+    stages: pd.DataFrame
     first_place: pd.DataFrame
     games: pd.DataFrame
     stakes: pd.DataFrame
@@ -81,11 +84,24 @@ class Forecast(Shown):
         """Whether every final score is known."""
         return self.games.empty and bool((self.final_points.max(axis=1) == 1).all())
 
+    @property
+    def remaining(self) -> str:
+        """What is still to be played, in words."""
+        rounds = (self.event.rounds or 0) - last_paired(self.event.games) if self.event._shape.paired_by_results else 0
+        games = f"{plural(len(self.games), 'game')} to play"
+        return (
+            games
+            if not rounds
+            else f"{games} and {plural(rounds, 'round')} to pair"
+            if len(self.games)
+            else f"{plural(rounds, 'round')} to pair"
+        )
+
     def heat_maps(self) -> dict[str, pd.DataFrame]:
         """`final_points` and `ranks` for the leaders, without the columns that are all but empty."""
-        leaders = (
-            self.table["expected_points"].head(plots.MOST_PLAYERS).sort_values(ascending=False, kind="stable").index
-        )
+        leaders = self.table.index[: plots.MOST_PLAYERS]
+        if self.stages.empty:
+            leaders = self.table["expected_points"][leaders].sort_values(ascending=False, kind="stable").index
         points = self.final_points.loc[leaders]
         likely = points.columns[points.max() >= min(0.005, points.max(axis=None))]
         return {
@@ -95,7 +111,7 @@ class Forecast(Shown):
 
     def plot_odds(self, ax: Axes = None) -> Axes:
         """Each player's chance of the title."""
-        title = f"{self.event.name}, with {len(self.games):,} games to play" if len(self.games) else self.event.name
+        title = self.event.name if self.is_over else f"{self.event.name}, with {self.remaining}"
         return plots.odds(self.table, title, self.is_over, ax)
 
     def plot_points(self, ax: Axes = None) -> Axes:
@@ -118,6 +134,8 @@ class Forecast(Shown):
             name = player["name"]
             player["interval_95"] = [player.pop("lower_95"), player.pop("upper_95")]
             player["p_rank"] = self.ranks.loc[name].tolist()
+            if not self.stages.empty:
+                player["p_reach"] = self.stages.loc[name].to_dict()
             player["p_points"] = _by_score(self.final_points.loc[name].pipe(lambda p: p[p > 0]))
             player["p_win_given_points"] = _by_score(self.title_given_points.loc[name])
             player["path"] = (

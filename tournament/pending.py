@@ -9,6 +9,8 @@ from halfpoint.tournament.engine import kernels
 from halfpoint.tournament.odds import colours_swapped
 from halfpoint.tournament.speed import Speed
 
+MOST_NEXT = 64  # games of the next round whose stakes are kept
+
 
 def endings(scoring: Scoring) -> tuple[np.ndarray, np.ndarray]:
     """The ways that a game can end, best for White first: each one's classical outcome, and the scores (side, way)."""
@@ -27,17 +29,17 @@ class Pending:
         self.games = games
         self.outcome, self.score = endings(speed.event.rules.scoring)
         self.swapped = np.zeros(len(self.outcome), bool)
-        chances = _chances(games, speed)
+        chances = chances_of(games, speed)
         if (undrawn := ~games["colours_known"].to_numpy(bool)).any():
             reverse = np.zeros_like(chances)
-            reverse[undrawn] = _chances(colours_swapped(games[undrawn]), speed)[:, ::-1] / 2
+            reverse[undrawn] = chances_of(colours_swapped(games[undrawn]), speed)[:, ::-1] / 2
             chances[undrawn] /= 2
             chances = np.concatenate([chances, reverse], axis=1)
             self.outcome, self.score = np.tile(self.outcome, 2), np.tile(self.score, 2)
             self.swapped = np.append(self.swapped, ~self.swapped)
         self.mean = chances.mean(axis=2) @ np.eye(3)[self.outcome]
         self.next = _next_round(games, speed.event.games)
-        self.thresholds = _thresholds(chances)
+        self.thresholds = as_thresholds(chances)
 
     def next_round(self, ways: np.ndarray) -> np.ndarray:
         """The outcomes of the next round's games."""
@@ -47,7 +49,7 @@ class Pending:
         """Give each outcome of these games one chance in three. Returns their true chances (game, outcome, draw)."""
         chances = np.diff(self.thresholds[rows] / 2**32, axis=1, prepend=0, append=1) + 1e-15
         outcomes = np.einsum("gwd,wo->god", chances, np.eye(3)[self.outcome])
-        self.thresholds[rows] = _thresholds(chances / outcomes[:, self.outcome] / 3)
+        self.thresholds[rows] = as_thresholds(chances / outcomes[:, self.outcome] / 3)
         return outcomes
 
     def play(self, draws: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -64,12 +66,13 @@ class Pending:
         return ways
 
 
-def _thresholds(chances: np.ndarray) -> np.ndarray:
+def as_thresholds(chances: np.ndarray) -> np.ndarray:
     """A 32-bit random number passes as many of these as the number of the way that it picks."""
     return np.clip(np.cumsum(chances[:, :-1], axis=1) * 2.0**32, 0, 2**32 - 1).round().astype(np.uint32)
 
 
-def _chances(games: pd.DataFrame, speed: Speed) -> np.ndarray:
+def chances_of(games: pd.DataFrame, speed: Speed) -> np.ndarray:
+    """An array (game, ending, draw)."""
     chances = speed.odds.chances(games)
     if not speed.event.rules.scoring.armageddon:
         return chances
@@ -88,4 +91,4 @@ def _next_round(waiting: pd.DataFrame, games: pd.DataFrame) -> np.ndarray:
     due = rounds[pending & (rounds >= begun)].min(initial=np.inf)
     if np.isinf(due) and pending.sum() > 12:
         due = rounds[pending & np.isfinite(rounds)].min(initial=10**9)
-    return np.flatnonzero(pending & (rounds <= due))[:64]
+    return np.flatnonzero(pending & (rounds <= due))[:MOST_NEXT]

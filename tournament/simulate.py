@@ -1,7 +1,7 @@
 """Play the rest of an event many times, each under one draw from the posterior."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import pairwise, takewhile
@@ -15,27 +15,36 @@ from halfpoint.data.progress import progress
 from halfpoint.data.threads import threads
 from halfpoint.tournament import engine
 from halfpoint.tournament.forecast import Forecast
-from halfpoint.tournament.formats.match import match
-from halfpoint.tournament.formats.plan import Plan
-from halfpoint.tournament.formats.round_robin import round_robin
+from halfpoint.tournament.formats.knockout import KNOCKOUT
+from halfpoint.tournament.formats.match import MATCH
+from halfpoint.tournament.formats.plan import BATCHES, Format, Plan
+from halfpoint.tournament.formats.round_robin import ROUND_ROBIN
+from halfpoint.tournament.formats.swiss import SWISS
 from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.summary import means_table, summarise
 from halfpoint.tournament.tally import Tally
 
 SIMS = 100_000
-BATCHES = 40
 _HELD = 2**20  # numbers in one chunk of tournaments
 
-FORMATS: Mapping[str, Callable[[Event, Odds], Plan]] = {
-    "round-robin": round_robin,
-    "double-round-robin": round_robin,
-    "match": match,
+FORMATS: Mapping[str, Format] = {
+    "round-robin": ROUND_ROBIN,
+    "double-round-robin": ROUND_ROBIN,
+    "match": MATCH,
+    "swiss": SWISS,
+    "knockout": KNOCKOUT,
 }
+
+
+def format_of(event: Event) -> Format:
+    return FORMATS[str(event.format)]
 
 
 def check_playable(event: Event, sims: int) -> None:
     """Refuse what can't be simulated, before any time goes into fitting."""
     whole_number("sims", sims, 1, 10**10)
+    if event._shape.teams:
+        raise InputError(f"{event.name} is a team event. halfpoint forecasts only events between individuals.")
     if event.format is None:
         raise InputError(
             f"The games of {event.name} ({len(event.players):,} players) don't settle what kind of event it is. "
@@ -46,22 +55,21 @@ def check_playable(event: Event, sims: int) -> None:
             f"'{first}' and '{second}' look like one player spelt two ways: they never met or played in the same "
             f"round. If so, add --alias '{second}={first}'. If not, give their FIDE ids or list their game."
         )
-    if event.format not in FORMATS:
-        raise InputError(f"{event.name} is a {event.format} event. halfpoint forecasts: {', '.join(FORMATS)}.")
+    format_of(event).check(event)
 
 
 def simulate(event: Event, odds: Odds, sims: int = SIMS, seed: int = 0) -> Forecast:
     check_playable(event, sims)
-    plan = FORMATS[str(event.format)](event, odds)
+    plan = format_of(event).plan(event, odds)
     total, errors = run_plan(plan, len(event.players), sims, whole_number("seed", seed, 0, 2**63 - 1))
-    return summarise(event, plan, total, errors, odds)
+    return summarise(event, plan, format_of(event).prospects(event), total, errors, odds)
 
 
 def headline(event: Event, odds: Odds, sims: int, seed: int) -> pd.DataFrame:
     """Just the expected points and the chances of first place, as `simulate` would give them."""
     if event.rules.playoff_first and any(stage.decisive for stage in event.rules.playoff):
         event = event.under(replace(event.rules, tiebreaks=()))  # they could only order the lower places
-    table = means_table(event, *run_plan(FORMATS[str(event.format)](event, odds), len(event.players), sims, seed))
+    table = means_table(event, *run_plan(format_of(event).plan(event, odds), len(event.players), sims, seed))
     return table.sort_values("p_win", ascending=False, kind="stable")
 
 
@@ -78,7 +86,8 @@ def run_plan(plan: Plan, players: int, sims: int, seed: int, batches: int = BATC
     """
     batches, lanes, done = min(batches, sims), lanes_for(plan), [0] * batches
     compiled = (
-        players <= engine.MOST_PLAYERS
+        plan.kernels
+        and players <= engine.MOST_PLAYERS
         and plan.most_points <= engine.MOST_POINTS
         and sims * plan.width >= engine.WORTHWHILE
     )

@@ -1,5 +1,6 @@
 """How strong each player is at faster chess, which settles play-offs and armageddons."""
 
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -31,6 +32,13 @@ class Speed:
         as_white, as_black = (chances[:, 0] + chances[:, 1] / 2).reshape(2, len(players), len(others), -1)
         expected = np.clip((as_white + 1 - as_black) / 2, 1e-9, 1 - 1e-9)
         return np.log(expected / (1 - expected)).mean(axis=1)
+
+    def under(self, draws: np.ndarray) -> "Speed":
+        """The same, for only these posterior draws."""
+        other = copy(self)
+        other.odds = self.odds.take(draws)
+        vars(other).pop("classical", None)
+        return other
 
     def expected(self, a: np.ndarray, b: np.ndarray, draws: np.ndarray, edge: float = 0) -> np.ndarray:
         rapid = self.rapid[a] - self.rapid[b]

@@ -19,7 +19,9 @@ def stakes_of(games: pd.DataFrame, titles: np.ndarray, names: pd.Index) -> pd.Da
         given, chance = titles / times, times / times.sum(axis=1, keepdims=True)
         error = np.sqrt(given * (1 - given) / times)
     now = np.nansum(chance * given, axis=1, keepdims=True)
-    swing = np.nansum(chance * abs(given - now), axis=(1, 2), keepdims=True) / 2
+    # Over a large field, simulation error alone would add up to a swing.
+    moved = np.where((given - now) ** 2 * times > 9 * now * (1 - now) * (1 - chance), abs(given - now), 0)
+    swing = np.nansum(chance * moved, axis=(1, 2), keepdims=True) / 2
     index = pd.MultiIndex.from_product([range(len(games)), OUTCOMES, names], names=["game", "outcome", "player"])
     columns = {"swing": swing, "p_outcome": chance, "p_win": given, "p_win_se": error}
     table = pd.DataFrame(

@@ -13,12 +13,15 @@ from halfpoint.data.errors import InputError, listing, plural
 from halfpoint.data.event import Event
 from halfpoint.data.plain import records
 from halfpoint.data.results import HALVES
+from halfpoint.data.rules import BY_RATING
 from halfpoint.data.shape import SCORING
 from halfpoint.data.shown import Shown
+from halfpoint.data.swiss import check_rounds
 from halfpoint.tournament.cards import deal, ledger, totals
 from halfpoint.tournament.places import among_level, by_points
 from halfpoint.tournament.playoff import can_still_win, recorded
 from halfpoint.tournament.ranking import PLAYOFF, steps
+from halfpoint.tournament.stages import exits
 from halfpoint.tournament.tiebreaks import TIEBREAKS, Field, mini_table
 
 LARGEST_GRID = 30
@@ -35,16 +38,20 @@ class Standings(Shown):
     def _shown(self) -> tuple[str, Any, Sequence[str]]:
         return f"Standings of {self.event.name}", pd.concat([self.crosstable, self.table], axis=1), self.notices
 
+    @property
+    def is_grid(self) -> bool:
+        return len(self.table) <= LARGEST_GRID and not self.event._shape.paired_by_results
+
     @cached_property
     def crosstable(self) -> pd.DataFrame:
         """Each player's results against each other: 1, ½ or 0; + or - for a forfeit; a dot if pending.
 
-        Past 30 players the columns are rounds, and `12w1` is a win with White against row 12.
+        In a Swiss or a knockout, or past 30 players, the columns are rounds: `12w1` is a win with White against row 12.
         """
         games = self.event.games
         games = games[games["status"].isin(SCORING)]
         row_of = {name: row for row, name in enumerate(self.table.index, 1)}
-        grid = len(row_of) <= LARGEST_GRID
+        grid = self.is_grid
         if not grid:
             games = games[games["round"].fillna(99) <= LARGEST_GRID]
         cells: dict[tuple[str, int | str], list[str]] = {}
@@ -87,7 +94,10 @@ def standings_of(event: Event) -> Standings:
     )
     table.insert(0, "rank", by_points(points[:, None])[:, 0] + 1)
     table["split_by"] = None
-    if event.rules.tiebreaks or event.rules.playoff or event.counts["playoff"]:
+    if event.format == "knockout":
+        table["out_in_round"], merit = exits(event)
+        table["rank"], table["_order"] = by_points(merit.to_numpy()[:, None])[:, 0] + 1, -points
+    elif event.rules.tiebreaks or event.rules.playoff or event.counts["playoff"]:
         _break_ties(event, games, table, notices)
     order = ["rank", "_order"] if "_order" in table else ["rank"]
     table = table.sort_index().sort_values(order, kind="stable").drop(columns=order[1:])
@@ -98,6 +108,11 @@ def rules_notices(event: Event, games: pd.DataFrame) -> list[str]:
     rules, notices = event.rules, []
     if rules.unconfirmed:
         notices.append(f"The {rules.name} rules: {rules.unconfirmed}.")
+    if event.ratings.hasnans and (dropped := [name for name in rules.tiebreaks if name in BY_RATING]):
+        notices.append(
+            f"By FIDE's rule {listing(dropped)} is dropped, since there is no rating for "
+            f"{listing(event.ratings.index[event.ratings.isna()], 4)}. An event file can give them one."
+        )
     if waiting := int((games["waiting"] & (games["status"] != "pending")).sum()):
         notices.append(f"{plural(waiting, 'drawn game')} still lack an armageddon, which is treated as to be played.")
     if not rules.scoring.armageddon and (event.games["status"] == "armageddon").any():
@@ -109,15 +124,21 @@ def _break_ties(event: Event, games: pd.DataFrame, table: pd.DataFrame, notices:
     """Write each tie-break's values into the table, with the final ranks and the rule that settled each."""
     if len(table) > limits.MOST_PLAYERS:
         raise InputError(f"Tie-breaks take up to {limits.MOST_PLAYERS:,} players, not {len(table):,}.")
-    rules, cards, field = event.rules, deal(games, event.players)[0], Field(event.rules)
-    played = recorded(event.games[event.games["status"] == "playoff"], event.players)
+    rules, field, rounds = event.rules, Field.of(event), None
     over = not games["waiting"].any()
+    if field.swiss:
+        check_rounds(event.games, event.name)
+        rounds, over = max(event.reached, 1), over and event.reached == event.rounds
+        limits.check_games(rounds * len(table), f"A Swiss of {len(table):,} players and {rounds:,} rounds")
+        games = games[games["round"] <= rounds]
+    cards = deal(games, event.players, rounds=rounds)[0]
+    played = recorded(event.games[event.games["status"] == "playoff"], event.players)
     decide = partial(can_still_win, rules.playoff, played) if played or (over and rules.playoff) else None
     place, undecided = np.zeros((len(table), 1), np.int32), np.zeros(len(table), bool)
     for rule, after in steps(cards, field, decide):
         if rule == "direct-encounter":
             table[rule] = mini_table(cards, place, field)[0][:, 0] / rules.scoring.per_point
-        elif rule in TIEBREAKS:
+        elif rule in TIEBREAKS and (field.ratings is not None or rule not in BY_RATING):
             function, power = TIEBREAKS[rule]
             table[rule] = function(cards, field)[:, 0] / rules.scoring.per_point**power
         elif rule == PLAYOFF and (after == 0).sum() > 1:

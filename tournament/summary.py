@@ -6,8 +6,9 @@ import pandas as pd
 from halfpoint.data.event import Event
 from halfpoint.tournament.cards import ledger, totals
 from halfpoint.tournament.forecast import CHANCES, Forecast
-from halfpoint.tournament.formats.plan import Plan
+from halfpoint.tournament.formats.plan import Plan, Prospects
 from halfpoint.tournament.odds import Odds, between_equals
+from halfpoint.tournament.stages import reached, reaching
 from halfpoint.tournament.stakes import GAME, stakes_of
 from halfpoint.tournament.standings import rules_notices
 from halfpoint.tournament.tally import Tally
@@ -19,23 +20,30 @@ def means_table(event: Event, tally: Tally, errors: pd.DataFrame) -> pd.DataFram
     return table.set_axis(pd.Index(event.players, name="name"))
 
 
-def summarise(event: Event, plan: Plan, tally: Tally, errors: pd.DataFrame, odds: Odds) -> Forecast:
+def summarise(
+    event: Event, plan: Plan, prospects: Prospects, tally: Tally, errors: pd.DataFrame, odds: Odds
+) -> Forecast:
     names, per_point, scored = pd.Index(event.players, name="name"), event.rules.scoring.per_point, ledger(event)
     scores = pd.Index(np.arange(plan.most_points + 1) / per_point, name="points")
-    statuses, paths = plan.prospects()
+    statuses, paths = prospects
 
     table = means_table(event, tally, errors)
     table.insert(0, "points", totals(scored, event.players) / per_point)
     for at, (name, bound) in enumerate(zip(("lower_95", "upper_95"), tally.interval(), strict=True), 2):
         table.insert(at, name, scores[bound])
     table.insert(7, "status", statuses)
-    table = table.sort_index().sort_values(["p_win", "expected_points"], ascending=False, kind="stable")
+    if not plan.on_points:
+        table.insert(8, "stage", reached(event))
+    merit = table["expected_points"] if plan.on_points else -tally.places @ np.arange(len(names))
+    table = table.assign(merit=merit).sort_index().sort_values(["p_win", "merit"], ascending=False, kind="stable")
+    table = table.drop(columns="merit")
 
     def by_player(counts: np.ndarray, columns: pd.Index) -> pd.DataFrame:
         return pd.DataFrame(counts, names, columns).loc[table.index]
 
-    reached = np.flatnonzero(tally.points.any(axis=0))
-    span = slice(reached[0], reached[-1] + 1)
+    seen = np.flatnonzero(tally.points.any(axis=0))
+    span = slice(seen[0], seen[-1] + 1)
+    ranks = by_player(tally.places / tally.sims, pd.RangeIndex(1, len(names) + 1, name="rank"))
     times = by_player(tally.points[:, span], scores[span])
     pending = plan.pending
     games = pending.games[[*GAME, "colours_known"]].reset_index(drop=True)
@@ -45,7 +53,8 @@ def summarise(event: Event, plan: Plan, tally: Tally, errors: pd.DataFrame, odds
         sims=tally.sims,
         table=table,
         final_points=times / tally.sims,
-        ranks=by_player(tally.places / tally.sims, pd.RangeIndex(1, len(names) + 1, name="rank")),
+        ranks=ranks,
+        stages=reaching(event, ranks),
         first_place=_first_place(event.players, list(table.index), tally),
         games=games[(pending.games["status"] == "pending").to_numpy()].sort_values(
             "round", kind="stable", ignore_index=True

@@ -16,7 +16,7 @@ class Tally:
 
     def __init__(self, players: int, plan: Plan) -> None:
         scores, games = plan.most_points + 1, len(plan.pending.next)
-        self.sims = self.playoffs = 0
+        self.sims, self.playoffs, self._on_points = 0, 0, plan.on_points
         self.points = np.zeros((players, scores))
         self.places = np.zeros((players, players))
         self.outright = np.zeros(players)  # alone first on points
@@ -55,8 +55,8 @@ class Tally:
         self.titles_by_score += _counts((who, points[who, lane]), self.points.shape, share)
         self.titles_by_outcome += _counts((games, finish.next_round[:, lane], who), self.titles_by_outcome.shape, share)
 
-        top = points.max(axis=0)
-        leading = points == top
+        leading = points == points.max(axis=0) if self._on_points else place == 0
+        top = (points * leading).max(axis=0)
         shared = leading.sum(axis=0) > 1
         self.winning_score += np.bincount(top, minlength=scores)
         self.leading += leading.sum(axis=1)

@@ -1,10 +1,12 @@
 """Tie-breaks, after FIDE's Handbook C.07. Each gives an array (player, lane) in which higher is better."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from halfpoint.data.event import Event
 from halfpoint.data.rules import Rules
 from halfpoint.tournament.cards import Cards
 from halfpoint.tournament.places import among_level, refine, with_ties
@@ -15,6 +17,13 @@ class Field:
     """What the tie-breaks need to know of the event, besides the cards."""
 
     rules: Rules
+    ratings: np.ndarray | None = None  # None if anyone is unrated, which drops the tie-breaks that need them
+    swiss: bool = False
+
+    @classmethod
+    def of(cls, event: Event) -> "Field":
+        ratings = None if event.ratings.hasnans else event.ratings.to_numpy().round().astype(np.int32)
+        return cls(event.rules, ratings, event.format == "swiss")
 
     @property
     def win(self) -> int:
@@ -44,7 +53,45 @@ def black_wins(cards: Cards, field: Field) -> np.ndarray:
 
 def sonneborn_berger(cards: Cards, field: Field) -> np.ndarray:
     """The sum over games of the points earned times the opponent's score."""
-    return cards.against(cards.points)
+    return _count(cards.score * _opposition(cards, field)) if field.swiss else cards.against(cards.points)
+
+
+def buchholz(cards: Cards, field: Field) -> np.ndarray:
+    """The sum of the opponents' scores."""
+    return _count(_opposition(cards, field))
+
+
+def buchholz_cut_1(cards: Cards, field: Field) -> np.ndarray:
+    """Less the lowest of them; or the lowest of the rounds that the player chose to miss, if there are any."""
+    scores, away = _opposition(cards, field), cards.away & field.swiss
+    return _count(scores) - _least(scores, np.where(away.any(axis=1, keepdims=True), away, cards.counted))
+
+
+def average_rating(cards: Cards, field: Field, cut: int = 0) -> np.ndarray:
+    """Of the opponents met over the board, less the lowest if `cut`, rounded half up."""
+    if field.ratings is None:
+        return np.zeros_like(cards.points)
+    ratings = field.ratings[cards.opponent] * cards.played
+    total, games = _count(ratings) - cut * _least(ratings, cards.played), np.maximum(_count(cards.played) - cut, 1)
+    return np.broadcast_to((2 * total + games) // (2 * games), cards.points.shape)
+
+
+def _least(values: np.ndarray, among: np.ndarray) -> np.ndarray:
+    return np.where(among, values, values.max()).min(axis=1) * among.any(axis=1)
+
+
+def _opposition(cards: Cards, field: Field) -> np.ndarray:
+    """The score of each slot's opponent. A Swiss has rules of its own for unplayed rounds (article 16)."""
+    if not field.swiss:
+        return cards.of_opponents(cards.points)
+    draw = field.rules.scoring.units(field.rules.scoring.draw)[0]
+    # To opponents, the byes of a player who never came back count as draws.
+    for_good = np.logical_and.accumulate(cards.away[:, ::-1], axis=1)[:, ::-1] & (cards.opponent[..., :1] < 0)
+    theirs = cards.of_opponents(cards.points + _count(for_good * (draw - cards.score[..., :1])))
+    dummy = cards.points[:, None]
+    if field.rules.unplayed_rules >= 2026:
+        dummy = np.minimum(dummy, np.where(cards.opponent < 0, np.int32(draw * cards.score.shape[1]), theirs))
+    return np.where(cards.played, theirs, dummy * cards.counted)
 
 
 def koya(cards: Cards, field: Field) -> np.ndarray:
@@ -61,11 +108,17 @@ TIEBREAKS: Mapping[str, tuple[Callable[[Cards, Field], np.ndarray], int]] = {
     "black-wins": (black_wins, 0),
     "sonneborn-berger": (sonneborn_berger, 2),
     "koya": (koya, 1),
+    "buchholz": (buchholz, 1),
+    "buchholz-cut-1": (buchholz_cut_1, 1),
+    "average-rating": (average_rating, 0),
+    "average-rating-cut-1": (partial(average_rating, cut=1), 0),
 }
 
 
 def mini_table(cards: Cards, place: np.ndarray, field: Field) -> tuple[np.ndarray, np.ndarray]:
     """Each player's score against those level with them, repeat meetings averaged, and how many they never met."""
+    if field.swiss:  # there a forfeit is no encounter
+        cards = replace(cards, opponent=np.where(cards.played, cards.opponent, -1))
     opponent = cards.opponent
     if opponent.shape[2] == 1:
         pair = np.arange(len(place))[:, None, None] * (len(place) + 1) + opponent

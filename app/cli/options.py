@@ -89,7 +89,9 @@ class Source:
     event: Annotated[str | None, option("--event", "NAME", GAMES, "Which event of several; '*' for all.")] = None
     keep: Annotated[list[str] | None, option("--keep", "COLUMN=V1,V2", GAMES, "Keep only such games.")] = None
     alias: Annotated[list[str] | None, option("--alias", "'OTHER=NAME'", GAMES, "Two spellings, one player.")] = None
-    format: Annotated[str | None, option("--format", "F", SHAPE, "round-robin, double-round-robin or match.")] = None
+    format: Annotated[
+        str | None, option("--format", "F", SHAPE, "round-robin, double-round-robin, match, swiss or knockout.")
+    ] = None
     rounds: Annotated[int | None, option("--rounds", "N", SHAPE, "The event's length.")] = None
     rules: Annotated[str | None, option("--rules", "PRESET|FILE", SHAPE, "Scoring, tie-breaks and play-offs.")] = None
     withdrawn: Annotated[list[str] | None, option("--withdrawn", "PLAYER", SHAPE, "Someone who has left.")] = None

@@ -8,6 +8,7 @@ import typer
 from halfpoint.cli import options
 from halfpoint.cli.options import FITTING, GAMES, Fitting, Source, Workers, assignments, given, option, whole_numbers
 from halfpoint.cli.output import Output, say
+from halfpoint.data.errors import InputError
 
 HELD_OUT = "Held-out games"
 ModelNames = Annotated[list[str] | None, option("--model", "NAME|FILE.py:NAME", FITTING, "Give one or more.")]
@@ -32,6 +33,8 @@ def compare(
     from halfpoint.studies.compare import Comparison, compare
 
     output.check(Comparison)
+    if loo and (splits or share):
+        raise InputError("--loo holds out each game in turn, so it takes neither --splits nor --test-share.")
     chosen = given(
         models=models, methods=methods, splits=splits, test_share=share, train_size=whole_numbers("--train-size", sizes)
     )
@@ -76,6 +79,7 @@ def timeline(
     model: options.ModelName = None,
     method: options.Method = None,
     sims: options.Sims = None,
+    everything: options.Everything = False,
 ) -> None:
     """Show each player's odds after every round, from what was known then."""
     from halfpoint.studies.timeline import Timeline, timeline
@@ -84,7 +88,7 @@ def timeline(
     chosen = given(model=model, method=method, sims=sims)
     result = timeline(source.load(after_round), **chosen, **fitting.settings(), **workers.settings())
     say("Notice", result.notices)
-    output.show(result)
+    output.show(result, everything=everything)
 
 
 def sensitivity(

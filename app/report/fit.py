@@ -47,7 +47,8 @@ def method_note(about: Mapping[str, Any]) -> str:
     priors = ", ".join(f"{name} ~ {prior}" for name, prior in about["priors"].items())
     note = f"Model {about['model']}: {priors}. Method {about['method']}, seed {about['seed']}"
     if "pareto_k" in checks:
-        return f"{note}: {about['draws']:,} draws, Pareto k {checks['pareto_k']:.2f}."
+        weighed = f"Pareto k {checks['pareto_k']:.2f}, importance efficiency {checks['importance_efficiency']:.0%}"
+        return f"{note}: {about['draws']:,} draws, {weighed}."
     if checks["min_ess"] is None:
         return f"{note}."
     return (

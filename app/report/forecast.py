@@ -15,6 +15,7 @@ from halfpoint.tournament.forecast import CHANCES, Forecast
 SHOWN_PLAYERS = 20
 SHOWN_GROUPS = 5
 SHOWN_GAMES = 8
+SHOWN_STAGES = 5
 FEWEST = 100  # simulated tournaments behind a conditional chance that is worth printing
 
 
@@ -40,7 +41,7 @@ def forecast_document(forecast: Forecast, everything: bool = False, players: Seq
 def state(forecast: Forecast) -> str:
     played = plural(forecast.event.counts["played"], "game")
     supposing = f", if {' and '.join(forecast.about['what_if']['assumed'])}" if "what_if" in forecast.about else ""
-    return f"{played} played, {len(forecast.games):,} to play{supposing}"
+    return f"{played} played, {forecast.remaining}{supposing}"
 
 
 def odds(forecast: Forecast, everything: bool) -> list[Block]:
@@ -52,6 +53,8 @@ def odds(forecast: Forecast, everything: bool) -> list[Block]:
     columns["±"] = [f"{error:.2%}" if error >= 0.00005 else "" for error in table["p_win_se"]]
     if "p_top" in table:
         columns[f"Top {forecast.about['top']}"] = [percent(p, over) for p in table["p_top"]]
+    if not forecast.stages.empty:
+        return _with_stages(forecast, table, columns, everything)
     for name, column in (("Outright", "p_outright"), ("1st or tied", "p_first_or_shared")):
         columns[name] = [
             percent(p, over or status != "open") for p, status in zip(table[column], table["status"], strict=True)
@@ -71,12 +74,43 @@ def odds(forecast: Forecast, everything: bool) -> list[Block]:
     note = f"Wins is the title, {ties}; ± is its Monte Carlo error. Outright and 1st or tied are on points."
     if rules.playoff:
         note += f" Chance of a play-off: {percent(forecast.p_playoff, over or 'clinched' in set(table['status']))}."
-    if hidden := len(forecast.table) - len(table):
-        note += f" {plural(hidden, 'more player')} share {percent(forecast.table['p_win'].iloc[len(table) :].sum())}."
+    if forecast.event.format == "swiss" and "pair" in forecast.remaining:
+        note += " Rounds not yet paired are paired in each simulation, by an approximation of the Dutch system."
+    return _odds_table(forecast, columns, note)
+
+
+def _with_stages(
+    forecast: Forecast, table: pd.DataFrame, columns: dict[str, list[str]], everything: bool
+) -> list[Block]:
+    """A knockout's odds: a column for each stage that is not yet settled, the final first."""
+    stages, names = forecast.stages.loc[table.index], list(forecast.stages)
+    sure = forecast.table["stage"].map(names.index)
+    unsettled = names[min(sure[forecast.table["status"] != "eliminated"]) + 1 :]
+    for name in unsettled[::-1][: None if everything else SHOWN_STAGES]:
+        columns[name.capitalize()] = [
+            "in" if sure[player] >= names.index(name) else "out" if status == "eliminated" else percent(p)
+            for player, p, status in zip(table.index, stages[name], table["status"], strict=True)
+        ]
+    rules = forecast.event.rules
+    ties = f"under the {rules.name} rules" if rules.playoff else "with level matches decided by lot"
+    return _odds_table(
+        forecast,
+        columns,
+        f"Wins is the title, {ties}; ± is its Monte Carlo error. A stage's column is the chance of reaching it.",
+    )
+
+
+def _odds_table(forecast: Forecast, columns: dict[str, list[str]], note: str) -> list[Block]:
+    rest = forecast.table.iloc[len(columns["Player"]) :]
+    if len(rest):
+        share = "are out" if (rest["status"] == "eliminated").all() else f"share {percent(rest['p_win'].sum())}"
+        note += f" {plural(len(rest), 'more player')} {share}."
     return [Table(list(columns), list(zip(*columns.values(), strict=True))), note]
 
 
 def first_place(forecast: Forecast, everything: bool) -> list[Block]:
+    if not forecast.stages.empty:
+        return []
     sure = forecast.is_over or "clinched" in set(forecast.table["status"])
     groups = forecast.first_place.head(20 if everything else SHOWN_GROUPS)
     likely = forecast.winning_score[forecast.winning_score >= 0.005]
@@ -100,7 +134,8 @@ def next_round(forecast: Forecast, everything: bool) -> list[Block]:
         given = pd.DataFrame(game["p_win"].to_numpy().reshape(3, -1).T, game["player"].iloc[: len(game) // 3])
         moved = (given.max(axis=1) - given.min(axis=1)).nlargest(2)
         enough = game.drop_duplicates("outcome")["p_outcome"].to_numpy() * forecast.sims >= FEWEST
-        for name in moved.index[moved >= 0.01]:
+        noise = game.groupby("player")["p_win_se"].max()[moved.index]
+        for name in moved.index[(moved >= 0.01) & (moved > 4 * noise)]:
             rows.append(
                 (
                     f"  title for {name}",
@@ -159,7 +194,11 @@ def one_player(forecast: Forecast, name: str) -> list[Block]:
         for score, p in reach.items()
         if p * forecast.sims >= FEWEST
     ]
-    blocks.append(Table(("Final points", "Chance", "Title from there"), rows))
+    if forecast.stages.empty:
+        blocks.append(Table(("Final points", "Chance", "Title from there"), rows))
+    else:
+        ahead = forecast.stages.loc[name, own["stage"] :].iloc[1:]
+        blocks.append(Table(("Reaches", "Chance"), [(f"the {stage}", percent(p)) for stage, p in ahead.items()]))
     if name in forecast._paths and len(path := forecast.path(name)):
         results = path["result"] + (
             path["armageddon"].fillna("").map(lambda side: side and f", {side} prevails")
@@ -182,17 +221,18 @@ def method(forecast: Forecast) -> list[Block]:
     return [f"Between two equal players: White wins {white}, draw {draw}, Black wins {black}.", note]
 
 
-def timeline_document(timeline: Any) -> list[Block]:
+def timeline_document(timeline: Any, everything: bool = False) -> list[Block]:
     statuses = timeline.table.pivot(index="player", columns="after_round", values="status")
     short = {"eliminated": "out", "clinched": "won"}
     rows = [
         (name, *(short.get(statuses.loc[name, number]) or percent(p) for number, p in row.items()))
-        for name, row in timeline.odds.head(SHOWN_PLAYERS).iterrows()
+        for name, row in timeline.odds.iloc[: None if everything else SHOWN_PLAYERS].iterrows()
     ]
     return [
         Heading(f"{timeline.event.name}: the chance of the title after each round"),
         Table(("Player", "Start", *map(str, timeline.odds.columns[1:])), rows),
         "Each column uses only what was known then. Out and won are proved, not simulated.",
+        *([f"--all shows {plural(hidden, 'more player')}."] if (hidden := len(timeline.odds) - len(rows)) else []),
     ]
 
 

@@ -27,8 +27,10 @@ def calibration(bins: pd.DataFrame, ax: Axes) -> Axes:
 
 
 def odds_by_round(odds: pd.DataFrame, players: Sequence[str], title: str, ax: Axes) -> Axes:
-    ax, colour = canvas(ax, title, "After round", "Chance of the title"), colours(players)
-    shown = odds.loc[odds.max(axis=1).nlargest(MOST_LINES).index]
+    present = odds.iloc[:, -1].nlargest(MOST_LINES - 2).loc[lambda p: p >= 0.01].index
+    shown = odds.loc[list(dict.fromkeys([*present, *odds.max(axis=1).nlargest(MOST_LINES).index]))[:MOST_LINES]]
+    some = f" ({len(shown)} of {len(odds):,} players)" if len(shown) < len(odds) else ""
+    ax, colour = canvas(ax, title, f"After round{some}", "Chance of the title"), colours(players)
     for name, line in shown.iterrows():
         ax.plot(line.index, line, color=colour[name], linewidth=2.5, marker="o", markersize=4, clip_on=False)
     ax.set(xlim=(0, max(odds.columns[-1], 1)), ylim=(0, min(1, 1.1 * odds.max(axis=None))))
@@ -38,13 +40,14 @@ def odds_by_round(odds: pd.DataFrame, players: Sequence[str], title: str, ax: Ax
     return ax
 
 
-def against_priors(rows: pd.DataFrame, name: str, ax: Axes) -> Axes:
+def against_priors(rows: pd.DataFrame, name: str, cell: str, ax: Axes) -> Axes:
     """Title odds, or else coefficients, against the width of one prior. With no widths, against each in turn."""
     who, value, error = ("player", "p_win", "p_win_se") if "player" in rows else ("parameter", "mean", "mean_se")
     cells = rows.drop_duplicates("prior")
     by_width = cells["width"].notna().all() and cells["width"].is_unique
     what = "Chance of the title" if who == "player" else "Posterior mean"
-    ax = canvas(ax, f"How much hangs on the prior of {name}", f"Prior width of {name}" if by_width else "", what)
+    title = f"How much hangs on the prior of {name}" + (f" ({cell})" if cell else "")
+    ax = canvas(ax, title, f"Prior width of {name}" if by_width else "", what)
     rows = rows.assign(x=rows["width"] if by_width else pd.factorize(rows["prior"])[0]).sort_values("x")
     colour = colours(rows[who])
     if who == "parameter" and (own := rows[who].str.partition("[")[0] == name).any():
@@ -52,14 +55,21 @@ def against_priors(rows: pd.DataFrame, name: str, ax: Axes) -> Axes:
     shown = abs(rows[value]).groupby(rows[who]).max().nlargest(MOST_LINES).index
     for label in shown:
         line = rows[rows[who] == label]
-        ax.errorbar(line["x"], line[value], 2 * line[error].fillna(0), color=colour[label], linewidth=2.5, marker="o")
+        style = {"color": colour[label], "linewidth": 2.5, "marker": "o", "linestyle": "-" if by_width else ""}
+        ax.errorbar(line["x"], line[value], 2 * line[error].fillna(0), **style)
     ticks = rows.drop_duplicates("x")
     if by_width:
         ax.set_xscale("log")
         ax.set_xticks(ticks["x"], [f"{width:.3g}" for width in ticks["x"]])
         ax.minorticks_off()
     else:
-        ax.set_xticks(ticks["x"], [literal(text) for text in ticks["prior"]], rotation=25, ha="right")
+        ax.set_xticks(
+            ticks["x"],
+            [literal(text, 80).replace("; ", "\n") for text in ticks["prior"]],
+            rotation=25,
+            ha="right",
+            size=TYPE - 3,
+        )
     if who == "player":
         ax.set_ylim(0, 1)
         in_percent(ax.yaxis)
@@ -92,7 +102,8 @@ def prior_predictive(draws: pd.DataFrame, ax: Axes) -> Axes:
     y = "Points from first to last" if spread else "White's score"
     ax = canvas(ax, "What the prior expects: each dot is one simulated event", "Draw rate", y)
     ax.plot(draws["Draw rate"], draws[y], "o", color=PALETTE[0], alpha=0.2, markeredgewidth=0)
-    ax.set(xlim=(0, 1), ylim=(0, None if spread else 1))
+    ax.update_datalim([(0, 0), (1, 1)])  # limits that are set would clip another plot on a shared axis
+    ax.set_xlim(0, 1)
     in_percent(ax.xaxis, *([] if spread else [ax.yaxis]))
     return ax
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from halfpoint.data.chances import percent
-from halfpoint.report.document import Block, Heading, Table, figure
+from halfpoint.data.chances import title_chance
+from halfpoint.report.document import Block, Heading, Table, figure, made
 
 SHOWN = 5
 SHOWN_QUANTITIES = 20
@@ -15,8 +15,11 @@ def sensitivity_document(study: Any) -> list[Block]:
     cells = study.table.groupby(keys, sort=False)
     shown = wide.iloc[:, : SHOWN if titles else SHOWN + 3]
     columns = {key.replace("_", " ").capitalize(): list(map(str, wide.index.get_level_values(key))) for key in keys}
-    columns |= {name: [percent(v) if titles else figure(v, 3) for v in shown[name]] for name in shown}
-    if titles:
+    if not titles:
+        columns |= {name: [figure(v, 3) for v in shown[name]] for name in shown}
+    else:
+        statuses = study.table.pivot_table("status", keys, "player", "first").loc[wide.index]
+        columns |= {name: list(map(title_chance, shown[name], statuses[name])) for name in shown}
         columns["Largest ±"] = [f"{error:.2%}" for error in cells["p_win_se"].max()[wide.index]]
     if "pareto_k" in study.table:
         checks = cells[["pareto_k", "reliable"]].first().loc[wide.index]
@@ -31,8 +34,10 @@ def sensitivity_document(study: Any) -> list[Block]:
     if study.psense is not None:
         top = study.psense.head(SHOWN_QUANTITIES)
         rows = [(row.quantity, f"{row.prior:.3f}", f"{row.likelihood:.3f}", row.diagnosis) for row in top.itertuples()]
-        blocks.append(Table(("ArviZ's psense", "To the prior", "To the likelihood", "From 0.05"), rows, (0, 3)))
-    return [*blocks, "--json and --out FILE.csv hold every row, with errors and diagnostics."]
+        blocks.append(Table(("ArviZ's psense", "To the prior", "To the likelihood", "Diagnosis"), rows, (0, 3)))
+        more = f" {hidden:,} more rows are in --json." if (hidden := len(study.psense) - len(top)) else ""
+        blocks.append(f"A value of 0.05 or more counts as sensitive.{more}")
+    return [*blocks, made(study.about), "--json and --out FILE.csv hold every row, with errors and diagnostics."]
 
 
 def check_document(check: Any) -> list[Block]:

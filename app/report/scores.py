@@ -7,7 +7,7 @@ import pandas as pd
 
 from halfpoint.data.chances import percent
 from halfpoint.data.errors import plural
-from halfpoint.report.document import Block, Heading, Table
+from halfpoint.report.document import Block, Heading, Table, made
 
 _OUTCOMES = ("white", "draw", "black")
 
@@ -43,8 +43,13 @@ def comparison_document(comparison: Any) -> list[Block]:
         Heading(f"{plural(comparison.games, 'game')}: {comparison.how}"),
         Table(header, cells, (0, 1)),
         "Log-lik is the mean for a held-out game, overall and by outcome; higher is better. Differences are paired.",
-        Table(("Games in a split", "Actual", *(f"Said {name}" for name in _OUTCOMES)), confusion, (0, 1)),
+        Table(
+            (f"All splits, trained on {rows[-1]['train_size']:,}", "Actual", *(f"Said {name}" for name in _OUTCOMES)),
+            confusion,
+            (0, 1),
+        ),
         *comparison.findings,
+        made(comparison.about),
     ]
 
 
@@ -56,7 +61,7 @@ def backtest_document(backtest: Any) -> list[Block]:
             _with_error(row["log_loss"], row["log_loss_se"], 4),
             *(_with_error(row[name], digits=4) for name in ("brier", "rps", "calibration_error")),
             _with_error(row["winner_log_loss"], row["winner_log_loss_se"]),
-            percent(row["coverage_95"], exact=True),
+            f"{row['coverage_95']:.1%}",
         )
         for row in rows
     ]
@@ -76,6 +81,7 @@ def backtest_document(backtest: Any) -> list[Block]:
         Table(("Model", "Log loss", "Brier", "RPS", "Calibration", "-ln P(winner)", "95% held"), scores),
         Table(("Paired", "Loss vs constant", "vs ratings-only", "Winner vs constant", "vs ratings-only"), paired),
         "Lower is better, but for 95% held. Standard errors are clustered by event.",
+        made(backtest.about),
     ]
 
 

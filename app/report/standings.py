@@ -4,10 +4,19 @@ import pandas as pd
 
 from halfpoint.data.rules import Scoring
 from halfpoint.report.document import Block, Heading, Table
-from halfpoint.tournament.standings import LARGEST_GRID, Standings
+from halfpoint.tournament.standings import Standings
 
 SHOWN_PLAYERS = 40
-SHORT = {"direct-encounter": "DE", "sonneborn-berger": "SB", "black-games": "BPG", "black-wins": "BWG"}
+SHORT = {
+    "direct-encounter": "DE",
+    "sonneborn-berger": "SB",
+    "black-games": "BPG",
+    "black-wins": "BWG",
+    "buchholz": "BH",
+    "buchholz-cut-1": "BH-C1",
+    "average-rating": "ARO",
+    "average-rating-cut-1": "ARO-C1",
+}
 
 
 def standings_document(standings: Standings, everything: bool = False) -> list[Block]:
@@ -20,19 +29,23 @@ def standings_document(standings: Standings, everything: bool = False) -> list[B
     ]
 
 
-def crosstable(standings: Standings, everything: bool, reasons: bool = True) -> list[Block]:
+def crosstable(standings: Standings, everything: bool, for_page: bool = False) -> list[Block]:
     table = standings.table if everything else standings.table.head(SHOWN_PLAYERS)
     cells = standings.crosstable.head(len(table))
     columns = {"#": [str(row + 1) for row in range(len(table))], "Player": list(table.index)}
     if table["rating"].notna().any():
         columns["Elo"] = ["" if pd.isna(rating) else f"{rating:.0f}" for rating in table["rating"]]
-    grid = len(standings.table) <= LARGEST_GRID
+    if for_page:  # a phone shows only the first few columns
+        columns["Points"] = []
+    grid = standings.is_grid
     columns |= {f"{'' if grid else 'R'}{label}": cells[label].tolist() for label in cells}
     columns["Points"] = [f"{points:g}" for points in table["points"]]
     tiebreaks = [name for name in standings.event.rules.tiebreaks if name in table]
     columns |= {SHORT.get(name, name.capitalize()): [f"{value:g}" for value in table[name]] for name in tiebreaks}
+    if "out_in_round" in table:
+        columns["Out in"] = ["" if pd.isna(number) else f"R{number}" for number in table["out_in_round"]]
     columns["Rank"] = list(map(str, table["rank"]))
-    if reasons and table["split_by"].notna().any():
+    if not for_page and table["split_by"].notna().any():
         columns["Tie split by"] = table["split_by"].fillna("").tolist()
     key = "+ and - are games not played, and · is pending."
     if (scoring := standings.event.rules.scoring) != Scoring():

@@ -14,7 +14,7 @@ from halfpoint.report.page import Picture, Widget
 from halfpoint.report.standings import crosstable
 from halfpoint.tournament.conditional import titles_by_results
 from halfpoint.tournament.forecast import Forecast
-from halfpoint.tournament.simulate import FORMATS
+from halfpoint.tournament.simulate import format_of
 from halfpoint.tournament.standings import standings_of
 
 MOST_BARS = 14
@@ -42,7 +42,7 @@ def story(forecast: Forecast, timeline: Any) -> list[Block | Picture | Widget]:
         blocks += [Heading("The next round"), _picks(forecast, bars), *sections.next_round(forecast, everything=False)]
     blocks += [Heading("Where they will finish"), "Each figure is a chance in percent; under 0.5 is left blank."]
     blocks += [_heat_map(name, chances) for name, chances in forecast.heat_maps().items()]
-    blocks += [Heading("The crosstable"), *crosstable(standings_of(forecast.event), everything=True, reasons=False)]
+    blocks += [Heading("The crosstable"), *crosstable(standings_of(forecast.event), everything=True, for_page=True)]
     if notices := [*forecast.notices, *forecast.about["diagnostics"]["warnings"]]:
         blocks += [Heading("Notices"), *notices]
     return [*blocks, Heading("How it was made"), *sections.method(forecast)]
@@ -56,7 +56,7 @@ def _heat_map(name: str, chances: pd.DataFrame) -> Table:
 
 def _picks(forecast: Forecast, bars: list[dict[str, Any]]) -> Widget:
     event = forecast.event
-    plan = FORMATS[str(event.format)](event, forecast._odds)
+    plan = format_of(event).plan(event, forecast._odds)
     affordable = int(np.clip(EFFORT / plan.width, 20_000, 2_000_000))
     count = min(MOST_PICKS, int(np.log(affordable / 500) / np.log(3)))
     games = forecast.stakes.drop_duplicates("game").head(count)

@@ -1,7 +1,7 @@
 """`halfpoint.backtest`: replay events round by round, and score what each model would have said."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,24 +9,29 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from halfpoint.data.cache import digest
 from halfpoint.data.canvas import Axes
 from halfpoint.data.errors import InputError, listing, plural
 from halfpoint.data.event import Event
+from halfpoint.data.event_file import read_event_file
 from halfpoint.data.load import as_event
 from halfpoint.data.plain import records
 from halfpoint.data.reading.sources import files_in
 from halfpoint.data.rules import Rules
+from halfpoint.data.settings_file import read_toml
 from halfpoint.data.shown import Shown
+from halfpoint.data.swiss import lacks_byes
 from halfpoint.inference import runner
 from halfpoint.models import Fixed, Model
 from halfpoint.models.design import outcomes
 from halfpoint.models.registry import find
+from halfpoint.models.widths import centre
 from halfpoint.report import plots
 from halfpoint.studies import scores
 from halfpoint.studies.choices import Models, Priors, methods_of, models_with, read_priors, several
 from halfpoint.studies.forecast import DEFAULT_MODEL, check_forecastable
 from halfpoint.studies.tasks import Task, run_tasks
-from halfpoint.tournament.simulate import FORMATS, run_plan
+from halfpoint.tournament.simulate import check_playable, format_of, run_plan
 from halfpoint.tournament.standings import standings_of
 
 BASELINES = ("constant", "ratings-only")
@@ -44,6 +49,7 @@ class Backtest(Shown):
     table: pd.DataFrame
     calibration: pd.DataFrame
     by_event: pd.DataFrame
+    about: Mapping[str, Any]
     notices: tuple[str, ...]
 
     def _shown(self) -> tuple[str, Any, Sequence[str]]:
@@ -63,7 +69,7 @@ class Backtest(Shown):
     def to_dict(self) -> dict[str, Any]:
         """What `halfpoint backtest --json` prints."""
         tables = {"rows": self.table, "calibration": self.calibration, "by_event": self.by_event}
-        counts = {"events": self.events, "games": self.games}
+        counts = {"events": self.events, "games": self.games, **self.about}
         return {**counts, **{name: records(table) for name, table in tables.items()}, "notices": list(self.notices)}
 
 
@@ -94,16 +100,20 @@ def backtest(
     chosen = models_with(models, given)
     if clash := [model.name for model in chosen if model.name in BASELINES]:
         raise InputError(f"'{clash[0]}' is the name of a baseline, which is always included.")
-    finished, notices = [], []
+    distinct, notices = dict[str, Event](), []
     for event in load_events(events):
-        if reason := _unfit(event):
+        key = digest(event.games[["round", "white", "black", "result"]])
+        if reason := "it was given twice" if key in distinct else _unfit(event):
             notices.append(f"Left out {event.name}: {reason}.")
         else:
-            finished.append(event)
+            distinct[key] = event
+    finished = list(distinct.values())
+    if noticed := [event.name for event in finished if event.notices]:
+        notices.append(f"`halfpoint standings` shows what was merged, dropped or assumed in {listing(noticed, 3)}.")
     if not finished:
         raise InputError(f"There is no finished event to replay. {listing(notices, 3)}")
     for model in chosen:
-        check_forecastable(model, finished[0], sims)
+        check_forecastable(model, finished[0].after_round(0), sims)
 
     chosen += _baselines(given)
     settings = {"method": method, "draws": draws, "sims": sims, "seed": seed}
@@ -126,34 +136,46 @@ def backtest(
     by_event = by_event.rename(index=lambda at: finished[at].name, level="event").reset_index()
     calibration = scores.calibration(games)
     table["calibration_error"] = scores.calibration_error(calibration)
-    return Backtest(
-        len(finished), len(games) // len(chosen), table.reset_index(), calibration, by_event, tuple(notices)
-    )
+    counts = len(finished), len(games) // len(chosen)
+    return Backtest(*counts, table.reset_index(), calibration, by_event, settings, tuple(notices))
 
 
 def load_events(sources: Any) -> Iterable[Event]:
     for source in [sources] if isinstance(sources, pd.DataFrame) else several(sources):
         if isinstance(source, str | os.PathLike) and (folder := Path(source).expanduser()).is_dir():
-            described = sorted(folder.glob("*.toml"))  # event files stand for the games' files beside them
-            yield from load_events([*(described or files_in(folder)), *sorted(folder.glob("[!.]*/"))])
+            # An event file stands for the files of games that it names. Rules and priors may lie beside them.
+            described = [
+                file for file in sorted(folder.glob("*.toml")) if read_toml(file).keys() & {"games", "players"}
+            ]
+            named = {Path(games).resolve() for file in described for games in read_event_file(file).games}
+            rest = [*files_in(folder), *sorted(folder.glob("[!.]*/"))]
+            yield from load_events([*described, *(path for path in rest if path.resolve() not in named)])
         else:
             yield as_event(source)
 
 
 def _unfit(event: Event) -> str:
-    if event.format not in FORMATS:
-        return f"it is a {event.format} event" if event.format else "its games don't settle its format"
-    if event.counts["pending"] or not event.counts["played"]:
+    if not event.format:
+        return "it is a team event" if event._shape.teams else "its games don't settle its format"
+    paired = event._shape.paired_by_results
+    if event.counts["pending"] or not event.counts["played"] or (paired and event.reached < (event.rounds or 0)):
         return "it is not finished"
-    return "some games have no round" if event.games.query("status == 'played'")["round"].isna().any() else ""
+    if event.games.query("status == 'played'")["round"].isna().any():
+        return "some games have no round"
+    if event.format == "swiss" and lacks_byes(event.games):
+        return "it lacks its byes, so the scores are not known"
+    try:
+        for number in (0, event.reached - 1):
+            check_playable(event.after_round(number), 1)
+    except InputError as error:
+        return str(error).rstrip(".")
+    return ""
 
 
 def _baselines(priors: Any) -> list[Model]:
     constant = find("base-rate").with_priors({"rates": CONSTANT_RATES, **priors.get("constant", {})})
     davidson = find("davidson").with_priors(priors.get("davidson"))
-    centres = {
-        name: Fixed(prior.values.get("mu", prior.values.get("value", 0))) for name, prior in davidson.priors.items()
-    }
+    centres = {name: centre(prior) for name, prior in davidson.priors.items()}
     return [
         replace(model, name=name)
         for model, name in zip((constant, davidson.with_priors(centres)), BASELINES, strict=True)
@@ -162,8 +184,10 @@ def _baselines(priors: Any) -> list[Model]:
 
 def _replay(model: Model, event: Event, method: str, draws: int, sims: int, seed: int) -> dict[str, Any]:
     # Events differ in their tie-breaks, so the winner is judged on points alone.
-    event = event.under(Rules(scoring=event.rules.scoring))
-    final, played = standings_of(event).table["points"], event.games.query("status == 'played'")
+    knockout = event.format == "knockout"
+    event = event if knockout else event.under(Rules(scoring=event.rules.scoring))
+    table, played = standings_of(event).table, event.games.query("status == 'played'")
+    final, won = table["points"], table["rank"] == 1 if knockout else table["points"] == table["points"].max()
     result: dict[str, Any] = {"games": [], "winner": [], "players": [], "warned": 0}
     for number, games in played.groupby("round"):
         known = event.after_round(number - 1)
@@ -173,10 +197,10 @@ def _replay(model: Model, event: Event, method: str, draws: int, sims: int, seed
         rows = zip(chances.tolist(), outcomes(games).tolist(), strict=True)
         result["games"] += [dict(zip(scores.CHANCES, p, strict=True), outcome=outcome) for p, outcome in rows]
 
-        tally, _ = run_plan(FORMATS[str(known.format)](known, fit), len(known.players), sims, seed, batches=1)
+        tally, _ = run_plan(format_of(known).plan(known, fit), len(known.players), sims, seed, batches=1)
         seats = pd.Index(known.players).get_indexer(final.index)
         shares = (tally.places[seats, 0] + 0.5) / (sims + len(seats) / 2)  # a winner never sampled is not impossible
-        result["winner"].append({"winner_log_loss": -np.log(shares[final == final.max()]).mean()})
+        result["winner"].append({"winner_log_loss": -np.log(shares[won]).mean()})
         lower, upper = (bound[seats] / event.rules.scoring.per_point for bound in tally.interval())
         result["players"] += [{"coverage_95": float(held)} for held in (lower <= final) & (final <= upper)]
     return result

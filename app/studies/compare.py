@@ -1,7 +1,7 @@
 """`halfpoint.compare`: score models and methods on games that they have not seen."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, product
 from typing import Any
@@ -35,11 +35,13 @@ type Held = list[tuple[np.ndarray, np.ndarray]]  # for each split: the test game
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(Shown):
     """`table` has a row for each model, method and training size. `log_lik` is the mean for a held-out game,
-    and `vs_best` and `vs_base_rate` are paired differences. `confusion` counts actual against predicted."""
+    and `vs_best` and `vs_base_rate` are paired differences. `confusion` counts actual against predicted,
+    over all the splits."""
 
     games: int
     how: str
     table: pd.DataFrame
+    about: Mapping[str, Any]
     findings: tuple[str, ...]
     notices: tuple[str, ...]
 
@@ -59,7 +61,7 @@ class Comparison(Shown):
         for row in rows:
             row["by_outcome"] = {name: row.pop(f"log_lik_{name}") for name in OUTCOMES}
         texts = {"findings": list(self.findings), "notices": list(self.notices)}
-        return {"games": self.games, "how": self.how, "rows": rows, **texts}
+        return {"games": self.games, "how": self.how, **self.about, "rows": rows, **texts}
 
 
 def compare(
@@ -108,6 +110,8 @@ def compare(
         parts = list(splitting.stratified(outcome, splits, test_share, seed))
         how = f"{plural(splits, 'stratified split')}, each holding out {test_share:.0%}"
     available = min(len(train) for train, _ in parts)
+    if not available:
+        raise InputError("No game comes before the first held-out ones. Give a smaller --test-share, or more rounds.")
     sizes = [whole_number("The training size", size, 1, available) for size in sizes] or [None]
 
     tasks = [
@@ -138,9 +142,8 @@ def compare(
             held[model.name, method] = [(test, np.array(r["chances"])) for (_, test), r in zip(parts, own, strict=True)]
             extras[model.name, method] = own[0].get("figures", {})
             if complaints := [result["warnings"][0] for result in own if result["warnings"]]:
-                notices.append(
-                    f"{model.name} by {method} warned in {len(complaints)} of {len(own)} fits: {complaints[0]}"
-                )
+                fits = f"{len(complaints)} of {len(own)} fits" + (f" to {size:,} games" if size else "")
+                notices.append(f"{model.name} by {method} warned in {fits}: {complaints[0]}")
         scored = {cell: _log_liks(each, outcome) for cell, each in held.items()}
         best = max(scored.values(), key=lambda terms: terms.mean())
         for cell, terms in scored.items():
@@ -151,8 +154,9 @@ def compare(
                 gain = gains.setdefault(cell, {})[size or available] = _mean_and_error(terms - scored[cell[0], "map"])
                 row["vs_map"], row["vs_map_se"] = gain
             rows.append(row | _by_outcome(held[cell], terms, outcome, cell[0] == "chance") | extras.get(cell, {}))
+    about = {"event": event.name, "draws": draws, "seed": seed}
     findings = [_finding(*cell, by_size) for cell, by_size in gains.items()]
-    return Comparison(len(played), how, pd.DataFrame(rows), tuple(findings), tuple(notices))
+    return Comparison(len(played), how, pd.DataFrame(rows), about, tuple(findings), tuple(notices))
 
 
 def _hold_out(
@@ -211,7 +215,7 @@ def _mean_and_error(terms: pd.Series) -> tuple[float, float]:
 def _by_outcome(held: Held, terms: pd.Series, outcome: np.ndarray, guessing: bool) -> dict[str, Any]:
     actual = outcome[terms.index.get_level_values("game")]
     predicted = np.concatenate([chances.argmax(axis=1) for _, chances in held])
-    counts = np.bincount(3 * actual + predicted, minlength=9).reshape(3, 3) / len(held)
+    counts = np.bincount(3 * actual + predicted, minlength=9).reshape(3, 3)
     if guessing:
         counts = np.repeat(counts.mean(axis=1, keepdims=True), 3, axis=1)
     return {
@@ -227,7 +231,8 @@ def _finding(model: str, method: str, gains: dict[int, tuple[float, float]]) -> 
     start = f"For {model}, averaging over the posterior ({method})"
     clear = [size for size, (gain, error) in gains.items() if gain > 2 * error]
     size = max(clear or gains)
-    figures = f"{gains[size][0]:+.4f} ± {gains[size][1]:.4f} a game at {size:,} training games"
+    error = "" if np.isnan(gains[size][1]) else f" ± {gains[size][1]:.4f}"
+    figures = f"{gains[size][0]:+.4f}{error} a game at {size:,} training games"
     if not clear:
         return f"{start} is not clearly better than MAP: {figures}."
     larger = [more for more in gains if more > size]

@@ -40,12 +40,15 @@ def forecast(
     event : an `Event`, or anything that `load` takes.
     fit : a `Fit`, or a model to fit to the event with the default settings.
     assume : results such as `"Caruana beats Nepo"`. The table then has `p_win_before` as well.
-    top : adds `p_top`, the chance of finishing in so many places.
+    top : adds `p_top`, the chance of finishing in so many places. Some rules set it.
     sims : how many tournaments to simulate.
     """
     event, assume = as_event(event), several(assume)
     imagined = event.assuming(*assume) if assume else event
-    top = None if top is None else whole_number("top", top, 1, len(event.players))
+    if top is not None:
+        top = whole_number("top", top, 1, len(event.players))
+    elif (event.rules.top or 0) < len(event.players):
+        top = event.rules.top
     check_forecastable(fit.model if isinstance(fit, Fit) else find(fit), event, sims)
     if not isinstance(fit, Fit):
         fit = runner.warn(runner.run(find(fit), event, seed=seed, cached=True))

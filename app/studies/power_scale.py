@@ -15,9 +15,11 @@ from halfpoint.inference.diagnostics import MOST_PARETO_K, smoothed_weights
 from halfpoint.models import Model
 from halfpoint.models.widths import scaled, width
 from halfpoint.tournament.conditional import titles_by_draw
-from halfpoint.tournament.simulate import BATCHES, FORMATS
+from halfpoint.tournament.formats.plan import BATCHES
+from halfpoint.tournament.simulate import format_of
 
 POWERS = (2, 1.25, 1, 0.8, 0.5)
+LEAST_CHANCE = 0.02
 LEAST_EFFECTIVE = 100
 
 
@@ -29,7 +31,7 @@ def power_scaled(model: Model, event: Event, method: str, draws: int, sims: int 
     values = pd.DataFrame(flat.reshape(fit.size, -1), columns=names)
     titles = None
     if sims:
-        plan = FORMATS[str(event.format)](event, fit)
+        plan = format_of(event).plan(event, fit)
         if plan.draws < fit.size:
             raise InputError(
                 f"This event is too large to hold {fit.size:,} draws at once. Give --draws {plan.draws // 4}."
@@ -53,6 +55,8 @@ def power_scaled(model: Model, event: Event, method: str, draws: int, sims: int 
             findings.append(f"Reweighting can't reach every power of {name} (see Pareto k). Refit with {refit}.")
     if not findings:
         findings.append(f"Every Pareto k is at most {MOST_PARETO_K}. For priors farther from these, refit with --vary.")
+    if titles is not None:  # each draw's odds are simulated, and a long shot's are mostly noise
+        titles = titles[titles.mean().loc[lambda p: p >= LEAST_CHANCE].sort_values(ascending=False).index]
     quantities = values if titles is None else pd.concat([titles.rename(columns="title[{}]".format), values], axis=1)
     summary = _psense(quantities, sum(groups["log_prior"].values()), groups["log_likelihood"]["observed"].sum(axis=2))
     return {"rows": rows, "psense": records(summary), "findings": findings, "diagnostics": fit.diagnostics}

@@ -112,7 +112,7 @@ def _for_spreadsheets(table: Any) -> str:
     def inert(cell: Any) -> Any:
         """A spreadsheet runs a cell that starts like a formula, unless an apostrophe marks it as text."""
         if not isinstance(cell, str):
-            return cell
+            return json.dumps(cell) if isinstance(cell, dict) else cell
         return f"'{harmless(cell)}" if cell.lstrip().startswith(("=", "+", "-", "@")) else harmless(cell)
 
     text = (

@@ -23,7 +23,7 @@ from halfpoint.studies.choices import Models, Priors, methods_of, models_with, s
 from halfpoint.studies.forecast import DEFAULT_MODEL, check_forecastable, hindsight
 from halfpoint.studies.power_scale import power_scaled
 from halfpoint.studies.tasks import Task, run_tasks
-from halfpoint.tournament.simulate import SIMS, headline
+from halfpoint.tournament.simulate import SIMS, format_of, headline
 
 CELL = ["model", "method", "after_round"]
 MOST_CELLS = 100_000
@@ -35,35 +35,48 @@ class Sensitivity(Shown):
     and that fit's diagnostics. `findings` says what moved. After power-scaling, `psense` has ArviZ's summary."""
 
     table: pd.DataFrame
+    about: Mapping[str, Any]
     findings: tuple[str, ...]
     notices: tuple[str, ...]
     psense: pd.DataFrame | None = None
 
     @property
     def wide(self) -> pd.DataFrame:
-        """Title odds, or posterior means, with a row for each cell."""
+        """Title odds, or posterior means, with a row for each cell. The favourite, or what moves most, comes first."""
         who, value = ("player", "p_win") if "player" in self.table else ("parameter", "mean")
         keys = [*(name for name in CELL if self.table[name].nunique() > 1), "prior"]
         wide = self.table.pivot_table(value, keys, who, sort=False)
-        return wide[wide.mean().sort_values(ascending=False).index] if who == "player" else wide
+        order = (
+            wide.mean()
+            if who == "player"
+            else (wide.max() - wide.min()) / self.table.groupby(who)["sd"].median().fillna(1)
+        )
+        return wide[order[wide.columns].sort_values(ascending=False, kind="stable").index]
 
     def plot_widths(self, ax: Axes = None, prior: str | None = None) -> Axes:
         """The odds against the width of one prior, by default the one that moves them most.
 
-        It shows the first model, method and round of the grid.
+        It shows the first model, method and round of the grid, and leaves out what reweighting could not reach.
         """
         first = self.table.groupby(CELL, dropna=False, sort=False).ngroup() == 0
-        rows = self.table[first]
+        rows = self.table[first & self.table.get("reliable", True)]
         who, value = ("player", "p_win") if "player" in rows else ("parameter", "mean")
         moved = rows.groupby(["varied", who])[value].agg(np.ptp).groupby("varied").max()
         if (prior := prior or moved.idxmax()) not in moved:
             raise unknown("varied prior", prior, moved.index)
-        return plots.against_priors(rows[rows["varied"] == prior], str(prior), ax)
+        cell = [f"{name.replace('_', ' ')} {rows[name].iloc[0]}" for name in CELL if self.table[name].nunique() > 1]
+        return plots.against_priors(rows[rows["varied"] == prior], str(prior), ", ".join(cell), ax)
 
     def to_dict(self) -> dict[str, Any]:
         """What `halfpoint sensitivity --json` prints."""
         psense = {} if self.psense is None else {"psense": records(self.psense)}
-        return {"rows": records(self.table), **psense, "findings": list(self.findings), "notices": list(self.notices)}
+        return {
+            **self.about,
+            "rows": records(self.table),
+            **psense,
+            "findings": list(self.findings),
+            "notices": list(self.notices),
+        }
 
     def _shown(self) -> tuple[str, Any, Sequence[str]]:
         return "Sensitivity to the prior", self.wide, (*self.findings, *self.notices)
@@ -97,7 +110,8 @@ def sensitivity(
     events = {number: event.after_round(number) for number in several(after_round)} or {None: event}
     notices = list(dict.fromkeys(notice for each in events.values() for notice in each.notices))
     if titles := bool(event.format) and not any(map(hindsight, chosen)):
-        check_forecastable(chosen[0], event, sims)
+        for each in events.values():
+            check_forecastable(chosen[0], each, sims)
     elif not event.format:
         notices.append("These games settle no event's format, so parameters are reported. For odds, give --format.")
     if power_scale and (vary or "map" in methods):
@@ -117,20 +131,28 @@ def sensitivity(
         Task(function, model, events[cell["after_round"]], settings | {"method": cell["method"]})
         for cell, model in cells
     ]
+    statuses = {n: dict(zip(e.players, format_of(e).prospects(e)[0], strict=True)) for n, e in events.items() if titles}
     rows, psense, findings = [], [], []
     for (cell, _), result in zip(cells, run_tasks(tasks, "Sweeping", jobs, scheduler), strict=True):
         checks = result["diagnostics"]
         figures = {name: checks[name] for name in ("min_ess", "max_rhat", "divergences")} | {
             "warnings": " ".join(checks["warnings"])
         }
-        rows += [cell | row | figures for row in result["rows"]]
+        proved = statuses.get(cell["after_round"])
+        rows += [cell | row | ({"status": proved[row["player"]]} if proved else {}) | figures for row in result["rows"]]
         psense += [cell | row for row in result.get("psense", ())]
         notices += [f"{cell.get('prior', cell['model'])}: {warning}" for warning in checks["warnings"]]
         findings += result.get("findings", ())
     table = pd.DataFrame(rows).astype({"after_round": "Int64", "width": float})
     trusted = table[table["reliable"]] if power_scale else table
     moved = [_what_moved(own) for _, own in trusted.groupby("after_round", dropna=False)]
-    return Sensitivity(table, (*moved, *findings), tuple(notices), pd.DataFrame(psense) if power_scale else None)
+    about = {
+        "event": event.name,
+        "models": ", ".join(m.name for m in chosen),
+        "methods": ", ".join(methods),
+        **settings,
+    }
+    return Sensitivity(table, about, (*moved, *findings), tuple(notices), pd.DataFrame(psense) if power_scale else None)
 
 
 def _refitted(model: Model, event: Event, method: str, draws: int, sims: int | None, seed: int) -> dict[str, Any]:
@@ -152,14 +174,22 @@ def _what_moved(rows: pd.DataFrame) -> str:
         by_name = rows.groupby("parameter")
         name = (by_name["mean"].agg(np.ptp) / by_name["sd"].median().fillna(1).clip(lower=1e-300)).idxmax()
         low, high = (by_name.get_group(name).sort_values("mean").iloc[at] for at in (0, -1))
+        if f"{low['mean']:.3g}" == f"{high['mean']:.3g}":
+            return f"{start}, even {name}, which moves most, stays at {low['mean']:.3g}."
         span = f"from {low['mean']:.3g} ({low['cell']}) to {high['mean']:.3g} ({high['cell']})"
         return f"{start}, {name} moves most: {span}."
     favourite = rows.groupby("player")["p_win"].mean().idxmax()
-    low, high = (rows[rows["player"] == favourite].sort_values("p_win").iloc[at] for at in (0, -1))
+    own = rows[rows["player"] == favourite].set_index("cell", drop=False)
+    low, high = (own.sort_values("p_win").iloc[at] for at in (0, -1))
+    if low["status"] == "clinched":
+        return f"{favourite} has clinched the title, so no prior matters. Give an earlier --after-round."
     tops = rows.loc[rows.groupby("cell", sort=False)["p_win"].idxmax()]
-    upsets = [f"{top.player} under {top.cell}" for top in tops.itertuples() if top.player != favourite]
+    tops = tops[tops["player"] != favourite].set_index("cell")
+    gap, errors = tops["p_win"] - own["p_win"][tops.index], tops["p_win_se"] + own["p_win_se"][tops.index]
+    upsets = [f"{player} under {cell}" for cell, player in tops["player"][gap > 3 * errors].items()]
+    same = "The favourite never changes" + (" by more than Monte Carlo error." if len(tops) else ".")
     return (
         f"{start}, the chance of the title for {favourite} runs from {percent(low['p_win'])} ({low['cell']}) to "
         f"{percent(high['p_win'])} ({high['cell']}). "
-        + (f"The favourite changes to {listing(upsets, 6)}." if upsets else "The favourite never changes.")
+        + (f"The favourite changes to {listing(upsets, 6)}." if upsets else same)
     )

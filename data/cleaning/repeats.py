@@ -18,7 +18,7 @@ def several_games_a_round(games: pd.DataFrame) -> bool:
     return bool(repeated.mean() > 0.5)
 
 
-def without_repeats(games: pd.DataFrame, online: bool, notices: list[str]) -> pd.DataFrame:
+def without_repeats(games: pd.DataFrame, online: bool, knockout: bool, notices: list[str]) -> pd.DataFrame:
     for column in ("id", "link", "site") if online else ("id",):
         if column in games:
             ids = games[column].astype("str").fillna("")
@@ -32,7 +32,7 @@ def without_repeats(games: pd.DataFrame, online: bool, notices: list[str]) -> pd
     # An engine match numbers its rounds afresh in each run, so there the time tells games apart.
     when = [name for name in ("created_at",) if name in games and players == 2]
     main = games["status"].isin(SCORING)
-    mini_matches = several_games_a_round(games[main])
+    mini_matches = knockout or several_games_a_round(games[main])
     slot = ["round", "_low", "_high", *when, *(["_part", "white"] if mini_matches else [])]
     games = _dropped(games, main & games["round"].notna(), slot, notices)
     exact = ["status", "round", "_part", "_label", "white", "black", "result", *when]

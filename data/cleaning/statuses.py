@@ -52,7 +52,9 @@ def only_games(games: pd.DataFrame, online: bool, notices: list[str]) -> pd.Data
             games[column] = games[column].mask(second, games[f"black{column[5:]}"])
         games.loc[is_bye, "result"] = [BY_HALVES[halves, 0] for halves in points]
         games.loc[is_bye, ["black", "black_rating", "_unplayed"]] = ["", np.nan, True]
-        notices.append(f"{plural(is_bye.sum(), 'bye')}, scored but not fitted: {listing(games['white'][is_bye], 6)}.")
+        notices.append(
+            f"{plural(is_bye.sum(), 'bye')}, scored but not fitted: {listing(games['white'][is_bye].unique(), 6)}."
+        )
     return games.reset_index(drop=True)
 
 

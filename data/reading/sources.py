@@ -12,6 +12,7 @@ from halfpoint.data.reading import streams
 from halfpoint.data.reading.headers import standard_names
 from halfpoint.data.reading.pgn import is_pgn, read_pgn
 from halfpoint.data.reading.tables import read_text_table, read_workbook
+from halfpoint.data.reading.trf import is_trf, read_trf
 
 
 def read_path(path: Path, label: str, notices: list[str]) -> list[pd.DataFrame]:
@@ -21,7 +22,7 @@ def read_path(path: Path, label: str, notices: list[str]) -> list[pd.DataFrame]:
             return list(_read_file(path, label, notices))
         files = files_in(path)
     if not files:
-        raise InputError(f"The folder {label} holds no PGN, CSV, TSV or xlsx file.")
+        raise InputError(f"The folder {label} holds no PGN, TRF, CSV, TSV or xlsx file.")
     notices.append(f"Read {plural(len(files), 'file')} from the folder {label}.")
     return [frame for file in files for frame in read_path(file, str(file), notices)]
 
@@ -45,7 +46,9 @@ def _read_file(path: Path, label: str, notices: list[str]) -> Iterator[pd.DataFr
         first = next(chunks, "")
         if first.lstrip()[:15].lower().startswith(("<!doctype html", "<html")):
             raise InputError(f"{name} is a web page, not games. Use the page's link to download the PGN.")
-        if is_pgn(first[:65_536]) or ".pgn" in name.lower()[-8:]:
+        if is_trf(first[:65_536]) or ".trf" in name.lower()[-8:]:
+            yield read_trf(chain([first], chunks), name, notices)
+        elif is_pgn(first[:65_536]) or ".pgn" in name.lower()[-8:]:
             yield _named(read_pgn(chain([first], chunks), name, notices), name)
         else:
             yield read_text_table(chain([first], chunks), name)

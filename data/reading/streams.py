@@ -13,7 +13,7 @@ from typing import IO, Any
 from halfpoint.data import limits
 from halfpoint.data.errors import InputError
 
-SUFFIXES = (".pgn", ".csv", ".tsv", ".xlsx", ".gz", ".zip", ".zst")
+SUFFIXES = (".pgn", ".csv", ".tsv", ".xlsx", ".trf", ".trfx", ".gz", ".zip", ".zst")
 _CHUNK = 2**20
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _WINDOWS = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
@@ -70,7 +70,7 @@ def members(path: Path, label: str) -> Iterator[tuple[str, IO[bytes] | None]]:
                 return
             wanted = [entry for entry in entries if holds_games(PurePosixPath(entry.filename).name)]
             if not wanted:
-                raise InputError(f"{label} holds no PGN, CSV or TSV file.")
+                raise InputError(f"{label} holds no PGN, TRF, CSV or TSV file.")
             for entry in wanted:
                 name = f"{label}:{entry.filename}"
                 with archive.open(entry) as member:
@@ -97,7 +97,7 @@ def texts(stream: Any, label: str, notices: list[str]) -> Iterator[str]:
     elif len(head) > 3 and not any(head[1::2]) and all(head[::2]):
         encoding = "utf-16-le"
     elif b"\0" in head or head.startswith((b"PK\3\4", b"%PDF")):
-        raise InputError(f"{label} is not a text file. halfpoint reads PGN, CSV, TSV and xlsx, packed or not.")
+        raise InputError(f"{label} is not a text file. halfpoint reads PGN, TRF, CSV, TSV and xlsx, packed or not.")
     else:
         encoding = "utf-8"
     decoded = io.TextIOWrapper(stream, encoding, "surrogateescape" if encoding == "utf-8" else "strict")

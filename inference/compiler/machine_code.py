@@ -6,6 +6,7 @@ in straight-line code. Whatever can't be written so, or doesn't then match NumPy
 
 import ctypes
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,33 +17,47 @@ from halfpoint.inference.density import Density
 MOST_GAMES = 700
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_uint64, *[ctypes.c_void_p] * 4)
 
+# out = start + x @ columns, sixteen numbers at a time. It is the same for every model, and so is worth optimising.
+_AFFINE = """
+define void @affine(ptr %out, ptr %start, ptr %columns, ptr %x, i64 %size, i64 %panels) {
+entry:
+  br label %panel
+panel:
+  %p = phi i64 [0, %entry], [%q, %exit]
+  %from = getelementptr <16 x double>, ptr %start, i64 %p
+  %first = load <16 x double>, ptr %from, align 8
+  br label %next
+next:
+  %j = phi i64 [0, %panel], [%k, %next]
+  %cell = phi i64 [%p, %panel], [%below, %next]
+  %sum = phi <16 x double> [%first, %panel], [%more, %next]
+  %at = getelementptr <16 x double>, ptr %columns, i64 %cell
+  %column = load <16 x double>, ptr %at, align 8
+  %xj.at = getelementptr double, ptr %x, i64 %j
+  %xj = load double, ptr %xj.at
+  %one = insertelement <16 x double> poison, double %xj, i64 0
+  %all = shufflevector <16 x double> %one, <16 x double> poison, <16 x i32> zeroinitializer
+  %term = fmul <16 x double> %column, %all
+  %more = fadd <16 x double> %sum, %term
+  %below = add i64 %cell, %panels
+  %k = add i64 %j, 1
+  %done = icmp eq i64 %k, %size
+  br i1 %done, label %exit, label %next
+exit:
+  %to = getelementptr <16 x double>, ptr %out, i64 %p
+  store <16 x double> %more, ptr %to, align 8
+  %q = add i64 %p, 1
+  %all.done = icmp eq i64 %q, %panels
+  br i1 %all.done, label %end, label %panel
+end:
+  ret void
+}
+"""
+
 # `logp` and `copy` have the signatures that nutpie calls. `data` holds the centre, the matrix, and its transpose.
 _MODULE = """
 {declarations}
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
-
-define internal void @affine(ptr %out, ptr %start, ptr %columns, ptr %x) noinline {{
-entry:
-  %first = load {row}, ptr %start, align 8
-  br label %next
-next:
-  %j = phi i64 [0, %entry], [%k, %next]
-  %sum = phi {row} [%first, %entry], [%more, %next]
-  %at = getelementptr [{padded} x double], ptr %columns, i64 %j
-  %column = load {row}, ptr %at, align 8
-  %xj.at = getelementptr double, ptr %x, i64 %j
-  %xj = load double, ptr %xj.at
-  %one = insertelement {row} poison, double %xj, i64 0
-  %all = shufflevector {row} %one, {row} poison, <{padded} x i32> zeroinitializer
-  %term = fmul {row} %column, %all
-  %more = fadd {row} %sum, %term
-  %k = add i64 %j, 1
-  %done = icmp eq i64 %k, {size}
-  br i1 %done, label %exit, label %next
-exit:
-  store {row} %more, ptr %out, align 8
-  ret void
-}}
 
 define internal double @density(ptr %point, ptr %slopes) noinline optnone {{
 {body}
@@ -54,9 +69,10 @@ define i64 @logp(i64 %size, ptr %x, ptr %gradient, ptr %value, ptr %data) {{
   %zeros = getelementptr [{padded} x double], ptr %data, i64 1
   %stretch = getelementptr [{padded} x double], ptr %data, i64 2
   %pull = getelementptr [{padded} x double], ptr %stretch, i64 {size}
-  call void @affine(ptr %point, ptr %data, ptr %stretch, ptr %x)
+  %affine = inttoptr i64 {affine} to ptr
+  call void %affine(ptr %point, ptr %data, ptr %stretch, ptr %x, i64 {size}, i64 {panels})
   %logp = call double @density(ptr %point, ptr %slopes)
-  call void @affine(ptr %point, ptr %zeros, ptr %pull, ptr %slopes)
+  call void %affine(ptr %point, ptr %zeros, ptr %pull, ptr %slopes, i64 {size}, i64 {panels})
   call void @llvm.memcpy.p0.p0.i64(ptr %gradient, ptr %point, i64 {bytes}, i1 false)
   store double %logp, ptr %value
   %slope = load double, ptr %point
@@ -93,7 +109,7 @@ class MachineCode:
 def machine_code(density: Density, centre: np.ndarray, root: np.ndarray) -> MachineCode | None:
     if density.games > MOST_GAMES or not isinstance(density.program.gradient.code, str):
         return None
-    padded = -(-density.size // 4) * 4
+    padded = -(-density.size // 16) * 16
     data = np.pad(np.vstack([centre, 0 * centre, root.T, root]), ((0, 0), (0, padded - density.size)))
     try:
         code = MachineCode(_compiled(_source(density, padded)), np.ascontiguousarray(data))
@@ -124,11 +140,17 @@ def _source(density: Density, padded: int) -> str:
         size=density.size,
         bytes=8 * density.size,
         padded=padded,
-        row=f"<{padded} x double>",
+        panels=padded // 16,
+        affine=_affine().get_function_address("affine"),
     )
 
 
-def _compiled(source: str) -> Any:
+@cache
+def _affine() -> Any:
+    return _compiled(_AFFINE, effort=2)
+
+
+def _compiled(source: str, effort: int = 0) -> Any:
     import llvmlite.binding as llvm
 
     llvm.initialize_native_target()
@@ -137,7 +159,7 @@ def _compiled(source: str) -> Any:
     module.verify()
     target = llvm.Target.from_default_triple()
     machine = target.create_target_machine(
-        llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten(), opt=0, jit=True
+        llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten(), opt=effort, jit=True
     )
     engine = llvm.create_mcjit_compiler(module, machine)
     if not all(map(llvm.address_of_symbol, ("memcpy", *FUNCTIONS.values()))):  # LLVM would abort the process

@@ -1,5 +1,6 @@
 """A compiled model: a few routines that need neither PyMC nor PyTensor to run."""
 
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -12,6 +13,8 @@ from halfpoint.models.declaration import Model
 from halfpoint.models.priors import FAMILIES, Prior
 
 type Run = Callable[..., list[np.ndarray]]
+
+_ONE_CALLER = threading.Lock()  # a function of PyTensor's keeps its inputs in itself
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,8 @@ class Routine:
 
         def one_at_a_time(*parameters: np.ndarray) -> list[np.ndarray]:
             count = max((parameter.shape[-1] for parameter in parameters), default=1)
-            rows = [function(*values, *(p[..., i].copy() for p in parameters)) for i in range(count)]
+            with _ONE_CALLER:
+                rows = [function(*values, *(p[..., i].copy() for p in parameters)) for i in range(count)]
             return [np.stack(column, axis=-1) for column in zip(*rows, strict=True)]
 
         return one_at_a_time

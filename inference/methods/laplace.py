@@ -28,7 +28,7 @@ def laplace(density: Density, draws: int, rng: np.random.Generator) -> Sample:
     efficiency = 1 / (len(weights) * (weights**2).sum())
     warnings = [] if mode.converged else [FAILED]
     # Pareto k ignores scale: ratios that are all but equal are harmless, whatever the shape of their tail.
-    if (pareto_k > MOST_PARETO_K and efficiency < 0.7) or efficiency < 0.05:
+    if (pareto_k > MOST_PARETO_K and efficiency < 0.7) or efficiency < 0.5:
         warnings.append(
             f"The normal approximation is poor here (Pareto k {pareto_k:.2f}, importance efficiency "
             f"{efficiency:.0%}), so its intervals and odds may be off. Use --method nuts."

@@ -7,7 +7,7 @@ import numpy as np
 from halfpoint.data.errors import InputError
 from halfpoint.data.event import Event
 from halfpoint.tournament.cards import Cards, deal, ledger, totals
-from halfpoint.tournament.formats.plan import Finish, Plan, exact_prospects
+from halfpoint.tournament.formats.plan import Finish, Format, Plan, exact_prospects
 from halfpoint.tournament.odds import Odds, thinned
 from halfpoint.tournament.pending import Pending, endings
 from halfpoint.tournament.ranking import rank
@@ -15,10 +15,13 @@ from halfpoint.tournament.speed import Speed
 from halfpoint.tournament.tiebreaks import Field
 
 
-def match(event: Event, odds: Odds) -> Plan:
-    games, field = ledger(event), Field(event.rules)
-    if event.rounds is None and not (games["status"] == "pending").any():
+def _check(event: Event) -> None:
+    if event.rounds is None and not event.counts["pending"]:
         raise InputError(f"The games don't say how long the match {event.name} is. Give its length with --rounds.")
+
+
+def match(event: Event, odds: Odds) -> Plan:
+    games, field = ledger(event), Field.of(event)
     _, scores = endings(event.rules.scoring)
     swings = scores[0] - scores[1]
     done, waiting = games[~games["waiting"]], games[games["waiting"]]
@@ -50,4 +53,7 @@ def match(event: Event, odds: Odds) -> Plan:
         return Finish(cards.points, *rank(cards, field, speed.decider(draws, rng)), pending.next_round(ways))
 
     most, width = int(now.max()) + field.win * len(waiting), 8 * (len(waiting) + past.score.shape[1])
-    return Plan(pending, speed.odds.size, most, width, play, lambda: exact_prospects(event))
+    return Plan(pending, speed.odds.size, most, width, play)
+
+
+MATCH = Format(match, exact_prospects, _check)

@@ -10,7 +10,10 @@ from halfpoint.data.event import Event
 from halfpoint.data.results import OUTCOMES
 from halfpoint.tournament.cards import ledger
 from halfpoint.tournament.certainty import Race
+from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.pending import Pending
+
+BATCHES = 40
 
 type Prospects = tuple[list[str], dict[str, pd.DataFrame]]  # each player's status, and ways to first by name
 
@@ -32,7 +35,15 @@ class Plan:
     most_points: int
     width: int  # roughly how many numbers one tournament takes to hold
     play: Callable[[np.ndarray, np.random.Generator], Finish]  # given each lane's posterior draw
-    prospects: Callable[[], Prospects]
+    kernels: bool = True  # whether those for fixed pairings will serve
+    on_points: bool = True  # or else the winner alone counts as first
+
+
+@dataclass(frozen=True)
+class Format:
+    plan: Callable[[Event, Odds], Plan]
+    prospects: Callable[[Event], Prospects]
+    check: Callable[[Event], None] = lambda event: None  # refuses what it can't play
 
 
 def exact_prospects(event: Event) -> Prospects:

@@ -7,7 +7,7 @@ import numpy as np
 from halfpoint.data.event import Event
 from halfpoint.tournament.cards import deal, ledger
 from halfpoint.tournament.engine import kernels
-from halfpoint.tournament.formats.plan import Finish, Plan, exact_prospects
+from halfpoint.tournament.formats.plan import Finish, Format, Plan, exact_prospects
 from halfpoint.tournament.odds import Odds, thinned
 from halfpoint.tournament.pending import Pending
 from halfpoint.tournament.ranking import rank
@@ -16,7 +16,7 @@ from halfpoint.tournament.tiebreaks import Field
 
 
 def round_robin(event: Event, odds: Odds) -> Plan:
-    games, field = ledger(event, with_due=True), Field(event.rules)
+    games, field = ledger(event, with_due=True), Field.of(event)
     known, seats = deal(games, event.players, finished=True)
     waiting = games["waiting"].to_numpy()
     speed = Speed(event, thinned(odds, int(waiting.sum())))
@@ -38,4 +38,7 @@ def round_robin(event: Event, odds: Odds) -> Plan:
         return Finish(cards.points, *rank(cards, field, speed.decider(draws, rng)), pending.next_round(ways))
 
     most = field.win * known.score.shape[1]
-    return Plan(pending, speed.odds.size, most, known.score.size, play, lambda: exact_prospects(event))
+    return Plan(pending, speed.odds.size, most, known.score.size, play)
+
+
+ROUND_ROBIN = Format(round_robin, exact_prospects)

@@ -1,0 +1,129 @@
+"""A knockout's bracket: its players from top to bottom, with "" for a bye, so that neighbours meet."""
+
+from collections.abc import Iterator, Sequence
+from itertools import batched, count
+
+import pandas as pd
+
+from halfpoint.data.errors import InputError, listing
+from halfpoint.data.mini_matches import MiniMatch
+from halfpoint.data.results import PENDING
+
+type Bracket = tuple[str, ...]
+
+_ASK = (
+    'Give it in an event file: `bracket = ["A", "B", ...]` names the players from top to bottom, or just one of '
+    "each match so far; or `players` lists them all in the order of seeding."
+)
+
+
+def find_bracket(
+    players: Sequence[str], matches: Sequence[MiniMatch], drawn: Bracket, seeded: bool, notices: list[str]
+) -> Bracket:
+    """As `drawn` gives it; or else from the games; or else from the order of the players, if that is a seeding."""
+    first = matches[0].round if matches else 1
+    sections = _sections(players, matches, first)
+    if drawn and {*drawn} >= {*players} and len(drawn).bit_count() == 1:
+        bracket = drawn
+    elif drawn:
+        bracket = _in_order(sections, drawn)
+    elif len(sections) <= 2:
+        bracket = sum(sections, ())
+    elif seeded:
+        seeds = [0]
+        while len(seeds) < len(players):
+            seeds = [seed for high in seeds for seed in (high, 2 * len(seeds) - 1 - high)]
+        bracket = tuple(players[seed] if seed < len(players) else "" for seed in seeds)
+        notices.append("The bracket is seeded in the order that the players are listed: the first meets the last.")
+    else:
+        raise InputError(
+            f"The games don't settle the bracket: {len(sections):,} parts of it could meet in any order. {_ASK}"
+        )
+    if ("", "") in batched(bracket, 2):
+        raise InputError("Two byes meet in the bracket. Each needs a player beside it.")
+    due = {(number, *sorted(pair)) for number, *pair in meetings(bracket, matches, first)}
+    for match in matches:
+        if not match.for_third and (match.round, *match.players) not in due:
+            raise InputError(
+                f"{' and '.join(match.players)} meet in round {match.round}, which the bracket and the earlier "
+                f"games don't lead to. Check that no match is missing. {'' if drawn else _ASK}".strip()
+            )
+    return bracket
+
+
+def meetings(bracket: Bracket, matches: Sequence[MiniMatch], first: int) -> Iterator[tuple[int, str, str]]:
+    """Each match on the way to the title whose players are both known, after its round."""
+    winners = {frozenset(match.players): match.winner for match in matches}
+    alive: list[str | None] = list(bracket)
+    for number in range(first, first + len(bracket).bit_length() - 1):
+        pairs = list(batched(alive, 2))
+        yield from ((number, a, b) for a, b in pairs if a and b)
+        alive = [b if a == "" else a if b == "" else winners.get(frozenset((a or "", b or ""))) for a, b in pairs]
+
+
+def with_games_due(
+    games: pd.DataFrame,
+    matches: Sequence[MiniMatch],
+    bracket: Bracket,
+    length: int,
+    third_place: bool,
+    notices: list[str],
+) -> pd.DataFrame:
+    """Add the classical games still to come in every match whose players are known."""
+    first = matches[0].round if matches else 1
+    due = list(meetings(bracket, matches, first))
+    final = first + len(bracket).bit_length() - 2
+    beaten = [match.other(match.winner) for match in matches if match.round == final - 1 and match.winner]
+    if third_place and bracket and len(beaten) == 2:
+        due.append((final, beaten[0], beaten[1]))
+    listed = {frozenset(match.players) for match in matches}
+    new = [MiniMatch(number, (a, b)) for number, a, b in due if frozenset((a, b)) not in listed]
+    if new:
+        notices.append(
+            f"The bracket gives {len(new):,} more of the matches. Which player has White first is not known."
+        )
+    rows = []
+    for match in (match for match in (*matches, *new) if not match.winner):
+        white = match.other(match.classical[-1][1]) if match.classical else match.players[0]
+        for game in range(len(match.classical) + 1, length + 1):
+            by_lot = not match.classical and game == length and length % 2
+            rows.append((match.round, white, white := match.other(white), not by_lot))
+    if not rows:
+        return games
+    added = pd.DataFrame(rows, columns=["round", "white", "black", "colours_known"]).astype({"round": "Int64"})
+    return pd.concat([games, added.assign(result=PENDING, status="pending")], ignore_index=True)
+
+
+def _sections(players: Sequence[str], matches: Sequence[MiniMatch], first: int) -> list[Bracket]:
+    """The largest parts of the bracket that the games fix. They are sorted by name, so that no result shows."""
+    sections: list[Bracket] = [(name,) for name in sorted(players)]
+    for number in count(first):
+        home = {name: section for section in sections for name in section}
+        pairs = {
+            tuple(sorted(home[name] for name in match.players))
+            for match in matches
+            if match.round == number and not match.for_third
+        }
+        rest = sorted({*sections} - {section for pair in pairs for section in pair})
+        joined = [a + b for a, b in pairs]
+        if number == first:
+            joined += [(*section, "") for section in rest]
+        elif len(rest) == 2:
+            joined.append(rest[0] + rest[1])
+        elif rest:
+            break
+        if not pairs or len(joined).bit_count() != 1 or any(a == b for a, b in pairs):
+            break
+        sections = sorted(joined)
+    return sections
+
+
+def _in_order(sections: list[Bracket], drawn: Bracket) -> Bracket:
+    place = {name: at for at, name in enumerate(drawn) if name}
+    if len(sections[0]) == 1 and {*drawn} >= {name for (name,) in sections}:
+        raise InputError(
+            f'The bracket has {len(drawn):,} places, which must be a power of two. Write "bye" in the gaps.'
+        )
+    if unnamed := [section[0] for section in sections if not place.keys() & section]:
+        raise InputError(f"The bracket has no place for {listing(unnamed, 6)}, nor for anyone whom they have played.")
+    return sum(sorted(sections, key=lambda section: min(place.get(name, len(drawn)) for name in section)), ())

@@ -1,0 +1,88 @@
+"""A knockout's records as stages: a round for each, with the classical games before the play-off's."""
+
+from collections import Counter
+
+import pandas as pd
+
+from halfpoint.data import limits
+from halfpoint.data.errors import InputError, plural
+from halfpoint.data.results import HALVES
+from halfpoint.data.shape import by_pair
+
+PAIR = ["_low", "_high"]
+USUAL_GAMES = 2
+
+
+def is_knockout(games: pd.DataFrame) -> bool:
+    """Whether the first stage leaves a power of two, and then losers drop out or pairs play mini-matches."""
+    if games["round"].isna().any() or len(games) > 20 * limits.MOST_PLAYERS:
+        return False
+    players, games = len({*games["white"].unique(), *games["black"].unique()} - {""}), games[games["black"] != ""]
+    if not 3 < players >= len(by_pair(games).drop_duplicates(PAIR)) > 1:
+        return False
+    games = by_pair(games.assign(round=_stages(games)))
+    first, second = (games[games["round"] == games["round"].min() + later] for later in (0, 1))
+    matches = first.groupby(PAIR).size()
+    left, mini = players - len(matches), (matches > 1).mean() > 0.5
+    if left.bit_count() != 1 or len({*first["white"], *first["black"]}) < 2 * len(matches):
+        return False
+    if second.empty:
+        return bool(mini) and players > 4
+    halves = Counter[str]()
+    for white, black, result in first[["white", "black", "result"]].itertuples(index=False):
+        halves.update(dict(zip((white, black), HALVES.get(result, (0, 0)), strict=True)))
+    on = {*second["white"], *second["black"]}
+    if players == 4:  # all four may play on, two of them for third place
+        return bool(mini) and len(games.drop_duplicates(PAIR)) == 3
+    return len(on) == left and all(
+        (a in on) != (b in on) and (halves[a] - halves[b]) * (1 if a in on else -1) >= 0 for a, b in matches.index
+    )
+
+
+def numbered_games(games: pd.DataFrame) -> pd.DataFrame:
+    """Where the round gives only the stage, a pair's games are numbered in the order listed."""
+    if games["round"].isna().any():
+        raise InputError(
+            "Some games have no round, which a knockout needs: its stage, such as 3, or 3.1 with the game."
+        )
+    counted = (by_pair(games).groupby(["round", *PAIR]).cumcount() + 1).astype("str")
+    return games.assign(_part=games["_part"].mask(games["_part"] == "", counted))
+
+
+def as_stages(games: pd.DataFrame, length: int | None, notices: list[str]) -> tuple[pd.DataFrame, int]:
+    """The games, and the number of classical ones in a mini-match."""
+    if games.empty:
+        return games, _assumed(length, [], notices)
+    order = games["_part"].map(lambda part: [int(number or 0) for number in part.split(".")])
+    games = games.iloc[sorted(range(len(games)), key=list(zip(games["round"], order, strict=True)).__getitem__)]
+    games = games[(games["black"] != "") | ~games.duplicated(["white", "black"])]  # one bye, however often listed
+    stages = _stages(games)
+    if (stages != games["round"]).any():
+        notices.append("The rounds were renumbered, so that each is one stage of the knockout.")
+    games = by_pair(games.assign(round=stages, status=games["status"].replace("armageddon", "playoff")))
+    own = games[(games["status"] != "playoff") & (games["black"] != "")]
+    length = _assumed(length, own[own["round"] < stages.max()].groupby(PAIR).size().tolist(), notices)
+    later = (own.groupby(PAIR).cumcount() >= length).reindex(games.index, fill_value=False)
+    return games.assign(status=games["status"].mask(later, "playoff")), length
+
+
+def _assumed(length: int | None, lengths: list[int], notices: list[str]) -> int:
+    if length is None:
+        length = Counter(sorted(lengths)).most_common(1)[0][0] if lengths else USUAL_GAMES
+        notices.append(
+            f"Each mini-match is taken to have {plural(length, 'classical game')}. "
+            "If not, give --rules world-cup, or a rules file with match_games."
+        )
+    return length
+
+
+def _stages(games: pd.DataFrame) -> pd.Series:
+    """Some sources give each day of a match a round, and the match for third place one of its own."""
+    games = by_pair(games)
+    starts = games.groupby(PAIR)["round"].min().sort_values(kind="stable")
+    counted = starts.rank(method="dense").astype(int) + int(starts.min()) - 1
+    stages, latest = {}, dict[str, int]()
+    for pair, number in counted.items():
+        stages[pair] = 1 + max((latest[name] for name in pair if name in latest), default=number - 1)
+        latest |= {name: stages[pair] for name in pair if name}
+    return pd.Series([stages[pair] for pair in zip(games["_low"], games["_high"], strict=True)], games.index, "Int64")

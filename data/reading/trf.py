@@ -1,0 +1,191 @@
+"""FIDE's Tournament Report File: TRF16, TRF(x) and TRF26. Each player has one line, with fixed columns."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from halfpoint.data import limits
+from halfpoint.data.errors import InputError, listing, plural
+from halfpoint.data.event_file import Entrant, EventFile
+from halfpoint.data.reading.columns import tidy_name
+from halfpoint.data.reading.trf_header import Header, options_in, white_first
+from halfpoint.data.results import BY_HALVES, PENDING
+from halfpoint.data.rules import Scoring
+
+_LARGEST = 2**24  # characters
+_PLAYER = re.compile(
+    r"001 (?P<number>[ \d]{4}) .{5}(?P<name>.{33}) (?P<rating>[ \d]{4}) .{3} (?P<fide_id>.{11}) .{10} "
+    r"(?P<points>[ \d.,]{4}) [ \d]{4}(?P<rounds>(?:  [ \d]{4} [wb\- ] [-+=10wdlhfuz* ])*) *",
+    re.IGNORECASE | re.ASCII,
+)
+_HALVES = {**dict.fromkeys("1+WFU", 2), **dict.fromkeys("=DH", 1), **dict.fromkeys("0-LZ ", 0)}
+
+type Entry = tuple[int, str, str]  # the opponent's number or 0, the colour, and the result's letter
+
+
+@dataclass(frozen=True)
+class _Player:
+    line: int
+    name: str
+    rating: str
+    fide_id: str
+    points: str
+    rounds: dict[int, Entry]
+
+
+def is_trf(text: str) -> bool:
+    return bool(re.search(r"(?m)^001 [ \d]{3}\d .{5}.{33} ", text))
+
+
+def read_trf(chunks: Iterable[str], label: str, notices: list[str]) -> pd.DataFrame:
+    """The games and byes, with what the file says of the event in `attrs["described"]`."""
+    players, header = _lines(chunks, label)
+    if (declared := "".join(header["062"][:1]).partition(" ")[0]).isdecimal() and int(declared) > len(players):
+        notices.append(f"{label} declares {declared} players but lists {len(players):,}, so it may be cut short.")
+    options = options_in(header, label, notices)
+    paired = max((n for player in players.values() for n, entry in player.rounds.items() if entry[0]), default=0)
+    for number, letter, listed in _announced_byes(header, paired, label):
+        if listed not in players:
+            raise InputError(f"{label} gives a bye to number {listed}, who has no line.")
+        players[listed].rounds.setdefault(number, (0, "-", letter))
+    if options.get("format") == "swiss":
+        for player in players.values():
+            player.rounds.update({n: (0, "-", "Z") for n in range(1, paired + 1) if n not in player.rounds})
+    _check_points(players, options["rules"].scoring if "rules" in options else Scoring(), paired, label, notices)
+
+    namesakes = Counter(player.name for player in players.values())
+    names = {n: f"{p.name} (no. {n})" if namesakes[p.name] > 1 else p.name for n, p in sorted(players.items())}
+    games = _games(players, names, _teams(header), label)
+    if unrated := sum(letter in "WDL" for player in players.values() for *_, letter in player.rounds.values()) // 2:
+        notices.append(f"{plural(unrated, 'unrated game')} (W, D or L) counted as played.")
+    entrants = tuple(
+        Entrant(name, float(players[n].rating or 0) or None, fide_id=players[n].fide_id)
+        for n, name in names.items()
+        if name.lower() != "bye"
+    )
+    title = "".join(header["012"][:1])
+    games = games.assign(event=title, eventtype=" ".join([*header["092"], *header["192"]]), _file=label)
+    games.attrs["described"] = EventFile(
+        title, entrants, options=options, numbered=True, white_first=white_first(header)
+    )
+    return games
+
+
+def _lines(chunks: Iterable[str], label: str) -> tuple[dict[int, _Player], Header]:
+    text = ""
+    for chunk in chunks:
+        if len(text := text + chunk) > _LARGEST:
+            raise InputError(f"{label} is past the limit of {_LARGEST // 2**20} million characters for a TRF file.")
+    players: dict[int, _Player] = {}
+    header = defaultdict[str, list[str]](list)
+    for at, line in enumerate(text.replace("\xa0", " ").split("\n"), 1):
+        line = line.strip()
+        if not line.startswith("001"):
+            header[line[:3].upper()].append(line[3:].strip())
+            continue
+        number, player = _player(line, at, label)
+        if number in players:
+            raise InputError(f"{label}: lines {players[number].line} and {at} both have the starting number {number}.")
+        players[number] = player
+        if len(players) > limits.MOST_PLAYERS:
+            raise InputError(f"{label}: an event can have up to {limits.MOST_PLAYERS:,} players.")
+    if len(players) < 2:
+        raise InputError(f"{label} is no TRF file: it needs a line that starts with 001 for each of its players.")
+    return players, header
+
+
+def _player(line: str, at: int, label: str) -> tuple[int, _Player]:
+    found = _PLAYER.fullmatch(line.ljust(89) + " " * 9)
+    name = found["name"] if found else ""
+    # Some programs count the columns in bytes, which moves all that follows an accent.
+    if not found and (found := _PLAYER.fullmatch(line.encode().decode("latin-1").ljust(89) + " " * 9)):
+        name = found["name"].encode("latin-1").decode(errors="ignore")
+    if not found or not found["number"].strip().isdecimal() or not tidy_name(name):
+        raise InputError(
+            f"{label}, line {at}: can't read this player. TRF has fixed columns, filled with spaces: the number in "
+            "5-8, the name in 15-47, the rating in 49-52, and from 92 a round in every ten, such as '  12 w 1'."
+        )
+    cells = [found["rounds"][start : start + 10].upper() for start in range(0, len(found["rounds"]), 10)]
+    rounds = {n: (int(cell[2:6].replace(" ", "") or 0), cell[7], cell[9]) for n, cell in enumerate(cells, 1)}
+    rating, points = found["rating"].replace(" ", ""), found["points"].strip().replace(",", ".")
+    listed = {n: entry for n, entry in rounds.items() if entry[0] or entry[2] not in " *"}
+    return int(found["number"]), _Player(
+        at, tidy_name(name), rating, found["fide_id"].strip(" ").lstrip("0"), points, listed
+    )
+
+
+def _announced_byes(header: Header, paired: int, label: str) -> list[tuple[int, str, int]]:
+    """The round, the letter and the player of each bye that the header gives."""
+    byes = []
+    for text in [*header["240"], *(f"Z {paired + 1} {text}" for text in header["XXZ"])]:
+        if not re.fullmatch(r"(?ai)[FHZ](\s+0*[1-9]\d{0,3})+", text.strip()):
+            raise InputError(f"{label}: can't read the byes '{text[:40]}'. Write them like '240 H 003   26   47'.")
+        letter, number, *listed = text.upper().split()
+        byes += [(int(number), letter, int(player)) for player in listed]
+    return byes
+
+
+def _teams(header: Header) -> dict[int, str]:
+    members = [(text[:32].strip(), text[32:]) for text in header["013"]]
+    return {int(number): team for team, numbers in members for number in re.findall(r"(?a)\b\d{1,4}\b", numbers)}
+
+
+def _games(
+    players: Mapping[int, _Player], names: Mapping[int, str], teams: Mapping[int, str], label: str
+) -> pd.DataFrame:
+    rows = []
+    for own, player in sorted(players.items()):
+        for number, (other, colour, letter) in player.rounds.items():
+            result = _result(own, number, players, label) if other else BY_HALVES[_HALVES[letter], 0]
+            if other and (colour == "B" or (colour != "W" and own > other)):
+                continue  # the other's line gives this game
+            row = {"round": number, "result": result, "allocated": str(letter == "U"), "_line": player.line}
+            for side, who in (("white", own), ("black", other)):
+                row |= {side: names.get(who, "bye"), f"{side}_rating": players[who].rating if who else ""}
+                row |= {f"{side}_fide_id": players[who].fide_id if who else ""}
+                row |= {f"{side}_team": teams.get(who, "")} if teams else {}
+            rows.append(row)
+    games = pd.DataFrame(rows, columns=None if rows else ["round", "white", "black", "result", "_line"])
+    games = games.sort_values("round", kind="stable", ignore_index=True)
+    return games.astype({name: "str" for name in games if name != "_line"})
+
+
+def _result(own: int, number: int, players: Mapping[int, _Player], label: str) -> str:
+    """A game's result from one player's side, once both their lines agree on it."""
+    other, colour, letter = players[own].rounds[number]
+    where = f"{label}, line {players[own].line}, round {number}"
+    if other not in players or other == own:
+        raise InputError(f"{where}: no other player has the number {other}. Is the file cut short?")
+    back, their_colour, their_letter = players[other].rounds.get(number, (0, "-", " "))
+    letters, colours = letter + their_letter, colour + their_colour
+    forfeit = not letters.strip("+-")
+    if back == own and (colours in ("WB", "BW") or (forfeit and not colours.strip("- "))):
+        if not letters.strip(" *"):
+            return PENDING
+        halves = (_HALVES.get(letter, 9), _HALVES.get(their_letter, 9))
+        if halves in BY_HALVES and " " not in letters:
+            return "/".join(letters) if forfeit else BY_HALVES[halves]
+    raise InputError(f"{where}: the opponent, colour or result disagrees with line {players[other].line}. Correct one.")
+
+
+def _check_points(
+    players: Mapping[int, _Player], scoring: Scoring, paired: int, label: str, notices: list[str]
+) -> None:
+    def worth(letter: str) -> float:
+        special = {"U": scoring.allocated_bye, "0": scoring.loss, "L": scoring.loss}
+        return special.get(letter, (0, scoring.draw, scoring.win)[_HALVES.get(letter, 0)])
+
+    wrong = []
+    for player in players.values():
+        # Programs differ on whether the total includes byes that are still to come.
+        totals = [sum(worth(e[2]) for n, e in player.rounds.items() if n <= last) for last in (paired, paired + 1, 1e9)]
+        if re.fullmatch(r"\d*\.?\d+", player.points) and min(abs(float(player.points) - t) for t in totals) > 0.06:
+            wrong.append(f"{player.name} has {player.points} for {totals[0]:g}")
+    if wrong:
+        notices.append(
+            f"In {label} some totals differ from their results, which were used: {listing(wrong, 3)}. "
+            "If a win is not one point here, give the scoring with --rules."
+        )

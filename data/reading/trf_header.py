@@ -1,0 +1,92 @@
+"""What a TRF file's header says of the event: its format, length, scoring and tie-breaks."""
+
+import re
+from collections.abc import Mapping
+from itertools import takewhile
+from typing import Any
+
+from halfpoint.data.errors import InputError
+from halfpoint.data.rules import Rules, Scoring
+
+type Header = Mapping[str, list[str]]  # the text of the lines under each code; none for a code that is absent
+
+_FORMATS = {"double.?round.?robin": "double-round-robin", "round.?robin|berger": "round-robin", "swiss|dutch": "swiss"}
+_TIEBREAKS = {
+    "DE": "direct-encounter",
+    "WIN": "wins",
+    "WON": "games-won",
+    "BPG": "black-games",
+    "BWG": "black-wins",
+    "BH": "buchholz",
+    "BH/C1": "buchholz-cut-1",
+    "SB": "sonneborn-berger",
+    "KS": "koya",
+    "ARO": "average-rating",
+    "ARO/C1": "average-rating-cut-1",
+}
+_POINTS = {
+    "win": ("W", "WW", "BW", "FW", "FPB", "BBW"),
+    "draw": ("D", "WD", "BD", "HPB", "BBD"),
+    "loss": ("L", "WL", "BL", "BBL"),
+    "bye": ("P", "PAB", "BBU"),
+    "absence": ("A", "Z", "ZPB", "FL", "BBZ", "BBF"),
+}
+_UNSIMULATED = {"accelerated pairings": ("XXA", "250"), "forbidden pairings": ("XXP", "260")}
+
+
+def options_in(header: Header, label: str, notices: list[str]) -> dict[str, Any]:
+    """Defaults for the arguments of `load`."""
+    options: dict[str, Any] = {}
+    kind = " ".join([*header["192"], *header["092"], "swiss" if header["XXR"] or header["142"] else ""]).lower()
+    if found := [name for pattern, name in _FORMATS.items() if re.search(pattern, kind)]:
+        options["format"] = found[0]
+    if stated := [*header["142"], *header["XXR"]]:
+        if not re.fullmatch(r"0*[1-9][0-9]{0,3}", stated[0]):
+            raise InputError(f"{label}: can't read '{stated[0][:20]}' as the number of rounds.")
+        options["rounds"] = int(stated[0])
+    scoring, tiebreaks = _scoring(header, label), _tiebreaks(header, label, notices)
+    if scoring != Scoring() or tiebreaks:
+        options["rules"] = Rules("TRF file's", scoring=scoring, tiebreaks=tiebreaks)
+    for what, codes in _UNSIMULATED.items():
+        if any(header[code] for code in codes):
+            notices.append(f"{label} has {what}. Simulated rounds are paired without them.")
+    return options
+
+
+def white_first(header: Header) -> bool | None:
+    """Whether the top seed has White in round 1, if that has been drawn."""
+    found = re.search(r"\b([wb])(?:hite1|lack1)?\b", " ".join([*header["152"], *header["XXC"]]).lower())
+    return found[1] == "w" if found else None
+
+
+def _scoring(header: Header, label: str) -> Scoring:
+    text = " ".join(
+        [*header["162"], *header["XXS"], *(code + v for code in header if code[:2] == "BB" for v in header[code])]
+    )
+    given = {code: float(value) for code, value in re.findall(r"([A-Z]+)[\s=]*([0-9]*\.?[0-9]+)", text.upper())}
+    points: dict[str, float] = {}
+    for name, codes in _POINTS.items():
+        values = {given[code] for code in codes if code in given}
+        if len(values) > 1 or (name == "absence" and any(values)):
+            raise InputError(
+                f"{label} scores by colour, or scores byes and forfeits unlike games, which halfpoint can't follow. "
+                "Remove those points from its header, and give the scoring with --rules."
+            )
+        points |= dict.fromkeys([name] if values and name != "absence" else [], max(values, default=0))
+    if header["XXS"]:
+        points.setdefault("bye", 1)  # there it doesn't follow a win
+    if points.get("bye") == points.get("win", 1):
+        del points["bye"]
+    try:
+        return Scoring(**points)
+    except InputError as error:
+        raise InputError(f"{label}: {error}") from error
+
+
+def _tiebreaks(header: Header, label: str, notices: list[str]) -> tuple[str, ...]:
+    listed = "".join([*header["212"], *header["202"]][:1]).upper().replace("-", "/")
+    codes = [code for code in re.split(r"[\s,]+", listed) if code not in ("", "PTS")]
+    known = list(takewhile(_TIEBREAKS.__contains__, codes))
+    if len(known) < len(codes):
+        notices.append(f"{label} lists the tie-break {codes[len(known)]}, which is unknown here, so ties stop there.")
+    return tuple(dict.fromkeys(_TIEBREAKS[code] for code in known))

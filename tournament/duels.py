@@ -1,0 +1,106 @@
+"""Play a knockout's mini-matches, a stage at a time, in arrays (match, lane). Games played count as they fell."""
+
+import numpy as np
+
+from halfpoint.data.event import Event
+from halfpoint.data.mini_matches import MiniMatch
+from halfpoint.data.results import PENDING
+from halfpoint.tournament.odds import Odds
+from halfpoint.tournament.pair_odds import PairOdds, Roll
+from halfpoint.tournament.pending import MOST_NEXT, Pending, endings
+from halfpoint.tournament.playoff import Played, Playoff, recorded
+
+BYE = -1
+
+
+class Duels:
+    def __init__(self, event: Event, odds: Odds) -> None:
+        matches, games, ratings = event._mini_matches, event.games, event.ratings.fillna(0)
+        self.stages, self.length = event.rules.playoff, event._shape.match_games or 0
+        self.outcomes, self.scores = endings(event.rules.scoring)
+        self.number = {name: at for at, name in enumerate(event.players)} | {"": BYE}
+        self.listed = {frozenset(map(self.number.get, match.players)): match for match in matches}
+
+        # The strongest pairs come first, since only so many games' stakes are kept.
+        undecided = sorted((m for m in matches if not m.winner), key=lambda m: -ratings[list(m.players)].sum())
+        rows = {m.players: [row for row, _, result in m.classical if result == PENDING] for m in undecided}
+        waiting = games.loc[[row for some in rows.values() for row in some]]
+        self.to_come = {pair: waiting.index.get_indexer(some) for pair, some in rows.items()}
+        self.white = waiting["white"].map(self.number).to_numpy()
+        self.begun = {
+            m.players: recorded(games.loc[[row for row, *_ in m.playoff]], m.players) for m in undecided if m.playoff
+        }
+        gone = {m.other(m.winner) for m in matches if m.winner and m.round < (event.rounds or 0) - 1}
+        self.pairs = PairOdds(
+            event, odds, [self.number[name] for name in event.players if name not in gone], len(waiting)
+        )
+        self.pending = Pending(waiting, self.pairs.speed)
+        self.pending.next = np.array([some[0] for some in self.to_come.values() if len(some)][:MOST_NEXT], int)
+
+    def play(
+        self,
+        players: np.ndarray,
+        draws: np.ndarray,
+        ways: np.ndarray,
+        points: np.ndarray,
+        rng: np.random.Generator,
+        roll: Roll,
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Neighbours in `players` meet, and add to `points`. Returns winners, losers, and which needed a play-off."""
+        a, b = players[::2], players[1::2]
+        # A match that is listed has the same players in every lane.
+        listed = [self.listed.get(frozenset(pair)) for pair in zip(a[:, 0].tolist(), b[:, 0].tolist(), strict=True)]
+        unlisted = np.array([match is None for match in listed]) & (a[:, 0] != BYE) & (b[:, 0] != BYE)
+        lead, left = 2 * (b == BYE) - 2 * (a == BYE), self.length * unlisted[:, None]
+        outcome = np.ones((self.length, *a.shape), np.int8)  # from the side of `a`
+        if unlisted.any():
+            outcome[:, unlisted] = self._new_games(a[unlisted], b[unlisted], rng, roll)
+        for at, match in enumerate(listed):
+            if match:
+                lead[at], rows = self._so_far(match, a[at, 0])
+                found, left[at] = self.pending.outcome[ways[rows]], len(rows)
+                outcome[: len(rows), at] = np.where((self.white[rows] == a[at, 0])[:, None], found, 2 - found)
+        for game in range(self.length):
+            live = (game < left) & (abs(lead) <= 2 * (left - game))  # it stops once a lead can't be caught
+            lead += 2 * live * (1 - outcome[game])
+            for side, gains in zip((a, b), self.scores, strict=True):
+                points[side[live], np.nonzero(live)[1]] += gains[outcome[game][live]]
+
+        through, tied, dice = lead > 0, lead == 0, np.random.default_rng(rng.integers(2**63))
+        fresh = tied.copy()
+        for at, match in enumerate(listed):
+            if match and match.players in self.begun:
+                pair = np.array([np.full(len(draws), self.number[name]) for name in match.players])
+                through[at] |= tied[at] & (self._playoff(pair, draws, self.begun[match.players], dice) == a[at])
+                fresh[at] = False
+        through[fresh] = (
+            self._playoff(np.stack([a[fresh], b[fresh]]), draws[np.nonzero(fresh)[1]], (), dice) == a[fresh]
+        )
+        return np.where(through, a, b), np.where(through, b, a), tied
+
+    def _so_far(self, match: MiniMatch, player: int) -> tuple[int, np.ndarray]:
+        """This player's lead in half-points, and the pending games that can still change it."""
+        if match.winner:
+            return 2 if self.number[match.winner] == player else -2, np.empty(0, int)
+        side = 1 if self.number[match.players[0]] == player else -1
+        return side * match.lead(match.classical), self.to_come[match.players]
+
+    def _new_games(self, a: np.ndarray, b: np.ndarray, rng: np.random.Generator, roll: Roll) -> list[np.ndarray]:
+        """Each game's outcome. The first colours are drawn by lot, and then alternate."""
+        white, lane, games = rng.random(a.shape) < 0.5, np.indices(a.shape)[1].ravel(), []
+        for _ in range(self.length):
+            found = self.outcomes[roll(np.where(white, a, b).ravel(), np.where(white, b, a).ravel(), lane)].reshape(
+                a.shape
+            )
+            games.append(np.where(white, found, 2 - found))
+            white = ~white
+        return games
+
+    def _playoff(self, pairs: np.ndarray, draws: np.ndarray, played: Played, rng: np.random.Generator) -> np.ndarray:
+        """The winner of each pair (seat, tie). Two whom every stage leaves level draw lots."""
+
+        def expect(first: np.ndarray, second: np.ndarray, tie: np.ndarray) -> np.ndarray:
+            return self.pairs.speed.expected(pairs[first, tie], pairs[second, tie], draws[tie])
+
+        left = Playoff(self.stages, played, expect, rng).decide(np.ones(pairs.shape, bool))
+        return np.where(left[0] & (~left[1] | (rng.random(len(draws)) < 0.5)), *pairs)

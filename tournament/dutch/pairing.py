@@ -1,0 +1,153 @@
+"""Pair one round of many tournaments, from their cards."""
+
+import numpy as np
+
+from halfpoint.tournament.cards import Cards
+from halfpoint.tournament.dutch import criteria
+from halfpoint.tournament.dutch.completion import complete
+from halfpoint.tournament.dutch.criteria import PLAYER, compiled
+from halfpoint.tournament.dutch.groups import ROWS, pair_group
+
+
+def pair_round(
+    cards: Cards, slot: int, seeds: np.ndarray, waiting: np.ndarray, white_first: np.ndarray, win: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each player's opponent or -1, and whether they have Black, as arrays (player, lane).
+
+    `seeds` is the starting list, `waiting` marks who is to be paired, and `white_first` is each lane's drawn colour.
+    """
+    last = slot == cards.score.shape[1] - 1
+    leading = slot * win // 2 if last else 2**30
+    parts = (cards.opponent, cards.score, cards.black, cards.played)
+    return _pair_lanes(
+        *parts, slot, seeds.astype(np.int32), waiting, white_first, win, leading, np.zeros(len(seeds), PLAYER)
+    )
+
+
+@compiled
+def _pair_lanes(
+    opponent: np.ndarray,
+    score: np.ndarray,
+    black: np.ndarray,
+    played: np.ndarray,
+    slot: int,
+    seeds: np.ndarray,
+    waiting: np.ndarray,
+    white_first: np.ndarray,
+    win: int,
+    leading: int,
+    field: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    players, _, lanes = score.shape
+    paired, has_black = np.full((players, lanes), -1, np.int32), np.zeros((players, lanes), np.bool_)
+    met, mate = np.zeros((players, players), np.bool_), np.empty(players + 1, np.int32)
+    listed, work = seeds[waiting[seeds]], np.empty((ROWS, players + 1), np.int64)
+    for lane in range(lanes):
+        _read_cards(
+            opponent[:, :, lane], score[:, :, lane], black[:, :, lane], played[:, :, lane], slot, win, field, met
+        )
+        for number in range(players):
+            player = field[seeds[number]]
+            player.number, player.top = number, player.score > leading
+            criteria.set_preference(player)
+        order = _by_score(field, listed)
+        _pair_all(field, met, order, mate, work)
+        for own in order:
+            other = mate[own]
+            if other < players and paired[own, lane] < 0:
+                paired[own, lane], paired[other, lane] = other, own
+                white = criteria.higher_has_white(field[own], field[other], white_first[lane])
+                has_black[own, lane], has_black[other, lane] = not white, white
+        for own in range(players):
+            for past in range(slot):
+                met[own, opponent[own, past, lane]] = False
+    return paired, has_black
+
+
+@compiled
+def _read_cards(
+    opponent: np.ndarray,
+    score: np.ndarray,
+    black: np.ndarray,
+    played: np.ndarray,
+    slot: int,
+    win: int,
+    field: np.ndarray,
+    met: np.ndarray,
+) -> None:
+    for player in field:
+        player.score = player.games = player.balance = player.blacks = player.down = player.up = 0
+        player.had_bye = False
+    for past in range(slot):
+        for own in range(len(field)):
+            player, other = field[own], opponent[own, past]
+            if played[own, past]:
+                met[own, other], colour = True, np.int32(black[own, past])
+                player.games, player.balance = player.games + 1, player.balance + 1 - 2 * colour
+                player.blacks = player.blacks << 1 | colour
+                gap = player.score - field[other].score
+            else:
+                gap = np.int64(score[own, past] > 0)
+                player.had_bye |= score[own, past] == win
+            player.down, player.up = player.down << 1 | (gap > 0), player.up << 1 | (gap < 0)
+        for own in range(len(field)):
+            field[own].score += score[own, past]
+
+
+@compiled
+def _by_score(field: np.ndarray, listed: np.ndarray) -> np.ndarray:
+    """A counting sort, which keeps the starting order among equals."""
+    most = 0
+    for own in listed:
+        most = max(most, field[own].score)
+    starts, order = np.zeros(most + 2, np.int32), np.empty_like(listed)
+    for own in listed:
+        starts[most - field[own].score + 1] += 1
+    for step in range(most):
+        starts[step + 1] += starts[step]
+    for own in listed:
+        order[starts[most - field[own].score]] = own
+        starts[most - field[own].score] += 1
+    return order
+
+
+@compiled
+def _pair_all(field: np.ndarray, met: np.ndarray, order: np.ndarray, mate: np.ndarray, work: np.ndarray) -> None:
+    """Take the score groups from the top. Whoever is left over in one floats into the next."""
+    mate[:] = -1
+    group, floats, size, start = np.empty_like(order), work[ROWS - 1], 0, 0
+    while start < len(order):
+        movers, stop = size, _end_of_group(field, order, start)
+        for at in range(start, stop):
+            group[size], size = order[at], size + 1
+        below = order[stop : _end_of_group(field, order, stop)]
+        for at in range(size):
+            floats[at] = _float_cost(field, met, group[at], field[order[start]].score, below)
+        pair_group(field, met, group[:size], movers, floats, mate, work)
+        before, size, start = size, 0, stop
+        for at in range(before):
+            if mate[group[at]] < 0:
+                group[size], size = group[at], size + 1
+    if size == 1 and not field[group[0]].had_bye:
+        mate[group[0]] = len(field)
+    elif size:
+        complete(field, met, order, mate)
+
+
+@compiled
+def _end_of_group(field: np.ndarray, order: np.ndarray, start: int) -> int:
+    stop = start
+    while stop < len(order) and field[order[stop]].score == field[order[start]].score:
+        stop += 1
+    return stop
+
+
+@compiled
+def _float_cost(field: np.ndarray, met: np.ndarray, own: int, level: int, below: np.ndarray) -> int:
+    player = field[own]
+    cost = criteria.FLOAT + criteria.FLOAT_FURTHER * min(player.score - level, 8)
+    cost += criteria.DOWN_AGAIN * (player.down & 1) + criteria.DOWN_BEFORE * (player.down >> 1 & 1)
+    for other in below:
+        if not met[own, other] and criteria.colours_allow(player, field[other]):
+            return cost
+    return cost + (criteria.STRANDED if len(below) else criteria.NO_BYE * player.had_bye)

@@ -1,0 +1,57 @@
+"""A knockout: mini-matches up a fixed bracket. Players are ranked by how far they get."""
+
+import numpy as np
+
+from halfpoint.data.errors import InputError
+from halfpoint.data.event import Event
+from halfpoint.tournament.cards import ledger, totals
+from halfpoint.tournament.certainty import CLINCHED, ELIMINATED, OPEN
+from halfpoint.tournament.duels import Duels
+from halfpoint.tournament.formats.plan import Finish, Format, Plan, Prospects
+from halfpoint.tournament.odds import Odds
+from halfpoint.tournament.pair_odds import Roll, check_field
+from halfpoint.tournament.places import by_points
+
+
+def _check(event: Event) -> None:
+    check_field(event)
+    if event._seeding.unsettled:
+        raise InputError(f"{event.name}: {event._seeding.unsettled}")
+
+
+def knockout(event: Event, odds: Odds) -> Plan:
+    duels, matches = Duels(event, odds), event._mini_matches
+    bracket, now = np.array([duels.number[name] for name in event._seeding.bracket]), ledger(event, with_due=True)
+    stages, points_now = len(bracket).bit_length() - 1, totals(now, event.players)
+    third_place = len(event.players) > 3 and (event.rules.third_place or any(match.for_third for match in matches))
+
+    def play(draws: np.ndarray, rng: np.random.Generator, roll: Roll) -> Finish:
+        ways, lanes = duels.pending.play(draws, rng), np.arange(len(draws))
+        points = np.repeat(points_now[:, None], len(draws), axis=1)
+        alive = losers = np.repeat(bracket[:, None], len(draws), axis=1)
+        merit = np.zeros_like(points)  # two for each stage survived, and one for third place
+        for _ in range(stages):
+            if len(alive) == 2 and third_place:
+                merit[duels.play(losers, draws, ways, points, rng, roll)[0], lanes] += 1
+            alive, losers, playoff = duels.play(alive, draws, ways, points, rng, roll)
+            merit[alive, lanes] += 2
+        return Finish(points, by_points(merit), playoff[0], duels.pending.next_round(ways))
+
+    return Plan(
+        duels.pending,
+        duels.pairs.speed.odds.size,
+        int(points_now.max()) + stages * duels.length * int(duels.scores.max()),
+        (4 + duels.length) * len(bracket),
+        duels.pairs.playing(play),
+        kernels=False,
+        on_points=False,
+    )
+
+
+def _prospects(event: Event) -> Prospects:
+    out = {match.other(match.winner) for match in event._mini_matches if match.winner}
+    still_in = OPEN if len(out) < len(event.players) - 1 else CLINCHED
+    return [ELIMINATED if name in out else still_in for name in event.players], {}
+
+
+KNOCKOUT = Format(knockout, _prospects, _check)
