@@ -11,9 +11,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from baselines import RESULTS, predictors
+from pairing import approximate
 
 import halfpoint as hp
 from halfpoint.data.berger import table
+from halfpoint.tournament.cards import deal, ledger
 
 
 def online_games(count: int) -> pd.DataFrame:
@@ -27,6 +29,22 @@ def online_games(count: int) -> pd.DataFrame:
     result = pd.array(list(RESULTS), "str").take((logits + rng.gumbel(size=logits.shape)).argmax(axis=0))
     accounts = {f"{side}_id": pd.Series(rng.integers(5000, size=count)).astype("str") for side in ("white", "black")}
     return pd.DataFrame({"result": result, "white_rating": white, "black_rating": black, "turns": turns, **accounts})
+
+
+def open_swiss(players: int, played: int, rounds: int) -> hp.Event:
+    rng, rows = np.random.default_rng(0), []
+    ratings = np.sort(rng.normal(2100, 200, players).round())[::-1]
+    boards = [(seed, seed + players // 2)[:: -1 if seed % 2 else 1] for seed in range(players // 2)]
+    for slot in range(played):
+        for a, b in boards:
+            lead = (ratings[a] - ratings[b]) / 250
+            result = list(RESULTS)[(rng.gumbel(size=3) + np.array([lead, 0, -lead])).argmax()]
+            rows.append((slot + 1, f"P{a}", f"P{b}", result, ratings[a], ratings[b]))
+        games = pd.DataFrame(rows, columns=["round", "white", "black", "result", "white_elo", "black_elo"])
+        event = hp.load(games, rules="grand-swiss", rounds=rounds)
+        cards = deal(ledger(event), [f"P{seed}" for seed in range(players)], rounds=rounds)[0]
+        boards = approximate(cards, slot + 1, np.arange(players), np.ones(players, bool))
+    return event
 
 
 def prepared(name: str, size: int, folder: Path) -> Callable[[], object]:
@@ -48,6 +66,9 @@ def prepared(name: str, size: int, folder: Path) -> Callable[[], object]:
         )
         hp.fit("davidson", event, method="map")
         return lambda: hp.forecast(event)
+    if name == "swiss":
+        hp.fit("davidson", (event := open_swiss(size, 5, 9)).after_round(0), method="map")
+        return lambda: hp.forecast(event, sims=20_000)
     if name == "simulations":
         event = hp.load("candidates-2022").after_round(9)
         hp.forecast(event, fit := hp.fit("davidson", event), sims=10**6)

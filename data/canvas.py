@@ -1,6 +1,7 @@
 """The look that every plot shares: large type, and colours that colour-blind readers can tell apart."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -17,8 +18,9 @@ TYPE = 13
 
 
 def colours(names: Iterable[str]) -> dict[str, str]:
-    """By name, not by rank, so that a player keeps one colour in every plot of an event."""
-    return {name: PALETTE[at % len(PALETTE)] for at, name in enumerate(sorted(set(names)))}
+    """By name, so that a player keeps one colour throughout an event. With too many for that, in the order given."""
+    distinct = list(dict.fromkeys(names))
+    return dict(zip(sorted(distinct) if len(distinct) <= len(PALETTE) else distinct, cycle(PALETTE)))
 
 
 def literal(text: object, longest: int = 60) -> str:

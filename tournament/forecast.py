@@ -16,6 +16,7 @@ from halfpoint.data.swiss import last_paired
 from halfpoint.tournament import plots
 from halfpoint.tournament.odds import Odds, by_colour
 from halfpoint.tournament.stakes import GAME, rooting
+from halfpoint.tournament.standings import contenders
 
 CHANCES = ["p_white", "p_draw", "p_black"]
 _LONGEST_PATH = 200  # games; a longer one is left out of the JSON
@@ -85,17 +86,17 @@ class Forecast(Shown):
         return self.games.empty and bool((self.final_points.max(axis=1) == 1).all())
 
     @property
+    def rounds_unpaired(self) -> int:
+        event = self.event
+        return (event.rounds or 0) - last_paired(event.games) if event._shape.paired_by_results else 0
+
+    @property
     def remaining(self) -> str:
         """What is still to be played, in words."""
-        rounds = (self.event.rounds or 0) - last_paired(self.event.games) if self.event._shape.paired_by_results else 0
-        games = f"{plural(len(self.games), 'game')} to play"
-        return (
-            games
-            if not rounds
-            else f"{games} and {plural(rounds, 'round')} to pair"
-            if len(self.games)
-            else f"{plural(rounds, 'round')} to pair"
-        )
+        games, rounds = plural(len(self.games), "game"), plural(self.rounds_unpaired, "more round")
+        if not self.rounds_unpaired:
+            return f"{games} to play"
+        return f"{games} and {rounds} to play" if len(self.games) else f"{rounds} to play"
 
     def heat_maps(self) -> dict[str, pd.DataFrame]:
         """`final_points` and `ranks` for the leaders, without the columns that are all but empty."""
@@ -112,7 +113,7 @@ class Forecast(Shown):
     def plot_odds(self, ax: Axes = None) -> Axes:
         """Each player's chance of the title."""
         title = self.event.name if self.is_over else f"{self.event.name}, with {self.remaining}"
-        return plots.odds(self.table, title, self.is_over, ax)
+        return plots.odds(self.table, contenders(self.event), title, self.is_over, ax)
 
     def plot_points(self, ax: Axes = None) -> Axes:
         """A heat map of final points."""
@@ -125,7 +126,7 @@ class Forecast(Shown):
     def plot_colours(self, ax: Axes = None) -> Axes:
         """P(win) against P(draw), as White and as Black, over lines of equal expected score."""
         leaders = list(self.table.index[: plots.MOST_PLAYERS - 2])
-        return plots.by_colour(by_colour(self.event, self._odds, leaders), self.event.players, ax)
+        return plots.by_colour(by_colour(self.event, self._odds, leaders), contenders(self.event), ax)
 
     def to_dict(self) -> dict[str, Any]:
         """What `halfpoint forecast --json` prints."""

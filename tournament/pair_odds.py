@@ -14,7 +14,8 @@ from halfpoint.tournament.pending import as_thresholds, chances_of, endings
 from halfpoint.tournament.speed import Speed
 
 MOST_PLAYERS = 1500
-_MOST_WORKED = 25 * MOST_HELD  # pairs times draws in a whole forecast
+_USUAL_WORK, _MOST_WORK = 30_000_000, 100_000_000  # pairs times draws in a whole forecast
+_ENOUGH_DRAWS = 320
 _ROWS = 2**15  # of a table of pairings
 
 type Roll = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]  # White, Black, lane -> the way that it ends
@@ -31,7 +32,8 @@ class PairOdds:
         """`members` are the players who may yet be paired, and `listed` counts the games whose players are known."""
         self.event, self.members = event, np.array(members, int)
         pairs = max(len(members) ** 2, 1)
-        self.speed = Speed(event, thinned(odds, max(listed, pairs * MOST_HELD // _MOST_WORKED)))
+        draws = max(_USUAL_WORK // pairs, min(_ENOUGH_DRAWS, _MOST_WORK // pairs))
+        self.speed = Speed(event, thinned(odds, max(listed, MOST_HELD // draws)))
         self.at_once = int(np.clip(MOST_HELD // 2 // pairs, 1, -(-self.speed.odds.size // BATCHES)))
         self.seat = np.zeros(len(event.players), int)
         self.seat[self.members] = range(len(members))

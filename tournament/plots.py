@@ -11,8 +11,8 @@ from halfpoint.data.chances import percent, title_chance
 MOST_PLAYERS = 16
 
 
-def odds(table: pd.DataFrame, title: str, exact: bool, ax: Axes) -> Axes:
-    colour, table = colours(table.index), table.head(MOST_PLAYERS)
+def odds(table: pd.DataFrame, players: Sequence[str], title: str, exact: bool, ax: Axes) -> Axes:
+    colour, table = colours(players), table.head(MOST_PLAYERS)
     ax = canvas(ax, title, "Chance of the title", height=1.6 + 0.45 * len(table))
     bars = ax.barh(range(len(table)), table["p_win"], color=[colour[name] for name in table.index])
     labels = [title_chance(p, status, exact) for p, status in zip(table["p_win"], table["status"], strict=True)]

@@ -20,7 +20,8 @@ def stakes_of(games: pd.DataFrame, titles: np.ndarray, names: pd.Index) -> pd.Da
         error = np.sqrt(given * (1 - given) / times)
     now = np.nansum(chance * given, axis=1, keepdims=True)
     # Over a large field, simulation error alone would add up to a swing.
-    moved = np.where((given - now) ** 2 * times > 9 * now * (1 - now) * (1 - chance), abs(given - now), 0)
+    flukes = 4 + 2 * np.log(max(3 * (now > 0.001).sum(), 1))  # a squared z that so many comparisons seldom reach
+    moved = np.where((given - now) ** 2 * times > flukes * now * (1 - now) * (1 - chance), abs(given - now), 0)
     swing = np.nansum(chance * moved, axis=(1, 2), keepdims=True) / 2
     index = pd.MultiIndex.from_product([range(len(games)), OUTCOMES, names], names=["game", "outcome", "player"])
     columns = {"swing": swing, "p_outcome": chance, "p_win": given, "p_win_se": error}
@@ -33,10 +34,10 @@ def stakes_of(games: pd.DataFrame, titles: np.ndarray, names: pd.Index) -> pd.Da
 
 def rooting(stakes: pd.DataFrame, player: str) -> pd.DataFrame:
     """The player's odds under each outcome, and the one to `root_for`: none if simulation error could explain it."""
-    rows = []
+    rows, sigmas = [], 1 + np.sqrt(2 * np.log(3 * max(stakes["game"].nunique(), 3)))  # more games, more flukes
     for _, own in stakes[stakes["player"] == player].groupby("game", sort=False):
         best, worst = own.loc[own["p_win"].idxmax()], own.loc[own["p_win"].idxmin()]
-        clear = best["p_win"] - worst["p_win"] > 3 * np.hypot(best["p_win_se"], worst["p_win_se"])
+        clear = best["p_win"] - worst["p_win"] > sigmas * np.hypot(best["p_win_se"], worst["p_win_se"])
         near = own["p_win"] >= best["p_win"] - 2 * np.hypot(best["p_win_se"], own["p_win_se"])
         wanted = " or ".join(own["outcome"][near]) if clear else None
         rows.append((*best[GAME], *own["p_win"], wanted, best["p_win"] - worst["p_win"]))

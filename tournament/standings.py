@@ -96,12 +96,18 @@ def standings_of(event: Event) -> Standings:
     table["split_by"] = None
     if event.format == "knockout":
         table["out_in_round"], merit = exits(event)
-        table["rank"], table["_order"] = by_points(merit.to_numpy()[:, None])[:, 0] + 1, -points
+        table["rank"], table["_order"] = by_points(merit.to_numpy()[:, None])[:, 0] + 1, -table["rating"]
     elif event.rules.tiebreaks or event.rules.playoff or event.counts["playoff"]:
         _break_ties(event, games, table, notices)
     order = ["rank", "_order"] if "_order" in table else ["rank"]
     table = table.sort_index().sort_values(order, kind="stable").drop(columns=order[1:])
     return Standings(event, table, (*event.notices, *notices))
+
+
+def contenders(event: Event) -> list[str]:
+    """Everyone, roughly by their hopes: so that in a large field those who are plotted get different colours."""
+    wins = totals(ledger(event), event.players) / Field(event.rules).win
+    return list((event.ratings.fillna(0) / 150 + wins).sort_values(ascending=False, kind="stable").index)
 
 
 def rules_notices(event: Event, games: pd.DataFrame) -> list[str]:

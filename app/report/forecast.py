@@ -74,7 +74,7 @@ def odds(forecast: Forecast, everything: bool) -> list[Block]:
     note = f"Wins is the title, {ties}; ± is its Monte Carlo error. Outright and 1st or tied are on points."
     if rules.playoff:
         note += f" Chance of a play-off: {percent(forecast.p_playoff, over or 'clinched' in set(table['status']))}."
-    if forecast.event.format == "swiss" and "pair" in forecast.remaining:
+    if forecast.event.format == "swiss" and forecast.rounds_unpaired:
         note += " Rounds not yet paired are paired in each simulation, by an approximation of the Dutch system."
     return _odds_table(forecast, columns, note)
 
@@ -135,7 +135,7 @@ def next_round(forecast: Forecast, everything: bool) -> list[Block]:
         moved = (given.max(axis=1) - given.min(axis=1)).nlargest(2)
         enough = game.drop_duplicates("outcome")["p_outcome"].to_numpy() * forecast.sims >= FEWEST
         noise = game.groupby("player")["p_win_se"].max()[moved.index]
-        for name in moved.index[(moved >= 0.01) & (moved > 4 * noise)]:
+        for name in moved.index[(moved >= 0.01) & (moved > 5 * noise) & (first["swing"] > 0)]:
             rows.append(
                 (
                     f"  title for {name}",
@@ -177,6 +177,7 @@ def one_player(forecast: Forecast, name: str) -> list[Block]:
     blocks: list[Block] = [Heading(f"{name}: {title_chance(own['p_win'], own['status'], forecast.is_over)}")]
     if own["status"] != "open":
         return blocks
+    rooting = forecast.rooting(name)
     marks = {"white": "1-0", "draw": "draw", "black": "0-1", "or": "or"}
     rows = [
         (
@@ -184,7 +185,9 @@ def one_player(forecast: Forecast, name: str) -> list[Block]:
             *(percent(game[f"if_{o}"]) for o in ("white", "draw", "black")),
             " ".join(marks[w] for w in game["root_for"].split()) if pd.notna(game["root_for"]) else "",
         )
-        for game in forecast.rooting(name).head(SHOWN_GAMES).to_dict("records")
+        for game in (rooting.dropna(subset="root_for") if len(rooting) > SHOWN_GAMES else rooting)
+        .head(SHOWN_GAMES)
+        .to_dict("records")
     ]
     if rows:
         blocks.append(Table(("Title odds after", "1-0", "Draw", "0-1", "Root for"), rows, (0, 4)))

@@ -1,5 +1,6 @@
 """The forecast as a page to publish: odds, timeline, the next round, heat maps, crosstable, and how it was made."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from halfpoint.report.standings import crosstable
 from halfpoint.tournament.conditional import titles_by_results
 from halfpoint.tournament.forecast import Forecast
 from halfpoint.tournament.simulate import format_of
-from halfpoint.tournament.standings import standings_of
+from halfpoint.tournament.standings import contenders, standings_of
 
 MOST_BARS = 14
 MOST_PICKS = 7
@@ -23,7 +24,7 @@ EFFORT = 3e8  # roughly, the numbers worked through for the picks
 
 
 def story(forecast: Forecast, timeline: Any) -> list[Block | Picture | Widget]:
-    table, colour = forecast.table.head(MOST_BARS), colours(forecast.event.players)
+    table, colour = forecast.table.head(MOST_BARS), colours(contenders(forecast.event))
     bars = [
         {"name": name, "p": p, "text": title_chance(p, status, forecast.is_over), "colour": colour[name]}
         for name, p, status in zip(table.index, table["p_win"], table["status"], strict=True)
@@ -32,7 +33,7 @@ def story(forecast: Forecast, timeline: Any) -> list[Block | Picture | Widget]:
         f"{sections.state(forecast)}. From {plural(forecast.sims, 'simulated tournament')}.",
         Heading("Who takes the title"),
         Widget("bars", {"rows": bars}),
-        *sections.odds(forecast, everything=False),
+        *_folded(sections.odds(forecast, everything=True)),
         *sections.first_place(forecast, everything=False),
     ]
     if timeline:
@@ -41,15 +42,31 @@ def story(forecast: Forecast, timeline: Any) -> list[Block | Picture | Widget]:
     if not forecast.stakes.empty:
         blocks += [Heading("The next round"), _picks(forecast, bars), *sections.next_round(forecast, everything=False)]
     blocks += [Heading("Where they will finish"), "Each figure is a chance in percent; under 0.5 is left blank."]
-    blocks += [_heat_map(name, chances) for name, chances in forecast.heat_maps().items()]
-    blocks += [Heading("The crosstable"), *crosstable(standings_of(forecast.event), everything=True, for_page=True)]
+    maps = forecast.heat_maps()
+    blocks += [_heat_map(name, maps[name]) for name in (maps if forecast.stages.empty else ["Rank"])]
+    blocks += [
+        Heading("The crosstable"),
+        *_folded(crosstable(standings_of(forecast.event), everything=True, for_page=True)),
+    ]
     if notices := [*forecast.notices, *forecast.about["diagnostics"]["warnings"]]:
         blocks += [Heading("Notices"), *notices]
     return [*blocks, Heading("How it was made"), *sections.method(forecast)]
 
 
+def _folded(blocks: list[Block]) -> list[Block | Widget]:
+    """A long table shows its leaders, and the rest on request."""
+    table, *notes = blocks
+    if not isinstance(table, Table) or len(table.rows) <= sections.SHOWN_PLAYERS:
+        return [table, *notes]
+    leaders, rest = (
+        replace(table, rows=rows)
+        for rows in (table.rows[: sections.SHOWN_PLAYERS], table.rows[sections.SHOWN_PLAYERS :])
+    )
+    return [leaders, Widget("more", {"summary": plural(len(rest.rows), "more player"), "table": rest}), *notes]
+
+
 def _heat_map(name: str, chances: pd.DataFrame) -> Table:
-    rows = [(str(player), *(f"{100 * p:.0f}" if p >= 0.005 else "" for p in row)) for player, row in chances.iterrows()]
+    rows = [(str(player), *(f"{100 * p:.0f}" if p > 0.005 else "" for p in row)) for player, row in chances.iterrows()]
     shades = np.pad(chances.to_numpy() / chances.max(axis=None), ((0, 0), (1, 0)))
     return Table((name, *(f"{column:g}" for column in chances)), rows, shades=shades.tolist())
 
@@ -57,7 +74,7 @@ def _heat_map(name: str, chances: pd.DataFrame) -> Table:
 def _picks(forecast: Forecast, bars: list[dict[str, Any]]) -> Widget:
     event = forecast.event
     plan = format_of(event).plan(event, forecast._odds)
-    affordable = int(np.clip(EFFORT / plan.width, 20_000, 2_000_000))
+    affordable = int(np.clip(EFFORT / plan.width / (1 if plan.kernels else 2.5), 20_000, 2_000_000))
     count = min(MOST_PICKS, int(np.log(affordable / 500) / np.log(3)))
     games = forecast.stakes.drop_duplicates("game").head(count)
     sims = min(affordable, 3 ** len(games) * max(forecast.sims // 10, 500))

@@ -21,6 +21,7 @@ from halfpoint.studies.forecast import DEFAULT_MODEL, check_forecastable
 from halfpoint.studies.tasks import Task, run_tasks
 from halfpoint.tournament.forecast import Forecast
 from halfpoint.tournament.simulate import SIMS, simulate
+from halfpoint.tournament.standings import contenders
 
 COLUMNS = ["points", "expected_points", "p_win", "p_win_se", "status"]
 
@@ -44,7 +45,7 @@ class Timeline(Shown):
 
     def plot_odds(self, ax: Axes = None) -> Axes:
         """The leaders' odds by round."""
-        return plots.odds_by_round(self.odds, self.event.players, self.event.name, ax)
+        return plots.odds_by_round(self.odds, contenders(self.event), self.event.name, ax)
 
     def to_dict(self) -> dict[str, Any]:
         """What `halfpoint timeline --json` prints."""

@@ -14,7 +14,7 @@ import numpy as np
 from halfpoint.inference.compiler.unroll import FUNCTIONS, Listing, on_symbols, text
 from halfpoint.inference.density import Density
 
-MOST_GAMES = 700
+MOST_GAMES, MOST_PARAMETERS = 700, 3000
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_uint64, *[ctypes.c_void_p] * 4)
 
 # out = start + x @ columns, sixteen numbers at a time. It is the same for every model, and so is worth optimising.
@@ -70,9 +70,9 @@ define i64 @logp(i64 %size, ptr %x, ptr %gradient, ptr %value, ptr %data) {{
   %stretch = getelementptr [{padded} x double], ptr %data, i64 2
   %pull = getelementptr [{padded} x double], ptr %stretch, i64 {size}
   %affine = inttoptr i64 {affine} to ptr
-  call void %affine(ptr %point, ptr %data, ptr %stretch, ptr %x, i64 {size}, i64 {panels})
+  {stretch}
   %logp = call double @density(ptr %point, ptr %slopes)
-  call void %affine(ptr %point, ptr %zeros, ptr %pull, ptr %slopes, i64 {size}, i64 {panels})
+  {pull}
   call void @llvm.memcpy.p0.p0.i64(ptr %gradient, ptr %point, i64 {bytes}, i1 false)
   store double %logp, ptr %value
   %slope = load double, ptr %point
@@ -107,40 +107,52 @@ class MachineCode:
 
 
 def machine_code(density: Density, centre: np.ndarray, root: np.ndarray) -> MachineCode | None:
-    if density.games > MOST_GAMES or not isinstance(density.program.gradient.code, str):
+    """A vector as `root` stands for a diagonal matrix."""
+    if (
+        density.games > MOST_GAMES
+        or density.size > MOST_PARAMETERS
+        or not isinstance(density.program.gradient.code, str)
+    ):
         return None
     padded = -(-density.size // 16) * 16
     data = np.pad(np.vstack([centre, 0 * centre, root.T, root]), ((0, 0), (0, padded - density.size)))
     try:
-        code = MachineCode(_compiled(_source(density, padded)), np.ascontiguousarray(data))
+        code = MachineCode(
+            _compiled(_source(density, padded, None if root.ndim == 2 else (centre, root))), np.ascontiguousarray(data)
+        )
     except (ArithmeticError, AttributeError, KeyError, RuntimeError, TypeError, ValueError):
         return None
     for x in np.random.default_rng(0).normal(size=(3, density.size)):
-        (value, gradient), found = density.at(centre + root @ x), code(x)
-        if not np.allclose(np.append(*found), np.append(value, gradient @ root), 1e-7, 1e-7):
+        value, gradient = density.at(centre + (root @ x if root.ndim == 2 else root * x))
+        expected = np.append(value, gradient @ root if root.ndim == 2 else gradient * root)
+        if not np.allclose(np.append(*code(x)), expected, 1e-7, 1e-7):
             return None
     return code
 
 
-def _source(density: Density, padded: int) -> str:
+def _source(density: Density, padded: int, diagonal: tuple[np.ndarray, np.ndarray] | None) -> str:
     listing, point = Listing(), np.empty((density.size, 1), object)
     for at in range(density.size):
         point[at] = listing.write(
             f"load double, ptr {listing.write(f'getelementptr double, ptr %point, i64 {at}').name}"
         )
+    centre, scale = diagonal or (np.zeros(density.size), np.ones(density.size))
     with np.errstate(all="ignore"):
-        logp, *slopes = on_symbols(density.bound_gradient[0])(*density.split(point))
+        logp, *slopes = on_symbols(density.bound_gradient[0])(*density.split(point * scale[:, None] + centre[:, None]))
     stores = [
         f"%g{at} = getelementptr double, ptr %slopes, i64 {at}\nstore double {text(slope)}, ptr %g{at}"
-        for at, slope in enumerate(np.concatenate(slopes, axis=None))
+        for at, slope in enumerate(np.concatenate(slopes, axis=None) * scale)
     ]
+    copy = f"call void @llvm.memcpy.p0.p0.i64(ptr %point, ptr {{2}}, i64 {8 * density.size}, i1 false)"
+    turn = f"call void %affine(ptr %point, ptr {{0}}, ptr {{1}}, ptr {{2}}, i64 {density.size}, i64 {padded // 16})"
     return _MODULE.format(
+        stretch=(copy if diagonal else turn).format("%data", "%stretch", "%x"),
+        pull=(copy if diagonal else turn).format("%zeros", "%pull", "%slopes"),
         declarations="\n".join(f"declare double @{name}(double)" for name in sorted(set(FUNCTIONS.values()))),
         body="\n".join([str(listing), *stores, f"ret double {text(logp.item())}"]),
         size=density.size,
         bytes=8 * density.size,
         padded=padded,
-        panels=padded // 16,
         affine=_affine().get_function_address("affine"),
     )
 

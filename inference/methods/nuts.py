@@ -37,7 +37,7 @@ def nuts(density: Density, draws: int, rng: np.random.Generator) -> Sample:
     def start(seed: int) -> np.ndarray:
         return np.random.default_rng(seed).normal(size=density.size)
 
-    native = machine_code(density, centre, root) if small else None
+    native = machine_code(density, centre, root)
     # Threads help only where the interpreter is idle: in machine code, or inside NumPy's long loops.
     long_loops = density.games >= LONG_LOOP and density.program.is_source
     cores = min(threads(), CHAINS) if native or long_loops else 1

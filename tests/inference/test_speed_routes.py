@@ -34,6 +34,15 @@ def test_small_fits_run_as_machine_code(name, round_9, monkeypatch):
     assert made[0] is not None
 
 
+def test_many_parameters_run_as_machine_code_without_a_matrix(round_9, round_9_fit, monkeypatch):
+    made, make = [], nuts.machine_code
+    monkeypatch.setattr(nuts, "machine_code", lambda *arguments: made.append(make(*arguments)) or made[0])
+    monkeypatch.setattr(nuts, "NEWTON_SIZE", 0)
+    found, usual = runner.run(hp.models("candidates"), round_9).table, round_9_fit.table
+    error = usual["sd"] * np.sqrt(1 / found["ess"] + 1 / usual["ess"])
+    assert made[0] is not None and (abs(found["mean"] - usual["mean"]) < 4.5 * error).all()
+
+
 @pytest.mark.parametrize("broken", ["machine code", "private API", "both"])
 def test_each_fallback_samples_the_same_posterior(broken, monkeypatch):
     if broken != "private API":
