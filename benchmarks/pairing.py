@@ -59,7 +59,7 @@ def both_ways(event: hp.Event, fit: hp.Fit, seed: int) -> tuple[np.ndarray, list
     games, count, rng = ledger(event, with_due=True), len(event.players), np.random.default_rng(seed)
     (known, _), seeds = deal(games, event.players, finished=True, rounds=event.rounds), starting_list(event)
     waiting = deal(games, event.players, rounds=event.rounds)[0].counted != known.counted
-    everyone = event.pairings(np.repeat(event.players, count), np.tile(event.players, count))
+    everyone = event._pairings(np.repeat(event.players, count), np.tile(event.players, count))
     chances = fit.take(rng.integers(fit.size, size=1)).chances(everyone).reshape(count, count, 3).cumsum(axis=2)
     dice, titles, matched = rng.random(known.score.shape[:2]), [], []
     for pairer in (approximate, exact):

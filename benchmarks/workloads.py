@@ -14,7 +14,7 @@ from baselines import RESULTS, predictors
 from pairing import approximate
 
 import halfpoint as hp
-from halfpoint.data.berger import table
+from halfpoint.data.scheduling.berger import table
 from halfpoint.tournament.cards import deal, ledger
 
 

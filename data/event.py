@@ -10,18 +10,18 @@ import pandas as pd
 
 from halfpoint.data import limits
 from halfpoint.data.assumptions import with_assumed
-from halfpoint.data.bracket import with_games_due
 from halfpoint.data.cache import digest
 from halfpoint.data.cleaning.names import probable_doubles
 from halfpoint.data.errors import InputError, whole_number
-from halfpoint.data.mini_matches import MiniMatch, mini_matches
 from halfpoint.data.results import PENDING
 from halfpoint.data.rules import Rules
-from halfpoint.data.schedule import complete, report_gaps
-from halfpoint.data.seeding import Seeding
+from halfpoint.data.scheduling.bracket import with_games_due
+from halfpoint.data.scheduling.fixed import complete, report_gaps
+from halfpoint.data.scheduling.mini_matches import MiniMatch, mini_matches
+from halfpoint.data.scheduling.seeding import Seeding
+from halfpoint.data.scheduling.swiss import with_absences
+from halfpoint.data.scheduling.withdrawals import Withdrawals, forfeited
 from halfpoint.data.shape import SCORING, Shape
-from halfpoint.data.swiss import with_absences
-from halfpoint.data.withdrawals import Withdrawals, forfeited
 
 FIRST_COLUMNS = [
     "round",
@@ -108,16 +108,18 @@ class Event:
         return int(rounds.fillna(0).to_numpy().max(initial=0))
 
     @property
-    def listed(self) -> int:
+    def _listed(self) -> int:
         """How many games the source itself lists."""
         return len(self._records)
 
     @cached_property
-    def doubles(self) -> list[tuple[str, str]]:
-        """Pairs of names in a round-robin that are probably one person."""
-        return probable_doubles(self._records) if self._shape.all_play_all else []
+    def _doubles(self) -> list[tuple[str, str]]:
+        """Pairs of names that are probably one person. In a Swiss people do come and go, so it asks for more."""
+        if self.format == "swiss" and not self._seeding.numbered:
+            return probable_doubles(self._records, 0.85)
+        return probable_doubles(self._records, 0.6) if self._shape.all_play_all else []
 
-    def assuming(self, *results: str) -> "Event":
+    def _assuming(self, *results: str) -> "Event":
         """The event with results such as "Caruana beats Nepo" entered, each for that pair's next game."""
         games, notices = self.games, list(self.notices)
         for text in results:
@@ -168,24 +170,24 @@ class Event:
             _withdrawals=replace(self._withdrawals, named=left),
         )
 
-    def under(self, rules: Rules) -> "Event":
+    def _under(self, rules: Rules) -> "Event":
         """The same games under other tie-breaks and play-offs."""
         other = replace(self, rules=rules)
         vars(other)["_completed"] = self._completed  # the schedule doesn't depend on them
         return other
 
-    def with_only(self, games: pd.DataFrame, everyone: bool = False) -> "Event":
+    def _with_only(self, games: pd.DataFrame, everyone: bool = False) -> "Event":
         """Some of the rows of `games`, as a plain collection that knows nothing of the others."""
         present = {*games["white"], *games["black"]}
         roster = tuple(name for name in self.players if everyone or name in present)
         return Event(self.name, roster, games.reset_index(drop=True))
 
     @cached_property
-    def fingerprint(self) -> str:
+    def _fingerprint(self) -> str:
         """A digest that differs between any two events that do."""
         return digest(*(getattr(self, part.name) for part in fields(self)))
 
-    def pairings(self, white: Any, black: Any) -> pd.DataFrame:
+    def _pairings(self, white: Any, black: Any) -> pd.DataFrame:
         """Games that might be played between these players, in the conditions of the next real one."""
         games = pd.DataFrame({"white": pd.array(white, "str"), "black": pd.array(black, "str")})
         for name, value in self._conditions.items():

@@ -68,6 +68,8 @@ def read_event_file(path: Path) -> EventFile:
         )
 
     chosen = {key: table[key] for key in options if key in table}
+    if bracket and chosen.setdefault("format", "knockout") != "knockout":
+        raise InputError(f"{where} has a bracket, so its format must be knockout.")
     if "rules" in chosen:
         chosen["rules"] = find_rules(chosen["rules"], path.parent)
     files = tuple(text if "://" in text else str(path.parent / Path(text).expanduser()) for text in games)

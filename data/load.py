@@ -11,7 +11,6 @@ import pandas as pd
 
 from halfpoint.data import selection
 from halfpoint.data.addresses import is_address, read_address
-from halfpoint.data.bracket import find_bracket
 from halfpoint.data.builtin import BUILT_IN
 from halfpoint.data.cleaning.events import EVERY_EVENT, choose_event, is_online
 from halfpoint.data.cleaning.extra_games import mark_extra_games, mark_surplus_games, report_extra_games
@@ -26,14 +25,15 @@ from halfpoint.data.download import shown
 from halfpoint.data.errors import InputError, listing
 from halfpoint.data.event import Event
 from halfpoint.data.event_file import EventFile, read_event_file
-from halfpoint.data.mini_matches import mini_matches
 from halfpoint.data.reading.columns import from_dataframe, place, typed
 from halfpoint.data.reading.headers import REQUIRED, missing_columns
 from halfpoint.data.reading.sources import read_path, together
 from halfpoint.data.rules import Rules, find_rules
-from halfpoint.data.seeding import Seeding
+from halfpoint.data.scheduling.bracket import with_bracket
+from halfpoint.data.scheduling.mini_matches import mini_matches
+from halfpoint.data.scheduling.seeding import Seeding
+from halfpoint.data.scheduling.withdrawals import Withdrawals
 from halfpoint.data.shape import Shape, settle
-from halfpoint.data.withdrawals import Withdrawals
 
 type Source = str | os.PathLike[str] | pd.DataFrame
 
@@ -71,7 +71,9 @@ def load(
     options = {**described.options, **{key: value for key, value in given.items() if value is not None}}
     in_force = find_rules(options.get("rules", Rules()))
     # A length that the rules give holds only for the format that they give.
-    default = in_force.shape if options.get("format") in (None, in_force.shape.format) else Shape()
+    default = in_force.shape
+    if default.format and options.get("format", default.format) != default.format:
+        default = Shape()
     stated = Shape(options.get("format", default.format), options.get("rounds", default.rounds), default.match_games)
 
     games = typed(games, notices)
@@ -117,7 +119,7 @@ def load(
     )
     seeding = Seeding(described.numbered, described.white_first)
     if shape.format == "knockout":
-        seeding, shape = _with_bracket(games, players, shape, in_force, described, notices)
+        seeding, shape = with_bracket(games, players, shape, in_force, described, notices)
     left = [*options.get("withdrawn", ()), *([withdrawn] if isinstance(withdrawn, str) else withdrawn)]
     if options.get("withdrawal") == "annul" and shape.format in ("swiss", "knockout"):
         raise InputError(f"In a {shape.format} event the results of a player who leaves can't be annulled.")
@@ -199,26 +201,6 @@ def _recognised(stated: Shape, games: pd.DataFrame, rules: Rules, notices: list[
             notices.append("Read as a knockout. If it is not, give --format.")
             return replace(stated, format="knockout")
     return stated
-
-
-def _with_bracket(
-    games: pd.DataFrame, players: Sequence[str], shape: Shape, rules: Rules, described: EventFile, notices: list[str]
-) -> tuple[Seeding, Shape]:
-    """A bracket that can't be found stops a forecast, but not the standings."""
-    if rules.scoring.armageddon:
-        raise InputError("In a knockout an armageddon is a stage of the play-off, and scores no points.")
-    matches = mini_matches(games, shape.match_games or 0, rules)
-    drawn = tuple(
-        "" if text.strip().lower() in ("", "bye") else find_player(text, players) for text in described.bracket
-    )
-    if twice := [name for at, name in enumerate(drawn) if name and name in drawn[:at]]:
-        raise InputError(f"The bracket names {twice[0]} twice.")
-    try:
-        bracket = find_bracket(players, matches, drawn, bool(described.entrants), notices)
-    except InputError as error:
-        return Seeding(unsettled=str(error)), replace(shape, rounds=None)
-    first = matches[0].round if matches else 1
-    return Seeding(bracket=bracket), replace(shape, rounds=first + len(bracket).bit_length() - 2)
 
 
 def _label(sources: list[Any]) -> str:

@@ -25,7 +25,7 @@ def prior_and_posterior(fit: "Fit", name: str | None) -> tuple[str, dict[str, tu
     if name not in free:
         raise unknown("parameter", name, free)
     prior = prior_draws(fit.model, fit._design, 20_000, np.random.default_rng(fit.seed))[name]
-    labels = [label.partition("[")[2][:-1] for label in fit.flat()[0] if label.partition("[")[0] == name]
+    labels = [label.partition("[")[2][:-1] for label in fit._flat()[0] if label.partition("[")[0] == name]
     columns = (draws.reshape(len(draws), -1).T[:MOST_ROWS] for draws in (prior, posterior[name]))
     return name, dict(zip(labels, zip(*columns, strict=True), strict=False))
 

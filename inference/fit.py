@@ -69,7 +69,7 @@ class Fit(Shown):
     @cached_property
     def table(self) -> pd.DataFrame:
         """Mean, standard deviation and central 95% interval of each parameter, with odds ratios for logits."""
-        names, draws = self.flat()
+        names, draws = self._flat()
         flat = draws.reshape(self.size, -1)
         table = pd.DataFrame({"mean": flat.mean(axis=0)}, index=pd.Index(names, name="parameter"))
         table[["sd", "lower_95", "upper_95", "ess", "rhat"]] = np.nan
@@ -77,7 +77,7 @@ class Fit(Shown):
             table["sd"] = flat.std(axis=0, ddof=1)
             table["lower_95"], table["upper_95"] = np.quantile(flat, [0.025, 0.975], axis=0)
         if self._stats:
-            free = table.index.isin(self.flat(free_only=True)[0])
+            free = table.index.isin(self._flat(free_only=True)[0])
             table.loc[free, ["ess", "rhat"]] = np.transpose(ess_and_rhat(draws[..., free]))
         priors = compiled.parameters(self.model)
         logit = np.array(["versus_white" in priors[name.partition("[")[0]].dims for name in names])
@@ -102,24 +102,24 @@ class Fit(Shown):
         labels = [name for name in ("round", "white", "black") if name in rows and rows[name].notna().any()]
         return pd.concat([rows[labels], chances], axis=1)
 
-    def with_log_likelihood(self) -> "Fit":
+    def _with_log_likelihood(self) -> "Fit":
         """A copy whose `idata` has the log-likelihood of each game, as `arviz.loo` needs."""
         if len(self._games) * self.size > 10**9:
             raise InputError("A log-likelihood for each game and draw would pass 8 GB. Use fewer draws or games.")
         observed, terms = outcomes(self._games), np.empty((self.size, len(self._games)))
         for some, draws, block in self._log_chances(self._games):
             terms[draws, some] = block[np.arange(len(block)), observed[some]].T
-        group = {"observed": terms.reshape(*self.shape, len(self._games))}
+        group = {"observed": terms.reshape(*self._shape, len(self._games))}
         return replace(self, _groups={**self._groups, "log_likelihood": group})
 
-    def with_log_prior(self) -> "Fit":
+    def _with_log_prior(self) -> "Fit":
         """A copy whose `idata` has the log prior of each parameter, as `arviz.psense` needs."""
         values = [_draws_last(self._by_draw()[name]) for name in compiled.parameters(self.model)]
         settings = compiled.settings(self.model, self._design.labels)
         with np.errstate(all="ignore"):
             terms = program_for(self.model).log_prior.bind(settings, [v[..., :1] for v in values])(*values)
         group = {
-            name: np.broadcast_to(term, self.size).reshape(self.shape)
+            name: np.broadcast_to(term, self.size).reshape(self._shape)
             for name, term in zip(compiled.free_parameters(self.model), terms, strict=True)
         }
         return replace(self, _groups={**self._groups, "log_prior": group})
@@ -157,11 +157,12 @@ class Fit(Shown):
     def to_dict(self) -> dict[str, Any]:
         """What `halfpoint fit --json` prints."""
         return {
-            **self.about(),
+            **self.about,
             "games": len(self._games),
             "parameters": self.table.astype(object).where(self.table.notna(), None).to_dict("index"),
         }
 
+    @property
     def about(self) -> dict[str, Any]:
         """How the fit was made."""
         return {
@@ -174,14 +175,14 @@ class Fit(Shown):
         }
 
     @property
-    def shape(self) -> tuple[int, int]:
+    def _shape(self) -> tuple[int, int]:
         """The numbers of chains, and of draws in each."""
         chains, draws = next(iter(self._posterior.values())).shape[:2]
         return chains, draws
 
     @property
     def size(self) -> int:
-        return self.shape[0] * self.shape[1]
+        return self._shape[0] * self._shape[1]
 
     def chances(self, games: pd.DataFrame) -> np.ndarray:
         """The chances of each game under each draw, as an array (game, outcome, draw)."""
@@ -195,7 +196,7 @@ class Fit(Shown):
         posterior = {name: value[None, draws] for name, value in self._by_draw().items()}
         return replace(self, _posterior=posterior, _stats={}, _groups={})
 
-    def flat(self, free_only: bool = False) -> tuple[list[str], np.ndarray]:
+    def _flat(self, free_only: bool = False) -> tuple[list[str], np.ndarray]:
         """A name such as `turns[draw]` for each number in the posterior, and an array (chain, draw, number)."""
         priors = (compiled.free_parameters if free_only else compiled.parameters)(self.model)
         names = [
@@ -203,8 +204,8 @@ class Fit(Shown):
             for name, prior in priors.items()
             for labels in product(*(self._design.labels[axis] for axis in prior.dims))
         ]
-        parts = [self._posterior[name].reshape(*self.shape, -1) for name in priors]
-        return names, np.concatenate([np.empty((*self.shape, 0)), *parts], axis=2)
+        parts = [self._posterior[name].reshape(*self._shape, -1) for name in priors]
+        return names, np.concatenate([np.empty((*self._shape, 0)), *parts], axis=2)
 
     def _by_draw(self) -> dict[str, np.ndarray]:
         return {name: value.reshape(self.size, *value.shape[2:]) for name, value in self._posterior.items()}

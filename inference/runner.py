@@ -66,7 +66,7 @@ def run(
     figures: dict[str, object] = {"min_ess": None, "max_rhat": None, "divergences": 0}
     complaints = list(sample.warnings)
     if sample.chained:
-        names, table = fit.flat(free_only=True)
+        names, table = fit._flat(free_only=True)
         figures, more = check_chains(table, names, sample.stats, method)
         complaints += more
     diagnostics = {**figures, **sample.figures, "warnings": complaints}

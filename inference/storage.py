@@ -27,7 +27,7 @@ _SAMPLE = ("chain", "draw")
 
 def to_tree(fit: Fit) -> xr.DataTree:
     coords = {axis: np.array(labels, dtype=object) for axis, labels in fit._design.labels.items()}
-    coords |= {axis: np.arange(n) for axis, n in zip((*_SAMPLE, "game"), (*fit.shape, len(fit.games)), strict=True)}
+    coords |= {axis: np.arange(n) for axis, n in zip((*_SAMPLE, "game"), (*fit._shape, len(fit.games)), strict=True)}
 
     def group(variables: Mapping[str, tuple[tuple[str, ...], Any]]) -> xr.Dataset:
         used = {axis for dims, _ in variables.values() for axis in dims}

@@ -11,8 +11,8 @@ from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.errors import InputError, plural
 from halfpoint.data.event import Event
 from halfpoint.data.plain import records
+from halfpoint.data.scheduling.swiss import last_paired
 from halfpoint.data.shown import Shown
-from halfpoint.data.swiss import last_paired
 from halfpoint.tournament import plots
 from halfpoint.tournament.odds import Odds, by_colour
 from halfpoint.tournament.stakes import GAME, rooting
@@ -86,19 +86,19 @@ class Forecast(Shown):
         return self.games.empty and bool((self.final_points.max(axis=1) == 1).all())
 
     @property
-    def rounds_unpaired(self) -> int:
+    def _rounds_unpaired(self) -> int:
         event = self.event
         return (event.rounds or 0) - last_paired(event.games) if event._shape.paired_by_results else 0
 
     @property
-    def remaining(self) -> str:
+    def _remaining(self) -> str:
         """What is still to be played, in words."""
-        games, rounds = plural(len(self.games), "game"), plural(self.rounds_unpaired, "more round")
-        if not self.rounds_unpaired:
+        games, rounds = plural(len(self.games), "game"), plural(self._rounds_unpaired, "more round")
+        if not self._rounds_unpaired:
             return f"{games} to play"
         return f"{games} and {rounds} to play" if len(self.games) else f"{rounds} to play"
 
-    def heat_maps(self) -> dict[str, pd.DataFrame]:
+    def _heat_maps(self) -> dict[str, pd.DataFrame]:
         """`final_points` and `ranks` for the leaders, without the columns that are all but empty."""
         leaders = self.table.index[: plots.MOST_PLAYERS]
         if self.stages.empty:
@@ -112,16 +112,16 @@ class Forecast(Shown):
 
     def plot_odds(self, ax: Axes = None) -> Axes:
         """Each player's chance of the title."""
-        title = self.event.name if self.is_over else f"{self.event.name}, with {self.remaining}"
+        title = self.event.name if self.is_over else f"{self.event.name}, with {self._remaining}"
         return plots.odds(self.table, contenders(self.event), title, self.is_over, ax)
 
     def plot_points(self, ax: Axes = None) -> Axes:
         """A heat map of final points."""
-        return plots.heat_map(self.heat_maps()["Points"], "Chance of each final score, in percent", "Final points", ax)
+        return plots.heat_map(self._heat_maps()["Points"], "Chance of each final score, in percent", "Final points", ax)
 
     def plot_ranks(self, ax: Axes = None) -> Axes:
         """A heat map of final ranks."""
-        return plots.heat_map(self.heat_maps()["Rank"], "Chance of each rank, in percent", "Final rank", ax)
+        return plots.heat_map(self._heat_maps()["Rank"], "Chance of each rank, in percent", "Final rank", ax)
 
     def plot_colours(self, ax: Axes = None) -> Axes:
         """P(win) against P(draw), as White and as Black, over lines of equal expected score."""

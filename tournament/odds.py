@@ -44,14 +44,14 @@ def panel(event: Event, size: int) -> list[str]:
 def between_equals(event: Event, odds: Odds) -> np.ndarray:
     """The three chances when a typical player of this field meets their double."""
     players = panel(event, PANEL)
-    return odds.chances(event.pairings(players, players)).mean(axis=(0, 2))
+    return odds.chances(event._pairings(players, players)).mean(axis=(0, 2))
 
 
 def by_colour(event: Event, odds: Odds, players: list[str]) -> pd.DataFrame:
     """Each of these players' mean chances of a win and of a draw against the rest of the field."""
     pairs = [(own, other) for own in players for other in panel(event, 16) if other != own]
     own, other = map(list, zip(*pairs, strict=True))
-    white, black = np.split(odds.chances(event.pairings(own + other, other + own)).mean(axis=2), 2)
+    white, black = np.split(odds.chances(event._pairings(own + other, other + own)).mean(axis=2), 2)
     chances = {
         "win_as_white": white[:, 0],
         "draw_as_white": white[:, 1],

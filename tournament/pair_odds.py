@@ -72,6 +72,6 @@ class PairOdds:
                 np.array(np.divmod(np.arange(start, min(start + step, pairs)), len(self.members)))
             ]
             names = np.array(self.event.players, object)
-            games = self.event.pairings(names[white], names[black]).assign(status="pending")
+            games = self.event._pairings(names[white], names[black]).assign(status="pending")
             thresholds[..., start : start + step] = as_thresholds(chances_of(games, speed)).transpose(1, 2, 0)
         return thresholds

@@ -50,7 +50,7 @@ def check_playable(event: Event, sims: int) -> None:
             f"The games of {event.name} ({len(event.players):,} players) don't settle what kind of event it is. "
             f"Say which with --format ({', '.join(FORMATS)}), or with --rules that set one."
         )
-    for first, second in event.doubles[:1]:
+    for first, second in event._doubles[:1]:
         raise InputError(
             f"'{first}' and '{second}' look like one player spelt two ways: they never met or played in the same "
             f"round. If so, add --alias '{second}={first}'. If not, give their FIDE ids or list their game."
@@ -68,7 +68,7 @@ def simulate(event: Event, odds: Odds, sims: int = SIMS, seed: int = 0) -> Forec
 def headline(event: Event, odds: Odds, sims: int, seed: int) -> pd.DataFrame:
     """Just the expected points and the chances of first place, as `simulate` would give them."""
     if event.rules.playoff_first and any(stage.decisive for stage in event.rules.playoff):
-        event = event.under(replace(event.rules, tiebreaks=()))  # they could only order the lower places
+        event = event._under(replace(event.rules, tiebreaks=()))  # they could only order the lower places
     table = means_table(event, *run_plan(format_of(event).plan(event, odds), len(event.players), sims, seed))
     return table.sort_values("p_win", ascending=False, kind="stable")
 

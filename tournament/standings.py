@@ -14,9 +14,9 @@ from halfpoint.data.event import Event
 from halfpoint.data.plain import records
 from halfpoint.data.results import HALVES
 from halfpoint.data.rules import BY_RATING
+from halfpoint.data.scheduling.swiss import check_rounds
 from halfpoint.data.shape import SCORING
 from halfpoint.data.shown import Shown
-from halfpoint.data.swiss import check_rounds
 from halfpoint.tournament.cards import deal, ledger, totals
 from halfpoint.tournament.places import among_level, by_points
 from halfpoint.tournament.playoff import can_still_win, recorded

@@ -48,7 +48,7 @@ def forecast(
         say("Notice", event.notices)
         names = [find_player(player, event.players) for player in players or ()]
         if assume:
-            event.assuming(*assume)  # a slip in the words should not wait for the fit
+            event._assuming(*assume)  # a slip in the words should not wait for the fit
         if chosen:
             study.check_forecastable(chosen, event, study.SIMS if sims is None else sims)
             fitted = fit(chosen, event, **settings)

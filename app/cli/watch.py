@@ -48,8 +48,8 @@ def _results(event: "Event") -> list[str]:
 
 def _check_whole(event: "Event", good: "Event") -> None:
     """A file caught while it is being written can parse well, and still lack its end."""
-    if event.listed < good.listed or any("cut short" in notice for notice in set(event.notices) - set(good.notices)):
+    if event._listed < good._listed or any("cut short" in notice for notice in set(event.notices) - set(good.notices)):
         raise InputError(
-            f"The source looks half-written: it lists {event.listed:,} games, and had {good.listed:,}. "
+            f"The source looks half-written: it lists {event._listed:,} games, and had {good._listed:,}. "
             "If games were removed on purpose, start again."
         )

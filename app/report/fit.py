@@ -39,7 +39,7 @@ def fit_document(fit: Fit) -> list[Block]:
         blocks.append(f"Wins and losses are those of {fit.players[0]}.")
     if not sampled:
         blocks.append("A single estimate has no intervals. For those, use --method nuts.")
-    return [*blocks, method_note(fit.about())]
+    return [*blocks, method_note(fit.about)]
 
 
 def method_note(about: Mapping[str, Any]) -> str:

@@ -41,7 +41,7 @@ def forecast_document(forecast: Forecast, everything: bool = False, players: Seq
 def state(forecast: Forecast) -> str:
     played = plural(forecast.event.counts["played"], "game")
     supposing = f", if {' and '.join(forecast.about['what_if']['assumed'])}" if "what_if" in forecast.about else ""
-    return f"{played} played, {forecast.remaining}{supposing}"
+    return f"{played} played, {forecast._remaining}{supposing}"
 
 
 def odds(forecast: Forecast, everything: bool) -> list[Block]:
@@ -74,7 +74,7 @@ def odds(forecast: Forecast, everything: bool) -> list[Block]:
     note = f"Wins is the title, {ties}; ± is its Monte Carlo error. Outright and 1st or tied are on points."
     if rules.playoff:
         note += f" Chance of a play-off: {percent(forecast.p_playoff, over or 'clinched' in set(table['status']))}."
-    if forecast.event.format == "swiss" and forecast.rounds_unpaired:
+    if forecast.event.format == "swiss" and forecast._rounds_unpaired:
         note += " Rounds not yet paired are paired in each simulation, by an approximation of the Dutch system."
     return _odds_table(forecast, columns, note)
 

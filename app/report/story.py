@@ -42,7 +42,7 @@ def story(forecast: Forecast, timeline: Any) -> list[Block | Picture | Widget]:
     if not forecast.stakes.empty:
         blocks += [Heading("The next round"), _picks(forecast, bars), *sections.next_round(forecast, everything=False)]
     blocks += [Heading("Where they will finish"), "Each figure is a chance in percent; under 0.5 is left blank."]
-    maps = forecast.heat_maps()
+    maps = forecast._heat_maps()
     blocks += [_heat_map(name, maps[name]) for name in (maps if forecast.stages.empty else ["Rank"])]
     blocks += [
         Heading("The crosstable"),

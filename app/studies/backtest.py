@@ -18,9 +18,9 @@ from halfpoint.data.load import as_event
 from halfpoint.data.plain import records
 from halfpoint.data.reading.sources import files_in
 from halfpoint.data.rules import Rules
+from halfpoint.data.scheduling.swiss import lacks_byes
 from halfpoint.data.settings_file import read_toml
 from halfpoint.data.shown import Shown
-from halfpoint.data.swiss import lacks_byes
 from halfpoint.inference import runner
 from halfpoint.models import Fixed, Model
 from halfpoint.models.design import outcomes
@@ -185,7 +185,7 @@ def _baselines(priors: Any) -> list[Model]:
 def _replay(model: Model, event: Event, method: str, draws: int, sims: int, seed: int) -> dict[str, Any]:
     # Events differ in their tie-breaks, so the winner is judged on points alone.
     knockout = event.format == "knockout"
-    event = event if knockout else event.under(Rules(scoring=event.rules.scoring))
+    event = event if knockout else event._under(Rules(scoring=event.rules.scoring))
     table, played = standings_of(event).table, event.games.query("status == 'played'")
     final, won = table["points"], table["rank"] == 1 if knockout else table["points"] == table["points"].max()
     result: dict[str, Any] = {"games": [], "winner": [], "players": [], "warned": 0}

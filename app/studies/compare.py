@@ -163,7 +163,7 @@ def _hold_out(
     model: Model, event: Event, train: list[int], test: list[int], method: str, draws: int, seed: int
 ) -> dict[str, Any]:
     played = played_games(event)
-    fit = runner.run(model, event.with_only(played.iloc[train], everyone=bool(model.players)), method, draws, seed)
+    fit = runner.run(model, event._with_only(played.iloc[train], everyone=bool(model.players)), method, draws, seed)
     chances = fit.predict(played.iloc[test], new_players=True)[["p_white", "p_draw", "p_black"]]
     return {"chances": chances.to_numpy().tolist(), "warnings": fit.diagnostics["warnings"]}
 
@@ -171,7 +171,7 @@ def _hold_out(
 def _leave_one_out(model: Model, event: Event, method: str, draws: int, seed: int) -> dict[str, Any]:
     import arviz as az
 
-    fit = runner.run(model, event, method, draws, seed).with_log_likelihood()
+    fit = runner.run(model, event, method, draws, seed)._with_log_likelihood()
     games, complaints = fit.games, list(fit.diagnostics["warnings"])
     if fit.size == 1:
         raise InputError(f"{model.name} has no free parameter, so there is nothing for --loo to reweight.")

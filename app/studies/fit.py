@@ -33,5 +33,5 @@ def fit(
     """
     fitted = runner.run(models_with([model], priors)[0], as_event(games), method, draws, seed, cached=True)
     if log_likelihood:
-        fitted = fitted.with_log_likelihood()
-    return runner.warn(fitted.with_log_prior() if log_prior else fitted)
+        fitted = fitted._with_log_likelihood()
+    return runner.warn(fitted._with_log_prior() if log_prior else fitted)

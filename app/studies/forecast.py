@@ -44,7 +44,7 @@ def forecast(
     sims : how many tournaments to simulate.
     """
     event, assume = as_event(event), several(assume)
-    imagined = event.assuming(*assume) if assume else event
+    imagined = event._assuming(*assume) if assume else event
     if top is not None:
         top = whole_number("top", top, 1, len(event.players))
     elif (event.rules.top or 0) < len(event.players):
@@ -53,12 +53,12 @@ def forecast(
     if not isinstance(fit, Fit):
         fit = runner.warn(runner.run(find(fit), event, seed=seed, cached=True))
     mismatches = _mismatches(event, fit)
-    result, about, notices = simulate(event, fit, sims, seed), fit.about(), [*_unrated(event, fit), *mismatches]
+    result, about, notices = simulate(event, fit, sims, seed), fit.about, [*_unrated(event, fit), *mismatches]
     if assume:
         after, how = updated(fit, event, imagined, may_refit=not mismatches)
         before, result = result.table["p_win"], simulate(imagined, after, sims, seed)
         result = replace(result, table=result.table.assign(p_win_before=before), _real=event)
-        about = (after.about() if how["update"] == "refitted" else about) | {"what_if": {"assumed": assume, **how}}
+        about = (after.about if how["update"] == "refitted" else about) | {"what_if": {"assumed": assume, **how}}
         if how.get("effective_draws", fit.size) < LEAST_SHARE * fit.size:
             notices.append("Few draws fit the assumed results, and a fit to other games can't be redone here.")
     if top:

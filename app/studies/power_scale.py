@@ -27,7 +27,7 @@ def power_scaled(model: Model, event: Event, method: str, draws: int, sims: int 
     fit = runner.run(model, event, method, draws, seed)
     if fit.size == 1:
         raise InputError(f"{model.name} has no free parameter, so it has no prior to scale.")
-    names, flat = fit.flat(free_only=True)
+    names, flat = fit._flat(free_only=True)
     values = pd.DataFrame(flat.reshape(fit.size, -1), columns=names)
     titles = None
     if sims:
@@ -37,7 +37,7 @@ def power_scaled(model: Model, event: Event, method: str, draws: int, sims: int 
                 f"This event is too large to hold {fit.size:,} draws at once. Give --draws {plan.draws // 4}."
             )
         titles = pd.DataFrame(titles_by_draw(plan, len(event.players), 5 * sims, seed), columns=event.players)
-    groups = fit.with_log_prior().with_log_likelihood()._groups
+    groups = fit._with_log_prior()._with_log_likelihood()._groups
 
     rows, findings = [], []
     for name, log_prior in groups["log_prior"].items():

@@ -28,7 +28,7 @@ class Task:
     def key(self) -> str | None:
         if (model := fingerprint(self.model)) is None:
             return None
-        return cache.digest(self.function.__qualname__, model, self.event.fingerprint, self.settings)
+        return cache.digest(self.function.__qualname__, model, self.event._fingerprint, self.settings)
 
     def __call__(self) -> bytes:
         return json.dumps(self.function(self.model, self.event, **self.settings)).encode()

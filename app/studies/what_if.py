@@ -19,7 +19,7 @@ def updated(fit: Fit, before: Event, after: Event, may_refit: bool) -> tuple[Fit
     weights /= weights.sum()
     effective = float(1 / (weights**2).sum())
     if may_refit and (fit.size == 1 or effective < LEAST_SHARE * fit.size):
-        refit = runner.run(fit.model, after, fit.method, max(fit.shape[1], 10), fit.seed, cached=True)
+        refit = runner.run(fit.model, after, fit.method, max(fit._shape[1], 10), fit.seed, cached=True)
         return runner.warn(refit), {"update": "refitted"}
     return resampled(fit, weights), {"update": "reweighted", "effective_draws": effective}
 

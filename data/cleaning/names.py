@@ -78,8 +78,8 @@ def merge_names(games: pd.DataFrame, preferred: Mapping[str, str], notices: list
     return games.assign(**{side: each_value(games[side], lambda name: new_name.get(name, name)) for side in SIDES})
 
 
-def probable_doubles(games: pd.DataFrame) -> list[tuple[str, str]]:
-    """Nearly equal names that share no round and no game. In a round-robin that is a typing slip."""
+def probable_doubles(games: pd.DataFrame, likeness: float) -> list[tuple[str, str]]:
+    """Nearly equal names that share no round and no game. Where all play every round, that is a typing slip."""
     games = games[games["round"].notna() & (games["black"] != "")]
     if games["round"].nunique() < 3 or len(games) > 20_000:
         return []
@@ -92,7 +92,7 @@ def probable_doubles(games: pd.DataFrame) -> list[tuple[str, str]]:
         for a, b in combinations(sorted(rounds, key=lambda name: -len(rounds[name])), 2)
         if not rounds[a] & rounds[b]
         and not (a in ids and b in ids)
-        and SequenceMatcher(None, " ".join(sorted(words(a))), " ".join(sorted(words(b)))).ratio() > 0.6
+        and SequenceMatcher(None, " ".join(sorted(words(a))), " ".join(sorted(words(b)))).ratio() > likeness
     ]
 
 

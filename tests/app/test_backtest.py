@@ -7,6 +7,7 @@ from making import all_play_all
 
 import halfpoint as hp
 from halfpoint.studies import backtest, scores, tasks
+from halfpoint.studies.backtest import _baselines
 
 QUICK = {"method": "laplace", "draws": 50, "sims": 500, "seed": 1}
 
@@ -82,3 +83,18 @@ def test_davidson_on_the_held_out_years(shared):
     assert table.loc["constant", "log_loss"] == pytest.approx(0.921, abs=0.002)
     assert table.loc["davidson", "log_loss"] <= 0.875
     assert table.loc["davidson", "coverage_95"] >= 0.93
+
+
+def test_the_ratings_baseline_takes_any_priors_centre():
+    baseline = _baselines({"davidson": {"slope": "Uniform(0.7, 0.9)", "mismatch": "LogNormal(-1, 0.1)"}})[1]
+    centres = [baseline.priors[name].values["value"] for name in ("slope", "mismatch", "form")]
+    assert centres == pytest.approx([0.8, np.exp(-1), 0], abs=0.002)
+
+
+def test_a_folder_gives_each_event_once(tmp_path):
+    for name, result in (("one", "1-0"), ("two", "0-1"), ("again", "0-1")):
+        all_play_all("ABCD", [result] * 6).to_csv(tmp_path / f"{name}.csv", index=False)
+    (tmp_path / "one.toml").write_text('games = "one.csv"')
+    (tmp_path / "priors.toml").write_text('form = "Normal(0, 50)"')
+    result = hp.backtest(tmp_path, method="map", sims=100)
+    assert result.events == 2 and "given twice" in result.notices[0]

@@ -37,7 +37,7 @@ def test_scores_equal_the_closed_form(cli, tmp_path):
     assert (chance["log_lik"], chance["accuracy"]) == pytest.approx((np.log(1 / 3), 1 / 3))
     assert (fitted["log_lik"], fitted["accuracy"]) == pytest.approx((shares @ np.log(shares), 0.5))
     assert list(fitted["by_outcome"].values()) == pytest.approx(np.log(shares))
-    assert fitted["confusion"]["white"] == {"white": 0, "draw": 3, "black": 0}
+    assert fitted["confusion"]["white"] == {"white": 0, "draw": 2 * 3, "black": 0}  # over both splits
 
 
 def test_loo_equals_the_exact_leave_one_out(round_9):

@@ -42,13 +42,13 @@ def test_unlikely_results_bring_a_refit(round_9):
 def test_an_assumption_takes_the_next_game_and_makes_nobody_withdraw():
     early = hp.load(hp.load("candidates-2022").games.head(12), format="double-round-robin")
     games = (
-        early.assuming("Duda beats Nepo", "Duda draws Nepo")
+        early._assuming("Duda beats Nepo", "Duda draws Nepo")
         .games.query("status == 'played'")
         .tail(2)
         .sort_values("round")
     )
     assert (games["result"].tolist(), games["white"].iloc[0]) == (["0-1", "1/2-1/2"], "Ian Nepomniachtchi")
-    undrawn = event("1 A B 1-0; 1 C D 1-0", format="round-robin").assuming("A beats C with Black")
+    undrawn = event("1 A B 1-0; 1 C D 1-0", format="round-robin")._assuming("A beats C with Black")
     assert undrawn.games.query("status == 'played'").iloc[-1][["white", "result"]].tolist() == ["C", "0-1"]
 
 

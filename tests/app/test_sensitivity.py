@@ -96,3 +96,14 @@ def test_predictive_checks_have_their_closed_forms(round_9):
     assert table.loc["Draws", ["lower_95", "upper_95"]].tolist() == pytest.approx(posterior.ppf([0.025, 0.975]), abs=1)
     assert table.loc["Draws", "p_above"] == pytest.approx(posterior.sf(23) + posterior.pmf(23) / 2, abs=0.06)
     assert table.loc["Score of Ian Nepomniachtchi", "observed"] == 6.5
+
+
+def test_findings_claim_no_more_than_is_known():
+    def finding(number):
+        study = hp.sensitivity(
+            "candidates-2022", "candidates", {"strength": "Normal(0, {0.1, 0.5, 1})"}, after_round=number, sims=3000
+        )
+        return study.findings[0]
+
+    assert "never changes" in finding(0)  # before a game, this model can't tell the players apart
+    assert "Nepomniachtchi has clinched" in finding(13)

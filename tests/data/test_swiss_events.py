@@ -57,6 +57,7 @@ def test_two_missed_rounds_are_a_withdrawal_unless_overruled():
     [
         (FIVE, {}, "--rounds"),
         (FIVE + "; 3 A B 1-0", {"rounds": 4}, "A has two games in round 3"),
+        (FIVE.replace("E", "Caruana", 1).replace("E", "Carauna"), {"rounds": 4}, "one player spelt two ways"),
         ("3 A B 1-0; 3 C D 1-0", {"rounds": 4}, "Round 1 .* no game for 4"),
     ],
 )

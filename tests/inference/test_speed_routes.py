@@ -64,7 +64,7 @@ def test_the_draws_do_not_depend_on_the_threads(round_9, monkeypatch):
     draws = []
     for threads in "13":
         monkeypatch.setenv("HALFPOINT_THREADS", threads)
-        draws.append(runner.run(hp.models("candidates"), round_9).flat()[1])
+        draws.append(runner.run(hp.models("candidates"), round_9)._flat()[1])
     assert np.array_equal(*draws)
 
 

@@ -87,7 +87,7 @@ def test_the_chances_of_each_stage_are_the_recursions(tmp_path, games, known):
 
 
 def test_a_mini_match_stops_once_it_is_decided(tmp_path):
-    cup = described(tmp_path, 'bracket = ["A", "B"]', rules='[rules]\nformat = "knockout"\nmatch_games = 4')
+    cup = described(tmp_path, 'bracket = ["A", "B"]', rules="rules = { match_games = 4 }")
     odds = KnownOdds([{("A", "B"): [1, 0, 0], ("B", "A"): [0, 0, 1], ("A", "A"): [0, 1, 0], ("B", "B"): [0, 1, 0]}])
     assert simulate(cup, odds, 40).table["expected_points"].tolist() == [3, 0]
 

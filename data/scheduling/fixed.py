@@ -6,10 +6,10 @@ from itertools import combinations
 
 import pandas as pd
 
-from halfpoint.data.berger import Game, whole_schedule
 from halfpoint.data.cleaning.statuses import examples
 from halfpoint.data.errors import InputError, plural
 from halfpoint.data.results import PENDING
+from halfpoint.data.scheduling.berger import Game, whole_schedule
 from halfpoint.data.shape import Shape, pairings
 
 type Pairing = tuple[int | None, str, str, bool]  # round, White, Black, and whether those colours are known

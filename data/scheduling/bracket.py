@@ -1,13 +1,19 @@
 """A knockout's bracket: its players from top to bottom, with "" for a bye, so that neighbours meet."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import batched, count
 
 import pandas as pd
 
+from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.errors import InputError, listing
-from halfpoint.data.mini_matches import MiniMatch
+from halfpoint.data.event_file import EventFile
 from halfpoint.data.results import PENDING
+from halfpoint.data.rules import Rules
+from halfpoint.data.scheduling.mini_matches import MiniMatch, mini_matches
+from halfpoint.data.scheduling.seeding import Seeding
+from halfpoint.data.shape import Shape
 
 type Bracket = tuple[str, ...]
 
@@ -17,7 +23,28 @@ _ASK = (
 )
 
 
-def find_bracket(
+def with_bracket(
+    games: pd.DataFrame, players: Sequence[str], shape: Shape, rules: Rules, described: EventFile, notices: list[str]
+) -> tuple[Seeding, Shape]:
+    """A bracket that can't be found stops a forecast, but not the standings."""
+    if rules.scoring.armageddon:
+        raise InputError("In a knockout an armageddon is a stage of the play-off, and scores no points.")
+    matches = mini_matches(games, shape.match_games or 0, rules)
+    drawn = tuple(
+        "" if text.strip().lower() in ("", "bye") else find_player(text, players) for text in described.bracket
+    )
+    if twice := [name for at, name in enumerate(drawn) if name and name in drawn[:at]]:
+        raise InputError(f"The bracket names {twice[0]} twice.")
+    try:
+        bracket = _find(players, matches, drawn, bool(described.entrants), notices)
+    except InputError as error:
+        notices.extend([str(error)] if drawn else [])
+        return Seeding(unsettled=str(error)), replace(shape, rounds=None)
+    first = matches[0].round if matches else 1
+    return Seeding(bracket=bracket), replace(shape, rounds=first + len(bracket).bit_length() - 2)
+
+
+def _find(
     players: Sequence[str], matches: Sequence[MiniMatch], drawn: Bracket, seeded: bool, notices: list[str]
 ) -> Bracket:
     """As `drawn` gives it; or else from the games; or else from the order of the players, if that is a seeding."""
