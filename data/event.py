@@ -12,6 +12,7 @@ from halfpoint.data import limits
 from halfpoint.data.assumptions import with_assumed
 from halfpoint.data.cache import digest
 from halfpoint.data.cleaning.names import probable_doubles
+from halfpoint.data.cleaning.statuses import report_unfitted
 from halfpoint.data.errors import InputError, whole_number
 from halfpoint.data.results import PENDING
 from halfpoint.data.rules import Rules
@@ -161,8 +162,15 @@ class Event:
         # Whoever the user says has left had not done so while they still had games to come.
         again = self._records[later & (self._records["status"] == "played")]
         left = tuple(name for name in self._withdrawals.named if name not in {*again["white"], *again["black"]})
+        notices += tuple(
+            f"{name} plays after round {number}, so is not treated as withdrawn then."
+            for name in self._withdrawals.named
+            if name not in left
+        )
+        entering = {*self._records["white"], *self._records["black"]} - {*records["white"], *records["black"]}
         return replace(
             self,
+            _roster=tuple(name for name in self._roster if self.format != "swiss" or name not in entering),
             _records=records.reset_index(drop=True),
             _shape=shape,
             _notices=notices,
@@ -224,7 +232,7 @@ class Event:
     def _completed(self) -> tuple[tuple[str, ...], pd.DataFrame, tuple[str, ...]]:
         if self._final:
             return self._roster, self._records, ()
-        notices: list[str] = []
+        notices = report_unfitted(self._records)
         games = complete(self._records.assign(colours_known=True), self._roster, self._shape, notices)
         players = self._roster
         for name in (
@@ -242,7 +250,7 @@ class Event:
 
     @cached_property
     def _mini_matches(self) -> list[MiniMatch]:
-        return mini_matches(self.games, self._shape.match_games or 0, self.rules)
+        return mini_matches(self.games, self._shape, self.rules)
 
     def _with_next_games(self, games: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
         """What a Swiss's or a knockout's records imply of the games to come."""
@@ -250,13 +258,9 @@ class Event:
         games = games.assign(status=games["status"].mask(due, "due"))
         if self.format == "swiss":
             return with_absences(games, self._roster, self._shape, self._withdrawals, notices)
-        length, bracket = self._shape.match_games or 0, self._seeding.bracket
-        games = with_games_due(
-            games, mini_matches(games, length, self.rules), bracket, length, self.rules.third_place, notices
-        )
+        games = with_games_due(games, self._shape, self.rules, self._seeding.bracket, notices)
         for name in self._withdrawals.named:
-            if not ((games["status"] == "pending") & ((games["white"] == name) | (games["black"] == name))).any():
-                raise InputError(f"{name} has no game pending to forfeit. Enter the withdrawal once they are paired.")
+            notices.append(f"{name} withdrew, and forfeits every match to come.")
             games = forfeited(games, name)
         return games
 

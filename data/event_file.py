@@ -27,7 +27,7 @@ class EventFile:
     games: tuple[str, ...] = ()
     aliases: Mapping[str, str] = field(default_factory=dict)
     options: Mapping[str, Any] = field(default_factory=dict)  # defaults for the arguments of `load`
-    bracket: tuple[str, ...] = ()
+    bracket: tuple[str, ...] = ()  # with "" for a bye
     numbered: bool = False  # whether the entrants are in the order of a Swiss's starting numbers
     white_first: bool | None = None
 
@@ -51,8 +51,6 @@ def read_event_file(path: Path) -> EventFile:
         raise InputError(f"{where}: games, aliases, withdrawn and bracket must hold text in quotes.")
 
     listed = table.get("players", [])
-    if not listed and not games:
-        listed = [name for name in bracket if name.strip().lower() not in ("", "bye")]
     if isinstance(listed, dict):
         listed = [
             {"name": name} | (rest if isinstance(rest, dict) else {"rating": rest}) for name, rest in listed.items()
@@ -62,7 +60,7 @@ def read_event_file(path: Path) -> EventFile:
     entrants = tuple(_entrant(entry, f"{where}, player {at}") for at, entry in enumerate(listed, 1))
     if len({entrant.name for entrant in entrants}) < len(entrants):
         raise InputError(f"{where} lists a player twice.")
-    if len(entrants) < 2 and not games:
+    if len(entrants) < 2 and not games and len(bracket) < 2:
         raise InputError(
             f"{where} must list two or more players, or name a file of games. For a rules file, use --rules."
         )
@@ -73,7 +71,8 @@ def read_event_file(path: Path) -> EventFile:
     if "rules" in chosen:
         chosen["rules"] = find_rules(chosen["rules"], path.parent)
     files = tuple(text if "://" in text else str(path.parent / Path(text).expanduser()) for text in games)
-    return EventFile(table.get("name", path.stem), entrants, files, aliases, chosen, tuple(bracket))
+    places = tuple("" if name.strip().lower() == "bye" else tidy_name(name) for name in bracket)
+    return EventFile(table.get("name", path.stem), entrants, files, aliases, chosen, places)
 
 
 def _entrant(entry: Any, where: str) -> Entrant:

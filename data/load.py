@@ -13,7 +13,7 @@ from halfpoint.data import selection
 from halfpoint.data.addresses import is_address, read_address
 from halfpoint.data.builtin import BUILT_IN
 from halfpoint.data.cleaning.events import EVERY_EVENT, choose_event, is_online
-from halfpoint.data.cleaning.extra_games import mark_extra_games, mark_surplus_games, report_extra_games
+from halfpoint.data.cleaning.extra_games import mark_extra_games, mark_surplus_games
 from halfpoint.data.cleaning.names import merge_names, with_aliases
 from halfpoint.data.cleaning.ratings import checked_ratings
 from halfpoint.data.cleaning.repeats import without_repeats
@@ -74,12 +74,12 @@ def load(
     default = in_force.shape
     if default.format and options.get("format", default.format) != default.format:
         default = Shape()
-    stated = Shape(options.get("format", default.format), options.get("rounds", default.rounds), default.match_games)
+    stated = replace(default, **{key: options[key] for key in ("format", "rounds") if key in options})
 
     games = typed(games, notices)
     online = is_online(games)
     games, name = choose_event(only_games(games, online, notices), options.get("event"), online, notices)
-    if games.empty and not described.entrants:
+    if games.empty and not described.entrants and not described.bracket:
         raise InputError(f"{_label(sources)} holds no games between two named players.")
     games = with_aliases(with_status(games, notices), described.aliases, False, notices)
     games = with_aliases(games, aliases or {}, True, notices)
@@ -97,12 +97,10 @@ def load(
         stated = _recognised(stated, games, in_force, notices)
     if stated.format == "knockout":
         games = without_repeats(numbered_games(games), False, True, notices)
-        games, length = as_stages(games, stated.match_games, notices)
-        stated = replace(stated, match_games=length)
+        games, stated = as_stages(games, stated, len(_roster(games, described)), notices)
     else:
         games = games if collection or games.empty else mark_surplus_games(games, stated)
         games = without_repeats(games, collection, False, notices)
-    report_extra_games(games, notices)
     if not collection:
         games = checked_ratings(games, notices)
     if keep:
@@ -119,10 +117,10 @@ def load(
     )
     seeding = Seeding(described.numbered, described.white_first)
     if shape.format == "knockout":
-        seeding, shape = with_bracket(games, players, shape, in_force, described, notices)
+        seeding = with_bracket(games, players, shape, in_force, described, notices)
     left = [*options.get("withdrawn", ()), *([withdrawn] if isinstance(withdrawn, str) else withdrawn)]
     if options.get("withdrawal") == "annul" and shape.format in ("swiss", "knockout"):
-        raise InputError(f"In a {shape.format} event the results of a player who leaves can't be annulled.")
+        raise InputError("In a Swiss or a knockout, the results of a player who leaves can't be annulled.")
     return Event(
         described.name or name or _label(sources),
         players,
@@ -197,7 +195,7 @@ def _recognised(stated: Shape, games: pd.DataFrame, rules: Rules, notices: list[
         return Shape(teams=True)
     if not stated.format and is_knockout(games):
         with suppress(InputError):  # it only began like one
-            mini_matches(*as_stages(numbered_games(games), stated.match_games, []), rules)
+            mini_matches(*as_stages(numbered_games(games), stated, len(_roster(games, EventFile())), []), rules)
             notices.append("Read as a knockout. If it is not, give --format.")
             return replace(stated, format="knockout")
     return stated
@@ -210,7 +208,7 @@ def _label(sources: list[Any]) -> str:
 
 
 def _roster(games: pd.DataFrame, described: EventFile) -> tuple[str, ...]:
-    """The event file's players, or else all who have a game, in order of appearance."""
+    """The event file's players; or else all who have a game, in order of appearance, and the bracket's others."""
     first = pd.concat([games["white"].drop_duplicates(), games["black"].drop_duplicates()]).sort_index(kind="stable")
     found = tuple(name for name in first.unique().tolist() if name)
     listed = tuple(entrant.name for entrant in described.entrants)
@@ -219,4 +217,11 @@ def _roster(games: pd.DataFrame, described: EventFile) -> tuple[str, ...]:
             f"The games have players that the {'TRF' if described.numbered else 'event'} file lacks: "
             f"{listing(sorted(strangers))}. Add them to its players, or give their spellings as aliases."
         )
-    return listed or found
+    return listed or (*found, *dict.fromkeys(name for name in described.bracket if name and not _among(name, found)))
+
+
+def _among(text: str, players: Sequence[str]) -> bool:
+    try:
+        return bool(find_player(text, players))
+    except InputError:
+        return False

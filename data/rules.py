@@ -118,6 +118,7 @@ def _parsed(table: dict[str, Any], name: str, where: str) -> Rules:
         playoff_first=bool,
         unplayed_rules=int,
         match_games=int,
+        final_games=int,
         third_place=bool,
         top=int,
         unconfirmed=str,
@@ -136,7 +137,7 @@ def _parsed(table: dict[str, Any], name: str, where: str) -> Rules:
                 "unplayed_rules must be 2023 or later: the virtual opponent of older rules is not supported."
             )
         whole_number("top", table.get("top", 1), 1, limits.MOST_PLAYERS)
-        of_shape = ("format", "rounds", "match_games")
+        of_shape = ("format", "rounds", "match_games", "final_games")
         parts: dict[str, Any] = {key: value for key, value in table.items() if key not in of_shape}
         parts["shape"] = Shape(**{key: table[key] for key in of_shape if key in table})
         parts["scoring"] = Scoring(**scoring)

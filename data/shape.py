@@ -1,6 +1,7 @@
 """An event's format and length: as the user states them, or as the games settle them."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ class Shape:
     format: str | None = None
     rounds: int | None = None
     match_games: int | None = None  # the classical ones in each mini-match of a knockout
+    final_games: int | None = None
     teams: bool = False  # whether it is a team event, which has no format here
 
     def __post_init__(self) -> None:
@@ -26,8 +28,9 @@ class Shape:
             raise unknown("format", self.format, FORMATS)
         if self.rounds is not None:
             whole_number("rounds", self.rounds, 1, limits.MOST_ROUNDS)
-        if self.match_games is not None:
-            whole_number("match_games", self.match_games, 1, 100)
+        for name in ("match_games", "final_games"):
+            if getattr(self, name) is not None:
+                whole_number(name, getattr(self, name), 1, 100)
 
     @property
     def all_play_all(self) -> bool:
@@ -36,6 +39,10 @@ class Shape:
     @property
     def paired_by_results(self) -> bool:
         return self.format in ("swiss", "knockout")
+
+    def games_in(self, stage: int) -> int:
+        """The classical games of a knockout's mini-match in this round."""
+        return (stage == self.rounds and self.final_games) or self.match_games or 0
 
     def cycles(self, players: int) -> int:
         """How often each pair of a round-robin meets."""
@@ -112,23 +119,22 @@ def _infer(
         return Shape("round-robin", rounds or most * length)
     losers_play_on, rematches = len(meetings) >= 0.9 * players, int((meetings > 1).sum())
     forfeits = int((pairings(games)["status"] == "unplayed").sum())  # such a pair may be paired again
-    if last > 1 and losers_play_on and rematches <= forfeits:
-        if players > LARGEST_ROUND_ROBIN or (rounds or length) < length:
-            return Shape("swiss", rounds)
-        if _paired_by_score(pairings(games)):
-            notices.append("Read as a Swiss, since opponents keep having like scores. If it is not, give --format.")
-            return Shape("swiss", rounds)
+    likely = players > LARGEST_ROUND_ROBIN or (rounds or length) < length
+    if last > 1 and losers_play_on and rematches <= forfeits and _by_score(pairings(games)) > (2 if likely else 4):
+        notices.append("Read as a Swiss, since opponents keep having like scores. If it is not, give --format.")
+        return Shape("swiss", rounds)
     return Shape(None, rounds)
 
 
-def _paired_by_score(games: pd.DataFrame) -> bool:
-    """Whether the gaps between opponents' scores are four standard errors smaller than a fixed schedule's."""
-    points = pd.Series(0, sorted({*games["white"], *games["black"]}))
-    closer = variance = 0.0
-    for _, some in games.groupby("round"):
-        anyone = abs(np.subtract.outer(points.to_numpy(), points.to_numpy()))[np.triu_indices(len(points), 1)]
-        gaps = abs(points[some["white"]].to_numpy() - points[some["black"]].to_numpy())
-        closer, variance = closer + (anyone.mean() - gaps).sum(), variance + len(gaps) * anyone.var()
-        for white, black, result in some[["white", "black", "result"]].itertuples(index=False):
-            points[[white, black]] += np.array(HALVES.get(result, (0, 0)))
-    return closer > 4 * variance**0.5
+def _by_score(games: pd.DataFrame) -> float:
+    """By how many standard errors the gaps between opponents' scores are smaller than a fixed schedule's."""
+    points, closer, variance = pd.Series(0, sorted({*games["white"].unique(), *games["black"].unique()})), 0.0, 0.0
+    for _, some in islice(games.groupby("round"), 12):
+        shares = np.bincount(points) / len(points)
+        apart, chance = abs(np.subtract(*np.indices(2 * shares.shape))), np.outer(shares, shares)
+        gaps, usual = abs(points[some["white"]].to_numpy() - points[some["black"]].to_numpy()), (apart * chance).sum()
+        closer, variance = closer + (usual - gaps).sum(), variance + len(gaps) * ((apart - usual) ** 2 * chance).sum()
+        for at, side in enumerate(("white", "black")):
+            gains = some["result"].map({result: halves[at] for result, halves in HALVES.items()})
+            points += gains.groupby(some[side]).sum().reindex(points.index, fill_value=0).astype(int)
+    return closer / variance**0.5 if variance else 0

@@ -1,9 +1,12 @@
 """Play a knockout's mini-matches, a stage at a time, in arrays (match, lane). Games played count as they fell."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from halfpoint.data.event import Event
 from halfpoint.data.results import PENDING
+from halfpoint.data.rules import Stage
 from halfpoint.data.scheduling.mini_matches import MiniMatch
 from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.pair_odds import PairOdds, Roll
@@ -16,9 +19,10 @@ BYE = -1
 class Duels:
     def __init__(self, event: Event, odds: Odds) -> None:
         matches, games, ratings = event._mini_matches, event.games, event.ratings.fillna(0)
-        self.stages, self.length = event.rules.playoff, event._shape.match_games or 0
+        self.rules, self.shape = event.rules, event._shape
         self.outcomes, self.scores = endings(event.rules.scoring)
         self.number = {name: at for at, name in enumerate(event.players)} | {"": BYE}
+        self.absent = [BYE, *(self.number[name] for name in event._withdrawals.named)]
         self.listed = {frozenset(map(self.number.get, match.players)): match for match in matches}
 
         # The strongest pairs come first, since only so many games' stakes are kept.
@@ -39,6 +43,7 @@ class Duels:
 
     def play(
         self,
+        stage: int,
         players: np.ndarray,
         draws: np.ndarray,
         ways: np.ndarray,
@@ -47,20 +52,23 @@ class Duels:
         roll: Roll,
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Neighbours in `players` meet, and add to `points`. Returns winners, losers, and which needed a play-off."""
-        a, b = players[::2], players[1::2]
+        a, b, length = players[::2], players[1::2], self.shape.games_in(stage)
         # A match that is listed has the same players in every lane.
         listed = [self.listed.get(frozenset(pair)) for pair in zip(a[:, 0].tolist(), b[:, 0].tolist(), strict=True)]
         unlisted = np.array([match is None for match in listed]) & (a[:, 0] != BYE) & (b[:, 0] != BYE)
-        lead, left = 2 * (b == BYE) - 2 * (a == BYE), self.length * unlisted[:, None]
-        outcome = np.ones((self.length, *a.shape), np.int8)  # from the side of `a`
+        lead, left = np.zeros(a.shape, int), np.full((len(a), 1), length)
+        outcome = np.ones((length, *a.shape), np.int8)  # from the side of `a`
         if unlisted.any():
-            outcome[:, unlisted] = self._new_games(a[unlisted], b[unlisted], rng, roll)
+            outcome[:, unlisted] = self._new_games(a[unlisted], b[unlisted], length, rng, roll)
         for at, match in enumerate(listed):
             if match:
                 lead[at], rows = self._so_far(match, a[at, 0])
                 found, left[at] = self.pending.outcome[ways[rows]], len(rows)
                 outcome[: len(rows), at] = np.where((self.white[rows] == a[at, 0])[:, None], found, 2 - found)
-        for game in range(self.length):
+        fails = [(side == BYE) * 2 + np.isin(side, self.absent) for side in (a, b)]
+        walkover = (fails[0] + fails[1] > 0) & ~np.array([bool(match and match.winner) for match in listed])[:, None]
+        lead[walkover] = np.where(fails[0] > fails[1], -1000, 1000)[walkover]
+        for game in range(length):
             live = (game < left) & (abs(lead) <= 2 * (left - game))  # it stops once a lead can't be caught
             lead += 2 * live * (1 - outcome[game])
             for side, gains in zip((a, b), self.scores, strict=True):
@@ -71,10 +79,13 @@ class Duels:
         for at, match in enumerate(listed):
             if match and match.players in self.begun:
                 pair = np.array([np.full(len(draws), self.number[name]) for name in match.players])
-                through[at] |= tied[at] & (self._playoff(pair, draws, self.begun[match.players], dice) == a[at])
+                through[at] |= tied[at] & (
+                    self._playoff(pair, draws, match.stages(self.rules), self.begun[match.players], dice) == a[at]
+                )
                 fresh[at] = False
         through[fresh] = (
-            self._playoff(np.stack([a[fresh], b[fresh]]), draws[np.nonzero(fresh)[1]], (), dice) == a[fresh]
+            self._playoff(np.stack([a[fresh], b[fresh]]), draws[np.nonzero(fresh)[1]], self.rules.playoff, (), dice)
+            == a[fresh]
         )
         return np.where(through, a, b), np.where(through, b, a), tied
 
@@ -85,10 +96,12 @@ class Duels:
         side = 1 if self.number[match.players[0]] == player else -1
         return side * match.lead(match.classical), self.to_come[match.players]
 
-    def _new_games(self, a: np.ndarray, b: np.ndarray, rng: np.random.Generator, roll: Roll) -> list[np.ndarray]:
+    def _new_games(
+        self, a: np.ndarray, b: np.ndarray, length: int, rng: np.random.Generator, roll: Roll
+    ) -> list[np.ndarray]:
         """Each game's outcome. The first colours are drawn by lot, and then alternate."""
         white, lane, games = rng.random(a.shape) < 0.5, np.indices(a.shape)[1].ravel(), []
-        for _ in range(self.length):
+        for _ in range(length):
             found = self.outcomes[roll(np.where(white, a, b).ravel(), np.where(white, b, a).ravel(), lane)].reshape(
                 a.shape
             )
@@ -96,11 +109,13 @@ class Duels:
             white = ~white
         return games
 
-    def _playoff(self, pairs: np.ndarray, draws: np.ndarray, played: Played, rng: np.random.Generator) -> np.ndarray:
+    def _playoff(
+        self, pairs: np.ndarray, draws: np.ndarray, stages: Sequence[Stage], played: Played, rng: np.random.Generator
+    ) -> np.ndarray:
         """The winner of each pair (seat, tie). Two whom every stage leaves level draw lots."""
 
         def expect(first: np.ndarray, second: np.ndarray, tie: np.ndarray) -> np.ndarray:
             return self.pairs.speed.expected(pairs[first, tie], pairs[second, tie], draws[tie])
 
-        left = Playoff(self.stages, played, expect, rng).decide(np.ones(pairs.shape, bool))
+        left = Playoff(stages, played, expect, rng).decide(np.ones(pairs.shape, bool))
         return np.where(left[0] & (~left[1] | (rng.random(len(draws)) < 0.5)), *pairs)

@@ -70,7 +70,7 @@ class Forecast(Shown):
         name = find_player(player, self.event.players)
         if name not in self._paths:
             status = self.table.loc[name, "status"]
-            why = {"open": "the pairings to come are not known", "clinched": "any results will do"}.get(
+            why = {"open": "the games to come depend on the results", "clinched": "any results will do"}.get(
                 status, "there is none"
             )
             raise InputError(f"No way to first can be given for {name} ({status}): {why}.")
@@ -95,7 +95,7 @@ class Forecast(Shown):
         """What is still to be played, in words."""
         games, rounds = plural(len(self.games), "game"), plural(self._rounds_unpaired, "more round")
         if not self._rounds_unpaired:
-            return f"{games} to play"
+            return f"{games} to play" if len(self.games) or self.is_over else "the rest of the last round to play"
         return f"{games} and {rounds} to play" if len(self.games) else f"{rounds} to play"
 
     def _heat_maps(self) -> dict[str, pd.DataFrame]:

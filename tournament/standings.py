@@ -12,7 +12,7 @@ from halfpoint.data import limits
 from halfpoint.data.errors import InputError, listing, plural
 from halfpoint.data.event import Event
 from halfpoint.data.plain import records
-from halfpoint.data.results import HALVES
+from halfpoint.data.results import HALVES, PENDING
 from halfpoint.data.rules import BY_RATING
 from halfpoint.data.scheduling.swiss import check_rounds
 from halfpoint.data.shape import SCORING
@@ -39,7 +39,7 @@ class Standings(Shown):
         return f"Standings of {self.event.name}", pd.concat([self.crosstable, self.table], axis=1), self.notices
 
     @property
-    def is_grid(self) -> bool:
+    def _is_grid(self) -> bool:
         return len(self.table) <= LARGEST_GRID and not self.event._shape.paired_by_results
 
     @cached_property
@@ -51,7 +51,7 @@ class Standings(Shown):
         games = self.event.games
         games = games[games["status"].isin(SCORING)]
         row_of = {name: row for row, name in enumerate(self.table.index, 1)}
-        grid = self.is_grid
+        grid, knockout = self._is_grid, self.event.format == "knockout"
         if not grid:
             games = games[games["round"].fillna(99) <= LARGEST_GRID]
         cells: dict[tuple[str, int | str], list[str]] = {}
@@ -65,6 +65,11 @@ class Standings(Shown):
                     cells.setdefault((name, number), []).append(
                         f"{row_of[other]}{'wb'[side]}{mark}" if other else f"bye{mark}"
                     )
+        for match in (match for match in self.event._mini_matches if match.playoff) if knockout else ():
+            games_played, lead = sum(result != PENDING for *_, result in match.playoff), match.lead(match.playoff)
+            for name, own in zip(match.players, (lead, -lead), strict=True):
+                score = f"({(games_played + own / 2) / 2:g}-{(games_played - own / 2) / 2:g})"
+                cells.setdefault((name, match.round), []).append(score)
         labels = {label for _, label in cells} | (set(row_of.values()) if grid else set())
         ordered = sorted(labels, key=lambda label: (label == "bye", label))
         rows = [[_cell(cells.get((name, label), []), grid) for label in ordered] for name in row_of]

@@ -93,7 +93,10 @@ class Source:
         str | None, option("--format", "F", SHAPE, "round-robin, double-round-robin, match, swiss or knockout.")
     ] = None
     rounds: Annotated[int | None, option("--rounds", "N", SHAPE, "The event's length.")] = None
-    rules: Annotated[str | None, option("--rules", "PRESET|FILE", SHAPE, "Scoring, tie-breaks and play-offs.")] = None
+    rules: Annotated[
+        str | None,
+        option("--rules", "PRESET|FILE", SHAPE, "Scoring, tie-breaks and play-offs: candidates, grand-swiss..."),
+    ] = None
     withdrawn: Annotated[list[str] | None, option("--withdrawn", "PLAYER", SHAPE, "Someone who has left.")] = None
     withdrawal: Annotated[str | None, option("--withdrawal", "RULE", SHAPE, "fide, annul, forfeit or ignore.")] = None
 
@@ -116,9 +119,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Fitting:
-    prior: Annotated[list[str] | None, option("--prior", "'NAME=SPEC'", FITTING, "As in 'strength=Normal(0, 1)'.")] = (
-        None
-    )
+    prior: Annotated[list[str] | None, option("--prior", "'NAME=SPEC'", FITTING, "As in 'form=Normal(0, 50)'.")] = None
     priors: Annotated[str | None, option("--priors", "FILE.toml", FITTING, "Read priors from a file.")] = None
     draws: Annotated[int | None, option("--draws", "N", FITTING, "In each of four chains.")] = None
     seed: Annotated[int | None, option("--seed", "N", FITTING, "The default is fixed.")] = None

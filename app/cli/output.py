@@ -31,7 +31,8 @@ def print_blocks(blocks: Any) -> None:
 class Output:
     as_json: Json = False
     out: Annotated[
-        list[Path] | None, option("--out", "PATH", OUTPUT, "Also write .html, .md, .csv, .json, .png or .svg.")
+        list[Path] | None,
+        option("--out", "PATH", OUTPUT, "Also write .html, .md, .csv, .json, .png, .svg, or a fit as .nc."),
     ] = None
     plot: Annotated[list[str] | None, option("--plot", "NAME", OUTPUT, "The picture for each image of --out.")] = None
 

@@ -11,6 +11,7 @@ from halfpoint.data.errors import plural
 from halfpoint.report.document import Block, Heading, Table
 from halfpoint.report.fit import method_note
 from halfpoint.tournament.forecast import CHANCES, Forecast
+from halfpoint.tournament.stages import stage_names
 
 SHOWN_PLAYERS = 20
 SHOWN_GROUPS = 5
@@ -52,7 +53,7 @@ def odds(forecast: Forecast, everything: bool) -> list[Block]:
     columns["Wins"] = [title_chance(p, status, over) for p, status in zip(table["p_win"], table["status"], strict=True)]
     columns["±"] = [f"{error:.2%}" if error >= 0.00005 else "" for error in table["p_win_se"]]
     if "p_top" in table:
-        columns[f"Top {forecast.about['top']}"] = [percent(p, over) for p in table["p_top"]]
+        columns[f"Top {forecast.about['top']}"] = list(map(percent, table["p_top"], _top_is_settled(forecast, table)))
     if not forecast.stages.empty:
         return _with_stages(forecast, table, columns, everything)
     for name, column in (("Outright", "p_outright"), ("1st or tied", "p_first_or_shared")):
@@ -79,13 +80,20 @@ def odds(forecast: Forecast, everything: bool) -> list[Block]:
     return _odds_table(forecast, columns, note)
 
 
+def _top_is_settled(forecast: Forecast, table: pd.DataFrame) -> list[bool]:
+    if forecast.stages.empty:
+        return [forecast.is_over or status == "clinched" for status in table["status"]]
+    places = {name: size for size, name in stage_names(forecast.event).items()}
+    return list((table["status"] != "open") | (table["stage"].map(places) <= forecast.about["top"]))
+
+
 def _with_stages(
     forecast: Forecast, table: pd.DataFrame, columns: dict[str, list[str]], everything: bool
 ) -> list[Block]:
     """A knockout's odds: a column for each stage that is not yet settled, the final first."""
     stages, names = forecast.stages.loc[table.index], list(forecast.stages)
     sure = forecast.table["stage"].map(names.index)
-    unsettled = names[min(sure[forecast.table["status"] != "eliminated"]) + 1 :]
+    unsettled = names[min(sure[forecast.table["status"] != "eliminated"], default=0) + 1 :]
     for name in unsettled[::-1][: None if everything else SHOWN_STAGES]:
         columns[name.capitalize()] = [
             "in" if sure[player] >= names.index(name) else "out" if status == "eliminated" else percent(p)

@@ -37,7 +37,7 @@ def crosstable(standings: Standings, everything: bool, for_page: bool = False) -
         columns["Elo"] = ["" if pd.isna(rating) else f"{rating:.0f}" for rating in table["rating"]]
     if for_page:  # a phone shows only the first few columns
         columns["Points"] = []
-    grid = standings.is_grid
+    grid = standings._is_grid
     columns |= {f"{'' if grid else 'R'}{label}": cells[label].tolist() for label in cells}
     columns["Points"] = [f"{points:g}" for points in table["points"]]
     tiebreaks = [name for name in standings.event.rules.tiebreaks if name in table]
@@ -48,6 +48,8 @@ def crosstable(standings: Standings, everything: bool, for_page: bool = False) -
     if not for_page and table["split_by"].notna().any():
         columns["Tie split by"] = table["split_by"].fillna("").tolist()
     key = "+ and - are games not played, and · is pending."
+    if standings.event.format == "knockout" and standings.event.counts["playoff"]:
+        key += " A play-off's score is in brackets."
     if (scoring := standings.event.rules.scoring) != Scoring():
         draw = (
             f"{scoring.armageddon_win:g} or {scoring.armageddon_loss:g} by armageddon"

@@ -11,7 +11,7 @@ EVERY_EVENT = "*"
 EXTRA_GAMES = r"play-?\s?offs?|tie-?\s?breaks?|\btb\d*\b|armageddon|sudden.death"
 _OF_ONE_GAME = re.compile(r"(?i)^(?:round|game)\s*\d+\b|: .+ (?:-|vs\.?) .+")
 _SUFFIX = re.compile(rf"(?i)[\s|:,(–-]*(?:\bround\s*\d+|{EXTRA_GAMES})\)?(?=\s*$|\s*[|:,(–-])")
-_ROUND = re.compile(r"(?i)\b(?:round|game)[\s-]*(\d{1,5})\b")
+_ROUNDS = [re.compile(rf"(?i)\b{word}[\s-]*(\d{{1,5}})\b") for word in ("round", "game")]  # the first that is there
 
 
 def is_online(games: pd.DataFrame) -> bool:
@@ -69,12 +69,13 @@ def _extra_mark(tags: pd.Series) -> pd.Series:
 def _with_rounds(games: pd.DataFrame, tags: pd.Series, notices: list[str]) -> pd.DataFrame:
     """Lichess often leaves Round out, and names the round in other tags."""
     rounds = games["round"]
+
+    def number(text: str) -> int | None:
+        return next((int(found[-1]) or None for pattern in _ROUNDS if (found := pattern.findall(text))), None)
+
     for column in (tags, *(_text(games, name) for name in ("broadcasturl", "gameurl", "studyname"))):
         if rounds.isna().any():
-            found = each_value(
-                column, lambda text: int(m[-1]) or None if (m := _ROUND.findall(text)) else None, "Int64"
-            )
-            rounds = rounds.fillna(found)
+            rounds = rounds.fillna(each_value(column, number, "Int64"))
     if filled := int(rounds.notna().sum() - games["round"].notna().sum()):
         notices.append(f"The round of {plural(filled, 'game')} was taken from the Event tag or the address.")
     return games.assign(round=rounds)

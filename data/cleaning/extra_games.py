@@ -3,8 +3,8 @@
 import pandas as pd
 
 from halfpoint.data.cleaning.events import EXTRA_GAMES
-from halfpoint.data.cleaning.statuses import describe, examples
-from halfpoint.data.errors import InputError, plural
+from halfpoint.data.cleaning.statuses import describe
+from halfpoint.data.errors import InputError
 from halfpoint.data.results import DRAW, HALVES, PENDING
 from halfpoint.data.shape import SCORING, Shape, by_pair, cycle_length
 
@@ -75,12 +75,6 @@ def _refuse_if_second_cycle(games: pd.DataFrame, surplus: pd.Series, length: int
             f"{describe(game)} may be a play-off or the start of a second cycle. "
             "Say which with --format round-robin or --format double-round-robin."
         )
-
-
-def report_extra_games(games: pd.DataFrame, notices: list[str]) -> None:
-    for status, kind in (("armageddon", "armageddon game"), ("playoff", "play-off game")):
-        if (found := games["status"] == status).any():
-            notices.append(f"Set apart {plural(found.sum(), kind)}: {examples(games[found], most=3)}.")
 
 
 def _among(games: pd.DataFrame, others: pd.DataFrame, key: list[str]) -> pd.Series:

@@ -1,13 +1,14 @@
 """A knockout's records as stages: a round for each, with the classical games before the play-off's."""
 
 from collections import Counter
+from dataclasses import replace
 
 import pandas as pd
 
 from halfpoint.data import limits
 from halfpoint.data.errors import InputError, plural
 from halfpoint.data.results import HALVES
-from halfpoint.data.shape import by_pair
+from halfpoint.data.shape import Shape, by_pair
 
 PAIR = ["_low", "_high"]
 USUAL_GAMES = 2
@@ -40,30 +41,41 @@ def is_knockout(games: pd.DataFrame) -> bool:
 
 
 def numbered_games(games: pd.DataFrame) -> pd.DataFrame:
-    """Where the round gives only the stage, a pair's games are numbered in the order listed."""
+    """Where the round gives only the stage, or the stage and a board, a pair's games are numbered by date."""
     if games["round"].isna().any():
         raise InputError(
             "Some games have no round, which a knockout needs: its stage, such as 3, or 3.1 with the game."
         )
-    counted = (by_pair(games).groupby(["round", *PAIR]).cumcount() + 1).astype("str")
-    return games.assign(_part=games["_part"].mask(games["_part"] == "", counted))
+    games = by_pair(games)
+    if (games[games["_part"] != ""].groupby(["round", *PAIR, "_part"])["white"].nunique() > 1).any():
+        games = games.assign(_part="")
+    dated = "date" in games and games["date"].str.fullmatch(r"\d{4}-\d\d-\d\d").all()
+    counted = (games.sort_values("date", kind="stable") if dated else games).groupby(["round", *PAIR]).cumcount() + 1
+    return games.assign(_part=games["_part"].mask(games["_part"] == "", counted.astype("str")))
 
 
-def as_stages(games: pd.DataFrame, length: int | None, notices: list[str]) -> tuple[pd.DataFrame, int]:
-    """The games, and the number of classical ones in a mini-match."""
-    if games.empty:
-        return games, _assumed(length, [], notices)
-    order = games["_part"].map(lambda part: [int(number or 0) for number in part.split(".")])
-    games = games.iloc[sorted(range(len(games)), key=list(zip(games["round"], order, strict=True)).__getitem__)]
-    games = games[(games["black"] != "") | ~games.duplicated(["white", "black"])]  # one bye, however often listed
-    stages = _stages(games)
-    if (stages != games["round"]).any():
-        notices.append("The rounds were renumbered, so that each is one stage of the knockout.")
-    games = by_pair(games.assign(round=stages, status=games["status"].replace("armageddon", "playoff")))
+def as_stages(games: pd.DataFrame, stated: Shape, players: int, notices: list[str]) -> tuple[pd.DataFrame, Shape]:
+    """The games, and the shape with the final's round and the length of a mini-match."""
+    first = 1
+    if len(games):
+        order = games["_part"].map(lambda part: [int(number or 0) for number in part.split(".")])
+        games = games.iloc[sorted(range(len(games)), key=list(zip(games["round"], order, strict=True)).__getitem__)]
+        games = games[(games["black"] != "") | ~games.duplicated(["white", "black"])]  # one bye, however often listed
+        if ((stages := _stages(games)) != games["round"]).any():
+            notices.append("The rounds were renumbered, so that each is one stage of the knockout.")
+        games = games.assign(round=stages, status=games["status"].replace("armageddon", "playoff"))
+        first = int(stages.min())
     own = games[(games["status"] != "playoff") & (games["black"] != "")]
-    length = _assumed(length, own[own["round"] < stages.max()].groupby(PAIR).size().tolist(), notices)
-    later = (own.groupby(PAIR).cumcount() >= length).reindex(games.index, fill_value=False)
-    return games.assign(status=games["status"].mask(later, "playoff")), length
+    lengths = own[own["round"] < games["round"].max()].groupby(PAIR).size().tolist()
+    final = first + (players - 1).bit_length() - 1
+    if stated.rounds not in (None, final):
+        raise InputError(
+            f"A knockout of {players:,} players from round {first} ends in round {final}, not {stated.rounds}. "
+            "If players with byes are missing, add them."
+        )
+    shape = replace(stated, rounds=final, match_games=_assumed(stated.match_games, lengths, notices))
+    later = own.groupby(PAIR).cumcount() >= own["round"].map(shape.games_in)
+    return games.assign(status=games["status"].mask(later.reindex(games.index, fill_value=False), "playoff")), shape
 
 
 def _assumed(length: int | None, lengths: list[int], notices: list[str]) -> int:

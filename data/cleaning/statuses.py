@@ -44,6 +44,7 @@ def only_games(games: pd.DataFrame, online: bool, notices: list[str]) -> pd.Data
     if (said := skipped & ~(spaces & (games["result"] == PENDING))).any():
         notices.append(
             f"Skipped {plural(said.sum(), 'record')} without two players: {examples(games[said], place, 3)}."
+            + (" A bye needs its points as the result, such as 1-0." if (said & is_bye).any() else "")
         )
     games, second, is_bye = games[~skipped].copy(), bye["white"][~skipped], is_bye[~skipped]
     if is_bye.any():
@@ -52,9 +53,6 @@ def only_games(games: pd.DataFrame, online: bool, notices: list[str]) -> pd.Data
             games[column] = games[column].mask(second, games[f"black{column[5:]}"])
         games.loc[is_bye, "result"] = [BY_HALVES[halves, 0] for halves in points]
         games.loc[is_bye, ["black", "black_rating", "_unplayed"]] = ["", np.nan, True]
-        notices.append(
-            f"{plural(is_bye.sum(), 'bye')}, scored but not fitted: {listing(games['white'][is_bye].unique(), 6)}."
-        )
     return games.reset_index(drop=True)
 
 
@@ -87,7 +85,19 @@ def with_status(games: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
         else:
             unplayed |= moveless & here & games["result"].isin((WHITE, BLACK))
 
-    if (forfeits := unplayed & (games["black"] != "")).any():
-        notices.append(f"{plural(forfeits.sum(), 'forfeit')}, scored but not fitted: {examples(games[forfeits])}.")
     status = pd.array(["played", "unplayed", "pending"], "str").take(np.select([~finished, unplayed], [2, 1], 0))
     return games.assign(status=status)
+
+
+def report_unfitted(games: pd.DataFrame) -> list[str]:
+    """Notices of the byes, forfeits and extra games among these."""
+    notices, games = [], games[~games["status"].isin(("played", "pending"))]
+    unplayed = games[games["status"] == "unplayed"]
+    if len(byes := unplayed[unplayed["black"] == ""]):
+        notices.append(f"{plural(len(byes), 'bye')}, scored but not fitted: {listing(byes['white'].unique(), 6)}.")
+    if len(forfeits := unplayed[unplayed["black"] != ""]):
+        notices.append(f"{plural(len(forfeits), 'forfeit')}, scored but not fitted: {examples(forfeits)}.")
+    for status, kind in (("armageddon", "armageddon game"), ("playoff", "play-off game")):
+        if len(found := games[games["status"] == status]):
+            notices.append(f"Set apart {plural(len(found), kind)}: {examples(found, most=3)}.")
+    return notices

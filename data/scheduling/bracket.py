@@ -1,7 +1,6 @@
 """A knockout's bracket: its players from top to bottom, with "" for a bye, so that neighbours meet."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import batched, count
 
 import pandas as pd
@@ -25,23 +24,27 @@ _ASK = (
 
 def with_bracket(
     games: pd.DataFrame, players: Sequence[str], shape: Shape, rules: Rules, described: EventFile, notices: list[str]
-) -> tuple[Seeding, Shape]:
+) -> Seeding:
     """A bracket that can't be found stops a forecast, but not the standings."""
     if rules.scoring.armageddon:
         raise InputError("In a knockout an armageddon is a stage of the play-off, and scores no points.")
-    matches = mini_matches(games, shape.match_games or 0, rules)
-    drawn = tuple(
-        "" if text.strip().lower() in ("", "bye") else find_player(text, players) for text in described.bracket
-    )
+    matches = mini_matches(games, shape, rules)
+    drawn = tuple(text and find_player(text, players) for text in described.bracket)
     if twice := [name for at, name in enumerate(drawn) if name and name in drawn[:at]]:
         raise InputError(f"The bracket names {twice[0]} twice.")
     try:
         bracket = _find(players, matches, drawn, bool(described.entrants), notices)
     except InputError as error:
         notices.extend([str(error)] if drawn else [])
-        return Seeding(unsettled=str(error)), replace(shape, rounds=None)
-    first = matches[0].round if matches else 1
-    return Seeding(bracket=bracket), replace(shape, rounds=first + len(bracket).bit_length() - 2)
+        return Seeding(unsettled=str(error))
+    if not drawn and not described.entrants:
+        notices.append(
+            f"The games make a bracket of {len(players):,} players, with its final in round {shape.rounds}. "
+            "If players with byes, or earlier rounds, are missing, add them."
+        )
+    if not rules.playoff and any(match.playoff for match in matches):
+        notices.append("The rules have no play-off, so the games of one are taken to come in pairs.")
+    return Seeding(bracket=bracket)
 
 
 def _find(
@@ -89,22 +92,17 @@ def meetings(bracket: Bracket, matches: Sequence[MiniMatch], first: int) -> Iter
 
 
 def with_games_due(
-    games: pd.DataFrame,
-    matches: Sequence[MiniMatch],
-    bracket: Bracket,
-    length: int,
-    third_place: bool,
-    notices: list[str],
+    games: pd.DataFrame, shape: Shape, rules: Rules, bracket: Bracket, notices: list[str]
 ) -> pd.DataFrame:
     """Add the classical games still to come in every match whose players are known."""
-    first = matches[0].round if matches else 1
-    due = list(meetings(bracket, matches, first))
-    final = first + len(bracket).bit_length() - 2
+    matches, final = mini_matches(games, shape, rules), shape.rounds or 0
+    first = final + 2 - len(bracket).bit_length()
+    due = [MiniMatch(number, (a, b), shape.games_in(number)) for number, a, b in meetings(bracket, matches, first)]
     beaten = [match.other(match.winner) for match in matches if match.round == final - 1 and match.winner]
-    if third_place and bracket and len(beaten) == 2:
-        due.append((final, beaten[0], beaten[1]))
+    if rules.third_place and bracket and len(beaten) == 2:
+        due.append(MiniMatch(final, (beaten[0], beaten[1]), shape.games_in(final), for_third=True))
     listed = {frozenset(match.players) for match in matches}
-    new = [MiniMatch(number, (a, b)) for number, a, b in due if frozenset((a, b)) not in listed]
+    new = [match for match in due if frozenset(match.players) not in listed]
     if new:
         notices.append(
             f"The bracket gives {len(new):,} more of the matches. Which player has White first is not known."
@@ -112,12 +110,14 @@ def with_games_due(
     rows = []
     for match in (match for match in (*matches, *new) if not match.winner):
         white = match.other(match.classical[-1][1]) if match.classical else match.players[0]
-        for game in range(len(match.classical) + 1, length + 1):
-            by_lot = not match.classical and game == length and length % 2
-            rows.append((match.round, white, white := match.other(white), not by_lot))
+        for game in range(len(match.classical) + 1, match.length + 1):
+            by_lot = not match.classical and game == match.length and game % 2
+            rows.append((match.round, white, white := match.other(white), not by_lot, match in new and match.for_third))
     if not rows:
         return games
-    added = pd.DataFrame(rows, columns=["round", "white", "black", "colours_known"]).astype({"round": "Int64"})
+    added = pd.DataFrame(rows, columns=["round", "white", "black", "colours_known", "for_third"]).astype(
+        {"round": "Int64"}
+    )
     return pd.concat([games, added.assign(result=PENDING, status="pending")], ignore_index=True)
 
 
@@ -153,4 +153,13 @@ def _in_order(sections: list[Bracket], drawn: Bracket) -> Bracket:
         )
     if unnamed := [section[0] for section in sections if not place.keys() & section]:
         raise InputError(f"The bracket has no place for {listing(unnamed, 6)}, nor for anyone whom they have played.")
-    return sum(sorted(sections, key=lambda section: min(place.get(name, len(drawn)) for name in section)), ())
+    bracket = sum(sorted(sections, key=lambda section: min(place.get(name, len(drawn)) for name in section)), ())
+    order = {name: at for at, name in enumerate(place)}
+    for size in (2**power for power in range(1, len(bracket).bit_length())):
+        for part in batched(bracket, size):
+            named = sorted((name for name in part if name in order), key=order.__getitem__)
+            if named and order[named[-1]] - order[named[0]] >= len(named):
+                raise InputError(
+                    f"The bracket sets {named[0]} and {named[-1]} apart, but the games bring them together."
+                )
+    return bracket

@@ -10,7 +10,7 @@ import pandas as pd
 from halfpoint.data.errors import InputError
 from halfpoint.data.results import HALVES, OUTCOMES, PENDING
 from halfpoint.data.rules import Rules, Stage
-from halfpoint.data.shape import SCORING
+from halfpoint.data.shape import SCORING, Shape
 
 type Game = tuple[int, str, str]  # its row, White, and the result
 
@@ -19,6 +19,7 @@ type Game = tuple[int, str, str]  # its row, White, and the result
 class MiniMatch:
     round: int
     players: tuple[str, str]
+    length: int  # in classical games
     classical: list[Game] = field(default_factory=list)
     playoff: list[Game] = field(default_factory=list)
     winner: str | None = None
@@ -26,6 +27,10 @@ class MiniMatch:
 
     def other(self, player: str) -> str:
         return self.players[player == self.players[0]]
+
+    def stages(self, rules: Rules) -> Sequence[Stage]:
+        """The rules' play-off. If they have none and yet one has begun, its games are taken to come in pairs."""
+        return rules.playoff or ((Stage(games=len(self.playoff) + len(self.playoff) % 2),) if self.playoff else ())
 
     def lead(self, games: Sequence[Game]) -> int:
         """The first player's, in half-points. A win gains two."""
@@ -36,30 +41,36 @@ class MiniMatch:
         )
 
 
-def mini_matches(games: pd.DataFrame, length: int, rules: Rules) -> list[MiniMatch]:
+def mini_matches(games: pd.DataFrame, shape: Shape, rules: Rules) -> list[MiniMatch]:
     """In the order of the rounds. Where the results leave one level, whoever plays on has won it."""
     found: dict[tuple[int, str, str], MiniMatch] = {}
     games = games[(games["black"] != "") & games["status"].isin((*SCORING, "playoff"))]
+    for_third = set(games.index[games["for_third"].eq(True)]) if "for_third" in games else set()
     for row, number, white, black, result, status in games[
         ["round", "white", "black", "result", "status"]
     ].itertuples():
         key = (number, min(white, black), max(white, black))
-        match = found.setdefault(key, MiniMatch(number, key[1:]))
+        match = found.setdefault(key, MiniMatch(number, key[1:], shape.games_in(number), for_third=row in for_third))
         (match.playoff if status == "playoff" else match.classical).append((row, white, result))
     matches, last = [found[key] for key in sorted(found)], dict[str, MiniMatch]()
     for match in matches:
-        if lead := _decisive_lead(match, length, rules.playoff):
+        if lead := _decisive_lead(match, match.stages(rules)):
             match.winner = match.players[lead < 0]
-    for _, group in groupby(matches, lambda match: match.round):
+    for number, group in groupby(matches, lambda match: match.round):
         stage = list(group)
-        _settle_earlier(stage, last)
+        _settle_earlier(number, stage, last)
         last |= {name: match for match in stage for name in match.players}
     return matches
 
 
-def _decisive_lead(match: MiniMatch, length: int, stages: Sequence[Stage]) -> int:
+def _decisive_lead(match: MiniMatch, stages: Sequence[Stage]) -> int:
     """The lead that has settled the match, or 0."""
-    lead, left = match.lead(match.classical), length - sum(result != PENDING for *_, result in match.classical)
+    lead, left = match.lead(match.classical), match.length - sum(result != PENDING for *_, result in match.classical)
+    if lead and not left and match.playoff:
+        raise InputError(
+            f"{' and '.join(match.players)} have more than {match.length} games in round {match.round}, though they "
+            "are not level. Set match_games or final_games in the rules, or remove the extra games."
+        )
     if lead or left:
         return lead if abs(lead) > 2 * left else 0
     rest = [game for game in match.playoff if game[2] in OUTCOMES]
@@ -74,15 +85,15 @@ def _decisive_lead(match: MiniMatch, length: int, stages: Sequence[Stage]) -> in
     return match.lead(rest)
 
 
-def _settle_earlier(stage: list[MiniMatch], last: dict[str, MiniMatch]) -> None:
+def _settle_earlier(number: int, stage: list[MiniMatch], last: dict[str, MiniMatch]) -> None:
     """Check a round's matches against the results before it, and take from them what those leave open."""
-    playing = defaultdict[str, int](int)
+    playing, stage = defaultdict[str, int](int), [match for match in stage if not match.for_third]
     for match in stage:
         for name in match.players:
             playing[name] += 1
             if playing[name] > 1:
                 raise InputError(f"{name} has two opponents in round {match.round}, so this is no knockout.")
-    semi_finals = sum(match.round == stage[0].round - 1 for match in last.values()) <= 4
+    semi_finals = sum(match.round == number - 1 for match in last.values()) <= 4
     # Matches with a player whose last result is known go first, since they can explain the others.
     for match in sorted(stage, key=lambda match: not any(name in last and last[name].winner for name in match.players)):
         before = {name: last[name] for name in match.players if name in last}

@@ -48,11 +48,19 @@ def with_absences(
     if found["round"].isna().any() or paired * len(players) > 100 * max(len(found), 1000):
         return games
     seated = set(zip(found["round"], found["name"], strict=True))
-    expected = [name for name in players if paired == 1 or (paired - 1, name) in seated]
-    unlisted = sum((paired, name) not in seated for name in expected) if paired else 0
-    whole = paired - (unlisted > max(2, MOST_ABSENT * len(players)))
+    missing = [
+        sum((n, name) not in seated for name in players if n == 1 or (n - 1, name) in seated)
+        for n in range(1, paired + 1)
+    ]
+    *earlier, unlisted = missing or [0]
+    # Where nobody but an odd one out has been missing before, two more missing are a game that has not ended.
+    usual = max([len(players) % 2, *earlier])
+    whole = paired - (unlisted > (usual + 1 if usual <= 1 else max(usual, MOST_ABSENT * len(players))))
     if whole < paired:
-        notices.append(f"Round {paired} lists no game for {unlisted:,} players, so each simulation pairs them.")
+        notices.append(
+            f"Round {paired} lists no game for {unlisted:,} players, so each simulation pairs them. "
+            "If they sat it out, add each as a game against 'bye', with the points as its result."
+        )
     gaps = [(number, name) for number in range(1, whole + 1) for name in players if (number, name) not in seated]
     if gaps:
         notices.append(_gaps_notice(games, gaps))
@@ -91,10 +99,10 @@ def _gaps_notice(games: pd.DataFrame, gaps: list[tuple[int, str]]) -> str:
     why = (
         "This Lichess file seems to lack byes, which Lichess drops, so some points are probably missing"
         if site or any(tag in games for tag in _LICHESS_TAGS)
-        else "If those were byes or forfeits, their points are missing"
+        else "If those were byes, forfeits or games still in play, their points are missing"
     )
     return (
         f"No game or bye is listed for {plural(len({name for _, name in gaps}), 'player')} in some rounds, which "
         f"score nothing: {listing((f'{name} in round {number}' for number, name in gaps), 4)}. {why}. "
-        "Add each as a game against 'bye', or use the arbiter's TRF file."
+        "Add them, a bye as a game against 'bye', or use the arbiter's TRF file."
     )

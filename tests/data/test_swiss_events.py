@@ -84,3 +84,16 @@ def test_teams_are_recognised_by_meeting_as_teams():
     flags = {"A1": "IND", "A2": "USA", "B1": "IND", "B2": "FRA", "C1": "FRA", "C2": "NOR", "D1": "USA", "D2": "IND"}
     federations = games.assign(WhiteTeam=games["white"].map(flags), BlackTeam=games["black"].map(flags))
     assert said(teams, "team event") and not said(hp.load(federations), "team event")
+
+
+def test_a_cut_tells_nothing_of_later_forfeits_or_entrants():
+    cut = event(
+        "1 A B 1-0; 1 C D 1-0; 2 C A 1/2; 2 B D 1/2; 3 A E +/-; 3 F C 0-1", format="swiss", rounds=4
+    ).after_round(1)
+    assert cut.players == tuple("ABCD") and not cut.notices
+
+
+def test_one_game_missing_from_a_live_round_is_still_to_be_played():
+    live = event("1 A D 1-0; 1 E B 0-1; 1 C F 1/2; 2 D C 1-0; 2 F E 1/2", format="swiss", rounds=2)
+    found = hp.forecast(live, hp.fit("base-rate", live), sims=400).table
+    assert found["expected_points"][["A", "B"]].sum() == pytest.approx(3) and found["status"]["A"] == "open"

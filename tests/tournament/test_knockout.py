@@ -162,3 +162,46 @@ def test_the_world_cup(shared, tmp_path):
     assert (
         forecast.table["p_top"].sum() == pytest.approx(3) and forecast.table["status"]["Abugenda, Nagi"] == "eliminated"
     )
+
+
+EVEN = KnownOdds.constant("ABCDEFGH", [0.25, 0.5, 0.25])
+FOUR = "1.1 A B 1/2; 1.2 B A 1/2; 1.1 C D 1/2; 1.2 D C 1/2"
+
+
+def test_with_no_rules_one_play_off_game_decides_nothing():
+    cup = event("1.1 A B 1/2; 1.2 B A 1/2; 1.3 A B 0-1; 1.4 B A *", format="knockout")
+    found = simulate(cup, EVEN, 40_000).table
+    assert found["status"]["A"] == "open" and within_sampling_error(found["p_win"]["A"], (1 - 0.423) / 4, 40_000)
+    assert hp.standings(cup).crosstable.loc["A", 1].endswith("(0-1)")
+
+
+def test_a_longer_final_must_be_declared():
+    games = "1.1 A B 1-0; 1.2 B A 1/2; 1.3 A B *; 1.4 B A *"
+    with pytest.raises(hp.InputError, match="final_games"):
+        event(games, format="knockout")
+    found = simulate(event(games, rules={"format": "knockout", "final_games": 4}), EVEN, 40_000).table
+    assert within_sampling_error(found["p_win"]["B"], 1 / 16 + 1 / 4 / 2, 40_000)
+
+
+def test_boards_and_game_numbers_are_not_taken_for_each_other():
+    games = table("1.2 A B 1/2; 1.2 B A 1/2; 1.1 A B 1/2; 1.1 B A 1/2; 1.1 A B 1/2; 1.1 B A 0-1")
+    dated = hp.load(games.assign(date=["2025.11.01", "2025.11.02", *["2025.11.03"] * 4]), rules="world-cup")
+    named = games.drop(columns="round").assign(event=[f"Round 1 | Game {n}" for n in range(1, 7)])
+    for cup in (dated, hp.load(named, rules="world-cup")):
+        assert cup.games["status"].tolist() == ["played"] * 2 + ["playoff"] * 4
+        assert hp.standings(cup).table["rank"].to_dict() == {"A": 1, "B": 2}
+
+
+def test_the_final_shows_who_won_the_semi_finals_and_who_plays_for_third():
+    found = simulate(event(FOUR + "; 2.1 B C *", rules="world-cup"), EVEN, 400)
+    assert found.stages["final"].sort_index().tolist() == [0, 1, 1, 0] and len(found.games) == 4
+
+
+def test_someone_who_withdraws_loses_every_match():
+    found = simulate(event(FOUR, rules="world-cup", withdrawn="A"), EVEN, 400)
+    assert found.ranks.loc["A", 4] == 1 and found.table["status"]["A"] == "eliminated"
+
+
+def test_a_short_bracket_is_checked_too(tmp_path):
+    with pytest.raises(hp.InputError, match="apart"):
+        hp.forecast(described(tmp_path, 'bracket = ["A", "D", "F", "G"]', FIRST + SEMIS))

@@ -22,7 +22,8 @@ def _check(event: Event) -> None:
 def knockout(event: Event, odds: Odds) -> Plan:
     duels, matches = Duels(event, odds), event._mini_matches
     bracket, now = np.array([duels.number[name] for name in event._seeding.bracket]), ledger(event, with_due=True)
-    stages, points_now = len(bracket).bit_length() - 1, totals(now, event.players)
+    final, points_now = event.rounds or 0, totals(now, event.players)
+    stages = range(final + 2 - len(bracket).bit_length(), final + 1)
     third_place = len(event.players) > 3 and (event.rules.third_place or any(match.for_third for match in matches))
 
     def play(draws: np.ndarray, rng: np.random.Generator, roll: Roll) -> Finish:
@@ -30,18 +31,18 @@ def knockout(event: Event, odds: Odds) -> Plan:
         points = np.repeat(points_now[:, None], len(draws), axis=1)
         alive = losers = np.repeat(bracket[:, None], len(draws), axis=1)
         merit = np.zeros_like(points)  # two for each stage survived, and one for third place
-        for _ in range(stages):
-            if len(alive) == 2 and third_place:
-                merit[duels.play(losers, draws, ways, points, rng, roll)[0], lanes] += 1
-            alive, losers, playoff = duels.play(alive, draws, ways, points, rng, roll)
+        for stage in stages:
+            if stage == final and third_place:
+                merit[duels.play(stage, losers, draws, ways, points, rng, roll)[0], lanes] += 1
+            alive, losers, playoff = duels.play(stage, alive, draws, ways, points, rng, roll)
             merit[alive, lanes] += 2
         return Finish(points, by_points(merit), playoff[0], duels.pending.next_round(ways))
 
     return Plan(
         duels.pending,
         duels.pairs.speed.odds.size,
-        int(points_now.max()) + stages * duels.length * int(duels.scores.max()),
-        (4 + duels.length) * len(bracket),
+        int(points_now.max()) + sum(map(event._shape.games_in, stages)) * int(duels.scores.max()),
+        (4 + event._shape.games_in(stages[0])) * len(bracket),
         duels.pairs.playing(play),
         kernels=False,
         on_points=False,
@@ -50,6 +51,8 @@ def knockout(event: Event, odds: Odds) -> Plan:
 
 def _prospects(event: Event) -> Prospects:
     out = {match.other(match.winner) for match in event._mini_matches if match.winner}
+    if len(out) < len(event.players) - 1:
+        out |= {*event._withdrawals.named}
     still_in = OPEN if len(out) < len(event.players) - 1 else CLINCHED
     return [ELIMINATED if name in out else still_in for name in event.players], {}
 

@@ -94,7 +94,8 @@ def _top_boards_first(event: Event) -> pd.DataFrame:
 def _bounded_prospects(event: Event) -> Prospects:
     """Exact once the last round is paired. Until then anyone may win or lose all their games, or return to them."""
     games, scoring = ledger(event, with_due=True), event.rules.scoring
-    games = games[games["round"] <= last_paired(event.games)]
+    paired, absent = last_paired(event.games), event.games["status"][games.index] == "absent"
+    games = games[(games["round"] < paired) | ((games["round"] == paired) & ~absent)]  # the game may just be unlisted
     seated = np.bincount(numbered(games, event.players).ravel() + 1, minlength=len(event.players) + 1)[1:]
     to_pair = (event.rounds or 0) - seated
     if not to_pair.any():
