@@ -232,21 +232,6 @@ def method(forecast: Forecast) -> list[Block]:
     return [f"Between two equal players: White wins {white}, draw {draw}, Black wins {black}.", note]
 
 
-def timeline_document(timeline: Any, everything: bool = False) -> list[Block]:
-    statuses = timeline.table.pivot(index="player", columns="after_round", values="status")
-    short = {"eliminated": "out", "clinched": "won"}
-    rows = [
-        (name, *(short.get(statuses.loc[name, number]) or percent(p) for number, p in row.items()))
-        for name, row in timeline.odds.iloc[: None if everything else SHOWN_PLAYERS].iterrows()
-    ]
-    return [
-        Heading(f"{timeline.event.name}: the chance of the title after each round"),
-        Table(("Player", "Start", *map(str, timeline.odds.columns[1:])), rows),
-        "Each column uses only what was known then. Out and won are proved, not simulated.",
-        *([f"--all shows {plural(hidden, 'more player')}."] if (hidden := len(timeline.odds) - len(rows)) else []),
-    ]
-
-
 def _round(game: Mapping[str, Any]) -> str:
     return "" if pd.isna(game["round"]) else str(game["round"])
 

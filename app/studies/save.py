@@ -17,7 +17,6 @@ _VIEWS = {
     "Backtest": "scores",
     "Sensitivity": "priors",
     "Check": "priors",
-    "Timeline": "forecast",
 }
 
 

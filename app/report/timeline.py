@@ -1,0 +1,23 @@
+"""What is shown of a timeline."""
+
+from typing import Any
+
+from halfpoint.data.chances import percent
+from halfpoint.data.errors import plural
+from halfpoint.report.document import Block, Heading, Table
+from halfpoint.report.forecast import SHOWN_PLAYERS
+
+
+def timeline_document(timeline: Any, everything: bool = False) -> list[Block]:
+    statuses = timeline.table.pivot(index="player", columns="after_round", values="status")
+    short = {"eliminated": "out", "clinched": "won"}
+    rows = [
+        (name, *(short.get(statuses.loc[name, number]) or percent(p) for number, p in row.items()))
+        for name, row in timeline.odds.iloc[: None if everything else SHOWN_PLAYERS].iterrows()
+    ]
+    return [
+        Heading(f"{timeline.event.name}: the chance of the title after each round"),
+        Table(("Player", "Start", *map(str, timeline.odds.columns[1:])), rows),
+        "Each column uses only what was known then. Out and won are proved, not simulated.",
+        *([f"--all shows {plural(hidden, 'more player')}."] if (hidden := len(timeline.odds) - len(rows)) else []),
+    ]
