@@ -17,6 +17,7 @@ lint: install
 
 install: | $(UV)
 	@$(UV) sync --quiet
+	@.venv/bin/python -m compileall -q build  # as pip would; an editable install has no bytecode
 
 .tools/bin/uv:
 	@echo "Setting up; the first time takes a minute." >&2

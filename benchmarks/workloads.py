@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from baselines import RESULTS, predictors
-from pairing import approximate
 
 import halfpoint as hp
 from halfpoint.data.scheduling.berger import table
@@ -32,6 +31,8 @@ def online_games(count: int) -> pd.DataFrame:
 
 
 def open_swiss(players: int, played: int, rounds: int) -> hp.Event:
+    from pairing import approximate  # here, so that numba adds nothing to the other workloads' memory
+
     rng, rows = np.random.default_rng(0), []
     ratings = np.sort(rng.normal(2100, 200, players).round())[::-1]
     boards = [(seed, seed + players // 2)[:: -1 if seed % 2 else 1] for seed in range(players // 2)]
