@@ -5,6 +5,7 @@ import pandas as pd
 
 OUTCOMES = ("white", "draw", "black")
 GAME = ["round", "white", "black"]
+LARGE_FIELD = 30
 
 
 def stakes_of(games: pd.DataFrame, titles: np.ndarray, names: pd.Index) -> pd.DataFrame:
@@ -19,9 +20,10 @@ def stakes_of(games: pd.DataFrame, titles: np.ndarray, names: pd.Index) -> pd.Da
         given, chance = titles / times, times / times.sum(axis=1, keepdims=True)
         error = np.sqrt(given * (1 - given) / times)
     now = np.nansum(chance * given, axis=1, keepdims=True)
-    # Over a large field, simulation error alone would add up to a swing.
-    flukes = 4 + 2 * np.log(max(3 * (now > 0.001).sum(), 1))  # a squared z that so many comparisons seldom reach
-    moved = np.where((given - now) ** 2 * times > flukes * now * (1 - now) * (1 - chance), abs(given - now), 0)
+    moved = abs(given - now)
+    if len(names) > LARGE_FIELD:  # over so many players, simulation error alone would add up to a swing
+        flukes = 4 + 2 * np.log(max(3 * (now > 0.001).sum(), 1))  # a squared z that so many comparisons seldom reach
+        moved = np.where(moved**2 * times > flukes * now * (1 - now) * (1 - chance), moved, 0)
     swing = np.nansum(chance * moved, axis=(1, 2), keepdims=True) / 2
     index = pd.MultiIndex.from_product([range(len(games)), OUTCOMES, names], names=["game", "outcome", "player"])
     columns = {"swing": swing, "p_outcome": chance, "p_win": given, "p_win_se": error}
