@@ -65,6 +65,15 @@ def pairings(games: pd.DataFrame) -> pd.DataFrame:
     return games[games["status"].isin(SCORING) & (games["black"] != "")]
 
 
+def half_points(games: pd.DataFrame) -> pd.Series:
+    """Each player's total from these games. A pending one adds nothing."""
+    sides = (
+        games["result"].map({result: halves[at] for result, halves in HALVES.items()}).set_axis(games[side])
+        for at, side in enumerate(("white", "black"))
+    )
+    return pd.concat(sides).groupby(level=0).sum().astype(int)
+
+
 def settle(stated: Shape, games: pd.DataFrame, players: int, notices: list[str]) -> Shape:
     """Fill in what `stated` leaves open, where the games allow one reading only."""
     if players > limits.MOST_PLAYERS:
@@ -134,7 +143,5 @@ def _by_score(games: pd.DataFrame) -> float:
         apart, chance = abs(np.subtract(*np.indices(2 * shares.shape))), np.outer(shares, shares)
         gaps, usual = abs(points[some["white"]].to_numpy() - points[some["black"]].to_numpy()), (apart * chance).sum()
         closer, variance = closer + (usual - gaps).sum(), variance + len(gaps) * ((apart - usual) ** 2 * chance).sum()
-        for at, side in enumerate(("white", "black")):
-            gains = some["result"].map({result: halves[at] for result, halves in HALVES.items()})
-            points += gains.groupby(some[side]).sum().reindex(points.index, fill_value=0).astype(int)
+        points += half_points(some).reindex(points.index, fill_value=0)
     return closer / variance**0.5 if variance else 0

@@ -34,7 +34,7 @@ class Duels:
         self.begun = {
             m.players: recorded(games.loc[[row for row, *_ in m.playoff]], m.players) for m in undecided if m.playoff
         }
-        gone = {m.other(m.winner) for m in matches if m.winner and m.round < (event.rounds or 0) - 1}
+        gone = {m.loser for m in matches if m.round < (event.rounds or 0) - 1}
         self.pairs = PairOdds(
             event, odds, [self.number[name] for name in event.players if name not in gone], len(waiting)
         )

@@ -53,9 +53,8 @@ class PairOdds:
         def roll(white: np.ndarray, black: np.ndarray, lane: np.ndarray) -> np.ndarray:
             if getattr(self._held, "block", None) != (block := draws[0] // self.at_once):
                 self._held.block, self._held.thresholds = block, self._thresholds(block)
-            cell = (draws[lane] % self.at_once * len(self.members) + self.seat[white]) * len(self.members) + self.seat[
-                black
-            ]
+            pair = self.seat[white] * len(self.members) + self.seat[black]
+            cell = draws[lane] % self.at_once * len(self.members) ** 2 + pair
             dice = rng.integers(2**32, size=len(cell), dtype=np.uint32)
             return sum((dice > limits.take(cell) for limits in self._held.thresholds), np.zeros(len(cell), np.int8))
 
@@ -67,11 +66,9 @@ class PairOdds:
         ways, pairs = len(endings(self.event.rules.scoring)[0]), len(self.members) ** 2
         thresholds = np.empty((ways - 1, len(draws), pairs), np.uint32)
         speed, step = self.speed.under(draws), min(_ROWS, MOST_HELD // 8 // len(draws))
+        names = np.array(self.event.players, object)[self.members]
         for start in range(0, pairs, step):
-            white, black = self.members[
-                np.array(np.divmod(np.arange(start, min(start + step, pairs)), len(self.members)))
-            ]
-            names = np.array(self.event.players, object)
+            white, black = np.divmod(np.arange(start, min(start + step, pairs)), len(names))
             games = self.event._pairings(names[white], names[black]).assign(status="pending")
             thresholds[..., start : start + step] = as_thresholds(chances_of(games, speed)).transpose(1, 2, 0)
         return thresholds

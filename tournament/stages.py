@@ -3,6 +3,7 @@
 import pandas as pd
 
 from halfpoint.data.event import Event
+from halfpoint.data.scheduling.bracket import rounds_of
 
 _NAMES = {2: "final", 4: "semi-final", 8: "quarter-final"}
 
@@ -22,7 +23,7 @@ def reaching(event: Event, ranks: pd.DataFrame) -> pd.DataFrame:
 def reached(event: Event) -> pd.Series:
     """The name of the furthest stage that each player is sure of."""
     names, latest = list(stage_names(event).values()), {}
-    first = (event.rounds or 0) - len(names) + 1
+    first = rounds_of(event._seeding.bracket, event.rounds or 0).start
     for at, name in enumerate(bracket := event._seeding.bracket):
         latest[name] = int(not bracket[at ^ 1])
     for match in (match for match in event._mini_matches if not match.for_third):
@@ -33,7 +34,7 @@ def reached(event: Event) -> pd.Series:
 def exits(event: Event) -> tuple[pd.Series, pd.Series]:
     """The round in which each player went out, if they have; and a merit by which to rank them."""
     decided = [match for match in event._mini_matches if match.winner]
-    out = {match.other(match.winner or ""): match.round for match in decided if not match.for_third}
+    out = {match.loser: match.round for match in decided if not match.for_third}
     rounds = pd.Series(out, dtype="Int64").reindex(list(event.players))
     third = rounds.index.isin([match.winner for match in decided if match.for_third])
     return rounds, 2 * rounds.fillna(max(out.values(), default=0) + 1).astype(int) + third

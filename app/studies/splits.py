@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.errors import InputError
+from halfpoint.data.reading.columns import ISO_DATE
 
 type Split = tuple[np.ndarray, np.ndarray]  # the training games, most wanted first, and the test games
 
@@ -33,7 +34,7 @@ def forward(games: pd.DataFrame, splits: int, test_share: float) -> Iterator[Spl
 def _time(games: pd.DataFrame) -> np.ndarray:
     usable = {
         "created_at": pd.api.types.is_numeric_dtype,
-        "date": lambda dates: dates.str.fullmatch(r"\d{4}-\d\d-\d\d").all(),
+        "date": lambda dates: dates.str.fullmatch(ISO_DATE).all(),
         "round": lambda rounds: True,
     }
     keys = [name for name, test in usable.items() if name in games and games[name].notna().all() and test(games[name])]

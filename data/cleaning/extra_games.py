@@ -5,8 +5,9 @@ import pandas as pd
 from halfpoint.data.cleaning.events import EXTRA_GAMES
 from halfpoint.data.cleaning.statuses import describe
 from halfpoint.data.errors import InputError
-from halfpoint.data.results import DRAW, HALVES, PENDING
-from halfpoint.data.shape import SCORING, Shape, by_pair, cycle_length
+from halfpoint.data.reading.columns import ISO_DATE
+from halfpoint.data.results import DRAW, PENDING
+from halfpoint.data.shape import SCORING, Shape, by_pair, cycle_length, half_points
 
 
 def mark_extra_games(games: pd.DataFrame, armageddons: bool, notices: list[str]) -> pd.DataFrame:
@@ -87,9 +88,7 @@ def _late_and_doubled(games: pd.DataFrame) -> pd.Series:
     late = pd.Series(False, games.index)
     if "date" not in games:
         return late
-    dated = games[
-        games["date"].str.fullmatch(r"\d{4}-\d\d-\d\d") & games["round"].notna() & games["status"].isin(SCORING)
-    ]
+    dated = games[games["date"].str.fullmatch(ISO_DATE) & games["round"].notna() & games["status"].isin(SCORING)]
     if dated.empty:
         return late
     last_day = dated["date"][dated["round"] == dated["round"].max()].min()
@@ -113,11 +112,7 @@ def _as_playoff(games: pd.DataFrame, suspects: pd.Series) -> pd.DataFrame:
     )
     if rest.empty or (rest["result"] == PENDING).any():
         return games
-    points = pd.concat(
-        rest["result"].map({result: halves[at] for result, halves in HALVES.items()}).set_axis(rest[side])
-        for at, side in enumerate(("white", "black"))
-    )
-    totals = points.groupby(level=0).sum()
+    totals = half_points(rest)
     leaders = totals.index[totals == totals.max()]
     if not (games["white"][suspects].isin(leaders) & games["black"][suspects].isin(leaders)).all() or 2 < len(
         leaders

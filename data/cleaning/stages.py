@@ -7,8 +7,8 @@ import pandas as pd
 
 from halfpoint.data import limits
 from halfpoint.data.errors import InputError, plural
-from halfpoint.data.results import HALVES
-from halfpoint.data.shape import Shape, by_pair
+from halfpoint.data.reading.columns import ISO_DATE
+from halfpoint.data.shape import Shape, by_pair, half_points
 
 PAIR = ["_low", "_high"]
 USUAL_GAMES = 2
@@ -29,10 +29,7 @@ def is_knockout(games: pd.DataFrame) -> bool:
         return False
     if second.empty:
         return bool(mini) and players > 4
-    halves = Counter[str]()
-    for white, black, result in first[["white", "black", "result"]].itertuples(index=False):
-        halves.update(dict(zip((white, black), HALVES.get(result, (0, 0)), strict=True)))
-    on = {*second["white"], *second["black"]}
+    halves, on = half_points(first), {*second["white"], *second["black"]}
     if players == 4:  # all four may play on, two of them for third place
         return bool(mini) and len(games.drop_duplicates(PAIR)) == 3
     return len(on) == left and all(
@@ -49,7 +46,7 @@ def numbered_games(games: pd.DataFrame) -> pd.DataFrame:
     games = by_pair(games)
     if (games[games["_part"] != ""].groupby(["round", *PAIR, "_part"])["white"].nunique() > 1).any():
         games = games.assign(_part="")
-    dated = "date" in games and games["date"].str.fullmatch(r"\d{4}-\d\d-\d\d").all()
+    dated = "date" in games and games["date"].str.fullmatch(ISO_DATE).all()
     counted = (games.sort_values("date", kind="stable") if dated else games).groupby(["round", *PAIR]).cumcount() + 1
     return games.assign(_part=games["_part"].mask(games["_part"] == "", counted.astype("str")))
 

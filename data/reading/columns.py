@@ -15,6 +15,7 @@ from halfpoint.data.results import BLACK, OUTCOMES, PENDING, WHITE, looks_like_d
 
 BLANK = frozenset(("", "?", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null", "none"))
 NAMELESS = ("", "?", "-", "–", "—", "tbd")
+ISO_DATE = r"\d{4}-\d\d-\d\d"  # the only form whose order is certain
 _TEXT = {"white", "black", "result", "round", "date", "event", "id", "white_fide_id", "black_fide_id"}
 _ROUND = re.compile(r"(?i)(?:(?:round|runde|ronde|game|rd|r|g)\W*)?(\d+)(?:st|nd|rd|th)?((?:[.,]\d+)*)(?:\.\??)?")
 

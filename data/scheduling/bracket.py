@@ -8,8 +8,8 @@ import pandas as pd
 from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.errors import InputError, listing
 from halfpoint.data.event_file import EventFile
-from halfpoint.data.results import PENDING
 from halfpoint.data.rules import Rules
+from halfpoint.data.scheduling.fixed import with_pending
 from halfpoint.data.scheduling.mini_matches import MiniMatch, mini_matches
 from halfpoint.data.scheduling.seeding import Seeding
 from halfpoint.data.shape import Shape
@@ -81,6 +81,11 @@ def _find(
     return bracket
 
 
+def rounds_of(bracket: Bracket, final: int) -> range:
+    """The round of each stage."""
+    return range(final + 2 - len(bracket).bit_length(), final + 1)
+
+
 def meetings(bracket: Bracket, matches: Sequence[MiniMatch], first: int) -> Iterator[tuple[int, str, str]]:
     """Each match on the way to the title whose players are both known, after its round."""
     winners = {frozenset(match.players): match.winner for match in matches}
@@ -96,9 +101,9 @@ def with_games_due(
 ) -> pd.DataFrame:
     """Add the classical games still to come in every match whose players are known."""
     matches, final = mini_matches(games, shape, rules), shape.rounds or 0
-    first = final + 2 - len(bracket).bit_length()
+    first = rounds_of(bracket, final).start
     due = [MiniMatch(number, (a, b), shape.games_in(number)) for number, a, b in meetings(bracket, matches, first)]
-    beaten = [match.other(match.winner) for match in matches if match.round == final - 1 and match.winner]
+    beaten = [match.loser for match in matches if match.round == final - 1 and match.loser]
     if rules.third_place and bracket and len(beaten) == 2:
         due.append(MiniMatch(final, (beaten[0], beaten[1]), shape.games_in(final), for_third=True))
     listed = {frozenset(match.players) for match in matches}
@@ -113,12 +118,7 @@ def with_games_due(
         for game in range(len(match.classical) + 1, match.length + 1):
             by_lot = not match.classical and game == match.length and game % 2
             rows.append((match.round, white, white := match.other(white), not by_lot, match in new and match.for_third))
-    if not rows:
-        return games
-    added = pd.DataFrame(rows, columns=["round", "white", "black", "colours_known", "for_third"]).astype(
-        {"round": "Int64"}
-    )
-    return pd.concat([games, added.assign(result=PENDING, status="pending")], ignore_index=True)
+    return with_pending(games, rows, "for_third")
 
 
 def _sections(players: Sequence[str], matches: Sequence[MiniMatch], first: int) -> list[Bracket]:

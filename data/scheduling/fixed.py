@@ -24,9 +24,14 @@ def complete(games: pd.DataFrame, players: Sequence[str], shape: Shape, notices:
         added = []
     if shape.all_play_all and len(players) % 2:
         games = _with_byes_due(games, players, shape, notices)
+    return with_pending(games, added)
+
+
+def with_pending(games: pd.DataFrame, added: Sequence[tuple[object, ...]], *more: str) -> pd.DataFrame:
+    """The games and these to come, each a `Pairing` followed by its values for `more` columns."""
     if not added:
         return games
-    rest = pd.DataFrame(added, columns=["round", "white", "black", "colours_known"]).astype({"round": "Int64"})
+    rest = pd.DataFrame(added, columns=["round", "white", "black", "colours_known", *more]).astype({"round": "Int64"})
     return pd.concat([games, rest.assign(result=PENDING, status="pending")], ignore_index=True)
 
 

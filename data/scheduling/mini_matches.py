@@ -1,6 +1,5 @@
 """A knockout's games as mini-matches, and who has come through each."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -27,6 +26,10 @@ class MiniMatch:
 
     def other(self, player: str) -> str:
         return self.players[player == self.players[0]]
+
+    @property
+    def loser(self) -> str | None:
+        return self.winner and self.other(self.winner)
 
     def stages(self, rules: Rules) -> Sequence[Stage]:
         """The rules' play-off. If they have none and yet one has begun, its games are taken to come in pairs."""
@@ -87,17 +90,17 @@ def _decisive_lead(match: MiniMatch, stages: Sequence[Stage]) -> int:
 
 def _settle_earlier(number: int, stage: list[MiniMatch], last: dict[str, MiniMatch]) -> None:
     """Check a round's matches against the results before it, and take from them what those leave open."""
-    playing, stage = defaultdict[str, int](int), [match for match in stage if not match.for_third]
+    playing, stage = set[str](), [match for match in stage if not match.for_third]
     for match in stage:
         for name in match.players:
-            playing[name] += 1
-            if playing[name] > 1:
+            if name in playing:
                 raise InputError(f"{name} has two opponents in round {match.round}, so this is no knockout.")
+            playing.add(name)
     semi_finals = sum(match.round == number - 1 for match in last.values()) <= 4
     # Matches with a player whose last result is known go first, since they can explain the others.
     for match in sorted(stage, key=lambda match: not any(name in last and last[name].winner for name in match.players)):
         before = {name: last[name] for name in match.players if name in last}
-        losers = [name for name, earlier in before.items() if earlier.winner not in (None, name)]
+        losers = [name for name, earlier in before.items() if earlier.loser == name]
         match.for_third = bool(losers)
         if losers and not (semi_finals and len(before) == 2 and all(m.winner != n for n, m in before.items())):
             raise InputError(

@@ -4,6 +4,7 @@ import numpy as np
 
 from halfpoint.data.errors import InputError
 from halfpoint.data.event import Event
+from halfpoint.data.scheduling.bracket import rounds_of
 from halfpoint.tournament.cards import ledger, totals
 from halfpoint.tournament.certainty import CLINCHED, ELIMINATED, OPEN
 from halfpoint.tournament.duels import Duels
@@ -23,7 +24,7 @@ def knockout(event: Event, odds: Odds) -> Plan:
     duels, matches = Duels(event, odds), event._mini_matches
     bracket, now = np.array([duels.number[name] for name in event._seeding.bracket]), ledger(event, with_due=True)
     final, points_now = event.rounds or 0, totals(now, event.players)
-    stages = range(final + 2 - len(bracket).bit_length(), final + 1)
+    stages = rounds_of(event._seeding.bracket, final)
     third_place = len(event.players) > 3 and (event.rules.third_place or any(match.for_third for match in matches))
 
     def play(draws: np.ndarray, rng: np.random.Generator, roll: Roll) -> Finish:
@@ -50,7 +51,7 @@ def knockout(event: Event, odds: Odds) -> Plan:
 
 
 def _prospects(event: Event) -> Prospects:
-    out = {match.other(match.winner) for match in event._mini_matches if match.winner}
+    out = {match.loser for match in event._mini_matches if match.loser}
     if len(out) < len(event.players) - 1:
         out |= {*event._withdrawals.named}
     still_in = OPEN if len(out) < len(event.players) - 1 else CLINCHED
