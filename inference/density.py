@@ -30,7 +30,7 @@ class Density:
         observed: np.ndarray,
     ) -> None:
         self.model, self.program, self.games = model, program, len(observed)
-        self._design, self._columns, self._observed = design, columns, observed
+        self._design, self.columns, self.observed = design, columns, observed
         self._settings = compiled.settings(model, design.labels)
         self._shapes = compiled.unconstrained_shapes(model, design.labels)
         ends = list(accumulate(map(prod, self._shapes), initial=0))
@@ -63,17 +63,23 @@ class Density:
         """The log density and its gradient at one point: a sampler's inner loop."""
         values = self.split(point[:, None])
         logp, *slopes = self.bound_gradient[0](*values)
-        total, gradient = logp.item(), np.concatenate(slopes, axis=None)
+        total, gradient = logp.item(), np.concatenate(slopes or [point], axis=None)
         for run in self.bound_gradient[1:]:
             logp, *slopes = run(*values)
-            total, gradient = total + logp.item(), gradient + np.concatenate(slopes, axis=None)
+            total, gradient = total + logp.item(), gradient + np.concatenate(slopes or [point], axis=None)
         return total, gradient
+
+    def at_each(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """As `logp` and `gradient`, but by way of `at`."""
+        with np.errstate(all="ignore"):
+            values, gradients = zip(*map(self.at, points.T), strict=True)
+        return np.where(np.isnan(values), -np.inf, values), np.stack(gradients, axis=1)
 
     def constrain(self, points: np.ndarray) -> dict[str, np.ndarray]:
         """Each parameter at each point, which the last axis counts."""
         values = self.split(points)
         with np.errstate(all="ignore"):
-            found = self.program.constrain.bind(self._settings, [value[..., :1] for value in values])(*values)
+            found = self.program.constrain.bind(self._settings, values)(*values)
         return {
             name: np.broadcast_to(value, (*value.shape[:-1], points.shape[1]))
             for name, value in zip(compiled.parameters(self.model), found, strict=True)
@@ -93,10 +99,14 @@ class Density:
                 centre[part] = np.log(np.quantile(typical, 0.25, axis=0).clip(1e-6)).ravel()
         return centre, width
 
+    def under(self, program: Program) -> "Density":
+        """The same density, worked out by another program."""
+        return Density(self.model, program, self._design, self.columns, self.observed)
+
     def thinned(self, step: int) -> "Density":
         """The same model on every `step`th game."""
-        columns = {name: column[::step] for name, column in self._columns.items()}
-        return Density(self.model, self.program, self._design, columns, self._observed[::step])
+        columns = {name: column[::step] for name, column in self.columns.items()}
+        return Density(self.model, self.program, self._design, columns, self.observed[::step])
 
     def split(self, points: np.ndarray) -> list[np.ndarray]:
         count = points.shape[1]
@@ -115,9 +125,9 @@ class Density:
         starts, example = range(0, max(self.games, 1), BLOCK), self.split(self.guess[0][:, None])
         runs = []
         for start in starts:
-            observed = self._observed[start : start + BLOCK]
-            data: dict[str, Any] = {f"games.{k}": v[start : start + BLOCK] for k, v in self._columns.items()}
+            observed = self.observed[start : start + BLOCK]
+            data: dict[str, Any] = {f"games.{k}": v[start : start + BLOCK] for k, v in self.columns.items()}
             tally = np.asfortranarray(np.eye(3)[observed])
-            data |= {"game": len(observed), "tally": tally, "prior_share": 1 / len(starts)}
+            data |= {"game": len(observed), "observed": observed, "tally": tally, "prior_share": 1 / len(starts)}
             runs.append(routine.bind(self._settings | data, example, "F" if self.games > 128 else "C"))
         return runs

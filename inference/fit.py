@@ -15,18 +15,14 @@ from halfpoint.data.errors import InputError
 from halfpoint.data.event import Event
 from halfpoint.data.reading.columns import as_pairings
 from halfpoint.data.shown import Shown
-from halfpoint.inference import curves, plots
+from halfpoint.inference import curves, plots, prediction
 from halfpoint.inference.compiler import program as compiled
-from halfpoint.inference.compiler.store import program_for
 from halfpoint.inference.convergence import ess_and_rhat
-from halfpoint.inference.prior import widened
 from halfpoint.models.declaration import Model
 from halfpoint.models.design import Design, outcomes
 
 if TYPE_CHECKING:
     from xarray import DataTree
-
-_BLOCK = 65_536  # games times draws in one call
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -114,14 +110,8 @@ class Fit(Shown):
 
     def _with_log_prior(self) -> "Fit":
         """A copy whose `idata` has the log prior of each parameter, as `arviz.psense` needs."""
-        values = [_draws_last(self._by_draw()[name]) for name in compiled.parameters(self.model)]
-        settings = compiled.settings(self.model, self._design.labels)
-        with np.errstate(all="ignore"):
-            terms = program_for(self.model).log_prior.bind(settings, [v[..., :1] for v in values])(*values)
-        group = {
-            name: np.broadcast_to(term, self.size).reshape(self._shape)
-            for name, term in zip(compiled.free_parameters(self.model), terms, strict=True)
-        }
+        terms = prediction.log_priors(self.model, self._design, self._by_draw())
+        group = {name: term.reshape(self._shape) for name, term in terms.items()}
         return replace(self, _groups={**self._groups, "log_prior": group})
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -211,26 +201,4 @@ class Fit(Shown):
         return {name: value.reshape(self.size, *value.shape[2:]) for name, value in self._posterior.items()}
 
     def _log_chances(self, games: pd.DataFrame, new_players: bool = False) -> Iterator[tuple[slice, slice, np.ndarray]]:
-        """Blocks of log chances (game, outcome, draw), with the games and the draws that each covers."""
-        program = program_for(self.model)
-        design = self._design.including(games, new_players)
-        columns = design.arrays(self.model, program.needs, games)
-        drawn = widened(self.model, self._design, design, self._by_draw(), self.seed)
-        values = [_draws_last(drawn[name]) for name in self.model.priors]
-        draws_at_once = min(self.size, 512)
-        games_at_once = _BLOCK // draws_at_once
-        for start in range(0, len(games), games_at_once):
-            some = slice(start, min(start + games_at_once, len(games)))
-            data = {f"games.{name}": column[some] for name, column in columns.items()}
-            run = program.log_chances.bind(data | {"game": some.stop - start}, [v[..., :1] for v in values])
-            for first in range(0, self.size, draws_at_once):
-                draws = slice(first, min(first + draws_at_once, self.size))
-                with np.errstate(all="ignore"):
-                    (block,) = run(*(value[..., draws] for value in values))
-                if np.isnan(block).any():
-                    raise InputError(f"{self.model.name} gives no number for the chances of some of these games.")
-                yield some, draws, np.broadcast_to(block, (*block.shape[:2], draws.stop - first))
-
-
-def _draws_last(value: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(np.moveaxis(value, 0, -1))
+        return prediction.log_chances(self.model, self._design, self._by_draw(), self.seed, games, new_players)

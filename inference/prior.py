@@ -31,7 +31,8 @@ def widened(
             value, parts = result[name], [result[name]]
             shape = (len(value) if len(value) > 1 else 999, *value.shape[1:at], 1, *value.shape[at + 1 :])
             for label in wider.labels[axis][len(known.labels[axis]) :]:
-                rng = np.random.default_rng([seed, zlib.crc32(f"{name} {label}".encode())])
+                again = "'" * prior.dims[: at - 1].count(axis)  # an axis that comes twice gets other draws
+                rng = np.random.default_rng([seed, zlib.crc32(f"{name}{again} {label}".encode())])
                 new = _draw(prior, shape, values.get(f"{name}_sigma"), rng)
                 if len(value) == 1:
                     symmetric = FAMILIES[prior.family].support == "real"

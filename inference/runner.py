@@ -3,13 +3,16 @@
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from math import prod
 
 import numpy as np
 
 from halfpoint.data.cache import digest, versions
-from halfpoint.data.errors import unknown, whole_number
+from halfpoint.data.errors import InputError, unknown, whole_number
 from halfpoint.data.event import Event
-from halfpoint.inference.compiler.store import fingerprint, program_for
+from halfpoint.inference import judge, routes
+from halfpoint.inference.compiler.program import parameters
+from halfpoint.inference.compiler.store import Compiled, compiled_for, fingerprint
 from halfpoint.inference.density import Density
 from halfpoint.inference.diagnostics import FitWarning, check_chains
 from halfpoint.inference.fit import Fit
@@ -17,14 +20,18 @@ from halfpoint.inference.methods.laplace import laplace
 from halfpoint.inference.methods.map import optimise
 from halfpoint.inference.methods.metropolis import metropolis
 from halfpoint.inference.methods.nuts import nuts
-from halfpoint.inference.methods.sample import Sample
+from halfpoint.inference.methods.sample import CHAINS, Sample
 from halfpoint.inference.prior import prior_draws
 from halfpoint.inference.remembered import recall, remember
 from halfpoint.models.declaration import Model
 from halfpoint.models.design import Design, outcomes, played_games, sources_of
+from halfpoint.models.registry import in_zoo
 
 DRAWS = 1000
 SEED = 1886
+MOST_PARAMETERS = 1_000_000
+MOST_NUMBERS = 250_000_000  # parameters times draws: 2 GB, of which a sampler holds several copies
+JUDGED_DRAWS = 4
 
 METHODS: Mapping[str, Callable[[Density, int, np.random.Generator], Sample]] = {
     "nuts": nuts,
@@ -43,7 +50,9 @@ def run(
     draws, seed = whole_number("draws", draws, 10, 1_000_000), whole_number("seed", seed, 0, 2**63 - 1)
     games = played_games(event)
     design = Design.of(model, event)
-    program = program_for(model, jacobian=method != "map")
+    _check_size(model, design, 1 if method == "map" else CHAINS * draws)
+    programs = compiled_for(model, jacobian=method != "map")
+    program = programs.quick
     kept = dict.fromkeys(["white", "black", "result", *program.needs, *sources_of(program.needs)])
     fitted = games[[column for column in kept if column in games]]
     identity = fingerprint(model) if cached else None
@@ -55,8 +64,7 @@ def run(
         return Fit(model, method, seed, design, posterior, stats, fitted, diagnostics, versions())
 
     density = Density(model, program, design, design.arrays(model, program.needs, games), outcomes(games))
-    rng = np.random.default_rng(seed)
-    sample = METHODS[method](density, draws, rng) if density.size else Sample(np.empty((1, 1, 0)), chained=False)
+    density, sample = _judged_sample(density, programs, lambda each: _sample(each, method, draws, seed))
 
     chains, length, _ = sample.points.shape
     values = density.constrain(sample.points.reshape(chains * length, density.size).T)
@@ -69,14 +77,55 @@ def run(
         names, table = fit._flat(free_only=True)
         figures, more = check_chains(table, names, sample.stats, method)
         complaints += more
-    diagnostics = {**figures, **sample.figures, "warnings": complaints}
+    diagnostics = {**figures, **sample.figures, **_route(density, sample), "warnings": complaints}
     remember(key, posterior, sample.stats, diagnostics)
     return replace(fit, diagnostics=diagnostics)
+
+
+def _check_size(model: Model, design: Design, draws: int) -> None:
+    size = sum(prod(len(design.labels[axis]) for axis in prior.dims) for prior in parameters(model).values())
+    if size > MOST_PARAMETERS:
+        raise InputError(f"{model.name} has {size:,} parameters here, past the limit of {MOST_PARAMETERS:,}.")
+    if size * draws > MOST_NUMBERS:
+        raise InputError(
+            f"{draws:,} draws of {size:,} parameters are past the limit of {MOST_NUMBERS:,} numbers in one fit. "
+            f"Give --draws {MOST_NUMBERS // size // CHAINS} or fewer."
+        )
+
+
+def _sample(density: Density, method: str, draws: int, seed: int) -> Sample:
+    if not density.program.gradient.is_source:
+        routes.announce_slow(density.model, routes.PYTENSOR, density.program.declined)
+    if not density.size:
+        return Sample(np.empty((1, 1, 0)), chained=False)
+    return METHODS[method](density, draws, np.random.default_rng(seed))
+
+
+def _judged_sample(density: Density, programs: Compiled, sample: Callable[[Density], Sample]) -> tuple[Density, Sample]:
+    """PyTensor judges a user's model before and after sampling, and takes over if the translation differs."""
+    if in_zoo(density.model):
+        return density, sample(density)
+    why = judge.on_fitted_games(density, programs.as_written, judge.prior_points(density), from_prior=True)
+    if not why:
+        drawn = sample(density)
+        points = np.concatenate(drawn.points)
+        some = np.unique(np.linspace(0, len(points) - 1, JUDGED_DRAWS).astype(int))
+        if not (why := judge.on_fitted_games(density, programs.as_written, points[some].T, from_prior=False)):
+            return density, drawn
+    density = density.under(programs.instead(why))
+    return density, sample(density)
+
+
+def _route(density: Density, sample: Sample) -> dict[str, str | None]:
+    if not density.program.gradient.is_source:
+        return {"route": routes.PYTENSOR, "slow_because": density.program.declined}
+    return {"route": routes.NATIVE if sample.native else routes.NUMPY, "slow_because": sample.slow_because or None}
 
 
 def from_prior(model: Model, event: Event, draws: int, seed: int) -> Fit:
     """Independent draws from the prior, for this event's players and categories."""
     design = Design.of(model, event)
+    _check_size(model, design, draws)
     drawn = {
         name: value[None] for name, value in prior_draws(model, design, draws, np.random.default_rng(seed)).items()
     }

@@ -12,7 +12,7 @@ from pytensor.graph.traversal import toposort
 from halfpoint.data.errors import InputError
 from halfpoint.data.event import Event
 from halfpoint.models.declaration import AXES, Model
-from halfpoint.models.design import Design, axis_of, outcomes, played_games
+from halfpoint.models.design import Design, axis_of, made_up, outcomes, played_games
 from halfpoint.models.priors import Prior
 from halfpoint.models.registry import blame
 
@@ -39,7 +39,7 @@ def log_weights(model: Model, games: Any, parameters: Mapping[str, Any], count: 
         weights = model.log_weights(games, **parameters)
         if isinstance(weights, tuple | list):
             weights = pt.stack([pt.zeros(count) + weight for weight in weights], axis=1)
-        weights = pt.as_tensor(weights)
+        weights = pt.as_tensor(weights).astype("float64")
         if weights.ndim not in (1, 2) or weights.type.shape[-1] not in (3, None):
             raise InputError("a model must return three log-weights: White wins, draw, Black wins.")
         return weights if weights.type.broadcastable == (False, False) else pt.zeros((count, 1)) + weights
@@ -90,12 +90,17 @@ def build(model: Model, design: Design, columns: Mapping[str, np.ndarray], obser
 
     Columns and the priors' arguments are `pm.Data`, so one compiled graph serves any games and widths.
     """
-    with pm.Model(coords={**design.labels, "game": range(len(observed))}) as built:
+    with pm.Model(coords={**design.labels, "game": range(len(observed))}, model=None) as built:
         parameters = {name: _variable(name, prior) for name, prior in model.priors.items()}
         games = _Games(lambda name: pm.Data(f"games.{name}", columns[name], dims="game"))
         weights = log_weights(model, games, parameters, built.dim_lengths["game"])
         pm.Categorical("observed", logit_p=weights, observed=observed, dims="game")
     return built
+
+
+def template(model: Model) -> pm.Model:
+    """The model on stand-in games, for its graphs."""
+    return build(model, *made_up(model, columns_read(model)))
 
 
 def build_for(model: Model, event: Event) -> pm.Model:

@@ -1,5 +1,6 @@
 """Turn a table of games into the arrays that a model reads."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
@@ -36,15 +37,28 @@ class Design:
         labels = {axis: AXES.get(axis, ()) for axis in axes_of(model)} | {"player": event.players}
         ratings = event.ratings.dropna()
         design = cls(labels, float(ratings.median())) if len(ratings) else cls(labels)
-        return design.including(played_games(event))
+        # A numbered category that is still to come, such as a later round, takes its place in the order now.
+        games = event.games
+        coming = games[games["status"] == "pending"].select_dtypes("number")
+        return design._with_labels(design._labels_in(played_games(event)), design._labels_in(coming, missing=False))
 
     def including(self, games: pd.DataFrame, players: bool = False) -> "Design":
         """With the categories of these games, and if asked their players, added at the end of each axis."""
-        labels = dict(self.labels)
-        for axis in labels.keys() - AXES.keys():
-            columns = (axis, f"white_{axis}", f"black_{axis}") if axis != "player" else ("white", "black") * players
-            seen = {label for column in columns if column in games for label in _categories(games[column]).unique()}
-            labels[axis] += tuple(sorted(seen.difference(labels[axis]))) if seen else ()
+        return self._with_labels(self._labels_in(games, players))
+
+    def _labels_in(self, games: pd.DataFrame, players: bool = False, missing: bool = True) -> dict[str, set[str]]:
+        seen = {}
+        for axis in self.labels.keys() - AXES.keys():
+            names = (axis, f"white_{axis}", f"black_{axis}") if axis != "player" else ("white", "black") * players
+            columns = [games[name] if missing else games[name].dropna() for name in names if name in games]
+            seen[axis] = {label for column in columns for label in _categories(column).unique()}
+        return seen
+
+    def _with_labels(self, *seen: Mapping[str, set[str]]) -> "Design":
+        labels = {}
+        for axis, known in self.labels.items():
+            new = {label for each in seen for label in each.get(axis, ())}.difference(known)
+            labels[axis] = known + in_order(new)
         return replace(self, labels=labels)
 
     def arrays(self, model: Model, needs: Iterable[str], games: pd.DataFrame) -> dict[str, np.ndarray]:
@@ -65,6 +79,29 @@ class Design:
             return _numbers(model, games, "white_rating") - _numbers(model, games, "black_rating")
         rating = games[DERIVED[column][0]].to_numpy(dtype=float, na_value=np.nan)
         return np.isnan(rating) * 1.0 if column.endswith("unrated") else np.nan_to_num(rating, nan=self.typical_rating)
+
+
+def in_order(labels: Iterable[str]) -> tuple[str, ...]:
+    """Numbers by their value; then text, in which "Board 2" comes before "Board 10"."""
+
+    def key(label: str) -> tuple[float, list[str]]:
+        is_number = re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", label, re.ASCII)
+        return float(label) if is_number else np.inf, [re.sub(r"\d+", lambda run: run[0].zfill(20), label), label]
+
+    return tuple(sorted(labels, key=key))
+
+
+def made_up(model: Model, needs: Iterable[str]) -> tuple[Design, dict[str, np.ndarray], np.ndarray]:
+    """A design, columns and outcomes for a few games that nobody played."""
+    rng, games, size = np.random.default_rng(0), 7, 4
+    labels = {axis: AXES.get(axis) or tuple(map(str, range(size))) for axis in ("player", *axes_of(model))}
+
+    def column(name: str) -> np.ndarray:
+        if axis_of(model, name):
+            return rng.integers(size, size=games)
+        return rng.uniform(0.9, 1, games) * (2700 if name.endswith(("_rating", "_elo")) else 1)
+
+    return Design(labels), {name: column(name) for name in needs}, np.arange(games) % 3
 
 
 def axes_of(model: Model) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--full-calibration", action="store_true", help="run simulation-based calibration at length")
+    parser.addoption("--declarations", type=int, default=12, help="how many random declarations to compile")
 
 
 @pytest.fixture(scope="session", autouse=True)

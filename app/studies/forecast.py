@@ -11,7 +11,7 @@ from halfpoint.data.errors import InputError, listing, plural, whole_number
 from halfpoint.data.event import KNOWN_ONLY_AFTERWARDS, Event
 from halfpoint.data.load import as_event
 from halfpoint.inference import runner
-from halfpoint.inference.compiler.store import program_for
+from halfpoint.inference.compiler.store import columns_needed
 from halfpoint.inference.fit import Fit
 from halfpoint.models import Model
 from halfpoint.models.design import played_games
@@ -69,7 +69,7 @@ def forecast(
 
 def hindsight(model: Model) -> list[str]:
     """The columns that a model reads which are known only once a game is over."""
-    return [column for column in program_for(model).needs if column in KNOWN_ONLY_AFTERWARDS]
+    return [column for column in columns_needed(model) if column in KNOWN_ONLY_AFTERWARDS]
 
 
 def check_forecastable(model: Model, event: Event, sims: int) -> None:
@@ -83,7 +83,7 @@ def check_forecastable(model: Model, event: Event, sims: int) -> None:
 
 def _unrated(event: Event, fit: Fit) -> list[str]:
     unrated = event.ratings.index[event.ratings.isna()]
-    if unrated.empty or "white_unrated" not in program_for(fit.model).needs:
+    if unrated.empty or "white_unrated" not in columns_needed(fit.model):
         return []
     who = "Nobody has a rating" if len(unrated) == len(event.players) else f"No rating for {listing(unrated, 6)}"
     return [f"{who}, so strength is learnt from the results, starting from the middle of the field."]

@@ -1,136 +1,170 @@
-"""Compile a model: take its graphs from PyMC, translate each, and check the translation against PyTensor."""
+"""The graphs of a model's routines, taken from PyMC, and three ways to make a `Program` of them."""
 
+import threading
 import warnings
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, cached_property
 
 import numpy as np
 import pymc as pm
 import pytensor
 import pytensor.tensor as pt
-from pymc.logprob.utils import ParameterValueError
+from pymc.logprob.utils import local_check_parameter_to_ninf_switch
+from pymc.pytensorf import rewrite_pregrad
 from pytensor.compile import Mode
+from pytensor.compile.sharedvalue import SharedVariable
 from pytensor.graph import clone_replace, graph_inputs, rewrite_graph
-from pytensor.graph.basic import Constant
+from pytensor.graph.basic import Constant, Variable
+from pytensor.graph.rewriting.basic import in2out
 
 from halfpoint.data.errors import InputError
 from halfpoint.inference.compiler import program as compiled
 from halfpoint.inference.compiler.program import Program, Routine
+from halfpoint.inference.compiler.source import Untranslatable
 from halfpoint.inference.compiler.translate import translate
 from halfpoint.models import builder
-from halfpoint.models.declaration import AXES, Model
-from halfpoint.models.design import Design, axes_of, axis_of
+from halfpoint.models.declaration import Model
 from halfpoint.models.priors import Prior
 
-_GAMES, _LABELS = 7, 4  # the size of the made-up data on which routines are checked
+_ONE_AT_A_TIME = threading.RLock()  # PyTensor's settings are global, and a function keeps its inputs in itself
 
 
-@pytensor.config.change_flags(cxx="")  # or PyTensor spends seconds compiling C for the checks
-def compile_model(model: Model, jacobian: bool) -> Program:
+@dataclass(frozen=True)
+class Graph:
+    data: Mapping[str, Variable]
+    parameters: Sequence[Variable]
+    outputs: Sequence[Variable]
+
+
+class Graphs:
     """`jacobian=False` gives the density of the parameters as declared, whose mode is the MAP."""
-    rng, needs = np.random.default_rng(0), model.needs
-    labels = {axis: AXES.get(axis) or tuple(map(str, range(_LABELS))) for axis in ("player", *axes_of(model))}
-    columns = {
-        name: rng.integers(_LABELS, size=_GAMES) if axis_of(model, name) else _made_up(name, rng) for name in needs
-    }
-    observed = np.arange(_GAMES) % 3
-    data = compiled.settings(model, labels) | {f"games.{name}": values for name, values in columns.items()}
-    data |= {"game": _GAMES, "tally": np.eye(3)[observed], "prior_share": 1.0}
-    free = [rng.normal(0, 0.1, (*shape, 2)) for shape in compiled.unconstrained_shapes(model, labels)]
 
-    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-        own = builder.placeholders(model)
-        weights, _ = builder.symbolic(model, own, pt.lscalar("game"))
-        log_chances = pt.special.log_softmax(weights, axis=1)
-        built = builder.build(model, Design(labels), columns, observed)
+    def __init__(self, model: Model, jacobian: bool) -> None:
+        self._model = model
+        with _quietly():
+            self._built = built = builder.template(model)
+            self._own = builder.placeholders(model)
+            weights, columns = builder.symbolic(model, self._own, pt.lscalar("game"))
+            self._needs = tuple(columns)
+            self._log_chances = pt.special.log_softmax(weights, axis=1)
+            names = list(compiled.parameters(model))
+            self._values = dict(zip(names, built.replace_rvs_by_values([built[name] for name in names]), strict=True))
+            prior = built.logp(vars=built.free_RVs, jacobian=jacobian) if built.free_RVs else 0.0
+            self._share_of_prior = pt.dscalar("prior_share") * prior
 
-        names = list(compiled.parameters(model))
-        values = built.replace_rvs_by_values([built[name] for name in names])
-        constrain = _routine(built.value_vars, values, data, free)
-        examples = {
-            name: np.broadcast_to(value, (*value.shape[:-1], 2))
-            for name, value in zip(names, constrain.bind(data, free)(*free), strict=True)
+    def translated(self) -> Program:
+        """As NumPy source. A routine that can't be is left to PyTensor."""
+        with _quietly():
+            # The likelihood is `pm.Categorical`'s, written as a product with indicators, which is far quicker.
+            swaps = {own: pt.specify_shape(self._values[name], own.type.shape) for name, own in self._own.items()}
+            terms = pt.dmatrix("tally") * clone_replace(self._log_chances, swaps, rebuild_strict=False)
+            (logp,) = _rewritten([terms.sum() + self._share_of_prior], "canonicalize", "stabilize")
+            routines, declined = {}, ""
+            for name, graph in self._graphs(logp, logp).items():
+                try:
+                    routines[name] = _as_source(graph)
+                except Untranslatable as what:
+                    routines[name], declined = getattr(self.by_pytensor, name), f"there is no quick form of {what}"
+        return Program(self._needs, **routines, declined=declined)
+
+    @cached_property
+    def by_pytensor(self) -> Program:
+        """Compiled as PyMC would compile it."""
+        with _quietly():
+            return self._program(self._graphs(self._logp, rewrite_pregrad(self._logp)), mode=None)
+
+    @cached_property
+    def as_written(self) -> Program:
+        """Evaluated by PyTensor one operation at a time, with no rewriting: slow to run, but ready at once."""
+        with _quietly():
+            return self._program(self._graphs(self._logp, self._logp), Mode("py", None))
+
+    @cached_property
+    def _logp(self) -> Variable:
+        (terms,) = self._built.replace_rvs_by_values([pm.logp(self._built["observed"], pt.lvector("observed"))])
+        return terms.sum() + self._share_of_prior
+
+    def _program(self, graphs: Mapping[str, Graph], mode: Mode | None) -> Program:
+        routines = {name: Routine(tuple(graph.data), _as_function(graph, mode)) for name, graph in graphs.items()}
+        return Program(self._needs, **routines, declined="")
+
+    def _graphs(self, logp: Variable, to_differentiate: Variable) -> dict[str, Graph]:
+        free = self._built.value_vars
+        given = {name: self._built[name].type(name) for name in self._values}
+        return {
+            "logp": self._graph(free, [logp]),
+            "gradient": self._graph(free, [to_differentiate, *self._slopes(to_differentiate)]),
+            "constrain": self._graph(free, list(self._values.values())),
+            "log_prior": self._graph(list(given.values()), self._log_priors(given)),
+            "log_chances": self._graph(list(self._own.values()), [self._log_chances]),
         }
-        chances = _routine(list(own.values()), [log_chances], data, [examples[name] for name in own], model)
-        _check_games_stand_alone(model, chances, data, [examples[name] for name in own])
 
-        # The likelihood is `pm.Categorical`'s, written as a product with indicators, which is far quicker.
-        swaps = {own[name]: pt.specify_shape(values[names.index(name)], own[name].type.shape) for name in own}
-        logp = (pt.matrix("tally") * clone_replace(log_chances, swaps, rebuild_strict=False)).sum()
-        if built.free_RVs:
-            logp += pt.scalar("prior_share") * built.logp(vars=built.free_RVs, jacobian=jacobian)
-        logp = _rewritten([logp], "canonicalize", "stabilize")[0]
-        slopes = pt.grad(logp, built.value_vars, disconnected_inputs="ignore") if built.free_RVs else []
-        given = {name: built[name].type(name) for name in names}
-        return Program(
-            needs=needs,
-            logp=_routine(built.value_vars, [logp], data, free),
-            gradient=_routine(built.value_vars, [logp, *slopes], data, free),
-            constrain=constrain,
-            log_prior=_routine(list(given.values()), _log_priors(model, built, given), data, [*examples.values()]),
-            log_chances=chances,
-        )
+    def _slopes(self, logp: Variable) -> list[Variable]:
+        free = self._built.value_vars
+        try:
+            return pt.grad(logp, free, disconnected_inputs="ignore") if free else []
+        except (NotImplementedError, pytensor.gradient.NullTypeGradError) as error:
+            reason = str(error).strip().partition("\n")[0]
+            raise InputError(
+                f"PyTensor can't differentiate {self._model.name}, as every method needs: {reason}"
+            ) from error
 
+    def _log_priors(self, given: Mapping[str, Variable]) -> list[Variable]:
+        terms = []
+        for name, prior in compiled.free_parameters(self._model).items():
+            variable = self._built[name]
+            if isinstance(prior.values.get("sigma"), Prior):
+                variable = pm.Normal.dist(self._built[f"{name}.mu"], given[f"{name}_sigma"])
+            terms.append(pm.logp(variable, given[name]).sum())
+        return terms
 
-def _made_up(column: str, rng: np.random.Generator) -> np.ndarray:
-    return rng.uniform(0.5, 1, _GAMES) * (2500 if column.endswith(("_rating", "_elo")) else 1)
-
-
-def _log_priors(model: Model, built: pm.Model, given: Mapping[str, Any]) -> list[Any]:
-    terms = []
-    for name, prior in compiled.free_parameters(model).items():
-        nested = isinstance(prior.values.get("sigma"), Prior)
-        variable = pm.Normal.dist(built[f"{name}.mu"], given[f"{name}_sigma"]) if nested else built[name]
-        terms.append(pm.logp(variable, given[name]).sum())
-    return terms
+    def _graph(self, parameters: Sequence[Variable], outputs: Sequence[Variable]) -> Graph:
+        """Columns, the priors' arguments and the axes' lengths become inputs, one for each name."""
+        ours = {*self._built.data_vars, *self._built.dim_lengths.values()}
+        roots = [root for root in graph_inputs(outputs) if not isinstance(root, Constant) and root not in parameters]
+        roots = [root for root in roots if root in ours or not isinstance(root, SharedVariable)]
+        data = {root.name: pt.tensor(dtype=root.dtype, shape=root.type.shape) for root in roots}
+        return Graph(data, parameters, clone_replace(list(outputs), {root: data[root.name] for root in roots}))
 
 
-def _rewritten(outputs: Sequence[Any], *passes: str) -> list[Any]:
+@contextmanager
+def _quietly() -> Iterator[None]:
+    without_c = pytensor.config.change_flags(cxx="")  # or PyTensor spends seconds compiling C to fold constants
+    with _ONE_AT_A_TIME, without_c, warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        yield
+
+
+def _rewritten(outputs: Sequence[Variable], *passes: str) -> list[Variable]:
+    if not outputs:
+        return []
     return rewrite_graph(list(outputs), include=passes, exclude=("fusion", "cxx_only", "BlasOpt"), clone=True)
 
 
-def _routine(
-    parameters: Sequence[Any],
-    outputs: Sequence[Any],
-    data: Mapping[str, Any],
-    examples: Sequence[np.ndarray],
-    blamed: Model | None = None,
-) -> Routine:
-    roots = [root for root in graph_inputs(outputs) if not isinstance(root, Constant) and root not in parameters]
-    held = [root for root in roots if root.name in data]
-    inputs = {
-        root.name: pt.tensor(dtype=np.asarray(data[root.name]).dtype.name, shape=root.type.shape) for root in held
-    }
-    outputs = clone_replace(list(outputs), {root: inputs[root.name].astype(root.dtype) for root in held})
-    arguments = [*inputs.values(), *parameters]
-
-    def by_pytensor(mode: Any) -> Routine:
-        return Routine(tuple(inputs), pytensor.function(arguments, outputs, mode, on_unused_input="ignore"))
-
-    try:
-        expected = by_pytensor(Mode("py", None)).bind(data, examples)(*examples)
-    except (ValueError, IndexError, AssertionError, ParameterValueError) as error:
-        reason = str(error).strip().partition("\n")[0]
-        raise InputError(f"The shapes in the model{f' {blamed.name}' if blamed else ''} don't fit: {reason}") from error
-    # Whatever goes wrong in translation, PyTensor's own compiler still gives the right answer.
-    with suppress(Exception):
-        simplified = _rewritten(outputs, "canonicalize", "stabilize", "specialize") if outputs else []
-        routine = Routine(tuple(inputs), translate(list(inputs.values()), parameters, simplified))
-        pairs = zip(routine.bind(data, examples)(*examples), expected, strict=True)
-        if all(a.shape[:-1] == b.shape[:-1] and np.allclose(a, b, 1e-7, 1e-9, equal_nan=True) for a, b in pairs):
-            return routine
-    return by_pytensor(None)
+def _never_raising(outputs: Sequence[Variable]) -> list[Variable]:
+    """A distribution's invalid parameters give a log density of minus infinity, as in all that PyMC compiles."""
+    to_switches = in2out(local_check_parameter_to_ninf_switch)
+    return rewrite_graph(list(outputs), include=(), custom_rewrite=to_switches, clone=True) if outputs else []
 
 
-def _check_games_stand_alone(model: Model, chances: Routine, data: Mapping[str, Any], values: Sequence[Any]) -> None:
-    fewer = {name: value[2:] if name.startswith("games.") else value for name, value in data.items()}
-    (whole,) = chances.bind(data, values)(*values)
-    (part,) = chances.bind(fewer | {"game": _GAMES - 2}, values)(*values)
-    if whole.shape[:2] != (_GAMES, 3):
-        raise InputError(f"{model.name} must return three log-weights for each game: White wins, draw, Black wins.")
-    if not np.allclose(whole[2:], part, equal_nan=True):
-        raise InputError(
-            f"In {model.name} a game's chances depend on the other games beside it, so its predictions would "
-            "be wrong. Scale each column by fixed constants, not by its mean or spread."
-        )
+def _as_source(graph: Graph) -> Routine:
+    outputs = _rewritten(_never_raising(graph.outputs), "canonicalize", "stabilize", "specialize")
+    return Routine(tuple(graph.data), translate(list(graph.data.values()), graph.parameters, outputs))
+
+
+def _as_function(graph: Graph, mode: Mode | None) -> Callable[..., list[np.ndarray]]:
+    """It is compiled when it is first called, since few fits use every routine."""
+    inputs = [*graph.data.values(), *graph.parameters]
+
+    @cache
+    def function() -> Callable[..., list[np.ndarray]]:
+        with _quietly():
+            outputs = _never_raising(graph.outputs)
+            return pytensor.function(inputs, outputs, mode, on_unused_input="ignore", allow_input_downcast=True)
+
+    def call(*values: np.ndarray) -> list[np.ndarray]:
+        with _ONE_AT_A_TIME:
+            return function()(*values)
+
+    return call

@@ -5,13 +5,14 @@ in straight-line code. Whatever can't be written so, or doesn't then match NumPy
 """
 
 import ctypes
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from halfpoint.inference.compiler.unroll import FUNCTIONS, Listing, on_symbols, text
+from halfpoint.inference.compiler.unroll import FUNCTIONS, Declined, Listing, on_symbols, text
 from halfpoint.inference.density import Density
 
 MOST_GAMES, MOST_PARAMETERS = 700, 3000
@@ -57,6 +58,7 @@ end:
 # `logp` and `copy` have the signatures that nutpie calls. `data` holds the centre, the matrix, and its transpose.
 _MODULE = """
 {declarations}
+declare double @pow(double, double)
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
 
 define internal double @density(ptr %point, ptr %slopes) noinline optnone {{
@@ -106,28 +108,29 @@ class MachineCode:
         return value[0], gradient
 
 
-def machine_code(density: Density, centre: np.ndarray, root: np.ndarray) -> MachineCode | None:
-    """A vector as `root` stands for a diagonal matrix."""
-    if (
-        density.games > MOST_GAMES
-        or density.size > MOST_PARAMETERS
-        or not isinstance(density.program.gradient.code, str)
-    ):
-        return None
+def suits(density: Density) -> bool:
+    """Whether it is small enough. Past these sizes NumPy spends its time on arithmetic, and is no slow route."""
+    return density.games <= MOST_GAMES and density.size <= MOST_PARAMETERS and density.program.gradient.is_source
+
+
+def machine_code(density: Density, centre: np.ndarray, root: np.ndarray) -> MachineCode:
+    """A vector as `root` stands for a diagonal matrix. It raises `Declined` if there can be none."""
     padded = -(-density.size // 16) * 16
     data = np.pad(np.vstack([centre, 0 * centre, root.T, root]), ((0, 0), (0, padded - density.size)))
     try:
-        code = MachineCode(
-            _compiled(_source(density, padded, None if root.ndim == 2 else (centre, root))), np.ascontiguousarray(data)
-        )
-    except (ArithmeticError, AttributeError, KeyError, RuntimeError, TypeError, ValueError):
-        return None
-    for x in np.random.default_rng(0).normal(size=(3, density.size)):
-        value, gradient = density.at(centre + (root @ x if root.ndim == 2 else root * x))
-        expected = np.append(value, gradient @ root if root.ndim == 2 else gradient * root)
-        if not np.allclose(np.append(*code(x)), expected, 1e-7, 1e-7):
-            return None
-    return code
+        engine = _compiled(_source(density, padded, None if root.ndim == 2 else (centre, root)))
+    except (ArithmeticError, AttributeError, RuntimeError, TypeError, ValueError) as error:
+        raise Declined("one of its functions has no machine code") from error
+    return MachineCode(engine, np.ascontiguousarray(data))
+
+
+def check(code: MachineCode, by_numpy: Callable[[np.ndarray], tuple[float, np.ndarray]], points: np.ndarray) -> None:
+    """Decline code that differs from NumPy at any of these points (point, coordinate)."""
+    for point in points:
+        found, expected = np.append(*code(point)), np.append(*by_numpy(point))
+        both_impossible = not np.isfinite(found).all() and not np.isfinite(expected).all()
+        if not (both_impossible or np.allclose(found, expected, 1e-6, 1e-6)):
+            raise Declined("its machine code differs from NumPy")
 
 
 def _source(density: Density, padded: int, diagonal: tuple[np.ndarray, np.ndarray] | None) -> str:
@@ -174,7 +177,7 @@ def _compiled(source: str, effort: int = 0) -> Any:
         llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten(), opt=effort, jit=True
     )
     engine = llvm.create_mcjit_compiler(module, machine)
-    if not all(map(llvm.address_of_symbol, ("memcpy", *FUNCTIONS.values()))):  # LLVM would abort the process
-        raise RuntimeError("the C library's functions are not visible")
+    if not all(map(llvm.address_of_symbol, ("memcpy", "pow", *FUNCTIONS.values()))):  # LLVM would abort the process
+        raise Declined("the C library's functions are not visible to LLVM")
     engine.finalize_object()
     return engine

@@ -1,6 +1,5 @@
 """A compiled model: a few routines that need neither PyMC nor PyTensor to run."""
 
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -14,8 +13,6 @@ from halfpoint.models.priors import FAMILIES, Prior
 
 type Run = Callable[..., list[np.ndarray]]
 
-_ONE_CALLER = threading.Lock()  # a function of PyTensor's keeps its inputs in itself
-
 
 @dataclass(frozen=True)
 class Routine:
@@ -24,18 +21,21 @@ class Routine:
     data: tuple[str, ...]
     code: str | Callable[..., Any]
 
+    @property
+    def is_source(self) -> bool:
+        return isinstance(self.code, str)
+
     def bind(self, data: Mapping[str, Any], example: Sequence[np.ndarray], order: runtime.Order = "C") -> Run:
         """Fix the data. The result takes and gives arrays whose last axis counts parameter values."""
         values = [np.asarray(data[name]) for name in self.data]
         if isinstance(self.code, str):
             with np.errstate(all="ignore"):
-                return _load(self.code)(order, *(value[..., None] for value in values), *example)
+                return _load(self.code)(order, *(value[..., None] for value in values), *(p[..., :1] for p in example))
         function = self.code
 
         def one_at_a_time(*parameters: np.ndarray) -> list[np.ndarray]:
             count = max((parameter.shape[-1] for parameter in parameters), default=1)
-            with _ONE_CALLER:
-                rows = [function(*values, *(p[..., i].copy() for p in parameters)) for i in range(count)]
+            rows = [function(*values, *(p[..., i].copy() for p in parameters)) for i in range(count)]
             return [np.stack(column, axis=-1) for column in zip(*rows, strict=True)]
 
         return one_at_a_time
@@ -51,11 +51,12 @@ class Program:
     constrain: Routine  # unconstrained values -> each of `parameters(model)`
     log_prior: Routine  # parameters -> the log prior of each that is not fixed
     log_chances: Routine  # the model's own parameters -> (games, 3)
+    declined: str  # why any of them is PyTensor's
 
     @property
     def is_source(self) -> bool:
         """Whether it is all text, and so can be kept."""
-        return all(isinstance(part.code, str) for part in vars(self).values() if isinstance(part, Routine))
+        return all(part.is_source for part in vars(self).values() if isinstance(part, Routine))
 
 
 def parameters(model: Model) -> dict[str, Prior]:

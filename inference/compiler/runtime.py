@@ -17,6 +17,10 @@ def special(name: str) -> Any:
     return getattr(import_module("scipy.special"), name)
 
 
+def cast(values: np.ndarray, dtype: str) -> np.ndarray:
+    return values.astype(dtype, copy=False)
+
+
 def join(axis: int, order: Order, *parts: np.ndarray) -> np.ndarray:
     shape = list(parts[0].shape)
     shape[axis], shape[-1] = sum(part.shape[axis] for part in parts), max(part.shape[-1] for part in parts)

@@ -1,7 +1,8 @@
 """nutpie's sampler, reached through its extension module. This is halfpoint's only use of a private API.
 
 Importing nutpie imports ArviZ and matplotlib, which takes longer than a whole fit, and its public route
-can't call machine code directly. If anything here fails, `nuts` falls back on that route.
+can't call machine code directly. A private signature that has changed would crash the process, or worse, so
+this is used only with the versions that were tested.
 """
 
 import sys
@@ -13,9 +14,15 @@ from typing import Any
 import numpy as np
 import pyarrow
 
+from halfpoint.data.cache import versions
 from halfpoint.inference.compiler.machine_code import MachineCode
 
 STATS = ("diverging", "energy", "step_size", "n_steps")
+TESTED = ("0.16.11",)
+
+
+def is_tested() -> bool:
+    return versions()["nutpie"] in TESTED
 
 
 def sample(

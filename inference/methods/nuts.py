@@ -7,8 +7,10 @@ import numpy as np
 
 from halfpoint.data.progress import progress
 from halfpoint.data.threads import threads
-from halfpoint.inference.compiler.machine_code import machine_code
+from halfpoint.inference import routes
+from halfpoint.inference.compiler import machine_code
 from halfpoint.inference.compiler.program import free_scales
+from halfpoint.inference.compiler.unroll import Declined
 from halfpoint.inference.density import Density
 from halfpoint.inference.methods import nutpie_core
 from halfpoint.inference.methods.mode import NEWTON_SIZE, find_mode
@@ -37,22 +39,39 @@ def nuts(density: Density, draws: int, rng: np.random.Generator) -> Sample:
     def start(seed: int) -> np.ndarray:
         return np.random.default_rng(seed).normal(size=density.size)
 
-    native = machine_code(density, centre, root)
-    # Threads help only where the interpreter is idle: in machine code, or inside NumPy's long loops.
-    long_loops = density.games >= LONG_LOOP and density.program.is_source
-    cores = min(threads(), CHAINS) if native or long_loops else 1
-    settings = {"num_tune": tune, "num_draws": draws, "num_chains": CHAINS}
-    with progress("Sampling", CHAINS * (tune + draws)) as advance:
-        job = (native or by_numpy, density.size, start, settings, int(rng.integers(2**32)), cores)
+    settings, seed = {"num_tune": tune, "num_draws": draws, "num_chains": CHAINS}, int(rng.integers(2**32))
 
-        def report(chains: Any) -> None:
-            advance(sum(chain.finished_draws for chain in chains))
+    def run(logp: Callable[..., Any], threaded: bool) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        sampler = nutpie_core.sample if nutpie_core.is_tested() else _by_public_route
+        with progress("Sampling", CHAINS * (tune + draws)) as advance:
 
+            def report(chains: Any) -> None:
+                advance(sum(chain.finished_draws for chain in chains))
+
+            return sampler(logp, density.size, start, settings, seed, min(threads(), CHAINS) if threaded else 1, report)
+
+    def by_machine_code() -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        """It is held to NumPy where the chains may start, and where they have been."""
+        if not nutpie_core.is_tested():
+            raise Declined(f"machine code needs nutpie {' or '.join(nutpie_core.TESTED)}")
+        code = machine_code.machine_code(density, centre, root)
+        machine_code.check(code, by_numpy, np.random.default_rng(0).normal(size=(3, density.size)))
+        positions, stats = run(code, threaded=True)
+        machine_code.check(code, by_numpy, np.concatenate(positions[:, [draws // 2, -1]]))
+        return positions, stats
+
+    native, slow_because = machine_code.suits(density), ""
+    if native:
         try:
-            positions, stats = nutpie_core.sample(*job, report)
-        except (AttributeError, ImportError, KeyError, TypeError, ValueError):
-            positions, stats = _by_public_route(*job, report)
-    return Sample(centre + (positions @ root.T if small else positions * root), stats)
+            positions, stats = by_machine_code()
+        except Declined as why:
+            native, slow_because = False, str(why)
+            routes.announce_slow(density.model, routes.NUMPY, slow_because)
+    if not native:
+        # Threads help only where the interpreter is idle, inside NumPy's long loops.
+        positions, stats = run(by_numpy, threaded=density.games >= LONG_LOOP and density.program.is_source)
+    points = centre + (positions @ root.T if small else positions * root)
+    return Sample(points, stats, native=native, slow_because=slow_because)
 
 
 def _by_public_route(

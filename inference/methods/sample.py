@@ -15,3 +15,5 @@ class Sample:
     figures: Mapping[str, float] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     chained: bool = True  # whether the draws are Markov chains, which need checking as such
+    native: bool = False  # whether machine code made them
+    slow_because: str = ""  # why not, where it would have been expected to

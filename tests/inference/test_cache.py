@@ -2,13 +2,13 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import pytensor
 import pytest
 from making import match_of
 
 import halfpoint as hp
 from halfpoint.data import cache
 from halfpoint.inference import runner
-from halfpoint.models.signature import signature
 
 MODEL = """
 import halfpoint as hp
@@ -65,8 +65,13 @@ def test_an_edited_model_never_gets_a_stale_fit(fits, tmp_path, monkeypatch, set
     assert found[0] == found[2] != 0
 
 
-def test_the_zoo_is_recognised_without_running_it():
-    assert all(signature(model.log_weights) for model in hp.models().values())
+def test_models_that_differ_only_in_python_code_are_told_apart(fits):
+    def scaled(factor):
+        held = pytensor.shared(factor, "k")
+        return hp.model(name="mine", edge=hp.Normal(0, 1))(lambda games, edge: (held * edge, 0, 0))
+
+    with pytensor.config.change_flags(mode="FAST_COMPILE"):
+        assert mean(scaled(1.0), (6, 0, 1)) == pytest.approx(-mean(scaled(-1.0), (6, 0, 1))) != 0
 
 
 def test_a_damaged_entry_is_rebuilt(fits, tmp_path):

@@ -11,8 +11,9 @@ from scipy.signal import lfilter
 
 import halfpoint as hp
 from halfpoint.inference import runner
+from halfpoint.inference.compiler import machine_code
 from halfpoint.inference.convergence import ess_and_rhat
-from halfpoint.inference.methods import mode, nutpie_core, nuts
+from halfpoint.inference.methods import mode, nuts
 
 
 @pytest.mark.parametrize("length", [11, 500])
@@ -26,31 +27,25 @@ def test_ess_and_rhat_are_arvizs(length):
 
 
 @pytest.mark.parametrize("name", ["base-rate", "candidates", "davidson", "iid-match", "ordered", "rating"])
-def test_small_fits_run_as_machine_code(name, round_9, monkeypatch):
-    made, make = [], nuts.machine_code
-    monkeypatch.setattr(nuts, "machine_code", lambda *arguments: made.append(make(*arguments)) or made[0])
-    monkeypatch.setattr(nuts, "_by_public_route", None)
-    runner.run(hp.models(name), hp.load(match_of(3, 4, 1)) if name == "iid-match" else round_9)
-    assert made[0] is not None
+def test_small_fits_run_as_machine_code(name, round_9):
+    fit = runner.run(hp.models(name), hp.load(match_of(3, 4, 1)) if name == "iid-match" else round_9)
+    assert (fit.diagnostics["route"], fit.diagnostics["slow_because"]) == ("native", None)
 
 
 def test_many_parameters_run_as_machine_code_without_a_matrix(round_9, round_9_fit, monkeypatch):
-    made, make = [], nuts.machine_code
-    monkeypatch.setattr(nuts, "machine_code", lambda *arguments: made.append(make(*arguments)) or made[0])
     monkeypatch.setattr(nuts, "NEWTON_SIZE", 0)
-    found, usual = runner.run(hp.models("candidates"), round_9).table, round_9_fit.table
+    fit = runner.run(hp.models("candidates"), round_9)
+    found, usual = fit.table, round_9_fit.table
     error = usual["sd"] * np.sqrt(1 / found["ess"] + 1 / usual["ess"])
-    assert made[0] is not None and (abs(found["mean"] - usual["mean"]) < 4.5 * error).all()
+    assert fit.diagnostics["route"] == "native" and (abs(found["mean"] - usual["mean"]) < 4.5 * error).all()
 
 
-@pytest.mark.parametrize("broken", ["machine code", "private API", "both"])
-def test_each_fallback_samples_the_same_posterior(broken, monkeypatch):
-    if broken != "private API":
-        monkeypatch.setattr(nuts, "machine_code", lambda *arguments: None)
-    if broken != "machine code":
-        monkeypatch.setattr(nutpie_core, "_extension", object)
-    table = runner.run(hp.models("iid-match"), hp.load(match_of(10, 23, 3)), draws=400).table
+def test_numpy_samples_the_same_posterior_and_is_no_slow_route_for_many_games(monkeypatch):
+    monkeypatch.setattr(machine_code, "MOST_GAMES", 35)
+    fit = runner.run(hp.models("iid-match"), hp.load(match_of(10, 23, 3)), draws=400)
+    table = fit.table
     assert (abs(table["mean"] - np.array([11, 24, 4]) / 39) < 4 * table["sd"] / np.sqrt(table["ess"])).all()
+    assert (fit.diagnostics["route"], fit.diagnostics["slow_because"]) == ("numpy", None)
 
 
 def test_nutpie_still_imports_after_its_extension_was_loaded_alone():

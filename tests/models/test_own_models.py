@@ -3,8 +3,6 @@ import pytest
 from scipy.special import softmax
 
 import halfpoint as hp
-from halfpoint.inference.compiler import graphs, store
-from halfpoint.inference.compiler.translate import Untranslatable
 
 SOURCE = """
 import halfpoint as hp
@@ -55,32 +53,12 @@ def test_many_operations_translate_and_predict_as_numpy_does(round_9):
         return x @ slope + hp.math.sigmoid(hp.math.cumsum(cut)) * hp.math.maximum(cut[0], 0.1)
 
     fit = hp.fit(varied, round_9)
-    assert isinstance(store.program_for(varied).gradient.code, str)
+    assert fit.diagnostics["route"] == "native"
     slope, cut = (fit.idata.posterior[name].values[0, 7] for name in ("slope", "cut"))
     games = round_9.games
     x = np.stack([(games.white_rating - games.black_rating) / 100, np.tanh(games.white_rating / 2800)], axis=1)
     expected = softmax(x @ slope + max(cut[0], 0.1) / (1 + np.exp(-np.cumsum(cut))), axis=1)
     assert fit.chances(games)[:, :, 7] == pytest.approx(expected)
-
-
-@pytest.mark.parametrize("fault", ["refuses", "mistranslates"])
-def test_pytensor_takes_over_when_translation_fails(round_9, monkeypatch, fault):
-    expected, translate = hp.fit("candidates", round_9, method="map"), graphs.translate
-
-    def faulty(*arguments):
-        if fault == "refuses":
-            raise Untranslatable
-        return translate(*arguments).replace("np.subtract", "np.add")
-
-    @hp.model(**expected.model.priors)
-    def copy(games, intercept, strength):
-        return intercept + strength[games.white] - strength[games.black]
-
-    monkeypatch.setattr(graphs, "translate", faulty)
-    with graphs.pytensor.config.change_flags(mode="FAST_COMPILE"):
-        found = hp.fit(copy, round_9, method="map")
-    assert not isinstance(store.program_for(copy).gradient.code, str)
-    assert found.chances(round_9.games) == pytest.approx(expected.chances(round_9.games))
 
 
 def test_a_model_may_read_rounds_and_numbered_categories(tmp_path, round_9):

@@ -5,7 +5,8 @@ import pytest
 from making import match_of
 
 import halfpoint as hp
-from halfpoint.inference.compiler.store import program_for
+from halfpoint.inference import prediction, routes, runner
+from halfpoint.inference.compiler.store import compiled_for
 from halfpoint.inference.density import Density
 from halfpoint.inference.runner import METHODS
 from halfpoint.models.design import Design, outcomes, played_games
@@ -40,7 +41,7 @@ def test_the_methods_converge_by_default_and_agree(name):
 def test_the_compiled_density_is_the_pymc_models(name):
     model = hp.models(name)
     event = games_for(model)
-    built, program, games = model.to_pymc(event), program_for(model), played_games(event)
+    built, program, games = model.to_pymc(event), compiled_for(model).quick, played_games(event)
     assert isinstance(program.gradient.code, str), "a built-in model should not need PyTensor's slow compiler"
     design = Design.of(model, event)
     density = Density(model, program, design, design.arrays(model, program.needs, games), outcomes(games))
@@ -51,6 +52,27 @@ def test_the_compiled_density_is_the_pymc_models(name):
     logp, gradient = density.at(vector)
     assert logp == pytest.approx(built.compile_logp(mode="FAST_COMPILE")(point))
     assert gradient == pytest.approx(built.compile_dlogp(mode="FAST_COMPILE")(point), rel=1e-5)
+
+
+FAMILIES = "StudentT(4,0,1) HalfNormal(1) LogNormal(0,1) Exponential(2) Gamma(2,3) Uniform(-1,2) Beta(2,3) Fixed(0.1)"
+OTHER_PRIORS = [
+    ("davidson", dict(zip(hp.models("davidson").priors, FAMILIES.split(), strict=False))),
+    ("candidates", {"strength": "Normal(0, HalfNormal(1))", "intercept": "Normal([0, 1, -1], tau=2)"}),
+    ("base-rate", {"rates": "Fixed([0.3, 0.5, 0.2])"}),
+]
+
+
+@pytest.mark.parametrize(("name", "priors"), [*((name, None) for name in hp.models()), *OTHER_PRIORS])
+def test_the_zoo_passes_the_checks_that_a_users_model_gets(name, priors, monkeypatch, capsys):
+    for module in (runner, prediction):
+        monkeypatch.setattr(module, "in_zoo", lambda model: False)
+    routes._announce_once.cache_clear()
+    model = hp.models(name).with_priors(priors)
+    games = games_for(model)
+    for method in ("metropolis",) if priors else ("metropolis", "map"):
+        fit = runner.run(model, games, method, draws=10)
+        fit._with_log_prior().predict(games)
+        assert (fit.diagnostics["route"], "slow route" in capsys.readouterr().err) == ("numpy", False)
 
 
 def test_iid_match_is_for_two_players(round_9):

@@ -1,0 +1,162 @@
+"""Hold our translation of a model to PyTensor's own evaluation of it.
+
+Each check returns what differed, or "" if nothing did. An error that PyTensor itself raises is the model's.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+
+from halfpoint.data.errors import InputError
+from halfpoint.inference.compiler.program import Program, Routine
+from halfpoint.inference.density import Density
+from halfpoint.models.declaration import Model
+from halfpoint.models.design import made_up
+
+type Columns = Mapping[str, np.ndarray]
+
+RELATIVE, ABSOLUTE = 1e-6, 1e-9  # a graph may hold float32, which keeps seven digits
+MOST_ALONE = 24  # games that are each predicted by themselves
+
+
+def prior_points(density: Density) -> np.ndarray:
+    """Draws from about the prior. Wide priors make most games all but certain, so some are pulled inwards."""
+    centre, width = density.guess
+    spreads = np.array([1, 1, 0.3, 0.03])
+    return centre[:, None] + width[:, None] * spreads * np.random.default_rng(0).normal(size=(density.size, 4))
+
+
+def on_made_up_games(model: Model, program: Program, as_written: Program) -> str:
+    density = Density(model, program, *made_up(model, program.needs))
+    return on_fitted_games(density, as_written, prior_points(density), from_prior=True)
+
+
+def on_fitted_games(density: Density, as_written: Program, points: np.ndarray, from_prior: bool) -> str:
+    """Compare the parameters, the chances, the log density and its gradient at some points (coordinate, point)."""
+    model, judge = density.model, density.under(as_written)
+    with _blaming(model):
+        parameters = judge.constrain(points)
+        values = [parameters[name] for name in model.priors]
+        log_chances = evaluate_chances(as_written.log_chances, density.columns, density.games, values)
+        logp, gradient = judge.at_each(points)
+    check_games_stand_alone(model, as_written.log_chances, density.columns, values, log_chances)
+    if not density.program.gradient.is_source:
+        return ""
+
+    # A chance that comes from a subtraction has lost digits, the more the smaller it is, and no two routes lose the
+    # same ones. Far out in a prior, PyTensor may also overflow where PyMC's rewrites, and so ours, would not.
+    observed = log_chances[np.arange(density.games), density.observed]
+    with np.errstate(all="ignore"):
+        tolerance = RELATIVE + 1e-14 / np.exp(observed.min(axis=0, initial=0))
+    comparable = tolerance < 1e-2 if from_prior else np.ones(points.shape[1], bool)
+    tolerance = np.fmin(tolerance, 1e-2)
+
+    def same_logp(found: np.ndarray) -> bool:
+        return bool((np.isclose(found, logp, tolerance, tolerance) | ~comparable).all())
+
+    def same_gradient(found: np.ndarray) -> bool:
+        noise = tolerance * (1 + 1e-3 * abs(gradient).max(axis=0, initial=0))  # sums whose terms cancel
+        return bool((np.isclose(found, gradient, tolerance, noise) | ~np.isfinite(gradient) | ~comparable).all())
+
+    def same_parameters() -> bool:
+        return all(_close(value, parameters[name]) for name, value in density.constrain(points).items())
+
+    def same_at_each() -> bool:
+        one_at_a_time = density.at_each(points)
+        return same_logp(one_at_a_time[0]) and same_gradient(one_at_a_time[1])
+
+    def same_chances() -> bool:
+        found = evaluate_chances(density.program.log_chances, density.columns, density.games, values)
+        return _close(np.exp(found[..., comparable]), np.exp(log_chances[..., comparable]))
+
+    return _first_difference(
+        {
+            "parameters": same_parameters,
+            "chances": same_chances,
+            "log density": lambda: same_logp(density.logp(points)),
+            "gradient": lambda: same_gradient(density.gradient(points)) and same_at_each(),
+        }
+    )
+
+
+def on_predicted_games(
+    model: Model, program: Program, as_written: Program, columns: Columns, games: int, values: Sequence[np.ndarray]
+) -> str:
+    """Compare the chances under a few draws, which the last axis of each of `values` counts."""
+    with _blaming(model):
+        expected = evaluate_chances(as_written.log_chances, columns, games, values)
+    check_games_stand_alone(model, as_written.log_chances, columns, values, expected)
+    if not program.log_chances.is_source:
+        return ""
+
+    def same_chances() -> bool:
+        return _close(np.exp(evaluate_chances(program.log_chances, columns, games, values)), np.exp(expected))
+
+    return _first_difference({"chances": same_chances})
+
+
+def on_log_prior(program: Program, as_written: Program, settings: Columns, values: Sequence[np.ndarray]) -> str:
+    def terms(each: Program) -> list[np.ndarray]:
+        return each.log_prior.bind(settings, values)(*values)
+
+    return _first_difference({"log prior": lambda: all(map(_close, terms(program), terms(as_written)))})
+
+
+def evaluate_chances(routine: Routine, columns: Columns, games: int, values: Sequence[np.ndarray]) -> np.ndarray:
+    """Log chances (game, outcome, draw)."""
+    data = {f"games.{name}": column for name, column in columns.items()} | {"game": games}
+    with np.errstate(all="ignore"):
+        (log_chances,) = routine.bind(data, values)(*values)
+    return np.broadcast_to(log_chances, (*log_chances.shape[:2], values[0].shape[-1] if values else 1))
+
+
+def check_games_stand_alone(
+    model: Model, routine: Routine, columns: Columns, values: Sequence[np.ndarray], together: np.ndarray
+) -> None:
+    """Refuse a model in which a game by itself gets other chances than it has among these games."""
+    games = len(together)
+    if together.shape[1] != 3 or any(len(column) != games for column in columns.values()):
+        raise InputError(f"{model.name} must return three log-weights for each game: White wins, draw, Black wins.")
+    if games < 2:
+        return
+    extremes = [int(find(column)) for column in columns.values() for find in (np.argmin, np.argmax)]
+    for game in {*extremes, *np.linspace(0, games - 1, MOST_ALONE).astype(int).tolist()}:
+        own = {name: column[game : game + 1] for name, column in columns.items()}
+        try:
+            alone = _close(np.exp(evaluate_chances(routine, own, 1, values)), np.exp(together[game : game + 1]))
+        except (AssertionError, IndexError, ValueError):
+            alone = False
+        if not alone:
+            raise InputError(
+                f"In {model.name} a game's chances depend on the other games beside it, so its predictions would be "
+                "wrong. Scale each column by fixed constants, not by its own mean, spread, median or extremes."
+            )
+
+
+def _close(found: np.ndarray, expected: np.ndarray) -> bool:
+    same_shape = found.shape[:-1] == expected.shape[:-1]
+    return same_shape and np.allclose(found, expected, RELATIVE, ABSOLUTE, equal_nan=True)
+
+
+def _first_difference(checks: Mapping[str, Callable[[], bool]]) -> str:
+    for what, agrees in checks.items():
+        try:
+            with np.errstate(all="ignore"):
+                same = agrees()
+        except Exception:  # however a translation fails, PyTensor has just shown that there is an answer
+            same = False
+        if not same:
+            return f"the quick form of its {what} differs from PyTensor's"
+    return ""
+
+
+@contextmanager
+def _blaming(model: Model) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (ArithmeticError, AssertionError, IndexError, TypeError, ValueError) as error:
+        reason = str(error).strip().partition("\n")[0]
+        raise InputError(f"PyTensor can't evaluate {model.name} on these games: {reason}") from error

@@ -1,0 +1,20 @@
+"""The three routes by which a model is evaluated, and what is said when a slow one is taken."""
+
+from functools import cache
+
+from halfpoint.data.progress import announce
+from halfpoint.models.declaration import Model
+
+NATIVE, NUMPY, PYTENSOR = "native", "numpy", "pytensor"
+_INSTEAD = {NUMPY: "NumPy instead of machine code", PYTENSOR: "PyTensor's own compiler"}
+
+
+def slow_note(model: str, route: str, why: str) -> str:
+    return f"{model} takes a slow route, {_INSTEAD[route]}: {why}. The answer is the same."
+
+
+def announce_slow(model: Model, route: str, why: str) -> None:
+    _announce_once(f"Notice: {slow_note(model.name, route, why)}")
+
+
+_announce_once = cache(announce)  # a sweep would say it for every cell

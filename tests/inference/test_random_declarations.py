@@ -1,0 +1,56 @@
+"""The translator and the machine code against PyMC, with no judge to step in.
+
+`pytest tests/inference/test_random_declarations.py --declarations 1000` runs it at length.
+"""
+
+import numpy as np
+import pytest
+from declarations import random_model
+from pytensor.compile import Mode
+
+import halfpoint as hp
+from halfpoint.inference import judge
+from halfpoint.inference.compiler.graphs import Graphs
+from halfpoint.inference.compiler.machine_code import machine_code
+from halfpoint.inference.compiler.unroll import Declined
+from halfpoint.inference.density import Density
+from halfpoint.models.design import Design, outcomes, played_games
+
+AS_WRITTEN = Mode("py", None)
+
+
+def pytest_generate_tests(metafunc):
+    metafunc.parametrize("seed", range(metafunc.config.getoption("--declarations")))
+
+
+def close(found, expected):
+    return np.allclose(found, expected, rtol=1e-5, atol=1e-5)
+
+
+def test_numpy_and_machine_code_give_what_pymc_gives(seed, record_property):
+    model, event = random_model(seed), hp.load("candidates-2022")
+    built, program, games = model.to_pymc(event), Graphs(model, jacobian=True).translated(), played_games(event)
+    if not program.is_source:
+        pytest.skip(program.declined)
+    design = Design.of(model, event)
+    density = Density(model, program, design, design.arrays(model, program.needs, games), outcomes(games))
+    points = np.random.default_rng(seed).normal(0, 0.5, (density.size, 3))
+
+    outputs = [built.logp(), built.dlogp(), *built.replace_rvs_by_values([built["observed"].owner.inputs[-1]])]
+    by_pymc = built.compile_fn(
+        outputs, inputs=built.value_vars, mode=AS_WRITTEN, point_fn=False, on_unused_input="ignore"
+    )
+    each = [by_pymc(*(part[..., at] for part in density.split(points))) for at in range(3)]
+    logp, gradient, chances = (np.stack(values, axis=-1) for values in zip(*each, strict=True))
+
+    values = list(density.constrain(points).values())
+    assert close(np.exp(judge.evaluate_chances(program.log_chances, density.columns, density.games, values)), chances)
+    assert close(density.logp(points), logp)
+    assert close(density.gradient(points), gradient)
+    try:
+        code = machine_code(density, np.zeros(density.size), np.ones(density.size))
+    except Declined as why:
+        record_property("declined", str(why))
+        return
+    for at, point in enumerate(points.T):
+        assert close(np.append(*code(point)), np.append(logp[at], gradient[:, at]))
