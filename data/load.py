@@ -13,7 +13,7 @@ from halfpoint.data import selection
 from halfpoint.data.addresses import is_address, read_address
 from halfpoint.data.builtin import BUILT_IN
 from halfpoint.data.cleaning.events import EVERY_EVENT, choose_event, is_online
-from halfpoint.data.cleaning.extra_games import mark_extra_games, mark_surplus_games
+from halfpoint.data.cleaning.extra_games import mark_extra_games, mark_surplus_games, with_playoff_in_order
 from halfpoint.data.cleaning.names import merge_names, with_aliases
 from halfpoint.data.cleaning.ratings import checked_ratings
 from halfpoint.data.cleaning.repeats import without_repeats
@@ -100,7 +100,7 @@ def load(
         games, stated = as_stages(games, stated, len(_roster(games, described)), notices)
     else:
         games = games if collection or games.empty else mark_surplus_games(games, stated)
-        games = without_repeats(games, collection, False, notices)
+        games = with_playoff_in_order(without_repeats(games, collection, False, notices))
     if not collection:
         games = checked_ratings(games, notices)
     if keep:

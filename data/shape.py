@@ -65,6 +65,12 @@ def pairings(games: pd.DataFrame) -> pd.DataFrame:
     return games[games["status"].isin(SCORING) & (games["black"] != "")]
 
 
+def playing_order(games: pd.DataFrame) -> list[int]:
+    """The positions of numbered games by round, and then by part: 3.2 before 3.10."""
+    parts = [[int(number or 0) for number in part.split(".")] for part in games["_part"]]
+    return sorted(range(len(games)), key=list(zip(games["round"], parts, strict=True)).__getitem__)
+
+
 def half_points(games: pd.DataFrame) -> pd.Series:
     """Each player's total from these games. A pending one adds nothing."""
     sides = (

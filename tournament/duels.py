@@ -1,17 +1,14 @@
 """Play a knockout's mini-matches, a stage at a time, in arrays (match, lane). Games played count as they fell."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from halfpoint.data.event import Event
 from halfpoint.data.results import PENDING
-from halfpoint.data.rules import Stage
 from halfpoint.data.scheduling.mini_matches import MiniMatch
 from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.pair_odds import PairOdds, Roll
 from halfpoint.tournament.pending import MOST_NEXT, Pending, endings
-from halfpoint.tournament.playoff import Played, Playoff, recorded
+from halfpoint.tournament.playoff import Playoff
 
 BYE = -1
 
@@ -31,9 +28,7 @@ class Duels:
         waiting = games.loc[[row for some in rows.values() for row in some]]
         self.to_come = {pair: waiting.index.get_indexer(some) for pair, some in rows.items()}
         self.white = waiting["white"].map(self.number).to_numpy()
-        self.begun = {
-            m.players: recorded(games.loc[[row for row, *_ in m.playoff]], m.players) for m in undecided if m.playoff
-        }
+        self.begun = {match.players for match in undecided if match.playoff}
         gone = {m.loser for m in matches if m.round < (event.rounds or 0) - 1}
         self.pairs = PairOdds(
             event, odds, [self.number[name] for name in event.players if name not in gone], len(waiting)
@@ -79,14 +74,9 @@ class Duels:
         for at, match in enumerate(listed):
             if match and match.players in self.begun:
                 pair = np.array([np.full(len(draws), self.number[name]) for name in match.players])
-                through[at] |= tied[at] & (
-                    self._playoff(pair, draws, match.stages(self.rules), self.begun[match.players], dice) == a[at]
-                )
+                through[at] |= tied[at] & (self._playoff(pair, draws, dice, match) == a[at])
                 fresh[at] = False
-        through[fresh] = (
-            self._playoff(np.stack([a[fresh], b[fresh]]), draws[np.nonzero(fresh)[1]], self.rules.playoff, (), dice)
-            == a[fresh]
-        )
+        through[fresh] = self._playoff(np.stack([a[fresh], b[fresh]]), draws[np.nonzero(fresh)[1]], dice) == a[fresh]
         return np.where(through, a, b), np.where(through, b, a), tied
 
     def _so_far(self, match: MiniMatch, player: int) -> tuple[int, np.ndarray]:
@@ -110,12 +100,13 @@ class Duels:
         return games
 
     def _playoff(
-        self, pairs: np.ndarray, draws: np.ndarray, stages: Sequence[Stage], played: Played, rng: np.random.Generator
+        self, pairs: np.ndarray, draws: np.ndarray, rng: np.random.Generator, begun: MiniMatch | None = None
     ) -> np.ndarray:
         """The winner of each pair (seat, tie). Two whom every stage leaves level draw lots."""
 
         def expect(first: np.ndarray, second: np.ndarray, tie: np.ndarray) -> np.ndarray:
             return self.pairs.speed.expected(pairs[first, tie], pairs[second, tie], draws[tie])
 
-        left = Playoff(stages, played, expect, rng).decide(np.ones(pairs.shape, bool))
+        games, names = (begun.playoff_games, begun.players) if begun else ((), ())
+        left = Playoff(self.rules.playoff, expect, rng, games, names).decide(np.ones(pairs.shape, bool))
         return np.where(left[0] & (~left[1] | (rng.random(len(draws)) < 0.5)), *pairs)

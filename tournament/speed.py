@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from halfpoint.data.event import Event
+from halfpoint.data.playoff import playoff_games
 from halfpoint.tournament.odds import Odds, panel
-from halfpoint.tournament.playoff import Playoff, recorded
+from halfpoint.tournament.playoff import Playoff
 from halfpoint.tournament.ranking import Decide
 
 WHITE_PREVAILS = 0.466  # in Norway Chess's armageddons from 2021, where Black need only draw
@@ -19,7 +20,7 @@ class Speed:
     def __init__(self, event: Event, odds: Odds) -> None:
         self.event, self.odds = event, odds
         self.rapid = np.array([event.rapid_ratings.get(name, np.nan) for name in event.players]) * np.log(10) / 400
-        self.played = recorded(event.games[event.games["status"] == "playoff"], event.players)
+        self.played = playoff_games(event.games)
         if event.rules.playoff:
             self.classical  # noqa: B018 (worked out once, before any thread asks)
 
@@ -57,5 +58,9 @@ class Speed:
         # Its own dice, so that a play-off in one tournament leaves the games of later ones as they were.
         own = np.random.default_rng(rng.integers(2**63))
         return Playoff(
-            self.event.rules.playoff, self.played, lambda a, b, lanes: self.expected(a, b, draws[lanes]), own
+            self.event.rules.playoff,
+            lambda a, b, lanes: self.expected(a, b, draws[lanes]),
+            own,
+            self.played,
+            self.event.players,
         ).decide

@@ -12,6 +12,7 @@ from halfpoint.data import limits
 from halfpoint.data.errors import InputError, listing, plural
 from halfpoint.data.event import Event
 from halfpoint.data.plain import records
+from halfpoint.data.playoff import judge, playoff_games, total_notice
 from halfpoint.data.results import HALVES, PENDING
 from halfpoint.data.rules import BY_RATING
 from halfpoint.data.scheduling.swiss import check_rounds
@@ -19,7 +20,7 @@ from halfpoint.data.shape import SCORING
 from halfpoint.data.shown import Shown
 from halfpoint.tournament.cards import deal, ledger, totals
 from halfpoint.tournament.places import among_level, by_points
-from halfpoint.tournament.playoff import can_still_win, recorded
+from halfpoint.tournament.playoff import can_still_win
 from halfpoint.tournament.ranking import PLAYOFF, steps
 from halfpoint.tournament.stages import exits
 from halfpoint.tournament.tiebreaks import TIEBREAKS, Field, mini_table
@@ -128,6 +129,10 @@ def rules_notices(event: Event, games: pd.DataFrame) -> list[str]:
         notices.append(f"{plural(waiting, 'drawn game')} still lack an armageddon, which is treated as to be played.")
     if not rules.scoring.armageddon and (event.games["status"] == "armageddon").any():
         notices.append("The armageddon games score nothing under these rules. Try --rules norway-chess.")
+    if event.format != "knockout" and (played := playoff_games(event.games)):
+        tied = sorted({name for game in played for name in game.players})
+        if judge(tied, rules.playoff, played).by_total:
+            notices.append(total_notice(listing(tied, 4), bool(rules.playoff)))
     return notices
 
 
@@ -143,8 +148,10 @@ def _break_ties(event: Event, games: pd.DataFrame, table: pd.DataFrame, notices:
         limits.check_games(rounds * len(table), f"A Swiss of {len(table):,} players and {rounds:,} rounds")
         games = games[games["round"] <= rounds]
     cards = deal(games, event.players, rounds=rounds)[0]
-    played = recorded(event.games[event.games["status"] == "playoff"], event.players)
-    decide = partial(can_still_win, rules.playoff, played) if played or (over and rules.playoff) else None
+    played = playoff_games(event.games)
+    decide = (
+        partial(can_still_win, rules.playoff, played, event.players) if played or (over and rules.playoff) else None
+    )
     place, undecided = np.zeros((len(table), 1), np.int32), np.zeros(len(table), bool)
     for rule, after in steps(cards, field, decide):
         if rule == "direct-encounter":

@@ -1,5 +1,6 @@
 """Set apart armageddon and play-off games, which decide ties but are not classical chess."""
 
+import numpy as np
 import pandas as pd
 
 from halfpoint.data.cleaning.events import EXTRA_GAMES
@@ -7,7 +8,7 @@ from halfpoint.data.cleaning.statuses import describe
 from halfpoint.data.errors import InputError
 from halfpoint.data.reading.columns import ISO_DATE
 from halfpoint.data.results import DRAW, PENDING
-from halfpoint.data.shape import SCORING, Shape, by_pair, cycle_length, half_points
+from halfpoint.data.shape import SCORING, Shape, by_pair, cycle_length, half_points, playing_order
 
 
 def mark_extra_games(games: pd.DataFrame, armageddons: bool, notices: list[str]) -> pd.DataFrame:
@@ -64,6 +65,17 @@ def mark_surplus_games(games: pd.DataFrame, stated: Shape) -> pd.DataFrame:
                 surplus &= False
             _refuse_if_second_cycle(games, surplus, length)
     return _as_playoff(games, surplus)
+
+
+def with_playoff_in_order(games: pd.DataFrame) -> pd.DataFrame:
+    """Play-off games that all have a number, such as 15.2, change places to be in its order."""
+    rows = np.flatnonzero(games["status"] == "playoff")
+    playoff = games.iloc[rows]
+    if playoff.empty or playoff["round"].isna().any():
+        return games
+    order = np.arange(len(games))
+    order[rows] = rows[playing_order(playoff)]
+    return games.iloc[order]
 
 
 def _refuse_if_second_cycle(games: pd.DataFrame, surplus: pd.Series, length: int) -> None:

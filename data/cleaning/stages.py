@@ -8,7 +8,7 @@ import pandas as pd
 from halfpoint.data import limits
 from halfpoint.data.errors import InputError, plural
 from halfpoint.data.reading.columns import ISO_DATE
-from halfpoint.data.shape import Shape, by_pair, half_points
+from halfpoint.data.shape import Shape, by_pair, half_points, playing_order
 
 PAIR = ["_low", "_high"]
 USUAL_GAMES = 2
@@ -55,8 +55,7 @@ def as_stages(games: pd.DataFrame, stated: Shape, players: int, notices: list[st
     """The games, and the shape with the final's round and the length of a mini-match."""
     first = 1
     if len(games):
-        order = games["_part"].map(lambda part: [int(number or 0) for number in part.split(".")])
-        games = games.iloc[sorted(range(len(games)), key=list(zip(games["round"], order, strict=True)).__getitem__)]
+        games = games.iloc[playing_order(games)]
         games = games[(games["black"] != "") | ~games.duplicated(["white", "black"])]  # one bye, however often listed
         if ((stages := _stages(games)) != games["round"]).any():
             notices.append("The rounds were renumbered, so that each is one stage of the knockout.")

@@ -8,6 +8,7 @@ import pandas as pd
 from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.errors import InputError, listing
 from halfpoint.data.event_file import EventFile
+from halfpoint.data.playoff import total_notice
 from halfpoint.data.rules import Rules
 from halfpoint.data.scheduling.fixed import with_pending
 from halfpoint.data.scheduling.mini_matches import MiniMatch, mini_matches
@@ -29,6 +30,8 @@ def with_bracket(
     if rules.scoring.armageddon:
         raise InputError("In a knockout an armageddon is a stage of the play-off, and scores no points.")
     matches = mini_matches(games, shape, rules)
+    if by_total := [" - ".join(match.players) for match in matches if match.verdict(rules).by_total]:
+        notices.append(total_notice(listing(by_total, 3), bool(rules.playoff)))
     drawn = tuple(text and find_player(text, players) for text in described.bracket)
     if twice := [name for at, name in enumerate(drawn) if name and name in drawn[:at]]:
         raise InputError(f"The bracket names {twice[0]} twice.")
@@ -42,8 +45,6 @@ def with_bracket(
             f"The games make a bracket of {len(players):,} players, with its final in round {shape.rounds}. "
             "If players with byes, or earlier rounds, are missing, add them."
         )
-    if not rules.playoff and any(match.playoff for match in matches):
-        notices.append("The rules have no play-off, so the games of one are taken to come in pairs.")
     return Seeding(bracket=bracket)
 
 

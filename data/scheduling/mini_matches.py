@@ -7,8 +7,10 @@ from itertools import groupby
 import pandas as pd
 
 from halfpoint.data.errors import InputError
-from halfpoint.data.results import HALVES, OUTCOMES, PENDING
-from halfpoint.data.rules import Rules, Stage
+from halfpoint.data.playoff import Game as PlayoffGame
+from halfpoint.data.playoff import Verdict, judge
+from halfpoint.data.results import HALVES, PENDING
+from halfpoint.data.rules import Rules
 from halfpoint.data.shape import SCORING, Shape
 
 type Game = tuple[int, str, str]  # its row, White, and the result
@@ -31,9 +33,13 @@ class MiniMatch:
     def loser(self) -> str | None:
         return self.winner and self.other(self.winner)
 
-    def stages(self, rules: Rules) -> Sequence[Stage]:
-        """The rules' play-off. If they have none and yet one has begun, its games are taken to come in pairs."""
-        return rules.playoff or ((Stage(games=len(self.playoff) + len(self.playoff) % 2),) if self.playoff else ())
+    @property
+    def playoff_games(self) -> list[PlayoffGame]:
+        return [PlayoffGame(white, self.other(white), result) for _, white, result in self.playoff]
+
+    def verdict(self, rules: Rules) -> Verdict:
+        """Where its play-off stands, if the classical games leave it level."""
+        return judge(self.players, rules.playoff, self.playoff_games)
 
     def lead(self, games: Sequence[Game]) -> int:
         """The first player's, in half-points. A win gains two."""
@@ -57,8 +63,7 @@ def mini_matches(games: pd.DataFrame, shape: Shape, rules: Rules) -> list[MiniMa
         (match.playoff if status == "playoff" else match.classical).append((row, white, result))
     matches, last = [found[key] for key in sorted(found)], dict[str, MiniMatch]()
     for match in matches:
-        if lead := _decisive_lead(match, match.stages(rules)):
-            match.winner = match.players[lead < 0]
+        match.winner = _winner(match, rules)
     for number, group in groupby(matches, lambda match: match.round):
         stage = list(group)
         _settle_earlier(number, stage, last)
@@ -66,8 +71,7 @@ def mini_matches(games: pd.DataFrame, shape: Shape, rules: Rules) -> list[MiniMa
     return matches
 
 
-def _decisive_lead(match: MiniMatch, stages: Sequence[Stage]) -> int:
-    """The lead that has settled the match, or 0."""
+def _winner(match: MiniMatch, rules: Rules) -> str | None:
     lead, left = match.lead(match.classical), match.length - sum(result != PENDING for *_, result in match.classical)
     if lead and not left and match.playoff:
         raise InputError(
@@ -75,17 +79,8 @@ def _decisive_lead(match: MiniMatch, stages: Sequence[Stage]) -> int:
             "are not level. Set match_games or final_games in the rules, or remove the extra games."
         )
     if lead or left:
-        return lead if abs(lead) > 2 * left else 0
-    rest = [game for game in match.playoff if game[2] in OUTCOMES]
-    for stage in stages:
-        if stage.decisive == "armageddon" and rest:
-            return match.lead(rest[:1]) or match.lead([(*rest[0][:2], OUTCOMES[2])])  # a draw is Black's
-        if stage.decisive:
-            return next((lead for game in rest if (lead := match.lead([game]))), 0)
-        some, rest = rest[: stage.games], rest[stage.games :]
-        if (lead := match.lead(some)) or len(some) < stage.games:
-            return lead if abs(lead) > 2 * (stage.games - len(some)) else 0
-    return match.lead(rest)
+        return match.players[lead < 0] if abs(lead) > 2 * left else None
+    return match.verdict(rules).winner
 
 
 def _settle_earlier(number: int, stage: list[MiniMatch], last: dict[str, MiniMatch]) -> None:

@@ -202,6 +202,11 @@ def test_someone_who_withdraws_loses_every_match():
     assert found.ranks.loc["A", 4] == 1 and found.table["status"]["A"] == "eliminated"
 
 
+def test_somebody_must_be_left_to_win():
+    with pytest.raises(hp.InputError, match="nobody can win"):
+        simulate(event(FOUR, rules="world-cup", withdrawn=list("ABCD")), EVEN, 400)
+
+
 def test_a_short_bracket_is_checked_too(tmp_path):
     with pytest.raises(hp.InputError, match="apart"):
         hp.forecast(described(tmp_path, 'bracket = ["A", "D", "F", "G"]', FIRST + SEMIS))

@@ -1,13 +1,17 @@
 from dataclasses import replace
+from itertools import cycle
 
 import numpy as np
 import pytest
-from making import KnownOdds, all_play_all, event, match_of, within_sampling_error
+from hypothesis import given
+from hypothesis import strategies as st
+from making import RESULTS, KnownOdds, all_play_all, event, match_of, within_sampling_error
 
 import halfpoint as hp
 from halfpoint.tournament.simulate import simulate
 
 LEVEL = "1 A B 1/2; 1 C D 1/2; 2 A C 1-0; 2 B D 1-0; 3 D A 0-1; 3 C B 0-1"
+SURPLUS = "TB1 A B 1-0; TB2 B A 1/2; TB3 A B 0-1; TB4 B A 1-0"
 EQUAL = KnownOdds.constant("ABCD", [0.2, 0.6, 0.2])
 
 
@@ -46,7 +50,7 @@ def test_many_equal_players_have_equal_chances():
         ("tata-steel", "TB1 A B 1-0", 0.71 + 0.29 / 2),
         ("tata-steel", "TB1 A B 1/2; TB2 B A 1/2; TB3 A B 1/2; TB4 B A 1-0", 0),
         ("norway-chess", "TB1 A B 1-0; TB2 B A 1-0; TB3 B A 1/2", 1),
-        ("tata-steel", "TB1 A B 1-0; TB2 B A 1/2; TB3 A B 0-1; TB4 B A 1-0", 0),
+        ("tata-steel", SURPLUS, 0),
         ("default", "TB1 A B 1-0; TB2 B A 1/2", 1),
     ],
 )
@@ -71,3 +75,36 @@ def test_a_finished_event_has_its_real_winner(shared, file, rules, winner):
     read = hp.load(shared / file, rules=rules)
     table = simulate(read, KnownOdds.random(read.players), 1000).table
     assert (table.index[0].startswith(winner), table["p_win"].iloc[0]) == (True, 1)
+
+
+STAGES = [[], [{"games": 2}], [{"games": 1}, {"decisive": "sudden-death"}], [{"games": 4}, {"decisive": "armageddon"}]]
+
+
+@given(st.sampled_from(STAGES), st.lists(st.sampled_from([*RESULTS, "1/2-1/2"]), min_size=1, max_size=7), st.booleans())
+def test_a_match_and_a_knockout_judge_a_play_off_alike(stages, results, backwards):
+    def read(numbers, **rules):
+        games = zip(numbers, cycle(["A B", "B A"]), ["1/2", "1/2", *results])
+        lines = [" ".join(game) for game in games]
+        return event(";".join(lines[:2] + lines[2:][:: -1 if backwards else 1]), rules={"playoff": stages, **rules})
+
+    match = read(["1", "2", *(f"3.{n}" for n in range(1, 8))], format="match", rounds=2)
+    knockout = read([f"1.{n}" for n in range(1, 10)], format="knockout", match_games=2)
+    ranks = [hp.standings(each).table["rank"].to_dict() for each in (match, knockout)]
+    odds = [simulate(each, EQUAL, 4000).table.loc["A", "p_win"] for each in (match, knockout)]
+    assert ranks[0] == ranks[1]
+    assert odds[0] == pytest.approx(odds[1], abs=0.05)
+
+
+def test_surplus_games_are_decided_by_their_total_with_a_notice():
+    games = "1.1 A B 1/2; 1.2 B A 1/2; 1.3 A B 1-0; 1.4 B A 1/2; 1.5 A B 0-1; 1.6 B A 1-0"
+    for standings in map(
+        hp.standings, [event(games, rules="world-cup"), event(f"{LEVEL}; {SURPLUS}", rules="tata-steel")]
+    ):
+        assert standings.table.index[0] == "B"
+        assert any("the total of those listed decides" in notice for notice in standings.notices)
+
+
+def test_sudden_death_between_three_goes_on_from_the_games_played():
+    games = "1 A B 1/2; 2 B C 1/2; 3 C A 1/2; TB1 A B 1/2; TB2 B A 1-0"
+    found = simulate(event(games, rules={"playoff": [{"decisive": "sudden-death"}]}), EQUAL).table["p_win"]
+    assert found["A"] == 0 and within_sampling_error(found[["B", "C"]], 0.5, 100_000)

@@ -18,6 +18,9 @@ def _check(event: Event) -> None:
     check_field(event)
     if event._seeding.unsettled:
         raise InputError(f"{event.name}: {event._seeding.unsettled}")
+    left = set(event.players) - {match.loser for match in event._mini_matches}
+    if len(left) > 1 and left <= set(event._withdrawals.named):
+        raise InputError(f"Everyone left in {event.name} is named with --withdrawn, so nobody can win it.")
 
 
 def knockout(event: Event, odds: Odds) -> Plan:
