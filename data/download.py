@@ -1,5 +1,6 @@
 """Fetch an address into a file, with timeouts and a limit on its size."""
 
+import gzip
 import os
 import time
 from pathlib import Path
@@ -9,6 +10,7 @@ from urllib.parse import urlsplit
 from halfpoint.data import limits
 from halfpoint.data.errors import InputError
 from halfpoint.data.progress import announce
+from halfpoint.data.reading.streams import reading
 
 LICHESS = "https://lichess.org"
 WAIT_AFTER_429 = 60  # seconds, as Lichess asks
@@ -26,7 +28,7 @@ def download(url: str, target: Path) -> None:
     """`LICHESS_TOKEN` is sent to Lichess alone; httpx drops it from a redirect to any other origin."""
     import httpx
 
-    headers = {"User-Agent": "halfpoint"}
+    headers = {"User-Agent": "halfpoint", "Accept-Encoding": "gzip"}
     at_lichess = urlsplit(url)[:2] == urlsplit(LICHESS)[:2]
     if at_lichess and (token := os.environ.get("LICHESS_TOKEN", "").strip()):
         if not (token.isascii() and token.isprintable()):
@@ -54,16 +56,32 @@ def download(url: str, target: Path) -> None:
 
 
 def _store(response: Any, target: Path, label: str) -> None:
-    too_big = InputError(f"{label} is past the limit of {limits.MOST_DOWNLOAD // 2**20:,} MiB. Download it yourself.")
+    """httpx would unpack a gzip stream that was cut short without a word, so that is left to `gzip`."""
+    encoding = response.headers.get("Content-Encoding", "identity").strip().lower()
+    if encoding not in ("identity", "gzip", "x-gzip"):
+        raise InputError(f"{label} came in the encoding {encoding}, which was not asked for. Download it yourself.")
     declared = response.headers.get("Content-Length", "")
-    if declared.isdecimal() and int(declared) > limits.MOST_DOWNLOAD:
-        raise too_big
-    size, deadline = 0, time.monotonic() + LONGEST_DOWNLOAD
-    with target.open("wb") as file:
-        for block in response.iter_bytes():
-            if (size := size + len(block)) > limits.MOST_DOWNLOAD:
-                raise too_big
+    _check_size(int(declared) if declared.isdecimal() else 0, label)
+    received = target if encoding == "identity" else target.with_name(f"{target.name}.gz")
+    deadline = time.monotonic() + LONGEST_DOWNLOAD
+    with received.open("wb") as file:
+        for block in response.iter_raw():
+            _check_size(file.tell() + len(block), label)
             if time.monotonic() > deadline:
                 raise InputError(f"{label} took more than {LONGEST_DOWNLOAD // 60} minutes. Download it yourself.")
-            limits.check_size(size, response.num_bytes_downloaded, label)
             file.write(block)
+    if received != target:
+        _unpack(received, target, label)
+
+
+def _unpack(packed: Path, target: Path, label: str) -> None:
+    with reading(label), gzip.open(packed) as source, target.open("wb") as file:
+        while block := source.read(2**20):
+            _check_size(file.tell() + len(block), label)
+            limits.check_size(file.tell() + len(block), packed.stat().st_size, label)
+            file.write(block)
+
+
+def _check_size(size: int, label: str) -> None:
+    if size > limits.MOST_DOWNLOAD:
+        raise InputError(f"{label} is past the limit of {limits.MOST_DOWNLOAD // 2**20:,} MiB. Download it yourself.")

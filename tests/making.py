@@ -92,7 +92,8 @@ def serving():
                 page.pop(0)
             self.send_response(status)
             for name, value in ({"Content-Length": len(body)} | headers).items():
-                self.send_header(name, str(value))
+                if value is not None:
+                    self.send_header(name, str(value))
             self.end_headers()
             self.wfile.write(body)
 

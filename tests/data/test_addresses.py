@@ -1,7 +1,9 @@
 """Against servers on loopback that follow Lichess's documented API."""
 
 import gzip
+import zlib
 
+import pyarrow
 import pytest
 from making import serving
 
@@ -9,6 +11,7 @@ import halfpoint as hp
 from halfpoint.data import download, limits
 
 PGN = b'[Event "Round 1: A - B"]\n[White "A"]\n[Black "B"]\n[Result "1-0"]\n\n1. e4 e5 1-0\n'
+MANY = b"\n".join(PGN.replace(b"Round 1", b"Round %d" % number) for number in range(1, 400))
 TOUR = "/api/broadcast/TourTour.pgn"
 
 
@@ -56,11 +59,21 @@ def test_a_429_is_waited_out_and_then_given_up(lichess, monkeypatch):
         ((200, {"Content-Length": 2**40}, b""), "past the limit"),
         ((200, {"Content-Length": 9999}, PGN), "Can't fetch"),
         ((200, {"Content-Encoding": "gzip"}, gzip.compress(b" " * 2**22)), "swells"),
+        ((200, {"Content-Encoding": "gzip", "Content-Length": None}, gzip.compress(MANY)[:-300]), "cut short"),
+        ((200, {"Content-Length": None}, gzip.compress(MANY)[:-300]), "cut short"),
+        ((200, {"Content-Length": None}, pyarrow.compress(MANY, "zstd", asbytes=True)[:-30]), "cut short"),
+        ((200, {"Content-Encoding": "deflate"}, zlib.compress(PGN)[:-9]), "not asked for"),
     ],
-    ids=["refused", "huge", "cut short", "swelling"],
+    ids=["refused", "huge", "cut short", "swelling", "gzip in transit", "gzip file", "zstd file", "deflate"],
 )
 def test_a_failed_request_is_explained(lichess, monkeypatch, page, cause):
     monkeypatch.setattr(limits, "FREE_SWELLING", 2**20)
     lichess.pages[TOUR] = [page]
     with pytest.raises(hp.InputError, match=cause):
         hp.load(lichess.url + TOUR)
+
+
+@pytest.mark.parametrize("content", [MANY, gzip.compress(MANY)], ids=["plain", "packed"])
+def test_a_whole_file_may_be_packed_in_transit(server, content):
+    server.pages["/games"] = [(200, {"Content-Encoding": "gzip", "Content-Length": None}, gzip.compress(content))]
+    assert hp.load(f"{server.url}/games").counts["played"] == 399
