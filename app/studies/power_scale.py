@@ -10,9 +10,10 @@ from halfpoint.data.errors import InputError
 from halfpoint.data.event import Event
 from halfpoint.data.plain import records
 from halfpoint.inference import runner
-from halfpoint.inference.compiler.program import free_parameters
+from halfpoint.inference.compiler.program import free_parameters, free_scales
 from halfpoint.inference.diagnostics import MOST_PARETO_K, smoothed_weights
 from halfpoint.models import Model
+from halfpoint.models.priors import Prior
 from halfpoint.models.widths import scaled, width
 from halfpoint.tournament.conditional import titles_by_draw
 from halfpoint.tournament.formats.plan import BATCHES
@@ -38,9 +39,11 @@ def power_scaled(model: Model, event: Event, method: str, draws: int, sims: int 
             )
         titles = pd.DataFrame(titles_by_draw(plan, len(event.players), 5 * sims, seed), columns=event.players)
     groups = fit._with_log_prior()._with_log_likelihood()._groups
+    # Under a learnt scale, the effects' own density is part of the model's structure. Its prior is the scale's.
+    log_priors = {name: terms for name, terms in groups["log_prior"].items() if name not in free_scales(model)}
 
     rows, findings = [], []
-    for name, log_prior in groups["log_prior"].items():
+    for name, log_prior in log_priors.items():
         prior, doubtful = free_parameters(model)[name], []
         for power in POWERS:
             weights, k = smoothed_weights((power - 1) * log_prior.ravel())
@@ -51,15 +54,23 @@ def power_scaled(model: Model, event: Event, method: str, draws: int, sims: int 
             table = _reweighted(values if titles is None else titles, weights, titles is not None)
             rows += records(table.assign(**labels, pareto_k=k, reliable=reliable))
         if doubtful:
-            refit = f"--vary '{name}={{{', '.join(map(str, doubtful))}}}'" if name in model.priors else "--vary"
+            refit = _as_vary(model, name, doubtful)
             findings.append(f"Reweighting can't reach every power of {name} (see Pareto k). Refit with {refit}.")
     if not findings:
         findings.append(f"Every Pareto k is at most {MOST_PARETO_K}. For priors farther from these, refit with --vary.")
     if titles is not None:  # each draw's odds are simulated, and a long shot's are mostly noise
         titles = titles[titles.mean().loc[lambda p: p >= LEAST_CHANCE].sort_values(ascending=False).index]
     quantities = values if titles is None else pd.concat([titles.rename(columns="title[{}]".format), values], axis=1)
-    summary = _psense(quantities, sum(groups["log_prior"].values()), groups["log_likelihood"]["observed"].sum(axis=2))
+    summary = _psense(quantities, sum(log_priors.values()), groups["log_likelihood"]["observed"].sum(axis=2))
     return {"rows": rows, "psense": records(summary), "findings": findings, "diagnostics": fit.diagnostics}
+
+
+def _as_vary(model: Model, name: str, priors: list[Prior]) -> str:
+    pattern = f"{{{', '.join(map(str, priors))}}}"
+    if name not in model.priors:  # a learnt scale, which is varied inside the prior that it belongs to
+        name = name.removesuffix("_sigma")
+        pattern = f"Normal({model.priors[name].values['mu'].tolist()}, {pattern})"
+    return f"--vary '{name}={pattern}'"
 
 
 def _reweighted(values: pd.DataFrame, weights: np.ndarray, titles: bool) -> pd.DataFrame:

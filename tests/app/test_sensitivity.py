@@ -1,3 +1,4 @@
+import arviz as az
 import numpy as np
 import pytest
 from making import event, match_of
@@ -87,6 +88,18 @@ def test_power_scaling_gives_the_conjugate_answer_and_says_when_to_refit():
         hp.load("candidates-2022").after_round(9), "davidson", power_scale=True, methods="laplace", draws=30, sims=500
     )
     assert "Refit with --vary" in " ".join(far.findings)
+
+
+@pytest.mark.filterwarnings("ignore::halfpoint.FitWarning")
+def test_power_scaling_leaves_the_lower_level_of_a_hierarchy_alone(round_9):
+    priors = {"strength": "Normal(0, HalfNormal(1))"}
+    study = hp.sensitivity(round_9, "candidates", priors=priors, power_scale=True, sims=500)
+    assert set(study.table["varied"]) == {"intercept", "strength_sigma"}
+    idata = hp.fit("candidates", round_9, priors=priors, log_prior=True).idata
+    expected = az.psense(idata, group="prior", group_var_names=["intercept", "strength_sigma"])
+    found = study.psense.set_index("quantity")["prior"]
+    assert found["strength_sigma"] == pytest.approx(expected["strength_sigma"].item())
+    assert found.filter(like="strength[").to_numpy() == pytest.approx(expected["strength"].values.ravel())
 
 
 def test_predictive_checks_have_their_closed_forms(round_9):
