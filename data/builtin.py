@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
+from halfpoint.data import cache
 from halfpoint.data.download import download
 from halfpoint.data.errors import InputError, listing
 from halfpoint.data.files import cache_folder, replacing
@@ -35,8 +36,9 @@ def _simulated(notices: list[str]) -> pd.DataFrame:
 def _lichess(notices: list[str]) -> pd.DataFrame:
     """Mitchell J's Chess Game Dataset (CC0), from TidyTuesday's copy."""
     kept = cache_folder() / "lichess.csv"
-    with suppress(InputError):
-        return _checked(kept, notices)
+    if cache.enabled():
+        with suppress(InputError):
+            return _checked(kept, notices)
     announce("Downloading the Lichess games from TidyTuesday, once.")
     with TemporaryDirectory() as folder:
         fetched = Path(folder, "lichess.csv")
@@ -48,10 +50,11 @@ def _lichess(notices: list[str]) -> pd.DataFrame:
                 f"{error} Get {LICHESS_URL} or Kaggle's datasnaek/chess another way, and pass that file's path "
                 "in place of 'lichess'. With no network, 'lichess-simulated' has simulated games."
             ) from error
-        with suppress(InputError, OSError):  # a cache that can't be written only costs another download
-            kept.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(kept) as scratch:
-                scratch.write_bytes(fetched.read_bytes())
+        if cache.enabled():
+            with suppress(InputError, OSError):  # a cache that can't be written only costs another download
+                kept.parent.mkdir(parents=True, exist_ok=True)
+                with replacing(kept) as scratch:
+                    scratch.write_bytes(fetched.read_bytes())
     return games
 
 

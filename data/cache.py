@@ -5,7 +5,6 @@ Any number of processes may share it. An entry that is damaged, or can't be writ
 
 import hashlib
 import os
-import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -14,9 +13,9 @@ import pandas as pd
 
 from halfpoint.data.errors import InputError
 from halfpoint.data.files import cache_folder, replacing
+from halfpoint.data.versions import versions
 
 MOST_BYTES = 2**29
-_LIBRARIES = ("pymc", "pytensor", "nutpie", "numpy", "scipy", "pandas", "arviz_stats")
 
 
 def digest(*parts: object) -> str:
@@ -64,18 +63,6 @@ def keep(key: str | None, content: bytes) -> None:
                 break
             Path(path).unlink(missing_ok=True)
             excess -= max(size, 4096)
-
-
-@cache
-def versions() -> dict[str, str]:
-    """Read from the names of the folders that pip writes, which is ten times quicker than `importlib.metadata`."""
-    found: dict[str, str] = {}
-    for folder in filter(os.path.isdir, sys.path):
-        with suppress(OSError), os.scandir(folder) as entries:
-            for entry in (entry.name for entry in entries if entry.name.endswith((".dist-info", ".egg-info"))):
-                name, _, version = entry.rpartition(".")[0].partition("-")
-                found.setdefault(name.lower(), version)
-    return {name: found.get(name, "unknown") for name in ("halfpoint", *_LIBRARIES)}
 
 
 def _folder() -> Path:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -56,6 +57,7 @@ class Event:
     _withdrawals: Withdrawals = field(default_factory=Withdrawals)
     rapid_ratings: Mapping[str, float] = field(default_factory=dict)
     _seeding: Seeding = field(default_factory=Seeding)
+    _files: tuple[Path, ...] = field(default=(), compare=False)  # all that were read to make it
     _final: bool = False  # whether the records already hold the whole schedule
 
     def __repr__(self) -> str:
@@ -193,7 +195,7 @@ class Event:
     @cached_property
     def _fingerprint(self) -> str:
         """A digest that differs between any two events that do."""
-        return digest(*(getattr(self, part.name) for part in fields(self)))
+        return digest(*(getattr(self, part.name) for part in fields(self) if part.compare))
 
     def _pairings(self, white: Any, black: Any) -> pd.DataFrame:
         """Games that might be played between these players, in the conditions of the next real one."""

@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -16,6 +16,19 @@ def cache_folder() -> Path:
     from platformdirs import user_cache_path
 
     return user_cache_path("halfpoint")
+
+
+def refuse_to_replace(target: str | os.PathLike[str], inputs: Iterable[str | os.PathLike[str]]) -> None:
+    """Raise if the target is one of the inputs, under whatever path or link."""
+    for file in inputs:
+        try:
+            same = Path(target).expanduser().samefile(Path(file).expanduser())
+        except (OSError, ValueError, RuntimeError):  # one of them is no file
+            continue
+        if same:
+            raise InputError(
+                f"Can't write {target}: that would replace {file}, which is an input. Choose another name."
+            )
 
 
 @contextmanager

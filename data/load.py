@@ -25,9 +25,10 @@ from halfpoint.data.download import shown
 from halfpoint.data.errors import InputError, listing
 from halfpoint.data.event import Event
 from halfpoint.data.event_file import EventFile, read_event_file
+from halfpoint.data.provenance import is_own_table
 from halfpoint.data.reading.columns import from_dataframe, place, typed
 from halfpoint.data.reading.headers import REQUIRED, missing_columns
-from halfpoint.data.reading.sources import read_path, together
+from halfpoint.data.reading.sources import files_in, read_path, together
 from halfpoint.data.rules import Rules, find_rules
 from halfpoint.data.scheduling.bracket import with_bracket
 from halfpoint.data.scheduling.mini_matches import mini_matches
@@ -63,8 +64,8 @@ def load(
     withdrawal : `"fide"` (the default), `"annul"`, `"forfeit"` or `"ignore"`.
     withdrawn : players who have left, though the games don't show it yet.
     """
-    sources = list(source) if isinstance(source, list | tuple) else [source]
-    described, sources = _described(sources)
+    named = list(source) if isinstance(source, list | tuple) else [source]
+    described, sources = _described(named)
     notices: list[str] = []
     games, described = _read(sources, described, notices)
     given = {"event": event, "format": format, "rounds": rounds, "rules": rules, "withdrawal": withdrawal}
@@ -132,6 +133,7 @@ def load(
         Withdrawals(options.get("withdrawal", "fide"), tuple(find_player(text, players) for text in left)),
         {entrant.name: entrant.rapid_rating for entrant in described.entrants if entrant.rapid_rating},
         seeding,
+        _files([*named, *sources, in_force.file, getattr(described.options.get("rules"), "file", None)]),
     )
 
 
@@ -175,6 +177,8 @@ def _read(sources: list[Any], described: EventFile, notices: list[str]) -> tuple
             frames += read_path(path, str(source), notices)
         else:
             raise InputError(f"There is no file {source}. The built-in data sets are {listing(BUILT_IN)}.")
+    if not frames:
+        raise InputError(f"{listing(sources)} holds a result that halfpoint saved, not games.")
     found = [own for frame in frames if (own := frame.attrs.pop("described", None))]
     if len({own.name for own in found}) == 1:
         own = found[-1]
@@ -199,6 +203,12 @@ def _recognised(stated: Shape, games: pd.DataFrame, rules: Rules, notices: list[
             notices.append("Read as a knockout. If it is not, give --format.")
             return replace(stated, format="knockout")
     return stated
+
+
+def _files(sources: list[Any]) -> tuple[Path, ...]:
+    paths = [Path(source).expanduser().absolute() for source in sources if isinstance(source, str | os.PathLike)]
+    files = [file for path in paths for file in (files_in(path) if os.path.isdir(path) else [path])]  # noqa: PTH112
+    return tuple(file for file in dict.fromkeys(files) if os.path.isfile(file) and not is_own_table(file))  # noqa: PTH113
 
 
 def _label(sources: list[Any]) -> str:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import isfinite
 from pathlib import Path
@@ -86,6 +86,7 @@ class Rules:
     third_place: bool = False
     top: int | None = None  # the places that qualify
     unconfirmed: str = ""
+    file: Path | None = field(default=None, compare=False, repr=False)
 
 
 def find_rules(rules: Rules | str | os.PathLike[str] | Mapping[str, Any], folder: Path = Path()) -> Rules:
@@ -102,7 +103,7 @@ def find_rules(rules: Rules | str | os.PathLike[str] | Mapping[str, Any], folder
             if path.suffix
             else unknown("rules", rules, [*presets, "FILE.toml"])
         )
-    return _parsed(read_toml(path), path.stem, str(path))
+    return replace(_parsed(read_toml(path), path.stem, str(path)), file=path)
 
 
 def _parsed(table: dict[str, Any], name: str, where: str) -> Rules:

@@ -97,6 +97,7 @@ def settle(stated: Shape, games: pd.DataFrame, players: int, notices: list[str])
             f"The games reach round {last:,}, past the {shape.rounds:,} given. Set the length with --rounds."
         )
     if not shape.all_play_all:
+        _check_schedule(shape, players, int(meetings.sum()))
         return shape
     length = cycle_length(players)
     rounds = shape.rounds or length * (2 if shape.format == "double-round-robin" else 1)
@@ -104,7 +105,7 @@ def settle(stated: Shape, games: pd.DataFrame, players: int, notices: list[str])
         raise InputError(
             f"A {shape.format} of {players} players can't have {rounds} rounds: each cycle takes {length}."
         )
-    limits.check_games(rounds * (players // 2), f"A round-robin of {players:,} players and {rounds:,} rounds")
+    _check_schedule(Shape(shape.format, rounds), players, int(meetings.sum()))
     if len(meetings) and meetings.max() > rounds // length:
         first, second = meetings.idxmax()
         raise InputError(
@@ -112,6 +113,12 @@ def settle(stated: Shape, games: pd.DataFrame, players: int, notices: list[str])
             "Check the games, or give another --format."
         )
     return Shape(shape.format, rounds)
+
+
+def _check_schedule(shape: Shape, players: int, listed: int) -> None:
+    if shape.rounds and shape.format not in (None, "knockout"):
+        event = f"A {shape.format} of {players:,} players and {shape.rounds:,} rounds"
+        limits.check_schedule(shape.rounds * (players // 2) - listed, event)
 
 
 def _infer(

@@ -1,11 +1,24 @@
 """How a result shows itself at a Python prompt and in Jupyter: a title, a table, and any notes."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+from halfpoint.data.provenance import Provenance
 
 
 class Shown:
+    if TYPE_CHECKING:  # each result has it as a field
+
+        @property
+        def _provenance(self) -> Provenance: ...
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """How it was made: versions, a digest of the games and, where they apply, priors, methods and seed."""
+        return deepcopy(dict(self._provenance.record))
+
     def _shown(self) -> tuple[str, Any, Sequence[str]]:
         raise NotImplementedError
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,11 +14,13 @@ import pandas as pd
 from halfpoint.data.canvas import Axes, literal
 from halfpoint.data.errors import InputError
 from halfpoint.data.event import Event
+from halfpoint.data.provenance import Provenance
 from halfpoint.data.reading.columns import as_pairings
 from halfpoint.data.shown import Shown
 from halfpoint.inference import curves, plots, prediction
 from halfpoint.inference.compiler import program as compiled
 from halfpoint.inference.convergence import ess_and_rhat
+from halfpoint.inference.record import model_file, record_of
 from halfpoint.models.declaration import Model
 from halfpoint.models.design import Design, outcomes
 
@@ -42,6 +45,14 @@ class Fit(Shown):
     diagnostics: Mapping[str, Any]
     versions: Mapping[str, str]
     _groups: Mapping[str, Mapping[str, np.ndarray]] = field(default_factory=dict)
+    _files: tuple[Path, ...] = ()  # those that its games came from
+
+    @cached_property
+    def _provenance(self) -> Provenance:
+        record = record_of(
+            [self.model], self._games, [self.method], self.versions, draws=self._shape[1], seed=self.seed
+        )
+        return Provenance(record, (*self._files, model_file(self.model)))
 
     def _shown(self) -> tuple[str, Any, Sequence[str]]:
         title = f"Fit of {self.model.name} to {len(self._games):,} games by {self.method}"
@@ -150,6 +161,7 @@ class Fit(Shown):
             **self.about,
             "games": len(self._games),
             "parameters": self.table.astype(object).where(self.table.notna(), None).to_dict("index"),
+            "record": self.record,
         }
 
     @property

@@ -7,9 +7,10 @@ from math import prod
 
 import numpy as np
 
-from halfpoint.data.cache import digest, versions
+from halfpoint.data.cache import digest
 from halfpoint.data.errors import InputError, unknown, whole_number
 from halfpoint.data.event import Event
+from halfpoint.data.versions import versions
 from halfpoint.inference import judge, routes
 from halfpoint.inference.compiler.program import parameters
 from halfpoint.inference.compiler.store import Compiled, compiled_for, fingerprint
@@ -24,7 +25,7 @@ from halfpoint.inference.methods.sample import CHAINS, Sample
 from halfpoint.inference.prior import prior_draws
 from halfpoint.inference.remembered import recall, remember
 from halfpoint.models.declaration import Model
-from halfpoint.models.design import Design, outcomes, played_games, sources_of
+from halfpoint.models.design import Design, as_fitted, outcomes, played_games
 from halfpoint.models.registry import in_zoo
 
 DRAWS = 1000
@@ -53,15 +54,14 @@ def run(
     _check_size(model, design, 1 if method == "map" else CHAINS * draws)
     programs = compiled_for(model, jacobian=method != "map")
     program = programs.quick
-    kept = dict.fromkeys(["white", "black", "result", *program.needs, *sources_of(program.needs)])
-    fitted = games[[column for column in kept if column in games]]
+    fitted = as_fitted(games, program.needs)
     identity = fingerprint(model) if cached else None
     key = identity and digest(
         identity, fitted, sorted(design.labels.items()), design.typical_rating, method, draws, seed
     )
     if known := recall(key):
         posterior, stats, diagnostics = known
-        return Fit(model, method, seed, design, posterior, stats, fitted, diagnostics, versions())
+        return Fit(model, method, seed, design, posterior, stats, fitted, diagnostics, versions(), _files=event._files)
 
     density = Density(model, program, design, design.arrays(model, program.needs, games), outcomes(games))
     density, sample = _judged_sample(density, programs, lambda each: _sample(each, method, draws, seed))
@@ -69,7 +69,7 @@ def run(
     chains, length, _ = sample.points.shape
     values = density.constrain(sample.points.reshape(chains * length, density.size).T)
     posterior = {name: np.moveaxis(v, -1, 0).reshape(chains, length, *v.shape[:-1]) for name, v in values.items()}
-    fit = Fit(model, method, seed, design, posterior, sample.stats, fitted, {}, versions())
+    fit = Fit(model, method, seed, design, posterior, sample.stats, fitted, {}, versions(), _files=event._files)
 
     figures: dict[str, object] = {"min_ess": None, "max_rhat": None, "divergences": 0}
     complaints = list(sample.warnings)

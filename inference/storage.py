@@ -2,6 +2,7 @@
 
 import json
 import os
+import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -12,11 +13,11 @@ import pandas as pd
 import xarray as xr
 
 from halfpoint.data.errors import InputError
-from halfpoint.data.files import replacing
+from halfpoint.data.files import refuse_to_replace, replacing
 from halfpoint.data.results import OUTCOMES
 from halfpoint.inference.compiler.program import parameters
 from halfpoint.inference.fit import Fit
-from halfpoint.models.declaration import Model
+from halfpoint.models.declaration import Model, distinct_axes, with_repeats
 from halfpoint.models.design import Design, outcomes
 from halfpoint.models.priors import parse
 from halfpoint.models.registry import built_in, find
@@ -26,16 +27,16 @@ _SAMPLE = ("chain", "draw")
 
 
 def to_tree(fit: Fit) -> xr.DataTree:
-    coords = {axis: np.array(labels, dtype=object) for axis, labels in fit._design.labels.items()}
+    priors, games = parameters(fit.model), fit.games.drop(columns="result")
+    coords = {axis: np.array(labels, object) for axis, labels in with_repeats(fit.model, fit._design.labels).items()}
     coords |= {axis: np.arange(n) for axis, n in zip((*_SAMPLE, "game"), (*fit._shape, len(fit.games)), strict=True)}
 
     def group(variables: Mapping[str, tuple[tuple[str, ...], Any]]) -> xr.Dataset:
         used = {axis for dims, _ in variables.values() for axis in dims}
         return xr.Dataset(variables, {axis: coords[axis] for axis in coords if axis in used})
 
-    priors, games = parameters(fit.model), fit.games.drop(columns="result")
     groups = {
-        "posterior": group({k: ((*_SAMPLE, *priors[k].dims), v) for k, v in fit._posterior.items()}),
+        "posterior": group({k: ((*_SAMPLE, *distinct_axes(priors[k].dims)), v) for k, v in fit._posterior.items()}),
         "observed_data": group({"observed": (("game",), outcomes(fit.games))}),
         "constant_data": group({name: (("game",), _plain(games[name])) for name in games}),
     }
@@ -46,6 +47,7 @@ def to_tree(fit: Fit) -> xr.DataTree:
 
 
 def save(fit: Fit, path: str | os.PathLike[str]) -> None:
+    refuse_to_replace(path, fit._provenance.files)
     record = {
         "model": fit.model.name,
         "built_in": getattr(built_in().get(fit.model.name), "log_weights", None) is fit.model.log_weights,
@@ -58,7 +60,7 @@ def save(fit: Fit, path: str | os.PathLike[str]) -> None:
         "witness": getattr(fit.model.log_weights, "witness", None) or _witness(fit),
     }
     tree = fit.idata.copy()
-    tree.attrs = {"halfpoint_format": FORMAT, "halfpoint": json.dumps(record)}
+    tree.attrs = {"halfpoint_format": FORMAT, "halfpoint": json.dumps(record), "record": json.dumps(fit.record)}
     checksums = {
         node.path: {
             name: {"fletcher32": True}
@@ -67,8 +69,9 @@ def save(fit: Fit, path: str | os.PathLike[str]) -> None:
         }
         for node in tree.children.values()
     }
+    content = tree.to_netcdf(engine="h5netcdf", encoding=checksums)  # in memory, as HDF5 can crash on a full disk
     with replacing(path) as scratch:
-        tree.to_netcdf(scratch, engine="h5netcdf", encoding=checksums)
+        scratch.write_bytes(content)
 
 
 def load_fit(path: str | os.PathLike[str], model: Model | str | None = None) -> Fit:
@@ -79,12 +82,14 @@ def load_fit(path: str | os.PathLike[str], model: Model | str | None = None) -> 
     if not Path(path).expanduser().is_file():
         raise InputError(f"There is no saved fit at {path}. `halfpoint fit SOURCE --out {path}` makes one.")
     try:
-        with xr.open_datatree(Path(path).expanduser(), engine="h5netcdf") as opened:
-            tree = opened.load()
-        if tree.attrs["halfpoint_format"] > FORMAT:
-            raise InputError(f"{path} was saved by a later version of halfpoint. Upgrade to open it.")
-        record = json.loads(tree.attrs["halfpoint"])
-        fit = _from_tree(tree, record)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Duplicate dimension")
+            with xr.open_datatree(Path(path).expanduser(), engine="h5netcdf") as opened:
+                tree = opened.load()
+            if tree.attrs["halfpoint_format"] > FORMAT:
+                raise InputError(f"{path} was saved by a later version of halfpoint. Upgrade to open it.")
+            record = json.loads(tree.attrs["halfpoint"])
+            fit = _from_tree(tree, record)
     except InputError:
         raise
     except Exception as error:  # HDF5 reports damage under many types
@@ -112,10 +117,7 @@ def _from_tree(tree: xr.DataTree, record: Mapping[str, Any]) -> Fit:
     games = pd.DataFrame(arrays["constant_data"]).astype({"white": "str", "black": "str"})
     games.insert(2, "result", pd.array(np.array(OUTCOMES)[arrays["observed_data"]["observed"]], "str"))
     labels = {axis: tuple(values) for axis, values in record["design"]["labels"].items()}
-    posterior = {}
-    for name, prior in parameters(model).items():
-        variable = tree["posterior"][name].sel({axis: list(labels[axis]) for axis in prior.dims if labels[axis]})
-        posterior[name] = variable.transpose(*_SAMPLE, *prior.dims).values
+    posterior = {name: _draws(tree["posterior"][name], prior.dims, labels) for name, prior in parameters(model).items()}
     return Fit(
         model,
         record["method"],
@@ -124,10 +126,19 @@ def _from_tree(tree: xr.DataTree, record: Mapping[str, Any]) -> Fit:
         posterior,
         arrays.get("sample_stats", {}),
         games,
-        record["diagnostics"],
+        {"route": None, "slow_because": None} | record["diagnostics"],
         record["versions"],
         {name: arrays[name] for name in ("log_likelihood", "log_prior") if name in arrays},
     )
+
+
+def _draws(variable: Any, axes: tuple[str, ...], labels: Mapping[str, tuple[str, ...]]) -> np.ndarray:
+    """In the order of the fit's labels."""
+    if len(set(variable.dims)) < variable.ndim:  # an axis twice under one name, which xarray can't reorder
+        return variable.values
+    names = distinct_axes(axes)
+    wanted = {name: list(labels[axis]) for axis, name in zip(axes, names, strict=True) if labels[axis]}
+    return variable.sel(wanted).transpose(*_SAMPLE, *names).values
 
 
 def _witness(fit: Fit) -> list[float]:

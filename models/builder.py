@@ -11,7 +11,7 @@ from pytensor.graph.traversal import toposort
 
 from halfpoint.data.errors import InputError
 from halfpoint.data.event import Event
-from halfpoint.models.declaration import AXES, Model
+from halfpoint.models.declaration import AXES, Model, distinct_axes, with_repeats
 from halfpoint.models.design import Design, axis_of, made_up, outcomes, played_games
 from halfpoint.models.priors import Prior
 from halfpoint.models.registry import blame
@@ -90,7 +90,7 @@ def build(model: Model, design: Design, columns: Mapping[str, np.ndarray], obser
 
     Columns and the priors' arguments are `pm.Data`, so one compiled graph serves any games and widths.
     """
-    with pm.Model(coords={**design.labels, "game": range(len(observed))}, model=None) as built:
+    with pm.Model(coords={**with_repeats(model, design.labels), "game": range(len(observed))}, model=None) as built:
         parameters = {name: _variable(name, prior) for name, prior in model.priors.items()}
         games = _Games(lambda name: pm.Data(f"games.{name}", columns[name], dims="game"))
         weights = log_weights(model, games, parameters, built.dim_lengths["game"])
@@ -110,13 +110,13 @@ def build_for(model: Model, event: Event) -> pm.Model:
 
 
 def _variable(name: str, prior: Prior) -> Any:
-    dims = prior.dims or None
+    dims = distinct_axes(prior.dims) or None
     arguments = {
         key: _variable(f"{name}_{key}", value) if isinstance(value, Prior) else pm.Data(f"{name}.{key}", value)
         for key, value in prior.values.items()
     }
     if prior.family == "Fixed":
-        shape = [pm.modelcontext(None).dim_lengths[axis] for axis in prior.dims]
+        shape = [pm.modelcontext(None).dim_lengths[axis] for axis in dims or ()]
         return pm.Deterministic(name, pt.zeros(shape) + arguments["value"], dims=dims)
     if prior.family == "Dirichlet":
         arguments["a"] = arguments["a"] * np.ones(len(AXES[prior.dims[-1]]))

@@ -60,6 +60,7 @@ class Model:
             if default.family == "Dirichlet" and not _gives_chances(prior):
                 raise InputError(f"'{name}' holds chances that sum to 1, so it needs a Dirichlet, not {prior}.")
             merged[name] = _checked(name, prior.over(default.dims))
+        _check_names(merged)
         return replace(self, priors=merged)
 
     def to_pymc(self, games: Any) -> Any:
@@ -89,9 +90,36 @@ def model(
                 f"({listing(priors)}), but it takes: {listing(taken) or 'none'}."
             )
         checked = {key: _checked(key, prior) for key, prior in priors.items()}
+        _check_names(checked)
         return Model(name or function.__name__.replace("_", "-"), checked, function, players)
 
     return declare
+
+
+def distinct_axes(dims: tuple[str, ...]) -> tuple[str, ...]:
+    """xarray needs a name for each axis, so one that comes again is numbered: `player`, `player_2`."""
+    return tuple(f"{axis}_{times + 1}" if (times := dims[:at].count(axis)) else axis for at, axis in enumerate(dims))
+
+
+def with_repeats[T](model: Model, by_axis: Mapping[str, T]) -> dict[str, T]:
+    """The same, also under the numbered name of each axis that one of the model's priors repeats."""
+    pairs = (
+        pair for prior in model.priors.values() for pair in zip(distinct_axes(prior.dims), prior.dims, strict=True)
+    )
+    return {**by_axis, **{name: by_axis[axis] for name, axis in pairs}}
+
+
+def _check_names(priors: Mapping[str, Prior]) -> None:
+    """Parameters and axes share one namespace, in PyMC and in a saved fit."""
+    axes = {axis for prior in priors.values() for axis in distinct_axes(prior.dims)}
+    learnt_scales = [name for name, prior in priors.items() if isinstance(prior.values.get("sigma"), Prior)]
+    implied = {f"{name}_{part}" for name in learnt_scales for part in ("sigma", "offset")}
+    for name in sorted(axes & {*priors, *implied}):
+        raise InputError(f"A parameter can't be called '{name}', which is the name of an axis.")
+    for name in sorted(implied.intersection(priors)):
+        raise InputError(f"A parameter can't be called '{name}', which names part of a prior with a learnt scale.")
+    for axis in sorted(axes & {"chain", "draw", "game"}):
+        raise InputError(f"An axis can't be called '{axis}', which ArviZ's results use. Rename the column.")
 
 
 def _gives_chances(prior: Prior) -> bool:
@@ -104,7 +132,7 @@ def _gives_chances(prior: Prior) -> bool:
 def _checked(name: str, prior: Prior) -> Prior:
     if not isinstance(prior, Prior):
         raise InputError(f"'{name}' needs a prior such as halfpoint.Normal(0, 1), not {prior!r}.")
-    if name in _RESERVED or name in prior.dims:
+    if name in _RESERVED:
         raise InputError(f"A parameter can't be called '{name}', which is the name of an axis.")
     labels = AXES.get(prior.dims[-1], ()) if prior.dims else ()
     if prior.family == "Dirichlet" and not labels:

@@ -1,7 +1,7 @@
 """Turn a table of games into the arrays that a model reads."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -125,6 +125,12 @@ def played_games(event: Event) -> pd.DataFrame:
     """The games that a model is fitted to: those decided over the board."""
     games = event.games
     return games[games["status"] == "played"].reset_index(drop=True)
+
+
+def as_fitted(games: pd.DataFrame, needs: Sequence[str]) -> pd.DataFrame:
+    """The players, the result, and the columns that a model reads."""
+    wanted = dict.fromkeys(["white", "black", "result", *needs, *sources_of(needs)])
+    return games[[column for column in wanted if column in games]]
 
 
 def outcomes(games: pd.DataFrame) -> np.ndarray:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
+from halfpoint.data.cache import enabled
 from halfpoint.data.files import cache_folder
 
 WORTHWHILE = 10**8  # numbers in a whole run; under that NumPy is done before the kernels have loaded
@@ -34,12 +35,14 @@ def using_kernels(wanted: bool) -> Iterator[None]:
 
 @cache
 def kernel_cache() -> bool:
-    """Point numba at a folder for this version of the kernels. False if it can't be written.
+    """Point numba at a folder for this version of the kernels. False if the cache is off, or can't be written.
 
     numba notices a change in a function's own file, but not in the files of the functions that it calls.
     """
     import numba
 
+    if not enabled():
+        return False
     sources = sorted(Path(__file__).with_name("dutch").glob("*.py"))
     version = f"kernels-{crc32(b''.join(file.read_bytes() for file in sources)):08x}"
     with suppress(OSError):

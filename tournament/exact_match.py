@@ -7,7 +7,9 @@ from statistics import NormalDist
 from typing import Any
 
 from halfpoint.data.errors import InputError, whole_number
+from halfpoint.data.provenance import Provenance
 from halfpoint.data.shown import Shown
+from halfpoint.data.versions import own_versions
 
 LONGEST = 1_000_000
 _ROUNDING = 1e-12
@@ -25,6 +27,10 @@ class Match(Shown):
     p_loss: float
     games_needed: Mapping[float, int | None]
     notices: tuple[str, ...]
+
+    @property
+    def _provenance(self) -> Provenance:
+        return Provenance({"versions": own_versions(), "win": self.win, "loss": self.loss})
 
     @property
     def table(self) -> Any:
@@ -54,7 +60,7 @@ class Match(Shown):
     def to_dict(self) -> dict[str, Any]:
         """What `halfpoint match --json` prints."""
         needed = {str(target): games for target, games in self.games_needed.items()}
-        return vars(self) | {"games_needed": needed, "notices": list(self.notices)}
+        return vars(self) | {"games_needed": needed, "notices": list(self.notices), "record": self.record}
 
 
 def match(win: float, loss: float, games: int, targets: Iterable[float] = ()) -> Match:

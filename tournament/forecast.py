@@ -11,6 +11,7 @@ from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.errors import InputError, plural
 from halfpoint.data.event import Event
 from halfpoint.data.plain import records
+from halfpoint.data.provenance import Provenance
 from halfpoint.data.scheduling.swiss import last_paired
 from halfpoint.data.shown import Shown
 from halfpoint.tournament import plots
@@ -59,6 +60,7 @@ class Forecast(Shown):
     _real: Event | None = None  # the event without the results that were assumed
     notices: tuple[str, ...] = ()
     about: Mapping[str, Any] = field(default_factory=dict)
+    _provenance: Provenance = field(default_factory=Provenance)
 
     def _shown(self) -> tuple[str, Any, Sequence[str]]:
         columns = ["points", "expected_points", "p_outright", "p_first_or_shared", "p_win", "p_win_se", "status"]
@@ -113,7 +115,7 @@ class Forecast(Shown):
     def plot_odds(self, ax: Axes = None) -> Axes:
         """Each player's chance of the title."""
         title = self.event.name if self.is_over else f"{self.event.name}, with {self._remaining}"
-        return plots.odds(self.table, contenders(self.event), title, self.is_over, ax)
+        return plots.odds(self.table, contenders(self.event), title, self.sims, self.is_over, ax)
 
     def plot_points(self, ax: Axes = None) -> Axes:
         """A heat map of final points."""
@@ -163,6 +165,7 @@ class Forecast(Shown):
             "next_round": next_round,
             "equal_players": self.equal_players.to_dict(),
             "notices": list(self.notices),
+            "record": self.record,
         }
 
 

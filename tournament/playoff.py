@@ -30,7 +30,7 @@ class Playoff:
             return left
         groups, group_of_lane = np.unique(tied, axis=1, return_inverse=True)
         for number, group in enumerate(groups.T):
-            verdict = judge([self.names[player] for player in np.flatnonzero(group)], self.stages, self.games)
+            verdict = judge([self.names[player] for player in np.flatnonzero(group).tolist()], self.stages, self.games)
             self._resume(verdict, left, np.flatnonzero(group_of_lane == number))
         return left
 

@@ -11,11 +11,11 @@ from halfpoint.data.chances import percent, title_chance
 MOST_PLAYERS = 16
 
 
-def odds(table: pd.DataFrame, players: Sequence[str], title: str, exact: bool, ax: Axes) -> Axes:
+def odds(table: pd.DataFrame, players: Sequence[str], title: str, sims: int, exact: bool, ax: Axes) -> Axes:
     colour, table = colours(players), table.head(MOST_PLAYERS)
     ax = canvas(ax, title, "Chance of the title", height=1.6 + 0.45 * len(table))
     bars = ax.barh(range(len(table)), table["p_win"], color=[colour[name] for name in table.index])
-    labels = [title_chance(p, status, exact) for p, status in zip(table["p_win"], table["status"], strict=True)]
+    labels = [title_chance(p, status, sims, exact) for p, status in zip(table["p_win"], table["status"], strict=True)]
     ax.bar_label(bars, labels, padding=5, fontsize=TYPE)
     ax.set_yticks(range(len(table)), [literal(name, 30) for name in table.index])
     ax.set(xlim=(0, 1.16 * table["p_win"].max()), ylim=(len(table) - 0.4, -0.6))
@@ -76,7 +76,7 @@ def lengths(games: np.ndarray, chances: dict[str, np.ndarray], marked: int, titl
     at = int(abs(games - marked).argmin())
     ax.plot(games[at], (wins := next(iter(chances.values())))[at], "o", color=PALETTE[0])
     ax.annotate(
-        f"{games[at]:,} games: {percent(wins[at], True)}",
+        f"{games[at]:,} games: {percent(wins[at], exact=True)}",
         (games[at], wins[at]),
         (8, -18),
         textcoords="offset points",

@@ -9,6 +9,7 @@ from itertools import pairwise, takewhile
 import numpy as np
 import pandas as pd
 
+from halfpoint.data import limits
 from halfpoint.data.errors import InputError, whole_number
 from halfpoint.data.event import Event
 from halfpoint.data.progress import progress
@@ -54,6 +55,10 @@ def check_playable(event: Event, sims: int) -> None:
         raise InputError(
             f"'{first}' and '{second}' look like one player spelt two ways: they never met or played in the same "
             f"round. If so, add --alias '{second}={first}'. If not, give their FIDE ids or list their game."
+        )
+    if (pending := event.counts["pending"]) > limits.MOST_PENDING:
+        raise InputError(
+            f"{event.name} has {pending:,} games to come, past a forecast's limit of {limits.MOST_PENDING:,}."
         )
     format_of(event).check(event)
 

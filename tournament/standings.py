@@ -9,15 +9,18 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data import limits
+from halfpoint.data.digests import games_digest
 from halfpoint.data.errors import InputError, listing, plural
 from halfpoint.data.event import Event
 from halfpoint.data.plain import records
 from halfpoint.data.playoff import judge, playoff_games, total_notice
+from halfpoint.data.provenance import Provenance
 from halfpoint.data.results import HALVES, PENDING
 from halfpoint.data.rules import BY_RATING
 from halfpoint.data.scheduling.swiss import check_rounds
 from halfpoint.data.shape import SCORING
 from halfpoint.data.shown import Shown
+from halfpoint.data.versions import own_versions
 from halfpoint.tournament.cards import deal, ledger, totals
 from halfpoint.tournament.places import among_level, by_points
 from halfpoint.tournament.playoff import can_still_win
@@ -38,6 +41,12 @@ class Standings(Shown):
 
     def _shown(self) -> tuple[str, Any, Sequence[str]]:
         return f"Standings of {self.event.name}", pd.concat([self.crosstable, self.table], axis=1), self.notices
+
+    @cached_property
+    def _provenance(self) -> Provenance:
+        games = self.event.games[["round", "white", "black", "result", "status", "white_rating", "black_rating"]]
+        record = {"versions": own_versions(), "games_digest": games_digest(games), "rules": self.event.rules.name}
+        return Provenance(record, self.event._files)
 
     @property
     def _is_grid(self) -> bool:
@@ -89,6 +98,7 @@ class Standings(Shown):
             "players": players,
             "counts": self.event.counts,
             "notices": list(self.notices),
+            "record": self.record,
         }
 
 

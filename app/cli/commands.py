@@ -24,7 +24,7 @@ def fit(
     from halfpoint.studies import fit as study
     from halfpoint.studies.forecast import DEFAULT_MODEL
 
-    output.check(study.Fit)
+    output.check(study.Fit, *source.source, fitting.priors)
     event, settings = source.load(after_round), fitting.settings() | given(method=method)
     say("Notice", event.notices)
     fitted = study.fit(model or DEFAULT_MODEL, event, log_likelihood=log_likelihood, log_prior=log_prior, **settings)
@@ -38,7 +38,7 @@ def standings(
     """Show what was read: the crosstable, the counts of games, and every notice."""
     from halfpoint.tournament.standings import Standings, standings_of
 
-    output.check(Standings)
+    output.check(Standings, *source.source)
     result = standings_of(source.load(after_round))
     output.show(result, everything=everything)
     say("Notice", result.notices)
@@ -85,7 +85,7 @@ def check(
     from halfpoint.studies.check import DEFAULT_MODEL, Check, check
     from halfpoint.studies.fit import fit
 
-    output.check(Check)
+    output.check(Check, *source.source, fitting.priors)
     event = source.load(after_round)
     say("Notice", event.notices)
     fitted = fit(model or DEFAULT_MODEL, event, **fitting.settings(), **given(method=method))

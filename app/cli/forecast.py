@@ -38,7 +38,7 @@ def forecast(
     from halfpoint.studies.fit import fit
     from halfpoint.tournament.forecast import Forecast
 
-    output.check(Forecast)
+    output.check(Forecast, *source.source, fitting.priors, saved)
     settings = fitting.settings() | given(method=method)
     if saved and (unused := [f"--{name.replace('priors', 'prior')}" for name in settings if name != "seed"]):
         raise InputError(f"{listing(unused)} can't change a saved fit. Leave out --fit to fit again.")

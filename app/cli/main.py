@@ -1,10 +1,12 @@
 """The `halfpoint` program."""
 
+import errno
 import gc
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import Annotated
+from contextlib import suppress
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -12,6 +14,8 @@ from halfpoint.cli import commands, forecast, studies
 from halfpoint.cli.options import with_groups
 from halfpoint.cli.output import say
 from halfpoint.data.errors import InputError
+
+_NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT, errno.EPIPE)
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 for command in (
@@ -47,6 +51,23 @@ def _halfpoint(
     """
 
 
+def _run(arguments: Sequence[str] | None) -> None:
+    try:
+        app(arguments, prog_name="halfpoint")
+    finally:
+        if sys.stdout:
+            sys.stdout.flush()  # now, while a failure can still be reported
+
+
+def _give_up_writing(error: OSError) -> NoReturn:
+    """A reader that has closed its pipe, as `head` does, needs no message."""
+    if error.errno != errno.EPIPE:
+        with suppress(OSError):
+            say("Error", [f"Can't write the output: {error.strerror}."])
+    sys.stdout = sys.stderr = None  # or Python would try again as it exits
+    sys.exit(2)
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     gc.set_threshold(200_000)  # imports and readers make many objects and little garbage
     for stream in (sys.stdout, sys.stderr):
@@ -57,10 +78,14 @@ def main(arguments: Sequence[str] | None = None) -> None:
             # The commands print a fit's warnings themselves, as plain sentences.
             warnings.filterwarnings("ignore", module=r"halfpoint\.cli")
             warnings.simplefilter("ignore", FutureWarning)
-            app(arguments, prog_name="halfpoint")
+            _run(arguments)
     except InputError as error:
         say("Error", [str(error)])
         sys.exit(2)
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        _give_up_writing(error)
     finally:
         if arguments is None:  # the process is about to end, so spare it a last search for garbage
             gc.freeze()

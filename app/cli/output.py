@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 from halfpoint.cli.options import OUTPUT, option
 from halfpoint.data.errors import InputError
+from halfpoint.data.files import refuse_to_replace
 from halfpoint.report.document import harmless
 from halfpoint.studies.save import IMAGES, check_target, document, save
 
@@ -24,7 +25,7 @@ def say(kind: str, messages: Iterable[str]) -> None:
 def print_blocks(blocks: Any) -> None:
     from halfpoint.report.terminal import as_text
 
-    print(as_text(blocks, bold=sys.stdout.isatty()), flush=True)
+    print(as_text(blocks, bold=bool(sys.stdout and sys.stdout.isatty())), flush=True)
 
 
 @dataclass(frozen=True)
@@ -36,14 +37,17 @@ class Output:
     ] = None
     plot: Annotated[list[str] | None, option("--plot", "NAME", OUTPUT, "The picture for each image of --out.")] = None
 
-    def check(self, kind: type) -> None:
+    def check(self, kind: type, *inputs: str | Path | None) -> None:
+        """Refuse what can't be written, before any work is done. `inputs` are the names that may be files."""
         if len(self.plot or ()) > sum(path.suffix.lower() in IMAGES for path in self.out or ()):
             raise InputError("Each --plot needs an --out that ends in .png or .svg.")
         for path, plot in self._targets():
             check_target(kind, path, plot)
+            refuse_to_replace(path, filter(None, inputs))
 
     def show(self, result: Any, extra: Mapping[str, Any] | None = None, one_line: bool = False, **options: Any) -> None:
         os.environ["MPLBACKEND"] = "agg"  # pictures go to files, so no window system is wanted
+        self.check(type(result), *result._provenance.files)
         for path, plot in self._targets():
             save(result, path, plot=plot)
             say("Wrote", [str(path)])

@@ -32,7 +32,7 @@ def compare(
     """Score models and methods on games that they have not seen."""
     from halfpoint.studies.compare import Comparison, compare
 
-    output.check(Comparison)
+    output.check(Comparison, *source.source, fitting.priors)
     if loo and (splits or share):
         raise InputError("--loo holds out each game in turn, so it takes neither --splits nor --test-share.")
     chosen = given(
@@ -59,7 +59,7 @@ def backtest(
     """Replay events round by round, and score each model's forecasts."""
     from halfpoint.studies.backtest import Backtest, backtest
 
-    output.check(Backtest)
+    output.check(Backtest, *paths, fitting.priors)
     result = backtest(
         list(map(str, paths)),
         **given(models=models, method=method, sims=sims),
@@ -84,7 +84,7 @@ def timeline(
     """Show each player's odds after every round, from what was known then."""
     from halfpoint.studies.timeline import Timeline, timeline
 
-    output.check(Timeline)
+    output.check(Timeline, *source.source, fitting.priors)
     chosen = given(model=model, method=method, sims=sims)
     result = timeline(source.load(after_round), **chosen, **fitting.settings(), **workers.settings())
     say("Notice", result.notices)
@@ -110,7 +110,7 @@ def sensitivity(
     """Show how much the odds, or the coefficients, depend on the prior."""
     from halfpoint.studies.sensitivity import Sensitivity, sensitivity
 
-    output.check(Sensitivity)
+    output.check(Sensitivity, *source.source, fitting.priors)
     patterns: dict[str, list[str]] = {}
     for text in vary or ():
         ((name, pattern),) = assignments("--vary", "NAME=SPEC, as in 'strength=Normal(0, {0.2, 1})'", [text]).items()

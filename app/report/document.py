@@ -2,7 +2,7 @@
 
 import math
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 
@@ -39,9 +39,3 @@ def figure(value: float, digits: int = 4) -> str:
     if math.isnan(value):
         return ""
     return f"{value:.0f}" if 10**digits <= abs(value) < 1e9 else f"{value:#.{digits}g}".rstrip(".")
-
-
-def made(about: Mapping[str, object]) -> str:
-    """How a study was run, as one line."""
-    parts = (f"{name} {value}" for name, value in about.items() if value is not None)
-    return f"Settings: {'; '.join(parts)}."

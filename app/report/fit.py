@@ -5,6 +5,7 @@ from typing import Any
 
 from halfpoint.data.errors import listing, plural
 from halfpoint.inference.fit import Fit
+from halfpoint.inference.routes import slow_note
 from halfpoint.models import Model
 from halfpoint.models.design import sources_of
 from halfpoint.report.document import Block, Heading, Table, Verbatim, figure
@@ -43,18 +44,17 @@ def fit_document(fit: Fit) -> list[Block]:
 
 
 def method_note(about: Mapping[str, Any]) -> str:
-    checks = about["diagnostics"]
-    priors = ", ".join(f"{name} ~ {prior}" for name, prior in about["priors"].items())
-    note = f"Model {about['model']}: {priors}. Method {about['method']}, seed {about['seed']}"
+    checks, note = about["diagnostics"], f"Model {about['model']}, by {about['method']}"
     if "pareto_k" in checks:
         weighed = f"Pareto k {checks['pareto_k']:.2f}, importance efficiency {checks['importance_efficiency']:.0%}"
-        return f"{note}: {about['draws']:,} draws, {weighed}."
-    if checks["min_ess"] is None:
-        return f"{note}."
-    return (
-        f"{note}: {about['draws']:,} draws, smallest effective sample size {checks['min_ess']:,.0f}, "
-        f"largest R-hat {checks['max_rhat']:.3f}, {plural(checks['divergences'], 'divergence')}."
-    )
+        note += f": {about['draws']:,} draws, {weighed}"
+    elif checks["min_ess"] is not None:
+        note += (
+            f": {about['draws']:,} draws, smallest effective sample size {checks['min_ess']:,.0f}, "
+            f"largest R-hat {checks['max_rhat']:.3f}, {plural(checks['divergences'], 'divergence')}"
+        )
+    slow = f" {slow_note('It', checks['route'], checks['slow_because'])}" if checks.get("slow_because") else ""
+    return f"{note}.{slow}"
 
 
 def model_record(model: Model) -> dict[str, Any]:

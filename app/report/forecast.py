@@ -1,6 +1,7 @@
 """What is shown of a forecast, a section a function."""
 
 from collections.abc import Mapping, Sequence
+from itertools import repeat
 from typing import Any
 
 import pandas as pd
@@ -47,18 +48,22 @@ def state(forecast: Forecast) -> str:
 
 def odds(forecast: Forecast, everything: bool) -> list[Block]:
     table, over = forecast.table if everything else forecast.table.head(SHOWN_PLAYERS), forecast.is_over
-    columns = {"Player": list(table.index)}
+    columns, sims = {"Player": list(table.index)}, forecast.sims
     if "p_win_before" in table:
-        columns["Before"] = [percent(p) for p in table["p_win_before"]]
-    columns["Wins"] = [title_chance(p, status, over) for p, status in zip(table["p_win"], table["status"], strict=True)]
+        columns["Before"] = [percent(p, sims) for p in table["p_win_before"]]
+    columns["Wins"] = [
+        title_chance(p, status, sims, over) for p, status in zip(table["p_win"], table["status"], strict=True)
+    ]
     columns["±"] = [f"{error:.2%}" if error >= 0.00005 else "" for error in table["p_win_se"]]
     if "p_top" in table:
-        columns[f"Top {forecast.about['top']}"] = list(map(percent, table["p_top"], _top_is_settled(forecast, table)))
+        columns[f"Top {forecast.about['top']}"] = list(
+            map(percent, table["p_top"], repeat(sims), _top_is_settled(forecast, table))
+        )
     if not forecast.stages.empty:
         return _with_stages(forecast, table, columns, everything)
     for name, column in (("Outright", "p_outright"), ("1st or tied", "p_first_or_shared")):
         columns[name] = [
-            percent(p, over or status != "open") for p, status in zip(table[column], table["status"], strict=True)
+            percent(p, sims, over or status != "open") for p, status in zip(table[column], table["status"], strict=True)
         ]
     columns["Points"] = [f"{points:g}" for points in table["points"]]
     columns["Expected"] = [f"{points:.2f}" for points in table["expected_points"]]
@@ -74,7 +79,9 @@ def odds(forecast: Forecast, everything: bool) -> list[Block]:
     )
     note = f"Wins is the title, {ties}; ± is its Monte Carlo error. Outright and 1st or tied are on points."
     if rules.playoff:
-        note += f" Chance of a play-off: {percent(forecast.p_playoff, over or 'clinched' in set(table['status']))}."
+        note += (
+            f" Chance of a play-off: {percent(forecast.p_playoff, sims, over or 'clinched' in set(table['status']))}."
+        )
     if forecast.event.format == "swiss" and forecast._rounds_unpaired:
         note += " Rounds not yet paired are paired in each simulation, by an approximation of the Dutch system."
     return _odds_table(forecast, columns, note)
@@ -96,7 +103,11 @@ def _with_stages(
     unsettled = names[min(sure[forecast.table["status"] != "eliminated"], default=0) + 1 :]
     for name in unsettled[::-1][: None if everything else SHOWN_STAGES]:
         columns[name.capitalize()] = [
-            "in" if sure[player] >= names.index(name) else "out" if status == "eliminated" else percent(p)
+            "in"
+            if sure[player] >= names.index(name)
+            else "out"
+            if status == "eliminated"
+            else percent(p, forecast.sims)
             for player, p, status in zip(table.index, stages[name], table["status"], strict=True)
         ]
     rules = forecast.event.rules
@@ -111,7 +122,11 @@ def _with_stages(
 def _odds_table(forecast: Forecast, columns: dict[str, list[str]], note: str) -> list[Block]:
     rest = forecast.table.iloc[len(columns["Player"]) :]
     if len(rest):
-        share = "are out" if (rest["status"] == "eliminated").all() else f"share {percent(rest['p_win'].sum())}"
+        share = (
+            "are out"
+            if (rest["status"] == "eliminated").all()
+            else f"share {percent(rest['p_win'].sum(), forecast.sims)}"
+        )
         note += f" {plural(len(rest), 'more player')} {share}."
     return [Table(list(columns), list(zip(*columns.values(), strict=True))), note]
 
@@ -122,8 +137,8 @@ def first_place(forecast: Forecast, everything: bool) -> list[Block]:
     sure = forecast.is_over or "clinched" in set(forecast.table["status"])
     groups = forecast.first_place.head(20 if everything else SHOWN_GROUPS)
     likely = forecast.winning_score[forecast.winning_score >= 0.005]
-    scores = ", ".join(f"{score:g} ({percent(p, forecast.is_over)})" for score, p in likely.items())
-    rows = [(" = ".join(row.players), percent(row.p, sure)) for row in groups.itertuples()]
+    scores = ", ".join(f"{score:g} ({percent(p, forecast.sims, forecast.is_over)})" for score, p in likely.items())
+    rows = [(" = ".join(row.players), percent(row.p, forecast.sims, sure)) for row in groups.itertuples()]
     return [
         Table(("First on points", "Chance"), rows),
         *([f"Winning score: {scores}."] if 0 < len(likely) < 25 else []),
@@ -141,13 +156,13 @@ def next_round(forecast: Forecast, everything: bool) -> list[Block]:
         rows.append((_pairing(same), *(percent(same[name]) for name in CHANCES), f"{first['swing']:.1%}"))
         given = pd.DataFrame(game["p_win"].to_numpy().reshape(3, -1).T, game["player"].iloc[: len(game) // 3])
         moved = (given.max(axis=1) - given.min(axis=1)).nlargest(2)
-        enough = game.drop_duplicates("outcome")["p_outcome"].to_numpy() * forecast.sims >= FEWEST
+        times = _times_by_outcome(forecast, game)
         noise = game.groupby("player")["p_win_se"].max()[moved.index]
         for name in moved.index[(moved >= 0.01) & (moved > 5 * noise) & (first["swing"] > 0)]:
             rows.append(
                 (
                     f"  title for {name}",
-                    *(percent(p) if seen else "?" for p, seen in zip(given.loc[name], enough, strict=True)),
+                    *map(_conditional, given.loc[name], times),
                     "",
                 )
             )
@@ -175,22 +190,31 @@ def distributions(forecast: Forecast) -> list[Block]:
         ("Final rank", forecast.ranks.iloc[:, :SHOWN_PLAYERS]),
         ("Final points", forecast.final_points),
     ):
-        rows = [(str(player), *(percent(p, forecast.is_over) for p in row)) for player, row in table.iterrows()]
+        rows = [
+            (str(player), *(percent(p, forecast.sims, forecast.is_over) for p in row))
+            for player, row in table.iterrows()
+        ]
         blocks.append(Table((name, *(f"{column:g}" for column in table)), rows))
     return blocks
 
 
 def one_player(forecast: Forecast, name: str) -> list[Block]:
     own = forecast.table.loc[name]
-    blocks: list[Block] = [Heading(f"{name}: {title_chance(own['p_win'], own['status'], forecast.is_over)}")]
+    blocks: list[Block] = [
+        Heading(f"{name}: {title_chance(own['p_win'], own['status'], forecast.sims, forecast.is_over)}")
+    ]
     if own["status"] != "open":
         return blocks
     rooting = forecast.rooting(name)
+    times = {
+        f"{white} - {black}": _times_by_outcome(forecast, stakes)
+        for (white, black), stakes in forecast.stakes.groupby(["white", "black"])
+    }
     marks = {"white": "1-0", "draw": "draw", "black": "0-1", "or": "or"}
     rows = [
         (
             _pairing(game),
-            *(percent(game[f"if_{o}"]) for o in ("white", "draw", "black")),
+            *map(_conditional, (game[f"if_{o}"] for o in ("white", "draw", "black")), times[_pairing(game)]),
             " ".join(marks[w] for w in game["root_for"].split()) if pd.notna(game["root_for"]) else "",
         )
         for game in (rooting.dropna(subset="root_for") if len(rooting) > SHOWN_GAMES else rooting)
@@ -201,7 +225,7 @@ def one_player(forecast: Forecast, name: str) -> list[Block]:
         blocks.append(Table(("Title odds after", "1-0", "Draw", "0-1", "Root for"), rows, (0, 4)))
     reach, title_odds = forecast.final_points.loc[name], forecast.title_given_points.loc[name]
     rows = [
-        (f"{score:g}", percent(p, forecast.is_over), percent(title_odds[score]))
+        (f"{score:g}", percent(p, forecast.sims, forecast.is_over), percent(title_odds[score], p * forecast.sims))
         for score, p in reach.items()
         if p * forecast.sims >= FEWEST
     ]
@@ -209,7 +233,9 @@ def one_player(forecast: Forecast, name: str) -> list[Block]:
         blocks.append(Table(("Final points", "Chance", "Title from there"), rows))
     else:
         ahead = forecast.stages.loc[name, own["stage"] :].iloc[1:]
-        blocks.append(Table(("Reaches", "Chance"), [(f"the {stage}", percent(p)) for stage, p in ahead.items()]))
+        blocks.append(
+            Table(("Reaches", "Chance"), [(f"the {stage}", percent(p, forecast.sims)) for stage, p in ahead.items()])
+        )
     if name in forecast._paths and len(path := forecast.path(name)):
         results = path["result"] + (
             path["armageddon"].fillna("").map(lambda side: side and f", {side} prevails")
@@ -230,6 +256,15 @@ def method(forecast: Forecast) -> list[Block]:
     if what_if := forecast.about.get("what_if"):
         note += f" The posterior was {what_if['update']} for the assumed results."
     return [f"Between two equal players: White wins {white}, draw {draw}, Black wins {black}.", note]
+
+
+def _times_by_outcome(forecast: Forecast, stakes: pd.DataFrame) -> list[float]:
+    """How many of the simulations had each outcome of one game."""
+    return list(stakes.drop_duplicates("outcome")["p_outcome"] * forecast.sims)
+
+
+def _conditional(p: float, times: float) -> str:
+    return percent(p, times) if times >= FEWEST else "?"
 
 
 def _round(game: Mapping[str, Any]) -> str:

@@ -1,9 +1,10 @@
 """What is shown of a sensitivity study, and of predictive checks."""
 
+from itertools import repeat
 from typing import Any
 
 from halfpoint.data.chances import title_chance
-from halfpoint.report.document import Block, Heading, Table, figure, made
+from halfpoint.report.document import Block, Heading, Table, figure
 
 SHOWN = 5
 SHOWN_QUANTITIES = 20
@@ -19,7 +20,9 @@ def sensitivity_document(study: Any) -> list[Block]:
         columns |= {name: [figure(v, 3) for v in shown[name]] for name in shown}
     else:
         statuses = study.table.pivot_table("status", keys, "player", "first").loc[wide.index]
-        columns |= {name: list(map(title_chance, shown[name], statuses[name])) for name in shown}
+        columns |= {
+            name: list(map(title_chance, shown[name], statuses[name], repeat(study.about["sims"]))) for name in shown
+        }
         columns["Largest ±"] = [f"{error:.2%}" for error in cells["p_win_se"].max()[wide.index]]
     if "pareto_k" in study.table:
         checks = cells[["pareto_k", "reliable"]].first().loc[wide.index]
@@ -37,7 +40,7 @@ def sensitivity_document(study: Any) -> list[Block]:
         blocks.append(Table(("ArviZ's psense", "To the prior", "To the likelihood", "Diagnosis"), rows, (0, 3)))
         more = f" {hidden:,} more rows are in --json." if (hidden := len(study.psense) - len(top)) else ""
         blocks.append(f"A value of 0.05 or more counts as sensitive.{more}")
-    return [*blocks, made(study.about), "--json and --out FILE.csv hold every row, with errors and diagnostics."]
+    return [*blocks, "--json and --out FILE.csv hold every row, with errors and diagnostics."]
 
 
 def check_document(check: Any) -> list[Block]:

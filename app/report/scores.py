@@ -7,7 +7,7 @@ import pandas as pd
 
 from halfpoint.data.chances import percent
 from halfpoint.data.errors import plural
-from halfpoint.report.document import Block, Heading, Table, made
+from halfpoint.report.document import Block, Heading, Table
 
 _OUTCOMES = ("white", "draw", "black")
 
@@ -49,7 +49,6 @@ def comparison_document(comparison: Any) -> list[Block]:
             (0, 1),
         ),
         *comparison.findings,
-        made(comparison.about),
     ]
 
 
@@ -81,7 +80,6 @@ def backtest_document(backtest: Any) -> list[Block]:
         Table(("Model", "Log loss", "Brier", "RPS", "Calibration", "-ln P(winner)", "95% held"), scores),
         Table(("Paired", "Loss vs constant", "vs ratings-only", "Winner vs constant", "vs ratings-only"), paired),
         "Lower is better, but for 95% held. Standard errors are clustered by event.",
-        made(backtest.about),
     ]
 
 

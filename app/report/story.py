@@ -12,6 +12,7 @@ from halfpoint.data.errors import plural
 from halfpoint.report import forecast as sections
 from halfpoint.report.document import Block, Heading, Table
 from halfpoint.report.page import Picture, Widget
+from halfpoint.report.record import record_notes
 from halfpoint.report.standings import crosstable
 from halfpoint.tournament.conditional import titles_by_results
 from halfpoint.tournament.forecast import Forecast
@@ -20,13 +21,14 @@ from halfpoint.tournament.standings import contenders, standings_of
 
 MOST_BARS = 14
 MOST_PICKS = 7
+EACH_COMBINATION = 600  # simulations at least, which the script's "<0.5%" needs
 EFFORT = 3e8  # roughly, the numbers worked through for the picks
 
 
 def story(forecast: Forecast, timeline: Any) -> list[Block | Picture | Widget]:
     table, colour = forecast.table.head(MOST_BARS), colours(contenders(forecast.event))
     bars = [
-        {"name": name, "p": p, "text": title_chance(p, status, forecast.is_over), "colour": colour[name]}
+        {"name": name, "p": p, "text": title_chance(p, status, forecast.sims, forecast.is_over), "colour": colour[name]}
         for name, p, status in zip(table.index, table["p_win"], table["status"], strict=True)
     ]
     blocks: list[Block | Picture | Widget] = [
@@ -50,7 +52,7 @@ def story(forecast: Forecast, timeline: Any) -> list[Block | Picture | Widget]:
     ]
     if notices := [*forecast.notices, *forecast.about["diagnostics"]["warnings"]]:
         blocks += [Heading("Notices"), *notices]
-    return [*blocks, Heading("How it was made"), *sections.method(forecast)]
+    return [*blocks, Heading("How it was made"), *sections.method(forecast), *record_notes(forecast.record)]
 
 
 def _folded(blocks: list[Block]) -> list[Block | Widget]:
@@ -75,9 +77,9 @@ def _picks(forecast: Forecast, bars: list[dict[str, Any]]) -> Widget:
     event = forecast.event
     plan = format_of(event).plan(event, forecast._odds)
     affordable = int(np.clip(EFFORT / plan.width / (1 if plan.kernels else 2.5), 20_000, 2_000_000))
-    count = min(MOST_PICKS, int(np.log(affordable / 500) / np.log(3)))
+    count = min(MOST_PICKS, int(np.log(affordable / EACH_COMBINATION) / np.log(3)))
     games = forecast.stakes.drop_duplicates("game").head(count)
-    sims = min(affordable, 3 ** len(games) * max(forecast.sims // 10, 500))
+    sims = min(affordable, 3 ** len(games) * max(forecast.sims // 10, EACH_COMBINATION))
     joint, variance = titles_by_results(plan, games["game"].tolist(), len(event.players), sims, forecast.about["seed"])
     shown = pd.Index(event.players).get_indexer([bar["name"] for bar in bars])
     scenarios = [

@@ -12,7 +12,13 @@ def timeline_document(timeline: Any, everything: bool = False) -> list[Block]:
     statuses = timeline.table.pivot(index="player", columns="after_round", values="status")
     short = {"eliminated": "out", "clinched": "won"}
     rows = [
-        (name, *(short.get(statuses.loc[name, number]) or percent(p) for number, p in row.items()))
+        (
+            name,
+            *(
+                short.get(statuses.loc[name, number]) or percent(p, timeline.record["sims"])
+                for number, p in row.items()
+            ),
+        )
         for name, row in timeline.odds.iloc[: None if everything else SHOWN_PLAYERS].iterrows()
     ]
     return [

@@ -16,12 +16,14 @@ from halfpoint.data.event import Event
 from halfpoint.data.event_file import read_event_file
 from halfpoint.data.load import as_event
 from halfpoint.data.plain import records
+from halfpoint.data.provenance import Provenance
 from halfpoint.data.reading.sources import files_in
 from halfpoint.data.rules import Rules
 from halfpoint.data.scheduling.swiss import lacks_byes
 from halfpoint.data.settings_file import read_toml
 from halfpoint.data.shown import Shown
 from halfpoint.inference import runner
+from halfpoint.inference.record import provenance_of
 from halfpoint.models import Fixed, Model
 from halfpoint.models.design import outcomes
 from halfpoint.models.registry import find
@@ -51,6 +53,7 @@ class Backtest(Shown):
     by_event: pd.DataFrame
     about: Mapping[str, Any]
     notices: tuple[str, ...]
+    _provenance: Provenance
 
     def _shown(self) -> tuple[str, Any, Sequence[str]]:
         scores = [
@@ -70,7 +73,12 @@ class Backtest(Shown):
         """What `halfpoint backtest --json` prints."""
         tables = {"rows": self.table, "calibration": self.calibration, "by_event": self.by_event}
         counts = {"events": self.events, "games": self.games, **self.about}
-        return {**counts, **{name: records(table) for name, table in tables.items()}, "notices": list(self.notices)}
+        return {
+            **counts,
+            **{name: records(table) for name, table in tables.items()},
+            "notices": list(self.notices),
+            "record": self.record,
+        }
 
 
 def backtest(
@@ -101,7 +109,8 @@ def backtest(
     if clash := [model.name for model in chosen if model.name in BASELINES]:
         raise InputError(f"'{clash[0]}' is the name of a baseline, which is always included.")
     distinct, notices = dict[str, Event](), []
-    for event in load_events(events):
+    given_events = list(load_events(events))
+    for event in given_events:
         key = digest(event.games[["round", "white", "black", "result"]])
         if reason := "it was given twice" if key in distinct else _unfit(event):
             notices.append(f"Left out {event.name}: {reason}.")
@@ -137,7 +146,11 @@ def backtest(
     calibration = scores.calibration(games)
     table["calibration_error"] = scores.calibration_error(calibration)
     counts = len(finished), len(games) // len(chosen)
-    return Backtest(*counts, table.reset_index(), calibration, by_event, settings, tuple(notices))
+    provenance = provenance_of(chosen, finished, [method], draws=draws, seed=seed, sims=sims)
+    provenance = replace(
+        provenance, files=(*provenance.files, *(file for event in given_events for file in event._files))
+    )
+    return Backtest(*counts, table.reset_index(), calibration, by_event, settings, tuple(notices), provenance)
 
 
 def load_events(sources: Any) -> Iterable[Event]:

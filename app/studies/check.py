@@ -11,6 +11,7 @@ from halfpoint.data.canvas import Axes
 from halfpoint.data.event import Event
 from halfpoint.data.load import as_event
 from halfpoint.data.plain import records
+from halfpoint.data.provenance import Provenance
 from halfpoint.data.shown import Shown
 from halfpoint.inference import runner
 from halfpoint.inference.fit import Fit
@@ -18,7 +19,7 @@ from halfpoint.models import Model
 from halfpoint.models.design import outcomes, played_games
 from halfpoint.models.registry import find
 from halfpoint.report import plots
-from halfpoint.studies.forecast import DEFAULT_MODEL, hindsight
+from halfpoint.studies.forecast import DEFAULT_MODEL, hindsight, provenance_from
 from halfpoint.tournament.cards import numbered
 
 REPLAYS = 1000
@@ -35,6 +36,7 @@ class Check(Shown):
     table: pd.DataFrame
     _prior_draws: pd.DataFrame
     notices: tuple[str, ...]
+    _provenance: Provenance
 
     def plot_prior(self, ax: Axes = None) -> Axes:
         """The draw rates and spreads of final scores that the prior expects."""
@@ -46,7 +48,7 @@ class Check(Shown):
 
     def to_dict(self) -> dict[str, Any]:
         """What `halfpoint check --json` prints."""
-        return {"model": self.model, "rows": records(self.table), "notices": list(self.notices)}
+        return {"model": self.model, "rows": records(self.table), "notices": list(self.notices), "record": self.record}
 
     def _shown(self) -> tuple[str, Any, Sequence[str]]:
         return f"Predictive checks of {self.model}", self.table.set_index(["check", "statistic"]), self.notices
@@ -73,7 +75,8 @@ def check(games: Any, fit: Fit | Model | str = DEFAULT_MODEL, *, seed: int = run
         above = (np.sign(replays.to_numpy() - observed).mean(axis=0) + 1) / 2
         tables.append(_summary(replays).assign(check="posterior", observed=observed, p_above=above))
     columns = ["check", "statistic", "median", "lower_95", "upper_95", "observed", "p_above"]
-    return Check(fit.model.name, pd.concat(tables, ignore_index=True).reindex(columns=columns), prior, event.notices)
+    table = pd.concat(tables, ignore_index=True).reindex(columns=columns)
+    return Check(fit.model.name, table, prior, event.notices, provenance_from(fit, event, replay_seed=seed))
 
 
 def _replayed(

@@ -14,9 +14,11 @@ from halfpoint.data.errors import InputError, plural, whole_number
 from halfpoint.data.event import Event
 from halfpoint.data.load import as_event
 from halfpoint.data.plain import records
+from halfpoint.data.provenance import Provenance
 from halfpoint.data.shown import Shown
 from halfpoint.inference import runner
 from halfpoint.inference.diagnostics import MOST_PARETO_K
+from halfpoint.inference.record import provenance_of
 from halfpoint.models import Model
 from halfpoint.models.declaration import AXES
 from halfpoint.models.design import outcomes, played_games
@@ -28,6 +30,7 @@ from halfpoint.studies.tasks import Task, run_tasks
 
 OUTCOMES = AXES["outcome"]
 BASE_RATE = ("base-rate", "baseline")
+MOST_SPLIT_GAMES = 100_000_000  # splits times games
 
 type Held = list[tuple[np.ndarray, np.ndarray]]  # for each split: the test games, and the chances given them
 
@@ -44,6 +47,7 @@ class Comparison(Shown):
     about: Mapping[str, Any]
     findings: tuple[str, ...]
     notices: tuple[str, ...]
+    _provenance: Provenance
 
     def _shown(self) -> tuple[str, Any, Sequence[str]]:
         table = self.table.set_index(["model", "method", "train_size"])[
@@ -60,7 +64,7 @@ class Comparison(Shown):
         rows = records(self.table)
         for row in rows:
             row["by_outcome"] = {name: row.pop(f"log_lik_{name}") for name in OUTCOMES}
-        texts = {"findings": list(self.findings), "notices": list(self.notices)}
+        texts = {"findings": list(self.findings), "notices": list(self.notices), "record": self.record}
         return {"games": self.games, "how": self.how, **self.about, "rows": rows, **texts}
 
 
@@ -96,6 +100,10 @@ def compare(
     if not 0 < test_share < 1 or not 0 < round(len(played) * test_share) < len(played):
         raise InputError(
             f"A share of {test_share:g} of {plural(len(played), 'game')} leaves none to test or none to learn from."
+        )
+    if not loo and splits * len(played) > MOST_SPLIT_GAMES:
+        raise InputError(
+            f"{splits:,} splits of {len(played):,} games are past the limit of {MOST_SPLIT_GAMES:,} in all."
         )
     if loo and (sizes or forward or "map" in methods):
         raise InputError("--loo needs draws from one fit to all the games, so not map, --train-size or --forward.")
@@ -156,7 +164,8 @@ def compare(
             rows.append(row | _by_outcome(held[cell], terms, outcome, cell[0] == "chance") | extras.get(cell, {}))
     about = {"event": event.name, "draws": draws, "seed": seed}
     findings = [_finding(*cell, by_size) for cell, by_size in gains.items()]
-    return Comparison(len(played), how, pd.DataFrame(rows), about, tuple(findings), tuple(notices))
+    provenance = provenance_of(chosen, [event], methods, draws=draws, seed=seed)
+    return Comparison(len(played), how, pd.DataFrame(rows), about, tuple(findings), tuple(notices), provenance)
 
 
 def _hold_out(

@@ -10,9 +10,11 @@ import pandas as pd
 from halfpoint.data.errors import InputError, listing, plural, whole_number
 from halfpoint.data.event import KNOWN_ONLY_AFTERWARDS, Event
 from halfpoint.data.load import as_event
+from halfpoint.data.provenance import Provenance
 from halfpoint.inference import runner
 from halfpoint.inference.compiler.store import columns_needed
 from halfpoint.inference.fit import Fit
+from halfpoint.inference.record import provenance_of
 from halfpoint.models import Model
 from halfpoint.models.design import played_games
 from halfpoint.models.registry import find
@@ -64,7 +66,16 @@ def forecast(
     if top:
         result = replace(result, table=result.table.assign(p_top=result.ranks.iloc[:, :top].sum(axis=1).clip(upper=1)))
         about["top"] = top
-    return replace(result, about=about, notices=(*result.notices, *notices))
+    provenance = provenance_from(fit, event, sims=sims, sims_seed=seed, rules=event.rules.name, assumed=assume or None)
+    return replace(result, about=about, notices=(*result.notices, *notices), _provenance=provenance)
+
+
+def provenance_from(fit: Fit, event: Event, **settings: Any) -> Provenance:
+    """Of a study of this event under this fit, which may be of other games, or from another release."""
+    own = fit.record
+    made = provenance_of([fit.model], [event], [fit.method], draws=own["draws"], seed=fit.seed, **settings)
+    otherwise = {name: own[name] for name in ("games_digest", "versions") if own[name] != made.record[name]}
+    return Provenance({**made.record, **({"fit": otherwise} if otherwise else {})}, (*made.files, *fit._files))
 
 
 def hindsight(model: Model) -> list[str]:

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from halfpoint.data.errors import InputError, listing, unknown
-from halfpoint.data.files import replacing
+from halfpoint.data.files import refuse_to_replace, replacing
+from halfpoint.data.provenance import RECORD_COLUMN
 from halfpoint.report.document import Block, Heading, harmless
+from halfpoint.report.record import record_notes
 
 IMAGES = (".png", ".svg")
 _VIEWS = {
@@ -45,6 +47,7 @@ def save(result: Any, path: str | os.PathLike[str], *, plot: str | None = None) 
     if not hasattr(result, "to_dict") or not type(result).__module__.startswith("halfpoint."):
         raise InputError(f"save takes one of halfpoint's results, not {type(result).__name__}.")
     check_target(type(result), path := Path(path), plot)
+    refuse_to_replace(path, result._provenance.files)
     suffix = path.suffix.lower()
     if suffix == ".nc":
         if getattr(result, "_real", None):
@@ -60,16 +63,15 @@ def save(result: Any, path: str | os.PathLike[str], *, plot: str | None = None) 
 
 def document(result: Any, **options: Any) -> list[Block]:
     kind = type(result).__name__
-    return getattr(import_module(f"halfpoint.report.{_VIEWS.get(kind, kind.lower())}"), f"{kind.lower()}_document")(
-        result, **options
-    )
+    view = getattr(import_module(f"halfpoint.report.{_VIEWS.get(kind, kind.lower())}"), f"{kind.lower()}_document")
+    return [*view(result, **options), *record_notes(result.record)]
 
 
 def _text(result: Any, suffix: str) -> str:
     if suffix == ".json":
         return json.dumps(result.to_dict(), indent=2, allow_nan=False) + "\n"
     if suffix == ".csv":
-        return _for_spreadsheets(result.table)
+        return _for_spreadsheets(result.table, result.record)
     if suffix == ".html":
         return _page(result)
     from halfpoint.report.markdown import as_markdown
@@ -107,19 +109,16 @@ def _page(result: Any) -> str:
     return as_html(getattr(heading, "text", ""), [*blocks[:1], *pictures, *blocks[1:]])
 
 
-def _for_spreadsheets(table: Any) -> str:
+def _for_spreadsheets(table: Any, record: dict[str, Any]) -> str:
     def inert(cell: Any) -> Any:
         """A spreadsheet runs a cell that starts like a formula, unless an apostrophe marks it as text."""
         if not isinstance(cell, str):
             return json.dumps(cell) if isinstance(cell, dict) else cell
         return f"'{harmless(cell)}" if cell.lstrip().startswith(("=", "+", "-", "@")) else harmless(cell)
 
-    text = (
-        table.reset_index(drop=table.index.name is None)
-        .astype(object)
-        .map(inert)
-        .to_csv(index=False, lineterminator="\n")
-    )
+    cells = table.reset_index(drop=table.index.name is None).astype(object).map(inert)
+    cells[RECORD_COLUMN] = [json.dumps(record), *[""] * (len(cells) - 1)]
+    text = cells.to_csv(index=False, lineterminator="\n")
     return text if text.isascii() else f"\ufeff{text}"  # without the mark, Excel misreads UTF-8
 
 
@@ -133,5 +132,7 @@ def _draw(result: Any, plot: str, target: Path, suffix: str) -> None:
         raise InputError(f"The plot '{name}' takes nothing after a colon.")
     drawn = method(**{details[0]: detail} if detail else {})
     figure = drawn.figure if hasattr(drawn, "figure") else drawn.viz["figure"].item()
-    figure.savefig(target, format=suffix[1:], dpi=130, bbox_inches="tight")
+    figure.savefig(
+        target, format=suffix[1:], dpi=130, bbox_inches="tight", metadata={"Description": json.dumps(result.record)}
+    )
     plt.close(figure)

@@ -14,8 +14,10 @@ from halfpoint.data.errors import InputError, listing, plural, unknown
 from halfpoint.data.event import Event
 from halfpoint.data.load import as_event
 from halfpoint.data.plain import records
+from halfpoint.data.provenance import Provenance
 from halfpoint.data.shown import Shown
 from halfpoint.inference import runner
+from halfpoint.inference.record import provenance_of
 from halfpoint.models import Model
 from halfpoint.report import plots
 from halfpoint.studies import variations
@@ -38,6 +40,7 @@ class Sensitivity(Shown):
     about: Mapping[str, Any]
     findings: tuple[str, ...]
     notices: tuple[str, ...]
+    _provenance: Provenance
     psense: pd.DataFrame | None = None
 
     @property
@@ -76,6 +79,7 @@ class Sensitivity(Shown):
             **psense,
             "findings": list(self.findings),
             "notices": list(self.notices),
+            "record": self.record,
         }
 
     def _shown(self) -> tuple[str, Any, Sequence[str]]:
@@ -145,14 +149,17 @@ def sensitivity(
         findings += result.get("findings", ())
     table = pd.DataFrame(rows).astype({"after_round": "Int64", "width": float})
     trusted = table[table["reliable"]] if power_scale else table
-    moved = [_what_moved(own) for _, own in trusted.groupby("after_round", dropna=False)]
+    moved = [_what_moved(own, sims) for _, own in trusted.groupby("after_round", dropna=False)]
     about = {
         "event": event.name,
         "models": ", ".join(m.name for m in chosen),
         "methods": ", ".join(methods),
         **settings,
     }
-    return Sensitivity(table, about, (*moved, *findings), tuple(notices), pd.DataFrame(psense) if power_scale else None)
+    varied = {name: list(map(str, priors)) for name, priors in patterns.items()} or None
+    provenance = provenance_of(chosen, [event], methods, vary=varied, **settings)
+    summary = pd.DataFrame(psense) if power_scale else None
+    return Sensitivity(table, about, (*moved, *findings), tuple(notices), provenance, summary)
 
 
 def _refitted(model: Model, event: Event, method: str, draws: int, sims: int | None, seed: int) -> dict[str, Any]:
@@ -165,7 +172,7 @@ def _refitted(model: Model, event: Event, method: str, draws: int, sims: int | N
     return {"rows": records(table.reset_index()), "diagnostics": fit.diagnostics}
 
 
-def _what_moved(rows: pd.DataFrame) -> str:
+def _what_moved(rows: pd.DataFrame, sims: int) -> str:
     others = [name for name in ("model", "method") if rows[name].nunique() > 1]
     label = rows["prior"].str.cat([rows[name] for name in others], sep=", ") if others else rows["prior"]
     rows, number = rows.assign(cell=label), rows["after_round"].iloc[0]
@@ -189,7 +196,7 @@ def _what_moved(rows: pd.DataFrame) -> str:
     upsets = [f"{player} under {cell}" for cell, player in tops["player"][gap > 3 * errors].items()]
     same = "The favourite never changes" + (" by more than Monte Carlo error." if len(tops) else ".")
     return (
-        f"{start}, the chance of the title for {favourite} runs from {percent(low['p_win'])} ({low['cell']}) to "
-        f"{percent(high['p_win'])} ({high['cell']}). "
+        f"{start}, the chance of the title for {favourite} runs from {percent(low['p_win'], sims)} ({low['cell']}) to "
+        f"{percent(high['p_win'], sims)} ({high['cell']}). "
         + (f"The favourite changes to {listing(upsets, 6)}." if upsets else same)
     )

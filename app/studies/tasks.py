@@ -12,6 +12,7 @@ from halfpoint.data import cache
 from halfpoint.data.errors import InputError, whole_number
 from halfpoint.data.event import Event
 from halfpoint.data.progress import announce, progress
+from halfpoint.data.versions import versions
 from halfpoint.inference.compiler.store import fingerprint
 from halfpoint.models import Model
 
@@ -57,7 +58,7 @@ def _locally(tasks: dict[int, Task], jobs: int) -> Iterator[tuple[int, bytes]]:
     from joblib import Parallel, delayed
 
     pool = Parallel(min(jobs, len(tasks)), return_as="generator_unordered", batch_size=1)
-    return pool(delayed(_unpack_and_run)(at, _packed(task), cache.digest()) for at, task in tasks.items())
+    return pool(delayed(_unpack_and_run)(at, _packed(task), _setup()) for at, task in tasks.items())
 
 
 def _on_cluster(tasks: dict[int, Task], scheduler: Any) -> Iterator[tuple[int, bytes]]:
@@ -73,8 +74,8 @@ def _on_cluster(tasks: dict[int, Task], scheduler: Any) -> Iterator[tuple[int, b
             raise InputError(f"Can't reach a Dask scheduler at {scheduler}: {error}.") from error
         if not client.nthreads():
             announce("The scheduler has no workers yet; waiting for one.")
-        parcels, code = [_packed(task) for task in tasks.values()], [cache.digest()] * len(tasks)
-        futures = client.map(_unpack_and_run, list(tasks), parcels, code, pure=False)
+        parcels, setups = [_packed(task) for task in tasks.values()], [_setup()] * len(tasks)
+        futures = client.map(_unpack_and_run, list(tasks), parcels, setups, pure=False)
         try:
             for future in as_completed(futures):
                 yield future.result()
@@ -92,7 +93,14 @@ def _packed(task: Task) -> bytes:
     return cloudpickle.dumps(task)
 
 
-def _unpack_and_run(at: int, parcel: bytes, code: str) -> tuple[int, bytes]:
-    if code != cache.digest():
-        raise InputError(f"A worker has other code or libraries than this machine. It has: {cache.versions()}.")
+def _setup() -> dict[str, str]:
+    return {**versions(), "halfpoint's source": cache.digest()[:8]}
+
+
+def _unpack_and_run(at: int, parcel: bytes, expected: dict[str, str]) -> tuple[int, bytes]:
+    for name, found in _setup().items():
+        if found != expected.get(name):
+            raise InputError(
+                f"A worker has {name} {found}, but this machine has {expected.get(name)}. Make them match."
+            )
     return at, pickle.loads(parcel)()

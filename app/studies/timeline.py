@@ -11,9 +11,11 @@ from halfpoint.data.errors import InputError
 from halfpoint.data.event import Event
 from halfpoint.data.load import as_event
 from halfpoint.data.plain import records
+from halfpoint.data.provenance import Provenance
 from halfpoint.data.shown import Shown
 from halfpoint.inference import runner
 from halfpoint.inference.fit import Fit
+from halfpoint.inference.record import provenance_of
 from halfpoint.models import Model
 from halfpoint.report import plots
 from halfpoint.studies.choices import Priors, methods_of, models_with
@@ -33,6 +35,7 @@ class Timeline(Shown):
     event: Event
     table: pd.DataFrame
     notices: tuple[str, ...]
+    _provenance: Provenance
 
     def _shown(self) -> tuple[str, Any, Sequence[str]]:
         return f"Timeline of {self.event.name}", self.odds.round(3), self.notices
@@ -49,7 +52,12 @@ class Timeline(Shown):
 
     def to_dict(self) -> dict[str, Any]:
         """What `halfpoint timeline --json` prints."""
-        return {"event": self.event.name, "rows": records(self.table), "notices": list(self.notices)}
+        return {
+            "event": self.event.name,
+            "rows": records(self.table),
+            "notices": list(self.notices),
+            "record": self.record,
+        }
 
 
 def timeline(
@@ -76,7 +84,8 @@ def timeline(
     for number, result in enumerate(run_tasks(tasks, "Replaying rounds", jobs, scheduler)):
         rows += [{"after_round": number, **row} for row in result["players"]]
         notices += [f"After round {number}: {warning}" for warning in result["warnings"]]
-    return Timeline(event, pd.DataFrame(rows), tuple(notices))
+    provenance = provenance_of([chosen], [event], [method], draws=draws, seed=seed, sims=sims)
+    return Timeline(event, pd.DataFrame(rows), tuple(notices), provenance)
 
 
 def leading_to(forecast: Forecast) -> Timeline | None:
@@ -94,7 +103,7 @@ def leading_to(forecast: Forecast) -> Timeline | None:
     )
     now = forecast.table.assign(p_win=forecast.table.get("p_win_before", forecast.table["p_win"]))[COLUMNS]
     last = now.rename_axis("player").reset_index().assign(after_round=event.reached)
-    return Timeline(event, pd.concat([before.table, last], ignore_index=True), before.notices)
+    return Timeline(event, pd.concat([before.table, last], ignore_index=True), before.notices, before._provenance)
 
 
 def _odds(model: Model, event: Event, method: str, draws: int, sims: int, seed: int) -> dict[str, Any]:

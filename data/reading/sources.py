@@ -1,13 +1,14 @@
 """Read files, folders and archives into one table of text."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, filterfalse
 from pathlib import Path
 
 import pandas as pd
 
 from halfpoint.data import limits
 from halfpoint.data.errors import InputError, plural
+from halfpoint.data.provenance import is_own_table
 from halfpoint.data.reading import streams
 from halfpoint.data.reading.headers import standard_names
 from halfpoint.data.reading.pgn import is_pgn, read_pgn
@@ -18,6 +19,9 @@ from halfpoint.data.reading.trf import is_trf, read_trf
 def read_path(path: Path, label: str, notices: list[str]) -> list[pd.DataFrame]:
     """A table for each file that `path` is or holds."""
     with streams.reading(label):
+        if is_own_table(path):
+            notices.append(f"Left out {label}, which is a result that halfpoint saved.")
+            return []
         if not path.is_dir():
             return list(_read_file(path, label, notices))
         files = files_in(path)
@@ -29,7 +33,7 @@ def read_path(path: Path, label: str, notices: list[str]) -> list[pd.DataFrame]:
 
 def files_in(folder: Path) -> list[Path]:
     found = (file for file in folder.iterdir() if file.is_file() and streams.holds_games(file.name))
-    return sorted(found, key=lambda file: streams.natural_order(file.name))
+    return sorted(filterfalse(is_own_table, found), key=lambda file: streams.natural_order(file.name))
 
 
 def together(frames: Sequence[pd.DataFrame], label: str) -> pd.DataFrame:

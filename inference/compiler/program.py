@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from halfpoint.inference.compiler import runtime
-from halfpoint.models.declaration import Model
+from halfpoint.models.declaration import Model, with_repeats
 from halfpoint.models.priors import FAMILIES, Prior
 
 type Run = Callable[..., list[np.ndarray]]
@@ -91,7 +91,7 @@ def unconstrained_shapes(model: Model, labels: Mapping[str, Sequence[str]]) -> l
 def settings(model: Model, labels: Mapping[str, Sequence[str]]) -> dict[str, Any]:
     """The data that doesn't come from games, under the builder's names: priors' arguments, axes' lengths."""
     arguments = {f"{name}.{key}": v for name, prior in parameters(model).items() for key, v in prior.values.items()}
-    return arguments | {axis: len(values) for axis, values in labels.items()}
+    return arguments | {axis: len(values) for axis, values in with_repeats(model, labels).items()}
 
 
 @cache

@@ -1,7 +1,6 @@
 """Compile each model once for this process, and keep its NumPy source for this machine."""
 
 import json
-import sys
 import threading
 from dataclasses import asdict, replace
 from functools import cached_property
@@ -72,7 +71,7 @@ def compiled_for(model: Model, jacobian: bool = True) -> Compiled:
         (name, prior.family, prior.dims, [isinstance(value, tuple) for _, value in prior.arguments])
         for name, prior in parameters(model).items()
     ]
-    key = cache.digest(_identity(model), structure, jacobian, sys.version)
+    key = cache.digest(_identity(model), structure, jacobian)
     own_key = (key, model.log_weights)  # for a graph that runs Python code, which its text doesn't show
     with _compiling:
         if key not in _compiled and own_key not in _compiled:

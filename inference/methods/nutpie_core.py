@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pyarrow
 
-from halfpoint.data.cache import versions
+from halfpoint.data.versions import versions
 from halfpoint.inference.compiler.machine_code import MachineCode
 
 STATS = ("diverging", "energy", "step_size", "n_steps")

@@ -1,6 +1,8 @@
+import html
 import subprocess
 import sys
 
+import matplotlib
 import pytest
 from making import table
 
@@ -22,10 +24,21 @@ def test_forecast_as_json(cli):
     assert found["diagnostics"]["min_ess"] > 2000
 
 
-def test_a_chance_never_sampled_is_not_printed_as_zero(cli):
-    assert "<0.01%" in cli("forecast", *ROUND_9, "--method", "map", "--sims", 1000).out
-    shown = [percent(p) for p in (0, 0.0004, 0.5, 0.9996, 1)]
+def test_a_chance_never_sampled_is_not_printed_as_zero():
+    shown = [percent(p, 100_000) for p in (0, 0.0004, 0.5, 0.9996, 1)]
     assert shown == ["<0.01%", "0.04%", "50.0%", "99.96%", ">99.99%"]
+    assert [percent(1, sims) for sims in (2, 10, 200, 1000, 20_000)] == ["?", ">70%", ">98%", ">99.7%", ">99.98%"]
+
+
+@pytest.mark.parametrize("command", ["forecast --all --player Ding --top 2", "timeline", "sensitivity"])
+def test_few_simulations_claim_no_more_than_they_measured(cli, tmp_path, command):
+    options = "candidates-2022 --after-round 11 --model candidates --method map --sims 1000"
+    picture = ("--out", tmp_path / "odds.svg", "--out", tmp_path / "odds.html") if "forecast" in command else ()
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        shown = cli(*command.split(), *options.split(), *picture).out
+    for text in (shown, *(html.unescape(file.read_text()) for file in tmp_path.iterdir())):
+        assert "<0.3%" in text
+        assert "<0.01%" not in text and ">99.99%" not in text
 
 
 def test_fit_then_forecast_from_the_file(cli, tmp_path):
@@ -66,6 +79,11 @@ def test_match_and_models(cli):
         ("forecast candidates-2022 --fit fit.nc --draws 50", "can't change a saved fit"),
         ("forecast candidates-2022 --out no/such.json", "no folder"),
         ("forecast others.csv --format match --fit fit.nc", "Unknown player: Bob"),
+        ("forecast others.csv --rounds 10000000", "past the limit of 1,000,000"),
+        ("forecast others.csv --rounds 100003", "limit of 100,000"),
+        ("standings candidates-2022 --format round-robin --rounds 700000", "past the limit of 1,000,000"),
+        ("standings candidates-2022 --format swiss --rounds 10000000", "past the limit of 1,000,000"),
+        ("fit lichess-simulated --model candidates --draws 1000000", "Give --draws 41583 or fewer"),
         ("fit candidates-2022 --keep colour=red", "Unknown column 'colour'"),
         ("fit candidates-2022 --model rating-turns", "needs the column 'turns'"),
         ("fit others.csv --model rating", "'white_rating'"),

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 
 import pytest
@@ -10,6 +11,7 @@ from making import all_play_all
 
 import halfpoint as hp
 from halfpoint.data import cache
+from halfpoint.studies import tasks
 
 OWN = """
 import halfpoint as hp
@@ -67,3 +69,10 @@ def test_losing_a_worker_loses_no_cell(model, round_9, cluster, monkeypatch):
         monkeypatch.setattr(cache, "keep", kill_at_the_first_result)
         assert hp.sensitivity(round_9, model, VARY, scheduler=client).to_dict() == serial
     assert killed.is_set()
+
+
+def test_a_worker_with_another_python_is_named(model, round_9, cluster, monkeypatch):
+    here = tasks.versions()
+    monkeypatch.setattr(tasks, "versions", lambda: here | {"python": "3.99"})
+    with pytest.raises(hp.InputError, match=rf"worker has python 3\.{sys.version_info.minor}, but .* 3\.99"):
+        hp.sensitivity(round_9, model, VARY, scheduler=cluster.scheduler_address)

@@ -93,7 +93,7 @@ def test_eliminated_prints_differently_from_unlikely(cli):
     ).out
     rows = {line.split("  ")[0]: line for line in reversed(lines.splitlines())}
     assert "eliminated" in rows["Richard Rapport"]
-    assert "<0.01%" in rows["Teimour Radjabov"]
+    assert "<2%" in rows["Teimour Radjabov"]
     assert "One way to finish first" in lines
 
 

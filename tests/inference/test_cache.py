@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -99,6 +100,15 @@ def test_no_cache(fits, cli, tmp_path):
     for _ in range(2):
         assert cli("fit", "candidates-2022", "--method", "map", "--no-cache").code == 0
     assert (len(fits), (tmp_path / "cache").exists()) == (2, False)
+
+
+def test_no_cache_makes_no_folder_for_numba(tmp_path):
+    code = "from halfpoint.tournament import kernels; import numpy; kernels.points(numpy.ones((1, 1, 1), 'int16'))"
+    settings = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
+    for switch, made in (("1", False), ("0", True)):
+        environment = settings | {"HALFPOINT_CACHE": str(tmp_path / "cache"), "HALFPOINT_NO_CACHE": switch}
+        subprocess.run([sys.executable, "-c", code], env=environment, check=True)
+        assert (tmp_path / "cache").exists() == made
 
 
 def test_processes_share_it_and_a_second_run_never_loads_pymc(fits):

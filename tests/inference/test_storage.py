@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import arviz as az
@@ -50,13 +52,44 @@ def test_damage_is_refused(tmp_path, round_9_fit, damage):
         hp.load_fit(path)
 
 
-def test_a_failed_save_leaves_the_old_file(tmp_path, round_9_fit, monkeypatch):
-    def full_disk(self, path, **options):
-        Path(path).write_text("half")
-        raise OSError(28, "No space left on device")
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+def test_a_failed_save_leaves_the_old_file(tmp_path, round_9_fit):
+    round_9_fit.save(tmp_path / "fit.nc")
+    before = (tmp_path / "fit.nc").read_bytes()
+    code = (
+        "import resource, halfpoint as hp; fit = hp.load_fit('fit.nc'); "
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (8192, 8192)); fit.save('fit.nc')"
+    )
+    ran = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
+    assert (ran.returncode, "InputError: Can't write fit.nc: File too large" in ran.stderr) == (1, True)
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [before]
 
-    (tmp_path / "fit.nc").write_text("old")
-    monkeypatch.setattr(xr.DataTree, "to_netcdf", full_disk)
-    with pytest.raises(hp.InputError, match="No space"):
-        round_9_fit.save(tmp_path / "fit.nc")
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+@pytest.mark.filterwarnings("error:Duplicate dimension", "ignore::halfpoint.FitWarning")
+@pytest.mark.parametrize("prior", ["Normal(0, 1)", "Normal(0, HalfNormal(1))", "Fixed(0.2)"])
+def test_a_parameter_may_have_an_axis_twice(tmp_path, round_9, prior):
+    @hp.model(bogey=hp.Normal(0, 1, dims=("player", "player")), tie=hp.Normal(0, 1))
+    def pairs(games, bogey, tie):
+        return bogey[games.white, games.black], tie, 0
+
+    fit = hp.fit(
+        pairs, round_9, priors={"bogey": prior}, method="laplace" if "Half" not in prior else "nuts", draws=300
+    )
+    fit.save(tmp_path / "fit.nc")
+    back = hp.load_fit(tmp_path / "fit.nc", pairs)
+    pd.testing.assert_frame_equal(back.predict(round_9), fit.predict(round_9))
+    one = back.idata.posterior["bogey"].sel(player="Ding Liren", player_2="Richard Rapport").mean()
+    assert one == pytest.approx(fit.table.loc["bogey[Ding Liren, Richard Rapport]", "mean"])
+
+
+@pytest.mark.parametrize(
+    ("priors", "cause"),
+    [
+        ({"hall": hp.Normal(0, 1), "edge": hp.Normal(0, 1, dims="hall")}, "name of an axis"),
+        ({"edge": hp.Normal(0, hp.HalfNormal(1)), "edge_sigma": hp.Normal(0, 1)}, "learnt scale"),
+        ({"edge": hp.Normal(0, 1, dims="draw")}, "Rename the column"),
+    ],
+)
+def test_names_that_a_saved_fit_could_not_keep_apart_are_refused(priors, cause):
+    with pytest.raises(hp.InputError, match=cause):
+        hp.model(**priors)(lambda games, **parameters: (0, 0, 0))

@@ -21,8 +21,6 @@ def promised(part):
 
 @pytest.mark.parametrize(("release", "name", "then"), promised("fits"))
 def test_a_saved_fit_opens_and_predicts_the_same(release, name, then, tmp_path):
-    if name == "own-pairs":
-        pytest.xfail("a fit with an axis twice can't be opened yet")
     model, kind, _ = snapshot.FITS[name]
     opened = hp.load_fit(release / f"{name}.nc", model if name.startswith("own-") else None)
     opened.save(tmp_path / "again.nc")

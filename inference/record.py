@@ -1,0 +1,40 @@
+"""The record of a result that rests on fits: all that someone needs to get it again."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from halfpoint.data.digests import games_digest
+from halfpoint.data.event import Event
+from halfpoint.data.provenance import Provenance
+from halfpoint.data.versions import versions
+from halfpoint.inference.compiler.store import columns_needed
+from halfpoint.models.declaration import Model
+from halfpoint.models.design import as_fitted, played_games
+
+
+def provenance_of(
+    models: Sequence[Model], events: Sequence[Event], methods: Iterable[str], **settings: Any
+) -> Provenance:
+    needs = [column for model in models for column in columns_needed(model)]
+    games = pd.concat([as_fitted(played_games(event), needs) for event in events])
+    files = [file for event in events for file in event._files] + [model_file(model) for model in models]
+    return Provenance(record_of(models, games, methods, versions(), **settings), tuple(files))
+
+
+def record_of(
+    models: Sequence[Model], games: pd.DataFrame, methods: Iterable[str], versions: Mapping[str, str], **settings: Any
+) -> dict[str, Any]:
+    return {
+        "versions": dict(versions),
+        "games_digest": games_digest(games),
+        "priors": {model.name: {name: str(prior) for name, prior in model.priors.items()} for model in models},
+        "methods": list(methods),
+        **{name: value for name, value in settings.items() if value is not None},
+    }
+
+
+def model_file(model: Model) -> Path:
+    return Path(model.log_weights.__code__.co_filename).absolute()
