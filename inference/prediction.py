@@ -13,7 +13,7 @@ from halfpoint.inference.compiler.store import compiled_for
 from halfpoint.inference.prior import widened
 from halfpoint.inference.routes import PYTENSOR, announce_slow
 from halfpoint.models.declaration import Model
-from halfpoint.models.design import Design, in_order
+from halfpoint.models.design import Design, axis_of, counts_on
 from halfpoint.models.registry import in_zoo
 
 type Draws = Mapping[str, np.ndarray]  # each parameter, as an array (draw, ...)
@@ -21,6 +21,7 @@ type Draws = Mapping[str, np.ndarray]  # each parameter, as an array (draw, ...)
 _BLOCK = 65_536  # games times draws in one call
 _DRAWS_AT_ONCE = 512
 _JUDGED = 3  # draws
+_IN_EVERY_SUPPORT = 0.37
 
 
 def log_chances(
@@ -35,7 +36,7 @@ def log_chances(
     if len(games) and not in_zoo(model):
         if why := judge.on_predicted_games(model, program, programs.as_written, columns, len(games), _few(values)):
             program = programs.instead(why)
-        _check_new_labels(model, programs.as_written, design, wider, games, _few(values))
+        _check_new_labels(model, programs.as_written, design, wider, columns, len(games), _few(values))
     if not program.log_chances.is_source:
         announce_slow(model, PYTENSOR, program.declined)
 
@@ -67,29 +68,38 @@ def log_priors(model: Model, design: Design, draws: Draws) -> dict[str, np.ndarr
 
 
 def _check_new_labels(
-    model: Model, program: Program, fitted: Design, wider: Design, games: pd.DataFrame, values: Sequence[np.ndarray]
+    model: Model,
+    program: Program,
+    fitted: Design,
+    wider: Design,
+    columns: Mapping[str, np.ndarray],
+    games: int,
+    values: Sequence[np.ndarray],
 ) -> None:
-    """A new label goes at the end of its axis. That is wrong if it belongs earlier, and the model reads the order."""
+    """New labels lengthen an axis, which must change no game's chances. So one more is slipped in, to see."""
     for axis, labels in wider.labels.items():
-        known, ordered = fitted.labels[axis], in_order(labels)
-        if axis == "player" or labels in (known, ordered) or known != in_order(known):
+        known = fitted.labels[axis]
+        if labels == known:
             continue
-        places = [labels.index(label) for label in ordered]
-        moved = [
-            value[
-                np.ix_(*(places if dim == axis else range(n) for dim, n in zip(prior.dims, value.shape, strict=False)))
-            ]
-            for prior, value in zip(model.priors.values(), values, strict=True)
-        ]
-        resorted = Design({**wider.labels, axis: ordered}, wider.typical_rating)
-        appended, inserted = (
-            judge.evaluate_chances(program.log_chances, design.arrays(model, program.needs, games), len(games), each)
-            for design, each in ((wider, values), (resorted, moved))
-        )
-        if not np.allclose(appended, inserted, equal_nan=True):
+        # Numbers that carry on a count have their right places. Any other label's place is an accident.
+        at = len(labels) if axis != "player" and counts_on(labels) and counts_on(known) else len(known)
+        shifted = {name: column + (column >= at) * (axis_of(model, name) == axis) for name, column in columns.items()}
+        longer = []
+        for prior, value in zip(model.priors.values(), values, strict=True):
+            for dimension in (number for number, name in enumerate(prior.dims) if name == axis):
+                value = np.insert(value, at, _IN_EVERY_SUPPORT, dimension)
+            longer.append(value)
+        before = judge.evaluate_chances(program.log_chances, columns, games, values)
+        try:
+            same = np.allclose(
+                before, judge.evaluate_chances(program.log_chances, shifted, games, longer), equal_nan=True
+            )
+        except (AssertionError, IndexError, ValueError):
+            same = False
+        if not same:
             raise InputError(
-                f"{model.name} reads the order of its axis '{axis}', so the fit has no place for "
-                f"{listing(labels[len(known) :])} among {listing(known)}. Fit games that include them."
+                f"{model.name} reads its axis '{axis}' as a whole, by its order or by a sum over it, so the fit has "
+                f"no place for {listing(labels[len(known) :])}. Fit games that include them."
             )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from halfpoint.data.digests import games_digest
@@ -32,9 +33,16 @@ def record_of(
         "games_digest": games_digest(games),
         "priors": {model.name: {name: str(prior) for name, prior in model.priors.items()} for model in models},
         "methods": list(methods),
-        **{name: value for name, value in settings.items() if value is not None},
+        **{name: _plain(value) for name, value in settings.items() if value is not None},
     }
 
 
 def model_file(model: Model) -> Path:
     return Path(model.log_weights.__code__.co_filename).absolute()
+
+
+def _plain(setting: Any) -> Any:
+    """JSON can't hold NumPy's integers, which callers may pass."""
+    if isinstance(setting, list):
+        return list(map(_plain, setting))
+    return setting.item() if isinstance(setting, np.generic) else setting

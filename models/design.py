@@ -13,6 +13,7 @@ from halfpoint.data.results import BLACK, DRAW
 from halfpoint.models.declaration import AXES, Model
 
 RATING_OF_AN_UNRATED_FIELD = 2200.0
+MOST_SKIPPED = 1000
 
 # Columns that a model may read although no file holds them, and those that each comes from.
 DERIVED: Mapping[str, tuple[str, ...]] = {
@@ -44,7 +45,9 @@ class Design:
 
     def including(self, games: pd.DataFrame, players: bool = False) -> "Design":
         """With the categories of these games, and if asked their players, added at the end of each axis."""
-        return self._with_labels(self._labels_in(games, players))
+        seen = self._labels_in(games, players)
+        skipped = {axis: _skipped(self.labels[axis], new) for axis, new in seen.items() if axis != "player"}
+        return self._with_labels(seen, skipped)
 
     def _labels_in(self, games: pd.DataFrame, players: bool = False, missing: bool = True) -> dict[str, set[str]]:
         seen = {}
@@ -89,6 +92,21 @@ def in_order(labels: Iterable[str]) -> tuple[str, ...]:
         return float(label) if is_number else np.inf, [re.sub(r"\d+", lambda run: run[0].zfill(20), label), label]
 
     return tuple(sorted(labels, key=key))
+
+
+def counts_on(labels: Sequence[str]) -> bool:
+    """Whether these are whole numbers with none missing between them, as rounds are."""
+    numbers = [int(label) for label in labels if re.fullmatch(r"[0-9]{1,9}", label)]
+    return 0 < len(numbers) == len(labels) and max(numbers) - min(numbers) < len(numbers)
+
+
+def _skipped(known: Sequence[str], seen: set[str]) -> set[str]:
+    """The numbers between a count's end and a later one, which so has the same place among any other games."""
+    later = [int(label) for label in seen if counts_on([label])]
+    if not (later and counts_on(known)):
+        return set()
+    last = max(map(int, known))
+    return set(map(str, range(last + 1, max(later)))) if max(later) - last <= MOST_SKIPPED else set()
 
 
 def made_up(model: Model, needs: Iterable[str]) -> tuple[Design, dict[str, np.ndarray], np.ndarray]:

@@ -164,7 +164,13 @@ def compare(
             rows.append(row | _by_outcome(held[cell], terms, outcome, cell[0] == "chance") | extras.get(cell, {}))
     about = {"event": event.name, "draws": draws, "seed": seed}
     findings = [_finding(*cell, by_size) for cell, by_size in gains.items()]
-    provenance = provenance_of(chosen, [event], methods, draws=draws, seed=seed)
+    held_out = {
+        "splits": splits,
+        "test_share": test_share,
+        "forward": forward,
+        "train_size": sizes if sizes[0] else None,
+    }
+    provenance = provenance_of(chosen, [event], methods, draws=draws, seed=seed, **({"loo": True} if loo else held_out))
     return Comparison(len(played), how, pd.DataFrame(rows), about, tuple(findings), tuple(notices), provenance)
 
 

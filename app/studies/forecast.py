@@ -16,7 +16,7 @@ from halfpoint.inference.compiler.store import columns_needed
 from halfpoint.inference.fit import Fit
 from halfpoint.inference.record import provenance_of
 from halfpoint.models import Model
-from halfpoint.models.design import played_games
+from halfpoint.models.design import played_games, sources_of
 from halfpoint.models.registry import find
 from halfpoint.studies.choices import several
 from halfpoint.studies.what_if import LEAST_SHARE, updated
@@ -56,6 +56,8 @@ def forecast(
         fit = runner.warn(runner.run(find(fit), event, seed=seed, cached=True))
     mismatches = _mismatches(event, fit)
     result, about, notices = simulate(event, fit, sims, seed), fit.about, [*_unrated(event, fit), *mismatches]
+    if result._rounds_unpaired:
+        notices += _held_fixed(event, fit.model)
     if assume:
         after, how = updated(fit, event, imagined, may_refit=not mismatches)
         before, result = result.table["p_win"], simulate(imagined, after, sims, seed)
@@ -98,6 +100,19 @@ def _unrated(event: Event, fit: Fit) -> list[str]:
         return []
     who = "Nobody has a rating" if len(unrated) == len(event.players) else f"No rating for {listing(unrated, 6)}"
     return [f"{who}, so strength is learnt from the results, starting from the middle of the field."]
+
+
+def _held_fixed(event: Event, model: Model) -> list[str]:
+    """A game that is paired in a simulation has its players' own columns, and for the rest those of a real game."""
+    games = event.games
+    shared = [name for name in sources_of(columns_needed(model)) if name.partition("_")[0] not in ("white", "black")]
+    changing = [name for name in shared if name == "round" or (name in games and games[name].nunique() > 1)]
+    if not changing:
+        return []
+    return [
+        f"{model.name} reads {listing(changing)}, which the rounds not yet paired keep as in the next listed game, "
+        "or else the last. If that matters to the model, these odds are off."
+    ]
 
 
 def _mismatches(event: Event, fit: Fit) -> list[str]:

@@ -157,7 +157,8 @@ def sensitivity(
         **settings,
     }
     varied = {name: list(map(str, priors)) for name, priors in patterns.items()} or None
-    provenance = provenance_of(chosen, [event], methods, vary=varied, **settings)
+    grid = {"vary": varied, "power_scale": power_scale or None, "after_round": None if None in events else list(events)}
+    provenance = provenance_of(chosen, [event], methods, **settings, **grid)
     summary = pd.DataFrame(psense) if power_scale else None
     return Sensitivity(table, about, (*moved, *findings), tuple(notices), provenance, summary)
 

@@ -6,7 +6,7 @@ from halfpoint.data.errors import InputError
 from halfpoint.inference.density import Density
 from halfpoint.inference.diagnostics import MOST_PARETO_K, smoothed_weights
 from halfpoint.inference.methods.map import FAILED
-from halfpoint.inference.methods.mode import find_mode
+from halfpoint.inference.methods.mode import check_gradient, find_mode
 from halfpoint.inference.methods.sample import CHAINS, Sample
 
 MOST_PARAMETERS = 4000
@@ -18,6 +18,8 @@ def laplace(density: Density, draws: int, rng: np.random.Generator) -> Sample:
             f"Laplace takes up to {MOST_PARAMETERS:,} parameters, not {density.size:,}. Use --method nuts."
         )
     mode = find_mode(density)
+    if not mode.converged:
+        check_gradient(density)
     standard = rng.normal(size=(CHAINS * draws, density.size))
     points = mode.point + standard @ mode.root.T
 

@@ -5,7 +5,7 @@ import numpy as np
 from halfpoint.data.errors import InputError
 from halfpoint.inference.compiler.program import free_scales
 from halfpoint.inference.density import Density
-from halfpoint.inference.methods.mode import find_mode
+from halfpoint.inference.methods.mode import check_gradient, find_mode
 from halfpoint.inference.methods.sample import Sample
 from halfpoint.models.declaration import AXES
 from halfpoint.models.priors import FAMILIES
@@ -25,6 +25,8 @@ def optimise(density: Density, draws: int, rng: np.random.Generator) -> Sample:
     if nested := free_scales(density.model):
         raise InputError(f"The scale of '{nested[0]}' is free. {NO_JOINT_MODE}")
     mode = find_mode(density)
+    if not mode.converged:
+        check_gradient(density)
     warnings = [] if mode.converged else [FAILED]
     has_groups = any(set(prior.dims) - set(AXES) and prior.family != "Fixed" for prior in priors.values())
     scales = [name for name, prior in priors.items() if FAMILIES[prior.family].support == "positive" and not prior.dims]

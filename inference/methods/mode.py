@@ -49,6 +49,17 @@ def find_mode(density: Density) -> Mode:
         )
 
 
+def check_gradient(density: Density) -> None:
+    """Where no peak was found, see whether that is because there is no slope to follow."""
+    centre, width = density.guess
+    points = centre[:, None] + width[:, None] * np.random.default_rng(0).normal(0, 0.1, (density.size, 8))
+    if not np.isfinite(density.gradient(points)).all(axis=0).any():
+        raise InputError(
+            f"The gradient of {density.model.name} is not a number on these games. Look for a square root, a power "
+            "or a log of what can be zero, even in a branch that is not taken; or use --method metropolis."
+        )
+
+
 def _newton(
     density: Density, point: np.ndarray, width: np.ndarray, known: tuple[np.ndarray, np.ndarray] | None = None
 ) -> Mode:

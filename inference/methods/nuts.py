@@ -13,7 +13,7 @@ from halfpoint.inference.compiler.program import free_scales
 from halfpoint.inference.compiler.unroll import Declined
 from halfpoint.inference.density import Density
 from halfpoint.inference.methods import nutpie_core
-from halfpoint.inference.methods.mode import NEWTON_SIZE, find_mode
+from halfpoint.inference.methods.mode import NEWTON_SIZE, check_gradient, find_mode
 from halfpoint.inference.methods.sample import CHAINS, Sample
 
 TUNE_WHEN_ROUND, TUNE = 150, 500
@@ -23,6 +23,8 @@ LONG_LOOP = 12_000  # games
 def nuts(density: Density, draws: int, rng: np.random.Generator) -> Sample:
     # With a free scale the joint mode lies far from the posterior's bulk, so it is no place to start.
     mode = None if free_scales(density.model) else find_mode(density)
+    if not (mode and mode.converged):
+        check_gradient(density)
     centre = mode.point if mode and mode.converged else density.guess[0]
     small, tune = density.size <= NEWTON_SIZE, TUNE
     root = np.minimum(density.guess[1], 1) / 2  # a vector stands for a diagonal matrix

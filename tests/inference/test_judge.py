@@ -229,3 +229,35 @@ def test_a_new_category_is_not_put_out_of_order(candidates):
     assert hp.fit(unordered, hp.load(gapped, event="*"), method="map").predict(missing)["p_draw"][0] == pytest.approx(
         1 / 3
     )
+
+
+def test_a_later_round_has_one_price_whatever_is_predicted_with_it(candidates):
+    games = candidates.games
+    fit = hp.fit(WALK, games[games["round"] <= 4], method="laplace", draws=10)
+    assert fit.predict(games.tail(1))["p_draw"].item() == pytest.approx(fit.predict(games)["p_draw"].iloc[-1])
+
+
+@pytest.mark.parametrize("whole", [hp.math.special.softmax, lambda d, axis: hp.math.cumsum(d[::-1])[::-1]])
+@pytest.mark.parametrize("halls", [["x", "y", "z"], [1, 2, 3]])
+def test_a_new_category_may_not_change_the_others(round_9, whole, halls):
+    model = draw_weight(lambda games, d: whole(d, axis=0)[games.hall], hp.Normal(0, 1, dims="hall"))
+    fit = hp.fit(model, round_9.games.assign(hall=halls[:2] * 28), method="map")
+    with pytest.raises(hp.InputError, match=f"no place for {halls[2]}"):
+        fit.predict(pd.DataFrame({"hall": halls}))
+
+
+def test_a_column_that_unpaired_rounds_cannot_have_gets_a_notice(candidates):
+    def notices(model, **shape):
+        event = hp.load(candidates.games.head(16), **shape)
+        return " ".join(hp.forecast(event, hp.fit(model, event, method="map"), sims=16).notices)
+
+    by_round = draw_weight(lambda games, d: d * games.round + games.white_rating / 3000)
+    assert "mine reads round," in notices(by_round, format="swiss", rounds=7)
+    assert "reads" not in notices(by_round, format="double-round-robin") + notices("davidson", format="swiss", rounds=7)
+
+
+@pytest.mark.parametrize("method", ["nuts", "map", "laplace"])
+def test_a_gradient_that_is_no_number_is_explained(candidates, method):
+    root = draw_weight(lambda games, d: hp.math.sqrt(hp.math.maximum(games.rating_dif, 0) * d), hp.HalfNormal(0.01))
+    with pytest.raises(hp.InputError, match=r"gradient .* is not a number"):
+        hp.fit(root, candidates, method=method)
