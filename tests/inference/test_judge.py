@@ -117,7 +117,7 @@ def test_an_outcome_that_cannot_happen_is_priced_as_pymc_prices_it():
 @pytest.mark.parametrize(
     "weight",
     [
-        lambda games, d: hp.math.log(hp.math.sigmoid(d * games.rating_dif + 1) - hp.math.sigmoid(d * games.rating_dif)),
+        lambda games, d: hp.math.log(hp.math.sigmoid(2 * d * games.round + 1) - hp.math.sigmoid(2 * d * games.round)),
         lambda games, d: -hp.math.log(1 + hp.math.exp(d * games.rating_dif)),
         lambda games, d: d * (games.round / 14) ** 3 + (d * games.round) ** 3 / 1000,
     ],
