@@ -11,7 +11,7 @@ from typing import Any
 
 # Each name is imported on first use, so that a command loads only what it needs.
 _HOMES = {
-    "data.errors": ["InputError"],
+    "system.errors": ["InputError"],
     "data.event": ["Event"],
     "data.load": ["load"],
     "inference.diagnostics": ["FitWarning"],

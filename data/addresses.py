@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 import pandas as pd
 
 from halfpoint.data import download
-from halfpoint.data.errors import InputError
 from halfpoint.data.reading.sources import read_path
+from halfpoint.system.errors import InputError
 
 _ID = re.compile(r"[A-Za-z0-9]{8}")
 _LICHESS_HOST = r"(?:www\.)?lichess\.org/"

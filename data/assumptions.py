@@ -7,8 +7,8 @@ import pandas as pd
 
 from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.cleaning.statuses import describe
-from halfpoint.data.errors import InputError
 from halfpoint.data.results import OUTCOMES
+from halfpoint.system.errors import InputError
 
 _SENTENCE = re.compile(
     r"(?i)\s*(?P<first>.+?)\s+(?:(?P<wins>beats?|defeats?|wins against)|(?P<draws>draws?(?: with| against)?)|loses? to)"

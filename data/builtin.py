@@ -7,14 +7,14 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from halfpoint.data import cache
 from halfpoint.data.download import download
-from halfpoint.data.errors import InputError, listing
-from halfpoint.data.files import cache_folder, replacing
-from halfpoint.data.progress import announce
 from halfpoint.data.reading.columns import from_dataframe
 from halfpoint.data.reading.sources import read_path
 from halfpoint.data.simulated import simulated_lichess
+from halfpoint.system import cache
+from halfpoint.system.errors import InputError, listing
+from halfpoint.system.files import cache_folder, replacing
+from halfpoint.system.progress import announce
 
 LICHESS_URL = "https://raw.githubusercontent.com/rfordatascience/tidytuesday/main/data/2024/2024-10-01/chess.csv"
 LICHESS_ROWS = 20_058

@@ -8,9 +8,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from halfpoint.data import limits
-from halfpoint.data.errors import InputError
-from halfpoint.data.progress import announce
 from halfpoint.data.reading.streams import reading
+from halfpoint.system.errors import InputError
+from halfpoint.system.progress import announce
 
 LICHESS = "https://lichess.org"
 WAIT_AFTER_429 = 60  # seconds, as Lichess asks

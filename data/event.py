@@ -11,10 +11,8 @@ import pandas as pd
 
 from halfpoint.data import limits
 from halfpoint.data.assumptions import with_assumed
-from halfpoint.data.cache import digest
 from halfpoint.data.cleaning.names import probable_doubles
 from halfpoint.data.cleaning.statuses import report_unfitted
-from halfpoint.data.errors import InputError, whole_number
 from halfpoint.data.results import PENDING
 from halfpoint.data.rules import Rules
 from halfpoint.data.scheduling.bracket import with_games_due
@@ -24,6 +22,8 @@ from halfpoint.data.scheduling.seeding import Seeding
 from halfpoint.data.scheduling.swiss import with_absences
 from halfpoint.data.scheduling.withdrawals import Withdrawals, forfeited
 from halfpoint.data.shape import SCORING, Shape
+from halfpoint.system.cache import digest
+from halfpoint.system.errors import InputError, whole_number
 
 FIRST_COLUMNS = [
     "round",

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from halfpoint.data import limits
-from halfpoint.data.errors import InputError
 from halfpoint.data.reading.columns import tidy_name
 from halfpoint.data.rules import find_rules
 from halfpoint.data.settings_file import NUMBER, checked, read_toml
+from halfpoint.system.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """How much input is accepted. docs/data.md states the same figures."""
 
-from halfpoint.data.errors import InputError
+from halfpoint.system.errors import InputError
 
 MOST_GAMES = 10_000_000
 MOST_PLAYERS = 5_000  # in an event; a plain collection of games may have any number

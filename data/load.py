@@ -22,10 +22,8 @@ from halfpoint.data.cleaning.stages import as_stages, is_knockout, numbered_game
 from halfpoint.data.cleaning.statuses import only_games, with_status
 from halfpoint.data.cleaning.teams import is_team_event
 from halfpoint.data.download import shown
-from halfpoint.data.errors import InputError, listing
 from halfpoint.data.event import Event
 from halfpoint.data.event_file import EventFile, read_event_file
-from halfpoint.data.provenance import is_own_table
 from halfpoint.data.reading.columns import from_dataframe, place, typed
 from halfpoint.data.reading.headers import REQUIRED, missing_columns
 from halfpoint.data.reading.sources import files_in, read_path, together
@@ -35,6 +33,8 @@ from halfpoint.data.scheduling.mini_matches import mini_matches
 from halfpoint.data.scheduling.seeding import Seeding
 from halfpoint.data.scheduling.withdrawals import Withdrawals
 from halfpoint.data.shape import Shape, settle
+from halfpoint.system.errors import InputError, listing
+from halfpoint.system.provenance import is_own_table
 
 type Source = str | os.PathLike[str] | pd.DataFrame
 

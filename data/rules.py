@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from halfpoint.data import limits
-from halfpoint.data.errors import InputError, unknown, whole_number
 from halfpoint.data.settings_file import NUMBER, checked, read_toml
 from halfpoint.data.shape import Shape
+from halfpoint.system.errors import InputError, unknown, whole_number
 
 PRESETS = Path(__file__).with_name("presets")
 BY_RATING = ("average-rating", "average-rating-cut-1")

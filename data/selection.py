@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from halfpoint.data.errors import InputError, listing, unknown
 from halfpoint.data.reading.headers import standard_name
 from halfpoint.data.results import parse_result
+from halfpoint.system.errors import InputError, listing, unknown
 
 
 def keep(games: pd.DataFrame, wanted: Mapping[str, Any]) -> pd.DataFrame:

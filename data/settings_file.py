@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from halfpoint.data.errors import InputError, unknown
 from halfpoint.data.reading.streams import members, reading, texts
+from halfpoint.system.errors import InputError, unknown
 
 FORMAT = 1
 NUMBER = (int, float)

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data import limits
-from halfpoint.data.errors import InputError, plural, unknown, whole_number
 from halfpoint.data.results import HALVES
+from halfpoint.system.errors import InputError, plural, unknown, whole_number
 
 FORMATS = ("round-robin", "double-round-robin", "match", "swiss", "knockout")
 SCORING = ("played", "unplayed", "pending")  # the statuses of the games that make up the event itself

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.errors import InputError, unknown
 from halfpoint.inference.compiler.program import free_parameters
 from halfpoint.inference.prior import prior_draws
 from halfpoint.models.design import outcomes
+from halfpoint.system.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from halfpoint.inference.fit import Fit

@@ -11,18 +11,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.canvas import Axes, literal
-from halfpoint.data.errors import InputError
 from halfpoint.data.event import Event
-from halfpoint.data.provenance import Provenance
 from halfpoint.data.reading.columns import as_pairings
-from halfpoint.data.shown import Shown
-from halfpoint.inference import curves, plots, prediction
+from halfpoint.display.plots import fits as plots
+from halfpoint.display.plots.canvas import Axes, literal
+from halfpoint.display.result import Shown
+from halfpoint.inference import curves, prediction
 from halfpoint.inference.compiler import program as compiled
 from halfpoint.inference.convergence import ess_and_rhat
 from halfpoint.inference.record import model_file, record_of
 from halfpoint.models.declaration import Model
 from halfpoint.models.design import Design, outcomes
+from halfpoint.system.errors import InputError
+from halfpoint.system.provenance import Provenance
 
 if TYPE_CHECKING:
     from xarray import DataTree

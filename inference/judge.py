@@ -8,11 +8,11 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from halfpoint.data.errors import InputError
 from halfpoint.inference.compiler.program import Program, Routine
 from halfpoint.inference.density import Density
 from halfpoint.models.declaration import Model
 from halfpoint.models.design import made_up
+from halfpoint.system.errors import InputError
 
 type Columns = Mapping[str, np.ndarray]
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.errors import InputError, listing
 from halfpoint.inference import judge
 from halfpoint.inference.compiler import program as compiled
 from halfpoint.inference.compiler.program import Program
@@ -15,6 +14,7 @@ from halfpoint.inference.routes import PYTENSOR, announce_slow
 from halfpoint.models.declaration import Model
 from halfpoint.models.design import Design, axis_of, counts_on
 from halfpoint.models.registry import in_zoo
+from halfpoint.system.errors import InputError, listing
 
 type Draws = Mapping[str, np.ndarray]  # each parameter, as an array (draw, ...)
 

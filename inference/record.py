@@ -9,11 +9,11 @@ import pandas as pd
 
 from halfpoint.data.digests import games_digest
 from halfpoint.data.event import Event
-from halfpoint.data.provenance import Provenance
-from halfpoint.data.versions import versions
 from halfpoint.inference.compiler.store import columns_needed
 from halfpoint.models.declaration import Model
 from halfpoint.models.design import as_fitted, played_games
+from halfpoint.system.provenance import Provenance
+from halfpoint.system.versions import versions
 
 
 def provenance_of(

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from halfpoint.data import cache
+from halfpoint.system import cache
 
 type Arrays = Mapping[str, np.ndarray]
 

@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from halfpoint.data.progress import announce
 from halfpoint.models.declaration import Model
+from halfpoint.system.progress import announce
 
 NATIVE, NUMPY, PYTENSOR = "native", "numpy", "pytensor"
 _INSTEAD = {NUMPY: "NumPy instead of machine code", PYTENSOR: "PyTensor's own compiler"}

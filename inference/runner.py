@@ -7,10 +7,7 @@ from math import prod
 
 import numpy as np
 
-from halfpoint.data.cache import digest
-from halfpoint.data.errors import InputError, unknown, whole_number
 from halfpoint.data.event import Event
-from halfpoint.data.versions import versions
 from halfpoint.inference import judge, routes
 from halfpoint.inference.compiler.program import parameters
 from halfpoint.inference.compiler.store import Compiled, compiled_for, fingerprint
@@ -27,6 +24,9 @@ from halfpoint.inference.remembered import recall, remember
 from halfpoint.models.declaration import Model
 from halfpoint.models.design import Design, as_fitted, outcomes, played_games
 from halfpoint.models.registry import in_zoo
+from halfpoint.system.cache import digest
+from halfpoint.system.errors import InputError, unknown, whole_number
+from halfpoint.system.versions import versions
 
 DRAWS = 1000
 SEED = 1886

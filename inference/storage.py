@@ -12,8 +12,6 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from halfpoint.data.errors import InputError
-from halfpoint.data.files import refuse_to_replace, replacing
 from halfpoint.data.results import OUTCOMES
 from halfpoint.inference.compiler.program import parameters
 from halfpoint.inference.fit import Fit
@@ -21,6 +19,8 @@ from halfpoint.models.declaration import Model, distinct_axes, with_repeats
 from halfpoint.models.design import Design, outcomes
 from halfpoint.models.priors import parse
 from halfpoint.models.registry import built_in, find
+from halfpoint.system.errors import InputError
+from halfpoint.system.files import refuse_to_replace, replacing
 
 FORMAT = 1
 _SAMPLE = ("chain", "draw")

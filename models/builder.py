@@ -9,12 +9,12 @@ import pytensor.tensor as pt
 from pytensor.graph.basic import Constant
 from pytensor.graph.traversal import toposort
 
-from halfpoint.data.errors import InputError
 from halfpoint.data.event import Event
 from halfpoint.models.declaration import AXES, Model, distinct_axes, with_repeats
 from halfpoint.models.design import Design, axis_of, made_up, outcomes, played_games
 from halfpoint.models.priors import Prior
 from halfpoint.models.registry import blame
+from halfpoint.system.errors import InputError
 
 
 class _Games:

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from halfpoint.data.errors import InputError, listing, unknown
 from halfpoint.models.priors import Prior, parse
+from halfpoint.system.errors import InputError, listing, unknown
 
 type Games = Any  # `games.NAME` is a column, as a symbolic vector with an entry for each game
 type Tensor = Any  # a symbolic array, with NumPy's operators and indexing

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.errors import InputError, listing, plural
 from halfpoint.data.event import Event
 from halfpoint.data.results import BLACK, DRAW
 from halfpoint.models.declaration import AXES, Model
+from halfpoint.system.errors import InputError, listing, plural
 
 RATING_OF_AN_UNRATED_FIELD = 2200.0
 MOST_SKIPPED = 1000

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from halfpoint.data.errors import InputError, listing, unknown
+from halfpoint.system.errors import InputError, listing, unknown
 
 type Value = float | tuple[float, ...] | Prior
 

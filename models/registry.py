@@ -9,9 +9,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from halfpoint.data.errors import InputError, listing, unknown
 from halfpoint.models import zoo
 from halfpoint.models.declaration import Model
+from halfpoint.system.errors import InputError, listing, unknown
 
 
 @cache

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
-from halfpoint.data.cache import enabled
-from halfpoint.data.files import cache_folder
+from halfpoint.system.cache import enabled
+from halfpoint.system.files import cache_folder
 
 WORTHWHILE = 10**8  # numbers in a whole run; under that NumPy is done before the kernels have loaded
 MOST_PLAYERS, MOST_POINTS = 16, 600  # so that a place and a tie-break fit in one 32-bit number

@@ -6,10 +6,10 @@ from itertools import islice
 from statistics import NormalDist
 from typing import Any
 
-from halfpoint.data.errors import InputError, whole_number
-from halfpoint.data.provenance import Provenance
-from halfpoint.data.shown import Shown
-from halfpoint.data.versions import own_versions
+from halfpoint.display.result import Shown
+from halfpoint.system.errors import InputError, whole_number
+from halfpoint.system.provenance import Provenance
+from halfpoint.system.versions import own_versions
 
 LONGEST = 1_000_000
 _ROUNDING = 1e-12
@@ -46,7 +46,7 @@ class Match(Shown):
         """The chances of winning, tying and losing a match, against its length."""
         import numpy as np
 
-        from halfpoint.tournament import plots
+        from halfpoint.display.plots import forecasts as plots
 
         longest = min(max(4 * self.games, *(games or 0 for games in self.games_needed.values()), 20), LONGEST)
         wins, ties = np.array(list(islice(by_length(self.win, self.loss), longest))).T

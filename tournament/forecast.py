@@ -6,15 +6,15 @@ from typing import Any
 
 import pandas as pd
 
-from halfpoint.data.canvas import Axes
 from halfpoint.data.cleaning.spelling import find_player
-from halfpoint.data.errors import InputError, plural
 from halfpoint.data.event import Event
-from halfpoint.data.plain import records
-from halfpoint.data.provenance import Provenance
 from halfpoint.data.scheduling.swiss import last_paired
-from halfpoint.data.shown import Shown
-from halfpoint.tournament import plots
+from halfpoint.display.json_values import records
+from halfpoint.display.plots import forecasts as plots
+from halfpoint.display.plots.canvas import Axes
+from halfpoint.display.result import Shown
+from halfpoint.system.errors import InputError, plural
+from halfpoint.system.provenance import Provenance
 from halfpoint.tournament.odds import Odds, by_colour
 from halfpoint.tournament.stakes import GAME, rooting
 from halfpoint.tournament.standings import contenders

@@ -6,8 +6,8 @@ from dataclasses import fields
 
 import numpy as np
 
-from halfpoint.data.errors import InputError
 from halfpoint.data.event import Event
+from halfpoint.system.errors import InputError
 from halfpoint.tournament.formats.plan import BATCHES, Finish
 from halfpoint.tournament.odds import MOST_HELD, Odds, thinned
 from halfpoint.tournament.pending import as_thresholds, chances_of, endings

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data import limits
-from halfpoint.data.errors import InputError, whole_number
 from halfpoint.data.event import Event
-from halfpoint.data.progress import progress
-from halfpoint.data.threads import threads
+from halfpoint.system.errors import InputError, whole_number
+from halfpoint.system.progress import progress
+from halfpoint.system.threads import threads
 from halfpoint.tournament import engine
 from halfpoint.tournament.forecast import Forecast
 from halfpoint.tournament.formats.knockout import KNOCKOUT

@@ -10,17 +10,17 @@ import pandas as pd
 
 from halfpoint.data import limits
 from halfpoint.data.digests import games_digest
-from halfpoint.data.errors import InputError, listing, plural
 from halfpoint.data.event import Event
-from halfpoint.data.plain import records
 from halfpoint.data.playoff import judge, playoff_games, total_notice
-from halfpoint.data.provenance import Provenance
 from halfpoint.data.results import HALVES, PENDING
 from halfpoint.data.rules import BY_RATING
 from halfpoint.data.scheduling.swiss import check_rounds
 from halfpoint.data.shape import SCORING
-from halfpoint.data.shown import Shown
-from halfpoint.data.versions import own_versions
+from halfpoint.display.json_values import records
+from halfpoint.display.result import Shown
+from halfpoint.system.errors import InputError, listing, plural
+from halfpoint.system.provenance import Provenance
+from halfpoint.system.versions import own_versions
 from halfpoint.tournament.cards import deal, ledger, totals
 from halfpoint.tournament.places import among_level, by_points
 from halfpoint.tournament.playoff import can_still_win

@@ -8,7 +8,7 @@ from halfpoint.cli import options
 from halfpoint.cli.options import OUTPUT, SIMULATING, Fitting, Source, given, option
 from halfpoint.cli.output import Output, say
 from halfpoint.cli.watch import interval_for, watch
-from halfpoint.data.errors import InputError, listing
+from halfpoint.system.errors import InputError, listing
 
 if TYPE_CHECKING:
     from halfpoint.data.event import Event
@@ -32,7 +32,7 @@ def forecast(
 ) -> None:
     """Forecast how an event will end."""
     from halfpoint.data.cleaning.spelling import find_player
-    from halfpoint.data.plain import records
+    from halfpoint.display.json_values import records
     from halfpoint.studies import forecast as study
     from halfpoint.studies.choices import models_with
     from halfpoint.studies.fit import fit

@@ -13,7 +13,7 @@ import typer
 from halfpoint.cli import commands, forecast, studies
 from halfpoint.cli.options import with_groups
 from halfpoint.cli.output import say
-from halfpoint.data.errors import InputError
+from halfpoint.system.errors import InputError
 
 _NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT, errno.EPIPE)
 

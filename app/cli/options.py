@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from halfpoint.data.errors import InputError
+from halfpoint.system.errors import InputError
 
 if TYPE_CHECKING:
     from halfpoint.data.event import Event

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from halfpoint.cli.options import OUTPUT, option
-from halfpoint.data.errors import InputError
-from halfpoint.data.files import refuse_to_replace
-from halfpoint.report.document import harmless
+from halfpoint.display.document import harmless
 from halfpoint.studies.save import IMAGES, check_target, document, save
+from halfpoint.system.errors import InputError
+from halfpoint.system.files import refuse_to_replace
 
 Json = Annotated[bool, option("--json", None, OUTPUT, "Print one JSON object and nothing else.")]
 
@@ -23,7 +23,7 @@ def say(kind: str, messages: Iterable[str]) -> None:
 
 
 def print_blocks(blocks: Any) -> None:
-    from halfpoint.report.terminal import as_text
+    from halfpoint.display.terminal import as_text
 
     print(as_text(blocks, bold=bool(sys.stdout and sys.stdout.isatty())), flush=True)
 

@@ -8,7 +8,7 @@ import typer
 from halfpoint.cli import options
 from halfpoint.cli.options import FITTING, GAMES, Fitting, Source, Workers, assignments, given, option, whole_numbers
 from halfpoint.cli.output import Output, say
-from halfpoint.data.errors import InputError
+from halfpoint.system.errors import InputError
 
 HELD_OUT = "Held-out games"
 ModelNames = Annotated[list[str] | None, option("--model", "NAME|FILE.py:NAME", FITTING, "Give one or more.")]

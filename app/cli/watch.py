@@ -5,7 +5,7 @@ from time import sleep
 from typing import TYPE_CHECKING, NoReturn
 
 from halfpoint.cli.output import say
-from halfpoint.data.errors import InputError
+from halfpoint.system.errors import InputError
 
 if TYPE_CHECKING:
     from halfpoint.data.event import Event

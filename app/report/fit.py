@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from halfpoint.data.errors import listing, plural
+from halfpoint.display.document import Block, Heading, Table, Verbatim, figure
 from halfpoint.inference.fit import Fit
 from halfpoint.inference.routes import slow_note
 from halfpoint.models import Model
 from halfpoint.models.design import sources_of
-from halfpoint.report.document import Block, Heading, Table, Verbatim, figure
+from halfpoint.system.errors import listing, plural
 
 MOST_ROWS = 120
 

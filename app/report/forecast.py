@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from halfpoint.data.chances import percent, title_chance
 from halfpoint.data.cleaning.spelling import find_player
-from halfpoint.data.errors import plural
-from halfpoint.report.document import Block, Heading, Table
+from halfpoint.display.chances import percent, title_chance
+from halfpoint.display.document import Block, Heading, Table
 from halfpoint.report.fit import method_note
+from halfpoint.system.errors import plural
 from halfpoint.tournament.forecast import CHANCES, Forecast
 from halfpoint.tournament.stages import stage_names
 

@@ -1,7 +1,7 @@
 """What is shown of an exact match."""
 
-from halfpoint.data.errors import plural
-from halfpoint.report.document import Block, Heading, Table
+from halfpoint.display.document import Block, Heading, Table
+from halfpoint.system.errors import plural
 from halfpoint.tournament.exact_match import Match
 
 

@@ -3,8 +3,8 @@
 from itertools import repeat
 from typing import Any
 
-from halfpoint.data.chances import title_chance
-from halfpoint.report.document import Block, Heading, Table, figure
+from halfpoint.display.chances import title_chance
+from halfpoint.display.document import Block, Heading, Table, figure
 
 SHOWN = 5
 SHOWN_QUANTITIES = 20

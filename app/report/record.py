@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from halfpoint.report.document import Block
+from halfpoint.display.document import Block
 
 
 def record_notes(record: Mapping[str, Any]) -> list[Block]:

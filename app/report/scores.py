@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from halfpoint.data.chances import percent
-from halfpoint.data.errors import plural
-from halfpoint.report.document import Block, Heading, Table
+from halfpoint.display.chances import percent
+from halfpoint.display.document import Block, Heading, Table
+from halfpoint.system.errors import plural
 
 _OUTCOMES = ("white", "draw", "black")
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from halfpoint.data.rules import Scoring
-from halfpoint.report.document import Block, Heading, Table
+from halfpoint.display.document import Block, Heading, Table
 from halfpoint.tournament.standings import Standings
 
 SHOWN_PLAYERS = 40

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.canvas import colours
-from halfpoint.data.chances import title_chance
-from halfpoint.data.errors import plural
+from halfpoint.display.chances import title_chance
+from halfpoint.display.document import Block, Heading, Table
+from halfpoint.display.page import Picture, Widget
+from halfpoint.display.plots.canvas import colours
 from halfpoint.report import forecast as sections
-from halfpoint.report.document import Block, Heading, Table
-from halfpoint.report.page import Picture, Widget
 from halfpoint.report.record import record_notes
 from halfpoint.report.standings import crosstable
+from halfpoint.system.errors import plural
 from halfpoint.tournament.conditional import titles_by_results
 from halfpoint.tournament.forecast import Forecast
 from halfpoint.tournament.simulate import format_of

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from halfpoint.data.chances import percent
-from halfpoint.data.errors import plural
-from halfpoint.report.document import Block, Heading, Table
+from halfpoint.display.chances import percent
+from halfpoint.display.document import Block, Heading, Table
 from halfpoint.report.forecast import SHOWN_PLAYERS
+from halfpoint.system.errors import plural
 
 
 def timeline_document(timeline: Any, everything: bool = False) -> list[Block]:

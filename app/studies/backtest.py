@@ -9,30 +9,30 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.cache import digest
-from halfpoint.data.canvas import Axes
-from halfpoint.data.errors import InputError, listing, plural
 from halfpoint.data.event import Event
 from halfpoint.data.event_file import read_event_file
 from halfpoint.data.load import as_event
-from halfpoint.data.plain import records
-from halfpoint.data.provenance import Provenance
 from halfpoint.data.reading.sources import files_in
 from halfpoint.data.rules import Rules
 from halfpoint.data.scheduling.swiss import lacks_byes
 from halfpoint.data.settings_file import read_toml
-from halfpoint.data.shown import Shown
+from halfpoint.display.json_values import records
+from halfpoint.display.plots import studies as plots
+from halfpoint.display.plots.canvas import Axes
+from halfpoint.display.result import Shown
 from halfpoint.inference import runner
 from halfpoint.inference.record import provenance_of
 from halfpoint.models import Fixed, Model
 from halfpoint.models.design import outcomes
 from halfpoint.models.registry import find
 from halfpoint.models.widths import centre
-from halfpoint.report import plots
 from halfpoint.studies import scores
 from halfpoint.studies.choices import Models, Priors, methods_of, models_with, read_priors, several
 from halfpoint.studies.forecast import DEFAULT_MODEL, check_forecastable
 from halfpoint.studies.tasks import Task, run_tasks
+from halfpoint.system.cache import digest
+from halfpoint.system.errors import InputError, listing, plural
+from halfpoint.system.provenance import Provenance
 from halfpoint.tournament.simulate import check_playable, format_of, run_plan
 from halfpoint.tournament.standings import standings_of
 

@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.canvas import Axes
 from halfpoint.data.event import Event
 from halfpoint.data.load import as_event
-from halfpoint.data.plain import records
-from halfpoint.data.provenance import Provenance
-from halfpoint.data.shown import Shown
+from halfpoint.display.json_values import records
+from halfpoint.display.plots import studies as plots
+from halfpoint.display.plots.canvas import Axes
+from halfpoint.display.result import Shown
 from halfpoint.inference import runner
 from halfpoint.inference.fit import Fit
 from halfpoint.models import Model
 from halfpoint.models.design import outcomes, played_games
 from halfpoint.models.registry import find
-from halfpoint.report import plots
 from halfpoint.studies.forecast import DEFAULT_MODEL, hindsight, provenance_from
+from halfpoint.system.provenance import Provenance
 from halfpoint.tournament.cards import numbered
 
 REPLAYS = 1000

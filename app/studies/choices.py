@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from halfpoint.data.errors import InputError, unknown
 from halfpoint.data.settings_file import read_toml
 from halfpoint.inference.runner import METHODS
 from halfpoint.models import Model
 from halfpoint.models.registry import find
+from halfpoint.system.errors import InputError, unknown
 
 type Models = Model | str | Sequence[Model | str]
 type Priors = Mapping[str, Any] | str | os.PathLike[str] | None

@@ -9,24 +9,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.canvas import Axes
-from halfpoint.data.errors import InputError, plural, whole_number
 from halfpoint.data.event import Event
 from halfpoint.data.load import as_event
-from halfpoint.data.plain import records
-from halfpoint.data.provenance import Provenance
-from halfpoint.data.shown import Shown
+from halfpoint.display.json_values import records
+from halfpoint.display.plots import studies as plots
+from halfpoint.display.plots.canvas import Axes
+from halfpoint.display.result import Shown
 from halfpoint.inference import runner
 from halfpoint.inference.diagnostics import MOST_PARETO_K
 from halfpoint.inference.record import provenance_of
 from halfpoint.models import Model
 from halfpoint.models.declaration import AXES
 from halfpoint.models.design import outcomes, played_games
-from halfpoint.report import plots
 from halfpoint.studies import splits as splitting
 from halfpoint.studies.choices import Models, Priors, methods_of, models_with, several
 from halfpoint.studies.forecast import DEFAULT_MODEL
 from halfpoint.studies.tasks import Task, run_tasks
+from halfpoint.system.errors import InputError, plural, whole_number
+from halfpoint.system.provenance import Provenance
 
 OUTCOMES = AXES["outcome"]
 BASE_RATE = ("base-rate", "baseline")

@@ -7,10 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from halfpoint.data.errors import InputError, listing, plural, whole_number
 from halfpoint.data.event import KNOWN_ONLY_AFTERWARDS, Event
 from halfpoint.data.load import as_event
-from halfpoint.data.provenance import Provenance
 from halfpoint.inference import runner
 from halfpoint.inference.compiler.store import columns_needed
 from halfpoint.inference.fit import Fit
@@ -20,6 +18,8 @@ from halfpoint.models.design import played_games, sources_of
 from halfpoint.models.registry import find
 from halfpoint.studies.choices import several
 from halfpoint.studies.what_if import LEAST_SHARE, updated
+from halfpoint.system.errors import InputError, listing, plural, whole_number
+from halfpoint.system.provenance import Provenance
 from halfpoint.tournament.forecast import Forecast
 from halfpoint.tournament.simulate import SIMS, check_playable, simulate
 

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.errors import InputError
 from halfpoint.data.event import Event
-from halfpoint.data.plain import records
+from halfpoint.display.json_values import records
 from halfpoint.inference import runner
 from halfpoint.inference.compiler.program import free_parameters, free_scales
 from halfpoint.inference.diagnostics import MOST_PARETO_K, smoothed_weights
 from halfpoint.models import Model
 from halfpoint.models.priors import Prior
 from halfpoint.models.widths import scaled, width
+from halfpoint.system.errors import InputError
 from halfpoint.tournament.conditional import titles_by_draw
 from halfpoint.tournament.formats.plan import BATCHES
 from halfpoint.tournament.simulate import format_of

@@ -7,11 +7,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from halfpoint.data.errors import InputError, listing, unknown
-from halfpoint.data.files import refuse_to_replace, replacing
-from halfpoint.data.provenance import RECORD_COLUMN
-from halfpoint.report.document import Block, Heading, harmless
+from halfpoint.display.document import Block, Heading, harmless
 from halfpoint.report.record import record_notes
+from halfpoint.system.errors import InputError, listing, unknown
+from halfpoint.system.files import refuse_to_replace, replacing
+from halfpoint.system.provenance import RECORD_COLUMN
 
 IMAGES = (".png", ".svg")
 _VIEWS = {
@@ -74,7 +74,7 @@ def _text(result: Any, suffix: str) -> str:
         return _for_spreadsheets(result.table, result.record)
     if suffix == ".html":
         return _page(result)
-    from halfpoint.report.markdown import as_markdown
+    from halfpoint.display.markdown import as_markdown
 
     return as_markdown(_with_notices(result))
 
@@ -93,7 +93,7 @@ def _with_notices(result: Any) -> Sequence[Block]:
 
 
 def _page(result: Any) -> str:
-    from halfpoint.report.page import Picture, as_html
+    from halfpoint.display.page import Picture, as_html
 
     if type(result).__name__ == "Forecast":
         from halfpoint.report.story import story

@@ -8,23 +8,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.canvas import Axes
-from halfpoint.data.chances import percent
-from halfpoint.data.errors import InputError, listing, plural, unknown
 from halfpoint.data.event import Event
 from halfpoint.data.load import as_event
-from halfpoint.data.plain import records
-from halfpoint.data.provenance import Provenance
-from halfpoint.data.shown import Shown
+from halfpoint.display.chances import percent
+from halfpoint.display.json_values import records
+from halfpoint.display.plots import studies as plots
+from halfpoint.display.plots.canvas import Axes
+from halfpoint.display.result import Shown
 from halfpoint.inference import runner
 from halfpoint.inference.record import provenance_of
 from halfpoint.models import Model
-from halfpoint.report import plots
 from halfpoint.studies import variations
 from halfpoint.studies.choices import Models, Priors, methods_of, models_with, several
 from halfpoint.studies.forecast import DEFAULT_MODEL, check_forecastable, hindsight
 from halfpoint.studies.power_scale import power_scaled
 from halfpoint.studies.tasks import Task, run_tasks
+from halfpoint.system.errors import InputError, listing, plural, unknown
+from halfpoint.system.provenance import Provenance
 from halfpoint.tournament.simulate import SIMS, format_of, headline
 
 CELL = ["model", "method", "after_round"]

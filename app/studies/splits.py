@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.errors import InputError
 from halfpoint.data.reading.columns import ISO_DATE
+from halfpoint.system.errors import InputError
 
 type Split = tuple[np.ndarray, np.ndarray]  # the training games, most wanted first, and the test games
 

@@ -8,13 +8,13 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
-from halfpoint.data import cache
-from halfpoint.data.errors import InputError, whole_number
 from halfpoint.data.event import Event
-from halfpoint.data.progress import announce, progress
-from halfpoint.data.versions import versions
 from halfpoint.inference.compiler.store import fingerprint
 from halfpoint.models import Model
+from halfpoint.system import cache
+from halfpoint.system.errors import InputError, whole_number
+from halfpoint.system.progress import announce, progress
+from halfpoint.system.versions import versions
 
 
 @dataclass(frozen=True)

@@ -6,21 +6,21 @@ from typing import Any
 
 import pandas as pd
 
-from halfpoint.data.canvas import Axes
-from halfpoint.data.errors import InputError
 from halfpoint.data.event import Event
 from halfpoint.data.load import as_event
-from halfpoint.data.plain import records
-from halfpoint.data.provenance import Provenance
-from halfpoint.data.shown import Shown
+from halfpoint.display.json_values import records
+from halfpoint.display.plots import studies as plots
+from halfpoint.display.plots.canvas import Axes
+from halfpoint.display.result import Shown
 from halfpoint.inference import runner
 from halfpoint.inference.fit import Fit
 from halfpoint.inference.record import provenance_of
 from halfpoint.models import Model
-from halfpoint.report import plots
 from halfpoint.studies.choices import Priors, methods_of, models_with
 from halfpoint.studies.forecast import DEFAULT_MODEL, check_forecastable
 from halfpoint.studies.tasks import Task, run_tasks
+from halfpoint.system.errors import InputError
+from halfpoint.system.provenance import Provenance
 from halfpoint.tournament.forecast import Forecast
 from halfpoint.tournament.simulate import SIMS, simulate
 from halfpoint.tournament.standings import contenders

@@ -6,11 +6,11 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from halfpoint.data.errors import InputError, unknown
 from halfpoint.models import Model
 from halfpoint.models.priors import Prior, parse
 from halfpoint.models.widths import scaled, width
 from halfpoint.studies.choices import several
+from halfpoint.system.errors import InputError, unknown
 
 FACTORS = (0.1, 0.3, 1, 3, 10)
 MOST = 100_000

@@ -4,8 +4,8 @@ import re
 
 import pandas as pd
 
-from halfpoint.data.errors import InputError, listing, plural
 from halfpoint.data.reading.columns import each_value
+from halfpoint.system.errors import InputError, listing, plural
 
 EVERY_EVENT = "*"
 EXTRA_GAMES = r"play-?\s?offs?|tie-?\s?breaks?|\btb\d*\b|armageddon|sudden.death"

@@ -5,10 +5,10 @@ import pandas as pd
 
 from halfpoint.data.cleaning.events import EXTRA_GAMES
 from halfpoint.data.cleaning.statuses import describe
-from halfpoint.data.errors import InputError
 from halfpoint.data.reading.columns import ISO_DATE
 from halfpoint.data.results import DRAW, PENDING
 from halfpoint.data.shape import SCORING, Shape, by_pair, cycle_length, half_points, playing_order
+from halfpoint.system.errors import InputError
 
 
 def mark_extra_games(games: pd.DataFrame, armageddons: bool, notices: list[str]) -> pd.DataFrame:

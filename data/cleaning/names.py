@@ -9,8 +9,8 @@ from itertools import combinations
 import pandas as pd
 
 from halfpoint.data.cleaning.spelling import Spelling, words
-from halfpoint.data.errors import InputError, listing, unknown
 from halfpoint.data.reading.columns import each_value, tidy_name
+from halfpoint.system.errors import InputError, listing, unknown
 
 SIDES = ("white", "black")
 _MOST_NAMESAKES = 50  # a word shared by more names than this, such as "Player", is no clue

@@ -3,9 +3,9 @@
 import pandas as pd
 
 from halfpoint.data.cleaning.statuses import describe, examples
-from halfpoint.data.errors import InputError, plural
 from halfpoint.data.reading.columns import place
 from halfpoint.data.shape import SCORING, by_pair
+from halfpoint.system.errors import InputError, plural
 
 
 def several_games_a_round(games: pd.DataFrame) -> bool:

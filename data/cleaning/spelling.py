@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from halfpoint.data.errors import InputError, listing, unknown
+from halfpoint.system.errors import InputError, listing, unknown
 
 _TITLES = re.compile(r"^(?:W?[GIFCN]M|Dr\.?) (?=\S+,? ?\S)")
 _PLAIN = str.maketrans(

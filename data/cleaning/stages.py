@@ -6,9 +6,9 @@ from dataclasses import replace
 import pandas as pd
 
 from halfpoint.data import limits
-from halfpoint.data.errors import InputError, plural
 from halfpoint.data.reading.columns import ISO_DATE
 from halfpoint.data.shape import Shape, by_pair, half_points, playing_order
+from halfpoint.system.errors import InputError, plural
 
 PAIR = ["_low", "_high"]
 USUAL_GAMES = 2

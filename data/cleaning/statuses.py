@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.errors import listing, plural
 from halfpoint.data.reading.columns import NAMELESS, each_value, place
 from halfpoint.data.results import BLACK, BY_HALVES, DRAW, HALVES, OUTCOMES, PENDING, WHITE
+from halfpoint.system.errors import listing, plural
 
 _BYE = ("bye", "spielfrei")
 _NOT_PLAYED = ("unplayed", "forfeit", "default", "no show", "walkover")

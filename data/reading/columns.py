@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data import limits
-from halfpoint.data.errors import InputError, listing
 from halfpoint.data.reading.headers import standard_names
 from halfpoint.data.results import BLACK, OUTCOMES, PENDING, WHITE, looks_like_date, parse_result
+from halfpoint.system.errors import InputError, listing
 
 BLANK = frozenset(("", "?", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null", "none"))
 NAMELESS = ("", "?", "-", "–", "—", "tbd")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 
-from halfpoint.data.errors import InputError
+from halfpoint.system.errors import InputError
 
 REQUIRED = ("white", "black", "result")
 

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from halfpoint.data import limits
-from halfpoint.data.errors import InputError
+from halfpoint.system.errors import InputError
 
 _TAG = re.compile(r'\s*\[\s*(\w+)\s*"((?:[^\\\n]|\\.){0,4096}?\\?)"\s*\]')
 _BETWEEN_TAGS = re.compile(r"(?:\s*(?:;[^\n]*|(?<=\n)%[^\n]*))+(?=\s*\[)")

@@ -7,13 +7,13 @@ from pathlib import Path
 import pandas as pd
 
 from halfpoint.data import limits
-from halfpoint.data.errors import InputError, plural
-from halfpoint.data.provenance import is_own_table
 from halfpoint.data.reading import streams
 from halfpoint.data.reading.headers import standard_names
 from halfpoint.data.reading.pgn import is_pgn, read_pgn
 from halfpoint.data.reading.tables import read_text_table, read_workbook
 from halfpoint.data.reading.trf import is_trf, read_trf
+from halfpoint.system.errors import InputError, plural
+from halfpoint.system.provenance import is_own_table
 
 
 def read_path(path: Path, label: str, notices: list[str]) -> list[pd.DataFrame]:

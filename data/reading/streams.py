@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from halfpoint.data import limits
-from halfpoint.data.errors import InputError
+from halfpoint.system.errors import InputError
 
 SUFFIXES = (".pgn", ".csv", ".tsv", ".xlsx", ".trf", ".trfx", ".gz", ".zip", ".zst")
 _CHUNK = 2**20

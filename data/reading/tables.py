@@ -9,8 +9,8 @@ from pathlib import Path
 import pandas as pd
 
 from halfpoint.data import limits
-from halfpoint.data.errors import InputError, listing
 from halfpoint.data.reading.headers import REQUIRED, missing_columns, standard_names
+from halfpoint.system.errors import InputError, listing
 
 _SEPARATORS = ",;\t|: "
 _HEADER_WITHIN = 50  # rows

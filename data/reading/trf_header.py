@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from itertools import takewhile
 from typing import Any
 
-from halfpoint.data.errors import InputError
 from halfpoint.data.rules import Rules, Scoring
+from halfpoint.system.errors import InputError
 
 type Header = Mapping[str, list[str]]  # the text of the lines under each code; none for a code that is absent
 

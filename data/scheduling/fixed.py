@@ -7,10 +7,10 @@ from itertools import combinations
 import pandas as pd
 
 from halfpoint.data.cleaning.statuses import examples
-from halfpoint.data.errors import InputError, plural
 from halfpoint.data.results import PENDING
 from halfpoint.data.scheduling.berger import Game, whole_schedule
 from halfpoint.data.shape import Shape, pairings
+from halfpoint.system.errors import InputError, plural
 
 type Pairing = tuple[int | None, str, str, bool]  # round, White, Black, and whether those colours are known
 

@@ -6,12 +6,12 @@ from itertools import groupby
 
 import pandas as pd
 
-from halfpoint.data.errors import InputError
 from halfpoint.data.playoff import Game as PlayoffGame
 from halfpoint.data.playoff import Verdict, judge
 from halfpoint.data.results import HALVES, PENDING
 from halfpoint.data.rules import Rules
 from halfpoint.data.shape import SCORING, Shape
+from halfpoint.system.errors import InputError
 
 type Game = tuple[int, str, str]  # its row, White, and the result
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from halfpoint.data.errors import InputError, listing, plural
 from halfpoint.data.results import HALVES
 from halfpoint.data.scheduling.withdrawals import Withdrawals, forfeited
 from halfpoint.data.shape import SCORING, Shape, pairings
+from halfpoint.system.errors import InputError, listing, plural
 
 _LICHESS_TAGS = ("studyname", "chaptername", "broadcastname", "broadcasturl", "gameurl")
 MOST_ABSENT = 0.15  # of the field; with more missing from the last round, its list of games is unfinished

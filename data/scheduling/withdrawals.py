@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from halfpoint.data.errors import plural, unknown
 from halfpoint.data.results import BLACK, WHITE
 from halfpoint.data.shape import SCORING, Shape, pairings
+from halfpoint.system.errors import plural, unknown
 
 RULES = ("fide", "annul", "forfeit", "ignore")
 

@@ -19,7 +19,6 @@ from pytensor.graph import clone_replace, graph_inputs, rewrite_graph
 from pytensor.graph.basic import Constant, Variable
 from pytensor.graph.rewriting.basic import in2out
 
-from halfpoint.data.errors import InputError
 from halfpoint.inference.compiler import program as compiled
 from halfpoint.inference.compiler.program import Program, Routine
 from halfpoint.inference.compiler.source import Untranslatable
@@ -27,6 +26,7 @@ from halfpoint.inference.compiler.translate import translate
 from halfpoint.models import builder
 from halfpoint.models.declaration import Model
 from halfpoint.models.priors import Prior
+from halfpoint.system.errors import InputError
 
 _ONE_AT_A_TIME = threading.RLock()  # PyTensor's settings are global, and a function keeps its inputs in itself
 

@@ -6,13 +6,13 @@ from dataclasses import asdict, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from halfpoint.data import cache
-from halfpoint.data.progress import announce
 from halfpoint.inference import judge
 from halfpoint.inference.compiler.program import Program, Routine, free_parameters, parameters
 from halfpoint.models.declaration import Model
 from halfpoint.models.priors import FAMILIES
 from halfpoint.models.registry import in_zoo
+from halfpoint.system import cache
+from halfpoint.system.progress import announce
 
 if TYPE_CHECKING:
     from halfpoint.inference.compiler.graphs import Graphs

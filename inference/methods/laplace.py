@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from halfpoint.data.errors import InputError
 from halfpoint.inference.density import Density
 from halfpoint.inference.diagnostics import MOST_PARETO_K, smoothed_weights
 from halfpoint.inference.methods.map import FAILED
 from halfpoint.inference.methods.mode import check_gradient, find_mode
 from halfpoint.inference.methods.sample import CHAINS, Sample
+from halfpoint.system.errors import InputError
 
 MOST_PARAMETERS = 4000
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from halfpoint.data.errors import InputError
 from halfpoint.inference.compiler.program import free_scales
 from halfpoint.inference.density import Density
 from halfpoint.inference.methods.mode import check_gradient, find_mode
 from halfpoint.inference.methods.sample import Sample
 from halfpoint.models.declaration import AXES
 from halfpoint.models.priors import FAMILIES
+from halfpoint.system.errors import InputError
 
 NO_JOINT_MODE = (
     "The joint mode of a scale and the effects under it collapses or runs away, whatever the games say, so MAP "

@@ -11,11 +11,11 @@ random walk needs about 3d steps for each independent draw; this stays quick wit
 
 import numpy as np
 
-from halfpoint.data.errors import InputError
-from halfpoint.data.progress import progress
 from halfpoint.inference.density import Density
 from halfpoint.inference.methods.mode import find_mode
 from halfpoint.inference.methods.sample import CHAINS, Sample
+from halfpoint.system.errors import InputError
+from halfpoint.system.progress import progress
 
 TUNE = 600
 NU = 6

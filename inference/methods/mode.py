@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from halfpoint.data.errors import InputError
 from halfpoint.inference.density import Density
+from halfpoint.system.errors import InputError
 
 PILOT = 30_000  # games
 NEWTON_SIZE = 600  # past this many parameters, a Hessian at every step costs more than it saves

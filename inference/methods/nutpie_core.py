@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 import pyarrow
 
-from halfpoint.data.versions import versions
 from halfpoint.inference.compiler.machine_code import MachineCode
+from halfpoint.system.versions import versions
 
 STATS = ("diverging", "energy", "step_size", "n_steps")
 TESTED = ("0.16.11",)

@@ -5,8 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from halfpoint.data.progress import progress
-from halfpoint.data.threads import threads
 from halfpoint.inference import routes
 from halfpoint.inference.compiler import machine_code
 from halfpoint.inference.compiler.program import free_scales
@@ -15,6 +13,8 @@ from halfpoint.inference.density import Density
 from halfpoint.inference.methods import nutpie_core
 from halfpoint.inference.methods.mode import NEWTON_SIZE, check_gradient, find_mode
 from halfpoint.inference.methods.sample import CHAINS, Sample
+from halfpoint.system.progress import progress
+from halfpoint.system.threads import threads
 
 TUNE_WHEN_ROUND, TUNE = 150, 500
 LONG_LOOP = 12_000  # games

@@ -7,7 +7,7 @@ import pytest
 from making import table
 
 import halfpoint as hp
-from halfpoint.data.chances import percent
+from halfpoint.display.chances import percent
 
 ROUND_9 = ("candidates-2022", "--after-round", 9, "--model", "candidates")
 

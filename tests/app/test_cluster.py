@@ -10,8 +10,8 @@ from distributed import Client, LocalCluster
 from making import all_play_all
 
 import halfpoint as hp
-from halfpoint.data import cache
 from halfpoint.studies import tasks
+from halfpoint.system import cache
 
 OWN = """
 import halfpoint as hp

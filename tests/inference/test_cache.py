@@ -8,8 +8,8 @@ import pytest
 from making import match_of
 
 import halfpoint as hp
-from halfpoint.data import cache
 from halfpoint.inference import runner
+from halfpoint.system import cache
 
 MODEL = """
 import halfpoint as hp

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from halfpoint.data.errors import InputError
 from halfpoint.data.event import Event
 from halfpoint.data.scheduling.bracket import rounds_of
+from halfpoint.system.errors import InputError
 from halfpoint.tournament.cards import ledger, totals
 from halfpoint.tournament.certainty import CLINCHED, ELIMINATED, OPEN
 from halfpoint.tournament.duels import Duels

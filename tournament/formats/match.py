@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from halfpoint.data.errors import InputError
 from halfpoint.data.event import Event
+from halfpoint.system.errors import InputError
 from halfpoint.tournament.cards import Cards, deal, ledger, totals
 from halfpoint.tournament.formats.plan import Finish, Format, Plan, exact_prospects
 from halfpoint.tournament.odds import Odds, thinned

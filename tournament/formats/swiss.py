@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.errors import InputError
 from halfpoint.data.event import Event
 from halfpoint.data.scheduling.swiss import check_rounds, last_paired
+from halfpoint.system.errors import InputError
 from halfpoint.tournament.cards import Cards, deal, ledger, numbered, totals
 from halfpoint.tournament.certainty import CLINCHED, ELIMINATED, OPEN, Race
 from halfpoint.tournament.formats.plan import Finish, Format, Plan, Prospects, exact_prospects

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from halfpoint.data.errors import InputError
+from halfpoint.system.errors import InputError
 
 
 def cache_folder() -> Path:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.canvas import DASHES, PALETTE, TYPE, Axes, canvas, in_percent, literal, name_lines
+from halfpoint.display.plots.canvas import DASHES, PALETTE, TYPE, Axes, canvas, in_percent, literal, name_lines
 
 OUTCOMES = ("White wins", "Draw", "Black wins")
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from rich.cells import cell_len
 
-from halfpoint.report.document import Block, Heading, Table, Verbatim, harmless
+from halfpoint.display.document import Block, Heading, Table, Verbatim, harmless
 
 
 def as_text(blocks: Iterable[Block], bold: bool = False) -> str:

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from halfpoint.data.errors import InputError
-from halfpoint.data.files import cache_folder, replacing
-from halfpoint.data.versions import versions
+from halfpoint.system.errors import InputError
+from halfpoint.system.files import cache_folder, replacing
+from halfpoint.system.versions import versions
 
 MOST_BYTES = 2**29
 

@@ -5,7 +5,7 @@ from copy import deepcopy
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from halfpoint.data.provenance import Provenance
+from halfpoint.system.provenance import Provenance
 
 
 class Shown:

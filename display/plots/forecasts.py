@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.canvas import DASHES, PALETTE, TYPE, Axes, canvas, colours, in_percent, literal, name_lines
-from halfpoint.data.chances import percent, title_chance
+from halfpoint.display.chances import percent, title_chance
+from halfpoint.display.plots.canvas import DASHES, PALETTE, TYPE, Axes, canvas, colours, in_percent, literal, name_lines
 
 MOST_PLAYERS = 16
 

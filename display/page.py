@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from halfpoint.report.document import Block, harmless
+from halfpoint.display.document import Block, harmless
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from itertools import cycle
 
 import pandas as pd
 
-from halfpoint.data.canvas import DASHES, PALETTE, TYPE, Axes, canvas, colours, in_percent, literal, name_lines
+from halfpoint.display.plots.canvas import DASHES, PALETTE, TYPE, Axes, canvas, colours, in_percent, literal, name_lines
 
 MOST_LINES = 8
 

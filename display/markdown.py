@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from halfpoint.report.document import Block, Heading, Table, Verbatim, harmless
+from halfpoint.display.document import Block, Heading, Table, Verbatim, harmless
 
 
 def as_markdown(blocks: Iterable[Block]) -> str:

@@ -1,0 +1,1 @@
+"""Errors, files, the cache, progress and threads. Nothing here knows chess."""
