@@ -13,7 +13,7 @@ import pandas as pd
 from baselines import RESULTS, predictors
 
 import halfpoint as hp
-from halfpoint.data.scheduling.berger import table
+from halfpoint.data.formats.berger import table
 from halfpoint.tournament.cards import deal, ledger
 
 

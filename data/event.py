@@ -10,18 +10,18 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data import limits
-from halfpoint.data.assumptions import with_assumed
+from halfpoint.data.bulletin import Seeding
 from halfpoint.data.cleaning.names import probable_doubles
 from halfpoint.data.cleaning.statuses import report_unfitted
+from halfpoint.data.formats.bracket import with_games_due
+from halfpoint.data.formats.mini_matches import MiniMatch, mini_matches
+from halfpoint.data.formats.round_robin import complete, report_gaps
+from halfpoint.data.formats.swiss import with_absences
+from halfpoint.data.formats.withdrawals import Withdrawals, forfeited
 from halfpoint.data.results import PENDING
 from halfpoint.data.rules import Rules
-from halfpoint.data.scheduling.bracket import with_games_due
-from halfpoint.data.scheduling.fixed import complete, report_gaps
-from halfpoint.data.scheduling.mini_matches import MiniMatch, mini_matches
-from halfpoint.data.scheduling.seeding import Seeding
-from halfpoint.data.scheduling.swiss import with_absences
-from halfpoint.data.scheduling.withdrawals import Withdrawals, forfeited
 from halfpoint.data.shape import SCORING, Shape
+from halfpoint.data.what_if import with_assumed
 from halfpoint.system.cache import digest
 from halfpoint.system.errors import InputError, whole_number
 

@@ -9,30 +9,30 @@ from typing import Any
 
 import pandas as pd
 
-from halfpoint.data import selection
-from halfpoint.data.addresses import is_address, read_address
-from halfpoint.data.builtin import BUILT_IN
+from halfpoint.data.bulletin import Seeding
+from halfpoint.data.cleaning import selection
 from halfpoint.data.cleaning.events import EVERY_EVENT, choose_event, is_online
 from halfpoint.data.cleaning.extra_games import mark_extra_games, mark_surplus_games, with_playoff_in_order
 from halfpoint.data.cleaning.names import merge_names, with_aliases
 from halfpoint.data.cleaning.ratings import checked_ratings
 from halfpoint.data.cleaning.repeats import without_repeats
 from halfpoint.data.cleaning.spelling import find_player
-from halfpoint.data.cleaning.stages import as_stages, is_knockout, numbered_games
 from halfpoint.data.cleaning.statuses import only_games, with_status
-from halfpoint.data.cleaning.teams import is_team_event
-from halfpoint.data.download import shown
 from halfpoint.data.event import Event
-from halfpoint.data.event_file import EventFile, read_event_file
+from halfpoint.data.formats.bracket import with_bracket
+from halfpoint.data.formats.knockout import as_stages, is_knockout, numbered_games
+from halfpoint.data.formats.mini_matches import mini_matches
+from halfpoint.data.formats.teams import is_team_event
+from halfpoint.data.formats.withdrawals import Withdrawals
 from halfpoint.data.reading.columns import from_dataframe, place, typed
 from halfpoint.data.reading.headers import REQUIRED, missing_columns
-from halfpoint.data.reading.sources import files_in, read_path, together
+from halfpoint.data.reading.paths import files_in, read_path, together
 from halfpoint.data.rules import Rules, find_rules
-from halfpoint.data.scheduling.bracket import with_bracket
-from halfpoint.data.scheduling.mini_matches import mini_matches
-from halfpoint.data.scheduling.seeding import Seeding
-from halfpoint.data.scheduling.withdrawals import Withdrawals
 from halfpoint.data.shape import Shape, settle
+from halfpoint.data.sources.addresses import is_address, read_address
+from halfpoint.data.sources.builtin import BUILT_IN
+from halfpoint.data.sources.download import shown
+from halfpoint.data.sources.event_file import EventFile, read_event_file
 from halfpoint.system.errors import InputError, listing
 from halfpoint.system.provenance import is_own_table
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from halfpoint.data import limits
-from halfpoint.data.settings_file import NUMBER, checked, read_toml
+from halfpoint.data.reading.settings import NUMBER, checked, read_toml
 from halfpoint.data.shape import Shape
 from halfpoint.system.errors import InputError, unknown, whole_number
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.digests import games_digest
 from halfpoint.data.event import Event
+from halfpoint.data.games import games_digest
 from halfpoint.inference.compiler.store import columns_needed
 from halfpoint.models.declaration import Model
 from halfpoint.models.design import as_fitted, played_games

@@ -3,8 +3,8 @@
 import numpy as np
 
 from halfpoint.data.event import Event
+from halfpoint.data.formats.mini_matches import MiniMatch
 from halfpoint.data.results import PENDING
-from halfpoint.data.scheduling.mini_matches import MiniMatch
 from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.pair_odds import PairOdds, Roll
 from halfpoint.tournament.pending import MOST_NEXT, Pending, endings

@@ -8,7 +8,7 @@ import pandas as pd
 
 from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.event import Event
-from halfpoint.data.scheduling.swiss import last_paired
+from halfpoint.data.formats.swiss import last_paired
 from halfpoint.display.json_values import records
 from halfpoint.display.plots import forecasts as plots
 from halfpoint.display.plots.canvas import Axes

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from halfpoint.data.event import Event
-from halfpoint.data.scheduling.bracket import rounds_of
+from halfpoint.data.formats.bracket import rounds_of
 
 _NAMES = {2: "final", 4: "semi-final", 8: "quarter-final"}
 

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data import limits
-from halfpoint.data.digests import games_digest
 from halfpoint.data.event import Event
+from halfpoint.data.formats.swiss import check_rounds
+from halfpoint.data.games import games_digest
 from halfpoint.data.playoff import judge, playoff_games, total_notice
 from halfpoint.data.results import HALVES, PENDING
 from halfpoint.data.rules import BY_RATING
-from halfpoint.data.scheduling.swiss import check_rounds
 from halfpoint.data.shape import SCORING
 from halfpoint.display.json_values import records
 from halfpoint.display.result import Shown

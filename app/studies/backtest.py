@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
-from halfpoint.data.event_file import read_event_file
+from halfpoint.data.formats.swiss import lacks_byes
 from halfpoint.data.load import as_event
-from halfpoint.data.reading.sources import files_in
+from halfpoint.data.reading.paths import files_in
+from halfpoint.data.reading.settings import read_toml
 from halfpoint.data.rules import Rules
-from halfpoint.data.scheduling.swiss import lacks_byes
-from halfpoint.data.settings_file import read_toml
+from halfpoint.data.sources.event_file import read_event_file
 from halfpoint.display.json_values import records
 from halfpoint.display.plots import studies as plots
 from halfpoint.display.plots.canvas import Axes

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from halfpoint.data.settings_file import read_toml
+from halfpoint.data.reading.settings import read_toml
 from halfpoint.inference.runner import METHODS
 from halfpoint.models import Model
 from halfpoint.models.registry import find

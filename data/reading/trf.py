@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import pandas as pd
 
 from halfpoint.data import limits
-from halfpoint.data.event_file import Entrant, EventFile
 from halfpoint.data.reading.columns import tidy_name
 from halfpoint.data.reading.trf_header import Header, options_in, white_first
 from halfpoint.data.results import BY_HALVES, PENDING
 from halfpoint.data.rules import Scoring
+from halfpoint.data.sources.event_file import Entrant, EventFile
 from halfpoint.system.errors import InputError, listing, plural
 
 _LARGEST = 2**24  # characters

@@ -8,7 +8,8 @@ import pytest
 from making import serving
 
 import halfpoint as hp
-from halfpoint.data import download, limits
+from halfpoint.data import limits
+from halfpoint.data.sources import download
 
 PGN = b'[Event "Round 1: A - B"]\n[White "A"]\n[Black "B"]\n[Result "1-0"]\n\n1. e4 e5 1-0\n'
 MANY = b"\n".join(PGN.replace(b"Round 1", b"Round %d" % number) for number in range(1, 400))

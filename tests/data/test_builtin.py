@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 import halfpoint as hp
-from halfpoint.data import builtin
-from halfpoint.data.simulated import simulated_lichess
+from halfpoint.data.sources import builtin
+from halfpoint.data.sources.simulated import simulated_lichess
 
 TIDY_TUESDAY = {"id": "game_id", "created_at": "start_time", "increment_code": "time_increment"}
 

@@ -5,7 +5,7 @@ import pytest
 from making import all_play_all, event
 
 import halfpoint as hp
-from halfpoint.data.scheduling import berger
+from halfpoint.data.formats import berger
 
 
 def test_the_berger_table_is_fides():

@@ -3,7 +3,7 @@
 import numpy as np
 
 from halfpoint.data.event import Event
-from halfpoint.data.scheduling.bracket import rounds_of
+from halfpoint.data.formats.bracket import rounds_of
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.cards import ledger, totals
 from halfpoint.tournament.certainty import CLINCHED, ELIMINATED, OPEN

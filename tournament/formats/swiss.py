@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
-from halfpoint.data.scheduling.swiss import check_rounds, last_paired
+from halfpoint.data.formats.swiss import check_rounds, last_paired
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.cards import Cards, deal, ledger, numbered, totals
 from halfpoint.tournament.certainty import CLINCHED, ELIMINATED, OPEN, Race

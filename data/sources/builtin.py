@@ -7,10 +7,10 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from halfpoint.data.download import download
 from halfpoint.data.reading.columns import from_dataframe
-from halfpoint.data.reading.sources import read_path
-from halfpoint.data.simulated import simulated_lichess
+from halfpoint.data.reading.paths import read_path
+from halfpoint.data.sources.download import download
+from halfpoint.data.sources.simulated import simulated_lichess
 from halfpoint.system import cache
 from halfpoint.system.errors import InputError, listing
 from halfpoint.system.files import cache_folder, replacing

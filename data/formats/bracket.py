@@ -5,14 +5,14 @@ from itertools import batched, count
 
 import pandas as pd
 
+from halfpoint.data.bulletin import Seeding
 from halfpoint.data.cleaning.spelling import find_player
-from halfpoint.data.event_file import EventFile
+from halfpoint.data.formats.mini_matches import MiniMatch, mini_matches
+from halfpoint.data.formats.round_robin import with_pending
 from halfpoint.data.playoff import total_notice
 from halfpoint.data.rules import Rules
-from halfpoint.data.scheduling.fixed import with_pending
-from halfpoint.data.scheduling.mini_matches import MiniMatch, mini_matches
-from halfpoint.data.scheduling.seeding import Seeding
 from halfpoint.data.shape import Shape
+from halfpoint.data.sources.event_file import EventFile
 from halfpoint.system.errors import InputError, listing
 
 type Bracket = tuple[str, ...]

@@ -7,8 +7,8 @@ from itertools import combinations
 import pandas as pd
 
 from halfpoint.data.cleaning.statuses import examples
+from halfpoint.data.formats.berger import Game, whole_schedule
 from halfpoint.data.results import PENDING
-from halfpoint.data.scheduling.berger import Game, whole_schedule
 from halfpoint.data.shape import Shape, pairings
 from halfpoint.system.errors import InputError, plural
 

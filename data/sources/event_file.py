@@ -7,8 +7,8 @@ from typing import Any
 
 from halfpoint.data import limits
 from halfpoint.data.reading.columns import tidy_name
+from halfpoint.data.reading.settings import NUMBER, checked, read_toml
 from halfpoint.data.rules import find_rules
-from halfpoint.data.settings_file import NUMBER, checked, read_toml
 from halfpoint.system.errors import InputError
 
 

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 import pandas as pd
 
-from halfpoint.data import download
-from halfpoint.data.reading.sources import read_path
+from halfpoint.data.reading.paths import read_path
+from halfpoint.data.sources import download
 from halfpoint.system.errors import InputError
 
 _ID = re.compile(r"[A-Za-z0-9]{8}")

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from halfpoint.data.formats.withdrawals import Withdrawals, forfeited
 from halfpoint.data.results import HALVES
-from halfpoint.data.scheduling.withdrawals import Withdrawals, forfeited
 from halfpoint.data.shape import SCORING, Shape, pairings
 from halfpoint.system.errors import InputError, listing, plural
 
