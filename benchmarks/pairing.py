@@ -18,11 +18,11 @@ from py4swiss.engines import DutchEngine
 from py4swiss.trf import TrfParser
 
 import halfpoint as hp
-from halfpoint.tournament.cards import Cards, deal, ledger
-from halfpoint.tournament.dutch.pairing import pair_round
-from halfpoint.tournament.formats.swiss import starting_list
-from halfpoint.tournament.ranking import rank
-from halfpoint.tournament.tiebreaks import Field
+from halfpoint.tournament.formats.swiss.format import starting_list
+from halfpoint.tournament.formats.swiss.pairing import pair_round
+from halfpoint.tournament.ranking.cards import Cards, deal, ledger
+from halfpoint.tournament.ranking.order import rank
+from halfpoint.tournament.ranking.tiebreaks import Field
 
 Boards = list[tuple[int, int]]  # White and Black, or -1 for a bye
 

@@ -14,7 +14,7 @@ from baselines import RESULTS, predictors
 
 import halfpoint as hp
 from halfpoint.data.formats.berger import table
-from halfpoint.tournament.cards import deal, ledger
+from halfpoint.tournament.ranking.cards import deal, ledger
 
 
 def online_games(count: int) -> pd.DataFrame:

@@ -14,16 +14,16 @@ from halfpoint.data.event import Event
 from halfpoint.system.errors import InputError, whole_number
 from halfpoint.system.progress import progress
 from halfpoint.system.threads import threads
-from halfpoint.tournament import engine
 from halfpoint.tournament.forecast import Forecast
-from halfpoint.tournament.formats.knockout import KNOCKOUT
+from halfpoint.tournament.formats.knockout.format import KNOCKOUT
 from halfpoint.tournament.formats.match import MATCH
-from halfpoint.tournament.formats.plan import BATCHES, Format, Plan
 from halfpoint.tournament.formats.round_robin import ROUND_ROBIN
-from halfpoint.tournament.formats.swiss import SWISS
+from halfpoint.tournament.formats.swiss.format import SWISS
 from halfpoint.tournament.odds import Odds
+from halfpoint.tournament.simulation import loops as engine
+from halfpoint.tournament.simulation.plan import BATCHES, Format, Plan
+from halfpoint.tournament.simulation.tally import Tally
 from halfpoint.tournament.summary import means_table, summarise
-from halfpoint.tournament.tally import Tally
 
 SIMS = 100_000
 _HELD = 2**20  # numbers in one chunk of tournaments

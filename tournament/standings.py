@@ -21,12 +21,12 @@ from halfpoint.display.result import Shown
 from halfpoint.system.errors import InputError, listing, plural
 from halfpoint.system.provenance import Provenance
 from halfpoint.system.versions import own_versions
-from halfpoint.tournament.cards import deal, ledger, totals
-from halfpoint.tournament.places import among_level, by_points
-from halfpoint.tournament.playoff import can_still_win
-from halfpoint.tournament.ranking import PLAYOFF, steps
-from halfpoint.tournament.stages import exits
-from halfpoint.tournament.tiebreaks import TIEBREAKS, Field, mini_table
+from halfpoint.tournament.formats.knockout.stages import exits
+from halfpoint.tournament.ranking.cards import deal, ledger, totals
+from halfpoint.tournament.ranking.order import PLAYOFF, steps
+from halfpoint.tournament.ranking.places import among_level, by_points
+from halfpoint.tournament.ranking.playoff import can_still_win
+from halfpoint.tournament.ranking.tiebreaks import TIEBREAKS, Field, mini_table
 
 LARGEST_GRID = 30
 

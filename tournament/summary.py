@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
-from halfpoint.tournament.cards import ledger, totals
 from halfpoint.tournament.forecast import CHANCES, Forecast
-from halfpoint.tournament.formats.plan import Plan, Prospects
+from halfpoint.tournament.formats.knockout.stages import reached, reaching
 from halfpoint.tournament.odds import Odds, between_equals
-from halfpoint.tournament.stages import reached, reaching
+from halfpoint.tournament.ranking.cards import ledger, totals
+from halfpoint.tournament.simulation.plan import Plan, Prospects
+from halfpoint.tournament.simulation.tally import Tally
 from halfpoint.tournament.stakes import GAME, stakes_of
 from halfpoint.tournament.standings import rules_notices
-from halfpoint.tournament.tally import Tally
 
 
 def means_table(event: Event, tally: Tally, errors: pd.DataFrame) -> pd.DataFrame:

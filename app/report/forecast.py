@@ -12,7 +12,7 @@ from halfpoint.display.document import Block, Heading, Table
 from halfpoint.report.fit import method_note
 from halfpoint.system.errors import plural
 from halfpoint.tournament.forecast import CHANCES, Forecast
-from halfpoint.tournament.stages import stage_names
+from halfpoint.tournament.formats.knockout.stages import stage_names
 
 SHOWN_PLAYERS = 20
 SHOWN_GROUPS = 5

@@ -14,9 +14,9 @@ from halfpoint.report import forecast as sections
 from halfpoint.report.record import record_notes
 from halfpoint.report.standings import crosstable
 from halfpoint.system.errors import plural
-from halfpoint.tournament.conditional import titles_by_results
 from halfpoint.tournament.forecast import Forecast
 from halfpoint.tournament.simulate import format_of
+from halfpoint.tournament.simulation.conditional import titles_by_results
 from halfpoint.tournament.standings import contenders, standings_of
 
 MOST_BARS = 14

@@ -20,7 +20,7 @@ from halfpoint.models.design import outcomes, played_games
 from halfpoint.models.registry import find
 from halfpoint.studies.forecast import DEFAULT_MODEL, hindsight, provenance_from
 from halfpoint.system.provenance import Provenance
-from halfpoint.tournament.cards import numbered
+from halfpoint.tournament.ranking.cards import numbered
 
 REPLAYS = 1000
 MOST_SCORES = 200  # players; past that, single scores are not followed

@@ -15,9 +15,9 @@ from halfpoint.models import Model
 from halfpoint.models.priors import Prior
 from halfpoint.models.widths import scaled, width
 from halfpoint.system.errors import InputError
-from halfpoint.tournament.conditional import titles_by_draw
-from halfpoint.tournament.formats.plan import BATCHES
 from halfpoint.tournament.simulate import format_of
+from halfpoint.tournament.simulation.conditional import titles_by_draw
+from halfpoint.tournament.simulation.plan import BATCHES
 
 POWERS = (2, 1.25, 1, 0.8, 0.5)
 LEAST_CHANCE = 0.02

@@ -8,7 +8,7 @@ import pytest
 from pairing import approximate, exact
 
 import halfpoint as hp
-from halfpoint.tournament.cards import Cards, deal, ledger
+from halfpoint.tournament.ranking.cards import Cards, deal, ledger
 
 
 def cards_of(event):

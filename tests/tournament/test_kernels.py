@@ -4,9 +4,10 @@ from making import KnownOdds, all_play_all, event, within_sampling_error
 from scipy import stats
 
 import halfpoint as hp
-from halfpoint.tournament import engine, kernels
-from halfpoint.tournament.pending import Pending
 from halfpoint.tournament.simulate import simulate
+from halfpoint.tournament.simulation import kernels
+from halfpoint.tournament.simulation import loops as engine
+from halfpoint.tournament.simulation.pending import Pending
 
 NORWAY = {"win": 3, "draw": 1, "armageddon_win": 1.5, "armageddon_loss": 1}
 EVENTS = {

@@ -9,7 +9,7 @@ from making import RESULTS, KnownOdds, all_play_all, event, match_of, within_sam
 from scipy import stats
 
 import halfpoint as hp
-from halfpoint.tournament.places import refine
+from halfpoint.tournament.ranking.places import refine
 from halfpoint.tournament.simulate import simulate
 
 SIMS = 200_000

@@ -9,7 +9,7 @@ from making import RESULTS, KnownOdds, event, table, within_sampling_error
 from pairing import exact
 
 import halfpoint as hp
-from halfpoint.tournament.cards import deal, ledger
+from halfpoint.tournament.ranking.cards import deal, ledger
 from halfpoint.tournament.simulate import simulate
 
 CODES = {"BH": "buchholz", "BH/C1": "buchholz-cut-1", "SB": "sonneborn-berger", "WIN": "wins", "WON": "games-won"}

@@ -6,13 +6,13 @@ import numpy as np
 
 from halfpoint.data.event import Event
 from halfpoint.system.errors import InputError
-from halfpoint.tournament.cards import Cards, deal, ledger, totals
-from halfpoint.tournament.formats.plan import Finish, Format, Plan, exact_prospects
 from halfpoint.tournament.odds import Odds, thinned
-from halfpoint.tournament.pending import Pending, endings
-from halfpoint.tournament.ranking import rank
-from halfpoint.tournament.speed import Speed
-from halfpoint.tournament.tiebreaks import Field
+from halfpoint.tournament.ranking.cards import Cards, deal, ledger, totals
+from halfpoint.tournament.ranking.order import rank
+from halfpoint.tournament.ranking.tiebreaks import Field
+from halfpoint.tournament.simulation.fast_chess import Speed
+from halfpoint.tournament.simulation.pending import Pending, endings
+from halfpoint.tournament.simulation.plan import Finish, Format, Plan, exact_prospects
 
 
 def _check(event: Event) -> None:

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from halfpoint.data.event import Event
-from halfpoint.tournament.cards import deal, ledger
-from halfpoint.tournament.engine import kernels
-from halfpoint.tournament.formats.plan import Finish, Format, Plan, exact_prospects
 from halfpoint.tournament.odds import Odds, thinned
-from halfpoint.tournament.pending import Pending
-from halfpoint.tournament.ranking import rank
-from halfpoint.tournament.speed import Speed
-from halfpoint.tournament.tiebreaks import Field
+from halfpoint.tournament.ranking.cards import deal, ledger
+from halfpoint.tournament.ranking.order import rank
+from halfpoint.tournament.ranking.tiebreaks import Field
+from halfpoint.tournament.simulation.fast_chess import Speed
+from halfpoint.tournament.simulation.loops import kernels
+from halfpoint.tournament.simulation.pending import Pending
+from halfpoint.tournament.simulation.plan import Finish, Format, Plan, exact_prospects
 
 
 def round_robin(event: Event, odds: Odds) -> Plan:

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.rules import Scoring
-from halfpoint.tournament.cards import numbered, totals
-from halfpoint.tournament.pending import endings
+from halfpoint.tournament.ranking.cards import numbered, totals
+from halfpoint.tournament.simulation.pending import endings
 
 OPEN, CLINCHED, ELIMINATED = "open", "clinched", "eliminated"
 

@@ -6,7 +6,7 @@ Each has a NumPy twin beside its caller, which serves runs too short to repay lo
 import numpy as np
 from numba import njit
 
-from halfpoint.tournament.engine import kernel_cache
+from halfpoint.tournament.simulation.loops import kernel_cache
 
 _compiled = njit(nogil=True, cache=kernel_cache(), error_model="numpy")
 _BLOCK = 256  # lanes whose working arrays stay in the first-level cache

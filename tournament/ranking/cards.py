@@ -10,7 +10,7 @@ import pandas as pd
 from halfpoint.data.event import Event
 from halfpoint.data.results import DRAW, HALVES, OUTCOMES, WHITE
 from halfpoint.data.shape import SCORING
-from halfpoint.tournament.engine import kernels
+from halfpoint.tournament.simulation.loops import kernels
 
 
 @dataclass(frozen=True)

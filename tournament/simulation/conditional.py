@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from halfpoint.tournament.formats.plan import Plan
 from halfpoint.tournament.simulate import lanes_for
+from halfpoint.tournament.simulation.plan import Plan
 
 
 def titles_by_draw(plan: Plan, players: int, sims: int, seed: int) -> np.ndarray:

@@ -26,7 +26,7 @@ def kernels() -> Any:
 
 @contextmanager
 def using_kernels(wanted: bool) -> Iterator[None]:
-    token = _kernels.set(import_module("halfpoint.tournament.kernels") if wanted else None)
+    token = _kernels.set(import_module("halfpoint.tournament.simulation.kernels") if wanted else None)
     try:
         yield
     finally:
@@ -43,7 +43,7 @@ def kernel_cache() -> bool:
 
     if not enabled():
         return False
-    sources = sorted(Path(__file__).with_name("dutch").glob("*.py"))
+    sources = sorted(Path(__file__).parents[1].joinpath("formats/swiss").glob("*.py"))
     version = f"kernels-{crc32(b''.join(file.read_bytes() for file in sources)):08x}"
     with suppress(OSError):
         base = Path(numba.config.CACHE_DIR or cache_folder())

@@ -5,13 +5,13 @@ import numpy as np
 from halfpoint.data.event import Event
 from halfpoint.data.formats.bracket import rounds_of
 from halfpoint.system.errors import InputError
-from halfpoint.tournament.cards import ledger, totals
-from halfpoint.tournament.certainty import CLINCHED, ELIMINATED, OPEN
-from halfpoint.tournament.duels import Duels
-from halfpoint.tournament.formats.plan import Finish, Format, Plan, Prospects
+from halfpoint.tournament.formats.knockout.duels import Duels
 from halfpoint.tournament.odds import Odds
-from halfpoint.tournament.pair_odds import Roll, check_field
-from halfpoint.tournament.places import by_points
+from halfpoint.tournament.ranking.cards import ledger, totals
+from halfpoint.tournament.ranking.certainty import CLINCHED, ELIMINATED, OPEN
+from halfpoint.tournament.ranking.places import by_points
+from halfpoint.tournament.simulation.pair_odds import Roll, check_field
+from halfpoint.tournament.simulation.plan import Finish, Format, Plan, Prospects
 
 
 def _check(event: Event) -> None:

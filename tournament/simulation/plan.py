@@ -8,10 +8,10 @@ import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.results import OUTCOMES
-from halfpoint.tournament.cards import ledger
-from halfpoint.tournament.certainty import Race
 from halfpoint.tournament.odds import Odds
-from halfpoint.tournament.pending import Pending
+from halfpoint.tournament.ranking.cards import ledger
+from halfpoint.tournament.ranking.certainty import Race
+from halfpoint.tournament.simulation.pending import Pending
 
 BATCHES = 40
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from halfpoint.tournament.cards import Cards
-from halfpoint.tournament.places import by_points, refine, with_ties
-from halfpoint.tournament.tiebreaks import TIEBREAKS, Field, direct_encounter
+from halfpoint.tournament.ranking.cards import Cards
+from halfpoint.tournament.ranking.places import by_points, refine, with_ties
+from halfpoint.tournament.ranking.tiebreaks import TIEBREAKS, Field, direct_encounter
 
 PLAYOFF = "play-off"
 

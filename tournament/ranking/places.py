@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from halfpoint.tournament.engine import kernels
+from halfpoint.tournament.simulation.loops import kernels
 
 
 def by_points(points: np.ndarray) -> np.ndarray:

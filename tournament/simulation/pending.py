@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.rules import Scoring
-from halfpoint.tournament.cards import numbered
-from halfpoint.tournament.engine import kernels
 from halfpoint.tournament.odds import colours_swapped
-from halfpoint.tournament.speed import Speed
+from halfpoint.tournament.ranking.cards import numbered
+from halfpoint.tournament.simulation.fast_chess import Speed
+from halfpoint.tournament.simulation.loops import kernels
 
 MOST_NEXT = 64  # games of the next round whose stakes are kept
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from halfpoint.data.event import Event
 from halfpoint.data.rules import Rules
-from halfpoint.tournament.cards import Cards
-from halfpoint.tournament.places import among_level, refine, with_ties
+from halfpoint.tournament.ranking.cards import Cards
+from halfpoint.tournament.ranking.places import among_level, refine, with_ties
 
 
 @dataclass(frozen=True)

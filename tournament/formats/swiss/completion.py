@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from halfpoint.tournament.dutch.criteria import colours_allow, compiled
+from halfpoint.tournament.formats.swiss.criteria import colours_allow, compiled
 
 _LEGAL, _ANY_COLOURS, _ANYTHING = 0, 1, 2
 

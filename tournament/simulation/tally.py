@@ -4,9 +4,9 @@ from collections import Counter
 
 import numpy as np
 
-from halfpoint.tournament.engine import kernels
-from halfpoint.tournament.formats.plan import Finish, Plan
-from halfpoint.tournament.places import among_level
+from halfpoint.tournament.ranking.places import among_level
+from halfpoint.tournament.simulation.loops import kernels
+from halfpoint.tournament.simulation.plan import Finish, Plan
 
 MOST_GROUPS = 20_000  # distinct groups of joint leaders; past that the rarest are forgotten
 

@@ -6,9 +6,9 @@ from halfpoint.data.event import Event
 from halfpoint.data.formats.mini_matches import MiniMatch
 from halfpoint.data.results import PENDING
 from halfpoint.tournament.odds import Odds
-from halfpoint.tournament.pair_odds import PairOdds, Roll
-from halfpoint.tournament.pending import MOST_NEXT, Pending, endings
-from halfpoint.tournament.playoff import Playoff
+from halfpoint.tournament.ranking.playoff import Playoff
+from halfpoint.tournament.simulation.pair_odds import PairOdds, Roll
+from halfpoint.tournament.simulation.pending import MOST_NEXT, Pending, endings
 
 BYE = -1
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from halfpoint.tournament.engine import kernel_cache
+from halfpoint.tournament.simulation.loops import kernel_cache
 
 compiled = njit(nogil=True, cache=kernel_cache(), error_model="numpy")
 

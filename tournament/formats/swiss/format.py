@@ -8,14 +8,14 @@ import pandas as pd
 from halfpoint.data.event import Event
 from halfpoint.data.formats.swiss import check_rounds, last_paired
 from halfpoint.system.errors import InputError
-from halfpoint.tournament.cards import Cards, deal, ledger, numbered, totals
-from halfpoint.tournament.certainty import CLINCHED, ELIMINATED, OPEN, Race
-from halfpoint.tournament.formats.plan import Finish, Format, Plan, Prospects, exact_prospects
 from halfpoint.tournament.odds import Odds
-from halfpoint.tournament.pair_odds import PairOdds, Roll, check_field
-from halfpoint.tournament.pending import Pending, endings
-from halfpoint.tournament.ranking import rank
-from halfpoint.tournament.tiebreaks import Field
+from halfpoint.tournament.ranking.cards import Cards, deal, ledger, numbered, totals
+from halfpoint.tournament.ranking.certainty import CLINCHED, ELIMINATED, OPEN, Race
+from halfpoint.tournament.ranking.order import rank
+from halfpoint.tournament.ranking.tiebreaks import Field
+from halfpoint.tournament.simulation.pair_odds import PairOdds, Roll, check_field
+from halfpoint.tournament.simulation.pending import Pending, endings
+from halfpoint.tournament.simulation.plan import Finish, Format, Plan, Prospects, exact_prospects
 
 MOST_ROUNDS = 60
 
@@ -36,7 +36,7 @@ def _check(event: Event) -> None:
 
 
 def swiss(event: Event, odds: Odds) -> Plan:
-    from halfpoint.tournament.dutch.pairing import pair_round  # numba is slow to load
+    from halfpoint.tournament.formats.swiss.pairing import pair_round  # numba is slow to load
 
     scoring, field, games = event.rules.scoring, Field.of(event), _top_boards_first(event)
     known, seats = deal(games, event.players, finished=True, rounds=event.rounds)

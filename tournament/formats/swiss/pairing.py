@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from halfpoint.tournament.cards import Cards
-from halfpoint.tournament.dutch import criteria
-from halfpoint.tournament.dutch.completion import complete
-from halfpoint.tournament.dutch.criteria import PLAYER, compiled
-from halfpoint.tournament.dutch.groups import ROWS, pair_group
+from halfpoint.tournament.formats.swiss import criteria
+from halfpoint.tournament.formats.swiss.completion import complete
+from halfpoint.tournament.formats.swiss.criteria import PLAYER, compiled
+from halfpoint.tournament.formats.swiss.groups import ROWS, pair_group
+from halfpoint.tournament.ranking.cards import Cards
 
 
 def pair_round(

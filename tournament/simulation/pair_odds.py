@@ -8,10 +8,10 @@ import numpy as np
 
 from halfpoint.data.event import Event
 from halfpoint.system.errors import InputError
-from halfpoint.tournament.formats.plan import BATCHES, Finish
 from halfpoint.tournament.odds import MOST_HELD, Odds, thinned
-from halfpoint.tournament.pending import as_thresholds, chances_of, endings
-from halfpoint.tournament.speed import Speed
+from halfpoint.tournament.simulation.fast_chess import Speed
+from halfpoint.tournament.simulation.pending import as_thresholds, chances_of, endings
+from halfpoint.tournament.simulation.plan import BATCHES, Finish
 
 MOST_PLAYERS = 1500
 _USUAL_WORK, _MOST_WORK = 30_000_000, 100_000_000  # pairs times draws in a whole forecast

@@ -8,8 +8,8 @@ import numpy as np
 from halfpoint.data.event import Event
 from halfpoint.data.playoff import playoff_games
 from halfpoint.tournament.odds import Odds, panel
-from halfpoint.tournament.playoff import Playoff
-from halfpoint.tournament.ranking import Decide
+from halfpoint.tournament.ranking.order import Decide
+from halfpoint.tournament.ranking.playoff import Playoff
 
 WHITE_PREVAILS = 0.466  # in Norway Chess's armageddons from 2021, where Black need only draw
 

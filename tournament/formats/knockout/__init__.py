@@ -1,0 +1,1 @@
+"""The knockout: mini-matches up a fixed bracket."""

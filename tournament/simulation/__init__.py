@@ -1,0 +1,1 @@
+"""Playing games out, many tournaments at once, and counting how they end."""
