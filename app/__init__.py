@@ -23,7 +23,7 @@ _HOMES = {
     ],
     "studies.backtest": ["backtest"],
     "studies.check": ["check"],
-    "studies.save": ["save"],
+    "report.save": ["save"],
     "studies.sensitivity": ["sensitivity"],
     "studies.compare": ["compare"],
     "studies.fit": ["fit"],

@@ -8,8 +8,8 @@ import pandas as pd
 from halfpoint.inference import judge
 from halfpoint.inference.compiler import program as compiled
 from halfpoint.inference.compiler.program import Program
-from halfpoint.inference.compiler.store import compiled_for
 from halfpoint.inference.prior import widened
+from halfpoint.inference.programs import compiled_for
 from halfpoint.inference.routes import PYTENSOR, announce_slow
 from halfpoint.models.declaration import Model
 from halfpoint.models.design import Design, axis_of, counts_on

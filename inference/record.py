@@ -9,7 +9,7 @@ import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.games import games_digest
-from halfpoint.inference.compiler.store import columns_needed
+from halfpoint.inference.programs import columns_needed
 from halfpoint.models.declaration import Model
 from halfpoint.models.design import as_fitted, played_games
 from halfpoint.system.provenance import Provenance

@@ -10,17 +10,17 @@ import numpy as np
 from halfpoint.data.event import Event
 from halfpoint.inference import judge, routes
 from halfpoint.inference.compiler.program import parameters
-from halfpoint.inference.compiler.store import Compiled, compiled_for, fingerprint
 from halfpoint.inference.density import Density
 from halfpoint.inference.diagnostics import FitWarning, check_chains
 from halfpoint.inference.fit import Fit
+from halfpoint.inference.fit_cache import recall, remember
 from halfpoint.inference.methods.laplace import laplace
 from halfpoint.inference.methods.map import optimise
 from halfpoint.inference.methods.metropolis import metropolis
 from halfpoint.inference.methods.nuts import nuts
 from halfpoint.inference.methods.sample import CHAINS, Sample
 from halfpoint.inference.prior import prior_draws
-from halfpoint.inference.remembered import recall, remember
+from halfpoint.inference.programs import Compiled, compiled_for, fingerprint
 from halfpoint.models.declaration import Model
 from halfpoint.models.design import Design, as_fitted, outcomes, played_games
 from halfpoint.models.registry import in_zoo

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from halfpoint.cli.options import OUTPUT, option
 from halfpoint.display.document import harmless
-from halfpoint.studies.save import IMAGES, check_target, document, save
+from halfpoint.report.save import IMAGES, check_target, document, save
 from halfpoint.system.errors import InputError
 from halfpoint.system.files import refuse_to_replace
 

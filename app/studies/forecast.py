@@ -10,8 +10,8 @@ import pandas as pd
 from halfpoint.data.event import KNOWN_ONLY_AFTERWARDS, Event
 from halfpoint.data.load import as_event
 from halfpoint.inference import runner
-from halfpoint.inference.compiler.store import columns_needed
 from halfpoint.inference.fit import Fit
+from halfpoint.inference.programs import columns_needed
 from halfpoint.inference.record import provenance_of
 from halfpoint.models import Model
 from halfpoint.models.design import played_games, sources_of

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from halfpoint.data.event import Event
-from halfpoint.inference.compiler.store import fingerprint
+from halfpoint.inference.programs import fingerprint
 from halfpoint.models import Model
 from halfpoint.system import cache
 from halfpoint.system.errors import InputError, whole_number

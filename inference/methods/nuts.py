@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 
 from halfpoint.inference import routes
-from halfpoint.inference.compiler import machine_code
 from halfpoint.inference.compiler.program import free_scales
-from halfpoint.inference.compiler.unroll import Declined
 from halfpoint.inference.density import Density
-from halfpoint.inference.methods import nutpie_core
 from halfpoint.inference.methods.mode import NEWTON_SIZE, check_gradient, find_mode
 from halfpoint.inference.methods.sample import CHAINS, Sample
+from halfpoint.inference.native import machine_code, nutpie_core
+from halfpoint.inference.native.unroll import Declined
 from halfpoint.system.progress import progress
 from halfpoint.system.threads import threads
 

@@ -11,7 +11,7 @@ from making import all_play_all
 from playwright.sync_api import sync_playwright
 
 import halfpoint as hp
-from halfpoint.studies.save import plots_of
+from halfpoint.report.save import plots_of
 
 matplotlib.use("agg")
 pytestmark = pytest.mark.filterwarnings("error:Glyph")

@@ -9,10 +9,11 @@ from scipy import optimize, stats
 from scipy.special import log_softmax, softmax
 
 import halfpoint as hp
+from halfpoint.inference import programs as store
 from halfpoint.inference import routes, runner
-from halfpoint.inference.compiler import graphs, machine_code, store, unroll
+from halfpoint.inference.compiler import graphs
 from halfpoint.inference.compiler.source import Untranslatable
-from halfpoint.inference.methods import nutpie_core
+from halfpoint.inference.native import machine_code, nutpie_core, unroll
 from halfpoint.models.design import outcomes
 
 pytestmark = pytest.mark.filterwarnings("ignore::halfpoint.FitWarning")

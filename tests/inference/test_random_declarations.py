@@ -11,9 +11,9 @@ from pytensor.compile import Mode
 import halfpoint as hp
 from halfpoint.inference import judge
 from halfpoint.inference.compiler.graphs import Graphs
-from halfpoint.inference.compiler.machine_code import machine_code
-from halfpoint.inference.compiler.unroll import Declined
 from halfpoint.inference.density import Density
+from halfpoint.inference.native.machine_code import machine_code
+from halfpoint.inference.native.unroll import Declined
 from halfpoint.models.design import Design, outcomes, played_games
 
 AS_WRITTEN = Mode("py", None)

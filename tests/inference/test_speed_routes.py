@@ -11,9 +11,9 @@ from scipy.signal import lfilter
 
 import halfpoint as hp
 from halfpoint.inference import runner
-from halfpoint.inference.compiler import machine_code
 from halfpoint.inference.convergence import ess_and_rhat
 from halfpoint.inference.methods import mode, nuts
+from halfpoint.inference.native import machine_code
 
 
 @pytest.mark.parametrize("length", [11, 500])

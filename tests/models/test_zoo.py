@@ -6,8 +6,8 @@ from making import match_of
 
 import halfpoint as hp
 from halfpoint.inference import prediction, routes, runner
-from halfpoint.inference.compiler.store import compiled_for
 from halfpoint.inference.density import Density
+from halfpoint.inference.programs import compiled_for
 from halfpoint.inference.runner import METHODS
 from halfpoint.models.design import Design, outcomes, played_games
 

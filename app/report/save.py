@@ -15,10 +15,8 @@ from halfpoint.system.provenance import RECORD_COLUMN
 
 IMAGES = (".png", ".svg")
 _VIEWS = {
-    "Comparison": "scores",
-    "Backtest": "scores",
-    "Sensitivity": "priors",
-    "Check": "priors",
+    "Comparison": "backtest",
+    "Check": "sensitivity",
 }
 
 

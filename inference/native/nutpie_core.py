@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pyarrow
 
-from halfpoint.inference.compiler.machine_code import MachineCode
+from halfpoint.inference.native.machine_code import MachineCode
 from halfpoint.system.versions import versions
 
 STATS = ("diverging", "energy", "step_size", "n_steps")

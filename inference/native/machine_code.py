@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from halfpoint.inference.compiler.unroll import FUNCTIONS, Declined, Listing, on_symbols, text
 from halfpoint.inference.density import Density
+from halfpoint.inference.native.unroll import FUNCTIONS, Declined, Listing, on_symbols, text
 
 MOST_GAMES, MOST_PARAMETERS = 700, 3000
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_uint64, *[ctypes.c_void_p] * 4)

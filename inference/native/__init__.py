@@ -1,0 +1,1 @@
+"""Machine code and nutpie's private API. NUTS alone uses it, through `sampler.py`, and can do without it."""
