@@ -8,6 +8,7 @@ also given to the approximation, to count the boards on which they agree.
 
 import argparse
 import tempfile
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from py4swiss.trf import TrfParser
 import halfpoint as hp
 from halfpoint.tournament.formats.swiss.format import starting_list
 from halfpoint.tournament.formats.swiss.pairing import pair_round
+from halfpoint.tournament.odds import possible_games
 from halfpoint.tournament.ranking.cards import Cards, deal, ledger
 from halfpoint.tournament.ranking.order import rank
 from halfpoint.tournament.ranking.tiebreaks import Field
@@ -59,11 +61,11 @@ def both_ways(event: hp.Event, fit: hp.Fit, seed: int) -> tuple[np.ndarray, list
     games, count, rng = ledger(event, with_due=True), len(event.players), np.random.default_rng(seed)
     (known, _), seeds = deal(games, event.players, finished=True, rounds=event.rounds), starting_list(event)
     waiting = deal(games, event.players, rounds=event.rounds)[0].counted != known.counted
-    everyone = event._pairings(np.repeat(event.players, count), np.tile(event.players, count))
+    everyone = possible_games(event, np.repeat(event.players, count), np.tile(event.players, count))
     chances = fit.take(rng.integers(fit.size, size=1)).chances(everyone).reshape(count, count, 3).cumsum(axis=2)
     dice, titles, matched = rng.random(known.score.shape[:2]), [], []
     for pairer in (approximate, exact):
-        cards = Cards(*(part.copy() for part in vars(known).values()))
+        cards = deepcopy(known)
         for slot in range(known.score.shape[1]):
             listed = np.flatnonzero(waiting[:, slot, 0] & ~known.black[:, slot, 0])
             boards = list(zip(listed, known.opponent[listed, slot, 0], strict=True))
@@ -86,7 +88,7 @@ def both_ways(event: hp.Event, fit: hp.Fit, seed: int) -> tuple[np.ndarray, list
                 for own, other, score in ((white, black, 2 - lost), (black, white, lost)):
                     cards.opponent[own, slot], cards.score[own, slot] = other, score
                     cards.black[own, slot], cards.played[own, slot] = own == black, True
-        won = rank(replace(cards, counted=np.ones_like(cards.counted)), Field.of(event), None)[0][:, 0] == 0
+        won = rank(replace(cards, counted=np.ones_like(cards.counted)), Field.of(event, swiss=True), None)[0][:, 0] == 0
         titles.append(won / won.sum())
     return np.array(titles), matched
 

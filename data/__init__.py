@@ -1,1 +1,1 @@
-"""Games, events and rules as values, and the readers that make them."""
+"""Games, events and rules as values, and `load`, which makes them."""

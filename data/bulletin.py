@@ -1,11 +1,67 @@
-"""What was drawn before the first game of a Swiss or a knockout."""
+"""`Bulletin`: all that a source says of an event, and nothing that has been worked out from it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import pandas as pd
+
+from halfpoint.data.games import SCORING, last_round, seats
+from halfpoint.data.rules import Rules
+from halfpoint.data.shape import Shape
+from halfpoint.system.errors import unknown
+
+WITHDRAWAL_RULES = ("fide", "annul", "forfeit", "ignore")
 
 
 @dataclass(frozen=True)
 class Seeding:
+    """What was drawn before the first game of a Swiss or a knockout."""
+
     numbered: bool = False  # whether the roster is in the order of a Swiss's starting numbers
     white_first: bool | None = None  # the top seed's colour in round 1, if known
     bracket: tuple[str, ...] = ()
     unsettled: str = ""  # why a knockout has no bracket
+
+
+@dataclass(frozen=True)
+class Withdrawals:
+    rule: str = "fide"
+    named: tuple[str, ...] = ()  # whom the user says has left
+
+    def __post_init__(self) -> None:
+        if self.rule not in WITHDRAWAL_RULES:
+            raise unknown("withdrawal rule", self.rule, WITHDRAWAL_RULES)
+
+
+@dataclass(frozen=True, eq=False)
+class Bulletin:
+    name: str
+    roster: tuple[str, ...]
+    games: pd.DataFrame  # those that the source lists
+    shape: Shape = field(default_factory=Shape)
+    rules: Rules = field(default_factory=Rules)
+    notices: tuple[str, ...] = ()
+    stated_ratings: Mapping[str, float] = field(default_factory=dict)
+    rapid_ratings: Mapping[str, float] = field(default_factory=dict)
+    withdrawals: Withdrawals = field(default_factory=Withdrawals)
+    seeding: Seeding = field(default_factory=Seeding)
+    is_whole: bool = False  # whether the games are already the whole schedule
+
+    @cached_property
+    def reached(self) -> int:
+        """The last round that has a result."""
+        games = self.games
+        return last_round(games[games["status"].isin(("played", "unplayed")) & (games["black"] != "")])
+
+    @cached_property
+    def ratings(self) -> pd.Series:
+        """By name: as stated, or else the median over the player's games."""
+        medians = median_ratings(self.games[self.games["status"].isin(SCORING)])
+        if not self.stated_ratings:
+            return medians
+        return pd.Series(dict(self.stated_ratings), dtype=float).combine_first(medians)
+
+
+def median_ratings(games: pd.DataFrame) -> pd.Series:
+    return seats(games, own=["rating"]).groupby("name")["rating"].median()

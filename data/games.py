@@ -1,13 +1,108 @@
-"""A digest of some games that is the same on any machine, and in any release."""
+"""Verbs on a table of games, which has a row for each game and the columns of `Event.games`."""
 
 import hashlib
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
+from halfpoint.data.results import BLACK, DRAW, HALVES, PENDING
+
+SIDES = ("white", "black")
+SCORING = ("played", "unplayed", "pending")  # the statuses of the games that make up the event itself
+KNOWN_ONLY_AFTERWARDS = ("turns", "victory_status", "termination", "last_move_at", "winner")
+CHOSEN_AT_THE_BOARD = ("opening_name", "opening_family", "opening_eco", "opening_ply", "variation")
+PAIR = ["_low", "_high"]
+
+
+def played(games: pd.DataFrame) -> pd.DataFrame:
+    """The games that a model is fitted to: those decided over the board."""
+    return games[games["status"] == "played"].reset_index(drop=True)
+
+
+def pairings(games: pd.DataFrame) -> pd.DataFrame:
+    """The event's own games between two people."""
+    return games[games["status"].isin(SCORING) & (games["black"] != "")]
+
+
+def players_in(games: pd.DataFrame) -> set[str]:
+    return {*games["white"].unique(), *games["black"].unique()} - {""}
+
+
+def games_of(games: pd.DataFrame, player: str) -> pd.Series:
+    """Which games are this player's."""
+    return (games["white"] == player) | (games["black"] == player)
+
+
+def last_round(games: pd.DataFrame) -> int:
+    """0 if no game has a round."""
+    return int(games["round"].fillna(0).to_numpy().max(initial=0))
+
+
+def outcomes(games: pd.DataFrame) -> np.ndarray:
+    """0 for a White win, 1 for a draw, 2 for a Black win."""
+    return (games["result"] == DRAW).to_numpy(np.int64) + 2 * (games["result"] == BLACK).to_numpy(np.int64)
+
+
+def seats(games: pd.DataFrame, own: Sequence[str] = (), shared: Sequence[str] = ()) -> pd.DataFrame:
+    """A row for each side of each game, first all with White and then all with Black.
+
+    Each has the `game`'s label, whether it `has_black`, and the player's `name`. For `own=["rating"]` it has that
+    player's `white_rating` or `black_rating`, as `rating`. The `shared` columns are the game's.
+    """
+
+    def of_side(side: str) -> pd.DataFrame:
+        sources = {"name": side} | {trait: f"{side}_{trait}" for trait in own} | {name: name for name in shared}
+        columns = {name: games[source].array for name, source in sources.items()}
+        return pd.DataFrame({"game": games.index, "has_black": side == "black", **columns})
+
+    return pd.concat(map(of_side, SIDES), ignore_index=True)
+
+
+def colours_swapped(games: pd.DataFrame, where: pd.Series | None = None) -> pd.DataFrame:
+    """With the players, and all their own columns, on the other side: in every game, or in some. The result stays."""
+    whites = [name for name in games if name.startswith("white") and f"black{name[5:]}" in games]
+    opposite = {name: f"black{name[5:]}" for name in whites} | {f"black{name[5:]}": name for name in whites}
+    if where is None:
+        return games.rename(columns=opposite)
+    return games.assign(**{name: games[name].mask(where, games[other]) for name, other in opposite.items()})
+
+
+def by_pair(games: pd.DataFrame) -> pd.DataFrame:
+    """With the players' names in a fixed order, as the columns of `PAIR`."""
+    white, black = games["white"], games["black"]
+    return games.assign(_low=white.where(white < black, black), _high=black.where(white < black, white))
+
+
+def with_half_points(games: pd.DataFrame) -> pd.DataFrame:
+    """With `white_half_points` and `black_half_points`, which a pending game lacks."""
+    by_side = ({result: halves[at] for result, halves in HALVES.items()} for at in (0, 1))
+    white, black = map(games["result"].map, by_side)
+    return games.assign(white_half_points=white, black_half_points=black)
+
+
+def half_points(games: pd.DataFrame) -> pd.Series:
+    """Each player's total from these games."""
+    return seats(with_half_points(games), own=["half_points"]).groupby("name")["half_points"].sum().astype(int)
+
+
+def playing_order(games: pd.DataFrame) -> list[int]:
+    """The positions of numbered games by round, and then by part: 3.2 before 3.10."""
+    parts = [[int(number or 0) for number in part.split(".")] for part in games["_part"]]
+    numbers = list(zip(games["round"], parts, strict=True))
+    return sorted(range(len(games)), key=numbers.__getitem__)
+
+
+def with_pending(games: pd.DataFrame, added: Sequence[tuple[object, ...]], *more: str) -> pd.DataFrame:
+    """With games to come, each its round, White, Black, whether those colours are known, and any `more` columns."""
+    if not added:
+        return games
+    rest = pd.DataFrame(added, columns=["round", "white", "black", "colours_known", *more]).astype({"round": "Int64"})
+    return pd.concat([games, rest.assign(result=PENDING, status="pending")], ignore_index=True)
+
 
 def games_digest(games: pd.DataFrame) -> str:
-    """It depends on the values alone: not on their types, nor on the order of the rows or the columns."""
+    """The same on any machine and in any release, whatever the columns' types and the order of rows or columns."""
     values = pd.DataFrame({name: _number_or_text(games[name]) for name in sorted(games)})
     rows = np.sort(pd.util.hash_pandas_object(values, index=False).to_numpy()).astype("<u8")
     return hashlib.sha256(rows.tobytes()).hexdigest()[:16]

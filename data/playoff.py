@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from halfpoint.data.results import BLACK, DRAW, HALVES, OUTCOMES, PENDING, WHITE
+from halfpoint.data.results import BLACK, DRAW, HALVES, PENDING, RESULTS, WHITE
 from halfpoint.data.rules import Stage
 
 
@@ -44,7 +44,7 @@ def playoff_games(games: pd.DataFrame) -> list[Game]:
 
 def judge(tied: Sequence[str], stages: Sequence[Stage], games: Sequence[Game]) -> Verdict:
     """Take the games, in the order of play, through the stages. If any is left over, the total of all decides."""
-    listed = [game for game in games if game.players.intersection(tied) and game.result in (*OUTCOMES, PENDING)]
+    listed = [game for game in games if game.players.intersection(tied) and game.result in (*RESULTS, PENDING)]
     unexplained = [game for game in listed if game.result != PENDING]
     verdict = Verdict(tuple(tied))
     for number, stage in enumerate(stages):

@@ -4,7 +4,9 @@ import re
 from collections.abc import Mapping
 
 WHITE, DRAW, BLACK, PENDING = "1-0", "1/2-1/2", "0-1", "*"
-OUTCOMES = (WHITE, DRAW, BLACK)
+RESULTS = (WHITE, DRAW, BLACK)  # of a game that was played
+OUTCOMES = ("white", "draw", "black")  # the same three, as labels
+CHANCES = ["p_white", "p_draw", "p_black"]  # and as the columns of their chances
 
 # Half-points to White and to Black.
 HALVES: Mapping[str, tuple[int, int]] = {
@@ -47,7 +49,7 @@ def parse_result(text: str) -> tuple[str, bool] | None:
     result = BY_HALVES.get((_SIDES.get(tight[0], -1), _SIDES.get(tight[2], -1)))
     if result is None:
         return None
-    return result, bool(marks) or result not in OUTCOMES or "+" in tight
+    return result, bool(marks) or result not in RESULTS or "+" in tight
 
 
 def looks_like_date(text: str) -> bool:

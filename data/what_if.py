@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
 from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.cleaning.statuses import describe
-from halfpoint.data.results import OUTCOMES
+from halfpoint.data.event import Event
+from halfpoint.data.games import colours_swapped
+from halfpoint.data.results import RESULTS
 from halfpoint.system.errors import InputError
 
 _SENTENCE = re.compile(
@@ -16,8 +19,24 @@ _SENTENCE = re.compile(
 )
 
 
-def with_assumed(games: pd.DataFrame, players: Sequence[str], text: str, notices: list[str]) -> pd.DataFrame:
-    """The games with the next pending one between two players decided."""
+def assuming(event: Event, results: Sequence[str]) -> Event:
+    """The event with results such as "Caruana beats Nepo" entered, each for that pair's next game."""
+    games, notices = event.games, list(event.notices)
+    for text in results:
+        games = _with_assumed(games, event.players, text, notices)
+    # The schedule is fixed as it stands, or a result from a later round would make others seem to have withdrawn.
+    bulletin = replace(
+        event.bulletin,
+        roster=event.players,
+        games=games,
+        notices=tuple(notices),
+        stated_ratings=dict(event.ratings.dropna()),
+        is_whole=True,
+    )
+    return Event(bulletin, event.files)
+
+
+def _with_assumed(games: pd.DataFrame, players: Sequence[str], text: str, notices: list[str]) -> pd.DataFrame:
     if not (said := _SENTENCE.fullmatch(text)):
         raise InputError(f"Can't read '{text}'. Write 'A beats B', 'A draws B' or 'A loses to B'.")
     first, second = (find_player(said[part], players) for part in ("first", "second"))
@@ -31,12 +50,11 @@ def with_assumed(games: pd.DataFrame, players: Sequence[str], text: str, notices
     row, games = between.sort_values("round", kind="stable").index[0], games.copy()
     if not games.loc[row, "colours_known"]:
         if games.loc[row, "white"] != seats[0]:
-            for name in [name for name in games if name.startswith("white") and f"black{name[5:]}" in games]:
-                games.loc[row, [name, f"black{name[5:]}"]] = games.loc[row, [f"black{name[5:]}", name]].to_numpy()
+            games = colours_swapped(games, games.index.to_series() == row)
         if not said["colour"]:
             notices.append(f"The colours in '{text}' are not known, so {first} has White. Add 'with Black' if not.")
     outcome = 0 if said["wins"] else 1 if said["draws"] else 2
-    result = OUTCOMES[outcome if games.loc[row, "white"] == first else 2 - outcome]
+    result = RESULTS[outcome if games.loc[row, "white"] == first else 2 - outcome]
     games.loc[row, ["result", "status", "colours_known"]] = [result, "played", True]
     notices.append(f"Assumed: {describe(games.loc[row])} ends {result}.")
     return games

@@ -39,3 +39,7 @@ def figure(value: float, digits: int = 4) -> str:
     if math.isnan(value):
         return ""
     return f"{value:.0f}" if 10**digits <= abs(value) < 1e9 else f"{value:#.{digits}g}".rstrip(".")
+
+
+def with_error(value: float, error: float = math.nan, digits: int = 3) -> str:
+    return "" if math.isnan(value) else f"{value:.{digits}f}" + ("" if math.isnan(error) else f" ± {error:.{digits}f}")

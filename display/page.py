@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from halfpoint.display.document import Block, harmless
+from halfpoint.display.document import Block, Heading, Table, Verbatim, harmless
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,15 @@ def as_html(title: str, blocks: Iterable[Block | Picture | Widget]) -> str:
         finalize=lambda value: harmless(value) if type(value) is str else value,
     )
     pages.filters["svg"] = _svg
-    return pages.get_template("page.html").render(
-        title=title, blocks=[(type(block).__name__, block) for block in blocks]
-    )
+    for name, kind in {
+        "heading": Heading,
+        "verbatim": Verbatim,
+        "picture": Picture,
+        "table": Table,
+        "widget": Widget,
+    }.items():
+        pages.tests[name] = lambda block, kind=kind: isinstance(block, kind)
+    return pages.get_template("page.html").render(title=title, blocks=blocks)
 
 
 def _svg(picture: Picture, width: float, height: float) -> str:

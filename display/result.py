@@ -1,33 +1,45 @@
-"""How a result shows itself at a Python prompt and in Jupyter: a title, a table, and any notes."""
+"""What every result has: a kind, a record, and a way to show itself at a Python prompt and in Jupyter."""
 
 from collections.abc import Sequence
 from copy import deepcopy
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from halfpoint.system.provenance import Provenance
 
+if TYPE_CHECKING:
+    import pandas as pd
 
-class Shown:
-    if TYPE_CHECKING:  # each result has it as a field
+type Summary = tuple[str, pd.DataFrame, Sequence[str]]  # a title, a table, and any notes
+
+
+class Result:
+    kind: ClassVar[str]  # its key in the table of views
+
+    if TYPE_CHECKING:  # each result has these, as fields or as properties
 
         @property
-        def _provenance(self) -> Provenance: ...
+        def provenance(self) -> Provenance: ...
+        @property
+        def table(self) -> pd.DataFrame: ...
 
     @property
     def record(self) -> dict[str, Any]:
         """How it was made: versions, a digest of the games and, where they apply, priors, methods and seed."""
-        return deepcopy(dict(self._provenance.record))
+        return deepcopy(dict(self.provenance.record))
 
-    def _shown(self) -> tuple[str, Any, Sequence[str]]:
+    def to_dict(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def _summary(self) -> Summary:
         raise NotImplementedError
 
     def __repr__(self) -> str:
-        title, table, notes = self._shown()
+        title, table, notes = self._summary()
         return "\n".join([f"<{title}>", table.to_string(max_rows=60, float_format="{:.4g}".format), *notes])
 
     def _repr_html_(self) -> str:
-        title, table, notes = self._shown()
+        title, table, notes = self._summary()
         cells = table.to_html(max_rows=60, float_format="{:.4g}".format, na_rep="")
         after = "".join(f"<p>{escape(note)}</p>" for note in notes)
         # These classes keep MathJax from typesetting a name that has dollar signs in it.

@@ -1,36 +1,32 @@
 """The numbers behind a fit's plots."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
-from halfpoint.inference.compiler.program import free_parameters
+from halfpoint.data.games import outcomes
+from halfpoint.inference.posterior import Posterior
 from halfpoint.inference.prior import prior_draws
-from halfpoint.models.design import outcomes
+from halfpoint.models.parameters import free_parameters
 from halfpoint.system.errors import InputError, unknown
 
-if TYPE_CHECKING:
-    from halfpoint.inference.fit import Fit
-
-MOST_ROWS = 24
+MOST_CURVES = 24
 
 
-def prior_and_posterior(fit: "Fit", name: str | None) -> tuple[str, dict[str, tuple[np.ndarray, np.ndarray]]]:
+def prior_and_posterior(fit: Posterior, name: str | None) -> tuple[str, dict[str, tuple[np.ndarray, np.ndarray]]]:
     """A parameter, by default the largest, and the prior and posterior draws of each of its entries."""
     if fit.size == 1:
         raise InputError("A single estimate has no posterior to plot. Use --method nuts.")
-    free, posterior = free_parameters(fit.model), fit._by_draw()
+    free, posterior = free_parameters(fit.model), fit.by_draw()
     name = name or max(free, key=lambda name: posterior[name].size)
     if name not in free:
         raise unknown("parameter", name, free)
-    prior = prior_draws(fit.model, fit._design, 20_000, np.random.default_rng(fit.seed))[name]
-    labels = [label.partition("[")[2][:-1] for label in fit._flat()[0] if label.partition("[")[0] == name]
-    columns = (draws.reshape(len(draws), -1).T[:MOST_ROWS] for draws in (prior, posterior[name]))
+    prior = prior_draws(fit.model, fit.design, 20_000, np.random.default_rng(fit.seed))[name]
+    labels = [label.partition("[")[2][:-1] for label in fit.flat()[0] if label.partition("[")[0] == name]
+    columns = (draws.reshape(len(draws), -1).T[:MOST_CURVES] for draws in (prior, posterior[name]))
     return name, dict(zip(labels, zip(*columns, strict=True), strict=False))
 
 
-def against_rating(fit: "Fit") -> tuple[np.ndarray, np.ndarray, pd.DataFrame]:
+def against_rating(fit: Posterior) -> tuple[np.ndarray, np.ndarray, pd.DataFrame]:
     """Gaps in rating; the chances at each, averaged over the other columns of some fitted games; and the rates seen."""
     games = fit.games
     if "white_rating" not in games or games["white_rating"].isna().all():

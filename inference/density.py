@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from halfpoint.inference.compiler import program as compiled
 from halfpoint.inference.compiler.program import Program, Routine, Run
 from halfpoint.models.declaration import Model
 from halfpoint.models.design import Design
-from halfpoint.models.priors import FAMILIES, Prior
+from halfpoint.models.parameters import free_parameters, parameters, settings, unconstrained_shapes
+from halfpoint.models.priors import FAMILIES
 
 BLOCK = 32_768  # games in one call: enough to repay its overhead, and to let another thread run meanwhile
 TOGETHER = 8192  # games times parameter values, so that the arrays stay in the processor's cache
@@ -31,8 +31,8 @@ class Density:
     ) -> None:
         self.model, self.program, self.games = model, program, len(observed)
         self._design, self.columns, self.observed = design, columns, observed
-        self._settings = compiled.settings(model, design.labels)
-        self._shapes = compiled.unconstrained_shapes(model, design.labels)
+        self._settings = settings(model, design.labels)
+        self._shapes = unconstrained_shapes(model, design.labels)
         ends = list(accumulate(map(prod, self._shapes), initial=0))
         self._parts = [slice(*pair) for pair in pairwise(ends)]
         self.size = ends[-1]
@@ -82,16 +82,16 @@ class Density:
             found = self.program.constrain.bind(self._settings, values)(*values)
         return {
             name: np.broadcast_to(value, (*value.shape[:-1], points.shape[1]))
-            for name, value in zip(compiled.parameters(self.model), found, strict=True)
+            for name, value in zip(parameters(self.model), found, strict=True)
         }
 
     @cached_property
     def guess(self) -> tuple[np.ndarray, np.ndarray]:
         """The prior's rough centre and width along each coordinate."""
         centre, width = np.zeros(self.size), np.ones(self.size)
-        priors = compiled.free_parameters(self.model).values()
+        priors = free_parameters(self.model).values()
         for prior, part, shape in zip(priors, self._parts, self._shapes, strict=True):
-            if prior.family in ("Normal", "StudentT", "LogNormal") and not isinstance(prior.values["sigma"], Prior):
+            if prior.family in ("Normal", "StudentT", "LogNormal") and not prior.learnt_scale:
                 centre[part] = np.broadcast_to(prior.values["mu"], shape).ravel()
                 width[part] = np.broadcast_to(prior.values["sigma"], shape).ravel()
             elif FAMILIES[prior.family].support == "positive":

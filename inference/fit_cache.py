@@ -1,4 +1,4 @@
-"""Fits in the cache, as plain arrays, so that using one again needs neither PyMC nor xarray."""
+"""Fits in the cache, as NumPy's own archives, so that using one again needs neither PyMC nor xarray."""
 
 import io
 import json
@@ -7,24 +7,28 @@ from typing import Any
 
 import numpy as np
 
+from halfpoint.inference.posterior import Arrays, Posterior
 from halfpoint.system import cache
 
-type Arrays = Mapping[str, np.ndarray]
 
-
-def remember(key: str | None, posterior: Arrays, stats: Arrays, diagnostics: Mapping[str, Any]) -> None:
-    if key is None or not cache.enabled() or sum(array.nbytes for array in posterior.values()) > cache.MOST_BYTES // 4:
+def keep(key: str | None, posterior: Posterior) -> None:
+    if key is None or not cache.has_room_for(sum(array.nbytes for array in posterior.draws.values())):
         return
-    content = io.BytesIO()
-    content.write(json.dumps([list(posterior), list(stats), diagnostics]).encode() + b"\n")
-    for array in (*posterior.values(), *stats.values()):
-        np.save(content, array, allow_pickle=False)
-    cache.keep(key, content.getvalue())
+    groups = {"draws": posterior.draws, "stats": posterior.stats}
+    arrays: dict[str, Any] = {
+        f"{group}/{name}": array for group, named in groups.items() for name, array in named.items()
+    }
+    np.savez(archive := io.BytesIO(), diagnostics=json.dumps(posterior.diagnostics), **arrays)
+    cache.keep(key, archive.getvalue())
 
 
-def recall(key: str | None) -> tuple[Arrays, Arrays, Mapping[str, Any]] | None:
-    if not (kept := cache.fetch(key)):
+def fetch(key: str | None) -> tuple[Arrays, Arrays, Mapping[str, Any]] | None:
+    """The draws, the sampler's statistics and the diagnostics."""
+    if not (content := cache.fetch(key)):
         return None
-    content = io.BytesIO(kept)
-    parameters, stats, diagnostics = json.loads(content.readline())
-    return {name: np.load(content) for name in parameters}, {name: np.load(content) for name in stats}, diagnostics
+    with np.load(io.BytesIO(content)) as archive:
+        draws, stats = (
+            {name.removeprefix(group): archive[name] for name in archive if name.startswith(group)}
+            for group in ("draws/", "stats/")
+        )
+        return draws, stats, json.loads(archive["diagnostics"].item())

@@ -6,19 +6,19 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.inference import judge
-from halfpoint.inference.compiler import program as compiled
 from halfpoint.inference.compiler.program import Program
 from halfpoint.inference.prior import widened
 from halfpoint.inference.programs import compiled_for
 from halfpoint.inference.routes import PYTENSOR, announce_slow
 from halfpoint.models.declaration import Model
 from halfpoint.models.design import Design, axis_of, counts_on
+from halfpoint.models.parameters import free_parameters, parameters, settings
 from halfpoint.models.registry import in_zoo
 from halfpoint.system.errors import InputError, listing
 
 type Draws = Mapping[str, np.ndarray]  # each parameter, as an array (draw, ...)
 
-_BLOCK = 65_536  # games times draws in one call
+_CHANCES_AT_ONCE = 65_536  # games times draws in one call
 _DRAWS_AT_ONCE = 512
 _JUDGED = 3  # draws
 _IN_EVERY_SUPPORT = 0.37
@@ -41,7 +41,7 @@ def log_chances(
         announce_slow(model, PYTENSOR, program.declined)
 
     draws_at_once = min(size, _DRAWS_AT_ONCE)
-    games_at_once = _BLOCK // draws_at_once
+    games_at_once = _CHANCES_AT_ONCE // draws_at_once
     for start in range(0, len(games), games_at_once):
         some = slice(start, min(start + games_at_once, len(games)))
         data = {f"games.{name}": column[some] for name, column in columns.items()}
@@ -57,13 +57,13 @@ def log_chances(
 
 def log_priors(model: Model, design: Design, draws: Draws) -> dict[str, np.ndarray]:
     """The log prior of each free parameter under each draw."""
-    programs, settings = compiled_for(model), compiled.settings(model, design.labels)
-    program, values = programs.quick, [_draws_last(draws[name]) for name in compiled.parameters(model)]
-    if not in_zoo(model) and (why := judge.on_log_prior(program, programs.as_written, settings, _few(values))):
+    programs, data = compiled_for(model), settings(model, design.labels)
+    program, values = programs.quick, [_draws_last(draws[name]) for name in parameters(model)]
+    if not in_zoo(model) and (why := judge.on_log_prior(program, programs.as_written, data, _few(values))):
         program = programs.instead(why)
     with np.errstate(all="ignore"):
-        terms = program.log_prior.bind(settings, values)(*values)
-    names = compiled.free_parameters(model)
+        terms = program.log_prior.bind(data, values)(*values)
+    names = free_parameters(model)
     return {name: np.broadcast_to(term, values[0].shape[-1]) for name, term in zip(names, terms, strict=True)}
 
 

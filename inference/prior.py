@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from halfpoint.inference.compiler.program import parameters
 from halfpoint.models.declaration import Model
 from halfpoint.models.design import Design
+from halfpoint.models.parameters import parameters
 from halfpoint.models.priors import FAMILIES, Prior
 
 

@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from halfpoint.inference import judge
-from halfpoint.inference.compiler.program import Program, Routine, free_parameters, parameters
+from halfpoint.inference.compiler.program import Program, Routine
 from halfpoint.models.declaration import Model
+from halfpoint.models.parameters import free_parameters, parameters
 from halfpoint.models.priors import FAMILIES
 from halfpoint.models.registry import in_zoo
 from halfpoint.system import cache

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
-from halfpoint.data.games import games_digest
+from halfpoint.data.games import games_digest, played
 from halfpoint.inference.programs import columns_needed
 from halfpoint.models.declaration import Model
-from halfpoint.models.design import as_fitted, played_games
+from halfpoint.models.design import as_fitted
+from halfpoint.models.parameters import source_file
 from halfpoint.system.provenance import Provenance
 from halfpoint.system.versions import versions
 
@@ -20,8 +21,8 @@ def provenance_of(
     models: Sequence[Model], events: Sequence[Event], methods: Iterable[str], **settings: Any
 ) -> Provenance:
     needs = [column for model in models for column in columns_needed(model)]
-    games = pd.concat([as_fitted(played_games(event), needs) for event in events])
-    files = [file for event in events for file in event._files] + [model_file(model) for model in models]
+    games = pd.concat([as_fitted(played(event.games), needs) for event in events])
+    files = [file for event in events for file in event.files] + [model_file(model) for model in models]
     return Provenance(record_of(models, games, methods, versions(), **settings), tuple(files))
 
 
@@ -33,16 +34,16 @@ def record_of(
         "games_digest": games_digest(games),
         "priors": {model.name: {name: str(prior) for name, prior in model.priors.items()} for model in models},
         "methods": list(methods),
-        **{name: _plain(value) for name, value in settings.items() if value is not None},
+        **{name: _for_json(value) for name, value in settings.items() if value is not None},
     }
 
 
 def model_file(model: Model) -> Path:
-    return Path(model.log_weights.__code__.co_filename).absolute()
+    return Path(source_file(model)).absolute()
 
 
-def _plain(setting: Any) -> Any:
+def _for_json(setting: Any) -> Any:
     """JSON can't hold NumPy's integers, which callers may pass."""
     if isinstance(setting, list):
-        return list(map(_plain, setting))
+        return list(map(_for_json, setting))
     return setting.item() if isinstance(setting, np.generic) else setting

@@ -14,7 +14,7 @@ def slow_note(model: str, route: str, why: str) -> str:
 
 
 def announce_slow(model: Model, route: str, why: str) -> None:
-    _announce_once(f"Notice: {slow_note(model.name, route, why)}")
+    announce_once(f"Notice: {slow_note(model.name, route, why)}")
 
 
-_announce_once = cache(announce)  # a sweep would say it for every cell
+announce_once = cache(announce)  # a sweep would say it for every cell

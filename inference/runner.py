@@ -8,21 +8,22 @@ from math import prod
 import numpy as np
 
 from halfpoint.data.event import Event
-from halfpoint.inference import judge, routes
-from halfpoint.inference.compiler.program import parameters
+from halfpoint.data.games import outcomes, played
+from halfpoint.inference import fit_cache, judge, routes
 from halfpoint.inference.density import Density
 from halfpoint.inference.diagnostics import FitWarning, check_chains
 from halfpoint.inference.fit import Fit
-from halfpoint.inference.fit_cache import recall, remember
 from halfpoint.inference.methods.laplace import laplace
 from halfpoint.inference.methods.map import optimise
 from halfpoint.inference.methods.metropolis import metropolis
 from halfpoint.inference.methods.nuts import nuts
 from halfpoint.inference.methods.sample import CHAINS, Sample
+from halfpoint.inference.posterior import Posterior
 from halfpoint.inference.prior import prior_draws
 from halfpoint.inference.programs import Compiled, compiled_for, fingerprint
 from halfpoint.models.declaration import Model
-from halfpoint.models.design import Design, as_fitted, outcomes, played_games
+from halfpoint.models.design import Design, as_fitted
+from halfpoint.models.parameters import parameters
 from halfpoint.models.registry import in_zoo
 from halfpoint.system.cache import digest
 from halfpoint.system.errors import InputError, unknown, whole_number
@@ -33,6 +34,7 @@ SEED = 1886
 MOST_PARAMETERS = 1_000_000
 MOST_NUMBERS = 250_000_000  # parameters times draws: 2 GB, of which a sampler holds several copies
 JUDGED_DRAWS = 4
+_NO_CHAINS: Mapping[str, object] = {"min_ess": None, "max_rhat": None, "divergences": 0}
 
 METHODS: Mapping[str, Callable[[Density, int, np.random.Generator], Sample]] = {
     "nuts": nuts,
@@ -49,37 +51,47 @@ def run(
     if method not in METHODS:
         raise unknown("method", method, METHODS)
     draws, seed = whole_number("draws", draws, 10, 1_000_000), whole_number("seed", seed, 0, 2**63 - 1)
-    games = played_games(event)
     design = Design.of(model, event)
     _check_size(model, design, 1 if method == "map" else CHAINS * draws)
     programs = compiled_for(model, jacobian=method != "map")
-    program = programs.quick
-    fitted = as_fitted(games, program.needs)
-    identity = fingerprint(model) if cached else None
-    key = identity and digest(
-        identity, fitted, sorted(design.labels.items()), design.typical_rating, method, draws, seed
-    )
-    if known := recall(key):
-        posterior, stats, diagnostics = known
-        return Fit(model, method, seed, design, posterior, stats, fitted, diagnostics, versions(), _files=event._files)
+    games = played(event.games)
+    unsampled = Posterior(model, method, seed, design, {}, as_fitted(games, programs.quick.needs), versions())
 
-    density = Density(model, program, design, design.arrays(model, program.needs, games), outcomes(games))
-    density, sample = _judged_sample(density, programs, lambda each: _sample(each, method, draws, seed))
+    key = _cache_key(unsampled, draws) if cached else None
+    if kept := fit_cache.fetch(key):
+        posterior = replace(unsampled, draws=kept[0], stats=kept[1], diagnostics=kept[2])
+    else:
+        columns = design.arrays(model, programs.quick.needs, games)
+        density = Density(model, programs.quick, design, columns, outcomes(games))
+        density, sample = _judged_sample(density, programs, lambda each: _sample(each, method, draws, seed))
+        posterior = replace(unsampled, draws=_constrained(density, sample), stats=sample.stats)
+        posterior = replace(posterior, diagnostics=_diagnostics(posterior, density, sample))
+        fit_cache.keep(key, posterior)
+    return Fit(posterior, event.files)
 
-    chains, length, _ = sample.points.shape
-    values = density.constrain(sample.points.reshape(chains * length, density.size).T)
-    posterior = {name: np.moveaxis(v, -1, 0).reshape(chains, length, *v.shape[:-1]) for name, v in values.items()}
-    fit = Fit(model, method, seed, design, posterior, sample.stats, fitted, {}, versions(), _files=event._files)
 
-    figures: dict[str, object] = {"min_ess": None, "max_rhat": None, "divergences": 0}
-    complaints = list(sample.warnings)
+def _cache_key(unsampled: Posterior, draws: int) -> str | None:
+    if (model := fingerprint(unsampled.model)) is None:
+        return None
+    design = sorted(unsampled.design.labels.items()), unsampled.design.typical_rating
+    return digest(model, unsampled.games, design, unsampled.method, draws, unsampled.seed)
+
+
+def _constrained(density: Density, sample: Sample) -> dict[str, np.ndarray]:
+    """Each parameter as an array (chain, draw, ...)."""
+    chains, length, size = sample.points.shape
+    values = density.constrain(sample.points.reshape(chains * length, size).T)
+    return {
+        name: np.moveaxis(value, -1, 0).reshape(chains, length, *value.shape[:-1]) for name, value in values.items()
+    }
+
+
+def _diagnostics(posterior: Posterior, density: Density, sample: Sample) -> dict[str, object]:
+    figures, complaints = dict(_NO_CHAINS), list[str]()
     if sample.chained:
-        names, table = fit._flat(free_only=True)
-        figures, more = check_chains(table, names, sample.stats, method)
-        complaints += more
-    diagnostics = {**figures, **sample.figures, **_route(density, sample), "warnings": complaints}
-    remember(key, posterior, sample.stats, diagnostics)
-    return replace(fit, diagnostics=diagnostics)
+        names, draws = posterior.flat(free_only=True)
+        figures, complaints = check_chains(draws, names, sample.stats, posterior.method)
+    return {**figures, **sample.figures, **_route(density, sample), "warnings": [*sample.warnings, *complaints]}
 
 
 def _check_size(model: Model, design: Design, draws: int) -> None:
@@ -129,8 +141,8 @@ def from_prior(model: Model, event: Event, draws: int, seed: int) -> Fit:
     drawn = {
         name: value[None] for name, value in prior_draws(model, design, draws, np.random.default_rng(seed)).items()
     }
-    unchecked: dict[str, object] = {"min_ess": None, "max_rhat": None, "divergences": 0, "warnings": []}
-    return Fit(model, "prior", seed, design, drawn, {}, played_games(event).head(0), unchecked, versions())
+    no_games, diagnostics = played(event.games).head(0), {**_NO_CHAINS, "warnings": []}
+    return Fit(Posterior(model, "prior", seed, design, drawn, no_games, versions(), diagnostics=diagnostics))
 
 
 def warn(fit: Fit) -> Fit:

@@ -10,30 +10,30 @@ from pytensor.graph.basic import Constant
 from pytensor.graph.traversal import toposort
 
 from halfpoint.data.event import Event
-from halfpoint.models.declaration import AXES, Model, distinct_axes, with_repeats
-from halfpoint.models.design import Design, axis_of, made_up, outcomes, played_games
+from halfpoint.data.games import outcomes, played
+from halfpoint.models.design import Design, axis_of, made_up
+from halfpoint.models.parameters import AXES, Declared, distinct_axes, source_file, with_repeats
 from halfpoint.models.priors import Prior
-from halfpoint.models.registry import blame
-from halfpoint.system.errors import InputError
+from halfpoint.system.errors import InputError, with_line_of
 
 
 class _Games:
     """What a declaration receives as `games`. It remembers which columns were asked for."""
 
     def __init__(self, column: Callable[[str], Any]) -> None:
-        self._column, self._read = column, dict[str, Any]()
+        self._column, self.columns_read = column, dict[str, Any]()
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        if name not in self._read:
-            self._read[name] = self._column(name)
-        return self._read[name]
+        if name not in self.columns_read:
+            self.columns_read[name] = self._column(name)
+        return self.columns_read[name]
 
     __getitem__ = __getattr__
 
 
-def log_weights(model: Model, games: Any, parameters: Mapping[str, Any], count: Any) -> Any:
+def log_weights(model: Declared, games: Any, parameters: Mapping[str, Any], count: Any) -> Any:
     """Call the declaration, and give what it returns the shape (games, 3)."""
     try:
         weights = model.log_weights(games, **parameters)
@@ -44,10 +44,12 @@ def log_weights(model: Model, games: Any, parameters: Mapping[str, Any], count: 
             raise InputError("a model must return three log-weights: White wins, draw, Black wins.")
         return weights if weights.type.broadcastable == (False, False) else pt.zeros((count, 1)) + weights
     except Exception as error:
-        raise InputError(blame(error, model.log_weights.__code__.co_filename)) from error
+        if not (file := source_file(model)):
+            raise
+        raise InputError(with_line_of(error, file)) from error
 
 
-def placeholders(model: Model) -> dict[str, Any]:
+def placeholders(model: Declared) -> dict[str, Any]:
     """A free symbolic variable for each parameter."""
     return {
         name: pt.tensor(name, shape=[len(AXES[axis]) if axis in AXES else None for axis in prior.dims])
@@ -55,17 +57,17 @@ def placeholders(model: Model) -> dict[str, Any]:
     }
 
 
-def symbolic(model: Model, parameters: Mapping[str, Any], count: Any) -> tuple[Any, dict[str, Any]]:
+def symbolic(model: Declared, parameters: Mapping[str, Any], count: Any) -> tuple[Any, dict[str, Any]]:
     """The log-weights as a graph, and the free variable that stands for each column read."""
     games = _Games(lambda name: pt.vector(f"games.{name}", dtype="int64" if axis_of(model, name) else "float64"))
-    return log_weights(model, games, parameters, count), games._read
+    return log_weights(model, games, parameters, count), games.columns_read
 
 
-def columns_read(model: Model) -> tuple[str, ...]:
+def columns_read(model: Declared) -> tuple[str, ...]:
     return tuple(symbolic(model, placeholders(model), pt.lscalar())[1])
 
 
-def graph_text(model: Model) -> str:
+def graph_text(model: Declared) -> str:
     """The graph of the log-weights, written out in full."""
     weights, _ = symbolic(model, placeholders(model), pt.lscalar("game"))
     numbers: dict[Any, int] = {}
@@ -85,7 +87,7 @@ def graph_text(model: Model) -> str:
     return str(lines([weights]))
 
 
-def build(model: Model, design: Design, columns: Mapping[str, np.ndarray], observed: np.ndarray) -> pm.Model:
+def build(model: Declared, design: Design, columns: Mapping[str, np.ndarray], observed: np.ndarray) -> pm.Model:
     """The priors, and a categorical likelihood with a term for each game.
 
     Columns and the priors' arguments are `pm.Data`, so one compiled graph serves any games and widths.
@@ -98,15 +100,15 @@ def build(model: Model, design: Design, columns: Mapping[str, np.ndarray], obser
     return built
 
 
-def template(model: Model) -> pm.Model:
+def template(model: Declared) -> pm.Model:
     """The model on stand-in games, for its graphs."""
     return build(model, *made_up(model, columns_read(model)))
 
 
-def build_for(model: Model, event: Event) -> pm.Model:
-    games = played_games(event)
+def build_for(model: Declared, event: Event) -> pm.Model:
+    games = played(event.games)
     design = Design.of(model, event)
-    return build(model, design, design.arrays(model, model.needs, games), outcomes(games))
+    return build(model, design, design.arrays(model, columns_read(model), games), outcomes(games))
 
 
 def _variable(name: str, prior: Prior) -> Any:
@@ -120,7 +122,7 @@ def _variable(name: str, prior: Prior) -> Any:
         return pm.Deterministic(name, pt.zeros(shape) + arguments["value"], dims=dims)
     if prior.family == "Dirichlet":
         arguments["a"] = arguments["a"] * np.ones(len(AXES[prior.dims[-1]]))
-    if isinstance(prior.values.get("sigma"), Prior):
+    if prior.learnt_scale:
         # Non-centred, which spares the sampler the funnel between a scale and the effects under it.
         offset = pm.Normal(f"{name}_offset", dims=dims)
         return pm.Deterministic(name, arguments["mu"] + arguments["sigma"] * offset, dims=dims)

@@ -7,18 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from halfpoint.data.load import Loadable, as_event
+from halfpoint.models.parameters import AXES, distinct_axes
 from halfpoint.models.priors import Prior, parse
 from halfpoint.system.errors import InputError, listing, unknown
 
 type Games = Any  # `games.NAME` is a column, as a symbolic vector with an entry for each game
 type Tensor = Any  # a symbolic array, with NumPy's operators and indexing
 
-# Axes whose labels never depend on the games. Any other axis is `player` or a column of categories.
-AXES: Mapping[str, tuple[str, ...]] = {
-    "outcome": ("white", "draw", "black"),
-    "versus_white": ("draw", "black"),
-    "result": ("win", "draw", "loss"),
-}
 _RESERVED = {"chain", "draw", "game", "games", "observed", "player", *AXES}
 
 
@@ -63,9 +59,8 @@ class Model:
         _check_names(merged)
         return replace(self, priors=merged)
 
-    def to_pymc(self, games: Any) -> Any:
+    def to_pymc(self, games: Loadable) -> Any:
         """The `pymc.Model` of an event's played games."""
-        from halfpoint.data.load import as_event
         from halfpoint.models.builder import build_for
 
         return build_for(self, as_event(games))
@@ -96,23 +91,10 @@ def model(
     return declare
 
 
-def distinct_axes(dims: tuple[str, ...]) -> tuple[str, ...]:
-    """xarray needs a name for each axis, so one that comes again is numbered: `player`, `player_2`."""
-    return tuple(f"{axis}_{times + 1}" if (times := dims[:at].count(axis)) else axis for at, axis in enumerate(dims))
-
-
-def with_repeats[T](model: Model, by_axis: Mapping[str, T]) -> dict[str, T]:
-    """The same, also under the numbered name of each axis that one of the model's priors repeats."""
-    pairs = (
-        pair for prior in model.priors.values() for pair in zip(distinct_axes(prior.dims), prior.dims, strict=True)
-    )
-    return {**by_axis, **{name: by_axis[axis] for name, axis in pairs}}
-
-
 def _check_names(priors: Mapping[str, Prior]) -> None:
     """Parameters and axes share one namespace, in PyMC and in a saved fit."""
     axes = {axis for prior in priors.values() for axis in distinct_axes(prior.dims)}
-    learnt_scales = [name for name, prior in priors.items() if isinstance(prior.values.get("sigma"), Prior)]
+    learnt_scales = [name for name, prior in priors.items() if prior.learnt_scale]
     implied = {f"{name}_{part}" for name in learnt_scales for part in ("sigma", "offset")}
     for name in sorted(axes & {*priors, *implied}):
         raise InputError(f"A parameter can't be called '{name}', which is the name of an axis.")

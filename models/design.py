@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
-from halfpoint.data.results import BLACK, DRAW
-from halfpoint.models.declaration import AXES, Model
+from halfpoint.data.games import played
+from halfpoint.models.parameters import AXES, Declared, axes_of
 from halfpoint.system.errors import InputError, listing, plural
 
 RATING_OF_AN_UNRATED_FIELD = 2200.0
@@ -30,45 +30,29 @@ class Design:
     typical_rating: float = RATING_OF_AN_UNRATED_FIELD  # which stands in for a missing one
 
     @classmethod
-    def of(cls, model: Model, event: Event) -> "Design":
+    def of(cls, model: Declared, event: Event) -> "Design":
         if model.players not in (None, len(event.players)):
             raise InputError(
                 f"{model.name} is a model of {model.players} players, but there are {len(event.players):,}."
             )
         labels = {axis: AXES.get(axis, ()) for axis in axes_of(model)} | {"player": event.players}
-        ratings = event.ratings.dropna()
-        design = cls(labels, float(ratings.median())) if len(ratings) else cls(labels)
         # A numbered category that is still to come, such as a later round, takes its place in the order now.
-        games = event.games
+        games, ratings = event.games, event.ratings.dropna()
         coming = games[games["status"] == "pending"].select_dtypes("number")
-        return design._with_labels(design._labels_in(played_games(event)), design._labels_in(coming, missing=False))
+        labels = _extended(labels, _labels_in(played(games), labels), _labels_in(coming, labels, missing=False))
+        return cls(labels, float(ratings.median())) if len(ratings) else cls(labels)
 
     def including(self, games: pd.DataFrame, players: bool = False) -> "Design":
         """With the categories of these games, and if asked their players, added at the end of each axis."""
-        seen = self._labels_in(games, players)
+        seen = _labels_in(games, self.labels, players)
         skipped = {axis: _skipped(self.labels[axis], new) for axis, new in seen.items() if axis != "player"}
-        return self._with_labels(seen, skipped)
+        return replace(self, labels=_extended(self.labels, seen, skipped))
 
-    def _labels_in(self, games: pd.DataFrame, players: bool = False, missing: bool = True) -> dict[str, set[str]]:
-        seen = {}
-        for axis in self.labels.keys() - AXES.keys():
-            names = (axis, f"white_{axis}", f"black_{axis}") if axis != "player" else ("white", "black") * players
-            columns = [games[name] if missing else games[name].dropna() for name in names if name in games]
-            seen[axis] = {label for column in columns for label in _categories(column).unique()}
-        return seen
-
-    def _with_labels(self, *seen: Mapping[str, set[str]]) -> "Design":
-        labels = {}
-        for axis, known in self.labels.items():
-            new = {label for each in seen for label in each.get(axis, ())}.difference(known)
-            labels[axis] = known + in_order(new)
-        return replace(self, labels=labels)
-
-    def arrays(self, model: Model, needs: Iterable[str], games: pd.DataFrame) -> dict[str, np.ndarray]:
+    def arrays(self, model: Declared, needs: Iterable[str], games: pd.DataFrame) -> dict[str, np.ndarray]:
         """Each needed column as numbers. Players and categories become positions on their axis."""
         return {column: self._array(model, games, column) for column in needs}
 
-    def _array(self, model: Model, games: pd.DataFrame, column: str) -> np.ndarray:
+    def _array(self, model: Declared, games: pd.DataFrame, column: str) -> np.ndarray:
         if axis := axis_of(model, column):
             values = _categories(_column(model, games, column))
             positions = pd.Index(self.labels[axis], dtype="str").get_indexer(values)
@@ -84,7 +68,26 @@ class Design:
         return np.isnan(rating) * 1.0 if column.endswith("unrated") else np.nan_to_num(rating, nan=self.typical_rating)
 
 
-def in_order(labels: Iterable[str]) -> tuple[str, ...]:
+def _labels_in(
+    games: pd.DataFrame, axes: Iterable[str], players: bool = False, missing: bool = True
+) -> dict[str, set[str]]:
+    seen = {}
+    for axis in set(axes) - AXES.keys():
+        names = (axis, f"white_{axis}", f"black_{axis}") if axis != "player" else ("white", "black") * players
+        columns = [games[name] if missing else games[name].dropna() for name in names if name in games]
+        seen[axis] = {label for column in columns for label in _categories(column).unique()}
+    return seen
+
+
+def _extended(labels: Mapping[str, tuple[str, ...]], *seen: Mapping[str, set[str]]) -> dict[str, tuple[str, ...]]:
+    extended = {}
+    for axis, own in labels.items():
+        new = {label for each in seen for label in each.get(axis, ())}.difference(own)
+        extended[axis] = own + _in_order(new)
+    return extended
+
+
+def _in_order(labels: Iterable[str]) -> tuple[str, ...]:
     """Numbers by their value; then text, in which "Board 2" comes before "Board 10"."""
 
     def key(label: str) -> tuple[float, list[str]]:
@@ -109,7 +112,7 @@ def _skipped(known: Sequence[str], seen: set[str]) -> set[str]:
     return set(map(str, range(last + 1, max(later)))) if max(later) - last <= MOST_SKIPPED else set()
 
 
-def made_up(model: Model, needs: Iterable[str]) -> tuple[Design, dict[str, np.ndarray], np.ndarray]:
+def made_up(model: Declared, needs: Iterable[str]) -> tuple[Design, dict[str, np.ndarray], np.ndarray]:
     """A design, columns and outcomes for a few games that nobody played."""
     rng, games, size = np.random.default_rng(0), 7, 4
     labels = {axis: AXES.get(axis) or tuple(map(str, range(size))) for axis in ("player", *axes_of(model))}
@@ -122,11 +125,7 @@ def made_up(model: Model, needs: Iterable[str]) -> tuple[Design, dict[str, np.nd
     return Design(labels), {name: column(name) for name in needs}, np.arange(games) % 3
 
 
-def axes_of(model: Model) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(axis for prior in model.priors.values() for axis in prior.dims))
-
-
-def axis_of(model: Model, column: str) -> str | None:
+def axis_of(model: Declared, column: str) -> str | None:
     """The axis that a column indexes, or None if it holds plain numbers."""
     if column in ("white", "black"):
         return "player"
@@ -139,21 +138,10 @@ def sources_of(needs: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(name for need in needs for name in DERIVED.get(need, (need,))))
 
 
-def played_games(event: Event) -> pd.DataFrame:
-    """The games that a model is fitted to: those decided over the board."""
-    games = event.games
-    return games[games["status"] == "played"].reset_index(drop=True)
-
-
 def as_fitted(games: pd.DataFrame, needs: Sequence[str]) -> pd.DataFrame:
     """The players, the result, and the columns that a model reads."""
     wanted = dict.fromkeys(["white", "black", "result", *needs, *sources_of(needs)])
     return games[[column for column in wanted if column in games]]
-
-
-def outcomes(games: pd.DataFrame) -> np.ndarray:
-    """0 for a White win, 1 for a draw, 2 for a Black win."""
-    return (games["result"] == DRAW).to_numpy(np.int64) + 2 * (games["result"] == BLACK).to_numpy(np.int64)
 
 
 def _categories(values: pd.Series) -> pd.Series:
@@ -162,14 +150,14 @@ def _categories(values: pd.Series) -> pd.Series:
     return text.str.removesuffix(".0") if pd.api.types.is_float_dtype(values) else text
 
 
-def _column(model: Model, games: pd.DataFrame, column: str) -> pd.Series:
+def _column(model: Declared, games: pd.DataFrame, column: str) -> pd.Series:
     if column not in games:
         have = listing((name for name in games if name[0] != "_"), 30)
         raise InputError(f"{model.name} needs the column '{column}', which these games lack. They have: {have}.")
     return games[column]
 
 
-def _numbers(model: Model, games: pd.DataFrame, column: str) -> np.ndarray:
+def _numbers(model: Declared, games: pd.DataFrame, column: str) -> np.ndarray:
     values = _column(model, games, column)
     numbers = pd.to_numeric(values, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
     if (bad := ~np.isfinite(numbers)).any():

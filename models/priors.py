@@ -36,6 +36,11 @@ class Prior:
             given["sigma"] = np.asarray(np.asarray(given.pop("tau")) ** -0.5)
         return given
 
+    @property
+    def learnt_scale(self) -> "Prior | None":
+        """The prior of its sigma, if that has one."""
+        return next((value for _, value in self.arguments if isinstance(value, Prior)), None)
+
     def over(self, dims: tuple[str, ...]) -> "Prior":
         return replace(self, dims=dims)
 

@@ -2,7 +2,6 @@
 
 import pkgutil
 import sys
-import traceback
 from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
@@ -11,7 +10,7 @@ from typing import Any
 
 from halfpoint.models import zoo
 from halfpoint.models.declaration import Model
-from halfpoint.system.errors import InputError, listing, unknown
+from halfpoint.system.errors import InputError, listing, unknown, with_line_of
 
 
 @cache
@@ -51,14 +50,6 @@ def find(model: Model | str) -> Model:
     return found
 
 
-def blame(error: BaseException, file: str) -> str:
-    """An exception from a user's code, with the last line of their file that it passed through."""
-    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
-    line = lines[-1] if lines else getattr(error, "lineno", None)
-    kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-    return f"{file}{f', line {line}' if line else ''}: {kind}{str(error).strip().partition('\n')[0]}"
-
-
 def _declared(space: Mapping[str, Any]) -> dict[str, Model]:
     return {value.name: value for value in space.values() if isinstance(value, Model)}
 
@@ -74,7 +65,7 @@ def _run(path: Path) -> dict[str, Any]:
     try:
         return run_path(str(path), run_name=f"halfpoint_user_{path.stem}")
     except Exception as error:
-        raise InputError(blame(error, str(path))) from error
+        raise InputError(with_line_of(error, str(path))) from error
     finally:
         sys.path.remove(folder)
         # Once forgotten, a neighbour is read afresh next time, and is sent to a cluster's workers by value.

@@ -15,22 +15,26 @@ from halfpoint.system.errors import InputError
 from halfpoint.system.files import cache_folder, replacing
 from halfpoint.system.versions import versions
 
-MOST_BYTES = 2**29
+CACHE_BYTES = 2**29
 
 
 def digest(*parts: object) -> str:
     """A key from plain values and tables, and from the code that will work on them."""
-    found = hashlib.sha256(_code().encode())
+    hashed = hashlib.sha256(_code().encode())
     for part in parts:
         if isinstance(part, pd.DataFrame):
-            found.update(pd.util.hash_pandas_object(part, index=False).to_numpy().tobytes())
+            hashed.update(pd.util.hash_pandas_object(part, index=False).to_numpy().tobytes())
             part = (list(part), len(part))
-        found.update(repr(part).encode(errors="backslashreplace") + b"\0")
-    return found.hexdigest()
+        hashed.update(repr(part).encode(errors="backslashreplace") + b"\0")
+    return hashed.hexdigest()
 
 
 def enabled() -> bool:
     return os.environ.get("HALFPOINT_NO_CACHE", "") in ("", "0")
+
+
+def has_room_for(size: int) -> bool:
+    return enabled() and size <= CACHE_BYTES // 4
 
 
 def fetch(key: str | None) -> bytes | None:
@@ -46,7 +50,7 @@ def fetch(key: str | None) -> bytes | None:
 
 
 def keep(key: str | None, content: bytes) -> None:
-    if key is None or not enabled() or len(content) > MOST_BYTES // 4:
+    if key is None or not has_room_for(len(content)):
         return
     with suppress(OSError, InputError):
         _folder().mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -57,7 +61,7 @@ def keep(key: str | None, content: bytes) -> None:
         entries = sorted(
             (entry.stat().st_mtime_ns, entry.stat().st_size, entry.path) for entry in os.scandir(_folder())
         )
-        excess = sum(max(size, 4096) for _, size, _ in entries) - MOST_BYTES
+        excess = sum(max(size, 4096) for _, size, _ in entries) - CACHE_BYTES
         for _, size, path in entries:
             if excess <= 0:
                 break
@@ -72,7 +76,7 @@ def _folder() -> Path:
 @cache
 def _code() -> str:
     """halfpoint's own source, since an install from git can change without a new version number."""
-    found = hashlib.sha256(repr(versions()).encode())
+    hashed = hashlib.sha256(repr(versions()).encode())
     for file in sorted(Path(__file__).parents[1].rglob("*.py")):
-        found.update(file.read_bytes())
-    return found.hexdigest()
+        hashed.update(file.read_bytes())
+    return hashed.hexdigest()

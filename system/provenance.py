@@ -12,12 +12,3 @@ RECORD_COLUMN = "record"
 class Provenance:
     record: Mapping[str, Any] = field(default_factory=dict)
     files: tuple[Path, ...] = ()
-
-
-def is_own_table(path: Path) -> bool:
-    """Whether this is a result that halfpoint saved as CSV, which the record in its last column shows."""
-    if path.suffix.lower() != ".csv" or not path.is_file():
-        return False
-    with path.open("rb") as file:
-        header, _, rows = file.read(2**16).partition(b"\n")
-    return header.rstrip(b'\r"').endswith(RECORD_COLUMN.encode()) and b'""halfpoint"":' in rows

@@ -11,14 +11,14 @@ _LIBRARIES = ("pymc", "pytensor", "nutpie", "numpy", "scipy", "pandas", "arviz_s
 @cache
 def versions() -> dict[str, str]:
     """Read from the names of the folders that pip writes, which is ten times quicker than `importlib.metadata`."""
-    found: dict[str, str] = {}
+    installed: dict[str, str] = {}
     for folder in filter(os.path.isdir, sys.path):
         with suppress(OSError), os.scandir(folder) as entries:
             for entry in (entry.name for entry in entries if entry.name.endswith((".dist-info", ".egg-info"))):
                 name, _, version = entry.rpartition(".")[0].partition("-")
-                found.setdefault(name.lower(), version)
-    found["python"] = f"{sys.version_info.major}.{sys.version_info.minor}"  # all that a pickled function depends on
-    return {name: found.get(name, "unknown") for name in ("halfpoint", "python", *_LIBRARIES)}
+                installed.setdefault(name.lower(), version)
+    installed["python"] = f"{sys.version_info.major}.{sys.version_info.minor}"  # all that a pickled function depends on
+    return {name: installed.get(name, "unknown") for name in ("halfpoint", "python", *_LIBRARIES)}
 
 
 def own_versions() -> dict[str, str]:

@@ -1,1 +1,1 @@
-"""Standings, formats and the simulator. Nothing here knows what a model is."""
+"""Standings and forecasts. Nothing here knows what a model is."""

@@ -1,12 +1,12 @@
 """The exact chances in a match of independent games with known probabilities."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass
 from itertools import islice
 from statistics import NormalDist
-from typing import Any
+from typing import Any, ClassVar
 
-from halfpoint.display.result import Shown
+from halfpoint.display.result import Result, Summary
 from halfpoint.system.errors import InputError, whole_number
 from halfpoint.system.provenance import Provenance
 from halfpoint.system.versions import own_versions
@@ -16,8 +16,10 @@ _ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, repr=False)
-class Match(Shown):
+class Match(Result):
     """A match's chances. `games_needed` gives None for a target out of reach, and `notices` says why."""
+
+    kind: ClassVar[str] = "match"
 
     win: float
     loss: float
@@ -29,7 +31,7 @@ class Match(Shown):
     notices: tuple[str, ...]
 
     @property
-    def _provenance(self) -> Provenance:
+    def provenance(self) -> Provenance:
         return Provenance({"versions": own_versions(), "win": self.win, "loss": self.loss})
 
     @property
@@ -54,13 +56,13 @@ class Match(Shown):
         title = f"Winning {self.win:.3g} of games and losing {self.loss:.3g}"
         return plots.lengths(np.arange(1, longest + 1), chances, self.games, title, ax)
 
-    def _shown(self) -> tuple[str, Any, Sequence[str]]:
+    def _summary(self) -> Summary:
         return f"Match of games won {self.win:g} and lost {self.loss:g}", self.table.set_index("games"), self.notices
 
     def to_dict(self) -> dict[str, Any]:
         """What `halfpoint match --json` prints."""
         needed = {str(target): games for target, games in self.games_needed.items()}
-        return vars(self) | {"games_needed": needed, "notices": list(self.notices), "record": self.record}
+        return asdict(self) | {"games_needed": needed, "notices": list(self.notices), "record": self.record}
 
 
 def match(win: float, loss: float, games: int, targets: Iterable[float] = ()) -> Match:

@@ -1,30 +1,28 @@
 """`Forecast`: how an event may end, as labelled tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 import pandas as pd
 
 from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.event import Event
-from halfpoint.data.formats.swiss import last_paired
 from halfpoint.display.json_values import records
 from halfpoint.display.plots import forecasts as plots
 from halfpoint.display.plots.canvas import Axes
-from halfpoint.display.result import Shown
+from halfpoint.display.result import Result, Summary
 from halfpoint.system.errors import InputError, plural
 from halfpoint.system.provenance import Provenance
 from halfpoint.tournament.odds import Odds, by_colour
 from halfpoint.tournament.stakes import GAME, rooting
 from halfpoint.tournament.standings import contenders
 
-CHANCES = ["p_white", "p_draw", "p_black"]
 _LONGEST_PATH = 200  # games; a longer one is left out of the JSON
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Forecast(Shown):
+class Forecast(Result):
     """How an event may end.
 
     Attributes
@@ -42,6 +40,8 @@ class Forecast(Shown):
     about : how the fit was made, with its diagnostics.
     """
 
+    kind: ClassVar[str] = "forecast"
+
     event: Event
     sims: int
     table: pd.DataFrame
@@ -55,14 +55,17 @@ class Forecast(Shown):
     winning_score: pd.Series
     p_playoff: float
     equal_players: pd.Series
-    _paths: Mapping[str, pd.DataFrame]
-    _odds: Odds
-    _real: Event | None = None  # the event without the results that were assumed
+    paths: Mapping[str, pd.DataFrame]
+    odds: Odds
+    stage_places: Mapping[str, int]
+    rounds_unpaired: int
+    pairing_note: str
+    real_event: Event | None = None  # the event without the results that were assumed
     notices: tuple[str, ...] = ()
     about: Mapping[str, Any] = field(default_factory=dict)
-    _provenance: Provenance = field(default_factory=Provenance)
+    provenance: Provenance = field(default_factory=Provenance)
 
-    def _shown(self) -> tuple[str, Any, Sequence[str]]:
+    def _summary(self) -> Summary:
         columns = ["points", "expected_points", "p_outright", "p_first_or_shared", "p_win", "p_win_se", "status"]
         extras = [name for name in ("p_win_before", "p_top") if name in self.table]
         return f"Forecast of {self.event.name}", self.table[columns + extras].round(4), self.notices
@@ -70,13 +73,13 @@ class Forecast(Shown):
     def path(self, player: str) -> pd.DataFrame:
         """One set of results that leaves this player first on points, alone or shared."""
         name = find_player(player, self.event.players)
-        if name not in self._paths:
+        if name not in self.paths:
             status = self.table.loc[name, "status"]
             why = {"open": "the games to come depend on the results", "clinched": "any results will do"}.get(
                 status, "there is none"
             )
             raise InputError(f"No way to first can be given for {name} ({status}): {why}.")
-        return self._paths[name].sort_values("round", kind="stable", ignore_index=True)
+        return self.paths[name].sort_values("round", kind="stable", ignore_index=True)
 
     def rooting(self, player: str) -> pd.DataFrame:
         """This player's title odds under each result of the next round, and which to root for."""
@@ -88,47 +91,42 @@ class Forecast(Shown):
         return self.games.empty and bool((self.final_points.max(axis=1) == 1).all())
 
     @property
-    def _rounds_unpaired(self) -> int:
-        event = self.event
-        return (event.rounds or 0) - last_paired(event.games) if event._shape.paired_by_results else 0
-
-    @property
-    def _remaining(self) -> str:
+    def remaining(self) -> str:
         """What is still to be played, in words."""
-        games, rounds = plural(len(self.games), "game"), plural(self._rounds_unpaired, "more round")
-        if not self._rounds_unpaired:
+        games, rounds = plural(len(self.games), "game"), plural(self.rounds_unpaired, "more round")
+        if not self.rounds_unpaired:
             return f"{games} to play" if len(self.games) or self.is_over else "the rest of the last round to play"
         return f"{games} and {rounds} to play" if len(self.games) else f"{rounds} to play"
 
-    def _heat_maps(self) -> dict[str, pd.DataFrame]:
+    def heat_maps(self) -> dict[str, pd.DataFrame]:
         """`final_points` and `ranks` for the leaders, without the columns that are all but empty."""
-        leaders = self.table.index[: plots.MOST_PLAYERS]
+        leaders = self.table.index[: plots.PLOTTED_PLAYERS]
         if self.stages.empty:
             leaders = self.table["expected_points"][leaders].sort_values(ascending=False, kind="stable").index
         points = self.final_points.loc[leaders]
         likely = points.columns[points.max() >= min(0.005, points.max(axis=None))]
         return {
             "Points": points.loc[:, likely[0] : likely[-1]],
-            "Rank": self.ranks.loc[leaders].iloc[:, : plots.MOST_PLAYERS],
+            "Rank": self.ranks.loc[leaders].iloc[:, : plots.PLOTTED_PLAYERS],
         }
 
     def plot_odds(self, ax: Axes = None) -> Axes:
         """Each player's chance of the title."""
-        title = self.event.name if self.is_over else f"{self.event.name}, with {self._remaining}"
+        title = self.event.name if self.is_over else f"{self.event.name}, with {self.remaining}"
         return plots.odds(self.table, contenders(self.event), title, self.sims, self.is_over, ax)
 
     def plot_points(self, ax: Axes = None) -> Axes:
         """A heat map of final points."""
-        return plots.heat_map(self._heat_maps()["Points"], "Chance of each final score, in percent", "Final points", ax)
+        return plots.heat_map(self.heat_maps()["Points"], "Chance of each final score, in percent", "Final points", ax)
 
     def plot_ranks(self, ax: Axes = None) -> Axes:
         """A heat map of final ranks."""
-        return plots.heat_map(self._heat_maps()["Rank"], "Chance of each rank, in percent", "Final rank", ax)
+        return plots.heat_map(self.heat_maps()["Rank"], "Chance of each rank, in percent", "Final rank", ax)
 
     def plot_colours(self, ax: Axes = None) -> Axes:
         """P(win) against P(draw), as White and as Black, over lines of equal expected score."""
-        leaders = list(self.table.index[: plots.MOST_PLAYERS - 2])
-        return plots.by_colour(by_colour(self.event, self._odds, leaders), contenders(self.event), ax)
+        leaders = list(self.table.index[: plots.PLOTTED_PLAYERS - 2])
+        return plots.by_colour(by_colour(self.event, self.odds, leaders), contenders(self.event), ax)
 
     def to_dict(self) -> dict[str, Any]:
         """What `halfpoint forecast --json` prints."""
@@ -142,7 +140,7 @@ class Forecast(Shown):
             player["p_points"] = _by_score(self.final_points.loc[name].pipe(lambda p: p[p > 0]))
             player["p_win_given_points"] = _by_score(self.title_given_points.loc[name])
             player["path"] = (
-                records(self.path(name)) if name in self._paths and len(self.games) <= _LONGEST_PATH else None
+                records(self.path(name)) if name in self.paths and len(self.games) <= _LONGEST_PATH else None
             )
         next_round = []
         for _, rows in self.stakes.groupby("game", sort=False):

@@ -1,11 +1,14 @@
 """All that the simulator knows of a posterior: the chances of any game, under each draw."""
 
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
+from halfpoint.data.games import CHOSEN_AT_THE_BOARD, KNOWN_ONLY_AFTERWARDS, SIDES, seats
 
 MOST_HELD = 4_000_000  # games times draws
 PANEL = 12
@@ -29,10 +32,28 @@ def thinned(odds: Odds, games: int) -> Odds:
     return odds if odds.size <= most else odds.take(np.arange(most) * odds.size // most)
 
 
-def colours_swapped(games: pd.DataFrame) -> pd.DataFrame:
-    other = {"white": "black", "black": "white"}
-    swap = {name: other[side] + name[5:] for name in games if (side := name.partition("_")[0]) in other}
-    return games.rename(columns={old: new for old, new in swap.items() if new in games})
+def possible_games(event: Event, white: Sequence[str] | np.ndarray, black: Sequence[str] | np.ndarray) -> pd.DataFrame:
+    """Games that might be played between these players, in the conditions of the next real one."""
+    games = pd.DataFrame({"white": pd.array(white, "str"), "black": pd.array(black, "str")})
+    for column, value in _conditions(event).items():
+        games[column] = games[column.partition("_")[0]].map(value) if isinstance(value, pd.Series) else value
+    ratings = {f"{side}_rating": games[side].map(event.bulletin.ratings).astype(float) for side in SIDES}
+    return games.assign(**ratings)
+
+
+@lru_cache(4)
+def _conditions(event: Event) -> dict[str, object]:
+    """Each column's value in the next game; or, for a pair such as `white_team` and `black_team`, by player."""
+    games = event.games.drop(columns=[*KNOWN_ONLY_AFTERWARDS, *CHOSEN_AT_THE_BOARD], errors="ignore")
+    nearest_first = pd.concat([games[games["status"] == "pending"].head(1), games.iloc[::-1]])
+    conditions = {}
+    for column in games.columns.difference(["white", "black", "white_rating", "black_rating"]):
+        side, _, trait = column.partition("_")
+        if side in SIDES and f"white_{trait}" in games and f"black_{trait}" in games:
+            conditions[column] = seats(nearest_first, own=[trait]).groupby("name")[trait].first()
+        else:
+            conditions[column] = next(iter(nearest_first[column].dropna().head(1)), np.nan)
+    return conditions
 
 
 def panel(event: Event, size: int) -> list[str]:
@@ -44,14 +65,14 @@ def panel(event: Event, size: int) -> list[str]:
 def between_equals(event: Event, odds: Odds) -> np.ndarray:
     """The three chances when a typical player of this field meets their double."""
     players = panel(event, PANEL)
-    return odds.chances(event._pairings(players, players)).mean(axis=(0, 2))
+    return odds.chances(possible_games(event, players, players)).mean(axis=(0, 2))
 
 
 def by_colour(event: Event, odds: Odds, players: list[str]) -> pd.DataFrame:
     """Each of these players' mean chances of a win and of a draw against the rest of the field."""
     pairs = [(own, other) for own in players for other in panel(event, 16) if other != own]
     own, other = map(list, zip(*pairs, strict=True))
-    white, black = np.split(odds.chances(event._pairings(own + other, other + own)).mean(axis=2), 2)
+    white, black = np.split(odds.chances(possible_games(event, own + other, other + own)).mean(axis=2), 2)
     chances = {
         "win_as_white": white[:, 0],
         "draw_as_white": white[:, 1],

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-OUTCOMES = ("white", "draw", "black")
+from halfpoint.data.results import OUTCOMES
+
 GAME = ["round", "white", "black"]
 LARGE_FIELD = 30
 

@@ -4,12 +4,15 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
-from halfpoint.tournament.forecast import CHANCES, Forecast
-from halfpoint.tournament.formats.knockout.stages import reached, reaching
+from halfpoint.data.formats import table as data_formats
+from halfpoint.data.games import last_round, pairings
+from halfpoint.data.results import CHANCES
+from halfpoint.tournament.forecast import Forecast
+from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.odds import Odds, between_equals
 from halfpoint.tournament.ranking.cards import ledger, totals
-from halfpoint.tournament.simulation.plan import Plan, Prospects
-from halfpoint.tournament.simulation.tally import Tally
+from halfpoint.tournament.simulation.plan import Plan
+from halfpoint.tournament.simulation.tally import Tally, members_of
 from halfpoint.tournament.stakes import GAME, stakes_of
 from halfpoint.tournament.standings import rules_notices
 
@@ -20,61 +23,70 @@ def means_table(event: Event, tally: Tally, errors: pd.DataFrame) -> pd.DataFram
     return table.set_axis(pd.Index(event.players, name="name"))
 
 
-def summarise(
-    event: Event, plan: Plan, prospects: Prospects, tally: Tally, errors: pd.DataFrame, odds: Odds
-) -> Forecast:
-    names, per_point, scored = pd.Index(event.players, name="name"), event.rules.scoring.per_point, ledger(event)
+def summarise(event: Event, plan: Plan, tally: Tally, errors: pd.DataFrame, odds: Odds) -> Forecast:
+    event_format, scored = format_of(event), ledger(event)
+    names, per_point = pd.Index(event.players, name="name"), event.rules.scoring.per_point
     scores = pd.Index(np.arange(plan.most_points + 1) / per_point, name="points")
-    statuses, paths = prospects
+    statuses, paths = event_format.prospects(event)
+    stages = event_format.stages(event) if event_format.stages else None
 
-    table = means_table(event, tally, errors)
+    table, (lower, upper) = means_table(event, tally, errors), tally.interval()
     table.insert(0, "points", totals(scored, event.players) / per_point)
-    for at, (name, bound) in enumerate(zip(("lower_95", "upper_95"), tally.interval(), strict=True), 2):
-        table.insert(at, name, scores[bound])
+    table.insert(2, "lower_95", scores[lower])
+    table.insert(3, "upper_95", scores[upper])
     table.insert(7, "status", statuses)
-    if not plan.on_points:
-        table.insert(8, "stage", reached(event))
-    merit = table["expected_points"] if plan.on_points else -tally.places @ np.arange(len(names))
+    if stages:
+        table.insert(8, "stage", stages.reached)
+    merit = -tally.places @ np.arange(len(names)) if stages else table["expected_points"]
     table = table.assign(merit=merit).sort_index().sort_values(["p_win", "merit"], ascending=False, kind="stable")
-    table = table.drop(columns="merit")
 
     def by_player(counts: np.ndarray, columns: pd.Index) -> pd.DataFrame:
         return pd.DataFrame(counts, names, columns).loc[table.index]
 
-    seen = np.flatnonzero(tally.points.any(axis=0))
-    span = slice(seen[0], seen[-1] + 1)
+    sampled = np.flatnonzero(tally.points.any(axis=0))
+    span = slice(sampled[0], sampled[-1] + 1)
+    times_on_score = by_player(tally.points[:, span], scores[span])
     ranks = by_player(tally.places / tally.sims, pd.RangeIndex(1, len(names) + 1, name="rank"))
-    times = by_player(tally.points[:, span], scores[span])
-    pending = plan.pending
-    games = pending.games[[*GAME, "colours_known"]].reset_index(drop=True)
-    games[CHANCES] = pending.mean
+    # To be among the last eight is to rank eighth or better.
+    stage_places = stages.places if stages else {}
+    reaching = {stage: ranks.iloc[:, :places].sum(axis=1).round(12) for stage, places in stage_places.items()}
+
+    waiting = plan.pending.games[[*GAME, "colours_known"]].reset_index(drop=True)
+    waiting[CHANCES] = plan.pending.mean
+    to_play = waiting[(plan.pending.games["status"] == "pending").to_numpy()]  # the others await an armageddon
     return Forecast(
         event=event,
         sims=tally.sims,
-        table=table,
-        final_points=times / tally.sims,
+        table=table.drop(columns="merit"),
+        final_points=times_on_score / tally.sims,
         ranks=ranks,
-        stages=reaching(event, ranks),
+        stages=pd.DataFrame(reaching, ranks.index),
         first_place=_first_place(event.players, list(table.index), tally),
-        games=games[(pending.games["status"] == "pending").to_numpy()].sort_values(
-            "round", kind="stable", ignore_index=True
-        ),
-        stakes=stakes_of(games.iloc[pending.next], tally.titles_by_outcome, names),
-        title_given_points=by_player(tally.titles_by_score[:, span], scores[span]) / times,
+        games=to_play.sort_values("round", kind="stable", ignore_index=True),
+        stakes=stakes_of(waiting.iloc[plan.pending.next], tally.titles_by_outcome, names),
+        title_given_points=by_player(tally.titles_by_score[:, span], scores[span]) / times_on_score,
         winning_score=pd.Series(tally.winning_score / tally.sims, scores)[tally.winning_score > 0],
         p_playoff=tally.playoffs / tally.sims,
         equal_players=pd.Series(between_equals(event, odds), CHANCES),
-        _paths=paths,
-        _odds=odds,
+        paths=paths,
+        odds=odds,
+        stage_places=stage_places,
+        rounds_unpaired=_rounds_unpaired(event),
+        pairing_note=event_format.pairing_note,
         notices=(*event.notices, *rules_notices(event, scored)),
     )
+
+
+def _rounds_unpaired(event: Event) -> int:
+    if not data_formats.format_of(event.shape).paired_by_results:
+        return 0
+    return (event.rounds or 0) - last_round(pairings(event.games))
 
 
 def _first_place(players: tuple[str, ...], order: list[str], tally: Tally) -> pd.DataFrame:
     position = {name: at for at, name in enumerate(order)}
     rows = [([name], int(count)) for name, count in zip(players, tally.outright, strict=True) if count]
-    for packed, count in sorted(tally.leaders.items()):
-        members = np.flatnonzero(np.unpackbits(np.frombuffer(packed, np.uint8)))
-        rows.append((sorted((players[member] for member in members), key=position.__getitem__), count))
+    for group, count in sorted(tally.leaders.items()):
+        rows.append((sorted((players[member] for member in members_of(group)), key=position.__getitem__), count))
     table = pd.DataFrame(rows, columns=["players", "p"]).sort_values("p", ascending=False, kind="stable")
     return table.assign(p=table["p"] / tally.sims).reset_index(drop=True)

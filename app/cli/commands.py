@@ -82,7 +82,8 @@ def check(
     method: options.Method = None,
 ) -> None:
     """Show what the prior expects of an event, and whether the posterior can replay it."""
-    from halfpoint.studies.check import DEFAULT_MODEL, Check, check
+    from halfpoint.results.check import Check
+    from halfpoint.studies.check import DEFAULT_MODEL, check
     from halfpoint.studies.fit import fit
 
     output.check(Check, *source.source, fitting.priors)

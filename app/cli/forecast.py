@@ -32,7 +32,9 @@ def forecast(
 ) -> None:
     """Forecast how an event will end."""
     from halfpoint.data.cleaning.spelling import find_player
+    from halfpoint.data.what_if import assuming
     from halfpoint.display.json_values import records
+    from halfpoint.inference.fit import load_fit
     from halfpoint.studies import forecast as study
     from halfpoint.studies.choices import models_with
     from halfpoint.studies.fit import fit
@@ -48,13 +50,11 @@ def forecast(
         say("Notice", event.notices)
         names = [find_player(player, event.players) for player in players or ()]
         if assume:
-            event._assuming(*assume)  # a slip in the words should not wait for the fit
+            assuming(event, assume)  # a slip in the words should not wait for the fit
         if chosen:
             study.check_forecastable(chosen, event, study.SIMS if sims is None else sims)
             fitted = fit(chosen, event, **settings)
         else:
-            from halfpoint.inference.storage import load_fit
-
             fitted = load_fit(saved or "", model)
         result = study.forecast(event, fitted, **given(assume=assume, top=top, sims=sims, seed=fitting.seed))
         say("Notice", result.notices[len(event.notices) :])

@@ -90,7 +90,7 @@ class Source:
     keep: Annotated[list[str] | None, option("--keep", "COLUMN=V1,V2", GAMES, "Keep only such games.")] = None
     alias: Annotated[list[str] | None, option("--alias", "'OTHER=NAME'", GAMES, "Two spellings, one player.")] = None
     format: Annotated[
-        str | None, option("--format", "F", SHAPE, "round-robin, double-round-robin, match, swiss or knockout.")
+        str | None, option("--format", "F", SHAPE, "Such as round-robin, double-round-robin, match, swiss or knockout.")
     ] = None
     rounds: Annotated[int | None, option("--rounds", "N", SHAPE, "The event's length.")] = None
     rules: Annotated[

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from halfpoint.cli.options import OUTPUT, option
-from halfpoint.display.document import harmless
-from halfpoint.report.save import IMAGES, check_target, document, save
+from halfpoint.display.document import Block, harmless
+from halfpoint.display.result import Result
+from halfpoint.report.save import IMAGES, check_target, document
+from halfpoint.studies.publish import save
 from halfpoint.system.errors import InputError
-from halfpoint.system.files import refuse_to_replace
 
 Json = Annotated[bool, option("--json", None, OUTPUT, "Print one JSON object and nothing else.")]
 
@@ -22,7 +23,7 @@ def say(kind: str, messages: Iterable[str]) -> None:
         print(f"{kind}: {harmless(message)}", file=sys.stderr)
 
 
-def print_blocks(blocks: Any) -> None:
+def print_blocks(blocks: Iterable[Block]) -> None:
     from halfpoint.display.terminal import as_text
 
     print(as_text(blocks, bold=bool(sys.stdout and sys.stdout.isatty())), flush=True)
@@ -37,17 +38,18 @@ class Output:
     ] = None
     plot: Annotated[list[str] | None, option("--plot", "NAME", OUTPUT, "The picture for each image of --out.")] = None
 
-    def check(self, kind: type, *inputs: str | Path | None) -> None:
+    def check(self, result: type[Result], *inputs: str | Path | None) -> None:
         """Refuse what can't be written, before any work is done. `inputs` are the names that may be files."""
         if len(self.plot or ()) > sum(path.suffix.lower() in IMAGES for path in self.out or ()):
             raise InputError("Each --plot needs an --out that ends in .png or .svg.")
         for path, plot in self._targets():
-            check_target(kind, path, plot)
-            refuse_to_replace(path, filter(None, inputs))
+            check_target(result.kind, path, plot, list(filter(None, inputs)))
 
-    def show(self, result: Any, extra: Mapping[str, Any] | None = None, one_line: bool = False, **options: Any) -> None:
+    def show(
+        self, result: Result, extra: Mapping[str, Any] | None = None, one_line: bool = False, **options: Any
+    ) -> None:
         os.environ["MPLBACKEND"] = "agg"  # pictures go to files, so no window system is wanted
-        self.check(type(result), *result._provenance.files)
+        self.check(type(result), *result.provenance.files)
         for path, plot in self._targets():
             save(result, path, plot=plot)
             say("Wrote", [str(path)])

@@ -30,7 +30,8 @@ def compare(
     loo: Annotated[bool, option("--loo", None, HELD_OUT, "Use PSIS leave-one-out instead of splits.")] = False,
 ) -> None:
     """Score models and methods on games that they have not seen."""
-    from halfpoint.studies.compare import Comparison, compare
+    from halfpoint.results.comparison import Comparison
+    from halfpoint.studies.compare import compare
 
     output.check(Comparison, *source.source, fitting.priors)
     if loo and (splits or share):
@@ -57,7 +58,8 @@ def backtest(
     sims: Annotated[int | None, option("--sims", "N", FITTING, "Tournaments for each round (default 10,000).")] = None,
 ) -> None:
     """Replay events round by round, and score each model's forecasts."""
-    from halfpoint.studies.backtest import Backtest, backtest
+    from halfpoint.results.backtest import Backtest
+    from halfpoint.studies.backtest import backtest
 
     output.check(Backtest, *paths, fitting.priors)
     result = backtest(
@@ -82,7 +84,8 @@ def timeline(
     everything: options.Everything = False,
 ) -> None:
     """Show each player's odds after every round, from what was known then."""
-    from halfpoint.studies.timeline import Timeline, timeline
+    from halfpoint.results.timeline import Timeline
+    from halfpoint.studies.timeline import timeline
 
     output.check(Timeline, *source.source, fitting.priors)
     chosen = given(model=model, method=method, sims=sims)
@@ -108,7 +111,8 @@ def sensitivity(
     sims: options.Sims = None,
 ) -> None:
     """Show how much the odds, or the coefficients, depend on the prior."""
-    from halfpoint.studies.sensitivity import Sensitivity, sensitivity
+    from halfpoint.results.sensitivity import Sensitivity
+    from halfpoint.studies.sensitivity import sensitivity
 
     output.check(Sensitivity, *source.source, fitting.priors)
     patterns: dict[str, list[str]] = {}

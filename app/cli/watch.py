@@ -14,7 +14,7 @@ FOR_FILES, FOR_ADDRESSES, POLITE = 5, 60, 15  # seconds
 
 
 def interval_for(sources: list[str], asked: float | None) -> float:
-    from halfpoint.data.load import addresses_in
+    from halfpoint.data.sources.gather import addresses_in
 
     remote = [url for url in addresses_in(sources) if not url.startswith(("http://127.0.0.1:", "http://localhost:"))]
     least = POLITE if remote else 0.05
@@ -48,8 +48,9 @@ def _results(event: "Event") -> list[str]:
 
 def _check_whole(event: "Event", good: "Event") -> None:
     """A file caught while it is being written can parse well, and still lack its end."""
-    if event._listed < good._listed or any("cut short" in notice for notice in set(event.notices) - set(good.notices)):
+    listed, listed_before = len(event.bulletin.games), len(good.bulletin.games)
+    if listed < listed_before or any("cut short" in notice for notice in set(event.notices) - set(good.notices)):
         raise InputError(
-            f"The source looks half-written: it lists {event._listed:,} games, and had {good._listed:,}. "
+            f"The source looks half-written: it lists {listed:,} games, and had {listed_before:,}. "
             "If games were removed on purpose, start again."
         )

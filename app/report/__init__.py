@@ -1,1 +1,1 @@
-"""Views of results: for the terminal, and for files."""
+"""A view of each kind of result, for the terminal and for files. A view never fits or simulates."""

@@ -8,13 +8,14 @@ from halfpoint.inference.fit import Fit
 from halfpoint.inference.routes import slow_note
 from halfpoint.models import Model
 from halfpoint.models.design import sources_of
+from halfpoint.report.view import Plot, View
 from halfpoint.system.errors import listing, plural
 
-MOST_ROWS = 120
+SHOWN_PARAMETERS = 120
 
 
 def fit_document(fit: Fit) -> list[Block]:
-    table, sampled = fit.table.head(MOST_ROWS), fit.size > 1
+    table, sampled = fit.table.head(SHOWN_PARAMETERS), fit.size > 1
     columns = {
         "Parameter": list(table.index),
         "Mean" if sampled else "Mode": [figure(v) for v in table["mean"]],
@@ -30,8 +31,8 @@ def fit_document(fit: Fit) -> list[Block]:
         Heading(f"{fit.model.name}, fitted to {plural(len(fit.games), 'game')}"),
         Table(list(columns), list(zip(*columns.values(), strict=True))),
     ]
-    if len(fit.table) > MOST_ROWS:
-        blocks.append(f"{len(fit.table) - MOST_ROWS:,} more parameters are in --json.")
+    if len(fit.table) > SHOWN_PARAMETERS:
+        blocks.append(f"{len(fit.table) - SHOWN_PARAMETERS:,} more parameters are in --json.")
     if fit.games.empty:
         blocks.append("No game has been played, so this is the prior.")
     if "odds_ratio" in table:
@@ -83,3 +84,16 @@ def model_document(model: Model) -> list[Block]:
 def _intervals(lower: Iterable[float], upper: Iterable[float], digits: int) -> list[str]:
     pairs = ((figure(low, digits), figure(high, digits)) for low, high in zip(lower, upper, strict=True))
     return [f"{low} to {high}" if low else "" for low, high in pairs]
+
+
+FIT = View[Fit](
+    fit_document,
+    notices=lambda fit: fit.diagnostics["warnings"],
+    plots={
+        "posterior": Plot(Fit.plot_posterior, detail="parameter"),
+        "ratings": Plot(Fit.plot_ratings),
+        "trace": Plot(Fit.plot_trace, detail="parameter"),
+    },
+    can_plot=lambda fit: fit.size > 1,
+    fit=lambda fit: fit,
+)

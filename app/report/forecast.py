@@ -7,12 +7,14 @@ from typing import Any
 import pandas as pd
 
 from halfpoint.data.cleaning.spelling import find_player
+from halfpoint.data.results import CHANCES, OUTCOMES
 from halfpoint.display.chances import percent, title_chance
 from halfpoint.display.document import Block, Heading, Table
+from halfpoint.inference.fit import Fit
 from halfpoint.report.fit import method_note
-from halfpoint.system.errors import plural
-from halfpoint.tournament.forecast import CHANCES, Forecast
-from halfpoint.tournament.formats.knockout.stages import stage_names
+from halfpoint.report.view import Plot, View
+from halfpoint.system.errors import InputError, plural
+from halfpoint.tournament.forecast import Forecast
 
 SHOWN_PLAYERS = 20
 SHOWN_GROUPS = 5
@@ -43,7 +45,7 @@ def forecast_document(forecast: Forecast, everything: bool = False, players: Seq
 def state(forecast: Forecast) -> str:
     played = plural(forecast.event.counts["played"], "game")
     supposing = f", if {' and '.join(forecast.about['what_if']['assumed'])}" if "what_if" in forecast.about else ""
-    return f"{played} played, {forecast._remaining}{supposing}"
+    return f"{played} played, {forecast.remaining}{supposing}"
 
 
 def odds(forecast: Forecast, everything: bool) -> list[Block]:
@@ -82,16 +84,15 @@ def odds(forecast: Forecast, everything: bool) -> list[Block]:
         note += (
             f" Chance of a play-off: {percent(forecast.p_playoff, sims, over or 'clinched' in set(table['status']))}."
         )
-    if forecast.event.format == "swiss" and forecast._rounds_unpaired:
-        note += " Rounds not yet paired are paired in each simulation, by an approximation of the Dutch system."
+    if forecast.rounds_unpaired:
+        note += f" {forecast.pairing_note}"
     return _odds_table(forecast, columns, note)
 
 
 def _top_is_settled(forecast: Forecast, table: pd.DataFrame) -> list[bool]:
     if forecast.stages.empty:
         return [forecast.is_over or status == "clinched" for status in table["status"]]
-    places = {name: size for size, name in stage_names(forecast.event).items()}
-    return list((table["status"] != "open") | (table["stage"].map(places) <= forecast.about["top"]))
+    return list((table["status"] != "open") | (table["stage"].map(forecast.stage_places) <= forecast.about["top"]))
 
 
 def _with_stages(
@@ -214,7 +215,7 @@ def one_player(forecast: Forecast, name: str) -> list[Block]:
     rows = [
         (
             _pairing(game),
-            *map(_conditional, (game[f"if_{o}"] for o in ("white", "draw", "black")), times[_pairing(game)]),
+            *map(_conditional, (game[f"if_{o}"] for o in OUTCOMES), times[_pairing(game)]),
             " ".join(marks[w] for w in game["root_for"].split()) if pd.notna(game["root_for"]) else "",
         )
         for game in (rooting.dropna(subset="root_for") if len(rooting) > SHOWN_GAMES else rooting)
@@ -236,7 +237,7 @@ def one_player(forecast: Forecast, name: str) -> list[Block]:
         blocks.append(
             Table(("Reaches", "Chance"), [(f"the {stage}", percent(p, forecast.sims)) for stage, p in ahead.items()])
         )
-    if name in forecast._paths and len(path := forecast.path(name)):
+    if name in forecast.paths and len(path := forecast.path(name)):
         results = path["result"] + (
             path["armageddon"].fillna("").map(lambda side: side and f", {side} prevails")
             if "armageddon" in path
@@ -278,3 +279,22 @@ def _pairing(game: Mapping[str, Any]) -> str:
 def _colour_note(shown: pd.DataFrame) -> list[Block]:
     note = "* The colours are not known, so 1-0 is a win for the player named first, with either."
     return [] if shown["colours_known"].all() else [note]
+
+
+def _fit_behind(forecast: Forecast) -> Fit:
+    if forecast.real_event or not isinstance(forecast.odds, Fit):
+        raise InputError("Can't write the fit: a saved one holds real results only. Leave out --if.")
+    return forecast.odds
+
+
+FORECAST = View[Forecast](
+    forecast_document,
+    notices=lambda forecast: [*forecast.notices, *forecast.about["diagnostics"]["warnings"]],
+    plots={
+        "odds": Plot(Forecast.plot_odds),
+        "points": Plot(Forecast.plot_points),
+        "ranks": Plot(Forecast.plot_ranks),
+        "colours": Plot(Forecast.plot_colours),
+    },
+    fit=_fit_behind,
+)

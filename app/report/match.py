@@ -1,6 +1,7 @@
 """What is shown of an exact match."""
 
 from halfpoint.display.document import Block, Heading, Table
+from halfpoint.report.view import Plot, View
 from halfpoint.system.errors import plural
 from halfpoint.tournament.exact_match import Match
 
@@ -16,3 +17,6 @@ def match_document(match: Match) -> list[Block]:
         rows = [(f"{p:g}", f"{games:,}" if games else "see below") for p, games in match.games_needed.items()]
         blocks.append(Table(("To win with probability", "Games needed"), rows))
     return [*blocks, *match.notices]
+
+
+EXACT_MATCH = View[Match](match_document, lambda match: match.notices, {"lengths": Plot(Match.plot_lengths)})

@@ -1,20 +1,21 @@
-"""What is shown of a sensitivity study, and of predictive checks."""
+"""What is shown of a sensitivity study."""
 
 from itertools import repeat
-from typing import Any
 
 from halfpoint.display.chances import title_chance
 from halfpoint.display.document import Block, Heading, Table, figure
+from halfpoint.report.view import Plot, View
+from halfpoint.results.sensitivity import Sensitivity
 
-SHOWN = 5
+SHOWN_COLUMNS = 5
 SHOWN_QUANTITIES = 20
 
 
-def sensitivity_document(study: Any) -> list[Block]:
+def sensitivity_document(study: Sensitivity) -> list[Block]:
     wide, titles = study.wide, "player" in study.table
     keys = list(wide.index.names)
     cells = study.table.groupby(keys, sort=False)
-    shown = wide.iloc[:, : SHOWN if titles else SHOWN + 3]
+    shown = wide.iloc[:, : SHOWN_COLUMNS if titles else SHOWN_COLUMNS + 3]
     columns = {key.replace("_", " ").capitalize(): list(map(str, wide.index.get_level_values(key))) for key in keys}
     if not titles:
         columns |= {name: [figure(v, 3) for v in shown[name]] for name in shown}
@@ -43,21 +44,6 @@ def sensitivity_document(study: Any) -> list[Block]:
     return [*blocks, "--json and --out FILE.csv hold every row, with errors and diagnostics."]
 
 
-def check_document(check: Any) -> list[Block]:
-    def cells(row: Any) -> tuple[str, ...]:
-        show = "{:.0%}".format if row.statistic in ("Draw rate", "White's score") else "{:g}".format
-        return row.statistic, show(row.median), f"{show(row.lower_95)} to {show(row.upper_95)}"
-
-    prior, posterior = (list(check.table[check.table["check"] == kind].itertuples()) for kind in ("prior", "posterior"))
-    blocks: list[Block] = [
-        Heading(f"What the prior of {check.model} expects of these games"),
-        Table(("Simulated", "Median", "95% interval"), list(map(cells, prior))),
-    ]
-    if posterior:
-        rows = [(*cells(row), f"{row.observed:g}", f"{row.p_above:.2f}") for row in posterior]
-        blocks += [
-            Heading("The games played, replayed under the posterior"),
-            Table(("Simulated", "Median", "95% interval", "Observed", "P(above)"), rows),
-            "P(above) near 0 or 1 marks something that the model can't reproduce.",
-        ]
-    return blocks
+SENSITIVITY = View[Sensitivity](
+    sensitivity_document, lambda study: study.notices, {"widths": Plot(Sensitivity.plot_widths, detail="prior")}
+)

@@ -4,9 +4,10 @@ import pandas as pd
 
 from halfpoint.data.rules import Scoring
 from halfpoint.display.document import Block, Heading, Table
+from halfpoint.report.view import View
 from halfpoint.tournament.standings import Standings
 
-SHOWN_PLAYERS = 40
+SHOWN_RANKS = 40
 SHORT = {
     "direct-encounter": "DE",
     "sonneborn-berger": "SB",
@@ -30,14 +31,14 @@ def standings_document(standings: Standings, everything: bool = False) -> list[B
 
 
 def crosstable(standings: Standings, everything: bool, for_page: bool = False) -> list[Block]:
-    table = standings.table if everything else standings.table.head(SHOWN_PLAYERS)
+    table = standings.table if everything else standings.table.head(SHOWN_RANKS)
     cells = standings.crosstable.head(len(table))
     columns = {"#": [str(row + 1) for row in range(len(table))], "Player": list(table.index)}
     if table["rating"].notna().any():
         columns["Elo"] = ["" if pd.isna(rating) else f"{rating:.0f}" for rating in table["rating"]]
     if for_page:  # a phone shows only the first few columns
         columns["Points"] = []
-    grid = standings._is_grid
+    grid = standings.is_grid
     columns |= {f"{'' if grid else 'R'}{label}": cells[label].tolist() for label in cells}
     columns["Points"] = [f"{points:g}" for points in table["points"]]
     tiebreaks = [name for name in standings.event.rules.tiebreaks if name in table]
@@ -48,7 +49,7 @@ def crosstable(standings: Standings, everything: bool, for_page: bool = False) -
     if not for_page and table["split_by"].notna().any():
         columns["Tie split by"] = table["split_by"].fillna("").tolist()
     key = "+ and - are games not played, and · is pending."
-    if standings.event.format == "knockout" and standings.event.counts["playoff"]:
+    if standings.playoff_scores:
         key += " A play-off's score is in brackets."
     if (scoring := standings.event.rules.scoring) != Scoring():
         draw = (
@@ -66,3 +67,6 @@ def crosstable(standings: Standings, everything: bool, for_page: bool = False) -
     if hidden := len(standings.table) - len(table):
         blocks.append(f"--all shows {hidden:,} more players.")
     return blocks
+
+
+STANDINGS = View[Standings](standings_document, lambda standings: standings.notices)

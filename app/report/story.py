@@ -8,24 +8,20 @@ import pandas as pd
 
 from halfpoint.display.chances import title_chance
 from halfpoint.display.document import Block, Heading, Table
-from halfpoint.display.page import Picture, Widget
+from halfpoint.display.page import Picture, Widget, as_html
 from halfpoint.display.plots.canvas import colours
 from halfpoint.report import forecast as sections
 from halfpoint.report.record import record_notes
 from halfpoint.report.standings import crosstable
+from halfpoint.results.story import Picks, Story
 from halfpoint.system.errors import plural
-from halfpoint.tournament.forecast import Forecast
-from halfpoint.tournament.simulate import format_of
-from halfpoint.tournament.simulation.conditional import titles_by_results
-from halfpoint.tournament.standings import contenders, standings_of
+from halfpoint.tournament.standings import contenders
 
 MOST_BARS = 14
-MOST_PICKS = 7
-EACH_COMBINATION = 600  # simulations at least, which the script's "<0.5%" needs
-EFFORT = 3e8  # roughly, the numbers worked through for the picks
 
 
-def story(forecast: Forecast, timeline: Any) -> list[Block | Picture | Widget]:
+def as_page(story: Story) -> str:
+    forecast, timeline = story.forecast, story.timeline
     table, colour = forecast.table.head(MOST_BARS), colours(contenders(forecast.event))
     bars = [
         {"name": name, "p": p, "text": title_chance(p, status, forecast.sims, forecast.is_over), "colour": colour[name]}
@@ -41,18 +37,23 @@ def story(forecast: Forecast, timeline: Any) -> list[Block | Picture | Widget]:
     if timeline:
         picture = Picture("Each player's chance of the title after each round", timeline.plot_odds)
         blocks += [Heading("How the odds have moved"), picture, "Each point uses only what was known then."]
-    if not forecast.stakes.empty:
-        blocks += [Heading("The next round"), _picks(forecast, bars), *sections.next_round(forecast, everything=False)]
+    if story.picks:
+        blocks += [
+            Heading("The next round"),
+            _picks(story.picks, bars),
+            *sections.next_round(forecast, everything=False),
+        ]
     blocks += [Heading("Where they will finish"), "Each figure is a chance in percent; under 0.5 is left blank."]
-    maps = forecast._heat_maps()
+    maps = forecast.heat_maps()
     blocks += [_heat_map(name, maps[name]) for name in (maps if forecast.stages.empty else ["Rank"])]
     blocks += [
         Heading("The crosstable"),
-        *_folded(crosstable(standings_of(forecast.event), everything=True, for_page=True)),
+        *_folded(crosstable(story.standings, everything=True, for_page=True)),
     ]
-    if notices := [*forecast.notices, *forecast.about["diagnostics"]["warnings"]]:
+    if notices := sections.FORECAST.notices(forecast):
         blocks += [Heading("Notices"), *notices]
-    return [*blocks, Heading("How it was made"), *sections.method(forecast), *record_notes(forecast.record)]
+    blocks += [Heading("How it was made"), *sections.method(forecast), *record_notes(forecast.record)]
+    return as_html(forecast.event.name, blocks)
 
 
 def _folded(blocks: list[Block]) -> list[Block | Widget]:
@@ -73,18 +74,8 @@ def _heat_map(name: str, chances: pd.DataFrame) -> Table:
     return Table((name, *(f"{column:g}" for column in chances)), rows, shades=shades.tolist())
 
 
-def _picks(forecast: Forecast, bars: list[dict[str, Any]]) -> Widget:
-    event = forecast.event
-    plan = format_of(event).plan(event, forecast._odds)
-    affordable = int(np.clip(EFFORT / plan.width / (1 if plan.kernels else 2.5), 20_000, 2_000_000))
-    count = min(MOST_PICKS, int(np.log(affordable / EACH_COMBINATION) / np.log(3)))
-    games = forecast.stakes.drop_duplicates("game").head(count)
-    sims = min(affordable, 3 ** len(games) * max(forecast.sims // 10, EACH_COMBINATION))
-    joint, variance = titles_by_results(plan, games["game"].tolist(), len(event.players), sims, forecast.about["seed"])
-    shown = pd.Index(event.players).get_indexer([bar["name"] for bar in bars])
-    scenarios = [
-        [float(f"{x:.3g}") for x in row] for row in np.column_stack([joint.sum(axis=1), variance, joint[:, shown]])
-    ]
-    return Widget(
-        "picks", {"games": (games["white"] + " - " + games["black"]).tolist(), "rows": bars, "scenarios": scenarios}
-    )
+def _picks(picks: Picks, bars: list[dict[str, Any]]) -> Widget:
+    chance, titles = picks.titles.to_numpy().sum(axis=1), picks.titles[[bar["name"] for bar in bars]]
+    scenarios = [[float(f"{x:.3g}") for x in row] for row in np.column_stack([chance, picks.variance, titles])]
+    games = (picks.games["white"] + " - " + picks.games["black"]).tolist()
+    return Widget("picks", {"games": games, "rows": bars, "scenarios": scenarios})

@@ -1,14 +1,14 @@
 """What is shown of a timeline."""
 
-from typing import Any
-
 from halfpoint.display.chances import percent
 from halfpoint.display.document import Block, Heading, Table
 from halfpoint.report.forecast import SHOWN_PLAYERS
+from halfpoint.report.view import Plot, View
+from halfpoint.results.timeline import Timeline
 from halfpoint.system.errors import plural
 
 
-def timeline_document(timeline: Any, everything: bool = False) -> list[Block]:
+def timeline_document(timeline: Timeline, everything: bool = False) -> list[Block]:
     statuses = timeline.table.pivot(index="player", columns="after_round", values="status")
     short = {"eliminated": "out", "clinched": "won"}
     rows = [
@@ -27,3 +27,6 @@ def timeline_document(timeline: Any, everything: bool = False) -> list[Block]:
         "Each column uses only what was known then. Out and won are proved, not simulated.",
         *([f"--all shows {plural(hidden, 'more player')}."] if (hidden := len(timeline.odds) - len(rows)) else []),
     ]
+
+
+TIMELINE = View[Timeline](timeline_document, lambda timeline: timeline.notices, {"odds": Plot(Timeline.plot_odds)})

@@ -1,8 +1,8 @@
 """`halfpoint.backtest`: replay events round by round, and score what each model would have said."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,79 +10,35 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
-from halfpoint.data.formats.swiss import lacks_byes
-from halfpoint.data.load import as_event
-from halfpoint.data.reading.paths import files_in
-from halfpoint.data.reading.settings import read_toml
+from halfpoint.data.formats import table as data_formats
+from halfpoint.data.games import outcomes
+from halfpoint.data.load import Loadable, as_event
+from halfpoint.data.results import CHANCES
 from halfpoint.data.rules import Rules
-from halfpoint.data.sources.event_file import read_event_file
-from halfpoint.display.json_values import records
-from halfpoint.display.plots import studies as plots
-from halfpoint.display.plots.canvas import Axes
-from halfpoint.display.result import Shown
+from halfpoint.data.sources.gather import events_in
 from halfpoint.inference import runner
 from halfpoint.inference.record import provenance_of
 from halfpoint.models import Fixed, Model
-from halfpoint.models.design import outcomes
 from halfpoint.models.registry import find
 from halfpoint.models.widths import centre
+from halfpoint.results.backtest import Backtest
 from halfpoint.studies import scores
 from halfpoint.studies.choices import Models, Priors, methods_of, models_with, read_priors, several
 from halfpoint.studies.forecast import DEFAULT_MODEL, check_forecastable
 from halfpoint.studies.tasks import Task, run_tasks
 from halfpoint.system.cache import digest
 from halfpoint.system.errors import InputError, listing, plural
-from halfpoint.system.provenance import Provenance
-from halfpoint.tournament.simulate import check_playable, format_of, run_plan
+from halfpoint.tournament.formats.table import format_of
+from halfpoint.tournament.simulate import check_playable
+from halfpoint.tournament.simulation.run import run_plan
 from halfpoint.tournament.standings import standings_of
 
 BASELINES = ("constant", "ratings-only")
 CONSTANT_RATES = Fixed([0.272, 0.571, 0.157])  # from scripts/estimate_priors.py
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Backtest(Shown):
-    """`table` has each model's scores. `X_se` is a standard error clustered by event, and `X_vs_B` the
-    paired difference from the baseline B. `calibration` sets forecast chances against what happened, and
-    `by_event` has the main scores of each event."""
-
-    events: int
-    games: int
-    table: pd.DataFrame
-    calibration: pd.DataFrame
-    by_event: pd.DataFrame
-    about: Mapping[str, Any]
-    notices: tuple[str, ...]
-    _provenance: Provenance
-
-    def _shown(self) -> tuple[str, Any, Sequence[str]]:
-        scores = [
-            "log_loss",
-            "log_loss_vs_ratings_only",
-            "log_loss_vs_ratings_only_se",
-            "winner_log_loss",
-            "coverage_95",
-        ]
-        return f"Backtest of {plural(self.events, 'event')}", self.table.set_index("model")[scores], self.notices
-
-    def plot_calibration(self, ax: Axes = None) -> Axes:
-        """How often outcomes happened, against the chances that they were given."""
-        return plots.calibration(self.calibration, ax)
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `halfpoint backtest --json` prints."""
-        tables = {"rows": self.table, "calibration": self.calibration, "by_event": self.by_event}
-        counts = {"events": self.events, "games": self.games, **self.about}
-        return {
-            **counts,
-            **{name: records(table) for name, table in tables.items()},
-            "notices": list(self.notices),
-            "record": self.record,
-        }
-
-
 def backtest(
-    events: Any,
+    events: Loadable | Sequence[Loadable],
     models: Models = DEFAULT_MODEL,
     *,
     method: str = "laplace",
@@ -124,9 +80,9 @@ def backtest(
     for model in chosen:
         check_forecastable(model, finished[0].after_round(0), sims)
 
-    chosen += _baselines(given)
+    chosen += baselines(given)
     settings = {"method": method, "draws": draws, "sims": sims, "seed": seed}
-    tasks = [Task(_replay, model, event, settings) for event in finished for model in chosen]
+    tasks = [Task(replay, model, event, settings) for event in finished for model in chosen]
     tables: dict[str, list[pd.DataFrame]] = {"games": [], "winner": [], "players": []}
     warned = dict.fromkeys((model.name for model in chosen), 0)
     for at, (task, result) in enumerate(zip(tasks, run_tasks(tasks, "Replaying events", jobs, scheduler), strict=True)):
@@ -138,7 +94,7 @@ def backtest(
     mend = "more --draws" if method == "nuts" else "--method nuts"
     notices += [f"{name} warned in {n} of {plural(fits, 'fit')}; try {mend}." for name, n in warned.items() if n]
 
-    games = pd.concat([games, scores.of_games(games[scores.CHANCES].to_numpy(), games["outcome"].to_numpy())], axis=1)
+    games = pd.concat([games, scores.of_games(games[CHANCES].to_numpy(), games["outcome"].to_numpy())], axis=1)
     measures = {"log_loss": games, "brier": games, "rps": games, "winner_log_loss": winner, "coverage_95": players}
     table = pd.concat([scores.against_baselines(rows, name, BASELINES) for name, rows in measures.items()], axis=1)
     by_event = pd.concat([rows.groupby(["event", "model"])[name].mean() for name, rows in measures.items()], axis=1)
@@ -148,35 +104,30 @@ def backtest(
     counts = len(finished), len(games) // len(chosen)
     provenance = provenance_of(chosen, finished, [method], draws=draws, seed=seed, sims=sims)
     provenance = replace(
-        provenance, files=(*provenance.files, *(file for event in given_events for file in event._files))
+        provenance, files=(*provenance.files, *(file for event in given_events for file in event.files))
     )
     return Backtest(*counts, table.reset_index(), calibration, by_event, settings, tuple(notices), provenance)
 
 
-def load_events(sources: Any) -> Iterable[Event]:
+def load_events(sources: Loadable | Sequence[Loadable]) -> Iterable[Event]:
     for source in [sources] if isinstance(sources, pd.DataFrame) else several(sources):
         if isinstance(source, str | os.PathLike) and (folder := Path(source).expanduser()).is_dir():
-            # An event file stands for the files of games that it names. Rules and priors may lie beside them.
-            described = [
-                file for file in sorted(folder.glob("*.toml")) if read_toml(file).keys() & {"games", "players"}
-            ]
-            named = {Path(games).resolve() for file in described for games in read_event_file(file).games}
-            rest = [*files_in(folder), *sorted(folder.glob("[!.]*/"))]
-            yield from load_events([*described, *(path for path in rest if path.resolve() not in named)])
+            yield from map(as_event, events_in(folder))
         else:
             yield as_event(source)
 
 
 def _unfit(event: Event) -> str:
     if not event.format:
-        return "it is a team event" if event._shape.teams else "its games don't settle its format"
-    paired = event._shape.paired_by_results
-    if event.counts["pending"] or not event.counts["played"] or (paired and event.reached < (event.rounds or 0)):
+        return "it is a team event" if event.shape.teams else "its games don't settle its format"
+    event_format = data_formats.format_of(event.shape)
+    rounds_to_pair = event_format.paired_by_results and event.reached < (event.rounds or 0)
+    if event.counts["pending"] or not event.counts["played"] or rounds_to_pair:
         return "it is not finished"
     if event.games.query("status == 'played'")["round"].isna().any():
         return "some games have no round"
-    if event.format == "swiss" and lacks_byes(event.games):
-        return "it lacks its byes, so the scores are not known"
+    if why := event_format.why_scores_unknown(event.games):
+        return why
     try:
         for number in (0, event.reached - 1):
             check_playable(event.after_round(number), 1)
@@ -185,7 +136,7 @@ def _unfit(event: Event) -> str:
     return ""
 
 
-def _baselines(priors: Any) -> list[Model]:
+def baselines(priors: Any) -> list[Model]:
     constant = find("base-rate").with_priors({"rates": CONSTANT_RATES, **priors.get("constant", {})})
     davidson = find("davidson").with_priors(priors.get("davidson"))
     centres = {name: centre(prior) for name, prior in davidson.priors.items()}
@@ -195,23 +146,24 @@ def _baselines(priors: Any) -> list[Model]:
     ]
 
 
-def _replay(model: Model, event: Event, method: str, draws: int, sims: int, seed: int) -> dict[str, Any]:
+def replay(model: Model, event: Event, method: str, draws: int, sims: int, seed: int) -> dict[str, Any]:
     # Events differ in their tie-breaks, so the winner is judged on points alone.
-    knockout = event.format == "knockout"
-    event = event if knockout else event._under(Rules(scoring=event.rules.scoring))
+    on_points = format_of(event).stages is None
+    event = event.under(Rules(scoring=event.rules.scoring)) if on_points else event
     table, played = standings_of(event).table, event.games.query("status == 'played'")
-    final, won = table["points"], table["rank"] == 1 if knockout else table["points"] == table["points"].max()
+    final = table["points"]
+    won = final == final.max() if on_points else table["rank"] == 1
     result: dict[str, Any] = {"games": [], "winner": [], "players": [], "warned": 0}
     for number, games in played.groupby("round"):
-        known = event.after_round(number - 1)
-        fit = runner.run(model, known, method, draws, seed)
+        so_far = event.after_round(number - 1)
+        fit = runner.run(model, so_far, method, draws, seed)
         result["warned"] += bool(fit.diagnostics["warnings"])
-        chances = fit.chances(_as_known(known, games)).mean(axis=2)
+        chances = fit.chances(_as_listed(so_far, games)).mean(axis=2)
         rows = zip(chances.tolist(), outcomes(games).tolist(), strict=True)
-        result["games"] += [dict(zip(scores.CHANCES, p, strict=True), outcome=outcome) for p, outcome in rows]
+        result["games"] += [dict(zip(CHANCES, p, strict=True), outcome=outcome) for p, outcome in rows]
 
-        tally, _ = run_plan(format_of(known).plan(known, fit), len(known.players), sims, seed, batches=1)
-        seats = pd.Index(known.players).get_indexer(final.index)
+        tally, _ = run_plan(format_of(so_far).plan(so_far, fit), sims, seed, batches=1)
+        seats = pd.Index(so_far.players).get_indexer(final.index)
         shares = (tally.places[seats, 0] + 0.5) / (sims + len(seats) / 2)  # a winner never sampled is not impossible
         result["winner"].append({"winner_log_loss": -np.log(shares[won]).mean()})
         lower, upper = (bound[seats] / event.rules.scoring.per_point for bound in tally.interval())
@@ -219,8 +171,8 @@ def _replay(model: Model, event: Event, method: str, draws: int, sims: int, seed
     return result
 
 
-def _as_known(known: Event, games: pd.DataFrame) -> pd.DataFrame:
+def _as_listed(so_far: Event, games: pd.DataFrame) -> pd.DataFrame:
     """The next round's games as they were listed beforehand, without a trace of how they went."""
     key = ["round", "white", "black"]
-    pending = known.games.query("status == 'pending'").drop_duplicates(key)
+    pending = so_far.games.query("status == 'pending'").drop_duplicates(key)
     return games[key].merge(pending, on=key, how="left")

@@ -1,66 +1,30 @@
 """`halfpoint.check`: what the prior expects of an event, and whether the posterior can replay it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
-from halfpoint.data.load import as_event
-from halfpoint.display.json_values import records
-from halfpoint.display.plots import studies as plots
-from halfpoint.display.plots.canvas import Axes
-from halfpoint.display.result import Shown
+from halfpoint.data.games import outcomes, played
+from halfpoint.data.load import Loadable, as_event
 from halfpoint.inference import runner
 from halfpoint.inference.fit import Fit
 from halfpoint.models import Model
-from halfpoint.models.design import outcomes, played_games
 from halfpoint.models.registry import find
+from halfpoint.results.check import Check
 from halfpoint.studies.forecast import DEFAULT_MODEL, hindsight, provenance_from
-from halfpoint.system.provenance import Provenance
 from halfpoint.tournament.ranking.cards import numbered
 
 REPLAYS = 1000
 MOST_SCORES = 200  # players; past that, single scores are not followed
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Check(Shown):
-    """`table` has each statistic's median and 95% interval over simulated replays. The prior replays the whole
-    schedule, and the posterior the games played, beside what was `observed`. `p_above` is the chance of a replay
-    above that, counting a tie as half: near 0 or 1, the model can't reproduce it. Points are 1, ½, 0."""
-
-    model: str
-    table: pd.DataFrame
-    _prior_draws: pd.DataFrame
-    notices: tuple[str, ...]
-    _provenance: Provenance
-
-    def plot_prior(self, ax: Axes = None) -> Axes:
-        """The draw rates and spreads of final scores that the prior expects."""
-        return plots.prior_predictive(self._prior_draws, ax)
-
-    def plot_posterior(self, ax: Axes = None) -> Axes:
-        """The outcome counts and the scores, against their replays."""
-        return plots.posterior_predictive(self.table[self.table["check"] == "posterior"], ax)
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `halfpoint check --json` prints."""
-        return {"model": self.model, "rows": records(self.table), "notices": list(self.notices), "record": self.record}
-
-    def _shown(self) -> tuple[str, Any, Sequence[str]]:
-        return f"Predictive checks of {self.model}", self.table.set_index(["check", "statistic"]), self.notices
-
-
-def check(games: Any, fit: Fit | Model | str = DEFAULT_MODEL, *, seed: int = runner.SEED) -> Check:
+def check(games: Loadable, fit: Fit | Model | str = DEFAULT_MODEL, *, seed: int = runner.SEED) -> Check:
     """Run prior and posterior predictive checks. `fit` is a `Fit`, or a model to fit with the default settings."""
     event, rng = as_event(games), np.random.default_rng(seed)
     if not isinstance(fit, Fit):
         fit = runner.warn(runner.run(find(fit), event, seed=seed, cached=True))
-    played = played_games(event)
-    schedule = played if hindsight(fit.model) else event.games.query("status in ('played', 'pending')")
+    fitted = played(event.games)
+    schedule = fitted if hindsight(fit.model) else event.games.query("status in ('played', 'pending')")
 
     counts, scores = _replayed(runner.from_prior(fit.model, event, REPLAYS, seed), schedule, event, rng)
     shares = counts.div(max(len(schedule), 1))
@@ -69,9 +33,9 @@ def check(games: Any, fit: Fit | Model | str = DEFAULT_MODEL, *, seed: int = run
         prior["Winning score"] = scores.max(axis=1)
         prior["Points from first to last"] = scores.max(axis=1) - scores.min(axis=1)
     tables = [_summary(prior).assign(check="prior")]
-    if len(played):
-        replays = pd.concat(_replayed(fit.take(np.arange(REPLAYS) * fit.size // REPLAYS), played, event, rng), axis=1)
-        observed = pd.concat(_tallied(outcomes(played)[:, None], played, event), axis=1).to_numpy()[0]
+    if len(fitted):
+        replays = pd.concat(_replayed(fit.take(np.arange(REPLAYS) * fit.size // REPLAYS), fitted, event, rng), axis=1)
+        observed = pd.concat(_tallied(outcomes(fitted)[:, None], fitted, event), axis=1).to_numpy()[0]
         above = (np.sign(replays.to_numpy() - observed).mean(axis=0) + 1) / 2
         tables.append(_summary(replays).assign(check="posterior", observed=observed, p_above=above))
     columns = ["check", "statistic", "median", "lower_95", "upper_95", "observed", "p_above"]

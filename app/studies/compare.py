@@ -1,8 +1,7 @@
 """`halfpoint.compare`: score models and methods on games that they have not seen."""
 
 import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import islice, product
 from typing import Any
 
@@ -10,66 +9,29 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
-from halfpoint.data.load import as_event
-from halfpoint.display.json_values import records
-from halfpoint.display.plots import studies as plots
-from halfpoint.display.plots.canvas import Axes
-from halfpoint.display.result import Shown
+from halfpoint.data.games import outcomes, played
+from halfpoint.data.load import Loadable, as_event
+from halfpoint.data.results import CHANCES, OUTCOMES
 from halfpoint.inference import runner
 from halfpoint.inference.diagnostics import MOST_PARETO_K
+from halfpoint.inference.fit import Fit
 from halfpoint.inference.record import provenance_of
 from halfpoint.models import Model
-from halfpoint.models.declaration import AXES
-from halfpoint.models.design import outcomes, played_games
+from halfpoint.results.comparison import Comparison
 from halfpoint.studies import splits as splitting
 from halfpoint.studies.choices import Models, Priors, methods_of, models_with, several
 from halfpoint.studies.forecast import DEFAULT_MODEL
 from halfpoint.studies.tasks import Task, run_tasks
 from halfpoint.system.errors import InputError, plural, whole_number
-from halfpoint.system.provenance import Provenance
 
-OUTCOMES = AXES["outcome"]
 BASE_RATE = ("base-rate", "baseline")
 MOST_SPLIT_GAMES = 100_000_000  # splits times games
 
 type Held = list[tuple[np.ndarray, np.ndarray]]  # for each split: the test games, and the chances given them
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Shown):
-    """`table` has a row for each model, method and training size. `log_lik` is the mean for a held-out game,
-    and `vs_best` and `vs_base_rate` are paired differences. `confusion` counts actual against predicted,
-    over all the splits."""
-
-    games: int
-    how: str
-    table: pd.DataFrame
-    about: Mapping[str, Any]
-    findings: tuple[str, ...]
-    notices: tuple[str, ...]
-    _provenance: Provenance
-
-    def _shown(self) -> tuple[str, Any, Sequence[str]]:
-        table = self.table.set_index(["model", "method", "train_size"])[
-            ["log_lik", "se", "vs_best", "vs_best_se", "accuracy"]
-        ]
-        return f"Comparison: {self.how}", table, (*self.findings, *self.notices)
-
-    def plot_scores(self, ax: Axes = None) -> Axes:
-        """Each model's held-out score, against the number of training games if that varies."""
-        return plots.held_out(self.table, ax)
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `halfpoint compare --json` prints."""
-        rows = records(self.table)
-        for row in rows:
-            row["by_outcome"] = {name: row.pop(f"log_lik_{name}") for name in OUTCOMES}
-        texts = {"findings": list(self.findings), "notices": list(self.notices), "record": self.record}
-        return {"games": self.games, "how": self.how, **self.about, "rows": rows, **texts}
-
-
 def compare(
-    games: Any,
+    games: Loadable,
     models: Models = DEFAULT_MODEL,
     methods: str | Sequence[str] = "nuts",
     *,
@@ -94,25 +56,25 @@ def compare(
     loo : use ArviZ's PSIS-LOO on one fit, in place of splits.
     """
     event, chosen, methods = as_event(games), models_with(models, priors), methods_of(methods)
-    played, sizes = played_games(event), sorted(set(several(train_size)))
-    outcome, cells = outcomes(played), list(product(chosen, methods))
+    usable, sizes = played(event.games), sorted(set(several(train_size)))
+    outcome, cells = outcomes(usable), list(product(chosen, methods))
     splits, seed = whole_number("splits", splits, 1, 10_000), whole_number("seed", seed, 0, 2**63 - 1)
-    if not 0 < test_share < 1 or not 0 < round(len(played) * test_share) < len(played):
+    if not 0 < test_share < 1 or not 0 < round(len(usable) * test_share) < len(usable):
         raise InputError(
-            f"A share of {test_share:g} of {plural(len(played), 'game')} leaves none to test or none to learn from."
+            f"A share of {test_share:g} of {plural(len(usable), 'game')} leaves none to test or none to learn from."
         )
-    if not loo and splits * len(played) > MOST_SPLIT_GAMES:
+    if not loo and splits * len(usable) > MOST_SPLIT_GAMES:
         raise InputError(
-            f"{splits:,} splits of {len(played):,} games are past the limit of {MOST_SPLIT_GAMES:,} in all."
+            f"{splits:,} splits of {len(usable):,} games are past the limit of {MOST_SPLIT_GAMES:,} in all."
         )
     if loo and (sizes or forward or "map" in methods):
         raise InputError("--loo needs draws from one fit to all the games, so not map, --train-size or --forward.")
 
-    everything = np.arange(len(played))
+    everything = np.arange(len(usable))
     if loo:
         how, parts = "leave-one-out, by Pareto-smoothed importance sampling", [(everything, everything)]
     elif forward:
-        parts = list(splitting.forward(played, splits, test_share))
+        parts = list(splitting.forward(usable, splits, test_share))
         how = f"the latest {test_share:.0%}, in {plural(len(parts), 'block')} forward in time"
     else:
         parts = list(splitting.stratified(outcome, splits, test_share, seed))
@@ -171,22 +133,22 @@ def compare(
         "train_size": sizes if sizes[0] else None,
     }
     provenance = provenance_of(chosen, [event], methods, draws=draws, seed=seed, **({"loo": True} if loo else held_out))
-    return Comparison(len(played), how, pd.DataFrame(rows), about, tuple(findings), tuple(notices), provenance)
+    return Comparison(len(usable), how, pd.DataFrame(rows), about, tuple(findings), tuple(notices), provenance)
 
 
 def _hold_out(
     model: Model, event: Event, train: list[int], test: list[int], method: str, draws: int, seed: int
 ) -> dict[str, Any]:
-    played = played_games(event)
-    fit = runner.run(model, event._with_only(played.iloc[train], everyone=bool(model.players)), method, draws, seed)
-    chances = fit.predict(played.iloc[test], new_players=True)[["p_white", "p_draw", "p_black"]]
+    usable = played(event.games)
+    fit = runner.run(model, event.with_only(usable.iloc[train], everyone=bool(model.players)), method, draws, seed)
+    chances = fit.predict(usable.iloc[test], new_players=True)[CHANCES]
     return {"chances": chances.to_numpy().tolist(), "warnings": fit.diagnostics["warnings"]}
 
 
 def _leave_one_out(model: Model, event: Event, method: str, draws: int, seed: int) -> dict[str, Any]:
     import arviz as az
 
-    fit = runner.run(model, event, method, draws, seed)._with_log_likelihood()
+    fit = Fit(runner.run(model, event, method, draws, seed).posterior.with_log_likelihood())
     games, complaints = fit.games, list(fit.diagnostics["warnings"])
     if fit.size == 1:
         raise InputError(f"{model.name} has no free parameter, so there is nothing for --loo to reweight.")

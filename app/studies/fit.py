@@ -1,8 +1,8 @@
 """`halfpoint.fit`."""
 
-from typing import Any
+from dataclasses import replace
 
-from halfpoint.data.load import as_event
+from halfpoint.data.load import Loadable, as_event
 from halfpoint.inference import runner
 from halfpoint.inference.fit import Fit
 from halfpoint.models import Model
@@ -11,7 +11,7 @@ from halfpoint.studies.choices import Priors, models_with
 
 def fit(
     model: Model | str,
-    games: Any,
+    games: Loadable,
     *,
     method: str = "nuts",
     priors: Priors = None,
@@ -32,6 +32,5 @@ def fit(
     log_likelihood, log_prior : add that group to `idata`.
     """
     fitted = runner.run(models_with([model], priors)[0], as_event(games), method, draws, seed, cached=True)
-    if log_likelihood:
-        fitted = fitted._with_log_likelihood()
-    return runner.warn(fitted._with_log_prior() if log_prior else fitted)
+    posterior = fitted.posterior.with_log_likelihood() if log_likelihood else fitted.posterior
+    return runner.warn(replace(fitted, posterior=posterior.with_log_prior() if log_prior else posterior))

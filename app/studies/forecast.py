@@ -7,14 +7,16 @@ from typing import Any
 
 import pandas as pd
 
-from halfpoint.data.event import KNOWN_ONLY_AFTERWARDS, Event
-from halfpoint.data.load import as_event
+from halfpoint.data.event import Event
+from halfpoint.data.games import KNOWN_ONLY_AFTERWARDS, played
+from halfpoint.data.load import Loadable, as_event
+from halfpoint.data.what_if import assuming
 from halfpoint.inference import runner
 from halfpoint.inference.fit import Fit
 from halfpoint.inference.programs import columns_needed
 from halfpoint.inference.record import provenance_of
 from halfpoint.models import Model
-from halfpoint.models.design import played_games, sources_of
+from halfpoint.models.design import sources_of
 from halfpoint.models.registry import find
 from halfpoint.studies.choices import several
 from halfpoint.studies.what_if import LEAST_SHARE, updated
@@ -27,7 +29,7 @@ DEFAULT_MODEL = "davidson"
 
 
 def forecast(
-    event: Any,
+    event: Loadable,
     fit: Fit | Model | str = DEFAULT_MODEL,
     *,
     assume: str | Sequence[str] = (),
@@ -46,7 +48,7 @@ def forecast(
     sims : how many tournaments to simulate.
     """
     event, assume = as_event(event), several(assume)
-    imagined = event._assuming(*assume) if assume else event
+    imagined = assuming(event, assume) if assume else event
     if top is not None:
         top = whole_number("top", top, 1, len(event.players))
     elif (event.rules.top or 0) < len(event.players):
@@ -56,12 +58,12 @@ def forecast(
         fit = runner.warn(runner.run(find(fit), event, seed=seed, cached=True))
     mismatches = _mismatches(event, fit)
     result, about, notices = simulate(event, fit, sims, seed), fit.about, [*_unrated(event, fit), *mismatches]
-    if result._rounds_unpaired:
+    if result.rounds_unpaired:
         notices += _held_fixed(event, fit.model)
     if assume:
         after, how = updated(fit, event, imagined, may_refit=not mismatches)
         before, result = result.table["p_win"], simulate(imagined, after, sims, seed)
-        result = replace(result, table=result.table.assign(p_win_before=before), _real=event)
+        result = replace(result, table=result.table.assign(p_win_before=before), real_event=event)
         about = (after.about if how["update"] == "refitted" else about) | {"what_if": {"assumed": assume, **how}}
         if how.get("effective_draws", fit.size) < LEAST_SHARE * fit.size:
             notices.append("Few draws fit the assumed results, and a fit to other games can't be redone here.")
@@ -69,7 +71,7 @@ def forecast(
         result = replace(result, table=result.table.assign(p_top=result.ranks.iloc[:, :top].sum(axis=1).clip(upper=1)))
         about["top"] = top
     provenance = provenance_from(fit, event, sims=sims, sims_seed=seed, rules=event.rules.name, assumed=assume or None)
-    return replace(result, about=about, notices=(*result.notices, *notices), _provenance=provenance)
+    return replace(result, about=about, notices=(*result.notices, *notices), provenance=provenance)
 
 
 def provenance_from(fit: Fit, event: Event, **settings: Any) -> Provenance:
@@ -77,7 +79,7 @@ def provenance_from(fit: Fit, event: Event, **settings: Any) -> Provenance:
     own = fit.record
     made = provenance_of([fit.model], [event], [fit.method], draws=own["draws"], seed=fit.seed, **settings)
     otherwise = {name: own[name] for name in ("games_digest", "versions") if own[name] != made.record[name]}
-    return Provenance({**made.record, **({"fit": otherwise} if otherwise else {})}, (*made.files, *fit._files))
+    return Provenance({**made.record, **({"fit": otherwise} if otherwise else {})}, (*made.files, *fit.files))
 
 
 def hindsight(model: Model) -> list[str]:
@@ -119,13 +121,13 @@ def _mismatches(event: Event, fit: Fit) -> list[str]:
     def results(games: pd.DataFrame) -> Counter[tuple[str, ...]]:
         return Counter(zip(games["white"], games["black"], games["result"], strict=True))
 
-    played, fitted = results(played_games(event)), results(fit.games)
+    real, fitted = results(played(event.games)), results(fit.games)
     notices = []
-    if extra := (fitted - played).total():
+    if extra := (fitted - real).total():
         notices.append(
             f"The fit has seen {plural(extra, 'result')} that this event doesn't have. "
             "If they are from its later rounds, this forecast looks ahead."
         )
-    if unseen := (played - fitted).total():
+    if unseen := (real - fitted).total():
         notices.append(f"The fit has not seen {plural(unseen, 'result')} of this event, which count only as points.")
     return notices

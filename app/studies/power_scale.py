@@ -9,13 +9,13 @@ import pandas as pd
 from halfpoint.data.event import Event
 from halfpoint.display.json_values import records
 from halfpoint.inference import runner
-from halfpoint.inference.compiler.program import free_parameters, free_scales
 from halfpoint.inference.diagnostics import MOST_PARETO_K, smoothed_weights
 from halfpoint.models import Model
+from halfpoint.models.parameters import free_parameters, with_learnt_scales
 from halfpoint.models.priors import Prior
 from halfpoint.models.widths import scaled, width
 from halfpoint.system.errors import InputError
-from halfpoint.tournament.simulate import format_of
+from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.simulation.conditional import titles_by_draw
 from halfpoint.tournament.simulation.plan import BATCHES
 
@@ -28,7 +28,7 @@ def power_scaled(model: Model, event: Event, method: str, draws: int, sims: int 
     fit = runner.run(model, event, method, draws, seed)
     if fit.size == 1:
         raise InputError(f"{model.name} has no free parameter, so it has no prior to scale.")
-    names, flat = fit._flat(free_only=True)
+    names, flat = fit.posterior.flat(free_only=True)
     values = pd.DataFrame(flat.reshape(fit.size, -1), columns=names)
     titles = None
     if sims:
@@ -37,10 +37,10 @@ def power_scaled(model: Model, event: Event, method: str, draws: int, sims: int 
             raise InputError(
                 f"This event is too large to hold {fit.size:,} draws at once. Give --draws {plan.draws // 4}."
             )
-        titles = pd.DataFrame(titles_by_draw(plan, len(event.players), 5 * sims, seed), columns=event.players)
-    groups = fit._with_log_prior()._with_log_likelihood()._groups
+        titles = pd.DataFrame(titles_by_draw(plan, 5 * sims, seed), columns=event.players)
+    groups = fit.posterior.with_log_prior().with_log_likelihood().groups
     # Under a learnt scale, the effects' own density is part of the model's structure. Its prior is the scale's.
-    log_priors = {name: terms for name, terms in groups["log_prior"].items() if name not in free_scales(model)}
+    log_priors = {name: terms for name, terms in groups["log_prior"].items() if name not in with_learnt_scales(model)}
 
     rows, findings = [], []
     for name, log_prior in log_priors.items():

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-CHANCES = ["p_white", "p_draw", "p_black"]
+from halfpoint.data.results import CHANCES
+
 BINS = 10
 
 

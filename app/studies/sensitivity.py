@@ -1,7 +1,6 @@
 """`halfpoint.sensitivity`: how much a conclusion depends on the prior."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
@@ -9,85 +8,27 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
-from halfpoint.data.load import as_event
+from halfpoint.data.load import Loadable, as_event
 from halfpoint.display.chances import percent
 from halfpoint.display.json_values import records
-from halfpoint.display.plots import studies as plots
-from halfpoint.display.plots.canvas import Axes
-from halfpoint.display.result import Shown
 from halfpoint.inference import runner
 from halfpoint.inference.record import provenance_of
 from halfpoint.models import Model
+from halfpoint.results.sensitivity import Sensitivity
 from halfpoint.studies import variations
 from halfpoint.studies.choices import Models, Priors, methods_of, models_with, several
 from halfpoint.studies.forecast import DEFAULT_MODEL, check_forecastable, hindsight
 from halfpoint.studies.power_scale import power_scaled
 from halfpoint.studies.tasks import Task, run_tasks
-from halfpoint.system.errors import InputError, listing, plural, unknown
-from halfpoint.system.provenance import Provenance
-from halfpoint.tournament.simulate import SIMS, format_of, headline
+from halfpoint.system.errors import InputError, listing, plural
+from halfpoint.tournament.formats.table import format_of
+from halfpoint.tournament.simulate import SIMS, headline
 
-CELL = ["model", "method", "after_round"]
 MOST_CELLS = 100_000
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Sensitivity(Shown):
-    """`table` is tidy: a row for each cell of the grid and each player, or parameter, with Monte Carlo errors
-    and that fit's diagnostics. `findings` says what moved. After power-scaling, `psense` has ArviZ's summary."""
-
-    table: pd.DataFrame
-    about: Mapping[str, Any]
-    findings: tuple[str, ...]
-    notices: tuple[str, ...]
-    _provenance: Provenance
-    psense: pd.DataFrame | None = None
-
-    @property
-    def wide(self) -> pd.DataFrame:
-        """Title odds, or posterior means, with a row for each cell. The favourite, or what moves most, comes first."""
-        who, value = ("player", "p_win") if "player" in self.table else ("parameter", "mean")
-        keys = [*(name for name in CELL if self.table[name].nunique() > 1), "prior"]
-        wide = self.table.pivot_table(value, keys, who, sort=False)
-        order = (
-            wide.mean()
-            if who == "player"
-            else (wide.max() - wide.min()) / self.table.groupby(who)["sd"].median().fillna(1)
-        )
-        return wide[order[wide.columns].sort_values(ascending=False, kind="stable").index]
-
-    def plot_widths(self, ax: Axes = None, prior: str | None = None) -> Axes:
-        """The odds against the width of one prior, by default the one that moves them most.
-
-        It shows the first model, method and round of the grid, and leaves out what reweighting could not reach.
-        """
-        first = self.table.groupby(CELL, dropna=False, sort=False).ngroup() == 0
-        rows = self.table[first & self.table.get("reliable", True)]
-        who, value = ("player", "p_win") if "player" in rows else ("parameter", "mean")
-        moved = rows.groupby(["varied", who])[value].agg(np.ptp).groupby("varied").max()
-        if (prior := prior or moved.idxmax()) not in moved:
-            raise unknown("varied prior", prior, moved.index)
-        cell = [f"{name.replace('_', ' ')} {rows[name].iloc[0]}" for name in CELL if self.table[name].nunique() > 1]
-        return plots.against_priors(rows[rows["varied"] == prior], str(prior), ", ".join(cell), ax)
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `halfpoint sensitivity --json` prints."""
-        psense = {} if self.psense is None else {"psense": records(self.psense)}
-        return {
-            **self.about,
-            "rows": records(self.table),
-            **psense,
-            "findings": list(self.findings),
-            "notices": list(self.notices),
-            "record": self.record,
-        }
-
-    def _shown(self) -> tuple[str, Any, Sequence[str]]:
-        return "Sensitivity to the prior", self.wide, (*self.findings, *self.notices)
-
-
 def sensitivity(
-    games: Any,
+    games: Loadable,
     models: Models = DEFAULT_MODEL,
     vary: Mapping[str, Any] | None = None,
     *,

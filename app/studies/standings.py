@@ -1,11 +1,9 @@
 """`halfpoint.standings`."""
 
-from typing import Any
-
-from halfpoint.data.load import as_event
+from halfpoint.data.load import Loadable, as_event
 from halfpoint.tournament.standings import Standings, standings_of
 
 
-def standings(event: Any) -> Standings:
+def standings(event: Loadable) -> Standings:
     """Rank the players of an `Event`, or of anything that `load` takes, on the results so far."""
     return standings_of(as_event(event))

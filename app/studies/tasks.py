@@ -1,11 +1,12 @@
 """Map a pure, seeded function over many inputs, keeping each result so that an interrupted run resumes."""
 
+import functools
 import json
 import pickle
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from halfpoint.data.event import Event
@@ -26,19 +27,24 @@ class Task:
     event: Event
     settings: dict[str, Any]
 
-    def key(self) -> str | None:
+    def key(self, event_digest: Callable[[Event], str]) -> str | None:
         if (model := fingerprint(self.model)) is None:
             return None
-        return cache.digest(self.function.__qualname__, model, self.event._fingerprint, self.settings)
+        return cache.digest(self.function.__qualname__, model, event_digest(self.event), self.settings)
 
     def __call__(self) -> bytes:
         return json.dumps(self.function(self.model, self.event, **self.settings)).encode()
 
 
+def _event_digest(event: Event) -> str:
+    return cache.digest(*(getattr(event.bulletin, part.name) for part in fields(event.bulletin)))
+
+
 def run_tasks(tasks: Sequence[Task], label: str, jobs: int = 1, scheduler: Any = None) -> list[Any]:
     """Each task's result, in order. They run here, on `jobs` processes, or on Dask: an address or a `Client`."""
     jobs = whole_number("jobs", jobs, 1, 4096)
-    keys = [task.key() for task in tasks]
+    event_digest = functools.cache(_event_digest)  # many tasks share an event
+    keys = [task.key(event_digest) for task in tasks]
     results = [cache.fetch(key) for key in keys]
     firsts: dict[object, int] = {}
     same_as = [firsts.setdefault(key or at, at) for at, key in enumerate(keys)]

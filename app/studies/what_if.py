@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from halfpoint.data.event import Event
+from halfpoint.data.games import outcomes
 from halfpoint.inference import runner
 from halfpoint.inference.fit import Fit
-from halfpoint.models.design import outcomes
 
 LEAST_SHARE = 0.25  # of the draws that must stay effective
 
@@ -19,7 +19,7 @@ def updated(fit: Fit, before: Event, after: Event, may_refit: bool) -> tuple[Fit
     weights /= weights.sum()
     effective = float(1 / (weights**2).sum())
     if may_refit and (fit.size == 1 or effective < LEAST_SHARE * fit.size):
-        refit = runner.run(fit.model, after, fit.method, max(fit._shape[1], 10), fit.seed, cached=True)
+        refit = runner.run(fit.model, after, fit.method, max(fit.posterior.shape[1], 10), fit.seed, cached=True)
         return runner.warn(refit), {"update": "refitted"}
     return resampled(fit, weights), {"update": "reweighted", "effective_draws": effective}
 

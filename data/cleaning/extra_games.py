@@ -5,9 +5,10 @@ import pandas as pd
 
 from halfpoint.data.cleaning.events import EXTRA_GAMES
 from halfpoint.data.cleaning.statuses import describe
+from halfpoint.data.games import SCORING, half_points, players_in, playing_order, seats
 from halfpoint.data.reading.columns import ISO_DATE
 from halfpoint.data.results import DRAW, PENDING
-from halfpoint.data.shape import SCORING, Shape, by_pair, cycle_length, half_points, playing_order
+from halfpoint.data.shape import cycle_length
 from halfpoint.system.errors import InputError
 
 
@@ -45,23 +46,21 @@ def mark_extra_games(games: pd.DataFrame, armageddons: bool, notices: list[str])
     return _as_playoff(games, _late_and_doubled(games))
 
 
-def mark_surplus_games(games: pd.DataFrame, stated: Shape) -> pd.DataFrame:
-    """Games between level players after the schedule has run out."""
-    main = games["status"].isin(SCORING)
-    players = len((set(games["white"].unique()) | set(games["black"].unique())) - {""})
+def mark_surplus_games(games: pd.DataFrame, stated_rounds: int | None, cycles: int | None) -> pd.DataFrame:
+    """Games between level players after the schedule has run out. `cycles` is how often all play all, if stated."""
+    main, players = games["status"].isin(SCORING), len(players_in(games))
     rounds, length = games["round"].fillna(0).astype(int), cycle_length(players)
     if players == 2:
         number = rounds.where(rounds > 0, main.cumsum())
-        surplus = main & (number > (stated.rounds or number.max()))
-    elif stated.rounds or stated.all_play_all:
-        end = stated.rounds or length * (2 if stated.format == "double-round-robin" else 1)
+        surplus = main & (number > (stated_rounds or number.max()))
+    elif end := stated_rounds or length * (cycles or 0):
         surplus = main & ((rounds > end) | ((rounds == 0) & (rounds.max() >= end)))
     else:
-        surplus = pd.Series(False, games.index)
-        cycles = main.sum() // max(players * (players - 1) // 2, 1)
-        if cycles and rounds.max() >= cycles * length:
-            surplus = main & ((rounds > cycles * length) | (rounds == 0))
-            if len(by_pair(games[main & ~surplus])) < cycles * players * (players - 1) // 2:
+        surplus, pairs = pd.Series(False, games.index), players * (players - 1) // 2
+        whole_cycles = main.sum() // max(pairs, 1)
+        if whole_cycles and rounds.max() >= whole_cycles * length:
+            surplus = main & ((rounds > whole_cycles * length) | (rounds == 0))
+            if (main & ~surplus).sum() < whole_cycles * pairs:
                 surplus &= False
             _refuse_if_second_cycle(games, surplus, length)
     return _as_playoff(games, surplus)
@@ -110,9 +109,9 @@ def _late_and_doubled(games: pd.DataFrame) -> pd.Series:
     )
     if after.empty or before.empty:
         return late
-    seats = pd.concat([before.assign(who=before[side])[["round", "who"]] for side in ("white", "black")])
-    white, black = (_among(after.assign(who=after[side]), seats, ["round", "who"]) for side in ("white", "black"))
-    return (white & black).reindex(games.index, fill_value=False)
+    late_seats = seats(after, shared=["round"])
+    taken = _among(late_seats, seats(before, shared=["round"]), ["round", "name"])
+    return taken.groupby(late_seats["game"]).all().reindex(games.index, fill_value=False)
 
 
 def _as_playoff(games: pd.DataFrame, suspects: pd.Series) -> pd.DataFrame:
@@ -126,8 +125,8 @@ def _as_playoff(games: pd.DataFrame, suspects: pd.Series) -> pd.DataFrame:
         return games
     totals = half_points(rest)
     leaders = totals.index[totals == totals.max()]
-    if not (games["white"][suspects].isin(leaders) & games["black"][suspects].isin(leaders)).all() or 2 < len(
-        leaders
-    ) == len(totals):
+    between_leaders = games["white"][suspects].isin(leaders) & games["black"][suspects].isin(leaders)
+    whole_field_level = 2 < len(leaders) == len(totals)
+    if not between_leaders.all() or whole_field_level:
         return games
     return games.assign(status=games["status"].mask(suspects, "playoff"))

@@ -9,10 +9,10 @@ from itertools import combinations
 import pandas as pd
 
 from halfpoint.data.cleaning.spelling import Spelling, words
+from halfpoint.data.games import SIDES
 from halfpoint.data.reading.columns import each_value, tidy_name
 from halfpoint.system.errors import InputError, listing, unknown
 
-SIDES = ("white", "black")
 _MOST_NAMESAKES = 50  # a word shared by more names than this, such as "Player", is no clue
 _MOST_NOTICES = 100
 

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from halfpoint.data.cleaning.statuses import describe, examples
+from halfpoint.data.games import SCORING, by_pair, seats
 from halfpoint.data.reading.columns import place
-from halfpoint.data.shape import SCORING, by_pair
 from halfpoint.system.errors import InputError, plural
 
 
@@ -22,8 +22,8 @@ def without_repeats(games: pd.DataFrame, online: bool, knockout: bool, notices: 
     for column in ("id", "link", "site") if online else ("id",):
         if column in games:
             ids = games[column].astype("str").fillna("")
-            known = ids != "" if column == "id" else ids.str.contains(r"https?://[^/]+/\w")
-            games = _dropped(games, known, [column, "round", "white", "black"], notices)
+            has_id = ids != "" if column == "id" else ids.str.contains(r"https?://[^/]+/\w")
+            games = _dropped(games, has_id, [column, "round", "white", "black"], notices)
     if online:
         return games
 
@@ -48,11 +48,13 @@ def without_repeats(games: pd.DataFrame, online: bool, knockout: bool, notices: 
         else:
             notices.append(f"{plural(again, 'game')} repeat a pairing and its colours. With no rounds, all were kept.")
 
-    main = games[games["status"].isin(SCORING) & games["round"].notna()]
-    seats = pd.concat([main.assign(_who=main[side])[["round", "_who"]] for side in ("white", "black")])
-    if players > 2 and not mini_matches and (twice := seats[seats.duplicated() & (seats["_who"] != "")]).size:
-        shown = examples(twice.drop_duplicates(), lambda seat: f"{seat['_who']} in round {seat['round']}")
-        notices.append(f"Some players have two games in one round, so check the rounds: {shown}.")
+    if players > 2 and not mini_matches:
+        taken = seats(games[games["status"].isin(SCORING) & games["round"].notna()], shared=["round"])[
+            ["round", "name"]
+        ]
+        if len(twice := taken[taken.duplicated() & (taken["name"] != "")].drop_duplicates()):
+            clashes = examples(twice, lambda seat: f"{seat['name']} in round {seat['round']}")
+            notices.append(f"Some players have two games in one round, so check the rounds: {clashes}.")
     return games
 
 
@@ -75,6 +77,6 @@ def _dropped(games: pd.DataFrame, among: pd.Series, key: list[str], notices: lis
         both = " and ".join(f"{place(game)} has {describe(game)} as {game['result']}" for game in records)
         raise InputError(f"Two records of one game disagree: {both}. Correct or remove one.")
     repeats = shared[shared.duplicated(key)].sort_index()
-    shown = examples(repeats, lambda game: f"{describe(game)} ({place(game)})", 3)
-    notices.append(f"Dropped {plural(len(repeats), 'duplicate')} of a game recorded elsewhere: {shown}.")
+    dropped = examples(repeats, lambda game: f"{describe(game)} ({place(game)})", 3)
+    notices.append(f"Dropped {plural(len(repeats), 'duplicate')} of a game recorded elsewhere: {dropped}.")
     return games.drop(repeats.index)

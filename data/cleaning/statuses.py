@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from halfpoint.data.games import colours_swapped
 from halfpoint.data.reading.columns import NAMELESS, each_value, place
-from halfpoint.data.results import BLACK, BY_HALVES, DRAW, HALVES, OUTCOMES, PENDING, WHITE
+from halfpoint.data.results import BLACK, BY_HALVES, DRAW, HALVES, PENDING, RESULTS, WHITE
 from halfpoint.system.errors import listing, plural
 
 _BYE = ("bye", "spielfrei")
@@ -49,8 +50,7 @@ def only_games(games: pd.DataFrame, online: bool, notices: list[str]) -> pd.Data
     games, second, is_bye = games[~skipped].copy(), bye["white"][~skipped], is_bye[~skipped]
     if is_bye.any():
         points = [HALVES[result][at] for result, at in zip(games["result"][is_bye], second[is_bye], strict=True)]
-        for column in [name for name in games if name.startswith("white") and f"black{name[5:]}" in games]:
-            games[column] = games[column].mask(second, games[f"black{column[5:]}"])
+        games = colours_swapped(games, second)
         games.loc[is_bye, "result"] = [BY_HALVES[halves, 0] for halves in points]
         games.loc[is_bye, ["black", "black_rating", "_unplayed"]] = ["", np.nan, True]
     return games.reset_index(drop=True)
@@ -58,7 +58,7 @@ def only_games(games: pd.DataFrame, online: bool, notices: list[str]) -> pd.Data
 
 def with_status(games: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
     finished = games["result"] != PENDING
-    unplayed = games["_unplayed"] | (finished & ~games["result"].isin(OUTCOMES))
+    unplayed = games["_unplayed"] | (finished & ~games["result"].isin(RESULTS))
     if "termination" in games:  # "time forfeit" is a game that was played, and lost on time
         unplayed |= finished & games["termination"].astype("str").str.lower().isin(_NOT_PLAYED)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 type Game = tuple[int, str, str]  # round, White, Black
 
-LARGEST = 100
+LARGEST_TABLE = 100
 
 
 def table(size: int) -> dict[tuple[int, int], int]:
@@ -20,7 +20,7 @@ def table(size: int) -> dict[tuple[int, int], int]:
 def whole_schedule(known: Sequence[Game], players: Sequence[str], cycles: int) -> list[Game] | None:
     """Every game of the event, if just one Berger schedule fits those known. Rounds may have been reordered."""
     size = len(players) + len(players) % 2
-    if not 4 <= size <= LARGEST:
+    if not 4 <= size <= LARGEST_TABLE:
         return None
     first, second = ({a: b for r, *pair in known if r == number for a, b in (pair, pair[::-1])} for number in (1, 2))
     for opponents in (first, second):

@@ -7,12 +7,12 @@ import pandas as pd
 
 from halfpoint.data.bulletin import Seeding
 from halfpoint.data.cleaning.spelling import find_player
+from halfpoint.data.formats.format import Reading
 from halfpoint.data.formats.mini_matches import MiniMatch, mini_matches
-from halfpoint.data.formats.round_robin import with_pending
+from halfpoint.data.games import with_pending
 from halfpoint.data.playoff import total_notice
 from halfpoint.data.rules import Rules
 from halfpoint.data.shape import Shape
-from halfpoint.data.sources.event_file import EventFile
 from halfpoint.system.errors import InputError, listing
 
 type Bracket = tuple[str, ...]
@@ -23,10 +23,9 @@ _ASK = (
 )
 
 
-def with_bracket(
-    games: pd.DataFrame, players: Sequence[str], shape: Shape, rules: Rules, described: EventFile, notices: list[str]
-) -> Seeding:
+def seeding_of(games: pd.DataFrame, players: Sequence[str], shape: Shape, reading: Reading) -> Seeding:
     """A bracket that can't be found stops a forecast, but not the standings."""
+    rules, described, notices = reading.rules, reading.described, reading.notices
     if rules.scoring.armageddon:
         raise InputError("In a knockout an armageddon is a stage of the play-off, and scores no points.")
     matches = mini_matches(games, shape, rules)
@@ -90,11 +89,18 @@ def rounds_of(bracket: Bracket, final: int) -> range:
 def meetings(bracket: Bracket, matches: Sequence[MiniMatch], first: int) -> Iterator[tuple[int, str, str]]:
     """Each match on the way to the title whose players are both known, after its round."""
     winners = {frozenset(match.players): match.winner for match in matches}
+
+    def through(upper: str | None, lower: str | None) -> str | None:
+        """None stands for a player who is not known yet."""
+        if "" in (upper, lower):
+            return lower if upper == "" else upper
+        return winners.get(frozenset((upper or "", lower or "")))
+
     alive: list[str | None] = list(bracket)
     for number in range(first, first + len(bracket).bit_length() - 1):
         pairs = list(batched(alive, 2))
         yield from ((number, a, b) for a, b in pairs if a and b)
-        alive = [b if a == "" else a if b == "" else winners.get(frozenset((a or "", b or ""))) for a, b in pairs]
+        alive = [through(*pair) for pair in pairs]
 
 
 def with_games_due(
@@ -113,13 +119,22 @@ def with_games_due(
         notices.append(
             f"The bracket gives {len(new):,} more of the matches. Which player has White first is not known."
         )
-    rows = []
-    for match in (match for match in (*matches, *new) if not match.winner):
-        white = match.other(match.classical[-1][1]) if match.classical else match.players[0]
-        for game in range(len(match.classical) + 1, match.length + 1):
-            by_lot = not match.classical and game == match.length and game % 2
-            rows.append((match.round, white, white := match.other(white), not by_lot, match in new and match.for_third))
+    rows = [
+        (*game, match in new and match.for_third)
+        for match in (*matches, *new)
+        if not match.winner
+        for game in _unlisted_games(match)
+    ]
     return with_pending(games, rows, "for_third")
+
+
+def _unlisted_games(match: MiniMatch) -> Iterator[tuple[int, str, str, bool]]:
+    """Colours alternate. If no game is listed, only the last of an odd number depends on who has White first."""
+    white = match.other(match.classical[-1].white) if match.classical else match.players[0]
+    for number in range(len(match.classical) + 1, match.length + 1):
+        by_lot = not match.classical and number == match.length and number % 2
+        yield match.round, white, match.other(white), not by_lot
+        white = match.other(white)
 
 
 def _sections(players: Sequence[str], matches: Sequence[MiniMatch], first: int) -> list[Bracket]:

@@ -1,4 +1,4 @@
-"""A knockout's records as stages: a round for each, with the classical games before the play-off's."""
+"""A knockout: a round for each stage, in which a pair's classical games come before their play-off."""
 
 from collections import Counter
 from dataclasses import replace
@@ -6,91 +6,155 @@ from dataclasses import replace
 import pandas as pd
 
 from halfpoint.data import limits
+from halfpoint.data.bulletin import Bulletin
+from halfpoint.data.cleaning.repeats import without_repeats
+from halfpoint.data.cleaning.roster import roster_of
+from halfpoint.data.formats.bracket import seeding_of, with_games_due
+from halfpoint.data.formats.format import Completed, Format, Notices, Reading, report_overdue, with_byes_to_come
+from halfpoint.data.formats.mini_matches import mini_matches
+from halfpoint.data.formats.withdrawals import forfeited
+from halfpoint.data.games import PAIR, by_pair, half_points, players_in, playing_order
 from halfpoint.data.reading.columns import ISO_DATE
-from halfpoint.data.shape import Shape, by_pair, half_points, playing_order
+from halfpoint.data.shape import Shape
 from halfpoint.system.errors import InputError, plural
 
-PAIR = ["_low", "_high"]
 USUAL_GAMES = 2
 
 
-def is_knockout(games: pd.DataFrame) -> bool:
+def _recognise_untidied(games: pd.DataFrame, stated: Shape, reading: Reading) -> Shape | None:
+    if stated.format or not _begins_like_one(games):
+        return None
+    try:
+        mini_matches(*_as_stages(_numbered(games), stated, len(players_in(games)), []), reading.rules)
+    except InputError:
+        return None
+    reading.notices.append("Read as a knockout. If it is not, give --format.")
+    return replace(stated, format="knockout")
+
+
+def _begins_like_one(games: pd.DataFrame) -> bool:
     """Whether the first stage leaves a power of two, and then losers drop out or pairs play mini-matches."""
     if games["round"].isna().any() or len(games) > 20 * limits.MOST_PLAYERS:
         return False
-    players, games = len({*games["white"].unique(), *games["black"].unique()} - {""}), games[games["black"] != ""]
-    if not 3 < players >= len(by_pair(games).drop_duplicates(PAIR)) > 1:
+    players, games = len(players_in(games)), by_pair(games[games["black"] != ""])
+    pairs = len(games.drop_duplicates(PAIR))
+    if players <= 3 or not 1 < pairs <= players:
         return False
-    games = by_pair(games.assign(round=_stages(games)))
-    first, second = (games[games["round"] == games["round"].min() + later] for later in (0, 1))
-    matches = first.groupby(PAIR).size()
-    left, mini = players - len(matches), (matches > 1).mean() > 0.5
-    if left.bit_count() != 1 or len({*first["white"], *first["black"]}) < 2 * len(matches):
+    stage = _stages(games)
+    first, second = games[stage == stage.min()], games[stage == stage.min() + 1]
+    lengths = first.groupby(PAIR).size()
+    survivors = players - len(lengths)
+    if survivors.bit_count() != 1 or len(players_in(first)) < 2 * len(lengths):
         return False
+
+    has_mini_matches = bool((lengths > 1).mean() > 0.5)
     if second.empty:
-        return bool(mini) and players > 4
-    halves, on = half_points(first), {*second["white"], *second["black"]}
+        return has_mini_matches and players > 4
     if players == 4:  # all four may play on, two of them for third place
-        return bool(mini) and len(games.drop_duplicates(PAIR)) == 3
-    return len(on) == left and all(
-        (a in on) != (b in on) and (halves[a] - halves[b]) * (1 if a in on else -1) >= 0 for a, b in matches.index
-    )
+        return has_mini_matches and pairs == 3
+    scores, playing_on = half_points(first), players_in(second)
+
+    def only_the_better_plays_on(one: str, other: str) -> bool:
+        through, out = (one, other) if one in playing_on else (other, one)
+        return through in playing_on and out not in playing_on and scores[through] >= scores[out]
+
+    return len(playing_on) == survivors and all(only_the_better_plays_on(*pair) for pair in lengths.index)
 
 
-def numbered_games(games: pd.DataFrame) -> pd.DataFrame:
+def _tidy(games: pd.DataFrame, stated: Shape, reading: Reading) -> tuple[pd.DataFrame, Shape]:
+    games = without_repeats(_numbered(games), False, True, reading.notices)
+    return _as_stages(games, stated, len(roster_of(games, reading.described)), reading.notices)
+
+
+def _numbered(games: pd.DataFrame) -> pd.DataFrame:
     """Where the round gives only the stage, or the stage and a board, a pair's games are numbered by date."""
     if games["round"].isna().any():
         raise InputError(
             "Some games have no round, which a knockout needs: its stage, such as 3, or 3.1 with the game."
         )
     games = by_pair(games)
-    if (games[games["_part"] != ""].groupby(["round", *PAIR, "_part"])["white"].nunique() > 1).any():
+    whites_of_one_part = games[games["_part"] != ""].groupby(["round", *PAIR, "_part"])["white"].nunique()
+    if (whites_of_one_part > 1).any():  # so the part is a board
         games = games.assign(_part="")
     dated = "date" in games and games["date"].str.fullmatch(ISO_DATE).all()
-    counted = (games.sort_values("date", kind="stable") if dated else games).groupby(["round", *PAIR]).cumcount() + 1
-    return games.assign(_part=games["_part"].mask(games["_part"] == "", counted.astype("str")))
+    in_order = games.sort_values("date", kind="stable") if dated else games
+    numbers = in_order.groupby(["round", *PAIR]).cumcount() + 1
+    return games.assign(_part=games["_part"].mask(games["_part"] == "", numbers.astype("str")))
 
 
-def as_stages(games: pd.DataFrame, stated: Shape, players: int, notices: list[str]) -> tuple[pd.DataFrame, Shape]:
+def _as_stages(games: pd.DataFrame, stated: Shape, players: int, notices: Notices) -> tuple[pd.DataFrame, Shape]:
     """The games, and the shape with the final's round and the length of a mini-match."""
     first = 1
     if len(games):
-        games = games.iloc[playing_order(games)]
-        games = games[(games["black"] != "") | ~games.duplicated(["white", "black"])]  # one bye, however often listed
-        if ((stages := _stages(games)) != games["round"]).any():
-            notices.append("The rounds were renumbered, so that each is one stage of the knockout.")
-        games = games.assign(round=stages, status=games["status"].replace("armageddon", "playoff"))
-        first = int(stages.min())
-    own = games[(games["status"] != "playoff") & (games["black"] != "")]
-    lengths = own[own["round"] < games["round"].max()].groupby(PAIR).size().tolist()
+        games = _with_a_round_for_each_stage(games, notices)
+        first = int(games["round"].min())
     final = first + (players - 1).bit_length() - 1
     if stated.rounds not in (None, final):
         raise InputError(
             f"A knockout of {players:,} players from round {first} ends in round {final}, not {stated.rounds}. "
             "If players with byes are missing, add them."
         )
-    shape = replace(stated, rounds=final, match_games=_assumed(stated.match_games, lengths, notices))
-    later = own.groupby(PAIR).cumcount() >= own["round"].map(shape.games_in)
-    return games.assign(status=games["status"].mask(later.reindex(games.index, fill_value=False), "playoff")), shape
+    unlabelled = games[(games["status"] != "playoff") & (games["black"] != "")]
+    finished = unlabelled[unlabelled["round"] < games["round"].max()]
+    shape = replace(stated, rounds=final, match_games=stated.match_games or _usual_length(finished, notices))
+
+    after_the_classical = unlabelled.groupby(PAIR).cumcount() >= unlabelled["round"].map(shape.games_in)
+    is_playoff = after_the_classical.reindex(games.index, fill_value=False)
+    return games.assign(status=games["status"].mask(is_playoff, "playoff")), shape
 
 
-def _assumed(length: int | None, lengths: list[int], notices: list[str]) -> int:
-    if length is None:
-        length = Counter(sorted(lengths)).most_common(1)[0][0] if lengths else USUAL_GAMES
-        notices.append(
-            f"Each mini-match is taken to have {plural(length, 'classical game')}. "
-            "If not, give --rules world-cup, or a rules file with match_games."
-        )
+def _with_a_round_for_each_stage(games: pd.DataFrame, notices: Notices) -> pd.DataFrame:
+    games = games.iloc[playing_order(games)]
+    repeated_bye = (games["black"] == "") & games.duplicated(["white", "black"])
+    games = games[~repeated_bye]
+    stages = _stages(games)
+    if (stages != games["round"]).any():
+        notices.append("The rounds were renumbered, so that each is one stage of the knockout.")
+    return games.assign(round=stages, status=games["status"].replace("armageddon", "playoff"))
+
+
+def _usual_length(finished: pd.DataFrame, notices: Notices) -> int:
+    """The commonest number of games in a finished match; or the least, of several that are as common."""
+    lengths = Counter(sorted(finished.groupby(PAIR).size().tolist()))
+    length = lengths.most_common(1)[0][0] if lengths else USUAL_GAMES
+    notices.append(
+        f"Each mini-match is taken to have {plural(length, 'classical game')}. "
+        "If not, give --rules world-cup, or a rules file with match_games."
+    )
     return length
 
 
 def _stages(games: pd.DataFrame) -> pd.Series:
-    """Some sources give each day of a match a round, and the match for third place one of its own."""
-    games = by_pair(games)
-    starts = games.groupby(PAIR)["round"].min().sort_values(kind="stable")
-    counted = starts.rank(method="dense").astype(int) + int(starts.min()) - 1
-    stages, latest = {}, dict[str, int]()
-    for pair, number in counted.items():
-        stages[pair] = 1 + max((latest[name] for name in pair if name in latest), default=number - 1)
-        latest |= {name: stages[pair] for name in pair if name}
-    return pd.Series([stages[pair] for pair in zip(games["_low"], games["_high"], strict=True)], games.index, "Int64")
+    """Each game's stage: the one after its players' last.
+
+    Some sources give each day of a match a round, and the match for third place one of its own.
+    """
+    first_rounds = games.groupby(PAIR)["round"].min().sort_values(kind="stable")
+    without_gaps = first_rounds.rank(method="dense").astype(int) + int(first_rounds.min()) - 1
+    stage_of_pair, last_stage_of = {}, dict[str, int]()
+    for pair, number in without_gaps.items():
+        earlier = [last_stage_of[name] for name in pair if name in last_stage_of]
+        stage_of_pair[pair] = max(earlier) + 1 if earlier else number
+        last_stage_of |= {name: stage_of_pair[pair] for name in pair if name}
+    pairs = games[PAIR].itertuples(index=False, name=None)
+    return pd.Series([stage_of_pair[pair] for pair in pairs], games.index, "Int64")
+
+
+def _complete(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) -> Completed:
+    games = with_byes_to_come(games, bulletin.reached)
+    games = with_games_due(games, bulletin.shape, bulletin.rules, bulletin.seeding.bracket, notices)
+    for name in bulletin.withdrawals.named:
+        notices.append(f"{name} withdrew, and forfeits every match to come.")
+        games = forfeited(games, name)
+    report_overdue(games, notices)
+    return bulletin.roster, games
+
+
+KNOCKOUT = Format(
+    recognise_untidied=_recognise_untidied,
+    tidy=_tidy,
+    seeding=seeding_of,
+    complete=_complete,
+    paired_by_results=True,
+    playoffs_in_rounds=True,
+)

@@ -1,38 +1,128 @@
-"""Complete an event's schedule with the games that its file doesn't list."""
+"""A round-robin: all play all, once or in several cycles."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 import pandas as pd
 
+from halfpoint.data.bulletin import Bulletin
+from halfpoint.data.cleaning.names import probable_doubles
 from halfpoint.data.cleaning.statuses import examples
 from halfpoint.data.formats.berger import Game, whole_schedule
-from halfpoint.data.results import PENDING
-from halfpoint.data.shape import Shape, pairings
+from halfpoint.data.formats.format import (
+    Completed,
+    Evidence,
+    Format,
+    Notices,
+    check_length,
+    report_overdue,
+    tidy_rounds,
+)
+from halfpoint.data.formats.withdrawals import after_withdrawals
+from halfpoint.data.games import last_round, pairings, players_in, seats, with_half_points, with_pending
+from halfpoint.data.shape import Shape, cycle_length
 from halfpoint.system.errors import InputError, plural
 
 type Pairing = tuple[int | None, str, str, bool]  # round, White, Black, and whether those colours are known
 
 
-def complete(games: pd.DataFrame, players: Sequence[str], shape: Shape, notices: list[str]) -> pd.DataFrame:
-    if shape.format == "match":
-        added = _rest_of_match(pairings(games), players, shape.rounds, notices)
-    elif shape.all_play_all:
-        added = _rest_of_round_robin(pairings(games), players, shape, notices)
+def _recognise(evidence: Evidence, rounds: int | None, notices: Notices) -> Shape | None:
+    players, meetings, last = evidence.players, evidence.meetings.to_numpy(), evidence.last_round
+    if players <= 2:
+        return None
+    length, most = cycle_length(players), int(meetings.max(initial=0))
+    share_met = len(meetings) / (players * (players - 1) / 2)
+    if rounds and rounds % length == 0 and most <= rounds // length:
+        return Shape("double-round-robin" if rounds == 2 * length else "round-robin", rounds)
+    if most == 1 and (share_met == 1 or (share_met >= 0.7 and last == length)):
+        notices.append(
+            "Read as a single round-robin. If it is the first half of a double one, add --format double-round-robin."
+        )
+        return Shape("round-robin", rounds)
+    if most == 2 and share_met >= 0.7 and (length < last <= 2 * length or (not last and share_met == 1)):
+        return Shape("double-round-robin", rounds)
+    if most > 2 and share_met == 1 and meetings.min() == most and last in (0, most * length):
+        return Shape("round-robin", rounds or most * length)
+    return None
+
+
+def _settle(shape: Shape, evidence: Evidence, only_cycles: int | None = None) -> Shape:
+    players, meetings, length = evidence.players, evidence.meetings, cycle_length(evidence.players)
+    rounds = shape.rounds or length * (only_cycles or 1)
+    cycles, spare_rounds = divmod(rounds, length)
+    if spare_rounds or cycles != (only_cycles or cycles):
+        raise InputError(
+            f"A {shape.format} of {players} players can't have {rounds} rounds: each cycle takes {length}."
+        )
+    settled = Shape(shape.format, rounds)
+    check_length(settled, evidence)
+    if len(meetings) and meetings.max() > cycles:
+        first, second = meetings.idxmax()
+        raise InputError(
+            f"{first} and {second} meet {plural(meetings.max(), 'time')}, too often for a {shape.format}. "
+            "Check the games, or give another --format."
+        )
+    return settled
+
+
+def _complete(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) -> Completed:
+    roster, shape = bulletin.roster, bulletin.shape
+    to_come = _rest_of_round_robin(pairings(games), roster, shape, notices)
+    if len(roster) % 2:
+        games = _with_byes_due(games, roster, shape, notices)
+    players, games = after_withdrawals(bulletin, with_pending(games, to_come), _who_has_left(bulletin), notices)
+    if not report_overdue(games, notices) and last_round(games[games["status"] == "played"]) == shape.rounds:
+        _report_unplaced(games, notices)
+    return players, games
+
+
+def _rest_of_round_robin(
+    games: pd.DataFrame, players: Sequence[str], shape: Shape, notices: list[str]
+) -> list[Pairing]:
+    cycles = shape.cycles(len(players))
+    if len(games) == cycles * len(players) * (len(players) - 1) // 2:
+        return []
+    listed = list(zip(*(games[name].tolist() for name in ("round", "white", "black")), strict=True))
+    numbered = games["round"].notna().all()
+    if numbered and (schedule := whole_schedule(listed, players, cycles)):
+        already = set(listed)
+        added: list[Pairing] = [(*game, True) for game in schedule if game not in already]
+        how = "Colours and rounds come from the Berger table, which fits so far; organisers may reorder rounds."
     else:
-        added = []
-    if shape.all_play_all and len(players) % 2:
-        games = _with_byes_due(games, players, shape, notices)
-    return with_pending(games, added)
+        added = _unmet_pairs(listed, players, cycles)
+        added = _into_gaps(added, listed) if numbered else added
+        drawn = not all(settled for *_, settled in added)
+        how = "No Berger table fits the games so far, so colours are drawn in each simulation." if drawn else ""
+    notices.append(f"Added the {plural(len(added), 'game')} that a {shape.format} still needs. {how}".strip())
+    return added
 
 
-def with_pending(games: pd.DataFrame, added: Sequence[tuple[object, ...]], *more: str) -> pd.DataFrame:
-    """The games and these to come, each a `Pairing` followed by its values for `more` columns."""
-    if not added:
-        return games
-    rest = pd.DataFrame(added, columns=["round", "white", "black", "colours_known", *more]).astype({"round": "Int64"})
-    return pd.concat([games, rest.assign(result=PENDING, status="pending")], ignore_index=True)
+def _unmet_pairs(listed: Sequence[Game], players: Sequence[str], cycles: int) -> list[Pairing]:
+    had, added = Counter((white, black) for _, white, black in listed), list[Pairing]()
+    for a, b in combinations(players, 2):
+        for left in range(cycles - had[a, b] - had[b, a], 0, -1):
+            white, black = (a, b) if had[a, b] <= had[b, a] else (b, a)
+            added.append((None, white, black, left > 1 or had[a, b] != had[b, a]))
+            had[white, black] += 1
+    return added
+
+
+def _into_gaps(added: list[Pairing], listed: Sequence[Game]) -> list[Pairing]:
+    """Give a game the round in which its players, and hardly anyone else, have none."""
+    busy = defaultdict[int, set[str]](set)
+    for number, *pair in listed:
+        busy[number].update(pair)
+    field = {name for _, white, black, _ in added for name in (white, black)}
+    idle = {number: free for number, names in busy.items() if 2 <= len(free := field - names) <= 3}
+    placed: list[Pairing] = []
+    for _, white, black, settled in added:
+        gap = next((number for number, free in idle.items() if {white, black} <= free), None)
+        idle.pop(gap or 0, None)
+        placed.append((gap, white, black, settled))
+    return placed
 
 
 def _with_byes_due(games: pd.DataFrame, players: Sequence[str], shape: Shape, notices: list[str]) -> pd.DataFrame:
@@ -47,80 +137,39 @@ def _with_byes_due(games: pd.DataFrame, players: Sequence[str], shape: Shape, no
     return pd.concat([games, due.assign(colours_known=True)], ignore_index=True)
 
 
-def _rest_of_match(
-    games: pd.DataFrame, players: Sequence[str], length: int | None, notices: list[str]
-) -> list[Pairing]:
-    if length is None:
-        if (games["status"] == "pending").any():
-            notices.append(f"The match is taken to have the {len(games):,} games listed. If not, give --rounds.")
-        return []
-    if len(games) > length:
-        raise InputError(f"The match has {len(games):,} games, more than the {length:,} rounds given.")
-    if len(games) == length:
-        return []
-    notices.append(f"Added the match's {plural(length - len(games), 'remaining game')}, with alternating colours.")
-    last = (games["white"].iloc[-1], games["black"].iloc[-1]) if len(games) else (players[1], players[0])
-    return [(len(games) + 1 + i, last[1 - i % 2], last[i % 2], len(games) > 0) for i in range(length - len(games))]
+def _who_has_left(bulletin: Bulletin) -> list[str]:
+    """Those named, and whoever has missed or forfeited the last two rounds, or three where a rest is normal."""
+    games, players, named = pairings(bulletin.games), bulletin.roster, bulletin.withdrawals.named
+    rounds_of_results = games["round"][games["status"] != "pending"]
+    if bulletin.withdrawals.rule == "ignore" or rounds_of_results.empty or games["round"].isna().any():
+        return list(named)
+    last = rounds_of_results.max()
+    if (rounds_of_results == last).sum() < len(players) // 2 - 1:
+        last -= 1  # that round is still being played
+
+    so_far = seats(with_half_points(games[games["round"] <= last]), own=["half_points"], shared=["round", "status"])
+    turned_up = so_far[(so_far["status"] != "unplayed") | (so_far["half_points"] == 2)]
+    last_seen = turned_up.groupby("name")["round"].max().reindex(list(players)).fillna(0)
+    playing_now = players_in(games[(games["round"] > last) & (games["status"] == "played")])
+    gone = set(last_seen.index[last - last_seen >= 2 + len(players) % 2]) - playing_now
+    if len(gone) > max(1, len(players) // 3):  # that is a wrong round number, not an exodus
+        gone = set()
+    return [name for name in players if name in gone or name in named]
 
 
-def _rest_of_round_robin(
-    games: pd.DataFrame, players: Sequence[str], shape: Shape, notices: list[str]
-) -> list[Pairing]:
-    cycles = shape.cycles(len(players))
-    if len(games) == cycles * len(players) * (len(players) - 1) // 2:
-        return []
-    known = list(zip(*(games[name].tolist() for name in ("round", "white", "black")), strict=True))
-    numbered = games["round"].notna().all()
-    if numbered and (schedule := whole_schedule(known, players, cycles)):
-        listed = set(known)
-        added: list[Pairing] = [(*game, True) for game in schedule if game not in listed]
-        how = "Colours and rounds come from the Berger table, which fits so far; organisers may reorder rounds."
-    else:
-        added = _unmet_pairs(known, players, cycles)
-        added = _into_gaps(added, known) if numbered else added
-        drawn = not all(settled for *_, settled in added)
-        how = "No Berger table fits the games so far, so colours are drawn in each simulation." if drawn else ""
-    notices.append(f"Added the {plural(len(added), 'game')} that a {shape.format} still needs. {how}".strip())
-    return added
-
-
-def _unmet_pairs(known: Sequence[Game], players: Sequence[str], cycles: int) -> list[Pairing]:
-    had, added = Counter((white, black) for _, white, black in known), list[Pairing]()
-    for a, b in combinations(players, 2):
-        for left in range(cycles - had[a, b] - had[b, a], 0, -1):
-            white, black = (a, b) if had[a, b] <= had[b, a] else (b, a)
-            added.append((None, white, black, left > 1 or had[a, b] != had[b, a]))
-            had[white, black] += 1
-    return added
-
-
-def _into_gaps(added: list[Pairing], known: Sequence[Game]) -> list[Pairing]:
-    """Give a game the round in which its players, and hardly anyone else, have none."""
-    busy = defaultdict[int, set[str]](set)
-    for number, *pair in known:
-        busy[number].update(pair)
-    field = {name for _, white, black, _ in added for name in (white, black)}
-    idle = {number: free for number, names in busy.items() if 2 <= len(free := field - names) <= 3}
-    placed: list[Pairing] = []
-    for _, white, black, settled in added:
-        gap = next((number for number, free in idle.items() if {white, black} <= free), None)
-        idle.pop(gap or 0, None)
-        placed.append((gap, white, black, settled))
-    return placed
-
-
-def report_gaps(games: pd.DataFrame, shape: Shape, notices: list[str]) -> None:
-    """Name the games that have no result although a later round has some."""
-    last = games["round"][games["status"] == "played"].max()
-    if pd.isna(last) or shape.format == "match":
-        return
-    if (behind := (games["status"] == "pending") & (games["round"] < last).fillna(False)).any():
-        notices.append(f"Missing from a past round, and treated as still to be played: {examples(games[behind])}.")
-    elif (
-        shape.all_play_all
-        and last == shape.rounds
-        and (loose := (games["status"] == "pending") & games["round"].isna()).any()
-    ):
+def _report_unplaced(games: pd.DataFrame, notices: Notices) -> None:
+    if len(unplaced := games[(games["status"] == "pending") & games["round"].isna()]):
         notices.append(
-            f"Missing although the last round has begun, and treated as still to be played: {examples(games[loose])}."
+            f"Missing although the last round has begun, and treated as still to be played: {examples(unplaced)}."
         )
+
+
+ROUND_ROBIN = Format(
+    tidy=partial(tidy_rounds, cycles=1),
+    recognise=_recognise,
+    settle=_settle,
+    complete=_complete,
+    doubles=lambda bulletin: probable_doubles(bulletin.games, 0.6),
+    all_play_all=True,
+)
+DOUBLE_ROUND_ROBIN = replace(ROUND_ROBIN, tidy=partial(tidy_rounds, cycles=2), settle=partial(_settle, only_cycles=2))

@@ -1,100 +1,168 @@
-"""Who sits out each round of a Swiss: absences that the file doesn't list, and players who have left."""
+"""A Swiss: opponents have like scores, and players come, go and sit rounds out."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+from itertools import islice
 
+import numpy as np
 import pandas as pd
 
-from halfpoint.data.formats.withdrawals import Withdrawals, forfeited
-from halfpoint.data.results import HALVES
-from halfpoint.data.shape import SCORING, Shape, pairings
+from halfpoint.data.bulletin import Bulletin
+from halfpoint.data.cleaning.names import probable_doubles
+from halfpoint.data.formats.format import (
+    Completed,
+    Evidence,
+    Format,
+    Notices,
+    check_length,
+    report_overdue,
+    with_byes_to_come,
+)
+from halfpoint.data.formats.withdrawals import forfeited
+from halfpoint.data.games import SCORING, half_points, last_round, pairings, players_in, seats, with_half_points
+from halfpoint.data.shape import Shape, cycle_length
 from halfpoint.system.errors import InputError, listing, plural
 
-_LICHESS_TAGS = ("studyname", "chaptername", "broadcastname", "broadcasturl", "gameurl")
+LARGEST_LIKELY_ROUND_ROBIN = 30  # players
 MOST_ABSENT = 0.15  # of the field; with more missing from the last round, its list of games is unfinished
+_LICHESS_TAGS = ("studyname", "chaptername", "broadcastname", "broadcasturl", "gameurl")
 
-
-def seats(games: pd.DataFrame) -> pd.DataFrame:
-    """A row for each player in each game or bye: the `round`, their `name`, and whether they stayed `away`."""
-    games = games[games["status"].isin((*SCORING, "due", "absent"))]
-    unplayed = ~games["status"].isin(("played", "pending"))
-    sides = [
-        pd.DataFrame({"round": games["round"], "name": games[side], "away": unplayed & games["result"].isin(nothing)})
-        for at, side in enumerate(("white", "black"))
-        for nothing in [[result for result, halves in HALVES.items() if not halves[at]]]
-    ]
-    return pd.concat(sides).query("name != ''")
+type Seat = tuple[int, str]  # a round, and a player
 
 
 def last_paired(games: pd.DataFrame) -> int:
-    return int(pairings(games)["round"].fillna(0).to_numpy().max(initial=0))
+    return last_round(pairings(games))
 
 
 def check_rounds(games: pd.DataFrame, name: str) -> None:
     """Refuse games that can't be laid out as one a round for each player."""
-    found = seats(games)
-    if found["round"].isna().any():
+    attendance = _attendance(games)
+    if attendance["round"].isna().any():
         raise InputError(f"Some games of {name} have no round, which a Swiss needs.")
-    for seat in found[found.duplicated(["round", "name"])].head(1).to_dict("records"):
+    for seat in attendance[attendance.duplicated(["round", "name"])].head(1).to_dict("records"):
         raise InputError(
             f"{seat['name']} has two games in round {seat['round']}, but a Swiss has one. Check the rounds."
         )
 
 
-def with_absences(
-    games: pd.DataFrame, players: Sequence[str], shape: Shape, withdrawals: Withdrawals, notices: list[str]
-) -> pd.DataFrame:
+def _attendance(games: pd.DataFrame) -> pd.DataFrame:
+    """A row for each player in each game or bye: the `round`, their `name`, and whether they stayed `away`."""
+    games = with_half_points(games[games["status"].isin((*SCORING, "due", "absent"))])
+    rows = seats(games, own=["half_points"], shared=["round", "status"])
+    rows["away"] = ~rows["status"].isin(("played", "pending")) & (rows["half_points"] == 0)
+    return rows[rows["name"] != ""]
+
+
+def _last_seen(attendance: pd.DataFrame) -> pd.Series:
+    return attendance[~attendance["away"]].groupby("name")["round"].max()
+
+
+def _recognise(evidence: Evidence, rounds: int | None, notices: Notices) -> Shape | None:
+    games, players, meetings = pairings(evidence.games), evidence.players, evidence.meetings
+    losers_play_on = len(meetings) >= 0.9 * players
+    few_rematches = (meetings > 1).sum() <= (games["status"] == "unplayed").sum()  # a forfeited pair may meet again
+    if not (players > 2 and evidence.last_round > 1 and losers_play_on and few_rematches):
+        return None
+    too_short_for_all = rounds is not None and rounds < cycle_length(players)
+    enough_evidence = 2 if players > LARGEST_LIKELY_ROUND_ROBIN or too_short_for_all else 4
+    if _likeness_of_scores(games) <= enough_evidence:
+        return None
+    notices.append("Read as a Swiss, since opponents keep having like scores. If it is not, give --format.")
+    return Shape("swiss", rounds)
+
+
+def _likeness_of_scores(games: pd.DataFrame) -> float:
+    """By how many standard errors the gaps between opponents' scores are smaller than a fixed schedule's."""
+    points, shortfall, variance = pd.Series(0, sorted(players_in(games))), 0.0, 0.0
+    for _, boards in islice(games.groupby("round"), 12):
+        shares = np.bincount(points) / len(points)
+        scores = np.arange(len(shares))
+        gap, chance = abs(scores[:, None] - scores), np.outer(shares, shares)  # between two players drawn at random
+        usual_gap = (gap * chance).sum()
+        real_gaps = abs(points[boards["white"]].to_numpy() - points[boards["black"]].to_numpy())
+        shortfall += (usual_gap - real_gaps).sum()
+        variance += len(boards) * ((gap - usual_gap) ** 2 * chance).sum()
+        points += half_points(boards).reindex(points.index, fill_value=0)
+    return shortfall / variance**0.5 if variance else 0
+
+
+def _settle(shape: Shape, evidence: Evidence) -> Shape:
+    if shape.rounds and evidence.last_round > shape.rounds:
+        raise InputError(
+            f"The games reach round {evidence.last_round:,}, past the {shape.rounds:,} given. "
+            "Set the length with --rounds."
+        )
+    check_length(shape, evidence)
+    return shape
+
+
+def _complete(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) -> Completed:
+    games = _with_absences(bulletin, with_byes_to_come(games, bulletin.reached), notices)
+    report_overdue(games, notices)
+    return bulletin.roster, games
+
+
+def _with_absences(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) -> pd.DataFrame:
     """Add an `absent` row for each round that a player missed, and for each to come of a player who has left."""
-    found, paired = seats(games), last_paired(games)
-    if found["round"].isna().any() or paired * len(players) > 100 * max(len(found), 1000):
+    players, attendance, paired = bulletin.roster, _attendance(games), last_paired(games)
+    if attendance["round"].isna().any() or paired * len(players) > 100 * max(len(attendance), 1000):
         return games
-    seated = set(zip(found["round"], found["name"], strict=True))
-    missing = [
-        sum((n, name) not in seated for name in players if n == 1 or (n - 1, name) in seated)
-        for n in range(1, paired + 1)
-    ]
-    *earlier, unlisted = missing or [0]
+    seated = set(zip(attendance["round"], attendance["name"], strict=True))
+    whole = _last_whole_round(players, seated, paired, notices)
+    missed = [(number, name) for number in range(1, whole + 1) for name in players if (number, name) not in seated]
+    if missed:
+        notices.append(_missed_notice(games, missed))
+
+    gone = _seem_to_have_left(bulletin, attendance, whole, notices)
+    for name in bulletin.withdrawals.named:
+        notices.append(f"{name} withdrew. Their results stand, and they are not paired again.")
+        games = forfeited(games, name)
+    to_come = range(whole + 1, (bulletin.shape.rounds or paired) + 1)
+    for name in (*gone, *bulletin.withdrawals.named):
+        missed += [(number, name) for number in to_come if (number, name) not in seated]
+
+    if not missed:
+        return games
+    absences = pd.DataFrame(missed, columns=["round", "white"]).astype({"round": "Int64"})
+    absences = absences.assign(black="", result="0-0", status="absent", colours_known=True)
+    return pd.concat([games, absences], ignore_index=True)
+
+
+def _last_whole_round(players: Sequence[str], seated: set[Seat], paired: int, notices: Notices) -> int:
+    """The last round that is paired, unless so many are missing from it that its list must be unfinished."""
+
+    def newly_missing(number: int) -> int:
+        expected = [name for name in players if number == 1 or (number - 1, name) in seated]
+        return sum((number, name) not in seated for name in expected)
+
+    *earlier, unlisted = [newly_missing(number) for number in range(1, paired + 1)] or [0]
     # Where nobody but an odd one out has been missing before, two more missing are a game that has not ended.
     usual = max([len(players) % 2, *earlier])
-    whole = paired - (unlisted > (usual + 1 if usual <= 1 else max(usual, MOST_ABSENT * len(players))))
-    if whole < paired:
-        notices.append(
-            f"Round {paired} lists no game for {unlisted:,} players, so each simulation pairs them. "
-            "If they sat it out, add each as a game against 'bye', with the points as its result."
-        )
-    gaps = [(number, name) for number in range(1, whole + 1) for name in players if (number, name) not in seated]
-    if gaps:
-        notices.append(_gaps_notice(games, gaps))
+    if unlisted <= (usual + 1 if usual <= 1 else max(usual, MOST_ABSENT * len(players))):
+        return paired
+    notices.append(
+        f"Round {paired} lists no game for {unlisted:,} players, so each simulation pairs them. "
+        "If they sat it out, add each as a game against 'bye', with the points as its result."
+    )
+    return paired - 1
 
-    seen = found[~found["away"]].groupby("name")["round"].max().reindex(list(players)).fillna(0)
-    gone = [] if withdrawals.rule == "ignore" else [name for name in players if whole - seen[name] >= 2]
-    gone = [name for name in gone if name not in withdrawals.named and whole < (shape.rounds or whole + 1)]
+
+def _seem_to_have_left(bulletin: Bulletin, attendance: pd.DataFrame, whole: int, notices: Notices) -> list[str]:
+    withdrawals, length = bulletin.withdrawals, bulletin.shape.rounds
+    if withdrawals.rule == "ignore" or (length and whole >= length):
+        return []
+    last_seen = _last_seen(attendance).reindex(list(bulletin.roster)).fillna(0)
+    gone = [name for name in bulletin.roster if whole - last_seen[name] >= 2 and name not in withdrawals.named]
     if gone:
         notices.append(
             f"Taken to have withdrawn, having missed the last two rounds: {listing(gone, 6)}. "
             "--withdrawal ignore pairs them again."
         )
-    for name in withdrawals.named:
-        notices.append(f"{name} withdrew. Their results stand, and they are not paired again.")
-        games = forfeited(games, name)
-    to_come = range(whole + 1, (shape.rounds or paired) + 1)
-    gaps += [
-        (number, name) for name in (*gone, *withdrawals.named) for number in to_come if (number, name) not in seated
-    ]
-    if not gaps:
-        return games
-    added = pd.DataFrame(gaps, columns=["round", "white"]).astype({"round": "Int64"})
-    return pd.concat(
-        [games, added.assign(black="", result="0-0", status="absent", colours_known=True)], ignore_index=True
-    )
+    return gone
 
 
-def lacks_byes(games: pd.DataFrame) -> bool:
-    """Whether some player is missing from one round and back in a later one, with no bye to explain it."""
-    absent, found = games[games["status"] == "absent"], seats(games).query("~away")
-    return bool((absent["round"] < absent["white"].map(found.groupby("name")["round"].max())).any())
-
-
-def _gaps_notice(games: pd.DataFrame, gaps: list[tuple[int, str]]) -> str:
+def _missed_notice(games: pd.DataFrame, missed: list[Seat]) -> str:
     site = games["site"].astype("str").str.contains("lichess.org", regex=False).any() if "site" in games else False
     why = (
         "This Lichess file seems to lack byes, which Lichess drops, so some points are probably missing"
@@ -102,7 +170,41 @@ def _gaps_notice(games: pd.DataFrame, gaps: list[tuple[int, str]]) -> str:
         else "If those were byes, forfeits or games still in play, their points are missing"
     )
     return (
-        f"No game or bye is listed for {plural(len({name for _, name in gaps}), 'player')} in some rounds, which "
-        f"score nothing: {listing((f'{name} in round {number}' for number, name in gaps), 4)}. {why}. "
+        f"No game or bye is listed for {plural(len({name for _, name in missed}), 'player')} in some rounds, which "
+        f"score nothing: {listing((f'{name} in round {number}' for number, name in missed), 4)}. {why}. "
         "Add them, a bye as a game against 'bye', or use the arbiter's TRF file."
     )
+
+
+def _after_round(cut: Bulletin, whole: Bulletin, number: int) -> Bulletin:
+    """Later entrants are not known yet. A file that has nothing pending does show how long the event is."""
+    later_entrants = players_in(whole.games) - players_in(cut.games)
+    cut = replace(cut, roster=tuple(name for name in cut.roster if name not in later_entrants))
+    statuses = reduce(forfeited, whole.withdrawals.named, whole.games)["status"]
+    if whole.shape.rounds or number >= whole.reached or (statuses == "pending").any():
+        return cut
+    notice = f"The Swiss is taken to have the {whole.reached} rounds listed. If it has more, give --rounds."
+    return replace(cut, shape=replace(cut.shape, rounds=whole.reached), notices=(*cut.notices, notice))
+
+
+def _doubles(bulletin: Bulletin) -> list[tuple[str, str]]:
+    """People do come and go, so two names must be nearly equal. An arbiter's numbered list needs no guess."""
+    return [] if bulletin.seeding.numbered else probable_doubles(bulletin.games, 0.85)
+
+
+def _why_scores_unknown(games: pd.DataFrame) -> str:
+    """A player who is missing from one round and back in a later one had a bye, which the file lacks."""
+    absent = games[games["status"] == "absent"]
+    came_back = absent["round"] < absent["white"].map(_last_seen(_attendance(games)))
+    return "it lacks its byes, so the scores are not known" if came_back.any() else ""
+
+
+SWISS = Format(
+    recognise=_recognise,
+    settle=_settle,
+    complete=_complete,
+    after_round=_after_round,
+    doubles=_doubles,
+    why_scores_unknown=_why_scores_unknown,
+    paired_by_results=True,
+)

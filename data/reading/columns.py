@@ -10,7 +10,7 @@ import pandas as pd
 
 from halfpoint.data import limits
 from halfpoint.data.reading.headers import standard_names
-from halfpoint.data.results import BLACK, OUTCOMES, PENDING, WHITE, looks_like_date, parse_result
+from halfpoint.data.results import BLACK, PENDING, RESULTS, WHITE, looks_like_date, parse_result
 from halfpoint.system.errors import InputError, listing
 
 BLANK = frozenset(("", "?", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null", "none"))
@@ -118,8 +118,8 @@ def _results(games: pd.DataFrame, notices: list[str]) -> tuple[pd.Series, pd.Ser
 
     if "_ending" in games:  # PGN states each result twice
         ending = games["_ending"].fillna("")
-        stated = ending.isin(OUTCOMES)
-        if (clash := stated & results.isin(OUTCOMES) & (results != ending)).any():
+        stated = ending.isin(RESULTS)
+        if (clash := stated & results.isin(RESULTS) & (results != ending)).any():
             row = games.loc[clash.idxmax()]
             raise InputError(f"{place(row)}: the Result tag says {row['result']}, but the moves end {row['_ending']}.")
         if (silent := stated & (results == PENDING)).any():

@@ -1,6 +1,7 @@
 """Read files, folders and archives into one table of text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import chain, filterfalse
 from pathlib import Path
 
@@ -13,7 +14,15 @@ from halfpoint.data.reading.pgn import is_pgn, read_pgn
 from halfpoint.data.reading.tables import read_text_table, read_workbook
 from halfpoint.data.reading.trf import is_trf, read_trf
 from halfpoint.system.errors import InputError, plural
-from halfpoint.system.provenance import is_own_table
+from halfpoint.system.provenance import RECORD_COLUMN
+
+type Read = Callable[[Iterable[str], str, list[str]], pd.DataFrame]  # chunks of text, the file's label, notices
+
+
+@dataclass(frozen=True)
+class Reader:
+    recognises: Callable[[str], bool]  # given the beginning of the text
+    read: Read
 
 
 def read_path(path: Path, label: str, notices: list[str]) -> list[pd.DataFrame]:
@@ -36,6 +45,15 @@ def files_in(folder: Path) -> list[Path]:
     return sorted(filterfalse(is_own_table, found), key=lambda file: streams.natural_order(file.name))
 
 
+def is_own_table(path: Path) -> bool:
+    """Whether this is a result that halfpoint saved as CSV, which the record in its last column shows."""
+    if path.suffix.lower() != ".csv" or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        header, _, rows = file.read(2**16).partition(b"\n")
+    return header.rstrip(b'\r"').endswith(RECORD_COLUMN.encode()) and b'""halfpoint"":' in rows
+
+
 def together(frames: Sequence[pd.DataFrame], label: str) -> pd.DataFrame:
     limits.check_games(sum(map(len, frames)), label)
     return pd.concat(frames, ignore_index=True)
@@ -50,16 +68,24 @@ def _read_file(path: Path, label: str, notices: list[str]) -> Iterator[pd.DataFr
         first = next(chunks, "")
         if first.lstrip()[:15].lower().startswith(("<!doctype html", "<html")):
             raise InputError(f"{name} is a web page, not games. Use the page's link to download the PGN.")
-        if is_trf(first[:65_536]) or ".trf" in name.lower()[-8:]:
-            yield read_trf(chain([first], chunks), name, notices)
-        elif is_pgn(first[:65_536]) or ".pgn" in name.lower()[-8:]:
-            yield _named(read_pgn(chain([first], chunks), name, notices), name)
-        else:
-            yield read_text_table(chain([first], chunks), name)
+        yield _reader_for(name, first[:65_536])(chain([first], chunks), name, notices)
 
 
-def _named(tags: pd.DataFrame, label: str) -> pd.DataFrame:
+def _reader_for(name: str, beginning: str) -> Read:
+    """By how the text begins, or by the file's suffix, packed or not. Whatever is left is tried as a table."""
+    for suffix, reader in READERS.items():
+        if reader.recognises(beginning) or suffix in name.lower()[-8:]:
+            return reader.read
+    return lambda chunks, label, notices: read_text_table(chunks, label)
+
+
+def _read_pgn(chunks: Iterable[str], label: str, notices: list[str]) -> pd.DataFrame:
+    """With the tags under their standard names."""
+    tags = read_pgn(chunks, label, notices)
     own = [name for name in tags if not name.startswith("_")]
     names = dict(zip(own, standard_names(own, label), strict=True))
     games = tags.drop(columns=[name for name in own if not names[name]]).rename(columns=names)
     return games.assign(_file=label, **{name: "" for name in ("white", "black", "result") if name not in games})
+
+
+READERS: Mapping[str, Reader] = {".trf": Reader(is_trf, read_trf), ".pgn": Reader(is_pgn, _read_pgn)}

@@ -8,9 +8,9 @@ from typing import Any
 from halfpoint.data.reading.streams import members, reading, texts
 from halfpoint.system.errors import InputError, unknown
 
-FORMAT = 1
+SETTINGS_VERSION = 1
 NUMBER = (int, float)
-_LARGEST = 2**22
+_MOST_TOML_BYTES = 2**22
 _KINDS = {
     str: "text in quotes",
     int: "a whole number",
@@ -23,17 +23,17 @@ _KINDS = {
 
 def read_toml(path: Path) -> dict[str, Any]:
     with reading(str(path)):
-        if path.stat().st_size > _LARGEST:
-            raise InputError(f"{path} is past the limit of {_LARGEST // 2**20} MiB for a TOML file.")
+        if path.stat().st_size > _MOST_TOML_BYTES:
+            raise InputError(f"{path} is past the limit of {_MOST_TOML_BYTES // 2**20} MiB for a TOML file.")
         text = "".join("".join(texts(stream, name, [])) for name, stream in members(path, str(path)) if stream)
     try:
         settings = tomllib.loads(text.replace("\xa0", " "))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         hint = " Use straight quotes." if "“" in text else ""
         raise InputError(f"{path} is not valid TOML: {error}.{hint}") from error
-    if (version := settings.pop("version", FORMAT)) != FORMAT:
+    if (version := settings.pop("version", SETTINGS_VERSION)) != SETTINGS_VERSION:
         raise InputError(
-            f"{path} has version {version}, but this halfpoint reads version {FORMAT}. Upgrade to open it."
+            f"{path} has version {version}, but this halfpoint reads version {SETTINGS_VERSION}. Upgrade to open it."
         )
     return settings
 

@@ -9,13 +9,13 @@ import pandas as pd
 
 from halfpoint.data import limits
 from halfpoint.data.reading.columns import tidy_name
+from halfpoint.data.reading.description import Description, Entrant
 from halfpoint.data.reading.trf_header import Header, options_in, white_first
 from halfpoint.data.results import BY_HALVES, PENDING
 from halfpoint.data.rules import Scoring
-from halfpoint.data.sources.event_file import Entrant, EventFile
 from halfpoint.system.errors import InputError, listing, plural
 
-_LARGEST = 2**24  # characters
+_MOST_CHARACTERS = 2**24
 _PLAYER = re.compile(
     r"001 (?P<number>[ \d]{4}) .{5}(?P<name>.{33}) (?P<rating>[ \d]{4}) .{3} (?P<fide_id>.{11}) .{10} "
     r"(?P<points>[ \d.,]{4}) [ \d]{4}(?P<rounds>(?:  [ \d]{4} [wb\- ] [-+=10wdlhfuz* ])*) *",
@@ -68,7 +68,7 @@ def read_trf(chunks: Iterable[str], label: str, notices: list[str]) -> pd.DataFr
     )
     title = "".join(header["012"][:1])
     games = games.assign(event=title, eventtype=" ".join([*header["092"], *header["192"]]), _file=label)
-    games.attrs["described"] = EventFile(
+    games.attrs["described"] = Description(
         title, entrants, options=options, numbered=True, white_first=white_first(header)
     )
     return games
@@ -77,8 +77,10 @@ def read_trf(chunks: Iterable[str], label: str, notices: list[str]) -> pd.DataFr
 def _lines(chunks: Iterable[str], label: str) -> tuple[dict[int, _Player], Header]:
     text = ""
     for chunk in chunks:
-        if len(text := text + chunk) > _LARGEST:
-            raise InputError(f"{label} is past the limit of {_LARGEST // 2**20} million characters for a TRF file.")
+        if len(text := text + chunk) > _MOST_CHARACTERS:
+            raise InputError(
+                f"{label} is past the limit of {_MOST_CHARACTERS // 2**20} million characters for a TRF file."
+            )
     players: dict[int, _Player] = {}
     header = defaultdict[str, list[str]](list)
     for at, line in enumerate(text.replace("\xa0", " ").split("\n"), 1):

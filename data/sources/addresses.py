@@ -30,7 +30,7 @@ def read_address(address: str, notices: list[str]) -> list[pd.DataFrame]:
             raise (
                 error if isinstance(error, InputError) else InputError(f"That is not a web address: {error}.")
             ) from None
-        return read_path(file, download.shown(url), notices)
+        return read_path(file, download.without_secrets(url), notices)
 
 
 def _of_whole_broadcast(url: str, scratch: Path) -> str | None:
@@ -44,11 +44,13 @@ def _of_whole_broadcast(url: str, scratch: Path) -> str | None:
     segments = found[1].split("/")
     key = segments[1] if len(segments) == 2 else segments[2] if len(segments) in (3, 4) else ""
     if not _ID.fullmatch(key):
-        raise InputError(f"{download.shown(url)} is not the address of one broadcast. Open it, and copy the address.")
+        raise InputError(
+            f"{download.without_secrets(url)} is not the address of one broadcast. Open it, and copy the address."
+        )
     if len(segments) > 2:
         download.download(f"{site}/api/broadcast/-/-/{key}", scratch)
         try:
             key = _ID.fullmatch(json.loads(scratch.read_bytes())["tour"]["id"])[0]  # type: ignore[index]
         except (ValueError, KeyError, TypeError) as error:
-            raise InputError(f"The answer about {download.shown(url)} names no tournament.") from error
+            raise InputError(f"The answer about {download.without_secrets(url)} names no tournament.") from error
     return f"{site}/api/broadcast/{key}.pgn?clocks=false&comments=false"

@@ -18,7 +18,7 @@ LONGEST_WAIT = 600
 LONGEST_DOWNLOAD = 1800
 
 
-def shown(url: str) -> str:
+def without_secrets(url: str) -> str:
     """An address without the password or query that it may carry."""
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
@@ -39,7 +39,7 @@ def download(url: str, target: Path) -> None:
             for last_try in (False, False, True):
                 with client.stream("GET", url) as response:
                     if response.is_success:
-                        return _store(response, target, shown(url))
+                        return _store(response, target, without_secrets(url))
                     asked = response.headers.get("Retry-After", "")
                     wait = max(WAIT_AFTER_429, int(asked) if asked.isdecimal() else 0)
                 if response.status_code != 429 or last_try or wait > LONGEST_WAIT:
@@ -48,11 +48,11 @@ def download(url: str, target: Path) -> None:
                 time.sleep(wait)
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
         reason = "it timed out" if isinstance(error, httpx.TimeoutException) else str(error).rstrip(".")
-        raise InputError(f"Can't fetch {shown(url)}: {reason}.") from None
+        raise InputError(f"Can't fetch {without_secrets(url)}: {reason}.") from None
     mend = {404: " Check the address.", 429: " Wait a few minutes, then try again."}.get(response.status_code, "")
     if at_lichess and response.status_code in (401, 403, 429):
         mend += " Lichess asks for a token with the scope study:read, in LICHESS_TOKEN."
-    raise InputError(f"Can't fetch {shown(url)}: the server answered {response.status_code}.{mend}")
+    raise InputError(f"Can't fetch {without_secrets(url)}: the server answered {response.status_code}.{mend}")
 
 
 def _store(response: Any, target: Path, label: str) -> None:

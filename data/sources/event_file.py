@@ -1,38 +1,17 @@
 """The TOML file that describes an event, even before its first game. docs/data.md shows one."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from halfpoint.data import limits
 from halfpoint.data.reading.columns import tidy_name
+from halfpoint.data.reading.description import Description, Entrant
 from halfpoint.data.reading.settings import NUMBER, checked, read_toml
-from halfpoint.data.rules import find_rules
+from halfpoint.data.sources.rules_file import find_rules
 from halfpoint.system.errors import InputError
 
 
-@dataclass(frozen=True)
-class Entrant:
-    name: str
-    rating: float | None = None
-    rapid_rating: float | None = None
-    fide_id: int | str = ""
-
-
-@dataclass(frozen=True)
-class EventFile:
-    name: str = ""
-    entrants: tuple[Entrant, ...] = ()
-    games: tuple[str, ...] = ()
-    aliases: Mapping[str, str] = field(default_factory=dict)
-    options: Mapping[str, Any] = field(default_factory=dict)  # defaults for the arguments of `load`
-    bracket: tuple[str, ...] = ()  # with "" for a bye
-    numbered: bool = False  # whether the entrants are in the order of a Swiss's starting numbers
-    white_first: bool | None = None
-
-
-def read_event_file(path: Path) -> EventFile:
+def read_event_file(path: Path) -> Description:
     where = str(path)
     options: dict[str, Any] = {
         "format": str,
@@ -72,7 +51,7 @@ def read_event_file(path: Path) -> EventFile:
         chosen["rules"] = find_rules(chosen["rules"], path.parent)
     files = tuple(text if "://" in text else str(path.parent / Path(text).expanduser()) for text in games)
     places = tuple("" if name.strip().lower() == "bye" else tidy_name(name) for name in bracket)
-    return EventFile(table.get("name", path.stem), entrants, files, aliases, chosen, places)
+    return Description(table.get("name", path.stem), entrants, files, aliases, chosen, places)
 
 
 def _entrant(entry: Any, where: str) -> Entrant:

@@ -1,13 +1,17 @@
 """Plots of a fit."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from halfpoint.display.plots.canvas import DASHES, PALETTE, TYPE, Axes, canvas, in_percent, literal, name_lines
 
-OUTCOMES = ("White wins", "Draw", "Black wins")
+if TYPE_CHECKING:
+    from xarray import Dataset
+
+OUTCOME_LABELS = ("White wins", "Draw", "Black wins")
 
 
 def prior_and_posterior(name: str, rows: Mapping[str, tuple[np.ndarray, np.ndarray]], ax: Axes) -> Axes:
@@ -46,7 +50,21 @@ def against_rating(gaps: np.ndarray, chances: np.ndarray, seen: pd.DataFrame, mo
         ax.plot(seen["gap"], seen[outcome], marker, color=colour)
     ax.set(xlim=(gaps[0], gaps[-1]), ylim=(0, 1))
     name_lines(
-        ax, dict(zip(OUTCOMES, chances[-1].mean(axis=1), strict=True)), dict(zip(OUTCOMES, PALETTE, strict=False))
+        ax,
+        dict(zip(OUTCOME_LABELS, chances[-1].mean(axis=1), strict=True)),
+        dict(zip(OUTCOME_LABELS, PALETTE, strict=False)),
     )
     in_percent(ax.yaxis)
     return ax
+
+
+def trace(draws: "Dataset", name: str) -> Any:
+    """ArviZ's own plot, of the first few entries."""
+    import arviz as az
+
+    axes = [axis for axis in draws.dims if axis not in ("chain", "draw")]
+    draws = draws.isel({axis: slice(12 if len(axes) == 1 else 4) for axis in axes})
+    draws = draws.assign_coords({axis: list(map(literal, draws[axis].values)) for axis in axes})
+    rows = -(-draws[name][0, 0].size // 3)
+    figure = {"figsize": (12, 0.6 + 2.4 * rows), "layout": "constrained"}
+    return az.plot_trace(draws, backend="matplotlib", col_wrap=3, figure_kwargs=figure)

@@ -8,11 +8,11 @@ import pandas as pd
 from halfpoint.display.chances import percent, title_chance
 from halfpoint.display.plots.canvas import DASHES, PALETTE, TYPE, Axes, canvas, colours, in_percent, literal, name_lines
 
-MOST_PLAYERS = 16
+PLOTTED_PLAYERS = 16
 
 
 def odds(table: pd.DataFrame, players: Sequence[str], title: str, sims: int, exact: bool, ax: Axes) -> Axes:
-    colour, table = colours(players), table.head(MOST_PLAYERS)
+    colour, table = colours(players), table.head(PLOTTED_PLAYERS)
     ax = canvas(ax, title, "Chance of the title", height=1.6 + 0.45 * len(table))
     bars = ax.barh(range(len(table)), table["p_win"], color=[colour[name] for name in table.index])
     labels = [title_chance(p, status, sims, exact) for p, status in zip(table["p_win"], table["status"], strict=True)]

@@ -19,13 +19,12 @@ from pytensor.graph import clone_replace, graph_inputs, rewrite_graph
 from pytensor.graph.basic import Constant, Variable
 from pytensor.graph.rewriting.basic import in2out
 
-from halfpoint.inference.compiler import program as compiled
 from halfpoint.inference.compiler.program import Program, Routine
 from halfpoint.inference.compiler.source import Untranslatable
 from halfpoint.inference.compiler.translate import translate
 from halfpoint.models import builder
 from halfpoint.models.declaration import Model
-from halfpoint.models.priors import Prior
+from halfpoint.models.parameters import free_parameters, parameters
 from halfpoint.system.errors import InputError
 
 _ONE_AT_A_TIME = threading.RLock()  # PyTensor's settings are global, and a function keeps its inputs in itself
@@ -49,7 +48,7 @@ class Graphs:
             weights, columns = builder.symbolic(model, self._own, pt.lscalar("game"))
             self._needs = tuple(columns)
             self._log_chances = pt.special.log_softmax(weights, axis=1)
-            names = list(compiled.parameters(model))
+            names = list(parameters(model))
             self._values = dict(zip(names, built.replace_rvs_by_values([built[name] for name in names]), strict=True))
             prior = built.logp(vars=built.free_RVs, jacobian=jacobian) if built.free_RVs else 0.0
             self._share_of_prior = pt.dscalar("prior_share") * prior
@@ -113,9 +112,9 @@ class Graphs:
 
     def _log_priors(self, given: Mapping[str, Variable]) -> list[Variable]:
         terms = []
-        for name, prior in compiled.free_parameters(self._model).items():
+        for name, prior in free_parameters(self._model).items():
             variable = self._built[name]
-            if isinstance(prior.values.get("sigma"), Prior):
+            if prior.learnt_scale:
                 variable = pm.Normal.dist(self._built[f"{name}.mu"], given[f"{name}_sigma"])
             terms.append(pm.logp(variable, given[name]).sum())
         return terms

@@ -8,8 +8,6 @@ from typing import Any
 import numpy as np
 
 from halfpoint.inference.compiler import runtime
-from halfpoint.models.declaration import Model, with_repeats
-from halfpoint.models.priors import FAMILIES, Prior
 
 type Run = Callable[..., list[np.ndarray]]
 
@@ -57,41 +55,6 @@ class Program:
     def is_source(self) -> bool:
         """Whether it is all text, and so can be kept."""
         return all(part.is_source for part in vars(self).values() if isinstance(part, Routine))
-
-
-def parameters(model: Model) -> dict[str, Prior]:
-    """Every parameter that a fit reports: the model's own, each after the scale of its prior if that is free."""
-    found = {}
-    for name, prior in model.priors.items():
-        if isinstance(scale := prior.values.get("sigma"), Prior):
-            found[f"{name}_sigma"] = scale
-        found[name] = prior
-    return found
-
-
-def free_scales(model: Model) -> list[str]:
-    """The parameters whose prior's scale is itself learnt."""
-    return [name for name, prior in model.priors.items() if isinstance(prior.values.get("sigma"), Prior)]
-
-
-def free_parameters(model: Model) -> dict[str, Prior]:
-    return {name: prior for name, prior in parameters(model).items() if prior.family != "Fixed"}
-
-
-def unconstrained_shapes(model: Model, labels: Mapping[str, Sequence[str]]) -> list[tuple[int, ...]]:
-    shapes = []
-    for prior in free_parameters(model).values():
-        shape = [len(labels[axis]) for axis in prior.dims]
-        if FAMILIES[prior.family].support == "simplex":
-            shape[-1] -= 1
-        shapes.append(tuple(shape))
-    return shapes
-
-
-def settings(model: Model, labels: Mapping[str, Sequence[str]]) -> dict[str, Any]:
-    """The data that doesn't come from games, under the builder's names: priors' arguments, axes' lengths."""
-    arguments = {f"{name}.{key}": v for name, prior in parameters(model).items() for key, v in prior.values.items()}
-    return arguments | {axis: len(values) for axis, values in with_repeats(model, labels).items()}
 
 
 @cache

@@ -5,18 +5,14 @@ import numpy as np
 from halfpoint.inference.density import Density
 from halfpoint.inference.diagnostics import MOST_PARETO_K, smoothed_weights
 from halfpoint.inference.methods.map import FAILED
-from halfpoint.inference.methods.mode import check_gradient, find_mode
+from halfpoint.inference.methods.mode import MOST_CURVED, check_gradient, find_mode
 from halfpoint.inference.methods.sample import CHAINS, Sample
 from halfpoint.system.errors import InputError
 
-MOST_PARAMETERS = 4000
-
 
 def laplace(density: Density, draws: int, rng: np.random.Generator) -> Sample:
-    if density.size > MOST_PARAMETERS:
-        raise InputError(
-            f"Laplace takes up to {MOST_PARAMETERS:,} parameters, not {density.size:,}. Use --method nuts."
-        )
+    if density.size > MOST_CURVED:
+        raise InputError(f"Laplace takes up to {MOST_CURVED:,} parameters, not {density.size:,}. Use --method nuts.")
     mode = find_mode(density)
     if not mode.converged:
         check_gradient(density)

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from halfpoint.inference.compiler.program import free_scales
 from halfpoint.inference.density import Density
 from halfpoint.inference.methods.mode import check_gradient, find_mode
 from halfpoint.inference.methods.sample import Sample
-from halfpoint.models.declaration import AXES
+from halfpoint.models.parameters import AXES, with_learnt_scales
 from halfpoint.models.priors import FAMILIES
 from halfpoint.system.errors import InputError
 
@@ -22,7 +21,7 @@ FAILED = (
 
 def optimise(density: Density, draws: int, rng: np.random.Generator) -> Sample:
     priors = density.model.priors
-    if nested := free_scales(density.model):
+    if nested := with_learnt_scales(density.model):
         raise InputError(f"The scale of '{nested[0]}' is free. {NO_JOINT_MODE}")
     mode = find_mode(density)
     if not mode.converged:

@@ -1,6 +1,7 @@
 """Metropolis-Hastings, with proposals shaped by the curvature at the mode.
 
-In coordinates x where the normal approximation is standard, each step proposes
+The proposal is t-preconditioned Crank-Nicolson, or tpCN (Grumitt, Karamanis and Seljak, 2024). In coordinates x
+where the normal approximation is standard, each step proposes
 
     x' = sqrt(1 - step²) x + step sqrt(s) z,    z ~ Normal(0, I),  s ~ InverseGamma((d + ν) / 2, (ν + |x|²) / 2)
 
@@ -12,7 +13,7 @@ random walk needs about 3d steps for each independent draw; this stays quick wit
 import numpy as np
 
 from halfpoint.inference.density import Density
-from halfpoint.inference.methods.mode import find_mode
+from halfpoint.inference.methods.mode import MOST_CURVED, find_mode
 from halfpoint.inference.methods.sample import CHAINS, Sample
 from halfpoint.system.errors import InputError
 from halfpoint.system.progress import progress
@@ -20,14 +21,13 @@ from halfpoint.system.progress import progress
 TUNE = 600
 NU = 6
 ACCEPTANCE = 0.35
-MOST_PARAMETERS = 4000
 MOST_THINNING = 30
 
 
 def metropolis(density: Density, draws: int, rng: np.random.Generator) -> Sample:
     size = density.size
-    if size > MOST_PARAMETERS:
-        raise InputError(f"Metropolis takes up to {MOST_PARAMETERS:,} parameters, not {size:,}. Use --method nuts.")
+    if size > MOST_CURVED:
+        raise InputError(f"Metropolis takes up to {MOST_CURVED:,} parameters, not {size:,}. Use --method nuts.")
     mode = find_mode(density)
     centre, root = (mode.point, mode.root) if mode.converged else (density.guess[0], np.diag(density.guess[1]))
 

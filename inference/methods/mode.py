@@ -9,6 +9,7 @@ from halfpoint.inference.density import Density
 from halfpoint.system.errors import InputError
 
 PILOT = 30_000  # games
+MOST_CURVED = 4000  # parameters, for a method that needs the whole matrix of curvature
 NEWTON_SIZE = 600  # past this many parameters, a Hessian at every step costs more than it saves
 
 
@@ -61,17 +62,17 @@ def check_gradient(density: Density) -> None:
 
 
 def _newton(
-    density: Density, point: np.ndarray, width: np.ndarray, known: tuple[np.ndarray, np.ndarray] | None = None
+    density: Density, point: np.ndarray, width: np.ndarray, curvature: tuple[np.ndarray, np.ndarray] | None = None
 ) -> Mode:
-    """A `known` curvature is kept for as long as it makes quick progress."""
+    """A `curvature` that is given is kept for as long as it makes quick progress."""
     lengths, gain = 0.5 ** np.arange(40), np.inf
     logp, gradient = density.at(point)
     for _ in range(100):
-        values, vectors, width = (*known, width) if known else _curvature(density, point, width)
+        values, vectors, width = (*curvature, width) if curvature else _curvature(density, point, width)
         # Absolute eigenvalues keep the step uphill where the surface curves the wrong way.
         step = width * (vectors @ (vectors.T @ (width * gradient) / np.maximum(abs(values), 1e-12)))
         before, gain = gain, gradient @ step
-        if gain < (1e-5 if known else 1e-9):
+        if gain < (1e-5 if curvature else 1e-9):
             return Mode(density, point + step, width, bool(values.min() > -1e-4))
         for length in lengths:
             if logp < (trial := density.at(point + length * step))[0] < np.inf:
@@ -79,7 +80,7 @@ def _newton(
                 break
         else:  # rounding hides any further gain
             return Mode(density, point, width, bool(gain < 1e-4 and values.min() > -1e-4))
-        known = known if gain < before / 10 else None
+        curvature = curvature if gain < before / 10 else None
     return Mode(density, point, width, False)
 
 

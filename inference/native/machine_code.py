@@ -5,7 +5,6 @@ in straight-line code. Whatever can't be written so, or doesn't then match NumPy
 """
 
 import ctypes
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -13,9 +12,10 @@ from typing import Any
 import numpy as np
 
 from halfpoint.inference.density import Density
-from halfpoint.inference.native.unroll import FUNCTIONS, Declined, Listing, on_symbols, text
+from halfpoint.inference.native.unroll import FUNCTIONS, Declined, Instructions, on_symbols, text
+from halfpoint.inference.whitened import LogpAndGradient
 
-MOST_GAMES, MOST_PARAMETERS = 700, 3000
+NATIVE_GAMES, NATIVE_PARAMETERS = 700, 3000  # at most
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_uint64, *[ctypes.c_void_p] * 4)
 
 # out = start + x @ columns, sixteen numbers at a time. It is the same for every model, and so is worth optimising.
@@ -110,7 +110,7 @@ class MachineCode:
 
 def suits(density: Density) -> bool:
     """Whether it is small enough. Past these sizes NumPy spends its time on arithmetic, and is no slow route."""
-    return density.games <= MOST_GAMES and density.size <= MOST_PARAMETERS and density.program.gradient.is_source
+    return density.games <= NATIVE_GAMES and density.size <= NATIVE_PARAMETERS and density.program.gradient.is_source
 
 
 def machine_code(density: Density, centre: np.ndarray, root: np.ndarray) -> MachineCode:
@@ -124,7 +124,7 @@ def machine_code(density: Density, centre: np.ndarray, root: np.ndarray) -> Mach
     return MachineCode(engine, np.ascontiguousarray(data))
 
 
-def check(code: MachineCode, by_numpy: Callable[[np.ndarray], tuple[float, np.ndarray]], points: np.ndarray) -> None:
+def check(code: MachineCode, by_numpy: LogpAndGradient, points: np.ndarray) -> None:
     """Decline code that differs from NumPy at any of these points (point, coordinate)."""
     for point in points:
         found, expected = np.append(*code(point)), np.append(*by_numpy(point))
@@ -134,10 +134,10 @@ def check(code: MachineCode, by_numpy: Callable[[np.ndarray], tuple[float, np.nd
 
 
 def _source(density: Density, padded: int, diagonal: tuple[np.ndarray, np.ndarray] | None) -> str:
-    listing, point = Listing(), np.empty((density.size, 1), object)
+    instructions, point = Instructions(), np.empty((density.size, 1), object)
     for at in range(density.size):
-        point[at] = listing.write(
-            f"load double, ptr {listing.write(f'getelementptr double, ptr %point, i64 {at}').name}"
+        point[at] = instructions.write(
+            f"load double, ptr {instructions.write(f'getelementptr double, ptr %point, i64 {at}').name}"
         )
     centre, scale = diagonal or (np.zeros(density.size), np.ones(density.size))
     with np.errstate(all="ignore"):
@@ -152,7 +152,7 @@ def _source(density: Density, padded: int, diagonal: tuple[np.ndarray, np.ndarra
         stretch=(copy if diagonal else turn).format("%data", "%stretch", "%x"),
         pull=(copy if diagonal else turn).format("%zeros", "%pull", "%slopes"),
         declarations="\n".join(f"declare double @{name}(double)" for name in sorted(set(FUNCTIONS.values()))),
-        body="\n".join([str(listing), *stores, f"ret double {text(logp.item())}"]),
+        body="\n".join([str(instructions), *stores, f"ret double {text(logp.item())}"]),
         size=density.size,
         bytes=8 * density.size,
         padded=padded,

@@ -6,7 +6,6 @@ this is used only with the versions that were tested.
 """
 
 import sys
-from collections.abc import Callable
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
 from typing import Any
@@ -15,9 +14,9 @@ import numpy as np
 import pyarrow
 
 from halfpoint.inference.native.machine_code import MachineCode
+from halfpoint.inference.whitened import STATS, Chains, LogpAndGradient, NutsSettings, Whitened, keep_position
 from halfpoint.system.versions import versions
 
-STATS = ("diverging", "energy", "step_size", "n_steps")
 TESTED = ("0.16.11",)
 
 
@@ -25,16 +24,9 @@ def is_tested() -> bool:
     return versions()["nutpie"] in TESTED
 
 
-def sample(
-    logp: Callable[..., Any],
-    size: int,
-    start: Callable[[int], np.ndarray],
-    settings: dict[str, int],
-    seed: int,
-    cores: int,
-    report: Callable[[Any], None],
-) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    lib = _extension()
+def sample(logp: LogpAndGradient, whitened: Whitened, settings: NutsSettings, threads: int) -> Chains:
+    """`logp` is the whitened density itself, or its machine code."""
+    lib, size, start = _extension(), whitened.density.size, whitened.start
     sizes: dict[str, int] = {}
     variables = lib.PyVariable.new_variables(["position"], ["float64"], [(size,)], sizes, {})
     if isinstance(logp, MachineCode):
@@ -53,9 +45,17 @@ def sample(
             transform_adapter=None,
         )
         run = lib.PySampler.from_pyfunc
-    options = lib.PyNutsSettings.Diag(seed)
-    options.update(settings)
-    sampler = run(options, cores, model, lib.ProgressType.none(), report, 100, lib.PyStorage.arrow())
+    options = lib.PyNutsSettings.Diag(settings.seed)
+    options.update({"num_tune": settings.tune, "num_draws": settings.draws, "num_chains": settings.chains})
+    sampler = run(
+        options,
+        min(threads, settings.chains),
+        model,
+        lib.ProgressType.none(),
+        settings.report,
+        100,
+        lib.PyStorage.arrow(),
+    )
     try:
         sampler.wait(None)
     except KeyboardInterrupt:
@@ -64,16 +64,11 @@ def sample(
     draws, stats = sampler.take_results().get_arrow_trace()
 
     def column(chains: list[Any], name: str) -> np.ndarray:
-        arrays = [pyarrow.array(chain.column(name))[settings["num_tune"] :] for chain in chains]
+        arrays = [pyarrow.array(chain.column(name))[settings.tune :] for chain in chains]
         return np.array([(array.flatten() if name == "position" else array).to_numpy(False) for array in arrays])
 
-    return column(draws, "position").reshape(len(draws), settings["num_draws"], size), {
-        name: column(stats, name) for name in STATS
-    }
-
-
-def keep_position(*seeds: int) -> Callable[[np.ndarray], dict[str, np.ndarray]]:
-    return lambda position: {"position": position.copy()}
+    positions = column(draws, "position").reshape(settings.chains, settings.draws, size)
+    return Chains(positions, {name: column(stats, name) for name in STATS})
 
 
 def _extension() -> Any:

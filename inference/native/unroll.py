@@ -28,14 +28,14 @@ _COMPARISONS = {
     "equal": "oeq",
     "not_equal": "une",
 }
-_ARITHMETIC = {"add": operator.add, "subtract": operator.sub, "multiply": operator.mul, "true_divide": operator.truediv}
+_OPERATORS = {"add": operator.add, "subtract": operator.sub, "multiply": operator.mul, "true_divide": operator.truediv}
 
 
 class Declined(Exception):
     """The message says why there is no machine code."""
 
 
-class Listing:
+class Instructions:
     """The instructions so far. One that is asked for twice is written once."""
 
     def __init__(self) -> None:
@@ -53,36 +53,36 @@ class Listing:
 class Symbol:
     """A number that will be known only when the code runs. Booleans and integers are held as doubles too."""
 
-    __slots__ = ("listing", "name")
+    __slots__ = ("instructions", "name")
 
-    def __init__(self, listing: Listing, name: str) -> None:
-        self.listing, self.name = listing, name
+    def __init__(self, instructions: Instructions, name: str) -> None:
+        self.instructions, self.name = instructions, name
 
-    def _with(self, instruction: str, left: Any, right: Any) -> "Symbol":
-        return self.listing.write(f"{instruction} double {text(left)}, {text(right)}")
+    def binary(self, instruction: str, left: Any, right: Any) -> "Symbol":
+        return self.instructions.write(f"{instruction} double {text(left)}, {text(right)}")
 
     def __add__(self, other: Any) -> "Symbol":
-        return self if _is(other, 0) else self._with("fadd", self, other)
+        return self if _is(other, 0) else self.binary("fadd", self, other)
 
     def __mul__(self, other: Any) -> Any:
-        return 0.0 if _is(other, 0) else self if _is(other, 1) else self._with("fmul", self, other)
+        return 0.0 if _is(other, 0) else self if _is(other, 1) else self.binary("fmul", self, other)
 
     __radd__, __rmul__ = __add__, __mul__
 
     def __neg__(self) -> "Symbol":
-        return self.listing.write(f"fneg double {self.name}")
+        return self.instructions.write(f"fneg double {self.name}")
 
     def __sub__(self, other: Any) -> "Symbol":
-        return self if _is(other, 0) else self._with("fsub", self, other)
+        return self if _is(other, 0) else self.binary("fsub", self, other)
 
     def __rsub__(self, other: Any) -> "Symbol":
-        return self._with("fsub", other, self)
+        return self.binary("fsub", other, self)
 
     def __truediv__(self, other: Any) -> Any:
-        return self if _is(other, 1) else self._with("fdiv", self, other)
+        return self if _is(other, 1) else self.binary("fdiv", self, other)
 
     def __rtruediv__(self, other: Any) -> Any:
-        return 0.0 if _is(other, 0) else self._with("fdiv", other, self)
+        return 0.0 if _is(other, 0) else self.binary("fdiv", other, self)
 
     def __bool__(self) -> bool:
         raise TypeError("a symbol is neither true nor false")
@@ -103,7 +103,7 @@ def _is(value: Any, number: int) -> bool:
 
 def _call(name: str, x: Any) -> Any:
     return (
-        x.listing.write(f"call double @{name}(double {x.name})")
+        x.instructions.write(f"call double @{name}(double {x.name})")
         if isinstance(x, Symbol)
         else getattr(np, name)(float(x))
     )
@@ -112,21 +112,23 @@ def _call(name: str, x: Any) -> Any:
 def _compare(name: str, a: Any, b: Any) -> Any:
     if not (symbols := [value for value in (a, b) if isinstance(value, Symbol)]):
         return float(getattr(np, name)(a, b))
-    test = symbols[0]._with(f"fcmp {_COMPARISONS[name]}", a, b)
-    return test.listing.write(f"uitofp i1 {test.name} to double")  # so that every symbol is a number
+    test = symbols[0].binary(f"fcmp {_COMPARISONS[name]}", a, b)
+    return test.instructions.write(f"uitofp i1 {test.name} to double")  # so that every symbol is a number
 
 
 def _where(test: Any, a: Any, b: Any) -> Any:
     if not isinstance(test, Symbol):
         return a if test else b
-    return test.listing.write(f"select i1 {test._with('fcmp une', test, 0).name}, double {text(a)}, double {text(b)}")
+    return test.instructions.write(
+        f"select i1 {test.binary('fcmp une', test, 0).name}, double {text(a)}, double {text(b)}"
+    )
 
 
 def _extreme(comparison: str, a: Any, b: Any) -> Any:
     """The greater or the less of two. As in NumPy, it is NaN if either is."""
     if not (symbols := [value for value in (a, b) if isinstance(value, Symbol)]):
         return (np.maximum if comparison == "greater" else np.minimum)(a, b)
-    write, pair = symbols[0].listing.write, f"double {text(a)}, {text(b)}"
+    write, pair = symbols[0].instructions.write, f"double {text(a)}, {text(b)}"
     first = write(f"fcmp {_COMPARISONS[comparison]} {pair}")
     chosen = write(f"select i1 {first.name}, double {text(a)}, double {text(b)}")
     return write(f"select i1 {write(f'fcmp uno {pair}').name}, double {text(np.nan)}, double {chosen.name}")
@@ -135,14 +137,14 @@ def _extreme(comparison: str, a: Any, b: Any) -> Any:
 def _power(base: Any, exponent: Any) -> Any:
     if not (symbols := [value for value in (base, exponent) if isinstance(value, Symbol)]):
         return np.power(float(base), exponent)
-    return symbols[0].listing.write(f"call double @pow(double {text(base)}, double {text(exponent)})")
+    return symbols[0].instructions.write(f"call double @pow(double {text(base)}, double {text(exponent)})")
 
 
 def _converted(value: Any, dtype: str) -> Any:
     """The number that a value of that type would hold."""
     if not isinstance(value, Symbol):
         return float(np.asarray(value).astype(dtype))
-    write = value.listing.write
+    write = value.instructions.write
     if dtype == "bool":
         return _compare("not_equal", value, 0)
     if dtype == "float32":
@@ -166,7 +168,7 @@ def _log_add_exp(a: Any, b: Any) -> Any:
 
 
 _SCALAR: dict[str, Callable[..., Any]] = {
-    **_ARITHMETIC,
+    **_OPERATORS,
     **{name: lambda x, function=function: _call(function, x) for name, function in FUNCTIONS.items()},
     **{name: lambda a, b, name=name: _compare(name, a, b) for name in _COMPARISONS},
     "negative": operator.neg,

@@ -7,7 +7,7 @@ from making import all_play_all
 
 import halfpoint as hp
 from halfpoint.studies import backtest, scores, tasks
-from halfpoint.studies.backtest import _baselines
+from halfpoint.studies.backtest import baselines
 
 QUICK = {"method": "laplace", "draws": 50, "sims": 500, "seed": 1}
 
@@ -32,7 +32,7 @@ def test_clustered_errors_are_statsmodels():
 @pytest.mark.parametrize("model", ["davidson", "candidates"])
 def test_a_later_result_cannot_change_an_earlier_forecast(model):
     events = [rated(["1-0", "1/2", "0-1", "1/2", *last]) for last in (["1-0", "1-0"], ["0-1", "1/2"])]
-    first, second = (backtest._replay(hp.models(model), event, **QUICK)["games"] for event in events)
+    first, second = (backtest.replay(hp.models(model), event, **QUICK)["games"] for event in events)
     assert [game["p_white"] for game in first] == [game["p_white"] for game in second]
     first, second = (
         hp.forecast(event.after_round(2), hp.fit(model, event.after_round(2), method="laplace")) for event in events
@@ -86,7 +86,7 @@ def test_davidson_on_the_held_out_years(shared):
 
 
 def test_the_ratings_baseline_takes_any_priors_centre():
-    baseline = _baselines({"davidson": {"slope": "Uniform(0.7, 0.9)", "mismatch": "LogNormal(-1, 0.1)"}})[1]
+    baseline = baselines({"davidson": {"slope": "Uniform(0.7, 0.9)", "mismatch": "LogNormal(-1, 0.1)"}})[1]
     centres = [baseline.priors[name].values["value"] for name in ("slope", "mismatch", "form")]
     assert centres == pytest.approx([0.8, np.exp(-1), 0], abs=0.002)
 

@@ -4,10 +4,11 @@ import json
 
 import numpy as np
 import pytest
-from making import all_play_all, event
+from making import all_play_all, event, table
 
 import halfpoint as hp
 from halfpoint.cli import watch
+from halfpoint.data.what_if import assuming
 
 ROUND_10 = ["Ding beats Rapport", "Caruana loses to Duda", "Nepo draws Radjabov", "naka beats firo"]
 
@@ -42,14 +43,20 @@ def test_unlikely_results_bring_a_refit(round_9):
 def test_an_assumption_takes_the_next_game_and_makes_nobody_withdraw():
     early = hp.load(hp.load("candidates-2022").games.head(12), format="double-round-robin")
     games = (
-        early._assuming("Duda beats Nepo", "Duda draws Nepo")
+        assuming(early, ["Duda beats Nepo", "Duda draws Nepo"])
         .games.query("status == 'played'")
         .tail(2)
         .sort_values("round")
     )
     assert (games["result"].tolist(), games["white"].iloc[0]) == (["0-1", "1/2-1/2"], "Ian Nepomniachtchi")
-    undrawn = event("1 A B 1-0; 1 C D 1-0", format="round-robin")._assuming("A beats C with Black")
+    undrawn = assuming(event("1 A B 1-0; 1 C D 1-0", format="round-robin"), ["A beats C with Black"])
     assert undrawn.games.query("status == 'played'").iloc[-1][["white", "result"]].tolist() == ["C", "0-1"]
+
+
+def test_assumed_colours_take_each_players_rating_with_them():
+    games = table("1 A B 1-0; 1 C D 1-0").assign(white_elo=[2500, 2450], black_elo=[2400, 2300])
+    assumed = assuming(hp.load(games, format="round-robin"), ["A beats C with Black"]).games.query("status == 'played'")
+    assert assumed.iloc[-1][["white", "white_rating", "black", "black_rating"]].tolist() == ["C", 2450, "A", 2500]
 
 
 @pytest.mark.parametrize(
@@ -73,10 +80,10 @@ def test_what_matters_agrees_with_what_if(round_9, round_9_fit):
     assert forecast.stakes["white"].iloc[0] == "Ian Nepomniachtchi"
     assert forecast.rooting("Caruana")["root_for"].tolist()[:2] == ["black", "black"]
 
-    table = forecast.table
-    assert (forecast.title_given_points * forecast.final_points).sum(axis=1).to_numpy() == pytest.approx(table["p_win"])
-    assert (table["p_win"].sum(), table["p_top"].sum(), forecast.winning_score.sum()) == pytest.approx((1, 2, 1))
-    assert forecast.p_playoff == pytest.approx(1 - table["p_outright"].sum())
+    odds = forecast.table
+    assert (forecast.title_given_points * forecast.final_points).sum(axis=1).to_numpy() == pytest.approx(odds["p_win"])
+    assert (odds["p_win"].sum(), odds["p_top"].sum(), forecast.winning_score.sum()) == pytest.approx((1, 2, 1))
+    assert forecast.p_playoff == pytest.approx(1 - odds["p_outright"].sum())
 
 
 def test_renaming_or_reordering_the_players_changes_nothing(round_9, round_9_fit):

@@ -11,7 +11,7 @@ from making import all_play_all
 from playwright.sync_api import sync_playwright
 
 import halfpoint as hp
-from halfpoint.report.save import plots_of
+from halfpoint.report.save import view_of
 
 matplotlib.use("agg")
 pytestmark = pytest.mark.filterwarnings("error:Glyph")
@@ -58,7 +58,9 @@ def test_every_result_in_every_format(results, tmp_path, kind):
     assert cells
     assert not any(cell.startswith("=") for cell in cells)
 
-    for plot in plots_of(type(result)):
+    plots = list(view_of(result.kind).plots)
+    assert sorted(f"plot_{plot}" for plot in plots) == [name for name in dir(result) if name.startswith("plot_")]
+    for plot in plots:
         hp.save(result, tmp_path / "out.png", plot=plot)
         assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
         if plot != "trace":

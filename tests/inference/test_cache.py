@@ -83,7 +83,7 @@ def test_a_damaged_entry_is_rebuilt(fits, tmp_path):
 
 
 def test_the_cache_keeps_to_its_size(fits, tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "MOST_BYTES", 500_000)
+    monkeypatch.setattr(cache, "CACHE_BYTES", 500_000)
     for number in range(12):
         cache.keep(str(number), bytes(100_000))
     assert sum(entry.stat().st_size for entry in (tmp_path / "cache/results").iterdir()) <= 500_000
@@ -103,7 +103,7 @@ def test_no_cache(fits, cli, tmp_path):
 
 
 def test_no_cache_makes_no_folder_for_numba(tmp_path):
-    code = "from halfpoint.tournament import kernels; import numpy; kernels.points(numpy.ones((1, 1, 1), 'int16'))"
+    code = "import numpy, halfpoint.tournament.simulation.kernels as k; k.points(numpy.ones((1, 1, 1), 'int16'))"
     settings = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
     for switch, made in (("1", False), ("0", True)):
         environment = settings | {"HALFPOINT_CACHE": str(tmp_path / "cache"), "HALFPOINT_NO_CACHE": switch}

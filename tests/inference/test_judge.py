@@ -1,5 +1,7 @@
 """A user's model means what PyMC says it means, or is refused, or takes a slower route and says so."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,12 +11,11 @@ from scipy import optimize, stats
 from scipy.special import log_softmax, softmax
 
 import halfpoint as hp
-from halfpoint.inference import programs as store
-from halfpoint.inference import routes, runner
+from halfpoint.data.games import outcomes
+from halfpoint.inference import programs, routes, runner
 from halfpoint.inference.compiler import graphs
 from halfpoint.inference.compiler.source import Untranslatable
 from halfpoint.inference.native import machine_code, nutpie_core, unroll
-from halfpoint.models.design import outcomes
 
 pytestmark = pytest.mark.filterwarnings("ignore::halfpoint.FitWarning")
 
@@ -22,8 +23,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::halfpoint.FitWarning")
 @pytest.fixture(autouse=True)
 def _nothing_compiled_yet(monkeypatch):
     monkeypatch.setenv("HALFPOINT_NO_CACHE", "1")
-    monkeypatch.setattr(store, "_compiled", {})
-    routes._announce_once.cache_clear()
+    monkeypatch.setattr(programs, "_compiled", {})
+    routes.announce_once.cache_clear()
     with config.change_flags(mode="FAST_COMPILE"):  # PyTensor's usual compiler takes twenty seconds
         yield
 
@@ -103,7 +104,7 @@ def test_a_fault_that_only_the_pending_games_show(round_9, monkeypatch, capsys):
 
 def test_the_zoo_is_judged_when_it_is_compiled(round_9, round_9_fit, monkeypatch):
     mistranslating(monkeypatch, "np.subtract", "np.add")
-    monkeypatch.setattr(store, "_compiled", {})
+    monkeypatch.setattr(programs, "_compiled", {})
     fit = hp.fit("candidates", round_9, method="map")
     assert fit.diagnostics["route"] == "pytensor"
     assert abs(fit.table["mean"] - round_9_fit.table["mean"]).max() < 0.2
@@ -179,7 +180,7 @@ def test_a_long_model_is_sampled_without_machine_code(capsys):
 def test_machine_code_that_differs_where_the_chains_went_is_dropped(round_9, monkeypatch):
     model, check, calls = hp.models("base-rate"), machine_code.check, []
     monkeypatch.setattr(machine_code, "check", lambda *given: check(*given) if calls else calls.append("skipped"))
-    monkeypatch.setitem(unroll._SCALAR, "exp", lambda x: unroll._call("exp", x * 1.1))
+    monkeypatch.setattr(unroll.Symbol, "__neg__", lambda self: self * -1.1)
     found = runner.run(model, round_9, draws=50).diagnostics
     assert (found["route"], found["slow_because"]) == ("numpy", "its machine code differs from NumPy")
 
@@ -195,9 +196,9 @@ def test_the_private_api_of_an_untested_nutpie_is_left_alone(round_9, monkeypatc
 
 def test_the_log_prior_is_judged_too(round_9, monkeypatch):
     fit = hp.fit(draw_weight(lambda games, d: d), round_9, method="laplace", draws=10)
-    monkeypatch.setattr(store, "_compiled", {})
+    monkeypatch.setattr(programs, "_compiled", {})
     mistranslating(monkeypatch, "np.subtract", "np.add")
-    found = fit._with_log_prior().idata
+    found = replace(fit, posterior=fit.posterior.with_log_prior()).idata
     assert found.log_prior["d"].values == pytest.approx(stats.norm.logpdf(found.posterior["d"].values, 1))
 
 

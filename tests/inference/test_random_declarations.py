@@ -4,17 +4,16 @@
 """
 
 import numpy as np
-import pytest
 from declarations import random_model
 from pytensor.compile import Mode
 
 import halfpoint as hp
+from halfpoint.data.games import outcomes, played
 from halfpoint.inference import judge
 from halfpoint.inference.compiler.graphs import Graphs
 from halfpoint.inference.density import Density
 from halfpoint.inference.native.machine_code import machine_code
-from halfpoint.inference.native.unroll import Declined
-from halfpoint.models.design import Design, outcomes, played_games
+from halfpoint.models.design import Design
 
 AS_WRITTEN = Mode("py", None)
 
@@ -27,11 +26,10 @@ def close(found, expected):
     return np.allclose(found, expected, rtol=1e-5, atol=1e-5)
 
 
-def test_numpy_and_machine_code_give_what_pymc_gives(seed, record_property):
+def test_numpy_and_machine_code_give_what_pymc_gives(seed):
     model, event = random_model(seed), hp.load("candidates-2022")
-    built, program, games = model.to_pymc(event), Graphs(model, jacobian=True).translated(), played_games(event)
-    if not program.is_source:
-        pytest.skip(program.declined)
+    built, program, games = model.to_pymc(event), Graphs(model, jacobian=True).translated(), played(event.games)
+    assert program.is_source, program.declined
     design = Design.of(model, event)
     density = Density(model, program, design, design.arrays(model, program.needs, games), outcomes(games))
     points = np.random.default_rng(seed).normal(0, 0.5, (density.size, 3))
@@ -47,10 +45,6 @@ def test_numpy_and_machine_code_give_what_pymc_gives(seed, record_property):
     assert close(np.exp(judge.evaluate_chances(program.log_chances, density.columns, density.games, values)), chances)
     assert close(density.logp(points), logp)
     assert close(density.gradient(points), gradient)
-    try:
-        code = machine_code(density, np.zeros(density.size), np.ones(density.size))
-    except Declined as why:
-        record_property("declined", str(why))
-        return
+    code = machine_code(density, np.zeros(density.size), np.ones(density.size))
     for at, point in enumerate(points.T):
         assert close(np.append(*code(point)), np.append(logp[at], gradient[:, at]))

@@ -41,7 +41,7 @@ def test_many_parameters_run_as_machine_code_without_a_matrix(round_9, round_9_f
 
 
 def test_numpy_samples_the_same_posterior_and_is_no_slow_route_for_many_games(monkeypatch):
-    monkeypatch.setattr(machine_code, "MOST_GAMES", 35)
+    monkeypatch.setattr(machine_code, "NATIVE_GAMES", 35)
     fit = runner.run(hp.models("iid-match"), hp.load(match_of(10, 23, 3)), draws=400)
     table = fit.table
     assert (abs(table["mean"] - np.array([11, 24, 4]) / 39) < 4 * table["sd"] / np.sqrt(table["ess"])).all()
@@ -59,7 +59,7 @@ def test_the_draws_do_not_depend_on_the_threads(round_9, monkeypatch):
     draws = []
     for threads in "13":
         monkeypatch.setenv("HALFPOINT_THREADS", threads)
-        draws.append(runner.run(hp.models("candidates"), round_9)._flat()[1])
+        draws.append(runner.run(hp.models("candidates"), round_9).posterior.flat()[1])
     assert np.array_equal(*draws)
 
 

@@ -28,12 +28,12 @@ def smallest_p_value(model, fitted_model, runs, method):
     for run in range(runs):
         truth = truths.take(np.array([run]))
         outcome = (rng.random((len(games), 1)) > truth.chances(games)[:, :, 0].cumsum(axis=1)[:, :2]).sum(axis=1)
-        simulated = event._with_only(games.assign(result=np.array(RESULTS)[outcome]), everyone=True)
+        simulated = event.with_only(games.assign(result=np.array(RESULTS)[outcome]), everyone=True)
         fit = runner.run(fitted_model, simulated, method, draws=50, seed=run)
 
         def quantities(each, outcome=outcome):
             likelihood = np.log(each.chances(games)[np.arange(len(games)), outcome]).sum(axis=0)
-            return np.column_stack([each._flat(free_only=True)[1].reshape(each.size, -1), likelihood])
+            return np.column_stack([each.posterior.flat(free_only=True)[1].reshape(each.size, -1), likelihood])
 
         ranks.append(((quantities(fit) < quantities(truth)).sum(axis=0) + rng.random()) / (fit.size + 1))
     return min(stats.kstest(column, "uniform").pvalue for column in np.transpose(ranks)) * len(ranks[0])

@@ -5,11 +5,12 @@ import pytest
 from making import match_of
 
 import halfpoint as hp
+from halfpoint.data.games import outcomes, played
 from halfpoint.inference import prediction, routes, runner
 from halfpoint.inference.density import Density
 from halfpoint.inference.programs import compiled_for
 from halfpoint.inference.runner import METHODS
-from halfpoint.models.design import Design, outcomes, played_games
+from halfpoint.models.design import Design
 
 
 def games_for(model):
@@ -41,7 +42,7 @@ def test_the_methods_converge_by_default_and_agree(name):
 def test_the_compiled_density_is_the_pymc_models(name):
     model = hp.models(name)
     event = games_for(model)
-    built, program, games = model.to_pymc(event), compiled_for(model).quick, played_games(event)
+    built, program, games = model.to_pymc(event), compiled_for(model).quick, played(event.games)
     assert isinstance(program.gradient.code, str), "a built-in model should not need PyTensor's slow compiler"
     design = Design.of(model, event)
     density = Density(model, program, design, design.arrays(model, program.needs, games), outcomes(games))
@@ -66,12 +67,13 @@ OTHER_PRIORS = [
 def test_the_zoo_passes_the_checks_that_a_users_model_gets(name, priors, monkeypatch, capsys):
     for module in (runner, prediction):
         monkeypatch.setattr(module, "in_zoo", lambda model: False)
-    routes._announce_once.cache_clear()
+    routes.announce_once.cache_clear()
     model = hp.models(name).with_priors(priors)
     games = games_for(model)
     for method in ("metropolis",) if priors else ("metropolis", "map"):
         fit = runner.run(model, games, method, draws=10)
-        fit._with_log_prior().predict(games)
+        fit.posterior.with_log_prior()
+        fit.predict(games)
         assert (fit.diagnostics["route"], "slow route" in capsys.readouterr().err) == ("numpy", False)
 
 

@@ -10,6 +10,7 @@ import dataclasses
 import inspect
 import io
 import json
+import re
 import shlex
 import sys
 import tempfile
@@ -123,6 +124,11 @@ def python_names():
     return found
 
 
+def _is_public(name, reference):
+    member = name.rpartition(".")[2]
+    return member.startswith("plot_") or re.search(rf"`{member}\b", reference)
+
+
 def _arguments(function):
     if not inspect.isfunction(function):
         return []
@@ -176,7 +182,9 @@ def write(folder):
             printed, columns = output_of(command, scratch)
             outputs[command] = {"keys": sorted(keys_of(printed)), "columns": columns}
     events = {file: what_an_event_says(file) for file in ("club.toml", "cup.toml")}
-    parts = {"fits": fits, "events": events, "python": python_names(), "flags": flags(), "outputs": outputs}
+    reference = (HERE.parents[1] / "docs" / "python.md").read_text()
+    python = {name: arguments for name, arguments in python_names().items() if _is_public(name, reference)}
+    parts = {"fits": fits, "events": events, "python": python, "flags": flags(), "outputs": outputs}
     for name, part in parts.items():
         lines = ",\n".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in part.items())
         (folder / f"{name}.json").write_text(f"{{\n{lines}\n}}\n")

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from making import RESULTS, all_play_all
 
 import halfpoint as hp
+from halfpoint.tournament.formats.format import exact_prospects
 from halfpoint.tournament.ranking.certainty import Race
-from halfpoint.tournament.simulation.plan import exact_prospects
 
 SCORINGS = [
     ({"win": 1, "draw": 0.5}, [(1, 0), (0.5, 0.5), (0, 1)]),

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from making import KnownOdds, all_play_all, event, within_sampling_error
@@ -5,9 +7,8 @@ from scipy import stats
 
 import halfpoint as hp
 from halfpoint.tournament.simulate import simulate
-from halfpoint.tournament.simulation import kernels
-from halfpoint.tournament.simulation import loops as engine
-from halfpoint.tournament.simulation.pending import Pending
+from halfpoint.tournament.simulation import kernels, numba_loops, run
+from halfpoint.tournament.simulation.loops import NUMPY_LOOPS
 
 NORWAY = {"win": 3, "draw": 1, "armageddon_win": 1.5, "armageddon_loss": 1}
 EVENTS = {
@@ -22,16 +23,11 @@ EVENTS = {
 
 @pytest.mark.parametrize("kind", EVENTS)
 def test_given_the_same_dice_the_kernels_count_as_numpy_does(kind, monkeypatch):
-    read, play = EVENTS[kind](), Pending.play
-
-    def numpy_dice(*arguments):
-        with engine.using_kernels(False):
-            return play(*arguments)
-
+    read = EVENTS[kind]()
     odds = KnownOdds.random(read.players, draws=5)
     plain = simulate(read, odds, 4000)
-    monkeypatch.setattr(Pending, "play", numpy_dice)
-    monkeypatch.setattr(engine, "WORTHWHILE", 0)
+    monkeypatch.setattr(numba_loops, "NUMBA_LOOPS", replace(numba_loops.NUMBA_LOOPS, roll=NUMPY_LOOPS.roll))
+    monkeypatch.setattr(run, "WORTH_NUMBA", 0)
     quick = simulate(read, odds, 4000)
     for name in ("ranks", "final_points", "title_given_points", "winning_score"):
         assert np.allclose(getattr(quick, name), getattr(plain, name), equal_nan=True), name
@@ -52,7 +48,7 @@ def test_the_kernels_dice_are_fair_and_independent():
 
 def test_a_seed_gives_the_same_counts_on_any_number_of_threads(monkeypatch):
     read, found = EVENTS["candidates"](), []
-    monkeypatch.setattr(engine, "WORTHWHILE", 0)
+    monkeypatch.setattr(run, "WORTH_NUMBA", 0)
     for threads in "125":
         monkeypatch.setenv("HALFPOINT_THREADS", threads)
         found.append(simulate(read, KnownOdds.random(read.players), 50_000).to_dict())

@@ -10,6 +10,7 @@ import pytest
 from making import KnownOdds, event, table, within_sampling_error
 
 import halfpoint as hp
+from halfpoint.tournament.formats.knockout.stages import matches_of
 from halfpoint.tournament.simulate import simulate
 
 SIMS = 100_000
@@ -152,10 +153,10 @@ def test_a_bracket_that_cant_be_right_is_refused(tmp_path, text, games, message)
 
 def test_the_world_cup(shared, tmp_path):
     cup = hp.load(file := shared / "wild/chesscom_world_cup_2025_byes.pgn")
-    assert (cup.format, len(cup.players), len(cup._mini_matches)) == ("knockout", 206, 78)
+    assert (cup.format, len(cup.players), len(matches_of(cup))) == ("knockout", 206, 78)
     with pytest.raises(hp.InputError, match="bracket"):
         hp.forecast(cup)
-    invented = [*cup.games.query("black == ''")["white"], *(match.players[0] for match in cup._mini_matches)]
+    invented = [*cup.games.query("black == ''")["white"], *(match.players[0] for match in matches_of(cup))]
     cup = described(tmp_path, f"games = '{file}'\nbracket = {invented}", rules='rules = "world-cup"')
     forecast = hp.forecast(cup, hp.fit("davidson", cup, method="map"), sims=1000)
     assert np.allclose(forecast.stages.sum(), [206, 128, 64, 32, 16, 8, 4, 2])

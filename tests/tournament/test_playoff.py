@@ -21,7 +21,7 @@ def one_game(expected, draw_rate):
 
 
 def test_a_play_off_follows_rapid_ratings():
-    read = replace(event(LEVEL, rules="tata-steel"), rapid_ratings={"A": 2800, "B": 2700})
+    read = hp.Event(replace(event(LEVEL, rules="tata-steel").bulletin, rapid_ratings={"A": 2800, "B": 2700}))
     game = one_game(1 / (1 + 10 ** (-100 / 400)), 0.42)
     pair = np.convolve(game, game)
     exact = pair[:2].sum() + pair[2] * game[0] / (game[0] + game[2])
@@ -108,3 +108,9 @@ def test_sudden_death_between_three_goes_on_from_the_games_played():
     games = "1 A B 1/2; 2 B C 1/2; 3 C A 1/2; TB1 A B 1/2; TB2 B A 1-0"
     found = simulate(event(games, rules={"playoff": [{"decisive": "sudden-death"}]}), EQUAL).table["p_win"]
     assert found["A"] == 0 and within_sampling_error(found[["B", "C"]], 0.5, 100_000)
+
+
+def test_numbered_play_off_games_count_in_their_order_and_not_the_files():
+    games = "1 A B 1/2; 2 B A 1/2; 3.3 A B 1/2; 3.2 B A 1-0; 3.1 A B 1-0"
+    match = event(games, rounds=2, rules={"playoff": [{"games": 2}, {"decisive": "armageddon"}]})
+    assert hp.standings(match).table["rank"].to_dict() == {"B": 1, "A": 2}

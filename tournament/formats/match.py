@@ -3,16 +3,20 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.system.errors import InputError
+from halfpoint.tournament.formats.format import Format, exact_prospects
 from halfpoint.tournament.odds import Odds, thinned
-from halfpoint.tournament.ranking.cards import Cards, deal, ledger, totals
+from halfpoint.tournament.ranking.cards import Cards, deal, endings, ledger, totals
 from halfpoint.tournament.ranking.order import rank
 from halfpoint.tournament.ranking.tiebreaks import Field
-from halfpoint.tournament.simulation.fast_chess import Speed
-from halfpoint.tournament.simulation.pending import Pending, endings
-from halfpoint.tournament.simulation.plan import Finish, Format, Plan, exact_prospects
+from halfpoint.tournament.simulation.fast_chess import FastChess
+from halfpoint.tournament.simulation.loops import Loops
+from halfpoint.tournament.simulation.pending import Pending
+from halfpoint.tournament.simulation.plan import Plan
+from halfpoint.tournament.simulation.tally import Finish
 
 
 def _check(event: Event) -> None:
@@ -20,40 +24,58 @@ def _check(event: Event) -> None:
         raise InputError(f"The games don't say how long the match {event.name} is. Give its length with --rounds.")
 
 
-def match(event: Event, odds: Odds) -> Plan:
+def _plan(event: Event, odds: Odds) -> Plan:
     games, field = ledger(event), Field.of(event)
-    _, scores = endings(event.rules.scoring)
-    swings = scores[0] - scores[1]
     done, waiting = games[~games["waiting"]], games[games["waiting"]]
-    now = totals(done, event.players)[:, None]
-    still_to_win = np.where(waiting["status"] == "pending", swings[0], swings[1])[::-1].cumsum()[::-1, None]
-    if len(waiting) and abs(now[0, 0] - now[1, 0]) > still_to_win[0, 0]:
-        waiting, still_to_win = waiting.head(0), still_to_win[:0]
-    speed = Speed(event, thinned(odds, len(waiting)))
-    pending = Pending(waiting, speed)
-    first_is_black = (waiting["white"] != event.players[0]).to_numpy()[:, None]
-    sides = np.stack([first_is_black, ~first_is_black])
-    # Only tie-breaks look at single games. Without them a long match's past is one entry on the card.
-    past = deal(done if event.rules.tiebreaks else done.head(0), event.players)[0]
-    past = past if event.rules.tiebreaks else replace(past, score=now[:, None])
+    points = totals(done, event.players)
+    lead, catchable = points[0] - points[1], _most_to_be_gained(event, waiting)
+    if len(waiting) and abs(lead) > catchable[0, 0]:
+        waiting, catchable = waiting.head(0), catchable[:0]
+    fast_chess = FastChess.of(event, thinned(odds, len(waiting)))
+    pending, past = Pending(waiting, fast_chess), _past_cards(event, done, points)
+    first_has_black = (waiting["white"] != event.players[0]).to_numpy()[:, None]
+    has_black = np.stack([first_has_black, ~first_has_black])  # (player, game, 1), as listed
+    opponent = np.broadcast_to([[[1]], [[0]]], (2, len(waiting), 1))
 
-    def play(draws: np.ndarray, rng: np.random.Generator) -> Finish:
-        ways = pending.play(draws, rng)
-        score = pending.score[sides.astype(int), ways]
+    def play(draws: np.ndarray, rng: np.random.Generator, loops: Loops) -> Finish:
+        ways = pending.play(draws, rng, loops)
+        score = pending.score[has_black.astype(int), ways]
         gain = score[0] - score[1]
-        lead_before = now[0] - now[1] + np.cumsum(gain, axis=0, dtype=np.int32) - gain
+        lead_before = lead + np.cumsum(gain, axis=0, dtype=np.int32) - gain
         # A lead that can't be caught stays so whatever follows, so this is true up to the deciding game.
-        played = np.broadcast_to(abs(lead_before) <= still_to_win, score.shape)
-        opponent = np.broadcast_to([[[1]], [[0]]], (2, len(waiting), 1))
-        new = (opponent, score * played, sides ^ pending.swapped[ways], played, played)
-        old = (past.opponent, past.score, past.black, past.played, past.counted)
+        played = np.broadcast_to(abs(lead_before) <= catchable, score.shape)
         cards = Cards(
-            *(np.concatenate([np.repeat(a, b.shape[2], axis=2), b], axis=1) for a, b in zip(old, new, strict=True))
+            opponent=_followed_by(past.opponent, opponent),
+            score=_followed_by(past.score, score * played),
+            black=_followed_by(past.black, has_black ^ pending.swapped[ways]),
+            played=_followed_by(past.played, played),
+            counted=_followed_by(past.counted, played),
+            arithmetic=loops.arithmetic,
         )
-        return Finish(cards.points, *rank(cards, field, speed.decider(draws, rng)), pending.next_round(ways))
+        place, playoff = rank(cards, field, fast_chess.decider(draws, rng))
+        return Finish(cards.points, place, playoff, pending.next_round(ways))
 
-    most, width = int(now.max()) + field.win * len(waiting), 8 * (len(waiting) + past.score.shape[1])
-    return Plan(pending, speed.odds.size, most, width, play)
+    most_points = int(points.max()) + field.win * len(waiting)
+    return Plan(pending, 2, fast_chess.odds.size, most_points, 8 * (len(waiting) + past.score.shape[1]), play)
 
 
-MATCH = Format(match, exact_prospects, _check)
+def _most_to_be_gained(event: Event, waiting: pd.DataFrame) -> np.ndarray:
+    """On the opponent, from each game and those after it: (game, 1). A drawn game has only its armageddon left."""
+    _, (white, black) = endings(event.rules.scoring)
+    by_a_win, by_an_armageddon = (white - black)[:2]
+    each = np.where(waiting["status"] == "pending", by_a_win, by_an_armageddon)
+    return each[::-1].cumsum()[::-1, None]
+
+
+def _past_cards(event: Event, done: pd.DataFrame, points: np.ndarray) -> Cards:
+    """Only tie-breaks look at single games. Without them a long match's past is one entry on each card."""
+    if event.rules.tiebreaks:
+        return deal(done, event.players)[0]
+    return replace(deal(done.head(0), event.players)[0], score=points[:, None, None])
+
+
+def _followed_by(past: np.ndarray, simulated: np.ndarray) -> np.ndarray:
+    return np.concatenate([np.repeat(past, simulated.shape[2], axis=2), simulated], axis=1)
+
+
+MATCH = Format(_plan, exact_prospects, _check)

@@ -5,40 +5,36 @@ from dataclasses import replace
 import numpy as np
 
 from halfpoint.data.event import Event
+from halfpoint.tournament.formats.format import Format, exact_prospects
 from halfpoint.tournament.odds import Odds, thinned
 from halfpoint.tournament.ranking.cards import deal, ledger
 from halfpoint.tournament.ranking.order import rank
 from halfpoint.tournament.ranking.tiebreaks import Field
-from halfpoint.tournament.simulation.fast_chess import Speed
-from halfpoint.tournament.simulation.loops import kernels
+from halfpoint.tournament.simulation.fast_chess import FastChess
+from halfpoint.tournament.simulation.loops import Loops
 from halfpoint.tournament.simulation.pending import Pending
-from halfpoint.tournament.simulation.plan import Finish, Format, Plan, exact_prospects
+from halfpoint.tournament.simulation.plan import Plan
+from halfpoint.tournament.simulation.tally import Finish
 
 
-def round_robin(event: Event, odds: Odds) -> Plan:
+def _plan(event: Event, odds: Odds) -> Plan:
     games, field = ledger(event, with_due=True), Field.of(event)
-    known, seats = deal(games, event.players, finished=True)
+    so_far, seats = deal(games, event.players, finished=True)
     waiting = games["waiting"].to_numpy()
-    speed = Speed(event, thinned(odds, int(waiting.sum())))
-    pending, seats = Pending(games[waiting], speed), seats[waiting]
+    fast_chess = FastChess.of(event, thinned(odds, int(waiting.sum())))
+    pending, seats = Pending(games[waiting], fast_chess), seats[waiting]
+    has_black = np.array([pending.swapped, ~pending.swapped])  # (side, way)
 
-    def written(card: np.ndarray, by_way: np.ndarray, ways: np.ndarray) -> np.ndarray:
-        if kernels():
-            return kernels().written(card.ravel(), seats, by_way, ways).reshape(*card.shape[:2], -1)
-        card = np.repeat(card, ways.shape[1], axis=2)
-        for side in (0, 1):
-            card.reshape(-1, ways.shape[1])[seats[:, side]] = by_way[side].take(ways)
-        return card
+    def play(draws: np.ndarray, rng: np.random.Generator, loops: Loops) -> Finish:
+        ways = pending.play(draws, rng, loops)
+        score = loops.write(so_far.score, seats, pending.score, ways)
+        black = loops.write(so_far.black, seats, has_black, ways) if pending.swapped.any() else so_far.black
+        cards = replace(so_far, score=score, black=black, arithmetic=loops.arithmetic)
+        place, playoff = rank(cards, field, fast_chess.decider(draws, rng))
+        return Finish(cards.points, place, playoff, pending.next_round(ways))
 
-    def play(draws: np.ndarray, rng: np.random.Generator) -> Finish:
-        ways = pending.play(draws, rng)
-        cards = replace(known, score=written(known.score, pending.score, ways))
-        if pending.swapped.any():
-            cards = replace(cards, black=written(known.black, np.array([pending.swapped, ~pending.swapped]), ways))
-        return Finish(cards.points, *rank(cards, field, speed.decider(draws, rng)), pending.next_round(ways))
-
-    most = field.win * known.score.shape[1]
-    return Plan(pending, speed.odds.size, most, known.score.size, play)
+    most_points = field.win * so_far.score.shape[1]
+    return Plan(pending, len(event.players), fast_chess.odds.size, most_points, so_far.score.size, play)
 
 
-ROUND_ROBIN = Format(round_robin, exact_prospects)
+ROUND_ROBIN = Format(_plan, exact_prospects)

@@ -1,16 +1,17 @@
 """Score cards for many tournaments at once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
-from halfpoint.data.results import DRAW, HALVES, OUTCOMES, WHITE
-from halfpoint.data.shape import SCORING
-from halfpoint.tournament.simulation.loops import kernels
+from halfpoint.data.games import SCORING
+from halfpoint.data.results import DRAW, HALVES, RESULTS, WHITE
+from halfpoint.data.rules import Scoring
+from halfpoint.tournament.ranking.arithmetic import NUMPY_ARITHMETIC, Arithmetic, of_opponents
 
 
 @dataclass(frozen=True)
@@ -27,27 +28,33 @@ class Cards:
     played: np.ndarray  # over the board
     counted: np.ndarray  # played, forfeited or a bye
     away: np.ndarray = field(default_factory=lambda: np.zeros((1, 1, 1), bool))  # a forfeit lost, or a bye asked for
+    arithmetic: Arithmetic = NUMPY_ARITHMETIC
 
     @cached_property
     def points(self) -> np.ndarray:
-        return kernels().points(self.score) if kernels() else self.score.sum(axis=1, dtype=np.int32)
+        return self.arithmetic.points(self.score)
 
     def of_opponents(self, values: np.ndarray) -> np.ndarray:
-        """For each slot, the opponent's entry in `values` (player, lane). Zero where there is nobody."""
-        padded = np.concatenate([values, np.zeros_like(values[:1])])
-        if self.opponent.shape[2] == 1:
-            return padded[self.opponent[..., 0]]
-        return padded[self.opponent, np.arange(padded.shape[1])]
+        return of_opponents(self.opponent, values)
 
     def against(self, values: np.ndarray) -> np.ndarray:
         """The sum over each player's games of the score times the opponent's entry in `values`."""
-        if kernels() and self.opponent.shape[2] == 1:
-            return kernels().against(self.score, self.opponent, values.astype(np.int32, copy=False))
-        return (self.score * self.of_opponents(values)).sum(axis=1, dtype=np.int32)
+        return self.arithmetic.against(self.score, self.opponent, values)
 
     def only(self, lanes: np.ndarray) -> "Cards":
-        parts = (getattr(self, part.name) for part in fields(self))
-        return Cards(*(part if part.shape[2] == 1 else part.take(lanes, axis=2) for part in parts))
+        def in_lanes(card: np.ndarray) -> np.ndarray:
+            return card if card.shape[2] == 1 else card.take(lanes, axis=2)
+
+        opponent, score, black = map(in_lanes, (self.opponent, self.score, self.black))
+        played, counted, away = map(in_lanes, (self.played, self.counted, self.away))
+        return Cards(opponent, score, black, played, counted, away, self.arithmetic)
+
+
+def endings(scoring: Scoring) -> tuple[np.ndarray, np.ndarray]:
+    """The ways that a game can end, best for White first: each one's classical outcome, and the scores (side, way)."""
+    middle = [scoring.armageddon_win, scoring.armageddon_loss] if scoring.armageddon else [scoring.draw]
+    white = np.array(scoring.units(scoring.win, *middle, scoring.loss), np.int16)
+    return np.array([0, *[1] * len(middle), 2], np.int8), np.array([white, white[::-1]])
 
 
 def ledger(event: Event, with_due: bool = False) -> pd.DataFrame:
@@ -56,8 +63,7 @@ def ledger(event: Event, with_due: bool = False) -> pd.DataFrame:
     A draw whose armageddon has not been played is waiting, as a pending game is. `with_due` counts byes to come.
     """
     everything, scoring = event.games, event.rules.scoring
-    if with_due or event.format == "swiss":
-        everything["status"] = everything["status"].replace(["absent", "due"][: 1 + with_due], "unplayed")
+    everything["status"] = everything["status"].replace(["absent", "due"] if with_due else ["absent"], "unplayed")
     games = everything[everything["status"].isin(SCORING)]
     halves = np.array([*HALVES.values(), (3, 3)])[pd.Index(list(HALVES)).get_indexer(games["result"])]
     scores = np.array(scoring.units(scoring.loss, scoring.draw, scoring.win, 0))[halves]
@@ -68,7 +74,7 @@ def ledger(event: Event, with_due: bool = False) -> pd.DataFrame:
     waiting = (games["status"] == "pending").to_numpy(copy=True)
     if scoring.armageddon:
         key = ["round", "white", "black"]
-        deciders = everything[(everything["status"] == "armageddon") & everything["result"].isin(OUTCOMES)]
+        deciders = everything[(everything["status"] == "armageddon") & everything["result"].isin(RESULTS)]
         decider = games[key].merge(deciders.drop_duplicates(key), on=key, how="left")["result"]
         drawn = (games["result"] == DRAW).to_numpy()
         prevailed = scoring.units(scoring.armageddon_win, scoring.armageddon_loss)

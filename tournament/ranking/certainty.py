@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.rules import Scoring
-from halfpoint.tournament.ranking.cards import numbered, totals
-from halfpoint.tournament.simulation.pending import endings
+from halfpoint.tournament.ranking.cards import endings, numbered, totals
 
 OPEN, CLINCHED, ELIMINATED = "open", "clinched", "eliminated"
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from halfpoint.tournament.ranking.cards import Cards
-from halfpoint.tournament.ranking.places import by_points, refine, with_ties
+from halfpoint.tournament.ranking.places import with_ties
 from halfpoint.tournament.ranking.tiebreaks import TIEBREAKS, Field, direct_encounter
 
 PLAYOFF = "play-off"
@@ -15,7 +15,8 @@ type Decide = Callable[[np.ndarray], np.ndarray]  # who shares first place -> wh
 
 def steps(cards: Cards, field: Field, decide: Decide | None) -> Iterator[tuple[str, np.ndarray]]:
     """The places after points, and after each rule in turn."""
-    place = by_points(cards.points)
+    refine = cards.arithmetic.refine
+    place = refine(np.zeros(cards.points.shape, np.int32), cards.points)
     yield "points", place
     tiebreaks = field.rules.tiebreaks
     for rule in (PLAYOFF, *tiebreaks) if field.rules.playoff_first else (*tiebreaks, PLAYOFF):

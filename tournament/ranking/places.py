@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from halfpoint.tournament.simulation.loops import kernels
-
 
 def by_points(points: np.ndarray) -> np.ndarray:
     return refine(np.zeros(points.shape, np.int32), points)
@@ -11,8 +9,6 @@ def by_points(points: np.ndarray) -> np.ndarray:
 
 def refine(place: np.ndarray, value: np.ndarray) -> np.ndarray:
     """Split the players who share a place by `value`, highest first."""
-    if kernels() and value.shape == place.shape:
-        return kernels().refine(np.ascontiguousarray(place), np.ascontiguousarray(value, np.int32))
     if len(place) <= 32:
         ahead = (place[:, None] == place) & (value[:, None] > value)
         return place + ahead.sum(axis=0, dtype=np.int8)

@@ -9,7 +9,7 @@ import numpy as np
 from halfpoint.data.event import Event
 from halfpoint.data.rules import Rules
 from halfpoint.tournament.ranking.cards import Cards
-from halfpoint.tournament.ranking.places import among_level, refine, with_ties
+from halfpoint.tournament.ranking.places import among_level, with_ties
 
 
 @dataclass(frozen=True)
@@ -18,12 +18,12 @@ class Field:
 
     rules: Rules
     ratings: np.ndarray | None = None  # None if anyone is unrated, which drops the tie-breaks that need them
-    swiss: bool = False
+    swiss: bool = False  # whether FIDE's rules for a Swiss's unplayed games apply
 
     @classmethod
-    def of(cls, event: Event) -> "Field":
+    def of(cls, event: Event, swiss: bool = False) -> "Field":
         ratings = None if event.ratings.hasnans else event.ratings.to_numpy().round().astype(np.int32)
-        return cls(event.rules, ratings, event.format == "swiss")
+        return cls(event.rules, ratings, swiss)
 
     @property
     def win(self) -> int:
@@ -140,7 +140,7 @@ def direct_encounter(cards: Cards, place: np.ndarray, field: Field) -> np.ndarra
         # Whole numbers again: 55,440 divides by any number of meetings up to twelve.
         score, best = (np.round(55_440 * total).astype(np.int64) for total in (score, score + field.win * unmet))
         ranked = (among_level(before, unmet) == 0) | _beyond_reach(before, score, best)
-        place[:, lanes] = after = refine(before, np.where(ranked, score, -1))
+        place[:, lanes] = after = cards.arithmetic.refine(before, np.where(ranked, score, -1))
         lanes = lanes[(after != before).any(axis=0)]
     return place
 

@@ -1,18 +1,16 @@
 """The simulator's hot loops for numba. Each inner loop runs across tournaments, so it becomes vector code.
 
-Each has a NumPy twin beside its caller, which serves runs too short to repay loading these.
+`numba_loops.py` gathers them into a record, and `loops.py` has their NumPy twins.
 """
 
 import numpy as np
-from numba import njit
 
-from halfpoint.tournament.simulation.loops import kernel_cache
+from halfpoint.system.jit import compiled
 
-_compiled = njit(nogil=True, cache=kernel_cache(), error_model="numpy")
-_BLOCK = 256  # lanes whose working arrays stay in the first-level cache
+_LANES_AT_ONCE = 256  # lanes whose working arrays stay in the first-level cache
 
 
-@_compiled
+@compiled
 def ways(keys: np.ndarray, thresholds: np.ndarray, draws: np.ndarray) -> np.ndarray:
     """Roll each game in each lane. A lane's dice are hashes of the game's number under its own random 64-bit key,
     by the multipliers of Wellons's `lowbias32`, so that no generator's state has to be stored between games."""
@@ -38,7 +36,7 @@ def ways(keys: np.ndarray, thresholds: np.ndarray, draws: np.ndarray) -> np.ndar
     return found
 
 
-@_compiled
+@compiled
 def written(known: np.ndarray, seats: np.ndarray, by_way: np.ndarray, ways: np.ndarray) -> np.ndarray:
     lanes = ways.shape[1]
     card, fixed = np.empty((len(known), lanes), known.dtype), np.ones(len(known), np.bool_)
@@ -61,7 +59,7 @@ def written(known: np.ndarray, seats: np.ndarray, by_way: np.ndarray, ways: np.n
     return card
 
 
-@_compiled
+@compiled
 def points(score: np.ndarray) -> np.ndarray:
     players, slots, lanes = score.shape
     totals, total = np.empty((players, lanes), np.int32), np.empty(lanes, np.int16)  # half the width, twice the pace
@@ -76,7 +74,7 @@ def points(score: np.ndarray) -> np.ndarray:
     return totals
 
 
-@_compiled
+@compiled
 def against(score: np.ndarray, opponent: np.ndarray, values: np.ndarray) -> np.ndarray:
     players, slots, lanes = score.shape
     totals = np.zeros((players, lanes), np.int32)
@@ -89,12 +87,12 @@ def against(score: np.ndarray, opponent: np.ndarray, values: np.ndarray) -> np.n
     return totals
 
 
-@_compiled
+@compiled
 def refine(place: np.ndarray, value: np.ndarray) -> np.ndarray:
     players, lanes = place.shape
-    refined, key = np.zeros((players, lanes), np.int32), np.empty((players, 2 * _BLOCK), np.int32)
-    for start in range(0, lanes, 2 * _BLOCK):
-        count = min(2 * _BLOCK, lanes - start)
+    refined, key = np.zeros((players, lanes), np.int32), np.empty((players, 2 * _LANES_AT_ONCE), np.int32)
+    for start in range(0, lanes, 2 * _LANES_AT_ONCE):
+        count = min(2 * _LANES_AT_ONCE, lanes - start)
         for i in range(players):
             own, at, of = key[i], place[i, start:], value[i, start:]
             for lane in range(count):
@@ -107,7 +105,7 @@ def refine(place: np.ndarray, value: np.ndarray) -> np.ndarray:
     return refined
 
 
-@_compiled
+@compiled
 def tally(
     points: np.ndarray,
     place: np.ndarray,

@@ -1,54 +1,38 @@
-"""Whether the simulator's numba kernels are in use on this thread."""
+"""The simulator's hot loops as a record, and their NumPy form. `numba_loops.py` has the other."""
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
-from functools import cache
-from importlib import import_module
-from pathlib import Path
-from typing import Any
-from zlib import crc32
+from collections.abc import Callable
+from dataclasses import dataclass
 
-from halfpoint.system.cache import enabled
-from halfpoint.system.files import cache_folder
+import numpy as np
 
-WORTHWHILE = 10**8  # numbers in a whole run; under that NumPy is done before the kernels have loaded
-MOST_PLAYERS, MOST_POINTS = 16, 600  # so that a place and a tie-break fit in one 32-bit number
-
-_kernels: ContextVar[Any] = ContextVar("kernels", default=None)
+from halfpoint.tournament.ranking.arithmetic import NUMPY_ARITHMETIC, Arithmetic
+from halfpoint.tournament.simulation.tally import Layout, NumpyScorer, Scorer
 
 
-def kernels() -> Any:
-    """The module of kernels, or None where NumPy is to do the work."""
-    return _kernels.get()
+@dataclass(frozen=True)
+class Loops:
+    # The way that each game ends (game, lane), from thresholds (game, way, draw) and each lane's draw.
+    roll: Callable[[np.ndarray, np.ndarray, np.random.Generator], np.ndarray]
+    # A card (player, slot, 1) with a lane for each tournament, and in each game's seats the value for its way.
+    write: Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+    arithmetic: Arithmetic
+    scorer: Callable[[Layout], Scorer]
 
 
-@contextmanager
-def using_kernels(wanted: bool) -> Iterator[None]:
-    token = _kernels.set(import_module("halfpoint.tournament.simulation.kernels") if wanted else None)
-    try:
-        yield
-    finally:
-        _kernels.reset(token)
+def _roll(thresholds: np.ndarray, draws: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    games, lanes = len(thresholds), len(draws)
+    dice = rng.bit_generator.random_raw((games, (lanes + 1) // 2)).view(np.uint32)[:, :lanes]
+    ways = np.zeros((games, lanes), np.int8)
+    for way in range(thresholds.shape[1]):
+        ways += dice > thresholds[:, way].take(draws, axis=1)
+    return ways
 
 
-@cache
-def kernel_cache() -> bool:
-    """Point numba at a folder for this version of the kernels. False if the cache is off, or can't be written.
+def _write(card: np.ndarray, seats: np.ndarray, by_way: np.ndarray, ways: np.ndarray) -> np.ndarray:
+    card = np.repeat(card, ways.shape[1], axis=2)
+    for side in (0, 1):
+        card.reshape(-1, ways.shape[1])[seats[:, side]] = by_way[side].take(ways)
+    return card
 
-    numba notices a change in a function's own file, but not in the files of the functions that it calls.
-    """
-    import numba
 
-    if not enabled():
-        return False
-    sources = sorted(Path(__file__).parents[1].joinpath("formats/swiss").glob("*.py"))
-    version = f"kernels-{crc32(b''.join(file.read_bytes() for file in sources)):08x}"
-    with suppress(OSError):
-        base = Path(numba.config.CACHE_DIR or cache_folder())
-        (folder := base if base.name == version else base / version).mkdir(parents=True, exist_ok=True)
-        if os.access(folder, os.W_OK):
-            os.environ["NUMBA_CACHE_DIR"] = numba.config.CACHE_DIR = str(folder)
-            return True
-    return False
+NUMPY_LOOPS = Loops(_roll, _write, NUMPY_ARITHMETIC, NumpyScorer)

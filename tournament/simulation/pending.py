@@ -3,20 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.rules import Scoring
-from halfpoint.tournament.odds import colours_swapped
-from halfpoint.tournament.ranking.cards import numbered
-from halfpoint.tournament.simulation.fast_chess import Speed
-from halfpoint.tournament.simulation.loops import kernels
+from halfpoint.data.games import colours_swapped, players_in
+from halfpoint.tournament.ranking.cards import endings, numbered
+from halfpoint.tournament.simulation.fast_chess import FastChess
+from halfpoint.tournament.simulation.loops import Loops
 
 MOST_NEXT = 64  # games of the next round whose stakes are kept
-
-
-def endings(scoring: Scoring) -> tuple[np.ndarray, np.ndarray]:
-    """The ways that a game can end, best for White first: each one's classical outcome, and the scores (side, way)."""
-    middle = [scoring.armageddon_win, scoring.armageddon_loss] if scoring.armageddon else [scoring.draw]
-    white = np.array(scoring.units(scoring.win, *middle, scoring.loss), np.int16)
-    return np.array([0, *[1] * len(middle), 2], np.int8), np.array([white, white[::-1]])
 
 
 class Pending:
@@ -25,20 +17,21 @@ class Pending:
     Ways are described from the side of the players as listed, whichever colour each turns out to have.
     """
 
-    def __init__(self, games: pd.DataFrame, speed: Speed) -> None:
+    def __init__(self, games: pd.DataFrame, fast_chess: FastChess, next_games: np.ndarray | None = None) -> None:
+        """`next_games` are the positions of those whose stakes are kept: by default, the next round's."""
         self.games = games
-        self.outcome, self.score = endings(speed.event.rules.scoring)
+        self.outcome, self.score = endings(fast_chess.event.rules.scoring)
         self.swapped = np.zeros(len(self.outcome), bool)
-        chances = chances_of(games, speed)
+        chances = chances_of(games, fast_chess)
         if (undrawn := ~games["colours_known"].to_numpy(bool)).any():
             reverse = np.zeros_like(chances)
-            reverse[undrawn] = chances_of(colours_swapped(games[undrawn]), speed)[:, ::-1] / 2
+            reverse[undrawn] = chances_of(colours_swapped(games[undrawn]), fast_chess)[:, ::-1] / 2
             chances[undrawn] /= 2
             chances = np.concatenate([chances, reverse], axis=1)
             self.outcome, self.score = np.tile(self.outcome, 2), np.tile(self.score, 2)
             self.swapped = np.append(self.swapped, ~self.swapped)
         self.mean = chances.mean(axis=2) @ np.eye(3)[self.outcome]
-        self.next = _next_round(games, speed.event.games)
+        self.next = _next_round(games, fast_chess.event.games) if next_games is None else next_games
         self.thresholds = as_thresholds(chances)
 
     def next_round(self, ways: np.ndarray) -> np.ndarray:
@@ -52,18 +45,9 @@ class Pending:
         self.thresholds[rows] = as_thresholds(chances / outcomes[:, self.outcome] / 3)
         return outcomes
 
-    def play(self, draws: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    def play(self, draws: np.ndarray, rng: np.random.Generator, loops: Loops) -> np.ndarray:
         """The way that each game ends in each tournament, under that tournament's posterior draw."""
-        games, lanes = len(self.games), len(draws)
-        if kernels():
-            return kernels().ways(
-                rng.bit_generator.random_raw(lanes).view(np.uint32).reshape(2, lanes), self.thresholds, draws
-            )
-        dice = rng.bit_generator.random_raw((games, (lanes + 1) // 2)).view(np.uint32)[:, :lanes]
-        ways = np.zeros((games, lanes), np.int8)
-        for way in range(self.thresholds.shape[1]):
-            ways += dice > self.thresholds[:, way].take(draws, axis=1)
-        return ways
+        return loops.roll(self.thresholds, draws, rng)
 
 
 def as_thresholds(chances: np.ndarray) -> np.ndarray:
@@ -71,20 +55,20 @@ def as_thresholds(chances: np.ndarray) -> np.ndarray:
     return np.clip(np.cumsum(chances[:, :-1], axis=1) * 2.0**32, 0, 2**32 - 1).round().astype(np.uint32)
 
 
-def chances_of(games: pd.DataFrame, speed: Speed) -> np.ndarray:
+def chances_of(games: pd.DataFrame, fast_chess: FastChess) -> np.ndarray:
     """An array (game, ending, draw)."""
-    chances = speed.odds.chances(games)
-    if not speed.event.rules.scoring.armageddon:
+    chances = fast_chess.odds.chances(games)
+    if not fast_chess.event.rules.scoring.armageddon:
         return chances
     chances[(games["status"] != "pending").to_numpy()] = [[0], [1], [0]]
-    prevails = speed.armageddon(*numbered(games, speed.event.players).T)
+    prevails = fast_chess.armageddon(*numbered(games, fast_chess.event.players).T)
     return np.stack([chances[:, 0], chances[:, 1] * prevails, chances[:, 1] * (1 - prevails), chances[:, 2]], axis=1)
 
 
 def _next_round(waiting: pd.DataFrame, games: pd.DataFrame) -> np.ndarray:
     """The rows of the round that is under way or comes next. With no rounds, those of a last few games."""
     pending = (waiting["status"] == "pending").to_numpy()
-    if len({*games["white"].unique(), *games["black"].unique()}) == 2:
+    if len(players_in(games)) == 2:
         return np.flatnonzero(pending)[:1]
     rounds = waiting["round"].to_numpy(float, na_value=np.inf)
     begun = games["round"][games["status"] == "played"].to_numpy(float, na_value=0).max(initial=0)

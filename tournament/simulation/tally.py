@@ -1,95 +1,71 @@
 """Counts over simulated tournaments, which take the same memory however many there are."""
 
 from collections import Counter
+from dataclasses import dataclass, fields
+from typing import Protocol
 
 import numpy as np
 
 from halfpoint.tournament.ranking.places import among_level
-from halfpoint.tournament.simulation.loops import kernels
-from halfpoint.tournament.simulation.plan import Finish, Plan
 
 MOST_GROUPS = 20_000  # distinct groups of joint leaders; past that the rarest are forgotten
 
 
+@dataclass(frozen=True)
+class Finish:
+    """How some simulated tournaments ended. Each has a lane, the last axis."""
+
+    points: np.ndarray  # (player, lane), in the scoring's units
+    place: np.ndarray  # (player, lane): how many players finished strictly ahead, after every rule
+    playoff: np.ndarray  # (lane,): whether first place needed one
+    next_round: np.ndarray  # (game, lane): the outcomes of the games in `Pending.next`
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a tally has to make room for."""
+
+    players: int
+    scores: int  # that are possible, counting from zero
+    next_games: int
+    on_points: bool  # whether the leaders are those on the top score, or else just the winner
+
+
+@dataclass
 class Tally:
-    """Players whom no rule separates share their places evenly, and so share the title."""
+    """How many tournaments ended in each way. Players whom no rule separates share their places, and so the title."""
 
-    def __init__(self, players: int, plan: Plan) -> None:
-        scores, games = plan.most_points + 1, len(plan.pending.next)
-        self.sims, self.playoffs, self._on_points = 0, 0, plan.on_points
-        self.points = np.zeros((players, scores))
-        self.places = np.zeros((players, players))
-        self.outright = np.zeros(players)  # alone first on points
-        self.leading = np.zeros(players)
-        self.leaders: Counter[bytes] = Counter()  # joint leaders on points, as packed bits
-        self.winning_score = np.zeros(scores)
-        self.titles_by_score = np.zeros((players, scores))
-        self.titles_by_outcome = np.zeros((games, 3, players))
-        if kernels():
-            self._finishes = np.zeros((players, players, players, scores), np.int32)
-            self._by_bits = np.zeros(2**players, np.int64)
-        else:
-            self._tied = np.zeros((2, players, players + 1))
+    sims: int
+    playoffs: int
+    points: np.ndarray  # (player, score)
+    places: np.ndarray  # (player, place)
+    outright: np.ndarray  # (player,): as the only leader
+    leading: np.ndarray  # (player,): as a leader, alone or not
+    leaders: Counter[bytes]  # by the group of joint leaders, as packed bits
+    winning_score: np.ndarray  # (score,)
+    titles_by_score: np.ndarray  # (player, their score)
+    titles_by_outcome: np.ndarray  # (game of the next round, its outcome, player)
 
-    def add(self, finish: Finish) -> None:
-        points, place = finish.points, finish.place
-        players, scores = self.points.shape
-        self.sims += points.shape[1]
-        self.playoffs += int(finish.playoff.sum())
-        if kernels():
-            return kernels().tally(
-                points, place, finish.next_round, self._finishes, self.titles_by_outcome, self._by_bits
-            )
-        everyone = np.arange(players)[:, None]
-        self.points += _counts((everyone, points), self.points.shape)
-
-        size = among_level(place)
-        # A shared place starts a run of equal chances and ends it; `close` adds the runs up.
-        for edge, sign in ((place, 1), (place + size, -1)):
-            cell = (everyone * (players + 1) + edge).ravel()
-            np.add.at(self._tied[0].reshape(-1), cell, (sign / size).ravel())
-            np.add.at(self._tied[1].reshape(-1), cell, float(sign))
-
-        who, lane = np.nonzero(place == 0)
-        share, games = 1 / size[who, lane], np.arange(len(finish.next_round))[:, None]
-        self.titles_by_score += _counts((who, points[who, lane]), self.points.shape, share)
-        self.titles_by_outcome += _counts((games, finish.next_round[:, lane], who), self.titles_by_outcome.shape, share)
-
-        leading = points == points.max(axis=0) if self._on_points else place == 0
-        top = (points * leading).max(axis=0)
-        shared = leading.sum(axis=0) > 1
-        self.winning_score += np.bincount(top, minlength=scores)
-        self.leading += leading.sum(axis=1)
-        self.outright += (leading & ~shared).sum(axis=1)
-        packed = np.ascontiguousarray(np.packbits(leading[:, shared], axis=0).T)
-        self.leaders.update(packed.view(f"V{(players + 7) // 8}").ravel().tolist())
-        return self._forget()
-
-    def close(self) -> None:
-        """Spread the compact counts over the usual ones."""
-        if not kernels():
-            chances, runs = self._tied.cumsum(axis=2)[..., :-1]
-            self.places = np.where(runs > 0, chances, 0)  # rounding must not leave a trace of an impossible rank
-            return
-        players, by_size = len(self.points), 1 / np.arange(1, len(self.points) + 1)
-        first, others, rank = np.ogrid[:players, :players, :players]
-        spread = ((first <= rank) & (rank <= first + others)) * by_size[:, None]
-        self.points = self._finishes.sum(axis=(1, 2), dtype=float)
-        self.places = np.einsum("pfo,for->pr", self._finishes.sum(axis=3), spread)
-        self.titles_by_score = np.einsum("pos,o->ps", self._finishes[:, 0], by_size)
-        self.winning_score = self.titles_by_score.sum(axis=0).round()
-        sets = np.flatnonzero(self._by_bits)
-        members, counts = (sets[:, None] >> np.arange(players) & 1).astype(bool), self._by_bits[sets]
-        shared = members.sum(axis=1) > 1
-        self.leading, self.outright = counts @ members, counts[~shared] @ members[~shared]
-        self.leaders = Counter(
-            dict(zip(map(bytes, np.packbits(members[shared], axis=1)), counts[shared].tolist(), strict=True))
+    @classmethod
+    def empty(cls, layout: Layout) -> "Tally":
+        players, scores = layout.players, layout.scores
+        return cls(
+            sims=0,
+            playoffs=0,
+            points=np.zeros((players, scores)),
+            places=np.zeros((players, players)),
+            outright=np.zeros(players),
+            leading=np.zeros(players),
+            leaders=Counter(),
+            winning_score=np.zeros(scores),
+            titles_by_score=np.zeros((players, scores)),
+            titles_by_outcome=np.zeros((layout.next_games, 3, players)),
         )
 
-    def merge(self, other: "Tally") -> None:
-        for name in (name for name in vars(other) if not name.startswith("_")):
-            setattr(self, name, getattr(self, name) + getattr(other, name))
-        self._forget()
+    def __add__(self, other: "Tally") -> "Tally":
+        both = Tally(*(getattr(self, count.name) + getattr(other, count.name) for count in fields(self)))
+        both.leaders = _without_the_rarest(both.leaders)
+        return both
 
     def means(self) -> dict[str, np.ndarray]:
         """Each player's headline figures, in the order of the roster."""
@@ -105,13 +81,80 @@ class Tally:
         below = self.points.cumsum(axis=1) / self.sims
         return (below >= 0.025).argmax(axis=1), (below >= 0.975).argmax(axis=1)
 
-    def _forget(self) -> None:
-        if len(self.leaders) > MOST_GROUPS:
-            self.leaders = Counter(dict(self.leaders.most_common(MOST_GROUPS // 2)))
+
+class Scorer(Protocol):
+    """Keeps count in whatever form is quickest, until it is asked for the tally."""
+
+    def add(self, finish: Finish) -> None: ...
+
+    def tally(self) -> Tally: ...
 
 
-def _counts(index: tuple[np.ndarray, ...], shape: tuple[int, ...], weights: np.ndarray | None = None) -> np.ndarray:
-    """A histogram of whole numbers, with an axis for each array of `index`."""
+class NumpyScorer:
+    def __init__(self, layout: Layout) -> None:
+        self._counts, self._on_points = Tally.empty(layout), layout.on_points
+        # Three who share second place each get a third of places 2, 3 and 4. That is noted as a step up where the
+        # run begins and a step down after it, in the share and in the number of runs, and summed at the end.
+        self._share_steps, self._run_steps = np.zeros((2, layout.players, layout.players + 1))
+
+    def add(self, finish: Finish) -> None:
+        counts, sharers = self._counts, among_level(finish.place)
+        everyone = np.arange(len(finish.points))[:, None]
+        counts.sims += finish.points.shape[1]
+        counts.playoffs += int(finish.playoff.sum())
+        counts.points += _histogram((everyone, finish.points), counts.points.shape)
+        self._add_places(finish.place, sharers)
+        self._add_titles(finish, sharers)
+        self._add_leaders(finish)
+
+    def tally(self) -> Tally:
+        shares, runs = (steps.cumsum(axis=1)[:, :-1] for steps in (self._share_steps, self._run_steps))
+        self._counts.places = np.where(runs > 0, shares, 0)  # rounding must not leave a trace of an impossible rank
+        return self._counts
+
+    def _add_places(self, place: np.ndarray, sharers: np.ndarray) -> None:
+        row_start = np.arange(len(place))[:, None] * (len(place) + 1)
+        for edge, sign in ((place, 1), (place + sharers, -1)):
+            cell = (row_start + edge).ravel()
+            np.add.at(self._share_steps.reshape(-1), cell, (sign / sharers).ravel())
+            np.add.at(self._run_steps.reshape(-1), cell, float(sign))
+
+    def _add_titles(self, finish: Finish, sharers: np.ndarray) -> None:
+        counts = self._counts
+        winner, lane = np.nonzero(finish.place == 0)
+        share = 1 / sharers[winner, lane]
+        score, outcomes = finish.points[winner, lane], finish.next_round[:, lane]
+        games = np.arange(len(outcomes))[:, None]
+        counts.titles_by_score += _histogram((winner, score), counts.titles_by_score.shape, share)
+        counts.titles_by_outcome += _histogram((games, outcomes, winner), counts.titles_by_outcome.shape, share)
+
+    def _add_leaders(self, finish: Finish) -> None:
+        counts, points = self._counts, finish.points
+        leading = points == points.max(axis=0) if self._on_points else finish.place == 0
+        lead_is_shared = leading.sum(axis=0) > 1
+        counts.winning_score += np.bincount((points * leading).max(axis=0), minlength=len(counts.winning_score))
+        counts.leading += leading.sum(axis=1)
+        counts.outright += (leading & ~lead_is_shared).sum(axis=1)
+        counts.leaders.update(packed_groups(leading[:, lead_is_shared].T))
+        counts.leaders = _without_the_rarest(counts.leaders)
+
+
+def packed_groups(members: np.ndarray) -> list[bytes]:
+    """The keys of `Tally.leaders`, from whether each player is in each group (group, player)."""
+    bits = np.ascontiguousarray(np.packbits(members, axis=1))
+    return bits.view(f"V{bits.shape[1]}").ravel().tolist()
+
+
+def members_of(group: bytes) -> np.ndarray:
+    return np.flatnonzero(np.unpackbits(np.frombuffer(group, np.uint8)))
+
+
+def _without_the_rarest(leaders: Counter[bytes]) -> Counter[bytes]:
+    return leaders if len(leaders) <= MOST_GROUPS else Counter(dict(leaders.most_common(MOST_GROUPS // 2)))
+
+
+def _histogram(index: tuple[np.ndarray, ...], shape: tuple[int, ...], weights: np.ndarray | None = None) -> np.ndarray:
+    """Counts of whole numbers, with an axis for each array of `index`."""
     cell = index[0]
     for positions, length in zip(index[1:], shape[1:], strict=True):
         cell = cell * length + positions

@@ -1,112 +1,167 @@
-"""Play a knockout's mini-matches, a stage at a time, in arrays (match, lane). Games played count as they fell."""
+"""Play a knockout's mini-matches, a stage at a time, in arrays (match, lane). Games played count as they fell.
+
+A match is between an `upper` and a `lower` player of the bracket. Leads and outcomes are from the upper one's side.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from halfpoint.data.event import Event
 from halfpoint.data.formats.mini_matches import MiniMatch
-from halfpoint.data.results import PENDING
 from halfpoint.tournament.odds import Odds
+from halfpoint.tournament.ranking.cards import endings
 from halfpoint.tournament.ranking.playoff import Playoff
 from halfpoint.tournament.simulation.pair_odds import PairOdds, Roll
-from halfpoint.tournament.simulation.pending import MOST_NEXT, Pending, endings
+from halfpoint.tournament.simulation.pending import MOST_NEXT, Pending
 
 BYE = -1
+_UNCATCHABLE = 1000  # a lead, in half-points
+
+
+@dataclass(frozen=True, eq=False)
+class Tournaments:
+    """Those that are being played at once, a lane each."""
+
+    draws: np.ndarray  # (lane,): the posterior draw of each
+    ways: np.ndarray  # (game, lane): how each listed game ends
+    points: np.ndarray  # (player, lane), which each stage adds to
+    rng: np.random.Generator
+    roll: Roll  # for the games that are not listed
+
+
+@dataclass(frozen=True, eq=False)
+class Played:
+    winners: np.ndarray
+    losers: np.ndarray
+    needed_playoff: np.ndarray
 
 
 class Duels:
-    def __init__(self, event: Event, odds: Odds) -> None:
-        matches, games, ratings = event._mini_matches, event.games, event.ratings.fillna(0)
-        self.rules, self.shape = event.rules, event._shape
-        self.outcomes, self.scores = endings(event.rules.scoring)
+    def __init__(self, event: Event, matches: Sequence[MiniMatch], odds: Odds) -> None:
+        self.rules, self.shape = event.rules, event.shape
+        self.outcome_of_way, self.scores = endings(event.rules.scoring)
         self.number = {name: at for at, name in enumerate(event.players)} | {"": BYE}
-        self.absent = [BYE, *(self.number[name] for name in event._withdrawals.named)]
-        self.listed = {frozenset(map(self.number.get, match.players)): match for match in matches}
+        self.withdrawn = [self.number[name] for name in event.bulletin.withdrawals.named]
+        self.match_of_pair = {frozenset(map(self.number.get, match.players)): match for match in matches}
 
         # The strongest pairs come first, since only so many games' stakes are kept.
-        undecided = sorted((m for m in matches if not m.winner), key=lambda m: -ratings[list(m.players)].sum())
-        rows = {m.players: [row for row, _, result in m.classical if result == PENDING] for m in undecided}
-        waiting = games.loc[[row for some in rows.values() for row in some]]
-        self.to_come = {pair: waiting.index.get_indexer(some) for pair, some in rows.items()}
+        ratings, undecided = event.ratings.fillna(0), [match for match in matches if not match.winner]
+        undecided.sort(key=lambda match: -ratings[list(match.players)].sum())
+        waiting = event.games.loc[[row for match in undecided for row in match.pending_rows]]
+        self.games_to_come = {match.players: waiting.index.get_indexer(match.pending_rows) for match in undecided}
         self.white = waiting["white"].map(self.number).to_numpy()
-        self.begun = {match.players for match in undecided if match.playoff}
-        gone = {m.loser for m in matches if m.round < (event.rounds or 0) - 1}
-        self.pairs = PairOdds(
-            event, odds, [self.number[name] for name in event.players if name not in gone], len(waiting)
-        )
-        self.pending = Pending(waiting, self.pairs.speed)
-        self.pending.next = np.array([some[0] for some in self.to_come.values() if len(some)][:MOST_NEXT], int)
 
-    def play(
-        self,
-        stage: int,
-        players: np.ndarray,
-        draws: np.ndarray,
-        ways: np.ndarray,
-        points: np.ndarray,
-        rng: np.random.Generator,
-        roll: Roll,
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Neighbours in `players` meet, and add to `points`. Returns winners, losers, and which needed a play-off."""
-        a, b, length = players[::2], players[1::2], self.shape.games_in(stage)
+        semi_finals = (event.rounds or 0) - 1  # whose losers may still play for third place
+        out = {match.loser for match in matches if match.round < semi_finals}
+        still_in = [self.number[name] for name in event.players if name not in out]
+        self.pair_odds = PairOdds(event, odds, still_in, len(waiting))
+        next_games = [games[0] for games in self.games_to_come.values() if len(games)]
+        self.pending = Pending(waiting, self.pair_odds.fast_chess, np.array(next_games[:MOST_NEXT], int))
+
+    def play(self, stage: int, bracket: np.ndarray, tournaments: Tournaments) -> Played:
+        """Neighbours in the bracket (place, lane) meet."""
+        upper, lower = bracket[::2], bracket[1::2]
         # A match that is listed has the same players in every lane.
-        listed = [self.listed.get(frozenset(pair)) for pair in zip(a[:, 0].tolist(), b[:, 0].tolist(), strict=True)]
-        unlisted = np.array([match is None for match in listed]) & (a[:, 0] != BYE) & (b[:, 0] != BYE)
-        lead, left = np.zeros(a.shape, int), np.full((len(a), 1), length)
-        outcome = np.ones((length, *a.shape), np.int8)  # from the side of `a`
-        if unlisted.any():
-            outcome[:, unlisted] = self._new_games(a[unlisted], b[unlisted], length, rng, roll)
+        pairs = zip(upper[:, 0].tolist(), lower[:, 0].tolist(), strict=True)
+        listed = [self.match_of_pair.get(frozenset(pair)) for pair in pairs]
+
+        lead, games_left, outcomes = self._before_play(upper, lower, listed, self.shape.games_in(stage), tournaments)
+        lead = self._with_walkovers(lead, upper, lower, listed)
+        for game, outcome in enumerate(outcomes):
+            goes_on = (game < games_left) & (abs(lead) <= 2 * (games_left - game))  # while the lead can be caught
+            lead += 2 * goes_on * (1 - outcome)
+            lanes = np.nonzero(goes_on)[1]
+            for players, score in zip((upper, lower), self.scores, strict=True):
+                tournaments.points[players[goes_on], lanes] += score[outcome[goes_on]]
+
+        level = lead == 0
+        upper_wins = (lead > 0) | self._upper_wins_playoff(upper, lower, listed, level, tournaments)
+        return Played(np.where(upper_wins, upper, lower), np.where(upper_wins, lower, upper), level)
+
+    def _before_play(
+        self,
+        upper: np.ndarray,
+        lower: np.ndarray,
+        listed: list[MiniMatch | None],
+        length: int,
+        tournaments: Tournaments,
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The lead so far, how many games are left, and how each will go if it is played (game, match, lane)."""
+        lead, games_left = np.zeros(upper.shape, int), np.full((len(upper), 1), length)
+        outcomes = np.ones((length, *upper.shape), np.int8)
+        new = np.array([match is None for match in listed]) & (upper[:, 0] != BYE) & (lower[:, 0] != BYE)
+        if new.any():
+            outcomes[:, new] = self._new_games(upper[new], lower[new], length, tournaments)
         for at, match in enumerate(listed):
-            if match:
-                lead[at], rows = self._so_far(match, a[at, 0])
-                found, left[at] = self.pending.outcome[ways[rows]], len(rows)
-                outcome[: len(rows), at] = np.where((self.white[rows] == a[at, 0])[:, None], found, 2 - found)
-        fails = [(side == BYE) * 2 + np.isin(side, self.absent) for side in (a, b)]
-        walkover = (fails[0] + fails[1] > 0) & ~np.array([bool(match and match.winner) for match in listed])[:, None]
-        lead[walkover] = np.where(fails[0] > fails[1], -1000, 1000)[walkover]
+            if match is None:
+                continue
+            player = upper[at, 0]
+            if match.winner:
+                lead[at], games_left[at] = 2 if self.number[match.winner] == player else -2, 0
+                continue
+            games, side = self.games_to_come[match.players], 1 if self.number[match.players[0]] == player else -1
+            lead[at], games_left[at] = side * match.lead(match.classical), len(games)
+            for_white = self.pending.outcome[tournaments.ways[games]]
+            outcomes[: len(games), at] = np.where((self.white[games] == player)[:, None], for_white, 2 - for_white)
+        return lead, games_left, outcomes
+
+    def _new_games(self, upper: np.ndarray, lower: np.ndarray, length: int, tournaments: Tournaments) -> np.ndarray:
+        """The first colours are drawn by lot, and then alternate."""
+        upper_has_white = tournaments.rng.random(upper.shape) < 0.5
+        lanes, outcomes = np.indices(upper.shape)[1].ravel(), np.empty((length, *upper.shape), np.int8)
         for game in range(length):
-            live = (game < left) & (abs(lead) <= 2 * (left - game))  # it stops once a lead can't be caught
-            lead += 2 * live * (1 - outcome[game])
-            for side, gains in zip((a, b), self.scores, strict=True):
-                points[side[live], np.nonzero(live)[1]] += gains[outcome[game][live]]
+            white, black = np.where(upper_has_white, upper, lower), np.where(upper_has_white, lower, upper)
+            ways = tournaments.roll(white.ravel(), black.ravel(), lanes)
+            for_white = self.outcome_of_way[ways].reshape(upper.shape)
+            outcomes[game] = np.where(upper_has_white, for_white, 2 - for_white)
+            upper_has_white = ~upper_has_white
+        return outcomes
 
-        through, tied, dice = lead > 0, lead == 0, np.random.default_rng(rng.integers(2**63))
-        fresh = tied.copy()
-        for at, match in enumerate(listed):
-            if match and match.players in self.begun:
-                pair = np.array([np.full(len(draws), self.number[name]) for name in match.players])
-                through[at] |= tied[at] & (self._playoff(pair, draws, dice, match) == a[at])
-                fresh[at] = False
-        through[fresh] = self._playoff(np.stack([a[fresh], b[fresh]]), draws[np.nonzero(fresh)[1]], dice) == a[fresh]
-        return np.where(through, a, b), np.where(through, b, a), tied
-
-    def _so_far(self, match: MiniMatch, player: int) -> tuple[int, np.ndarray]:
-        """This player's lead in half-points, and the pending games that can still change it."""
-        if match.winner:
-            return 2 if self.number[match.winner] == player else -2, np.empty(0, int)
-        side = 1 if self.number[match.players[0]] == player else -1
-        return side * match.lead(match.classical), self.to_come[match.players]
-
-    def _new_games(
-        self, a: np.ndarray, b: np.ndarray, length: int, rng: np.random.Generator, roll: Roll
-    ) -> list[np.ndarray]:
-        """Each game's outcome. The first colours are drawn by lot, and then alternate."""
-        white, lane, games = rng.random(a.shape) < 0.5, np.indices(a.shape)[1].ravel(), []
-        for _ in range(length):
-            found = self.outcomes[roll(np.where(white, a, b).ravel(), np.where(white, b, a).ravel(), lane)].reshape(
-                a.shape
-            )
-            games.append(np.where(white, found, 2 - found))
-            white = ~white
-        return games
-
-    def _playoff(
-        self, pairs: np.ndarray, draws: np.ndarray, rng: np.random.Generator, begun: MiniMatch | None = None
+    def _with_walkovers(
+        self, lead: np.ndarray, upper: np.ndarray, lower: np.ndarray, listed: list[MiniMatch | None]
     ) -> np.ndarray:
-        """The winner of each pair (seat, tie). Two whom every stage leaves level draw lots."""
+        """A bye loses to anyone, and a player who has withdrawn to anyone else. Of two such, the upper goes on."""
 
-        def expect(first: np.ndarray, second: np.ndarray, tie: np.ndarray) -> np.ndarray:
-            return self.pairs.speed.expected(pairs[first, tie], pairs[second, tie], draws[tie])
+        def absence(players: np.ndarray) -> np.ndarray:
+            return np.where(players == BYE, 2, np.isin(players, self.withdrawn))
 
-        games, names = (begun.playoff_games, begun.players) if begun else ((), ())
-        left = Playoff(self.rules.playoff, expect, rng, games, names).decide(np.ones(pairs.shape, bool))
-        return np.where(left[0] & (~left[1] | (rng.random(len(draws)) < 0.5)), *pairs)
+        above, below = absence(upper), absence(lower)
+        undecided = np.array([match is None or not match.winner for match in listed])[:, None]
+        walkover = undecided & (above + below > 0)
+        return np.where(walkover, np.where(above > below, -_UNCATCHABLE, _UNCATCHABLE), lead)
+
+    def _upper_wins_playoff(
+        self,
+        upper: np.ndarray,
+        lower: np.ndarray,
+        listed: list[MiniMatch | None],
+        level: np.ndarray,
+        tournaments: Tournaments,
+    ) -> np.ndarray:
+        draws, dice = tournaments.draws, np.random.default_rng(tournaments.rng.integers(2**63))
+        upper_wins, not_begun = np.zeros(level.shape, bool), level.copy()
+        for at, match in enumerate(listed):
+            if match and match.playoff and not match.winner:
+                pair = np.array([np.full(len(draws), self.number[name]) for name in match.players])
+                upper_wins[at] = level[at] & (self._playoff_winners(pair, draws, dice, match) == upper[at])
+                not_begun[at] = False
+        pairs, lanes = np.stack([upper[not_begun], lower[not_begun]]), np.nonzero(not_begun)[1]
+        upper_wins[not_begun] = self._playoff_winners(pairs, draws[lanes], dice) == pairs[0]
+        return upper_wins
+
+    def _playoff_winners(
+        self, pairs: np.ndarray, draws: np.ndarray, dice: np.random.Generator, begun: MiniMatch | None = None
+    ) -> np.ndarray:
+        """Of each pair (seat, tie). Two whom every stage leaves level draw lots."""
+
+        def expect(seat: np.ndarray, other_seat: np.ndarray, tie: np.ndarray) -> np.ndarray:
+            return self.pair_odds.fast_chess.expected(pairs[seat, tie], pairs[other_seat, tie], draws[tie])
+
+        games, names = (begun.playoff, begun.players) if begun else ((), ())
+        first_is_left, second_is_left = Playoff(self.rules.playoff, expect, dice, games, names).decide(
+            np.ones(pairs.shape, bool)
+        )
+        lot_favours_first = dice.random(len(draws)) < 0.5
+        return np.where(first_is_left & (~second_is_left | lot_favours_first), *pairs)

@@ -1,64 +1,76 @@
-"""A knockout: mini-matches up a fixed bracket. Players are ranked by how far they get."""
+"""A knockout's plan, and who is still in it. Players are ranked by how far they get."""
 
 import numpy as np
 
 from halfpoint.data.event import Event
 from halfpoint.data.formats.bracket import rounds_of
 from halfpoint.system.errors import InputError
-from halfpoint.tournament.formats.knockout.duels import Duels
+from halfpoint.tournament.formats.format import Format, Prospects
+from halfpoint.tournament.formats.knockout.duels import Duels, Tournaments
+from halfpoint.tournament.formats.knockout.stages import matches_of, playoff_scores, ranked_by_exit, stages_of
 from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.ranking.cards import ledger, totals
 from halfpoint.tournament.ranking.certainty import CLINCHED, ELIMINATED, OPEN
 from halfpoint.tournament.ranking.places import by_points
+from halfpoint.tournament.simulation.loops import Loops
 from halfpoint.tournament.simulation.pair_odds import Roll, check_field
-from halfpoint.tournament.simulation.plan import Finish, Format, Plan, Prospects
+from halfpoint.tournament.simulation.plan import Plan
+from halfpoint.tournament.simulation.tally import Finish
 
 
 def _check(event: Event) -> None:
     check_field(event)
-    if event._seeding.unsettled:
-        raise InputError(f"{event.name}: {event._seeding.unsettled}")
-    left = set(event.players) - {match.loser for match in event._mini_matches}
-    if len(left) > 1 and left <= set(event._withdrawals.named):
+    if why := event.bulletin.seeding.unsettled:
+        raise InputError(f"{event.name}: {why}")
+    unbeaten = _unbeaten(event)
+    if len(unbeaten) > 1 and unbeaten <= set(event.bulletin.withdrawals.named):
         raise InputError(f"Everyone left in {event.name} is named with --withdrawn, so nobody can win it.")
 
 
-def knockout(event: Event, odds: Odds) -> Plan:
-    duels, matches = Duels(event, odds), event._mini_matches
-    bracket, now = np.array([duels.number[name] for name in event._seeding.bracket]), ledger(event, with_due=True)
-    final, points_now = event.rounds or 0, totals(now, event.players)
-    stages = rounds_of(event._seeding.bracket, final)
+def _plan(event: Event, odds: Odds) -> Plan:
+    matches, names = matches_of(event), event.bulletin.seeding.bracket
+    duels, stages = Duels(event, matches, odds), rounds_of(names, event.rounds or 0)
+    bracket = np.array([duels.number[name] for name in names])
+    points_now = totals(ledger(event, with_due=True), event.players)
     third_place = len(event.players) > 3 and (event.rules.third_place or any(match.for_third for match in matches))
 
-    def play(draws: np.ndarray, rng: np.random.Generator, roll: Roll) -> Finish:
-        ways, lanes = duels.pending.play(draws, rng), np.arange(len(draws))
+    def play(draws: np.ndarray, rng: np.random.Generator, loops: Loops, roll: Roll) -> Finish:
+        lanes, ways = np.arange(len(draws)), duels.pending.play(draws, rng, loops)
         points = np.repeat(points_now[:, None], len(draws), axis=1)
-        alive = losers = np.repeat(bracket[:, None], len(draws), axis=1)
+        tournaments = Tournaments(draws, ways, points, rng, roll)
+        still_in = just_beaten = np.repeat(bracket[:, None], len(draws), axis=1)
         merit = np.zeros_like(points)  # two for each stage survived, and one for third place
         for stage in stages:
-            if stage == final and third_place:
-                merit[duels.play(stage, losers, draws, ways, points, rng, roll)[0], lanes] += 1
-            alive, losers, playoff = duels.play(stage, alive, draws, ways, points, rng, roll)
-            merit[alive, lanes] += 2
-        return Finish(points, by_points(merit), playoff[0], duels.pending.next_round(ways))
+            if stage == stages[-1] and third_place:
+                merit[duels.play(stage, just_beaten, tournaments).winners, lanes] += 1
+            played = duels.play(stage, still_in, tournaments)
+            still_in, just_beaten = played.winners, played.losers
+            merit[still_in, lanes] += 2
+        return Finish(points, by_points(merit), played.needed_playoff[0], duels.pending.next_round(ways))
 
+    games_to_the_title = sum(map(event.shape.games_in, stages))
     return Plan(
         duels.pending,
-        duels.pairs.speed.odds.size,
-        int(points_now.max()) + sum(map(event._shape.games_in, stages)) * int(duels.scores.max()),
-        (4 + event._shape.games_in(stages[0])) * len(bracket),
-        duels.pairs.playing(play),
-        kernels=False,
+        players=len(event.players),
+        draws=duels.pair_odds.fast_chess.odds.size,
+        most_points=int(points_now.max()) + games_to_the_title * int(duels.scores.max()),
+        width=(4 + event.shape.games_in(stages[0])) * len(bracket),
+        play=duels.pair_odds.playing(play),
+        fixed_pairings=False,
         on_points=False,
     )
 
 
 def _prospects(event: Event) -> Prospects:
-    out = {match.loser for match in event._mini_matches if match.loser}
-    if len(out) < len(event.players) - 1:
-        out |= {*event._withdrawals.named}
-    still_in = OPEN if len(out) < len(event.players) - 1 else CLINCHED
-    return [ELIMINATED if name in out else still_in for name in event.players], {}
+    still_in = _unbeaten(event)
+    if len(still_in) > 1:
+        still_in -= set(event.bulletin.withdrawals.named)
+    status = OPEN if len(still_in) > 1 else CLINCHED
+    return [status if name in still_in else ELIMINATED for name in event.players], {}
 
 
-KNOCKOUT = Format(knockout, _prospects, _check)
+def _unbeaten(event: Event) -> set[str]:
+    return set(event.players) - {match.loser for match in matches_of(event)}
+
+
+KNOCKOUT = Format(_plan, _prospects, _check, rank=ranked_by_exit, stages=stages_of, playoff_scores=playoff_scores)

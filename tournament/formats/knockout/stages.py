@@ -1,40 +1,57 @@
-"""How far each player of a knockout has come, and may go."""
+"""How far each player of a knockout has come."""
 
 import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.formats.bracket import rounds_of
+from halfpoint.data.formats.mini_matches import MiniMatch, mini_matches
+from halfpoint.data.results import PENDING
+from halfpoint.tournament.formats.format import Stages
+from halfpoint.tournament.ranking.places import by_points
 
-_NAMES = {2: "final", 4: "semi-final", 8: "quarter-final"}
-
-
-def stage_names(event: Event) -> dict[int, str]:
-    """Each stage's name, by how many places it has, from the first stage to the final."""
-    sizes = [2**power for power in range(len(event._seeding.bracket).bit_length() - 1, 0, -1)]
-    return {size: _NAMES.get(size, f"last {size}") for size in sizes}
+_STAGE_NAMES = {2: "final", 4: "semi-final", 8: "quarter-final"}
 
 
-def reaching(event: Event, ranks: pd.DataFrame) -> pd.DataFrame:
-    """Each player's chance of reaching each stage. To be among the last eight is to rank eighth or better."""
-    chances = {name: ranks.iloc[:, :size].sum(axis=1).round(12) for size, name in stage_names(event).items()}
-    return pd.DataFrame(chances, ranks.index)
+def matches_of(event: Event) -> list[MiniMatch]:
+    return mini_matches(event.games, event.shape, event.rules)
 
 
-def reached(event: Event) -> pd.Series:
-    """The name of the furthest stage that each player is sure of."""
-    names, latest = list(stage_names(event).values()), {}
-    first = rounds_of(event._seeding.bracket, event.rounds or 0).start
-    for at, name in enumerate(bracket := event._seeding.bracket):
-        latest[name] = int(not bracket[at ^ 1])
-    for match in (match for match in event._mini_matches if not match.for_third):
-        latest |= {name: match.round - first + (name == match.winner) for name in match.players}
-    return pd.Series({name: names[min(latest[name], len(names) - 1)] for name in event.players})
+def stages_of(event: Event) -> Stages:
+    bracket = event.bulletin.seeding.bracket
+    rounds = rounds_of(bracket, event.rounds or 0)
+    sizes = [len(bracket) // 2**stage for stage in range(len(rounds))]
+    names = [_STAGE_NAMES.get(size, f"last {size}") for size in sizes]
+
+    stages_survived: dict[str, int] = {}
+    for upper, lower in zip(bracket[::2], bracket[1::2], strict=True):
+        stages_survived |= {upper: int(lower == ""), lower: int(upper == "")}  # a bye is a stage survived
+    for match in matches_of(event):
+        if not match.for_third:
+            for name in match.players:
+                stages_survived[name] = match.round - rounds.start + (name == match.winner)
+
+    furthest = {name: names[min(stages_survived[name], len(names) - 1)] for name in event.players}
+    return Stages(dict(zip(names, sizes, strict=True)), pd.Series(furthest))
 
 
-def exits(event: Event) -> tuple[pd.Series, pd.Series]:
-    """The round in which each player went out, if they have; and a merit by which to rank them."""
-    decided = [match for match in event._mini_matches if match.winner]
-    out = {match.loser: match.round for match in decided if not match.for_third}
-    rounds = pd.Series(out, dtype="Int64").reindex(list(event.players))
-    third = rounds.index.isin([match.winner for match in decided if match.for_third])
-    return rounds, 2 * rounds.fillna(max(out.values(), default=0) + 1).astype(int) + third
+def ranked_by_exit(event: Event, table: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+    """Those who are still in come first, and then the later that a player went out, the better."""
+    decided = [match for match in matches_of(event) if match.winner]
+    exits = {match.loser: match.round for match in decided if not match.for_third}
+    out_in_round = pd.Series(exits, dtype="Int64").reindex(table.index)
+    rounds_lasted = out_in_round.fillna(max(exits.values(), default=0) + 1).to_numpy(int)
+    took_third = table.index.isin([match.winner for match in decided if match.for_third])
+    merit = 2 * rounds_lasted + took_third
+    return table.assign(out_in_round=out_in_round, rank=by_points(merit[:, None])[:, 0] + 1, order=-table["rating"])
+
+
+def playoff_scores(event: Event) -> dict[tuple[str, int], str]:
+    """Such as "(1.5-0.5)", by player and round."""
+    scores = {}
+    for match in matches_of(event):
+        if match.playoff:
+            finished, lead = sum(game.result != PENDING for game in match.playoff), match.lead(match.playoff) / 2
+            first, second = (finished + lead) / 2, (finished - lead) / 2
+            scores[match.players[0], match.round] = f"({first:g}-{second:g})"
+            scores[match.players[1], match.round] = f"({second:g}-{first:g})"
+    return scores

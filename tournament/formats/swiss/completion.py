@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from halfpoint.tournament.formats.swiss.criteria import colours_allow, compiled
+from halfpoint.system.jit import compiled
+from halfpoint.tournament.formats.swiss.criteria import colours_allow
 
 _LEGAL, _ANY_COLOURS, _ANYTHING = 0, 1, 2
 

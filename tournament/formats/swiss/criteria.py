@@ -3,11 +3,8 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 
-from halfpoint.tournament.simulation.loops import kernel_cache
-
-compiled = njit(nogil=True, cache=kernel_cache(), error_model="numpy")
+from halfpoint.system.jit import compiled
 
 PLAYER = np.dtype(
     [

@@ -5,19 +5,24 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from halfpoint.data import limits
 from halfpoint.data.event import Event
 from halfpoint.data.formats.swiss import check_rounds, last_paired
 from halfpoint.system.errors import InputError
+from halfpoint.tournament.formats.format import Format, Prospects, exact_prospects
 from halfpoint.tournament.odds import Odds
-from halfpoint.tournament.ranking.cards import Cards, deal, ledger, numbered, totals
+from halfpoint.tournament.ranking.cards import Cards, deal, endings, ledger, numbered, totals
 from halfpoint.tournament.ranking.certainty import CLINCHED, ELIMINATED, OPEN, Race
 from halfpoint.tournament.ranking.order import rank
+from halfpoint.tournament.ranking.table import has_tie_rules, with_ties_broken
 from halfpoint.tournament.ranking.tiebreaks import Field
+from halfpoint.tournament.simulation.loops import Loops
 from halfpoint.tournament.simulation.pair_odds import PairOdds, Roll, check_field
-from halfpoint.tournament.simulation.pending import Pending, endings
-from halfpoint.tournament.simulation.plan import Finish, Format, Plan, Prospects, exact_prospects
+from halfpoint.tournament.simulation.pending import Pending
+from halfpoint.tournament.simulation.plan import Plan
+from halfpoint.tournament.simulation.tally import Finish
 
-MOST_ROUNDS = 60
+LONGEST_SWISS = 60  # rounds
 
 
 def _check(event: Event) -> None:
@@ -25,8 +30,8 @@ def _check(event: Event) -> None:
     check_rounds(games := event.games, event.name)
     if event.rounds is None:
         raise InputError(f"The games don't say how long the Swiss {event.name} is. Give its length with --rounds.")
-    if event.rounds > MOST_ROUNDS:
-        raise InputError(f"A Swiss can be forecast with up to {MOST_ROUNDS} rounds, not {event.rounds:,}.")
+    if event.rounds > LONGEST_SWISS:
+        raise InputError(f"A Swiss can be forecast with up to {LONGEST_SWISS} rounds, not {event.rounds:,}.")
     absent = games["round"][(games["status"] == "absent") & (games["round"] < last_paired(games))].value_counts()
     for number, count in absent[absent > len(event.players) / 2].sort_index().head(1).items():
         raise InputError(
@@ -35,54 +40,65 @@ def _check(event: Event) -> None:
         )
 
 
-def swiss(event: Event, odds: Odds) -> Plan:
+def _plan(event: Event, odds: Odds) -> Plan:
     from halfpoint.tournament.formats.swiss.pairing import pair_round  # numba is slow to load
 
-    scoring, field, games = event.rules.scoring, Field.of(event), _top_boards_first(event)
-    known, seats = deal(games, event.players, finished=True, rounds=event.rounds)
-    unpaired, waiting = ~known.counted[..., 0], games["waiting"].to_numpy()
-    pairs = PairOdds(event, odds, np.flatnonzero(unpaired.any(axis=1)).tolist(), int(waiting.sum()))
-    pending, seats, seeds = Pending(games[waiting], pairs.speed), seats[waiting], starting_list(event)
-    scores, bye = endings(scoring)[1], scoring.units(scoring.allocated_bye)[0]
+    scoring, field, games = event.rules.scoring, Field.of(event, swiss=True), _top_boards_first(event)
+    so_far, seats = deal(games, event.players, finished=True, rounds=event.rounds)
+    unpaired, waiting = ~so_far.counted[..., 0], games["waiting"].to_numpy()
+    pair_odds = PairOdds(event, odds, np.flatnonzero(unpaired.any(axis=1)).tolist(), int(waiting.sum()))
+    pending, seats, seeds = Pending(games[waiting], pair_odds.fast_chess), seats[waiting], starting_list(event)
+    (_, scores), (bye,) = endings(scoring), scoring.units(scoring.allocated_bye)
+    first_colour = event.bulletin.seeding.white_first
 
-    def play(draws: np.ndarray, rng: np.random.Generator, roll: Roll) -> Finish:
-        own = (np.repeat(part, len(draws), axis=2) for part in _per_lane(known))
-        cards = replace(known, **dict(zip(("opponent", "score", "black", "played"), own, strict=True)))
-        ways, drawn = pending.play(draws, rng), event._seeding.white_first
+    def play_round(cards: Cards, slot: int, white_first: np.ndarray, roll: Roll) -> None:
+        """Pair those who have no game in this slot, and write their results on the cards."""
+        free = unpaired[:, slot]
+        opponent, has_black = pair_round(cards, slot, seeds, free, white_first, field.win)
+        white, lane = np.nonzero((opponent >= 0) & ~has_black)
+        black, score = opponent[white, lane], np.full(opponent.shape, bye, np.int16)
+        if len(lane):
+            score[white, lane], score[black, lane] = scores[:, roll(white, black, lane)]
+        cards.opponent[free, slot] = opponent[free]
+        cards.score[free, slot] = score[free]
+        cards.black[free, slot] = has_black[free]
+        cards.played[free, slot] = opponent[free] >= 0
+
+    def play(draws: np.ndarray, rng: np.random.Generator, loops: Loops, roll: Roll) -> Finish:
+        cards, ways = _in_lanes(so_far, len(draws)), pending.play(draws, rng, loops)
         cards.score.reshape(-1, len(draws))[seats.T] = pending.score[:, ways]
-        white_first = rng.random(len(draws)) < (0.5 if drawn is None else drawn)
+        white_first = rng.random(len(draws)) < (0.5 if first_colour is None else first_colour)
         for slot in np.flatnonzero(unpaired.any(axis=0)).tolist():
-            free = unpaired[:, slot]
-            opponent, black = pair_round(cards, slot, seeds, free, white_first, field.win)
-            white, lane = np.nonzero((opponent >= 0) & ~black)
-            score, other = np.full(opponent.shape, bye, np.int16), opponent[white, lane]
-            if len(lane):
-                score[white, lane], score[other, lane] = scores[:, roll(white, other, lane)]
-            for card, values in zip(_per_lane(cards), (opponent, score, black, opponent >= 0), strict=True):
-                card[free, slot] = values[free]
-        cards = replace(cards, counted=np.ones_like(known.counted))
-        return Finish(cards.points, *rank(cards, field, pairs.speed.decider(draws, rng)), pending.next_round(ways))
+            play_round(cards, slot, white_first, roll)
+        cards = replace(cards, counted=np.ones_like(so_far.counted))
+        place, playoff = rank(cards, field, pair_odds.fast_chess.decider(draws, rng))
+        return Finish(cards.points, place, playoff, pending.next_round(ways))
 
     return Plan(
         pending,
-        pairs.speed.odds.size,
-        max(field.win, bye) * known.score.shape[1],
-        4 * known.score.size,
-        pairs.playing(play),
-        kernels=False,
+        players=len(event.players),
+        draws=pair_odds.fast_chess.odds.size,
+        most_points=max(field.win, bye) * so_far.score.shape[1],
+        width=4 * so_far.score.size,
+        play=pair_odds.playing(play),
+        fixed_pairings=False,
     )
 
 
 def starting_list(event: Event) -> np.ndarray:
     """The players by their starting numbers, or else by rating, as FIDE numbers them."""
-    if event._seeding.numbered:
+    if event.bulletin.seeding.numbered:
         return np.arange(len(event.players))
     ratings = event.ratings.sort_index().sort_values(ascending=False, kind="stable")
     return pd.Index(event.players).get_indexer(ratings.index)
 
 
-def _per_lane(cards: Cards) -> tuple[np.ndarray, ...]:
-    return cards.opponent, cards.score, cards.black, cards.played
+def _in_lanes(cards: Cards, lanes: int) -> Cards:
+    """With a copy for each tournament of all that its own pairings will change."""
+    opponent, score, black, played = (
+        np.repeat(card, lanes, axis=2) for card in (cards.opponent, cards.score, cards.black, cards.played)
+    )
+    return replace(cards, opponent=opponent, score=score, black=black, played=played)
 
 
 def _top_boards_first(event: Event) -> pd.DataFrame:
@@ -109,4 +125,22 @@ def _bounded_prospects(event: Event) -> Prospects:
     return np.select([floor > second, ceiling < reached], [CLINCHED, ELIMINATED], OPEN).tolist(), {}
 
 
-SWISS = Format(swiss, _bounded_prospects, _check)
+def _ranked(event: Event, table: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+    """The tie-breaks need a slot for each round so far, played or not."""
+    if not has_tie_rules(event):
+        return table
+    check_rounds(event.games, event.name)
+    games, rounds = ledger(event), max(event.reached, 1)
+    limits.check_games(rounds * len(table), f"A Swiss of {len(table):,} players and {rounds:,} rounds")
+    cards, _ = deal(games[games["round"] <= rounds], event.players, rounds=rounds)
+    is_over = not games["waiting"].any() and event.reached == event.rounds
+    return with_ties_broken(event, table, cards, Field.of(event, swiss=True), is_over, notices)
+
+
+SWISS = Format(
+    _plan,
+    _bounded_prospects,
+    _check,
+    rank=_ranked,
+    pairing_note="Rounds not yet paired are paired in each simulation, by an approximation of the Dutch system.",
+)

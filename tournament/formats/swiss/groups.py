@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from halfpoint.system.jit import compiled
 from halfpoint.tournament.formats.swiss import criteria
-from halfpoint.tournament.formats.swiss.criteria import COLOUR, EXCHANGE, FLOAT, MILD, STRONG_COLOUR, compiled
+from halfpoint.tournament.formats.swiss.criteria import COLOUR, EXCHANGE, FLOAT, MILD, STRONG_COLOUR
 
 _NEVER = 2**62
 _FREE, _FLOATS = -1, -2

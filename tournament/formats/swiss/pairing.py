@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from halfpoint.system.jit import compiled
 from halfpoint.tournament.formats.swiss import criteria
 from halfpoint.tournament.formats.swiss.completion import complete
-from halfpoint.tournament.formats.swiss.criteria import PLAYER, compiled
+from halfpoint.tournament.formats.swiss.criteria import PLAYER
 from halfpoint.tournament.formats.swiss.groups import ROWS, pair_group
 from halfpoint.tournament.ranking.cards import Cards
 

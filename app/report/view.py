@@ -1,0 +1,25 @@
+"""What the terminal and each kind of file ask of one kind of result."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from halfpoint.display.document import Block
+
+if TYPE_CHECKING:
+    from halfpoint.inference.fit import Fit
+
+
+@dataclass(frozen=True)
+class Plot:
+    method: Callable[..., Any]  # of the result's class
+    detail: str = ""  # the argument that takes what follows a colon, as in `posterior:form`
+
+
+@dataclass(frozen=True)
+class View[R]:
+    document: Callable[..., list[Block]]  # given the result, and any options such as `everything`
+    notices: Callable[[R], Sequence[str]]
+    plots: Mapping[str, Plot] = field(default_factory=dict)  # the default first
+    can_plot: Callable[[R], bool] = lambda result: True
+    fit: "Callable[[R], Fit] | None" = None  # to be saved as `.nc`

@@ -1,0 +1,57 @@
+"""`Backtest`: how well some models would have forecast past events."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import pandas as pd
+
+from halfpoint.display.json_values import records
+from halfpoint.display.plots import studies as plots
+from halfpoint.display.plots.canvas import Axes
+from halfpoint.display.result import Result, Summary
+from halfpoint.system.errors import plural
+from halfpoint.system.provenance import Provenance
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Backtest(Result):
+    """`table` has each model's scores. `X_se` is a standard error clustered by event, and `X_vs_B` the
+    paired difference from the baseline B. `calibration` sets forecast chances against what happened, and
+    `by_event` has the main scores of each event."""
+
+    kind: ClassVar[str] = "backtest"
+
+    events: int
+    games: int
+    table: pd.DataFrame
+    calibration: pd.DataFrame
+    by_event: pd.DataFrame
+    about: Mapping[str, Any]
+    notices: tuple[str, ...]
+    provenance: Provenance
+
+    def _summary(self) -> Summary:
+        scores = [
+            "log_loss",
+            "log_loss_vs_ratings_only",
+            "log_loss_vs_ratings_only_se",
+            "winner_log_loss",
+            "coverage_95",
+        ]
+        return f"Backtest of {plural(self.events, 'event')}", self.table.set_index("model")[scores], self.notices
+
+    def plot_calibration(self, ax: Axes = None) -> Axes:
+        """How often outcomes happened, against the chances that they were given."""
+        return plots.calibration(self.calibration, ax)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `halfpoint backtest --json` prints."""
+        tables = {"rows": self.table, "calibration": self.calibration, "by_event": self.by_event}
+        counts = {"events": self.events, "games": self.games, **self.about}
+        return {
+            **counts,
+            **{name: records(table) for name, table in tables.items()},
+            "notices": list(self.notices),
+            "record": self.record,
+        }

@@ -1,0 +1,116 @@
+"""What the reader and the schedule ask of a format. The defaults are for games that settle none."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from halfpoint.data import limits
+from halfpoint.data.bulletin import Bulletin, Seeding
+from halfpoint.data.cleaning.extra_games import mark_surplus_games, with_playoff_in_order
+from halfpoint.data.cleaning.repeats import without_repeats
+from halfpoint.data.cleaning.statuses import examples
+from halfpoint.data.formats.withdrawals import after_withdrawals
+from halfpoint.data.games import PAIR, SCORING, by_pair, last_round, pairings
+from halfpoint.data.reading.description import Description
+from halfpoint.data.rules import Rules
+from halfpoint.data.shape import Shape
+
+type Notices = list[str]
+type Completed = tuple[tuple[str, ...], pd.DataFrame]  # the players who stay in the standings, and all the games
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the reader knows besides the games, and where it notes what it assumes."""
+
+    described: Description
+    rules: Rules
+    is_collection: bool  # of games that are not one tournament's
+    notices: Notices
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What clean games show of an event's shape."""
+
+    games: pd.DataFrame
+    players: int
+
+    @cached_property
+    def meetings(self) -> pd.Series:
+        """How often each pair of players meets, for those who do."""
+        return by_pair(pairings(self.games)).groupby(PAIR).size()
+
+    @cached_property
+    def last_round(self) -> int:
+        return last_round(self.games[self.games["status"].isin(SCORING)])
+
+
+def tidy_rounds(
+    games: pd.DataFrame, stated: Shape, reading: Reading, cycles: int | None = None
+) -> tuple[pd.DataFrame, Shape]:
+    """For a format of one game a round: set apart those after the schedule's end, and drop repeats."""
+    if not reading.is_collection and not games.empty:
+        games = mark_surplus_games(games, stated.rounds, cycles)
+    games = without_repeats(games, reading.is_collection, False, reading.notices)
+    return with_playoff_in_order(games), stated
+
+
+def check_length(shape: Shape, evidence: Evidence) -> None:
+    """For a format in which nearly everyone plays in every round."""
+    if shape.rounds:
+        to_come = shape.rounds * (evidence.players // 2) - int(evidence.meetings.sum())
+        limits.check_schedule(to_come, f"A {shape.format} of {evidence.players:,} players and {shape.rounds:,} rounds")
+
+
+def report_overdue(games: pd.DataFrame, notices: Notices) -> bool:
+    """Name any games that have no result although a later round has some."""
+    latest = last_round(games[games["status"] == "played"])
+    overdue = games[(games["status"] == "pending") & (games["round"] < latest).fillna(False)]
+    if len(overdue):
+        notices.append(f"Missing from a past round, and treated as still to be played: {examples(overdue)}.")
+    return bool(len(overdue))
+
+
+def with_byes_to_come(games: pd.DataFrame, reached: int) -> pd.DataFrame:
+    """A bye in a round that has no result yet is `due`, and does not score until then."""
+    due = (games["black"] == "") & (games["round"] > reached).fillna(False)
+    return games.assign(status=games["status"].mask(due, "due"))
+
+
+def _as_listed(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) -> Completed:
+    players, games = after_withdrawals(bulletin, games, bulletin.withdrawals.named, notices)
+    report_overdue(games, notices)
+    return players, games
+
+
+def _as_described(games: pd.DataFrame, players: tuple[str, ...], shape: Shape, reading: Reading) -> Seeding:
+    return Seeding(reading.described.numbered, reading.described.white_first)
+
+
+@dataclass(frozen=True)
+class Format:
+    """The steps are in the order that they are taken. One that recognises gives None for games of another format."""
+
+    # Recognise games that have to be tidied in this format's own way, given the shape that was stated.
+    recognise_untidied: Callable[[pd.DataFrame, Shape, Reading], Shape | None] = lambda games, stated, reading: None
+    tidy: Callable[[pd.DataFrame, Shape, Reading], tuple[pd.DataFrame, Shape]] = tidy_rounds
+    # Recognise tidy games for which no format was stated, given the number of rounds if that was.
+    recognise: Callable[[Evidence, int | None, Notices], Shape | None] = lambda evidence, rounds, notices: None
+    # Refuse a shape that the games contradict, and fill in what it implies.
+    settle: Callable[[Shape, Evidence], Shape] = lambda shape, evidence: shape
+    seeding: Callable[[pd.DataFrame, tuple[str, ...], Shape, Reading], Seeding] = _as_described
+    # Add the games to come, and deal with withdrawals.
+    complete: Callable[[Bulletin, pd.DataFrame, Notices], Completed] = _as_listed
+    # Given a bulletin cut after some round, and the whole one: hide whatever else came later.
+    after_round: Callable[[Bulletin, Bulletin, int], Bulletin] = lambda cut, whole, number: cut
+    # Pairs of names that are probably one person.
+    doubles: Callable[[Bulletin], list[tuple[str, str]]] = lambda bulletin: []
+    # Why the scores can't be known from a whole schedule, or "".
+    why_scores_unknown: Callable[[pd.DataFrame], str] = lambda games: ""
+
+    all_play_all: bool = False
+    paired_by_results: bool = False
+    playoffs_in_rounds: bool = False  # whether a play-off belongs to a round, and doesn't follow the last

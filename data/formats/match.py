@@ -1,0 +1,50 @@
+"""A match: two players, with alternating colours."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from halfpoint.data.bulletin import Bulletin
+from halfpoint.data.formats.format import Completed, Evidence, Format, Notices, check_length
+from halfpoint.data.formats.withdrawals import after_withdrawals
+from halfpoint.data.games import pairings, with_pending
+from halfpoint.data.shape import Shape
+from halfpoint.system.errors import InputError, plural
+
+
+def _recognise(evidence: Evidence, rounds: int | None, notices: Notices) -> Shape | None:
+    return Shape("match", rounds) if evidence.players == 2 else None
+
+
+def _settle(shape: Shape, evidence: Evidence) -> Shape:
+    if evidence.players != 2:
+        raise InputError(f"A match has two players, but these games have {evidence.players:,}.")
+    check_length(shape, evidence)
+    return shape
+
+
+def _complete(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) -> Completed:
+    listed, length = pairings(games), bulletin.shape.rounds
+    if length is None:
+        if (listed["status"] == "pending").any():
+            notices.append(f"The match is taken to have the {len(listed):,} games listed. If not, give --rounds.")
+    elif len(listed) > length:
+        raise InputError(f"The match has {len(listed):,} games, more than the {length:,} rounds given.")
+    elif len(listed) < length:
+        notices.append(f"Added the match's {plural(length - len(listed), 'remaining game')}, with alternating colours.")
+        games = with_pending(games, _remaining(listed, bulletin.roster, length))
+    return after_withdrawals(bulletin, games, bulletin.withdrawals.named, notices)
+
+
+def _remaining(listed: pd.DataFrame, players: Sequence[str], length: int) -> list[tuple[int, str, str, bool]]:
+    """Before the first game, nobody knows who will have White in it."""
+    colours_known = len(listed) > 0
+    white, black = (listed["black"].iloc[-1], listed["white"].iloc[-1]) if colours_known else players
+    remaining = []
+    for number in range(len(listed) + 1, length + 1):
+        remaining.append((number, white, black, colours_known))
+        white, black = black, white
+    return remaining
+
+
+MATCH = Format(recognise=_recognise, settle=_settle, complete=_complete)

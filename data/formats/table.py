@@ -1,0 +1,52 @@
+"""The formats by name, and the questions that are put to each in turn."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from halfpoint.data import limits
+from halfpoint.data.formats.format import Evidence, Format, Notices, Reading
+from halfpoint.data.formats.knockout import KNOCKOUT
+from halfpoint.data.formats.match import MATCH
+from halfpoint.data.formats.round_robin import DOUBLE_ROUND_ROBIN, ROUND_ROBIN
+from halfpoint.data.formats.swiss import SWISS
+from halfpoint.data.formats.teams import TEAMS
+from halfpoint.data.shape import Shape
+from halfpoint.system.errors import InputError, unknown
+
+FORMATS: Mapping[str, Format] = {
+    "round-robin": ROUND_ROBIN,
+    "double-round-robin": DOUBLE_ROUND_ROBIN,
+    "match": MATCH,
+    "swiss": SWISS,
+    "knockout": KNOCKOUT,
+}
+_UNSETTLED = Format()
+
+
+def format_of(shape: Shape) -> Format:
+    if shape.format is None:
+        return TEAMS if shape.teams else _UNSETTLED
+    if shape.format not in FORMATS:
+        raise unknown("format", shape.format, FORMATS)
+    return FORMATS[shape.format]
+
+
+def recognise_untidied(games: pd.DataFrame, stated: Shape, reading: Reading) -> Shape:
+    if reading.is_collection or format_of(stated).all_play_all:
+        return stated
+    answers = (each.recognise_untidied(games, stated, reading) for each in (TEAMS, *FORMATS.values()))
+    return next(filter(None, answers), stated)
+
+
+def settle(stated: Shape, evidence: Evidence, notices: Notices) -> Shape:
+    """Fill in what `stated` leaves open, where the games allow one reading only."""
+    if evidence.players > limits.MOST_PLAYERS:
+        if stated.format:
+            raise InputError(f"An event can have up to {limits.MOST_PLAYERS:,} players, not {evidence.players:,}.")
+        return stated
+    shape = stated
+    if not stated.format:
+        answers = (each.recognise(evidence, stated.rounds, notices) for each in FORMATS.values())
+        shape = next(filter(None, answers), Shape(None, stated.rounds))
+    return format_of(shape).settle(shape, evidence)

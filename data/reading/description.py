@@ -1,0 +1,25 @@
+"""What an event file, or a TRF file's header, says of an event besides its games."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    rating: float | None = None
+    rapid_rating: float | None = None
+    fide_id: int | str = ""
+
+
+@dataclass(frozen=True)
+class Description:
+    name: str = ""
+    entrants: tuple[Entrant, ...] = ()
+    games: tuple[str, ...] = ()
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    options: Mapping[str, Any] = field(default_factory=dict)  # defaults for the arguments of `load`
+    bracket: tuple[str, ...] = ()  # with "" for a bye
+    numbered: bool = False  # whether the entrants are in the order of a Swiss's starting numbers
+    white_first: bool | None = None

@@ -1,0 +1,113 @@
+"""From whatever the user named to one table of text, and a description of the event."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from halfpoint.data.reading.columns import from_dataframe
+from halfpoint.data.reading.description import Description
+from halfpoint.data.reading.headers import REQUIRED, missing_columns
+from halfpoint.data.reading.paths import files_in, is_own_table, read_path, together
+from halfpoint.data.reading.settings import read_toml
+from halfpoint.data.sources.addresses import is_address, read_address
+from halfpoint.data.sources.builtin import BUILT_IN
+from halfpoint.data.sources.download import without_secrets
+from halfpoint.data.sources.event_file import read_event_file
+from halfpoint.system.errors import InputError, listing
+
+type Source = str | os.PathLike[str] | pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class Gathered:
+    rows: pd.DataFrame
+    described: Description
+    label: str  # for messages, and for an event that has no name
+    files: tuple[Path, ...]
+
+
+def gather(named: Sequence[Source], notices: list[str]) -> Gathered:
+    described, sources = _with_event_file(named)
+    tables = [table for source in sources or [pd.DataFrame(columns=REQUIRED)] for table in _read(source, notices)]
+    if not tables:
+        raise InputError(f"{listing(sources)} holds a result that halfpoint saved, not games.")
+    headers = [header for table in tables if (header := table.attrs.pop("described", None))]
+    files = _files([*named, *sources, getattr(described.options.get("rules"), "file", None)])
+    return Gathered(together(tables, _label(sources)), _with_header(described, headers), _label(sources), files)
+
+
+def addresses_in(sources: Sequence[str]) -> list[str]:
+    """The web addresses that reading these sources would ask for."""
+    return [source for source in map(str, _with_event_file(sources)[1]) if is_address(source)]
+
+
+def events_in(folder: Path) -> Iterator[Path]:
+    """Each event's file, here and in the folders within. An event file stands for the files of games that it names."""
+    # Rules and priors may lie beside the event files.
+    event_files = [file for file in sorted(folder.glob("*.toml")) if read_toml(file).keys() & {"games", "players"}]
+    named = {Path(games).resolve() for file in event_files for games in read_event_file(file).games}
+    yield from event_files
+    yield from (file for file in files_in(folder) if file.resolve() not in named)
+    for inner in sorted(folder.glob("[!.]*/")):
+        if inner.resolve() not in named:
+            yield from events_in(inner)
+
+
+def _with_event_file(named: Sequence[Source]) -> tuple[Description, list[Source]]:
+    """What an event file among the sources says, and all the sources of games."""
+    for source in named:
+        if not isinstance(source, str | os.PathLike | pd.DataFrame):
+            raise InputError(f"Games come from a name, a path, a URL or a DataFrame, not from {type(source).__name__}.")
+    names = ["" if isinstance(source, pd.DataFrame) else str(source) for source in named]
+    event_files = [name for name in names if name.lower().endswith(".toml")]
+    others = [source for source, name in zip(named, names, strict=True) if name not in event_files]
+    if len(event_files) > 1:
+        raise InputError("Give one event file at most.")
+    if not event_files:
+        return Description(options={"rules": "candidates"} if names == ["candidates-2022"] else {}), others
+    described = read_event_file(Path(event_files[0]).expanduser())
+    return described, [*described.games, *others]
+
+
+def _read(source: Source, notices: list[str]) -> list[pd.DataFrame]:
+    if isinstance(source, pd.DataFrame):
+        table = from_dataframe(source)
+        if missing := missing_columns(table.columns):
+            raise InputError(f"The DataFrame has no column for: {listing(missing)}. It has: {listing(source)}.")
+        return [table]
+    if isinstance(source, str) and source in BUILT_IN:
+        return [BUILT_IN[source](notices)]
+    if is_address(str(source)):
+        return read_address(str(source), notices)
+    if os.path.exists(path := Path(source).expanduser()) and str(source):  # noqa: PTH110 (never raises)
+        return read_path(path, str(source), notices)
+    raise InputError(f"There is no file {source}. The built-in data sets are {listing(BUILT_IN)}.")
+
+
+def _with_header(described: Description, headers: Sequence[Description]) -> Description:
+    """With whatever the TRF files add, if they are all of one event. The event file has the last word."""
+    if len({header.name for header in headers}) != 1:
+        return described
+    latest = headers[-1]
+    return replace(
+        described,
+        entrants=described.entrants or latest.entrants,
+        options={**latest.options, **described.options},
+        numbered=not described.entrants,
+        white_first=latest.white_first,
+    )
+
+
+def _files(sources: Iterable[object]) -> tuple[Path, ...]:
+    paths = [Path(source).expanduser().absolute() for source in sources if isinstance(source, str | os.PathLike)]
+    files = [file for path in paths for file in (files_in(path) if os.path.isdir(path) else [path])]  # noqa: PTH112
+    return tuple(file for file in dict.fromkeys(files) if os.path.isfile(file) and not is_own_table(file))  # noqa: PTH113
+
+
+def _label(sources: Sequence[Source]) -> str:
+    if len(sources) != 1 or isinstance(sources[0], pd.DataFrame):
+        return "Games"
+    return without_secrets(str(sources[0])) if is_address(str(sources[0])) else Path(sources[0]).name

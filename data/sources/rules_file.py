@@ -1,0 +1,89 @@
+"""Rules from a preset, a TOML file, or the table that such a file holds. docs/rules.md shows one."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from halfpoint.data import limits
+from halfpoint.data.formats.table import format_of
+from halfpoint.data.reading.settings import NUMBER, checked, read_toml
+from halfpoint.data.rules import DRAW_RATES, TIEBREAK_NAMES, Rules, Scoring, Stage
+from halfpoint.data.shape import Shape
+from halfpoint.system.errors import InputError, unknown, whole_number
+
+PRESETS = Path(__file__).parents[1] / "presets"
+
+
+def find_rules(rules: Rules | str | os.PathLike[str] | Mapping[str, Any], folder: Path = Path()) -> Rules:
+    if isinstance(rules, Rules):
+        return rules
+    if isinstance(rules, Mapping):
+        return _parsed(dict(rules), "the event's own", "rules")
+    presets = {file.stem: file for file in sorted(PRESETS.glob("*.toml"))}
+    path = presets.get(str(rules)) or folder / Path(rules).expanduser()
+    if not path.is_file():
+        raise (
+            InputError(f"There is no rules file {path}.")
+            if path.suffix
+            else unknown("rules", rules, [*presets, "FILE.toml"])
+        )
+    return replace(_parsed(read_toml(path), path.stem, str(path)), file=path)
+
+
+def _parsed(table: dict[str, Any], name: str, where: str) -> Rules:
+    checked(
+        table,
+        where,
+        name=str,
+        format=str,
+        rounds=int,
+        scoring=dict,
+        tiebreaks=list,
+        playoff=list,
+        playoff_first=bool,
+        unplayed_rules=int,
+        match_games=int,
+        final_games=int,
+        third_place=bool,
+        top=int,
+        unconfirmed=str,
+    )
+    scoring = checked(
+        table.get("scoring", {}), f"{where}, [scoring]", **dict.fromkeys(Scoring.__dataclass_fields__, NUMBER)
+    )
+    kinds: dict[str, Any] = {"speed": str, "games": int, "cycles": int, "draw_rate": NUMBER, "decisive": str}
+    stages = [checked(stage, f"{where}, [[playoff]]", **kinds) for stage in table.get("playoff", ())]
+    try:
+        for tiebreak in table.get("tiebreaks", ()):
+            if tiebreak not in TIEBREAK_NAMES:
+                raise unknown("tie-break", tiebreak, TIEBREAK_NAMES)
+        if table.get("unplayed_rules", 2023) < 2023:
+            raise InputError(
+                "unplayed_rules must be 2023 or later: the virtual opponent of older rules is not supported."
+            )
+        whole_number("top", table.get("top", 1), 1, limits.MOST_PLAYERS)
+        of_shape = ("format", "rounds", "match_games", "final_games")
+        parts: dict[str, Any] = {key: value for key, value in table.items() if key not in of_shape}
+        parts["shape"] = Shape(**{key: table[key] for key in of_shape if key in table})
+        format_of(parts["shape"])  # which refuses a name that it doesn't know
+        parts["scoring"] = Scoring(**scoring)
+        parts["tiebreaks"] = tuple(dict.fromkeys(table.get("tiebreaks", ())))
+        parts["playoff"] = tuple(_stage(**stage) for stage in stages)
+        return Rules(**{"name": name, **parts})
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from error
+
+
+def _stage(
+    speed: str = "rapid", games: int = 2, cycles: int = 1, draw_rate: float | None = None, decisive: str | None = None
+) -> Stage:
+    if speed not in DRAW_RATES:
+        raise unknown("speed", speed, DRAW_RATES)
+    if decisive not in (None, "sudden-death", "armageddon"):
+        raise unknown("decisive stage", decisive, ("sudden-death", "armageddon"))
+    draw_rate = DRAW_RATES[speed] if draw_rate is None else draw_rate
+    if not 0 <= draw_rate < 1:
+        raise InputError(f"draw_rate must be at least 0 and under 1, not {draw_rate}.")
+    return Stage(whole_number("games", games, 1, 100), whole_number("cycles", cycles, 1, 10), draw_rate, decisive)

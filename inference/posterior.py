@@ -1,0 +1,89 @@
+"""`Posterior`: all that the runner makes and a saved fit keeps. `Fit` is its public face."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from halfpoint.data.games import outcomes
+from halfpoint.inference import prediction
+from halfpoint.models.declaration import Model
+from halfpoint.models.design import Design
+from halfpoint.models.parameters import free_parameters, parameters
+from halfpoint.system.errors import InputError
+
+type Arrays = Mapping[str, np.ndarray]  # each (chain, draw, ...)
+
+MOST_LOG_LIKELIHOODS = 10**9
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    model: Model
+    method: str
+    seed: int
+    design: Design
+    draws: Arrays
+    games: pd.DataFrame  # those that were fitted
+    versions: Mapping[str, str]
+    stats: Arrays = field(default_factory=dict)  # the sampler's own, if the draws are Markov chains
+    diagnostics: Mapping[str, Any] = field(default_factory=dict)
+    groups: Mapping[str, Arrays] = field(default_factory=dict)  # ArviZ's optional ones
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of chains, and of draws in each."""
+        chains, length = next(iter(self.draws.values())).shape[:2]
+        return chains, length
+
+    @property
+    def size(self) -> int:
+        return self.shape[0] * self.shape[1]
+
+    def by_draw(self) -> dict[str, np.ndarray]:
+        """Each parameter as an array (draw, ...), with the chains end to end."""
+        return {name: value.reshape(self.size, *value.shape[2:]) for name, value in self.draws.items()}
+
+    def flat(self, free_only: bool = False) -> tuple[list[str], np.ndarray]:
+        """A name such as `turns[draw]` for each number in the posterior, and an array (chain, draw, number)."""
+        priors = free_parameters(self.model) if free_only else parameters(self.model)
+        names = [
+            f"{name}[{', '.join(labels)}]" if labels else name
+            for name, prior in priors.items()
+            for labels in product(*(self.design.labels[axis] for axis in prior.dims))
+        ]
+        parts = [self.draws[name].reshape(*self.shape, -1) for name in priors]
+        return names, np.concatenate([np.empty((*self.shape, 0)), *parts], axis=2)
+
+    def take(self, draws: np.ndarray) -> "Posterior":
+        one_chain = {name: value[None, draws] for name, value in self.by_draw().items()}
+        return replace(self, draws=one_chain, stats={}, groups={})
+
+    def log_chances(self, games: pd.DataFrame, new_players: bool = False) -> Iterator[tuple[slice, slice, np.ndarray]]:
+        """Blocks of log chances (game, outcome, draw), with the games and the draws that each covers."""
+        return prediction.log_chances(self.model, self.design, self.by_draw(), self.seed, games, new_players)
+
+    def chances(self, games: pd.DataFrame) -> np.ndarray:
+        chances = np.empty((len(games), 3, self.size))
+        for some, draws, block in self.log_chances(games):
+            np.exp(block, out=chances[some, :, draws])
+        return chances
+
+    def with_log_likelihood(self) -> "Posterior":
+        """Of each game, as `arviz.loo` needs."""
+        if len(self.games) * self.size > MOST_LOG_LIKELIHOODS:
+            raise InputError("A log-likelihood for each game and draw would pass 8 GB. Use fewer draws or games.")
+        observed, terms = outcomes(self.games), np.empty((self.size, len(self.games)))
+        for some, draws, block in self.log_chances(self.games):
+            terms[draws, some] = block[np.arange(len(block)), observed[some]].T
+        group = {"observed": terms.reshape(*self.shape, len(self.games))}
+        return replace(self, groups={**self.groups, "log_likelihood": group})
+
+    def with_log_prior(self) -> "Posterior":
+        """Of each parameter, as `arviz.psense` needs."""
+        terms = prediction.log_priors(self.model, self.design, self.by_draw())
+        group = {name: term.reshape(self.shape) for name, term in terms.items()}
+        return replace(self, groups={**self.groups, "log_prior": group})

@@ -1,0 +1,31 @@
+"""numba's compiler, keeping its machine code in halfpoint's cache. Importing this loads numba, which is slow."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import numba
+
+from halfpoint.system import cache
+from halfpoint.system.files import cache_folder
+
+
+def _point_numba_at_the_cache() -> bool:
+    """False if the cache is off, or can't be written.
+
+    The folder is for this very source, since numba doesn't notice a change in another file that a function calls.
+    """
+    if not cache.enabled():
+        return False
+    name = f"kernels-{cache.digest()[:8]}"
+    with suppress(OSError):
+        base = Path(numba.config.CACHE_DIR or cache_folder())
+        folder = base if base.name == name else base / name
+        folder.mkdir(parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            os.environ["NUMBA_CACHE_DIR"] = numba.config.CACHE_DIR = str(folder)  # numba rereads its environment
+            return True
+    return False
+
+
+compiled = numba.njit(nogil=True, cache=_point_numba_at_the_cache(), error_model="numpy")

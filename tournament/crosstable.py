@@ -1,0 +1,63 @@
+"""Each player's results, by opponent or by round."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import pandas as pd
+
+from halfpoint.data.games import SCORING
+from halfpoint.data.results import HALVES
+
+LARGEST_GRID = 30  # players in a grid, or else rounds
+_MOST_MARKS = 24  # in one cell of a grid; more are summed up
+
+
+class _Entry(NamedTuple):
+    player: str
+    opponent: str  # "" for a bye
+    round: int
+    colour: str
+    mark: str
+
+
+def by_opponent(games: pd.DataFrame, players: pd.Index) -> pd.DataFrame:
+    """A column for each row of the table: 1, ½ or 0; + or - for a forfeit; a dot if pending."""
+    row_of = {name: row for row, name in enumerate(players, 1)}
+    cells = defaultdict(list)
+    for entry in _entries(games):
+        cells[entry.player, row_of.get(entry.opponent, "bye")].append(entry.mark)
+    columns: list[int | str] = [*row_of.values(), *(["bye"] if any(column == "bye" for _, column in cells) else [])]
+    rows = [[_in_brief(cells[name, column]) for column in columns] for name in players]
+    return pd.DataFrame(rows, players, columns, object)
+
+
+def by_round(games: pd.DataFrame, players: pd.Index, playoff_scores: Mapping[tuple[str, int], str]) -> pd.DataFrame:
+    """`12w1` is a win with White against row 12."""
+    row_of = {name: row for row, name in enumerate(players, 1)}
+    cells = defaultdict(list)
+    for entry in _entries(games[(games["round"] <= LARGEST_GRID).fillna(False)]):
+        against = f"{row_of[entry.opponent]}{entry.colour}" if entry.opponent else "bye"
+        cells[entry.player, entry.round].append(against + entry.mark)
+    for cell, score in playoff_scores.items():
+        cells[cell].append(score)
+    rounds = sorted({number for _, number in cells})
+    rows = [[" ".join(cells.get((name, number), ())) for number in rounds] for name in players]
+    return pd.DataFrame(rows, players, rounds, object)
+
+
+def _entries(games: pd.DataFrame) -> Iterator[_Entry]:
+    games = games[games["status"].isin(SCORING)]
+    columns = (games[name].tolist() for name in ("round", "white", "black", "result", "status"))
+    for number, white, black, result, status in zip(*columns, strict=True):
+        marks = "0½1" if status == "played" else "-½+"
+        for_white, for_black = "··" if status == "pending" else (marks[halves] for halves in HALVES[result])
+        yield _Entry(white, black, number, "w", for_white)
+        if black:
+            yield _Entry(black, white, number, "b", for_black)
+
+
+def _in_brief(marks: list[str]) -> str:
+    if len(marks) <= _MOST_MARKS:
+        return "".join(marks)
+    return f"+{marks.count('1') + marks.count('+')} ={marks.count('½')} -{marks.count('0') + marks.count('-')}"

@@ -1,0 +1,62 @@
+"""The real standings, as a table with each tie-break's values and the rule that split each tie."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from halfpoint.data import limits
+from halfpoint.data.event import Event
+from halfpoint.data.playoff import playoff_games
+from halfpoint.data.rules import BY_RATING
+from halfpoint.system.errors import InputError, listing
+from halfpoint.tournament.ranking.cards import Cards, deal, ledger
+from halfpoint.tournament.ranking.order import PLAYOFF, steps
+from halfpoint.tournament.ranking.places import among_level
+from halfpoint.tournament.ranking.playoff import can_still_win
+from halfpoint.tournament.ranking.tiebreaks import TIEBREAKS, Field, mini_table
+
+
+def has_tie_rules(event: Event) -> bool:
+    if not (event.rules.tiebreaks or event.rules.playoff or event.counts["playoff"]):
+        return False
+    if len(event.players) > limits.MOST_PLAYERS:
+        raise InputError(f"Tie-breaks take up to {limits.MOST_PLAYERS:,} players, not {len(event.players):,}.")
+    return True
+
+
+def ranked_on_points(event: Event, table: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+    if not has_tie_rules(event):
+        return table
+    games = ledger(event)
+    cards, _ = deal(games, event.players)
+    return with_ties_broken(event, table, cards, Field.of(event), not games["waiting"].any(), notices)
+
+
+def with_ties_broken(
+    event: Event, table: pd.DataFrame, cards: Cards, field: Field, is_over: bool, notices: list[str]
+) -> pd.DataFrame:
+    """Players who await a play-off all rank first, and `order` lists them as the tie-breaks would."""
+    rules, table = event.rules, table.copy()
+    games = playoff_games(event.games)
+    playoff_is_due = games or (is_over and rules.playoff)
+    decide = partial(can_still_win, rules.playoff, games, event.players) if playoff_is_due else None
+
+    place, awaiting = np.zeros((len(table), 1), np.int32), np.zeros(len(table), bool)
+    for rule, after in steps(cards, field, decide):
+        if rule == "direct-encounter":
+            table[rule] = mini_table(cards, place, field)[0][:, 0] / rules.scoring.per_point
+        elif rule in TIEBREAKS and (field.ratings is not None or rule not in BY_RATING):
+            function, power = TIEBREAKS[rule]
+            table[rule] = function(cards, field)[:, 0] / rules.scoring.per_point**power
+        elif rule == PLAYOFF and (after == 0).sum() > 1:
+            awaiting = after[:, 0] == 0
+        if rule != "points":
+            was_split = (among_level(after) < among_level(place))[:, 0]
+            table.loc[was_split, "split_by"] = rule
+        place = after
+
+    if awaiting.any():
+        table.loc[awaiting, "split_by"] = None
+        notices.append(f"First place awaits a play-off between {listing(table.index[awaiting])}.")
+    return table.assign(order=place[:, 0], rank=np.where(awaiting, 0, place[:, 0]) + 1)
