@@ -63,7 +63,7 @@ def test_the_function_is_its_docstring_and_form_is_in_elo_points(model, round_9)
 
 
 def test_the_shipped_priors_are_the_scripts():
-    estimated = tomllib.loads((Path(__file__).parents[2] / "scripts/priors.toml").read_text())
+    estimated = tomllib.loads((Path(__file__).parents[3] / "scripts/priors.toml").read_text())
     assert estimated["constant"]["rates"] == str(CONSTANT_RATES)
     for model in MODELS:
         assert hp.models(model).with_priors(estimated[model]) == hp.models(model)

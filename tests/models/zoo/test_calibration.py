@@ -1,6 +1,6 @@
 """Simulation-based calibration: parameters drawn from the prior must rank uniformly among their posterior draws.
 
-`pytest tests/models/test_calibration.py --full-calibration` uses NUTS, and many more simulated data sets.
+`pytest tests/models/zoo/test_calibration.py --full-calibration` uses NUTS, and many more simulated data sets.
 """
 
 import numpy as np

@@ -1,6 +1,6 @@
 """The translator and the machine code against PyMC, with no judge to step in.
 
-`pytest tests/inference/test_random_declarations.py --declarations 1000` runs it at length.
+`pytest tests/inference/compiler/test_random_declarations.py --declarations 1000` runs it at length.
 """
 
 import numpy as np
