@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 import halfpoint as hp
 from halfpoint.cli.main import main
 
+pytest.register_assert_rewrite("making")
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
 )

@@ -73,6 +73,15 @@ class KnownOdds:
         return KnownOdds([self.draws[draw] for draw in draws])
 
 
+def check_reading(cli, path, players, counts, points, notice):
+    """`counts` are of played, unplayed, pending and play-off games. `points` are by a part of the name."""
+    found = cli("standings", path, "--json").json
+    assert (len(found["players"]), tuple(found["counts"].values())) == (players, counts)
+    for part, expected in points.items():
+        assert [player["points"] for player in found["players"] if part in player["name"]] == [expected]
+    assert notice in " ".join(found["notices"])
+
+
 def within_sampling_error(found, exact, sims, sigmas=4.5):
     exact = np.clip(np.asarray(exact, float), 0, 1)
     return bool(

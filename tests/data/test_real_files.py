@@ -1,6 +1,7 @@
-"""Files as their producers wrote them, and small ones after faults in other chess software."""
+"""Files as their producers wrote them. `test_quirks.py` has a small twin of each."""
 
 import pytest
+from making import check_reading
 
 import halfpoint as hp
 
@@ -19,25 +20,12 @@ READINGS = {
     "wild/cutechess_sprt.pgn": (2, (80, 3, 27, 0), {}, ""),
     "wild/lichess_womens_world_rapid_2024_swiss.pgn": (110, (605, 0, 0, 0), {"Koneru": 8.5}, ""),
     "wild/chesscom_world_cup_2025_byes.pgn": (206, (153, 53, 0, 0), {}, "50 byes"),
-    "cases/double-forfeit.pgn": (6, (0, 2, 1, 0), {"Cy": 0.5, "Ann": 0, "Di": 0}, ""),
-    "cases/forfeit.pgn": (2, (1, 1, 0, 0), {"Ann": 1.5, "Bob": 0.5}, ""),
-    "cases/comment-then-blank-line.pgn": (4, (1, 1, 0, 0), {"Bob": 1}, ""),
-    "cases/no-blank-line.pgn": (4, (2, 0, 0, 0), {"Di": 1}, ""),
-    "cases/accents.pgn": (2, (2, 0, 0, 0), {"Blübaum": 1.5, "Kvaløy": 0.5}, "Kvaloy"),
-    "cases/near-names.csv": (4, (4, 0, 0, 0), {"Hao": 2, "Anna": 1.5, "Mariya": 0.5, "Yue": 0}, ""),
-    "cases/bye.pgn": (3, (1, 1, 0, 0), {"Ann": 1, "Cy": 1, "Ola": 0}, ""),
-    "cases/spreadsheet-cp1252.csv": (4, (3, 1, 2, 0), {"Müller": 1.5, "Novák": 1, "Roux": 1, "Åsa": 0.5}, "1252"),
 }
 
 
 @pytest.mark.parametrize("file", READINGS)
 def test_the_right_reading(shared, cli, file):
-    players, counts, points, notice = READINGS[file]
-    found = cli("standings", shared / file, "--json").json
-    assert (len(found["players"]), tuple(found["counts"].values())) == (players, counts)
-    for part, expected in points.items():
-        assert [player["points"] for player in found["players"] if part in player["name"]] == [expected]
-    assert notice in " ".join(found["notices"])
+    check_reading(cli, shared / file, *READINGS[file])
 
 
 def test_an_unsettled_shape_is_asked_for(shared, cli):

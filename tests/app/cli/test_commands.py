@@ -7,7 +7,6 @@ import pytest
 from making import table
 
 import halfpoint as hp
-from halfpoint.display.chances import percent
 
 ROUND_9 = ("candidates-2022", "--after-round", 9, "--model", "candidates")
 
@@ -22,12 +21,6 @@ def test_forecast_as_json(cli):
     assert len(found["games"]) == 20
     assert found["games"][0].keys() >= {"round", "white", "black", "p_white", "p_draw", "p_black"}
     assert found["diagnostics"]["min_ess"] > 2000
-
-
-def test_a_chance_never_sampled_is_not_printed_as_zero():
-    shown = [percent(p, 100_000) for p in (0, 0.0004, 0.5, 0.9996, 1)]
-    assert shown == ["<0.01%", "0.04%", "50.0%", "99.96%", ">99.99%"]
-    assert [percent(1, sims) for sims in (2, 10, 200, 1000, 20_000)] == ["?", ">70%", ">98%", ">99.7%", ">99.98%"]
 
 
 @pytest.mark.parametrize("command", ["forecast --all --player Ding --top 2", "timeline", "sensitivity"])

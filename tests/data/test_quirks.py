@@ -1,0 +1,145 @@
+"""Small invented twins of the real files in `test_real_files.py`, one for each producer's quirk. These never skip."""
+
+from pathlib import Path
+
+import pytest
+from making import check_reading
+
+import halfpoint as hp
+
+CASES = Path(__file__).with_name("cases")
+# A single round-robin, in which Arden and Brill end on 2, Cole on 1.5 and Dunn on 0.5.
+GAMES = [
+    (1, "Arden, Ann", "Dunn, Di", "1-0"),
+    (1, "Brill, Bob", "Cole, Cy", "1/2-1/2"),
+    (2, "Dunn, Di", "Cole, Cy", "1/2-1/2"),
+    (2, "Arden, Ann", "Brill, Bob", "1/2-1/2"),
+    (3, "Brill, Bob", "Dunn, Di", "1-0"),
+    (3, "Cole, Cy", "Arden, Ann", "1/2-1/2"),
+]
+POINTS = {"Arden": 2, "Brill": 2, "Cole": 1.5, "Dunn": 0.5}
+
+
+def game(number, white, black, result, moves="1. e4 e5 2. Nf3", **tags):
+    tags = {"Event": "Cup", "Round": number, "White": white, "Black": black, "Result": result} | tags
+    return "".join(f'[{name} "{value}"]\n' for name, value in tags.items() if value) + f"\n{moves} {result}\n\n"
+
+
+def games(rows=GAMES, **tags):
+    return "".join(game(*row, **tags) for row in rows)
+
+
+def as_lichess(number, white, black, result):
+    """The round is only in the Event tag, and from round 2 the names come given name first."""
+    white, black = (" ".join(name.split(", ")[::-1]) if number > 1 else name for name in (white, black))
+    return game("", white, black, result, Event=f"Round {number}: {white} - {black}")
+
+
+def with_armageddon_rounds():
+    """Each round is followed by one that holds its drawn games again, which White wins."""
+    classical = [(2 * number - 1, *rest) for number, *rest in GAMES]
+    again = [(number + 1, white, black, "1-0") for number, white, black, result in classical if result == "1/2-1/2"]
+    return games(sorted(classical + again))
+
+
+PLAYOFF = [(4, "Arden, Ann", "Brill, Bob", "1/2-1/2"), (5, "Brill, Bob", "Arden, Ann", "1-0")]
+FORFEITS = games(GAMES[:4]) + game(*GAMES[4], moves="") + game(*GAMES[5])
+FIFTH_LEAVES = "1 A B 1-0; 1 C D 1/2; 1 E F 0-1; 2 B C 1/2; 2 D E 1-0; 3 A C 1-0; 3 B E 1/2; 4 D A 0-1; 4 C E 1-0"
+ENGINES = [(1 + n // 2, *("Heron", "Ibis")[:: -1 if n % 2 else 1], "1-0" if n < 4 else "*") for n in range(6)]
+CUP = [("1.1", "A", "B", "1-0"), ("1.2", "B", "A", "0-1"), ("1.1", "C", "D", "0-1"), ("1.2", "D", "C", "1/2-1/2")]
+
+# the text; players; played, unplayed, pending and play-off games; some points; a notice
+TWINS = {
+    "round and board": (
+        games((f"{row[0]}.{at + 1}", *row[1:]) for at, row in enumerate(GAMES)),
+        4,
+        (6, 0, 0, 0),
+        POINTS,
+        "",
+    ),
+    "two spellings": (
+        "".join(as_lichess(*row) for row in GAMES),
+        4,
+        (6, 0, 0, 0),
+        POINTS,
+        "'Ann Arden' into 'Arden, Ann'",
+    ),
+    "a missing game": (games(GAMES[:1] + GAMES[2:]), 4, (5, 0, 1, 0), {"Brill": 1.5}, "Brill, Bob in round 1"),
+    "live": (games(GAMES[:4]) + games((*row[:3], "*") for row in GAMES[4:]), 4, (4, 0, 2, 0), {"Arden": 1.5}, ""),
+    "a moveless loss": (FORFEITS, 4, (5, 1, 0, 0), POINTS, "1 forfeit"),
+    "a repeat": (games() + game(*GAMES[2]), 4, (6, 0, 0, 0), POINTS, "1 duplicate"),
+    "a play-off": (games() + games(PLAYOFF), 4, (6, 0, 0, 2), POINTS, "2 play-off"),
+    "armageddon rounds": (with_armageddon_rounds(), 4, (6, 0, 0, 4), POINTS, "4 armageddon"),
+    "a withdrawal": (
+        games(row.split() for row in f"{FIFTH_LEAVES}; 5 B D 1/2; 5 E A 1/2".split(";")),
+        5,
+        (10, 0, 0, 0),
+        {"A": 3.5, "E": 1},
+        "F seems",
+    ),
+    "an engine match": (games(ENGINES), 2, (4, 0, 2, 0), {"Heron": 2}, ""),
+    "a cup with byes": (
+        games(CUP + [("1.1", name, "bye", "1-0") for name in "EF"]),
+        6,
+        (4, 2, 0, 0),
+        {"A": 2},
+        "2 byes",
+    ),
+}
+
+
+@pytest.mark.parametrize("quirk", TWINS)
+def test_the_right_reading(cli, tmp_path, quirk):
+    text, *reading = TWINS[quirk]
+    (tmp_path / "games.pgn").write_text(text)
+    check_reading(cli, tmp_path / "games.pgn", *reading)
+
+
+# Written after faults that were reported in other chess software.
+FAULTS = {
+    "double-forfeit.pgn": (6, (0, 2, 1, 0), {"Cy": 0.5, "Ann": 0, "Di": 0}, ""),
+    "forfeit.pgn": (2, (1, 1, 0, 0), {"Ann": 1.5, "Bob": 0.5}, ""),
+    "comment-then-blank-line.pgn": (4, (1, 1, 0, 0), {"Bob": 1}, ""),
+    "no-blank-line.pgn": (4, (2, 0, 0, 0), {"Di": 1}, ""),
+    "accents.pgn": (2, (2, 0, 0, 0), {"Blübaum": 1.5, "Kvaløy": 0.5}, "Kvaloy"),
+    "near-names.csv": (4, (4, 0, 0, 0), {"Hao": 2, "Anna": 1.5, "Mariya": 0.5, "Yue": 0}, ""),
+    "bye.pgn": (3, (1, 1, 0, 0), {"Ann": 1, "Cy": 1, "Ola": 0}, ""),
+    "spreadsheet-cp1252.csv": (4, (3, 1, 2, 0), {"Müller": 1.5, "Novák": 1, "Roux": 1, "Åsa": 0.5}, "1252"),
+}
+
+
+@pytest.mark.parametrize("file", FAULTS)
+def test_the_faults_of_other_software_are_not_ours(cli, file):
+    check_reading(cli, CASES / file, *FAULTS[file])
+
+
+def test_armageddon_rounds_score_under_their_rules(tmp_path):
+    (tmp_path / "games.pgn").write_text(with_armageddon_rounds())
+    table = hp.standings(hp.load(tmp_path / "games.pgn", rules="norway-chess")).table
+    assert table["points"].sort_index().tolist() == [3 + 1.5 + 1, 1.5 + 1 + 3, 1 + 1 + 1.5, 0 + 1.5 + 0]
+
+
+def test_several_events_are_listed(tmp_path):
+    (tmp_path / "week.pgn").write_text(games() + games(ENGINES, Event="Cup of Engines") + games(CUP, Event="Open"))
+    with pytest.raises(hp.InputError, match=r"3 events.*'Open' \(4 games\).*--event"):
+        hp.load(tmp_path / "week.pgn")
+    with pytest.raises(hp.InputError, match="fits 2"):
+        hp.load(tmp_path / "week.pgn", event="cu")
+    assert [len(hp.load(tmp_path / "week.pgn", event=name).players) for name in ("cup", "engines", "*")] == [4, 2, 10]
+
+
+def test_an_unsettled_shape_is_asked_for(cli, tmp_path):
+    (tmp_path / "games.pgn").write_text(games(GAMES[:4]))
+    assert "--format" in cli("forecast", tmp_path / "games.pgn").err
+    found = cli(
+        "forecast", tmp_path / "games.pgn", "--rules", "candidates", "--method", "map", "--sims", 9, "--json"
+    ).json
+    assert len(found["games"]) == 8
+
+
+def test_two_tie_breaks_may_name_different_winners():
+    def ranked(tiebreak):
+        return hp.standings(hp.load(CASES / "direct-encounter-or-sb.csv", rules={"tiebreaks": [tiebreak]})).table
+
+    assert ranked("direct-encounter").index[0] == "A"
+    assert ranked("sonneborn-berger")["sonneborn-berger"].head(2).to_dict() == {"B": 7.5, "A": 7.25}

@@ -1,0 +1,50 @@
+"""What docs/architecture.md says of the tree is so."""
+
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+from making import KnownOdds, event, within_sampling_error
+
+import halfpoint as hp
+from halfpoint.data.formats import table as data_formats
+from halfpoint.data.formats.format import Format
+from halfpoint.data.games import with_pending
+from halfpoint.tournament.formats import table as tournament_formats
+from halfpoint.tournament.formats.round_robin import ROUND_ROBIN
+from halfpoint.tournament.simulate import simulate
+
+ROOT = Path(__file__).parents[1]
+SETUP = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
+FOLDERS = {
+    file.parent.relative_to(ROOT).as_posix()
+    for top in SETUP["package-dir"].values()
+    for file in (ROOT / top).rglob("__init__.py")
+}
+
+
+def test_every_folder_has_its_line_and_is_installed():
+    assert set(re.findall(r"(?m)^\| `([\w/]+)/` \|", (ROOT / "docs/architecture.md").read_text())) == FOLDERS
+    assert {re.sub(r"\.app\b", "", f"halfpoint.{folder}").replace("/", ".") for folder in FOLDERS} == set(
+        SETUP["packages"]
+    )
+
+
+def test_a_new_format_is_two_records_and_a_line_in_each_table(monkeypatch):
+    def complete(bulletin, games, notices):
+        """In a gauntlet, the first player meets each of the others."""
+        champion, *others = bulletin.roster
+        met = set(games["black"])
+        return bulletin.roster, with_pending(
+            games, [(at, champion, name, True) for at, name in enumerate(others, 1) if name not in met]
+        )
+
+    monkeypatch.setitem(data_formats.FORMATS, "gauntlet", Format(complete=complete))
+    monkeypatch.setitem(tournament_formats.FORMATS, "gauntlet", ROUND_ROBIN)  # which plays any fixed pairings
+    gauntlet = event("1 A B 1/2; 2 A C *", rules={"format": "gauntlet"})
+    assert hp.standings(gauntlet.after_round(1)).to_dict()["format"] == "gauntlet"
+    odds = simulate(gauntlet, KnownOdds.constant("ABC", [0.5, 0.3, 0.2]), 20_000).table["p_win"]
+    assert within_sampling_error(odds[["A", "C"]], [0.8, 0.2], 20_000)
+    with pytest.raises(hp.InputError, match=r"Choose from: .*gauntlet"):
+        event("1 A B 1/2", format="ladder")
