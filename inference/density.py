@@ -79,10 +79,10 @@ class Density:
         """Each parameter at each point, which the last axis counts."""
         values = self.split(points)
         with np.errstate(all="ignore"):
-            found = self.program.constrain.bind(self._settings, values)(*values)
+            constrained = self.program.constrain.bind(self._settings, values)(*values)
         return {
             name: np.broadcast_to(value, (*value.shape[:-1], points.shape[1]))
-            for name, value in zip(parameters(self.model), found, strict=True)
+            for name, value in zip(parameters(self.model), constrained, strict=True)
         }
 
     @cached_property

@@ -16,7 +16,7 @@ from halfpoint.system.errors import InputError
 
 type Columns = Mapping[str, np.ndarray]
 
-RELATIVE, ABSOLUTE = 1e-6, 1e-9  # a graph may hold float32, which keeps seven digits
+RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE = 1e-6, 1e-9  # a graph may hold float32, which keeps seven digits
 MOST_ALONE = 24  # games that are each predicted by themselves
 
 
@@ -48,16 +48,16 @@ def on_fitted_games(density: Density, as_written: Program, points: np.ndarray, f
     # same ones. Far out in a prior, PyTensor may also overflow where PyMC's rewrites, and so ours, would not.
     observed = log_chances[np.arange(density.games), density.observed]
     with np.errstate(all="ignore"):
-        tolerance = RELATIVE + 1e-14 / np.exp(observed.min(axis=0, initial=0))
+        tolerance = RELATIVE_TOLERANCE + 1e-14 / np.exp(observed.min(axis=0, initial=0))
     comparable = tolerance < 1e-2 if from_prior else np.ones(points.shape[1], bool)
     tolerance = np.fmin(tolerance, 1e-2)
 
-    def same_logp(found: np.ndarray) -> bool:
-        return bool((np.isclose(found, logp, tolerance, tolerance) | ~comparable).all())
+    def same_logp(ours: np.ndarray) -> bool:
+        return bool((np.isclose(ours, logp, tolerance, tolerance) | ~comparable).all())
 
-    def same_gradient(found: np.ndarray) -> bool:
+    def same_gradient(ours: np.ndarray) -> bool:
         noise = tolerance * (1 + 1e-3 * abs(gradient).max(axis=0, initial=0))  # sums whose terms cancel
-        return bool((np.isclose(found, gradient, tolerance, noise) | ~np.isfinite(gradient) | ~comparable).all())
+        return bool((np.isclose(ours, gradient, tolerance, noise) | ~np.isfinite(gradient) | ~comparable).all())
 
     def same_parameters() -> bool:
         return all(_close(value, parameters[name]) for name, value in density.constrain(points).items())
@@ -67,8 +67,8 @@ def on_fitted_games(density: Density, as_written: Program, points: np.ndarray, f
         return same_logp(one_at_a_time[0]) and same_gradient(one_at_a_time[1])
 
     def same_chances() -> bool:
-        found = evaluate_chances(density.program.log_chances, density.columns, density.games, values)
-        return _close(np.exp(found[..., comparable]), np.exp(log_chances[..., comparable]))
+        ours = evaluate_chances(density.program.log_chances, density.columns, density.games, values)
+        return _close(np.exp(ours[..., comparable]), np.exp(log_chances[..., comparable]))
 
     return _first_difference(
         {
@@ -134,9 +134,9 @@ def check_games_stand_alone(
             )
 
 
-def _close(found: np.ndarray, expected: np.ndarray) -> bool:
-    same_shape = found.shape[:-1] == expected.shape[:-1]
-    return same_shape and np.allclose(found, expected, RELATIVE, ABSOLUTE, equal_nan=True)
+def _close(ours: np.ndarray, expected: np.ndarray) -> bool:
+    same_shape = ours.shape[:-1] == expected.shape[:-1]
+    return same_shape and np.allclose(ours, expected, RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE, equal_nan=True)
 
 
 def _first_difference(checks: Mapping[str, Callable[[], bool]]) -> str:

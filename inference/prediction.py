@@ -78,11 +78,11 @@ def _check_new_labels(
 ) -> None:
     """New labels lengthen an axis, which must change no game's chances. So one more is slipped in, to see."""
     for axis, labels in wider.labels.items():
-        known = fitted.labels[axis]
-        if labels == known:
+        fitted_labels = fitted.labels[axis]
+        if labels == fitted_labels:
             continue
         # Numbers that carry on a count have their right places. Any other label's place is an accident.
-        at = len(labels) if axis != "player" and counts_on(labels) and counts_on(known) else len(known)
+        at = len(labels) if axis != "player" and counts_on(labels) and counts_on(fitted_labels) else len(fitted_labels)
         shifted = {name: column + (column >= at) * (axis_of(model, name) == axis) for name, column in columns.items()}
         longer = []
         for prior, value in zip(model.priors.values(), values, strict=True):
@@ -99,7 +99,7 @@ def _check_new_labels(
         if not same:
             raise InputError(
                 f"{model.name} reads its axis '{axis}' as a whole, by its order or by a sum over it, so the fit has "
-                f"no place for {listing(labels[len(known) :])}. Fit games that include them."
+                f"no place for {listing(labels[len(fitted_labels) :])}. Fit games that include them."
             )
 
 

@@ -22,7 +22,7 @@ def prior_draws(model: Model, design: Design, count: int, rng: np.random.Generat
 
 
 def widened(
-    model: Model, known: Design, wider: Design, values: Mapping[str, np.ndarray], seed: int
+    model: Model, fitted: Design, wider: Design, values: Mapping[str, np.ndarray], seed: int
 ) -> dict[str, np.ndarray]:
     """Arrays (draw, ...) with the prior under each new label. A single estimate gets the prior's median."""
     result = dict(values)
@@ -30,7 +30,7 @@ def widened(
         for at, axis in enumerate(prior.dims, 1):
             value, parts = result[name], [result[name]]
             shape = (len(value) if len(value) > 1 else 999, *value.shape[1:at], 1, *value.shape[at + 1 :])
-            for label in wider.labels[axis][len(known.labels[axis]) :]:
+            for label in wider.labels[axis][len(fitted.labels[axis]) :]:
                 again = "'" * prior.dims[: at - 1].count(axis)  # an axis that comes twice gets other draws
                 rng = np.random.default_rng([seed, zlib.crc32(f"{name}{again} {label}".encode())])
                 new = _draw(prior, shape, values.get(f"{name}_sigma"), rng)

@@ -103,12 +103,12 @@ def counts_on(labels: Sequence[str]) -> bool:
     return 0 < len(numbers) == len(labels) and max(numbers) - min(numbers) < len(numbers)
 
 
-def _skipped(known: Sequence[str], seen: set[str]) -> set[str]:
+def _skipped(labels: Sequence[str], seen: set[str]) -> set[str]:
     """The numbers between a count's end and a later one, which so has the same place among any other games."""
     later = [int(label) for label in seen if counts_on([label])]
-    if not (later and counts_on(known)):
+    if not (later and counts_on(labels)):
         return set()
-    last = max(map(int, known))
+    last = max(map(int, labels))
     return set(map(str, range(last + 1, max(later)))) if max(later) - last <= MOST_SKIPPED else set()
 
 
@@ -163,9 +163,9 @@ def _numbers(model: Declared, games: pd.DataFrame, column: str) -> np.ndarray:
     if (bad := ~np.isfinite(numbers)).any():
         first, value = games[bad].iloc[0], values[bad].iloc[0]
         which = f"{first['white']} - {first['black']}" if "white" in games else f"row {bad.argmax() + 1}"
-        found = "is empty" if pd.isna(value) or value == "" else f"holds '{value}'"
+        fault = "is empty" if pd.isna(value) or value == "" else f"holds '{value}'"
         raise InputError(
             f"{model.name} needs a number in the column '{column}', which {plural(bad.sum(), 'game')} "
-            f"can't give: for {which} it {found}. Fill the column in, or choose another model."
+            f"can't give: for {which} it {fault}. Fill the column in, or choose another model."
         )
     return numbers

@@ -22,8 +22,8 @@ class Prior:
     dims: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        shown = [f"tau={_show(value)}" if name == "tau" else _show(value) for name, value in self.arguments]
-        return f"{self.family}({', '.join(shown)})"
+        texts = [f"tau={_show(value)}" if name == "tau" else _show(value) for name, value in self.arguments]
+        return f"{self.family}({', '.join(texts)})"
 
     def __repr__(self) -> str:
         return f"{str(self)[:-1]}, dims={self.dims!r})" if self.dims else str(self)

@@ -15,7 +15,7 @@ from halfpoint.system.errors import InputError, listing, unknown, with_line_of
 
 @cache
 def built_in() -> Mapping[str, Model]:
-    modules = [import_module(f"{zoo.__name__}.{found.name}") for found in pkgutil.iter_modules(zoo.__path__)]
+    modules = [import_module(f"{zoo.__name__}.{module.name}") for module in pkgutil.iter_modules(zoo.__path__)]
     return dict(sorted((name, model) for module in modules for name, model in _declared(vars(module)).items()))
 
 
@@ -44,10 +44,10 @@ def find(model: Model | str) -> Model:
         raise InputError(f"{file} declares no model. Put `@halfpoint.model(...)` above its function.")
     if not name and len(declared) > 1:
         raise InputError(f"{file} declares {listing(declared)}. Choose one, as {file}:NAME.")
-    found = declared.get(name, space.get(name)) if name else next(iter(declared.values()))
-    if not isinstance(found, Model):
+    chosen = declared.get(name, space.get(name)) if name else next(iter(declared.values()))
+    if not isinstance(chosen, Model):
         raise unknown(f"model in {file}", name, declared)
-    return found
+    return chosen
 
 
 def _declared(space: Mapping[str, Any]) -> dict[str, Model]:

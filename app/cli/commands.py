@@ -66,11 +66,11 @@ def models(
     from halfpoint.models.registry import built_in, find
     from halfpoint.report.fit import model_document, model_record, zoo_document
 
-    found = [find(name)] if name else list(built_in().values())
+    chosen = [find(name)] if name else list(built_in().values())
     if as_json:
-        print(json.dumps({"models": list(map(model_record, found))}, indent=2))
+        print(json.dumps({"models": list(map(model_record, chosen))}, indent=2))
     else:
-        print_blocks(model_document(found[0]) if name else zoo_document(found))
+        print_blocks(model_document(chosen[0]) if name else zoo_document(chosen))
 
 
 def check(

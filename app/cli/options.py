@@ -42,15 +42,15 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
 
 def assignments(flag: str, form: str, texts: Iterable[str] | None) -> dict[str, str]:
     """Read repeated `NAME=VALUE` options."""
-    found: dict[str, str] = {}
+    values: dict[str, str] = {}
     for text in texts or ():
         name, sign, value = (part.strip() for part in text.partition("="))
         if not (name and sign and value) or "(" in name.partition(" ")[0]:
             raise InputError(f"{flag} takes {form}, not '{text}'.")
-        if name in found:
+        if name in values:
             raise InputError(f"{flag} names '{name}' twice.")
-        found[name] = value
-    return found
+        values[name] = value
+    return values
 
 
 def whole_numbers(flag: str, texts: Iterable[str] | None) -> list[int] | None:

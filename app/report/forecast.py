@@ -178,11 +178,11 @@ def next_round(forecast: Forecast, everything: bool) -> list[Block]:
 
 
 def games(forecast: Forecast, everything: bool) -> list[Block]:
-    shown = forecast.games if everything else forecast.games.head(SHOWN_GAMES)
+    listed = forecast.games if everything else forecast.games.head(SHOWN_GAMES)
     rows = [
-        (_round(game), _pairing(game), *(percent(game[name]) for name in CHANCES)) for game in shown.to_dict("records")
+        (_round(game), _pairing(game), *(percent(game[name]) for name in CHANCES)) for game in listed.to_dict("records")
     ]
-    return [Table(("Round", "Game", "1-0", "Draw", "0-1"), rows, (1,)), *_colour_note(shown)] if rows else []
+    return [Table(("Round", "Game", "1-0", "Draw", "0-1"), rows, (1,)), *_colour_note(listed)] if rows else []
 
 
 def distributions(forecast: Forecast) -> list[Block]:
@@ -276,9 +276,9 @@ def _pairing(game: Mapping[str, Any]) -> str:
     return f"{game['white']} - {game['black']}" + ("" if game.get("colours_known", True) else " *")
 
 
-def _colour_note(shown: pd.DataFrame) -> list[Block]:
+def _colour_note(listed: pd.DataFrame) -> list[Block]:
     note = "* The colours are not known, so 1-0 is a win for the player named first, with either."
-    return [] if shown["colours_known"].all() else [note]
+    return [] if listed["colours_known"].all() else [note]
 
 
 def _fit_behind(forecast: Forecast) -> Fit:

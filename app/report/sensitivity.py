@@ -15,14 +15,15 @@ def sensitivity_document(study: Sensitivity) -> list[Block]:
     wide, titles = study.wide, "player" in study.table
     keys = list(wide.index.names)
     cells = study.table.groupby(keys, sort=False)
-    shown = wide.iloc[:, : SHOWN_COLUMNS if titles else SHOWN_COLUMNS + 3]
+    leaders = wide.iloc[:, : SHOWN_COLUMNS if titles else SHOWN_COLUMNS + 3]
     columns = {key.replace("_", " ").capitalize(): list(map(str, wide.index.get_level_values(key))) for key in keys}
     if not titles:
-        columns |= {name: [figure(v, 3) for v in shown[name]] for name in shown}
+        columns |= {name: [figure(v, 3) for v in leaders[name]] for name in leaders}
     else:
         statuses = study.table.pivot_table("status", keys, "player", "first").loc[wide.index]
         columns |= {
-            name: list(map(title_chance, shown[name], statuses[name], repeat(study.about["sims"]))) for name in shown
+            name: list(map(title_chance, leaders[name], statuses[name], repeat(study.about["sims"])))
+            for name in leaders
         }
         columns["Largest ±"] = [f"{error:.2%}" for error in cells["p_win_se"].max()[wide.index]]
     if "pareto_k" in study.table:

@@ -35,17 +35,17 @@ def read_priors(priors: Priors) -> Mapping[str, Any]:
 
 def models_with(models: Models, priors: Priors) -> list[Model]:
     """A prior applies to each model that has one of its name. A table under a model's name is for it alone."""
-    found, priors = [find(model) for model in several(models)], read_priors(priors)
-    if len({model.name for model in found}) < len(found) or not found:
+    chosen, priors = [find(model) for model in several(models)], read_priors(priors)
+    if len({model.name for model in chosen}) < len(chosen) or not chosen:
         raise InputError("Give one or more models, each with a name of its own.")
     shared = {name: prior for name, prior in priors.items() if not isinstance(prior, Mapping)}
-    known = dict.fromkeys(name for model in found for name in model.priors)
-    for name in shared.keys() - known:
-        raise unknown("prior", name, known)
-    if (tables := priors.keys() - shared.keys()) and not tables & {"constant", *(model.name for model in found)}:
+    prior_names = dict.fromkeys(name for model in chosen for name in model.priors)
+    for name in shared.keys() - prior_names:
+        raise unknown("prior", name, prior_names)
+    if (tables := priors.keys() - shared.keys()) and not tables & {"constant", *(model.name for model in chosen)}:
         raise InputError(f"The priors have tables for {', '.join(sorted(tables))}, but none for these models.")
     own = {name: table for name, table in priors.items() if name in tables}
     return [
         model.with_priors({**own.get(model.name, {}), **{k: v for k, v in shared.items() if k in model.priors}})
-        for model in found
+        for model in chosen
     ]

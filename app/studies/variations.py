@@ -22,10 +22,10 @@ def expanded(vary: Mapping[str, Any], models: Sequence[Model]) -> dict[str, list
     """`Normal(0, {1, 2})` is two priors, and so is `{Normal(0, 1), StudentT(4, 0, 1)}`."""
     if not isinstance(vary, Mapping):
         raise InputError('vary must be a dict, such as {"strength": "Normal(0, {0.2, 1})"}.')
-    known, patterns = dict.fromkeys(name for model in models for name in model.priors), {}
+    prior_names, patterns = dict.fromkeys(name for model in models for name in model.priors), {}
     for name, given in vary.items():
-        if name not in known:
-            raise unknown("prior", name, known)
+        if name not in prior_names:
+            raise unknown("prior", name, prior_names)
         priors = []
         for item in several(given):
             parts = [

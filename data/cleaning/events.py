@@ -43,13 +43,13 @@ def choose_event(games: pd.DataFrame, wanted: str | None, online: bool, notices:
     menu = listing((f"'{name or '?'}' ({plural(count, 'game')})" for name, count in counts.items()), 40)
     if wanted is not None:
         asked = " ".join(wanted.casefold().split())
-        found = [name for name in counts.index if (name.casefold() or "?") == asked]
-        found = found or [name for name in counts.index if asked in name.casefold()]
-        if len(found) != 1:
-            raise InputError(f"--event '{wanted}' fits {len(found) or 'none'} of the events here: {menu}.")
+        matches = [name for name in counts.index if (name.casefold() or "?") == asked]
+        matches = matches or [name for name in counts.index if asked in name.casefold()]
+        if len(matches) != 1:
+            raise InputError(f"--event '{wanted}' fits {len(matches) or 'none'} of the events here: {menu}.")
         if len(counts) > 1:
-            notices.append(f"Left out {plural(len(games) - counts[found[0]], 'game')} of other events.")
-        return games[names == found[0]].reset_index(drop=True), found[0]
+            notices.append(f"Left out {plural(len(games) - counts[matches[0]], 'game')} of other events.")
+        return games[names == matches[0]].reset_index(drop=True), matches[0]
     if len(counts) > 1 and not _rounds_of_one_event(games, names):
         raise InputError(f"There are {len(counts):,} events here: {menu}. Choose one with --event NAME.")
     name = str(counts.idxmax()) if len(counts) else ""
@@ -71,7 +71,7 @@ def _with_rounds(games: pd.DataFrame, tags: pd.Series, notices: list[str]) -> pd
     rounds = games["round"]
 
     def number(text: str) -> int | None:
-        return next((int(found[-1]) or None for pattern in _ROUNDS if (found := pattern.findall(text))), None)
+        return next((int(matches[-1]) or None for pattern in _ROUNDS if (matches := pattern.findall(text))), None)
 
     for column in (tags, *(_text(games, name) for name in ("broadcasturl", "gameurl", "studyname"))):
         if rounds.isna().any():
@@ -84,11 +84,11 @@ def _with_rounds(games: pd.DataFrame, tags: pd.Series, notices: list[str]) -> pd
 def _names(games: pd.DataFrame, tags: pd.Series) -> pd.Series:
     first_spelling: dict[str, str] = {}
 
-    def plain(tag: str) -> str:
+    def event_name(tag: str) -> str:
         name = "" if _OF_ONE_GAME.search(tag) else _SUFFIX.sub("", tag).strip()
         return first_spelling.setdefault(name.casefold(), name)
 
-    names = each_value(tags, plain)
+    names = each_value(tags, event_name)
     for group in (_text(games, "broadcastname"), _text(games, "_file"), pd.Series("", games.index)):
         if (names == "").any():  # a nameless record joins the only named event near it
             named = names.mask(names == "").groupby(group)

@@ -90,8 +90,8 @@ def _refuse_if_second_cycle(games: pd.DataFrame, surplus: pd.Series, length: int
 
 
 def _among(games: pd.DataFrame, others: pd.DataFrame, key: list[str]) -> pd.Series:
-    found = games[key].merge(others[key].drop_duplicates(), how="left", indicator=True)["_merge"] == "both"
-    return found.set_axis(games.index)
+    is_among = games[key].merge(others[key].drop_duplicates(), how="left", indicator=True)["_merge"] == "both"
+    return is_among.set_axis(games.index)
 
 
 def _late_and_doubled(games: pd.DataFrame) -> pd.Series:

@@ -22,10 +22,12 @@ def with_aliases(games: pd.DataFrame, aliases: Mapping[str, str], strict: bool, 
     present = list(dict.fromkeys([*games["white"].unique(), *games["black"].unique()]))
     renamed: dict[str, str] = {}
     for alias, name in aliases.items():
-        found = [p for p in present if p == tidy_name(alias)] or [p for p in present if p and words(p) == words(alias)]
-        if strict and not found:
+        matches = [p for p in present if p == tidy_name(alias)] or [
+            p for p in present if p and words(p) == words(alias)
+        ]
+        if strict and not matches:
             raise unknown("player", alias, present)
-        renamed |= dict.fromkeys(found, tidy_name(name))
+        renamed |= dict.fromkeys(matches, tidy_name(name))
     if not renamed:
         return games
     merged = games.assign(**{side: games[side].replace(renamed) for side in SIDES})
@@ -53,8 +55,8 @@ def merge_names(games: pd.DataFrame, preferred: Mapping[str, str], notices: list
 
     def near(one: Spelling) -> list[Spelling]:
         lists = [by_word[word] for reading in one.readings for word in reading if len(word) > 1]
-        found = {other.text: other for some in lists if len(some) <= _MOST_NAMESAKES for other in some}
-        return [other for other in found.values() if people.of[other.text] is not people.of[one.text]]
+        matches = {other.text: other for some in lists if len(some) <= _MOST_NAMESAKES for other in some}
+        return [other for other in matches.values() if people.of[other.text] is not people.of[one.text]]
 
     for short in sorted((one for one in spellings if one.initials), key=lambda one: -len(one.text)):
         fuller = [one.text for one in near(short) if short.abbreviates(one) and not people.differ(short.text, one.text)]

@@ -94,9 +94,9 @@ def find_player(text: str, players: Sequence[str]) -> str:
         ]
 
     same = [name.text for name in spellings if name.same_words(asked)]
-    found = same or all_words(str.__eq__) or all_words(str.startswith) or all_words(str.__contains__)
-    if len(found) > 1:
-        raise InputError(f"'{text}' could be any of: {listing(found)}. Give more of the name.")
-    if not found:
+    candidates = same or all_words(str.__eq__) or all_words(str.startswith) or all_words(str.__contains__)
+    if len(candidates) > 1:
+        raise InputError(f"'{text}' could be any of: {listing(candidates)}. Give more of the name.")
+    if not candidates:
         raise unknown("player", text, players)
-    return found[0]
+    return candidates[0]

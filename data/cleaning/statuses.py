@@ -98,6 +98,6 @@ def report_unfitted(games: pd.DataFrame) -> list[str]:
     if len(forfeits := unplayed[unplayed["black"] != ""]):
         notices.append(f"{plural(len(forfeits), 'forfeit')}, scored but not fitted: {examples(forfeits)}.")
     for status, kind in (("armageddon", "armageddon game"), ("playoff", "play-off game")):
-        if len(found := games[games["status"] == status]):
-            notices.append(f"Set apart {plural(len(found), kind)}: {examples(found, most=3)}.")
+        if len(extra := games[games["status"] == status]):
+            notices.append(f"Set apart {plural(len(extra), kind)}: {examples(extra, most=3)}.")
     return notices

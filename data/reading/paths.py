@@ -41,8 +41,8 @@ def read_path(path: Path, label: str, notices: list[str]) -> list[pd.DataFrame]:
 
 
 def files_in(folder: Path) -> list[Path]:
-    found = (file for file in folder.iterdir() if file.is_file() and streams.holds_games(file.name))
-    return sorted(filterfalse(is_own_table, found), key=lambda file: streams.natural_order(file.name))
+    readable = (file for file in folder.iterdir() if file.is_file() and streams.holds_games(file.name))
+    return sorted(filterfalse(is_own_table, readable), key=lambda file: streams.natural_order(file.name))
 
 
 def is_own_table(path: Path) -> bool:

@@ -22,7 +22,7 @@ _PLAYER_TAG = re.compile(r'\[White\s*"')
 _NEXT_HEADER = re.compile(r'\n\s*(?=\[\w+\s*")')
 _COMMENT = re.compile(r"\{[^}]*\}?|;[^\n]*|^%[^\n]*", re.MULTILINE)
 _MOVE = re.compile(r"[a-h][1-8]|O-O")
-_BATCH = 4096
+_GAMES_AT_ONCE = 4096
 
 type Record = tuple[tuple[str, ...], list[Any]]  # the tags' names, and their values
 
@@ -36,7 +36,7 @@ def read_pgn(chunks: Iterable[str], label: str, notices: list[str]) -> pd.DataFr
     frames, batch, count = [], defaultdict(list), 0
     for count, (names, values) in enumerate(_Scanner(label, notices).records(chunks), 1):
         batch[names].append(values)
-        if count % _BATCH == 0:
+        if count % _GAMES_AT_ONCE == 0:
             limits.check_games(count, label)
             frames.append(_frame(batch, label))
             batch.clear()

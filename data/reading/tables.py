@@ -14,7 +14,7 @@ from halfpoint.system.errors import InputError, listing
 
 _SEPARATORS = ",;\t|: "
 _HEADER_WITHIN = 50  # rows
-_BATCH = 50_000
+_ROWS_AT_ONCE = 50_000
 
 type Row = tuple[int, Sequence[str]]  # its line, and its cells
 
@@ -117,7 +117,7 @@ def _frame(rows: Iterator[Row], label: str) -> pd.DataFrame:
     if (width := len(header)) > limits.MOST_COLUMNS:
         raise InputError(f"{label} has more than the limit of {limits.MOST_COLUMNS} columns.")
     names, frames, count = standard_names(header, label), list[pd.DataFrame](), 0
-    while (batch := list(islice(rows, _BATCH))) or not frames:
+    while (batch := list(islice(rows, _ROWS_AT_ONCE))) or not frames:
         lines, kept = [], []
         for line, cells in batch:
             if len(cells) != width:

@@ -100,22 +100,22 @@ def _lines(chunks: Iterable[str], label: str) -> tuple[dict[int, _Player], Heade
 
 
 def _player(line: str, at: int, label: str) -> tuple[int, _Player]:
-    found = _PLAYER.fullmatch(line.ljust(89) + " " * 9)
-    name = found["name"] if found else ""
+    columns = _PLAYER.fullmatch(line.ljust(89) + " " * 9)
+    name = columns["name"] if columns else ""
     # Some programs count the columns in bytes, which moves all that follows an accent.
-    if not found and (found := _PLAYER.fullmatch(line.encode().decode("latin-1").ljust(89) + " " * 9)):
-        name = found["name"].encode("latin-1").decode(errors="ignore")
-    if not found or not found["number"].strip().isdecimal() or not tidy_name(name):
+    if not columns and (columns := _PLAYER.fullmatch(line.encode().decode("latin-1").ljust(89) + " " * 9)):
+        name = columns["name"].encode("latin-1").decode(errors="ignore")
+    if not columns or not columns["number"].strip().isdecimal() or not tidy_name(name):
         raise InputError(
             f"{label}, line {at}: can't read this player. TRF has fixed columns, filled with spaces: the number in "
             "5-8, the name in 15-47, the rating in 49-52, and from 92 a round in every ten, such as '  12 w 1'."
         )
-    cells = [found["rounds"][start : start + 10].upper() for start in range(0, len(found["rounds"]), 10)]
+    cells = [columns["rounds"][start : start + 10].upper() for start in range(0, len(columns["rounds"]), 10)]
     rounds = {n: (int(cell[2:6].replace(" ", "") or 0), cell[7], cell[9]) for n, cell in enumerate(cells, 1)}
-    rating, points = found["rating"].replace(" ", ""), found["points"].strip().replace(",", ".")
+    rating, points = columns["rating"].replace(" ", ""), columns["points"].strip().replace(",", ".")
     listed = {n: entry for n, entry in rounds.items() if entry[0] or entry[2] not in " *"}
-    return int(found["number"]), _Player(
-        at, tidy_name(name), rating, found["fide_id"].strip(" ").lstrip("0"), points, listed
+    return int(columns["number"]), _Player(
+        at, tidy_name(name), rating, columns["fide_id"].strip(" ").lstrip("0"), points, listed
     )
 
 

@@ -38,8 +38,8 @@ def options_in(header: Header, label: str, notices: list[str]) -> dict[str, Any]
     """Defaults for the arguments of `load`."""
     options: dict[str, Any] = {}
     kind = " ".join([*header["192"], *header["092"], "swiss" if header["XXR"] or header["142"] else ""]).lower()
-    if found := [name for pattern, name in _FORMATS.items() if re.search(pattern, kind)]:
-        options["format"] = found[0]
+    if named := [name for pattern, name in _FORMATS.items() if re.search(pattern, kind)]:
+        options["format"] = named[0]
     if stated := [*header["142"], *header["XXR"]]:
         if not re.fullmatch(r"0*[1-9][0-9]{0,3}", stated[0]):
             raise InputError(f"{label}: can't read '{stated[0][:20]}' as the number of rounds.")
@@ -55,8 +55,8 @@ def options_in(header: Header, label: str, notices: list[str]) -> dict[str, Any]
 
 def white_first(header: Header) -> bool | None:
     """Whether the top seed has White in round 1, if that has been drawn."""
-    found = re.search(r"\b([wb])(?:hite1|lack1)?\b", " ".join([*header["152"], *header["XXC"]]).lower())
-    return found[1] == "w" if found else None
+    named = re.search(r"\b([wb])(?:hite1|lack1)?\b", " ".join([*header["152"], *header["XXC"]]).lower())
+    return named[1] == "w" if named else None
 
 
 def _scoring(header: Header, label: str) -> Scoring:
@@ -86,7 +86,9 @@ def _scoring(header: Header, label: str) -> Scoring:
 def _tiebreaks(header: Header, label: str, notices: list[str]) -> tuple[str, ...]:
     listed = "".join([*header["212"], *header["202"]][:1]).upper().replace("-", "/")
     codes = [code for code in re.split(r"[\s,]+", listed) if code not in ("", "PTS")]
-    known = list(takewhile(_TIEBREAKS.__contains__, codes))
-    if len(known) < len(codes):
-        notices.append(f"{label} lists the tie-break {codes[len(known)]}, which is unknown here, so ties stop there.")
-    return tuple(dict.fromkeys(_TIEBREAKS[code] for code in known))
+    supported = list(takewhile(_TIEBREAKS.__contains__, codes))
+    if len(supported) < len(codes):
+        notices.append(
+            f"{label} lists the tie-break {codes[len(supported)]}, which is unknown here, so ties stop there."
+        )
+    return tuple(dict.fromkeys(_TIEBREAKS[code] for code in supported))

@@ -38,10 +38,10 @@ def _of_whole_broadcast(url: str, scratch: Path) -> str | None:
     site, path = f"{parts.scheme}://{parts.netloc}", parts.path.strip("/")
     if site == download.LICHESS:
         path = path.removesuffix(".pgn")
-    if not (found := re.fullmatch(r"(?:[a-z]{2}/)?broadcast/([^.]+)", path)):
+    if not (broadcast := re.fullmatch(r"(?:[a-z]{2}/)?broadcast/([^.]+)", path)):
         return None
     # Slugs can look like ids, so only the number of segments says which is which.
-    segments = found[1].split("/")
+    segments = broadcast[1].split("/")
     key = segments[1] if len(segments) == 2 else segments[2] if len(segments) in (3, 4) else ""
     if not _ID.fullmatch(key):
         raise InputError(

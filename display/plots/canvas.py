@@ -25,8 +25,8 @@ def colours(names: Iterable[str]) -> dict[str, str]:
 
 def literal(text: object, longest: int = 60) -> str:
     """Text that matplotlib will draw as it is, never as mathematics."""
-    plain = "".join(c if c.isprintable() or c == "\n" else "\ufffd" for c in str(text))
-    return (plain if len(plain) <= longest else plain[: longest - 1] + "…").replace("$", r"\$")
+    printable = "".join(c if c.isprintable() or c == "\n" else "\ufffd" for c in str(text))
+    return (printable if len(printable) <= longest else printable[: longest - 1] + "…").replace("$", r"\$")
 
 
 def canvas(ax: Axes, title: str, x: str = "", y: str = "", height: float = 5.2) -> Axes:

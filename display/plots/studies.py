@@ -28,14 +28,14 @@ def calibration(bins: pd.DataFrame, ax: Axes) -> Axes:
 
 def odds_by_round(odds: pd.DataFrame, players: Sequence[str], title: str, ax: Axes) -> Axes:
     present = odds.iloc[:, -1].nlargest(MOST_LINES - 2).loc[lambda p: p >= 0.01].index
-    shown = odds.loc[list(dict.fromkeys([*present, *odds.max(axis=1).nlargest(MOST_LINES).index]))[:MOST_LINES]]
-    some = f" ({len(shown)} of {len(odds):,} players)" if len(shown) < len(odds) else ""
+    leading = odds.loc[list(dict.fromkeys([*present, *odds.max(axis=1).nlargest(MOST_LINES).index]))[:MOST_LINES]]
+    some = f" ({len(leading)} of {len(odds):,} players)" if len(leading) < len(odds) else ""
     ax, colour = canvas(ax, title, f"After round{some}", "Chance of the title"), colours(players)
-    for name, line in shown.iterrows():
+    for name, line in leading.iterrows():
         ax.plot(line.index, line, color=colour[name], linewidth=2.5, marker="o", markersize=4, clip_on=False)
     ax.set(xlim=(0, max(odds.columns[-1], 1)), ylim=(0, min(1, 1.1 * odds.max(axis=None))))
     ax.xaxis.get_major_locator().set_params(integer=True)
-    name_lines(ax, dict(shown.iloc[:, -1]), colour)
+    name_lines(ax, dict(leading.iloc[:, -1]), colour)
     in_percent(ax.yaxis)
     return ax
 
@@ -52,8 +52,8 @@ def against_priors(rows: pd.DataFrame, name: str, cell: str, ax: Axes) -> Axes:
     colour = colours(rows[who])
     if who == "parameter" and (own := rows[who].str.partition("[")[0] == name).any():
         rows = rows[own]
-    shown = abs(rows[value]).groupby(rows[who]).max().nlargest(MOST_LINES).index
-    for label in shown:
+    leading = abs(rows[value]).groupby(rows[who]).max().nlargest(MOST_LINES).index
+    for label in leading:
         line = rows[rows[who] == label]
         style = {"color": colour[label], "linewidth": 2.5, "marker": "o", "linestyle": "-" if by_width else ""}
         ax.errorbar(line["x"], line[value], 2 * line[error].fillna(0), **style)
@@ -73,7 +73,7 @@ def against_priors(rows: pd.DataFrame, name: str, cell: str, ax: Axes) -> Axes:
     if who == "player":
         ax.set_ylim(0, 1)
         in_percent(ax.yaxis)
-    name_lines(ax, dict(rows.groupby(who)[value].last()[shown]), colour)
+    name_lines(ax, dict(rows.groupby(who)[value].last()[leading]), colour)
     return ax
 
 

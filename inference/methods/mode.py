@@ -92,8 +92,8 @@ def _quasi_newton(density: Density, start: np.ndarray, width: np.ndarray) -> Mod
         return -logp, -gradient * width
 
     options = {"maxiter": 5000, "ftol": 1e-14, "maxcor": 30}
-    found = minimize(loss, np.zeros(density.size), jac=True, method="L-BFGS-B", options=options)
-    return Mode(density, start + width * found.x, width, bool(found.success or abs(found.jac).max() < 1e-2))
+    optimum = minimize(loss, np.zeros(density.size), jac=True, method="L-BFGS-B", options=options)
+    return Mode(density, start + width * optimum.x, width, bool(optimum.success or abs(optimum.jac).max() < 1e-2))
 
 
 def _curvature(density: Density, point: np.ndarray, width: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -127,9 +127,9 @@ def machine_code(density: Density, centre: np.ndarray, root: np.ndarray) -> Mach
 def check(code: MachineCode, by_numpy: LogpAndGradient, points: np.ndarray) -> None:
     """Decline code that differs from NumPy at any of these points (point, coordinate)."""
     for point in points:
-        found, expected = np.append(*code(point)), np.append(*by_numpy(point))
-        both_impossible = not np.isfinite(found).all() and not np.isfinite(expected).all()
-        if not (both_impossible or np.allclose(found, expected, 1e-6, 1e-6)):
+        ours, expected = np.append(*code(point)), np.append(*by_numpy(point))
+        both_impossible = not np.isfinite(ours).all() and not np.isfinite(expected).all()
+        if not (both_impossible or np.allclose(ours, expected, 1e-6, 1e-6)):
             raise Declined("its machine code differs from NumPy")
 
 

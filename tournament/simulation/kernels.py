@@ -15,13 +15,13 @@ def ways(keys: np.ndarray, thresholds: np.ndarray, draws: np.ndarray) -> np.ndar
     """Roll each game in each lane. A lane's dice are hashes of the game's number under its own random 64-bit key,
     by the multipliers of Wellons's `lowbias32`, so that no generator's state has to be stored between games."""
     games, count, _ = thresholds.shape
-    found, start = np.zeros((games, len(draws)), np.int8), 0
+    rolled, start = np.zeros((games, len(draws)), np.int8), 0
     while start < len(draws):
         stop = np.searchsorted(draws, draws[start] + 1)  # the draws are in order
         low, high = keys[0, start:stop], keys[1, start:stop]
         for game in range(games):
             row, offset, limits = (
-                found[game, start:stop],
+                rolled[game, start:stop],
                 np.uint32(game * 0x9E3779B9),
                 thresholds[game, :, draws[start]],
             )
@@ -33,13 +33,13 @@ def ways(keys: np.ndarray, thresholds: np.ndarray, draws: np.ndarray) -> np.ndar
                     x = np.uint32(np.uint32(x ^ (x >> 15)) * np.uint32(0x846CA68B))
                     row[lane] += np.int8(x > first) + np.int8(x > second)
         start = stop
-    return found
+    return rolled
 
 
 @compiled
-def written(known: np.ndarray, seats: np.ndarray, by_way: np.ndarray, ways: np.ndarray) -> np.ndarray:
+def written(so_far: np.ndarray, seats: np.ndarray, by_way: np.ndarray, ways: np.ndarray) -> np.ndarray:
     lanes = ways.shape[1]
-    card, fixed = np.empty((len(known), lanes), known.dtype), np.ones(len(known), np.bool_)
+    card, fixed = np.empty((len(so_far), lanes), so_far.dtype), np.ones(len(so_far), np.bool_)
     for game in range(len(seats)):
         for side in range(2):
             row, way = card[seats[game, side]], ways[game]
@@ -51,9 +51,9 @@ def written(known: np.ndarray, seats: np.ndarray, by_way: np.ndarray, ways: np.n
                 value = by_way[side, other]
                 for lane in range(lanes):
                     row[lane] = value if way[lane] == other else row[lane]
-    for seat in range(len(known)):
+    for seat in range(len(so_far)):
         if fixed[seat]:
-            row, value = card[seat], known[seat]
+            row, value = card[seat], so_far[seat]
             for lane in range(lanes):
                 row[lane] = value
     return card
