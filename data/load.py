@@ -72,22 +72,22 @@ def load(
     games = with_status(games, notices)
 
     # Who played them.
-    games = with_aliases(games, described.aliases, False, notices)
-    games = with_aliases(games, aliases or {}, True, notices)
+    games = with_aliases(games, described.aliases, notices, strict=False)
+    games = with_aliases(games, aliases or {}, notices, strict=True)
     if not online:
         games = _with_one_name_each(games, described, aliases or {}, notices)
         games = mark_extra_games(games, rules_in_force.scoring.armageddon, notices)
 
     # What kind of event they make.
     reading = Reading(described, rules_in_force, online or options.get("event") == EVERY_EVENT, notices)
-    stated = recognise_untidied(games, stated, reading)
-    games, stated = format_of(stated).tidy(games, stated, reading)
+    shape = recognise_untidied(games, stated, reading)
+    games, shape = format_of(shape).tidy(games, shape, reading)
     if not reading.is_collection:
         games = checked_ratings(games, notices)
     if keep:
         games = only_wanted(games, keep, notices)
     players = roster_of(games, described)
-    shape = _settled_shape(stated, Evidence(games, len(players)), reading)
+    shape = settle(shape, Evidence(games, len(players)), reading)
     seeding = format_of(shape).seeding(games, players, shape, reading)
 
     bulletin = Bulletin(
@@ -129,11 +129,6 @@ def _with_one_name_each(
         game = games.loc[alone.idxmax()]
         raise InputError(f"{place(game)}: {game['white']} is both White and Black.")
     return games
-
-
-def _settled_shape(stated: Shape, evidence: Evidence, reading: Reading) -> Shape:
-    no_tournament = reading.is_collection and evidence.players > 2 and not stated.format
-    return stated if stated.teams or no_tournament else settle(stated, evidence, reading.notices)
 
 
 def _withdrawals(

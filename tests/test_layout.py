@@ -8,9 +8,11 @@ import pytest
 from making import KnownOdds, event, within_sampling_error
 
 import halfpoint as hp
+from halfpoint.cli.options import method_help
 from halfpoint.data.formats import table as data_formats
 from halfpoint.data.formats.format import Format
 from halfpoint.data.games import with_pending
+from halfpoint.inference.runner import METHODS
 from halfpoint.tournament.formats import table as tournament_formats
 from halfpoint.tournament.formats.round_robin import ROUND_ROBIN
 from halfpoint.tournament.simulate import simulate
@@ -48,3 +50,8 @@ def test_a_new_format_is_two_records_and_a_line_in_each_table(monkeypatch):
     assert within_sampling_error(odds[["A", "C"]], [0.8, 0.2], 20_000)
     with pytest.raises(hp.InputError, match=r"Choose from: .*gauntlet"):
         event("1 A B 1/2", format="ladder")
+
+
+def test_the_help_and_the_docs_name_every_method():
+    for text in (method_help("nuts"), hp.fit.__doc__, (ROOT / "docs/commands.md").read_text()):
+        assert [name for name in METHODS if name not in text] == []

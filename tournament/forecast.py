@@ -91,6 +91,11 @@ class Forecast(Result):
         return self.games.empty and bool((self.final_points.max(axis=1) == 1).all())
 
     @property
+    def ranked_on_points(self) -> bool:
+        """Or else by the stage that each player reaches."""
+        return not self.stage_places
+
+    @property
     def remaining(self) -> str:
         """What is still to be played, in words."""
         games, rounds = plural(len(self.games), "game"), plural(self.rounds_unpaired, "more round")
@@ -101,7 +106,7 @@ class Forecast(Result):
     def heat_maps(self) -> dict[str, pd.DataFrame]:
         """`final_points` and `ranks` for the leaders, without the columns that are all but empty."""
         leaders = self.table.index[: plots.PLOTTED_PLAYERS]
-        if self.stages.empty:
+        if self.ranked_on_points:
             leaders = self.table["expected_points"][leaders].sort_values(ascending=False, kind="stable").index
         points = self.final_points.loc[leaders]
         likely = points.columns[points.max() >= min(0.005, points.max(axis=None))]
@@ -135,7 +140,7 @@ class Forecast(Result):
             name = player["name"]
             player["interval_95"] = [player.pop("lower_95"), player.pop("upper_95")]
             player["p_rank"] = self.ranks.loc[name].tolist()
-            if not self.stages.empty:
+            if not self.ranked_on_points:
                 player["p_reach"] = self.stages.loc[name].to_dict()
             player["p_points"] = _by_score(self.final_points.loc[name].pipe(lambda p: p[p > 0]))
             player["p_win_given_points"] = _by_score(self.title_given_points.loc[name])

@@ -74,9 +74,16 @@ GAMES, SHAPE, FITTING, SIMULATING, OUTPUT = (
     "Output",
 )
 
+
+def method_help(default: str) -> str:
+    """The runner's own table is too slow to load for --help."""
+    names = ("nuts", "metropolis", "map", "laplace")
+    return ", ".join(f"{name} (default)" if name == default else name for name in names) + "."
+
+
 AfterRound = Annotated[int | None, option("--after-round", "N", GAMES, "Hide all that came after this round.")]
 ModelName = Annotated[str | None, option("--model", "NAME|FILE.py:NAME", FITTING, "See `halfpoint models`.")]
-Method = Annotated[str | None, option("--method", "NAME", FITTING, "nuts (default), metropolis, map, laplace.")]
+Method = Annotated[str | None, option("--method", "NAME", FITTING, method_help("nuts"))]
 Everything = Annotated[bool, option("--all", None, OUTPUT, "Show every table in full.")]
 Sims = Annotated[int | None, option("--sims", "N", SIMULATING, "Tournaments to simulate (default 100,000).")]
 

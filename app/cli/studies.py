@@ -12,7 +12,7 @@ from halfpoint.system.errors import InputError
 
 HELD_OUT = "Held-out games"
 ModelNames = Annotated[list[str] | None, option("--model", "NAME|FILE.py:NAME", FITTING, "Give one or more.")]
-Methods = Annotated[list[str] | None, option("--method", "NAME", FITTING, "nuts (default), metropolis, map, laplace.")]
+Methods = Annotated[list[str] | None, option("--method", "NAME", FITTING, options.method_help("nuts"))]
 
 
 def compare(
@@ -52,9 +52,7 @@ def backtest(
     workers: Workers,
     output: Output,
     models: ModelNames = None,
-    method: Annotated[
-        str | None, option("--method", "NAME", FITTING, "laplace (default), nuts, metropolis, map.")
-    ] = None,
+    method: Annotated[str | None, option("--method", "NAME", FITTING, options.method_help("laplace"))] = None,
     sims: Annotated[int | None, option("--sims", "N", FITTING, "Tournaments for each round (default 10,000).")] = None,
 ) -> None:
     """Replay events round by round, and score each model's forecasts."""

@@ -61,7 +61,7 @@ def odds(forecast: Forecast, everything: bool) -> list[Block]:
         columns[f"Top {forecast.about['top']}"] = list(
             map(percent, table["p_top"], repeat(sims), _top_is_settled(forecast, table))
         )
-    if not forecast.stages.empty:
+    if not forecast.ranked_on_points:
         return _with_stages(forecast, table, columns, everything)
     for name, column in (("Outright", "p_outright"), ("1st or tied", "p_first_or_shared")):
         columns[name] = [
@@ -90,7 +90,7 @@ def odds(forecast: Forecast, everything: bool) -> list[Block]:
 
 
 def _top_is_settled(forecast: Forecast, table: pd.DataFrame) -> list[bool]:
-    if forecast.stages.empty:
+    if forecast.ranked_on_points:
         return [forecast.is_over or status == "clinched" for status in table["status"]]
     return list((table["status"] != "open") | (table["stage"].map(forecast.stage_places) <= forecast.about["top"]))
 
@@ -133,7 +133,7 @@ def _odds_table(forecast: Forecast, columns: dict[str, list[str]], note: str) ->
 
 
 def first_place(forecast: Forecast, everything: bool) -> list[Block]:
-    if not forecast.stages.empty:
+    if not forecast.ranked_on_points:
         return []
     sure = forecast.is_over or "clinched" in set(forecast.table["status"])
     groups = forecast.first_place.head(20 if everything else SHOWN_GROUPS)
@@ -230,7 +230,7 @@ def one_player(forecast: Forecast, name: str) -> list[Block]:
         for score, p in reach.items()
         if p * forecast.sims >= FEWEST
     ]
-    if forecast.stages.empty:
+    if forecast.ranked_on_points:
         blocks.append(Table(("Final points", "Chance", "Title from there"), rows))
     else:
         ahead = forecast.stages.loc[name, own["stage"] :].iloc[1:]

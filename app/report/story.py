@@ -45,7 +45,7 @@ def as_page(story: Story) -> str:
         ]
     blocks += [Heading("Where they will finish"), "Each figure is a chance in percent; under 0.5 is left blank."]
     maps = forecast.heat_maps()
-    blocks += [_heat_map(name, maps[name]) for name in (maps if forecast.stages.empty else ["Rank"])]
+    blocks += [_heat_map(name, maps[name]) for name in (maps if forecast.ranked_on_points else ["Rank"])]
     blocks += [
         Heading("The crosstable"),
         *_folded(crosstable(story.standings, everything=True, for_page=True)),

@@ -118,9 +118,9 @@ def load_events(sources: Loadable | Sequence[Loadable]) -> Iterable[Event]:
 
 
 def _unfit(event: Event) -> str:
-    if not event.format:
-        return "it is a team event" if event.shape.teams else "its games don't settle its format"
     event_format = data_formats.format_of(event.shape)
+    if not event.format:
+        return event_format.why_unnamed
     rounds_to_pair = event_format.paired_by_results and event.reached < (event.rounds or 0)
     if event.counts["pending"] or not event.counts["played"] or rounds_to_pair:
         return "it is not finished"

@@ -9,7 +9,7 @@ from itertools import combinations
 import pandas as pd
 
 from halfpoint.data.cleaning.spelling import Spelling, words
-from halfpoint.data.games import SIDES
+from halfpoint.data.games import SIDES, seats
 from halfpoint.data.reading.columns import each_value, tidy_name
 from halfpoint.system.errors import InputError, listing, unknown
 
@@ -17,7 +17,7 @@ _MOST_NAMESAKES = 50  # a word shared by more names than this, such as "Player",
 _MOST_NOTICES = 100
 
 
-def with_aliases(games: pd.DataFrame, aliases: Mapping[str, str], strict: bool, notices: list[str]) -> pd.DataFrame:
+def with_aliases(games: pd.DataFrame, aliases: Mapping[str, str], notices: list[str], *, strict: bool) -> pd.DataFrame:
     """The user's own word on who is who. An event file may name spellings that have not appeared yet."""
     present = list(dict.fromkeys([*games["white"].unique(), *games["black"].unique()]))
     renamed: dict[str, str] = {}
@@ -176,19 +176,20 @@ def _grouped[T](pairs: Iterable[tuple[object, T]]) -> list[list[T]]:
     return [list(group) for group in groups.values() if len(group) > 1]
 
 
-def _fide_ids(games: pd.DataFrame, side: str) -> pd.Series:
+def _fide_ids(column: pd.Series) -> pd.Series:
     def number(text: str) -> str:
         text = text.strip().removesuffix(".0").lstrip("0")
         return text if text.isdecimal() else ""
 
-    return each_value(games[f"{side}_fide_id"], number)
+    return each_value(column, number)
 
 
 def _ids(games: pd.DataFrame) -> pd.DataFrame:
     """The distinct pairs of a name and a FIDE id."""
-    sides = [side for side in SIDES if f"{side}_fide_id" in games]
-    pairs = [pd.DataFrame({"name": games[side], "id": _fide_ids(games, side)}).drop_duplicates() for side in sides]
-    ids = pd.concat(pairs) if pairs else pd.DataFrame({"name": [], "id": []})
+    missing = {f"{side}_fide_id": "" for side in SIDES if f"{side}_fide_id" not in games}
+    with_ids = games.head(0) if len(missing) == 2 else games
+    given = seats(with_ids.assign(**missing), own=["fide_id"])[["name", "fide_id"]].drop_duplicates()
+    ids = pd.DataFrame({"name": given["name"], "id": _fide_ids(given["fide_id"])})
     return ids[(ids["name"] != "") & (ids["id"] != "")].drop_duplicates()
 
 
@@ -198,7 +199,7 @@ def _namesakes_apart(games: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
         return games
     notices.append(f"Different FIDE ids share the name {listing(shared)}, so each is shown with its id.")
     for side in (side for side in SIDES if f"{side}_fide_id" in games):
-        ids = _fide_ids(games, side)
+        ids = _fide_ids(games[f"{side}_fide_id"])
         games = games.assign(
             **{side: games[side].mask(games[side].isin(shared) & (ids != ""), games[side] + " (" + ids + ")")}
         )

@@ -45,7 +45,7 @@ def _listed_then(games: pd.DataFrame, later: pd.Series, number: int, event_forma
     if event_format.paired_by_results:  # any pairing after the next round's would give results away
         already_paired = (games["round"] == number + 1).fillna(False)
     else:
-        already_paired = games["black"] != ""
+        already_paired = games["black"] != ""  # every game, but no round of rest
     return past | (games["status"].isin(SCORING) & already_paired)
 
 

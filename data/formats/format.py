@@ -111,6 +111,7 @@ class Format:
     # Why the scores can't be known from a whole schedule, or "".
     why_scores_unknown: Callable[[pd.DataFrame], str] = lambda games: ""
 
+    why_unnamed: str = "its games don't settle its format"  # for an event whose `format` is None
     all_play_all: bool = False
     paired_by_results: bool = False
     playoffs_in_rounds: bool = False  # whether a play-off belongs to a round, and doesn't follow the last

@@ -145,7 +145,7 @@ def _complete(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) -> Comp
     games = with_games_due(games, bulletin.shape, bulletin.rules, bulletin.seeding.bracket, notices)
     for name in bulletin.withdrawals.named:
         notices.append(f"{name} withdrew, and forfeits every match to come.")
-        games = forfeited(games, name)
+    games = forfeited(games, bulletin.withdrawals.named)
     report_overdue(games, notices)
     return bulletin.roster, games
 

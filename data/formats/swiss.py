@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
 from itertools import islice
 
 import numpy as np
@@ -117,7 +116,7 @@ def _with_absences(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) ->
     gone = _seem_to_have_left(bulletin, attendance, whole, notices)
     for name in bulletin.withdrawals.named:
         notices.append(f"{name} withdrew. Their results stand, and they are not paired again.")
-        games = forfeited(games, name)
+    games = forfeited(games, bulletin.withdrawals.named)
     to_come = range(whole + 1, (bulletin.shape.rounds or paired) + 1)
     for name in (*gone, *bulletin.withdrawals.named):
         missed += [(number, name) for number in to_come if (number, name) not in seated]
@@ -180,7 +179,7 @@ def _after_round(cut: Bulletin, whole: Bulletin, number: int) -> Bulletin:
     """Later entrants are not known yet. A file that has nothing pending does show how long the event is."""
     later_entrants = players_in(whole.games) - players_in(cut.games)
     cut = replace(cut, roster=tuple(name for name in cut.roster if name not in later_entrants))
-    statuses = reduce(forfeited, whole.withdrawals.named, whole.games)["status"]
+    statuses = forfeited(whole.games, whole.withdrawals.named)["status"]
     if whole.shape.rounds or number >= whole.reached or (statuses == "pending").any():
         return cut
     notice = f"The Swiss is taken to have the {whole.reached} rounds listed. If it has more, give --rounds."

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from halfpoint.data import limits
-from halfpoint.data.formats.format import Evidence, Format, Notices, Reading
+from halfpoint.data.formats.format import Evidence, Format, Reading
 from halfpoint.data.formats.knockout import KNOCKOUT
 from halfpoint.data.formats.match import MATCH
 from halfpoint.data.formats.round_robin import DOUBLE_ROUND_ROBIN, ROUND_ROBIN
@@ -39,14 +39,15 @@ def recognise_untidied(games: pd.DataFrame, stated: Shape, reading: Reading) -> 
     return next(filter(None, answers), stated)
 
 
-def settle(stated: Shape, evidence: Evidence, notices: Notices) -> Shape:
+def settle(stated: Shape, evidence: Evidence, reading: Reading) -> Shape:
     """Fill in what `stated` leaves open, where the games allow one reading only."""
     if evidence.players > limits.MOST_PLAYERS:
         if stated.format:
             raise InputError(f"An event can have up to {limits.MOST_PLAYERS:,} players, not {evidence.players:,}.")
         return stated
     shape = stated
-    if not stated.format:
-        answers = (each.recognise(evidence, stated.rounds, notices) for each in FORMATS.values())
+    is_unsettled, may_be_one_event = format_of(stated) is _UNSETTLED, not reading.is_collection or evidence.players <= 2
+    if is_unsettled and may_be_one_event:
+        answers = (each.recognise(evidence, stated.rounds, reading.notices) for each in FORMATS.values())
         shape = next(filter(None, answers), Shape(None, stated.rounds))
     return format_of(shape).settle(shape, evidence)

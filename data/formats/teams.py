@@ -28,4 +28,4 @@ def _teams_meet(games: pd.DataFrame) -> bool:
     return len(games) >= 4 and bool(in_matches.sum() >= 0.8 * 2 * len(games))
 
 
-TEAMS = Format(recognise_untidied=_recognise_untidied)
+TEAMS = Format(recognise_untidied=_recognise_untidied, why_unnamed="it is a team event")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from halfpoint.data.bulletin import Bulletin
-from halfpoint.data.games import SCORING, games_of
+from halfpoint.data.games import SCORING, SIDES, games_of
 from halfpoint.data.results import BLACK, WHITE
 from halfpoint.system.errors import plural
 
@@ -21,23 +21,26 @@ def after_withdrawals(
         annul = rule == "annul" or (rule != "forfeit" and played < scheduled / 2)
         if annul:
             players, games = tuple(player for player in players if player != name), _annulled(games, name)
-        else:
-            games = forfeited(games, name)
-        how = "withdrew" if name in bulletin.withdrawals.named else "seems to have withdrawn"
+        named = name in bulletin.withdrawals.named
+        how, choices = (
+            ("withdrew", "annul or forfeit") if named else ("seems to have withdrawn", "annul, forfeit or ignore")
+        )
         why = "As asked" if rule in ("annul", "forfeit") else "By FIDE's rule"
         what = "all their results are annulled" if annul else "their results stand and the rest are forfeited"
         notices.append(
             f"{name} {how} after {played} of {plural(scheduled, 'game')}. {why}, {what}. "
-            "--withdrawal annul, forfeit or ignore overrules this."
+            f"--withdrawal {choices} overrules this."
         )
-    return players, games
+    return players, forfeited(games, gone)
 
 
-def forfeited(games: pd.DataFrame, name: str) -> pd.DataFrame:
-    """The games with all this player's pending ones lost by default."""
-    waiting = (games["status"] == "pending") & games_of(games, name)
-    result = games["result"].mask(waiting, WHITE).mask(waiting & (games["white"] == name), BLACK)
-    return games.assign(result=result, status=games["status"].mask(waiting, "unplayed"))
+def forfeited(games: pd.DataFrame, gone: Sequence[str]) -> pd.DataFrame:
+    """The games with all these players' pending ones lost by default. Between two of them, both lose."""
+    if not gone:
+        return games
+    white_loses, black_loses = ((games["status"] == "pending") & games[side].isin(gone) for side in SIDES)
+    result = games["result"].mask(white_loses, BLACK).mask(black_loses, WHITE).mask(white_loses & black_loses, "0-0")
+    return games.assign(result=result, status=games["status"].mask(white_loses | black_loses, "unplayed"))
 
 
 def _annulled(games: pd.DataFrame, name: str) -> pd.DataFrame:

@@ -135,6 +135,7 @@ def _asserted(source: Source, node: Apply, x: str, *conditions: str) -> str:
 
 
 def _shuffled_axes(source: Source, node: Apply, x: str) -> str:
+    """Such as `v3.transpose([1, 0, 2])[...][None, :, :, ...]`."""
     order, ndim = node.op.new_order, node.inputs[0].ndim
     kept = [axis for axis in order if axis != "x"]
     if kept != list(range(ndim)):
@@ -152,7 +153,8 @@ def _length(source: Source, node: Apply, x: str) -> str:
 
 
 def _filled(source: Source, node: Apply, x: str, *lengths: str) -> str:
-    return f"np.broadcast_to({x}, ({''.join(f'{source.index(length)}, ' for length in lengths)}{x}.shape[-1]))"
+    shape = [*map(source.index, lengths), f"{x}.shape[-1]"]
+    return f"np.broadcast_to({x}, ({', '.join(shape)},))"
 
 
 def _reshaped(source: Source, node: Apply, x: str, lengths: str) -> str:
@@ -193,6 +195,7 @@ def _updated(source: Source, node: Apply, x: str, values: str, *indices: str) ->
     values = _as_type(source, values, given, target.dtype)
     how = "set" if op.set_instead_of_inc else "add" if getattr(op, "ignore_duplicates", True) else "accumulate"
     if how == "accumulate" and target.dtype == "float64" and _picks_rows(op, index_variables):
+        # The gradient of `skill[games.white]`, as `v1 + v7(v5[...])`, where v7 sums rows by their index.
         add_up = source.let(f"scatter({source.index(indices[0])}, len({x}))", fixed=True)
         return f"{x} + {add_up}({values}[{'None, ' * (target.ndim - given.ndim)}...])"
     return _narrowed(f"update({x}, {_subscript(source, op, indices)}, {values}, '{how}')", node)

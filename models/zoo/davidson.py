@@ -5,7 +5,7 @@ The priors were estimated from elite classical events by scripts/estimate_priors
 
 from halfpoint.models import Games, Normal, Tensor, math, model
 
-PER_ELO = 2.302585 / 400  # Elo's own scale, in log odds for each point
+PER_ELO = 2.302585 / 400  # ln(10) / 400: Elo's own scale, in log odds for each point
 
 
 @model(
@@ -33,7 +33,7 @@ def davidson(
     style: Tensor,
     unrated: Tensor,
     unrated_draws: Tensor,
-) -> Tensor:
+) -> tuple[Tensor, Tensor, Tensor]:
     """Ratings, colour and a draw rate that follows the players; form and style are learnt as they play.
 
         lead  = slope (gap + white_edge + form[white] - form[black]) ln(10) / 400
@@ -65,5 +65,6 @@ def davidson(
     habits = event + style[white] + style[black] + unrated_draws * both_unrated
     d = usual - mismatch * math.tanh(gap / 200) ** 2 + habits
 
+    # The log-weights of a White win, a draw and a Black win. A softmax turns them into chances.
     x = lead * (1 + math.exp(usual) / 2)
     return x / 2, d, -x / 2

@@ -28,7 +28,7 @@ def ordered(
     style: Tensor,
     unrated: Tensor,
     unrated_draws: Tensor,
-) -> Tensor:
+) -> tuple[Tensor, Tensor, Tensor]:
     """A second opinion on the same information: an ordered logit, in which a draw is a middling performance.
 
     With lead, usual and d as in `davidson`:

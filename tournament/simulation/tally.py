@@ -93,8 +93,6 @@ class Scorer(Protocol):
 class NumpyScorer:
     def __init__(self, layout: Layout) -> None:
         self._counts, self._on_points = Tally.empty(layout), layout.on_points
-        # Three who share second place each get a third of places 2, 3 and 4. That is noted as a step up where the
-        # run begins and a step down after it, in the share and in the number of runs, and summed at the end.
         self._share_steps, self._run_steps = np.zeros((2, layout.players, layout.players + 1))
 
     def add(self, finish: Finish) -> None:
@@ -113,6 +111,8 @@ class NumpyScorer:
         return self._counts
 
     def _add_places(self, place: np.ndarray, sharers: np.ndarray) -> None:
+        """Three who share second place each get a third of places 2, 3 and 4. That is noted as a step up where the
+        run begins and a step down after it, in the share and in the number of runs, which `tally` sums."""
         row_start = np.arange(len(place))[:, None] * (len(place) + 1)
         for edge, sign in ((place, 1), (place + sharers, -1)):
             cell = (row_start + edge).ravel()

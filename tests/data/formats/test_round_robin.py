@@ -76,3 +76,11 @@ def test_a_faulty_event_file_is_explained(tmp_path, old, new, cause):
     (tmp_path / "cup.toml").write_text(EVENT_FILE.replace(old, new))
     with pytest.raises(hp.InputError, match=cause):
         hp.load(tmp_path / "cup.toml")
+
+
+@pytest.mark.parametrize(
+    "options", [{"withdrawal": "forfeit", "format": "round-robin"}, {"format": "swiss", "rounds": 2}]
+)
+def test_two_who_have_both_withdrawn_both_lose_their_game(options):
+    games = event("1 A B 1-0; 1 C D 1-0; 2 A C *; 2 B D *", withdrawn=["B", "D"], **options).games
+    assert games.query("white == 'B' and black == 'D'")[["result", "status"]].values.tolist() == [["0-0", "unplayed"]]

@@ -17,6 +17,7 @@ from halfpoint.tournament.simulation.pair_odds import PairOdds, Roll
 from halfpoint.tournament.simulation.pending import MOST_NEXT, Pending
 
 BYE = -1
+_PRESENT, _WITHDRAWN, _NOBODY = range(3)
 _UNCATCHABLE = 1000  # a lead, in half-points
 
 
@@ -97,14 +98,18 @@ class Duels:
         for at, match in enumerate(listed):
             if match is None:
                 continue
-            player = upper[at, 0]
             if match.winner:
-                lead[at], games_left[at] = 2 if self.number[match.winner] == player else -2, 0
+                upper_has_won = self.number[match.winner] == upper[at, 0]
+                lead[at] = _UNCATCHABLE if upper_has_won else -_UNCATCHABLE
+                games_left[at] = 0
                 continue
-            games, side = self.games_to_come[match.players], 1 if self.number[match.players[0]] == player else -1
-            lead[at], games_left[at] = side * match.lead(match.classical), len(games)
+            upper_is_first = self.number[match.players[0]] == upper[at, 0]
+            lead[at] = match.lead(match.classical) * (1 if upper_is_first else -1)
+            games = self.games_to_come[match.players]
+            games_left[at] = len(games)
+            upper_has_white = (self.white[games] == upper[at, 0])[:, None]
             for_white = self.pending.outcome[tournaments.ways[games]]
-            outcomes[: len(games), at] = np.where((self.white[games] == player)[:, None], for_white, 2 - for_white)
+            outcomes[: len(games), at] = np.where(upper_has_white, for_white, 2 - for_white)
         return lead, games_left, outcomes
 
     def _new_games(self, upper: np.ndarray, lower: np.ndarray, length: int, tournaments: Tournaments) -> np.ndarray:
@@ -125,11 +130,11 @@ class Duels:
         """A bye loses to anyone, and a player who has withdrawn to anyone else. Of two such, the upper goes on."""
 
         def absence(players: np.ndarray) -> np.ndarray:
-            return np.where(players == BYE, 2, np.isin(players, self.withdrawn))
+            return np.select([players == BYE, np.isin(players, self.withdrawn)], [_NOBODY, _WITHDRAWN], _PRESENT)
 
         above, below = absence(upper), absence(lower)
         undecided = np.array([match is None or not match.winner for match in listed])[:, None]
-        walkover = undecided & (above + below > 0)
+        walkover = undecided & ((above != _PRESENT) | (below != _PRESENT))
         return np.where(walkover, np.where(above > below, -_UNCATCHABLE, _UNCATCHABLE), lead)
 
     def _upper_wins_playoff(

@@ -203,6 +203,13 @@ def test_someone_who_withdraws_loses_every_match():
     assert found.ranks.loc["A", 4] == 1 and found.table["status"]["A"] == "eliminated"
 
 
+def test_whoever_is_drawn_against_two_who_withdrew_goes_through():
+    found = simulate(
+        event(FOUR.replace("1.2 B A 1/2", "1.2 B A *"), rules="world-cup", withdrawn=["A", "B"]), EVEN, 400
+    )
+    assert found.table["p_win"][["C", "D"]].sum() == pytest.approx(1)
+
+
 def test_somebody_must_be_left_to_win():
     with pytest.raises(hp.InputError, match="nobody can win"):
         simulate(event(FOUR, rules="world-cup", withdrawn=list("ABCD")), EVEN, 400)
