@@ -1,6 +1,7 @@
 """From an event and a posterior's odds to a forecast."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import pandas as pd
 
@@ -20,7 +21,7 @@ SIMS = 100_000
 def check_playable(event: Event, sims: int) -> None:
     """Refuse what can't be simulated, before any time goes into fitting."""
     whole_number("sims", sims, 1, 10**10)
-    for first, second in data_formats.format_of(event.shape).doubles(event.bulletin)[:1]:
+    for first, second in _doubles(event)[:1]:
         raise InputError(
             f"'{first}' and '{second}' look like one player spelt two ways: they never met or played in the same "
             f"round. If so, add --alias '{second}={first}'. If not, give their FIDE ids or list their game."
@@ -30,6 +31,11 @@ def check_playable(event: Event, sims: int) -> None:
         raise InputError(
             f"{event.name} has {pending:,} games to come, past a forecast's limit of {limits.MOST_PENDING:,}."
         )
+
+
+@lru_cache(1)  # a forecast checks its event before the fit, and again after
+def _doubles(event: Event) -> list[tuple[str, str]]:
+    return data_formats.format_of(event.shape).doubles(event.bulletin)
 
 
 def simulate(event: Event, odds: Odds, sims: int = SIMS, seed: int = 0) -> Forecast:

@@ -187,8 +187,9 @@ def _fide_ids(column: pd.Series) -> pd.Series:
 def _ids(games: pd.DataFrame) -> pd.DataFrame:
     """The distinct pairs of a name and a FIDE id."""
     missing = {f"{side}_fide_id": "" for side in SIDES if f"{side}_fide_id" not in games}
-    with_ids = games.head(0) if len(missing) == 2 else games
-    given = seats(with_ids.assign(**missing), own=["fide_id"])[["name", "fide_id"]].drop_duplicates()
+    if len(missing) == len(SIDES):
+        return pd.DataFrame({"name": [], "id": []})
+    given = seats(games.assign(**missing), own=["fide_id"])[["name", "fide_id"]].drop_duplicates()
     ids = pd.DataFrame({"name": given["name"], "id": _fide_ids(given["fide_id"])})
     return ids[(ids["name"] != "") & (ids["id"] != "")].drop_duplicates()
 

@@ -93,21 +93,20 @@ def _rows(lines: Iterable[str], separator: str, label: str, first: int = 1, stri
 
 def _header(rows: Sequence[Sequence[str]], label: str) -> int:
     """The first of the rows that names White, Black and the result."""
-    missing = [missing_columns(standard_names(row[: limits.MOST_COLUMNS])) for row in rows]
-    if not any(cell.strip() for row in rows for cell in row):
+    missing = []
+    for at, row in enumerate(rows):
+        missing.append(missing_columns(standard_names(row[: limits.MOST_COLUMNS])))
+        if not missing[at]:
+            return at
+    written = [row for row in rows if any(cell.strip() for cell in row)]
+    if not written:
         raise InputError(f"{label} is empty.")
     best = min(range(len(rows)), key=lambda at: len(missing[at]))
-    if missing[best]:
-        cells = (
-            rows[best]
-            if len(missing[best]) < len(REQUIRED)
-            else next(row for row in rows if any(cell.strip() for cell in row))
-        )
-        raise InputError(
-            f"{label} has no column for: {listing(missing[best])}. "
-            f"Its header reads: {listing(cell[:40] for cell in cells)}. A table needs white, black and result."
-        )
-    return best
+    cells = rows[best] if len(missing[best]) < len(REQUIRED) else written[0]
+    raise InputError(
+        f"{label} has no column for: {listing(missing[best])}. "
+        f"Its header reads: {listing(cell[:40] for cell in cells)}. A table needs white, black and result."
+    )
 
 
 def _frame(rows: Iterator[Row], label: str) -> pd.DataFrame:
