@@ -10,7 +10,7 @@ import pandas as pd
 from halfpoint.data.bulletin import Bulletin
 from halfpoint.data.formats.earlier import as_it_stood
 from halfpoint.data.formats.schedule import Schedule, schedule_of
-from halfpoint.data.games import SCORING, players_in
+from halfpoint.data.games import players_in
 from halfpoint.data.rules import Rules
 from halfpoint.data.shape import Shape
 
@@ -82,8 +82,7 @@ class Event:
 
     @property
     def counts(self) -> dict[str, int]:
-        by_status = self._schedule.games["status"].replace("armageddon", "playoff").value_counts()
-        return {status: int(by_status.get(status, 0)) for status in (*SCORING, "playoff")}
+        return dict(self._schedule.counts)
 
     @property
     def notices(self) -> tuple[str, ...]:

@@ -50,13 +50,10 @@ def seats(games: pd.DataFrame, own: Sequence[str] = (), shared: Sequence[str] = 
     Each has the `game`'s label, whether it `has_black`, and the player's `name`. For `own=["rating"]` it has that
     player's `white_rating` or `black_rating`, as `rating`. The `shared` columns are the game's.
     """
-
-    def of_side(side: str) -> pd.DataFrame:
-        sources = {"name": side} | {trait: f"{side}_{trait}" for trait in own} | {name: name for name in shared}
-        columns = {name: games[source].array for name, source in sources.items()}
-        return pd.DataFrame({"game": games.index, "has_black": side == "black", **columns})
-
-    return pd.concat(map(of_side, SIDES), ignore_index=True)
+    sources = {"name": SIDES, **{trait: (f"white_{trait}", f"black_{trait}") for trait in own}}
+    sources |= {column: (column, column) for column in shared}
+    columns = {name: pd.concat([games[white], games[black]]).array for name, (white, black) in sources.items()}
+    return pd.DataFrame({"game": np.tile(games.index, 2), "has_black": np.repeat([False, True], len(games)), **columns})
 
 
 def colours_swapped(games: pd.DataFrame, where: pd.Series | None = None) -> pd.DataFrame:

@@ -1,13 +1,14 @@
 """From what a source lists to the whole schedule, as far as it can be known."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
 from halfpoint.data.bulletin import Bulletin
 from halfpoint.data.cleaning.statuses import report_unfitted
 from halfpoint.data.formats.table import format_of
-from halfpoint.data.games import CHOSEN_AT_THE_BOARD, KNOWN_ONLY_AFTERWARDS, SIDES
+from halfpoint.data.games import CHOSEN_AT_THE_BOARD, KNOWN_ONLY_AFTERWARDS, SCORING, SIDES
 
 FIRST_COLUMNS = ["round", "white", "black", "result", "status", "white_rating", "black_rating", "colours_known"]
 
@@ -17,6 +18,11 @@ class Schedule:
     players: tuple[str, ...]
     games: pd.DataFrame
     notices: tuple[str, ...] = ()
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        by_status = self.games["status"].replace("armageddon", "playoff").value_counts()
+        return {status: int(by_status.get(status, 0)) for status in (*SCORING, "playoff")}
 
 
 def schedule_of(bulletin: Bulletin) -> Schedule:
