@@ -31,7 +31,10 @@ def read_toml(path: Path) -> dict[str, Any]:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         hint = " Use straight quotes." if "“" in text else ""
         raise InputError(f"{path} is not valid TOML: {error}.{hint}") from error
-    if (version := settings.pop("version", SETTINGS_VERSION)) != SETTINGS_VERSION:
+    version = settings.pop("version", SETTINGS_VERSION)
+    if isinstance(version, str):
+        raise InputError(f"{path}: version must be a number without quotes, not {version!r}.")
+    if version != SETTINGS_VERSION:
         raise InputError(
             f"{path} has version {version}, but this halfpoint reads version {SETTINGS_VERSION}. Upgrade to open it."
         )
