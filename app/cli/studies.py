@@ -13,6 +13,15 @@ from halfpoint.system.errors import InputError
 HELD_OUT = "Held-out games"
 ModelNames = Annotated[list[str] | None, option("--model", "NAME|FILE.py:NAME", FITTING, "Give one or more.")]
 Methods = Annotated[list[str] | None, option("--method", "NAME", FITTING, options.method_help("nuts"))]
+Vary = Annotated[list[str] | None, option("--vary", "'NAME=SPEC'", FITTING, "As in 'form=Normal(0, {10, 50})'.")]
+
+
+def _patterns(vary: list[str] | None) -> dict[str, list[str]]:
+    patterns: dict[str, list[str]] = {}
+    for text in vary or ():
+        ((name, pattern),) = assignments("--vary", "NAME=SPEC, as in 'strength=Normal(0, {0.2, 1})'", [text]).items()
+        patterns.setdefault(name, []).append(pattern)
+    return patterns
 
 
 def compare(
@@ -23,6 +32,7 @@ def compare(
     after_round: options.AfterRound = None,
     models: ModelNames = None,
     methods: Methods = None,
+    vary: Vary = None,
     splits: Annotated[int | None, option("--splits", "K", HELD_OUT, "How many splits (default 5).")] = None,
     share: Annotated[float | None, option("--test-share", "P", HELD_OUT, "Held out in each (default 0.2).")] = None,
     forward: Annotated[bool, option("--forward", None, HELD_OUT, "Hold out the latest games.")] = False,
@@ -40,7 +50,13 @@ def compare(
         models=models, methods=methods, splits=splits, test_share=share, train_size=whole_numbers("--train-size", sizes)
     )
     result = compare(
-        source.load(after_round), forward=forward, loo=loo, **chosen, **fitting.settings(), **workers.settings()
+        source.load(after_round),
+        vary=_patterns(vary),
+        forward=forward,
+        loo=loo,
+        **chosen,
+        **fitting.settings(),
+        **workers.settings(),
     )
     say("Notice", result.notices)
     output.show(result)
@@ -97,9 +113,7 @@ def sensitivity(
     fitting: Fitting,
     workers: Workers,
     output: Output,
-    vary: Annotated[
-        list[str] | None, option("--vary", "'NAME=SPEC'", FITTING, "As in 'form=Normal(0, {10, 50})'.")
-    ] = None,
+    vary: Vary = None,
     power_scale: Annotated[
         bool, option("--power-scale", None, FITTING, "Reweight one fit instead of refitting.")
     ] = False,
@@ -113,13 +127,14 @@ def sensitivity(
     from halfpoint.studies.sensitivity import sensitivity
 
     output.check(Sensitivity, *source.source, fitting.priors)
-    patterns: dict[str, list[str]] = {}
-    for text in vary or ():
-        ((name, pattern),) = assignments("--vary", "NAME=SPEC, as in 'strength=Normal(0, {0.2, 1})'", [text]).items()
-        patterns.setdefault(name, []).append(pattern)
     chosen = given(models=models, methods=methods, sims=sims, after_round=whole_numbers("--after-round", rounds_after))
     result = sensitivity(
-        source.load(), vary=patterns, power_scale=power_scale, **chosen, **fitting.settings(), **workers.settings()
+        source.load(),
+        vary=_patterns(vary),
+        power_scale=power_scale,
+        **chosen,
+        **fitting.settings(),
+        **workers.settings(),
     )
     say("Notice", result.notices)
     output.show(result)

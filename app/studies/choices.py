@@ -33,10 +33,10 @@ def read_priors(priors: Priors) -> Mapping[str, Any]:
     return read_toml(Path(priors).expanduser()) if isinstance(priors, str | os.PathLike) else priors or {}
 
 
-def models_with(models: Models, priors: Priors) -> list[Model]:
+def models_with(models: Models, priors: Priors, namesakes: bool = False) -> list[Model]:
     """A prior applies to each model that has one of its name. A table under a model's name is for it alone."""
     chosen, priors = [find(model) for model in several(models)], read_priors(priors)
-    if len({model.name for model in chosen}) < len(chosen) or not chosen:
+    if not chosen or (len({model.name for model in chosen}) < len(chosen) and not namesakes):
         raise InputError("Give one or more models, each with a name of its own.")
     shared = {name: prior for name, prior in priors.items() if not isinstance(prior, Mapping)}
     prior_names = dict.fromkeys(name for model in chosen for name in model.priors)

@@ -1,7 +1,7 @@
 """`halfpoint.compare`: score models and methods on games that they have not seen."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice, product
 from typing import Any
 
@@ -19,6 +19,7 @@ from halfpoint.inference.record import provenance_of
 from halfpoint.models import Model
 from halfpoint.results.comparison import Comparison
 from halfpoint.studies import splits as splitting
+from halfpoint.studies import variations
 from halfpoint.studies.choices import Models, Priors, methods_of, models_with, several
 from halfpoint.studies.forecast import DEFAULT_MODEL
 from halfpoint.studies.tasks import Task, run_tasks
@@ -36,6 +37,7 @@ def compare(
     methods: str | Sequence[str] = "nuts",
     *,
     priors: Priors = None,
+    vary: Mapping[str, Any] | None = None,
     splits: int = 5,
     test_share: float = 0.2,
     forward: bool = False,
@@ -50,12 +52,15 @@ def compare(
 
     Parameters
     ----------
+    models : one or more. One may come several times, with other priors from `Model.with_priors`.
+    vary : for some priors, a list of them or a pattern such as `"Normal(0, {0.2, 1})"`, as in `sensitivity`.
     splits, test_share : how many random splits, stratified by outcome, and the share that each holds out.
     forward : hold out the latest games instead, in `splits` blocks.
     train_size : learn from only so many games. Several sizes show where averaging starts to beat MAP.
     loo : use ArviZ's PSIS-LOO on one fit, in place of splits.
     """
-    event, chosen, methods = as_event(games), models_with(models, priors), methods_of(methods)
+    event, chosen, methods = as_event(games), models_with(models, priors, namesakes=True), methods_of(methods)
+    chosen = variations.named_apart(chosen, variations.expanded(vary or {}, chosen))
     usable, sizes = played(event.games), sorted(set(several(train_size)))
     outcome, cells = outcomes(usable), list(product(chosen, methods))
     splits, seed = whole_number("splits", splits, 1, 10_000), whole_number("seed", seed, 0, 2**63 - 1)

@@ -1,7 +1,9 @@
 """The priors that a sweep runs over."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 from math import prod
 from typing import Any
@@ -51,6 +53,23 @@ def of(model: Model, patterns: Mapping[str, Sequence[Prior]]) -> Iterator[Variat
             yield _labelled(model, {name: other})
     if not free:
         yield _labelled(model, {})
+
+
+def named_apart(models: Sequence[Model], patterns: Mapping[str, Sequence[Prior]]) -> list[Model]:
+    """Each model under its grid of the patterns. Those that share a name add the priors in which they differ."""
+    varied = [variant for model in models for _, variant in of(model, patterns)] if patterns else list(models)
+    priors_by_name: dict[tuple[str, str], set[Prior]] = defaultdict(set)
+    for model in varied:
+        for name, prior in model.priors.items():
+            priors_by_name[model.name, name].add(prior)
+
+    named = []
+    for model in varied:
+        own = [f"{name}={prior}" for name, prior in model.priors.items() if len(priors_by_name[model.name, name]) > 1]
+        named.append(replace(model, name=f"{model.name} ({'; '.join(own)})") if own else model)
+    if len({model.name for model in named}) < len(named):
+        raise InputError("Two of the models have the same name and the same priors. Give each a name of its own.")
+    return named
 
 
 def _labelled(model: Model, priors: Mapping[str, Prior]) -> Variation:

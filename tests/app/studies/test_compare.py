@@ -84,3 +84,21 @@ def test_the_published_table(shared):
     both = hp.compare(games, "pregame", ["map", "metropolis"], splits=1)
     assert abs(both.table["vs_map"].iloc[-1]) < 0.003
     assert not any("warned" in notice for notice in both.notices)
+
+
+def test_one_model_under_several_priors(cli, round_9):
+    options = {"methods": "map", "splits": 2}
+    widths = ["Normal(0, 0.1)", "Normal(0, 2)"]
+    alone = [
+        hp.compare(round_9, "candidates", priors={"strength": prior}, **options).table.iloc[-1] for prior in widths
+    ]
+    expected = {f"candidates (strength={prior})": row["log_lik"] for prior, row in zip(widths, alone, strict=True)}
+
+    copies = [hp.models("candidates").with_priors({"strength": prior}) for prior in widths]
+    assert dict(hp.compare(round_9, copies, **options).table[["model", "log_lik"]].values[2:]) == expected
+    words = "compare candidates-2022 --after-round 9 --model candidates --model rating --method map --splits 2 --json"
+    found = cli(*words.split(), "--vary", "strength=Normal(0, {0.1, 2})").json
+    assert {row["model"]: row["log_lik"] for row in found["rows"][2:4]} == expected
+    assert list(found["record"]["priors"]) == [*expected, "rating"]
+    with pytest.raises(hp.InputError, match="same name and the same priors"):
+        hp.compare(round_9, ["rating", "rating"])
