@@ -15,7 +15,7 @@ _HOMES = {
     "data.event": ["Event"],
     "data.load": ["load"],
     "inference.diagnostics": ["FitWarning"],
-    "inference.fit": ["Fit", "load_fit"],
+    "inference.fit": ["Fit"],
     "models": [
         *("Model", "math", "model", "Beta", "Dirichlet", "Exponential", "Fixed", "Gamma"),
         *("HalfNormal", "LogNormal", "Normal", "StudentT", "Uniform"),
@@ -27,6 +27,7 @@ _HOMES = {
     "studies.compare": ["compare"],
     "studies.fit": ["fit"],
     "studies.forecast": ["forecast"],
+    "studies.load_fit": ["load_fit"],
     "studies.standings": ["standings"],
     "studies.timeline": ["timeline"],
     "tournament.exact_match": ["match"],

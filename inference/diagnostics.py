@@ -11,6 +11,7 @@ from halfpoint.inference.convergence import ess_and_rhat
 MOST_RHAT = 1.01
 LEAST_ESS = 400
 MOST_PARETO_K = 0.7
+NO_CHAINS: Mapping[str, Any] = {"min_ess": None, "max_rhat": None, "divergences": 0}
 
 
 class FitWarning(UserWarning):

@@ -176,13 +176,3 @@ class Fit(Result):
     def _summary(self) -> Summary:
         title = f"Fit of {self.model.name} to {len(self.games):,} games by {self.method}"
         return title, self.table.dropna(axis=1, how="all"), self.diagnostics["warnings"]
-
-
-def load_fit(path: str | os.PathLike[str], model: Model | str | None = None) -> Fit:
-    """Read a fit written by `Fit.save`.
-
-    The file holds no code. A fit of your own model opens without it, but needs `model` to predict.
-    """
-    from halfpoint.inference import storage
-
-    return Fit(storage.read(path, model))

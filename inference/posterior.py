@@ -10,6 +10,7 @@ import pandas as pd
 
 from halfpoint.data.games import outcomes
 from halfpoint.inference import prediction
+from halfpoint.inference.prior import prior_draws
 from halfpoint.models.declaration import Model
 from halfpoint.models.design import Design
 from halfpoint.models.parameters import free_parameters, parameters
@@ -17,7 +18,10 @@ from halfpoint.system.errors import InputError
 
 type Arrays = Mapping[str, np.ndarray]  # each (chain, draw, ...)
 
-MOST_LOG_LIKELIHOODS = 10**9
+SEED = 1886
+EXTERNAL = "external"  # the method of draws that were made elsewhere
+MOST_POINTWISE = 10**9  # games times draws, in a group that has a number for each
+LEAST_PRIOR_DRAWS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +78,7 @@ class Posterior:
 
     def with_log_likelihood(self) -> "Posterior":
         """Of each game, as `arviz.loo` needs."""
-        if len(self.games) * self.size > MOST_LOG_LIKELIHOODS:
-            raise InputError("A log-likelihood for each game and draw would pass 8 GB. Use fewer draws or games.")
+        self._check_pointwise("log-likelihood")
         observed, terms = outcomes(self.games), np.empty((self.size, len(self.games)))
         for some, draws, block in self.log_chances(self.games):
             terms[draws, some] = block[np.arange(len(block)), observed[some]].T
@@ -87,3 +90,28 @@ class Posterior:
         terms = prediction.log_priors(self.model, self.design, self.by_draw())
         group = {name: term.reshape(self.shape) for name, term in terms.items()}
         return replace(self, groups={**self.groups, "log_prior": group})
+
+    def with_predictive(self) -> "Posterior":
+        """With draws from the prior, and the fitted games replayed under those and under the posterior."""
+        rng = np.random.default_rng([self.seed, 1])  # not the dice that made the draws
+        drawn = prior_draws(self.model, self.design, max(self.size, LEAST_PRIOR_DRAWS), rng)
+        prior = replace(self, draws={name: value[None] for name, value in drawn.items()})
+        groups = {
+            "prior": prior.draws,
+            "prior_predictive": {"observed": prior.replayed(rng)},
+            "posterior_predictive": {"observed": self.replayed(rng)},
+        }
+        return replace(self, groups={**self.groups, **groups})
+
+    def replayed(self, rng: np.random.Generator) -> np.ndarray:
+        """An outcome for each fitted game under each draw: (chain, draw, game)."""
+        self._check_pointwise("simulated result")
+        replays = np.empty((self.size, len(self.games)), np.int64)
+        for some, draws, block in self.log_chances(self.games):
+            thresholds = np.exp(block[:, :2]).cumsum(axis=1)
+            replays[draws, some] = (rng.random((len(block), 1, block.shape[2])) > thresholds).sum(axis=1).T
+        return replays.reshape(*self.shape, len(self.games))
+
+    def _check_pointwise(self, what: str) -> None:
+        if len(self.games) * self.size > MOST_POINTWISE:
+            raise InputError(f"A {what} for each game and draw would pass 8 GB. Use fewer draws or games.")

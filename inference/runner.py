@@ -11,14 +11,14 @@ from halfpoint.data.event import Event
 from halfpoint.data.games import outcomes, played
 from halfpoint.inference import fit_cache, judge, routes
 from halfpoint.inference.density import Density
-from halfpoint.inference.diagnostics import FitWarning, check_chains
+from halfpoint.inference.diagnostics import NO_CHAINS, FitWarning, check_chains
 from halfpoint.inference.fit import Fit
 from halfpoint.inference.methods.laplace import laplace
 from halfpoint.inference.methods.map import optimise
 from halfpoint.inference.methods.metropolis import metropolis
 from halfpoint.inference.methods.nuts import nuts
 from halfpoint.inference.methods.sample import CHAINS, Sample
-from halfpoint.inference.posterior import Posterior
+from halfpoint.inference.posterior import SEED, Posterior
 from halfpoint.inference.prior import prior_draws
 from halfpoint.inference.programs import Compiled, compiled_for, fingerprint
 from halfpoint.models.declaration import Model
@@ -30,11 +30,9 @@ from halfpoint.system.errors import InputError, unknown, whole_number
 from halfpoint.system.versions import versions
 
 DRAWS = 1000
-SEED = 1886
 MOST_PARAMETERS = 1_000_000
 MOST_NUMBERS = 250_000_000  # parameters times draws: 2 GB, of which a sampler holds several copies
 JUDGED_DRAWS = 4
-_NO_CHAINS: Mapping[str, object] = {"min_ess": None, "max_rhat": None, "divergences": 0}
 
 METHODS: Mapping[str, Callable[[Density, int, np.random.Generator], Sample]] = {
     "nuts": nuts,
@@ -87,7 +85,7 @@ def _constrained(density: Density, sample: Sample) -> dict[str, np.ndarray]:
 
 
 def _diagnostics(posterior: Posterior, density: Density, sample: Sample) -> dict[str, object]:
-    figures, complaints = dict(_NO_CHAINS), list[str]()
+    figures, complaints = dict(NO_CHAINS), list[str]()
     if sample.chained:
         names, draws = posterior.flat(free_only=True)
         figures, complaints = check_chains(draws, names, sample.stats, posterior.method)
@@ -141,8 +139,13 @@ def from_prior(model: Model, event: Event, draws: int, seed: int) -> Fit:
     drawn = {
         name: value[None] for name, value in prior_draws(model, design, draws, np.random.default_rng(seed)).items()
     }
-    no_games, diagnostics = played(event.games).head(0), {**_NO_CHAINS, "warnings": []}
+    no_games, diagnostics = played(event.games).head(0), {**NO_CHAINS, "warnings": []}
     return Fit(Posterior(model, "prior", seed, design, drawn, no_games, versions(), diagnostics=diagnostics))
+
+
+def method_to_refit(fit: Fit) -> str:
+    """Its own, unless the draws were made elsewhere."""
+    return fit.method if fit.method in METHODS else "nuts"
 
 
 def warn(fit: Fit) -> Fit:

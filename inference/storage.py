@@ -3,7 +3,8 @@
 import json
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NoReturn
@@ -14,7 +15,7 @@ import xarray as xr
 
 from halfpoint.data.games import outcomes
 from halfpoint.data.results import RESULTS
-from halfpoint.inference.posterior import Posterior
+from halfpoint.inference.posterior import Arrays, Posterior
 from halfpoint.models.declaration import Model
 from halfpoint.models.design import Design
 from halfpoint.models.parameters import distinct_axes, parameters, with_repeats
@@ -25,6 +26,7 @@ from halfpoint.system.files import replacing
 
 FIT_VERSION = 1
 _SAMPLE = ("chain", "draw")
+_OPTIONAL_GROUPS = ("log_likelihood", "log_prior", "prior", "prior_predictive", "posterior_predictive")
 
 
 @dataclass(frozen=True)
@@ -39,26 +41,36 @@ class _AbsentCode:
 
 
 def to_tree(posterior: Posterior) -> xr.DataTree:
-    priors, games = parameters(posterior.model), posterior.games.drop(columns="result")
-    coords = {
-        axis: np.array(labels, object)
-        for axis, labels in with_repeats(posterior.model, posterior.design.labels).items()
-    }
-    coords |= {axis: np.arange(n) for axis, n in zip((*_SAMPLE, "game"), (*posterior.shape, len(games)), strict=True)}
-
-    def group(variables: Mapping[str, tuple[tuple[str, ...], np.ndarray]]) -> xr.Dataset:
-        used = {axis for dims, _ in variables.values() for axis in dims}
-        return xr.Dataset(variables, {axis: coords[axis] for axis in coords if axis in used})
-
+    games = posterior.games.drop(columns="result")
     groups = {
-        "posterior": group({k: ((*_SAMPLE, *distinct_axes(priors[k].dims)), v) for k, v in posterior.draws.items()}),
-        "observed_data": group({"observed": (("game",), outcomes(posterior.games))}),
-        "constant_data": group({name: (("game",), _for_netcdf(games[name])) for name in games}),
+        "posterior": _of_parameters(posterior, posterior.draws),
+        "observed_data": _numbered({"observed": (("game",), outcomes(posterior.games))}),
+        "constant_data": _numbered({name: (("game",), _for_netcdf(games[name])) for name in games}),
     }
     for name, arrays in {"sample_stats": posterior.stats, **posterior.groups}.items():
-        if arrays:
-            groups[name] = group({k: ((*_SAMPLE, "game")[: v.ndim], v) for k, v in arrays.items()})
+        if name == "prior":
+            groups[name] = _of_parameters(posterior, arrays)
+        elif arrays:
+            groups[name] = _numbered({key: ((*_SAMPLE, "game")[: array.ndim], array) for key, array in arrays.items()})
     return xr.DataTree.from_dict(groups)
+
+
+def _of_parameters(posterior: Posterior, draws: Arrays) -> xr.Dataset:
+    """With the offsets under each learnt scale, which are what the `pm.Model` samples, and so what PyMC looks for."""
+    variables = {}
+    for name, prior in parameters(posterior.model).items():
+        axes = (*_SAMPLE, *distinct_axes(prior.dims))
+        variables[name] = (axes, draws[name])
+        if prior.learnt_scale:
+            scale = np.expand_dims(draws[f"{name}_sigma"], tuple(range(2, len(axes))))
+            variables[f"{name}_offset"] = (axes, (draws[name] - prior.values["mu"]) / scale)
+    dataset, labels = _numbered(variables), with_repeats(posterior.model, posterior.design.labels)
+    return dataset.assign_coords({axis: np.array(labels[axis], object) for axis in labels if axis in dataset.dims})
+
+
+def _numbered(variables: Mapping[str, tuple[tuple[str, ...], np.ndarray]]) -> xr.Dataset:
+    dataset = xr.Dataset(variables)
+    return dataset.assign_coords({axis: np.arange(length) for axis, length in dataset.sizes.items()})
 
 
 def write(posterior: Posterior, tree: xr.DataTree, record: Mapping[str, Any], path: str | os.PathLike[str]) -> None:
@@ -90,25 +102,39 @@ def write(posterior: Posterior, tree: xr.DataTree, record: Mapping[str, Any], pa
         scratch.write_bytes(content)
 
 
-def read(path: str | os.PathLike[str], model: Model | str | None) -> Posterior:
+def read_tree(path: str | os.PathLike[str]) -> xr.DataTree:
     if not Path(path).expanduser().is_file():
         raise InputError(f"There is no saved fit at {path}. `halfpoint fit SOURCE --out {path}` makes one.")
+    with _reading(path), xr.open_datatree(Path(path).expanduser(), engine="h5netcdf") as opened:
+        return opened.load()
+
+
+def is_own(tree: xr.DataTree) -> bool:
+    """Whether halfpoint saved it."""
+    return "halfpoint_format" in tree.attrs or "halfpoint" in tree.attrs
+
+
+def from_own_tree(tree: xr.DataTree, model: Model | str | None, path: str | os.PathLike[str]) -> Posterior:
+    with _reading(path):
+        if tree.attrs["halfpoint_format"] > FIT_VERSION:
+            raise InputError(f"{path} was saved by a later version of halfpoint. Upgrade to open it.")
+        about = json.loads(tree.attrs["halfpoint"])
+        posterior = _from_tree(tree, about)
+    if model is None and not about["built_in"]:
+        return posterior
+    return _with_code(posterior, find(model or posterior.model.name), path)
+
+
+@contextmanager
+def _reading(path: str | os.PathLike[str]) -> Iterator[None]:
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Duplicate dimension")
-            with xr.open_datatree(Path(path).expanduser(), engine="h5netcdf") as opened:
-                tree = opened.load()
-            if tree.attrs["halfpoint_format"] > FIT_VERSION:
-                raise InputError(f"{path} was saved by a later version of halfpoint. Upgrade to open it.")
-            about = json.loads(tree.attrs["halfpoint"])
-            posterior = _from_tree(tree, about)
+            yield
     except InputError:
         raise
     except Exception as error:  # HDF5 reports damage under many types
         raise InputError(f"{path} is corrupt, or is not a fit saved by halfpoint. Fit the model again.") from error
-    if model is None and not about["built_in"]:
-        return posterior
-    return _with_code(posterior, find(model or posterior.model.name), path)
 
 
 def _with_code(saved: Posterior, model: Model, path: str | os.PathLike[str]) -> Posterior:
@@ -139,7 +165,7 @@ def _from_tree(tree: xr.DataTree, about: Mapping[str, Any]) -> Posterior:
         versions=about["versions"],
         stats=arrays.get("sample_stats", {}),
         diagnostics={"route": None, "slow_because": None} | about["diagnostics"],
-        groups={name: arrays[name] for name in ("log_likelihood", "log_prior") if name in arrays},
+        groups={name: arrays[name] for name in _OPTIONAL_GROUPS if name in arrays},
     )
 
 

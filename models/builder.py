@@ -16,6 +16,8 @@ from halfpoint.models.parameters import AXES, Declared, distinct_axes, source_fi
 from halfpoint.models.priors import Prior
 from halfpoint.system.errors import InputError, with_line_of
 
+type Argument = Callable[[str, np.ndarray], Any]  # what stands for a prior's argument, given its name and value
+
 
 class _Games:
     """What a declaration receives as `games`. It remembers which columns were asked for."""
@@ -87,34 +89,36 @@ def graph_text(model: Declared) -> str:
     return str(lines([weights]))
 
 
-def build(model: Declared, design: Design, columns: Mapping[str, np.ndarray], observed: np.ndarray) -> pm.Model:
-    """The priors, and a categorical likelihood with a term for each game.
+def template(model: Declared) -> pm.Model:
+    """The model on stand-in games. The priors' arguments are data too, so its graphs serve any games and widths."""
+    return _build(model, *made_up(model, columns_read(model)), argument=pm.Data)
 
-    Columns and the priors' arguments are `pm.Data`, so one compiled graph serves any games and widths.
-    """
+
+def build_for(model: Declared, event: Event) -> pm.Model:
+    """The model of an event's played games, as one would write it by hand."""
+    games, design = played(event.games), Design.of(model, event)
+    columns = design.arrays(model, columns_read(model), games)
+    return _build(model, design, columns, outcomes(games), argument=lambda name, value: value)
+
+
+def _build(
+    model: Declared, design: Design, columns: Mapping[str, np.ndarray], observed: np.ndarray, argument: Argument
+) -> pm.Model:
+    """The priors, and a categorical likelihood with a term for each game."""
     with pm.Model(coords={**with_repeats(model, design.labels), "game": range(len(observed))}, model=None) as built:
-        parameters = {name: _variable(name, prior) for name, prior in model.priors.items()}
+        parameters = {name: _variable(name, prior, argument) for name, prior in model.priors.items()}
         games = _Games(lambda name: pm.Data(f"games.{name}", columns[name], dims="game"))
         weights = log_weights(model, games, parameters, built.dim_lengths["game"])
         pm.Categorical("observed", logit_p=weights, observed=observed, dims="game")
     return built
 
 
-def template(model: Declared) -> pm.Model:
-    """The model on stand-in games, for its graphs."""
-    return build(model, *made_up(model, columns_read(model)))
-
-
-def build_for(model: Declared, event: Event) -> pm.Model:
-    games = played(event.games)
-    design = Design.of(model, event)
-    return build(model, design, design.arrays(model, columns_read(model), games), outcomes(games))
-
-
-def _variable(name: str, prior: Prior) -> Any:
+def _variable(name: str, prior: Prior, argument: Argument) -> Any:
     dims = distinct_axes(prior.dims) or None
     arguments = {
-        key: _variable(f"{name}_{key}", value) if isinstance(value, Prior) else pm.Data(f"{name}.{key}", value)
+        key: _variable(f"{name}_{key}", value, argument)
+        if isinstance(value, Prior)
+        else argument(f"{name}.{key}", value)
         for key, value in prior.values.items()
     }
     if prior.family == "Fixed":

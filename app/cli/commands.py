@@ -19,6 +19,7 @@ def fit(
     method: options.Method = None,
     log_likelihood: Annotated[bool, option("--log-likelihood", None, FITTING, "Save it for each game.")] = False,
     log_prior: Annotated[bool, option("--log-prior", None, FITTING, "Save it for each parameter.")] = False,
+    predictive: Annotated[bool, option("--predictive", None, FITTING, "Save prior draws, and replays.")] = False,
 ) -> None:
     """Fit a model, and show its parameters."""
     from halfpoint.studies import fit as study
@@ -27,7 +28,14 @@ def fit(
     output.check(study.Fit, *source.source, fitting.priors)
     event, settings = source.load(after_round), fitting.settings() | given(method=method)
     say("Notice", event.notices)
-    fitted = study.fit(model or DEFAULT_MODEL, event, log_likelihood=log_likelihood, log_prior=log_prior, **settings)
+    fitted = study.fit(
+        model or DEFAULT_MODEL,
+        event,
+        log_likelihood=log_likelihood,
+        log_prior=log_prior,
+        predictive=predictive,
+        **settings,
+    )
     say("Warning", fitted.diagnostics["warnings"])
     output.show(fitted, {"notices": list(event.notices)})
 

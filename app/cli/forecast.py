@@ -22,7 +22,9 @@ def forecast(
     model: options.ModelName = None,
     method: options.Method = None,
     sims: options.Sims = None,
-    saved: Annotated[Path | None, option("--fit", "FILE", SIMULATING, "Use a saved fit.")] = None,
+    saved: Annotated[
+        Path | None, option("--fit", "FILE", SIMULATING, "Use a saved fit, or PyMC's draws with --model.")
+    ] = None,
     assume: Annotated[list[str] | None, option("--if", "TEXT", SIMULATING, "As in 'Caruana beats Nepo'.")] = None,
     top: Annotated[int | None, option("--top", "K", SIMULATING, "Add the chance of a top-K finish.")] = None,
     players: Annotated[list[str] | None, option("--player", "NAME", OUTPUT, "Show what this player needs.")] = None,
@@ -34,7 +36,6 @@ def forecast(
     from halfpoint.data.cleaning.spelling import find_player
     from halfpoint.data.what_if import assuming
     from halfpoint.display.json_values import records
-    from halfpoint.inference.fit import load_fit
     from halfpoint.studies import forecast as study
     from halfpoint.studies.choices import models_with
     from halfpoint.studies.fit import fit
@@ -42,7 +43,7 @@ def forecast(
 
     output.check(Forecast, *source.source, fitting.priors, saved)
     settings = fitting.settings() | given(method=method)
-    if saved and (unused := [f"--{name.replace('priors', 'prior')}" for name in settings if name != "seed"]):
+    if saved and (unused := [f"--{name}" for name in settings if name not in ("seed", "priors")]):
         raise InputError(f"{listing(unused)} can't change a saved fit. Leave out --fit to fit again.")
     chosen = None if saved else models_with(model or study.DEFAULT_MODEL, settings.pop("priors", None))[0]
 
@@ -55,7 +56,9 @@ def forecast(
             study.check_forecastable(chosen, event, study.SIMS if sims is None else sims)
             fitted = fit(chosen, event, **settings)
         else:
-            fitted = load_fit(saved or "", model)
+            from halfpoint.studies.load_fit import load_fit  # xarray is slow to load
+
+            fitted = load_fit(saved or "", model, games=event, priors=settings.get("priors"))
         result = study.forecast(event, fitted, **given(assume=assume, top=top, sims=sims, seed=fitting.seed))
         say("Notice", result.notices[len(event.notices) :])
         say("Warning", result.about["diagnostics"]["warnings"])

@@ -5,6 +5,7 @@ from typing import Any
 
 from halfpoint.display.document import Block, Heading, Table, Verbatim, figure
 from halfpoint.inference.fit import Fit
+from halfpoint.inference.posterior import EXTERNAL
 from halfpoint.inference.routes import slow_note
 from halfpoint.models import Model
 from halfpoint.models.design import sources_of
@@ -45,7 +46,10 @@ def fit_document(fit: Fit) -> list[Block]:
 
 
 def method_note(about: Mapping[str, Any]) -> str:
-    checks, note = about["diagnostics"], f"Model {about['model']}, by {about['method']}"
+    checks, note = (
+        about["diagnostics"],
+        f"Model {about['model']}, " + ("made elsewhere" if about["method"] == EXTERNAL else f"by {about['method']}"),
+    )
     if "pareto_k" in checks:
         weighed = f"Pareto k {checks['pareto_k']:.2f}, importance efficiency {checks['importance_efficiency']:.0%}"
         note += f": {about['draws']:,} draws, {weighed}"

@@ -282,7 +282,9 @@ def _colour_note(listed: pd.DataFrame) -> list[Block]:
 
 
 def _fit_behind(forecast: Forecast) -> Fit:
-    if forecast.real_event or not isinstance(forecast.odds, Fit):
+    if not isinstance(forecast.odds, Fit):
+        raise InputError("Can't write the fit: this forecast was made from given chances.")
+    if forecast.real_event:
         raise InputError("Can't write the fit: a saved one holds real results only. Leave out --if.")
     return forecast.odds
 

@@ -19,6 +19,7 @@ def fit(
     seed: int = runner.SEED,
     log_likelihood: bool = False,
     log_prior: bool = False,
+    predictive: bool = False,
 ) -> Fit:
     """Fit a model to the games that were played. With none, the result is the prior.
 
@@ -30,7 +31,14 @@ def fit(
     priors : replacements by name, such as `{"strength": "Normal(0, 0.2)"}`, or a TOML file of them.
     draws : the number in each of four chains.
     log_likelihood, log_prior : add that group to `idata`.
+    predictive : add the groups `prior`, `prior_predictive` and `posterior_predictive`.
     """
     fitted = runner.run(models_with([model], priors)[0], as_event(games), method, draws, seed, cached=True)
-    posterior = fitted.posterior.with_log_likelihood() if log_likelihood else fitted.posterior
-    return runner.warn(replace(fitted, posterior=posterior.with_log_prior() if log_prior else posterior))
+    posterior = fitted.posterior
+    if log_likelihood:
+        posterior = posterior.with_log_likelihood()
+    if log_prior:
+        posterior = posterior.with_log_prior()
+    if predictive:
+        posterior = posterior.with_predictive()
+    return runner.warn(replace(fitted, posterior=posterior))

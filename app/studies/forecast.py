@@ -1,9 +1,10 @@
 """`halfpoint.forecast`."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
@@ -12,7 +13,9 @@ from halfpoint.data.games import KNOWN_ONLY_AFTERWARDS, played
 from halfpoint.data.load import Loadable, as_event
 from halfpoint.data.what_if import assuming
 from halfpoint.inference import runner
+from halfpoint.inference.diagnostics import NO_CHAINS
 from halfpoint.inference.fit import Fit
+from halfpoint.inference.posterior import EXTERNAL
 from halfpoint.inference.programs import columns_needed
 from halfpoint.inference.record import provenance_of
 from halfpoint.models import Model
@@ -23,14 +26,19 @@ from halfpoint.studies.what_if import LEAST_SHARE, updated
 from halfpoint.system.errors import InputError, listing, plural, whole_number
 from halfpoint.system.provenance import Provenance
 from halfpoint.tournament.forecast import Forecast
+from halfpoint.tournament.given_odds import given_odds
+from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.simulate import SIMS, check_playable, simulate
+
+if TYPE_CHECKING:
+    from xarray import DataArray
 
 DEFAULT_MODEL = "davidson"
 
 
 def forecast(
     event: Loadable,
-    fit: Fit | Model | str = DEFAULT_MODEL,
+    fit: "Fit | Model | str | DataArray" = DEFAULT_MODEL,
     *,
     assume: str | Sequence[str] = (),
     top: int | None = None,
@@ -42,7 +50,8 @@ def forecast(
     Parameters
     ----------
     event : an `Event`, or anything that `load` takes.
-    fit : a `Fit`, or a model to fit to the event with the default settings.
+    fit : a `Fit`, or a model to fit to the event with the default settings. Or else any tool's chances, as a
+        DataArray with the axes `white` and `black`, labelled by player, and `outcome`. Its other axes count draws.
     assume : results such as `"Caruana beats Nepo"`. The table then has `p_win_before` as well.
     top : adds `p_top`, the chance of finishing in so many places. Some rules set it.
     sims : how many tournaments to simulate.
@@ -53,25 +62,64 @@ def forecast(
         top = whole_number("top", top, 1, len(event.players))
     elif (event.rules.top or 0) < len(event.players):
         top = event.rules.top
+    settings = {"sims": sims, "sims_seed": seed, "rules": event.rules.name, "assumed": assume or None}
+    basis = (
+        _from_chances(event, fit, sims, seed, settings)
+        if hasattr(fit, "dims")
+        else _from_fit(event, fit, sims, seed, settings)
+    )
+
+    result, about, notices = simulate(event, basis.odds, sims, seed), basis.about, basis.notices
+    if result.rounds_unpaired and isinstance(basis.odds, Fit):
+        notices += _held_fixed(event, basis.odds.model)
+    if assume:
+        after, how = updated(basis.odds, event, imagined, basis.may_refit)
+        before, result = result.table["p_win"], simulate(imagined, after, sims, seed)
+        result = replace(result, table=result.table.assign(p_win_before=before), real_event=event)
+        if isinstance(after, Fit) and how["update"] == "refitted":
+            about = after.about
+        about["what_if"] = {"assumed": assume, **how}
+        if how.get("effective_draws", basis.odds.size) < LEAST_SHARE * basis.odds.size:
+            notices.append("Few draws fit the assumed results, and these draws can't be made again here.")
+    if top:
+        result = replace(result, table=result.table.assign(p_top=result.ranks.iloc[:, :top].sum(axis=1).clip(upper=1)))
+        about["top"] = top
+    return replace(result, about=about, notices=(*result.notices, *notices), provenance=basis.provenance)
+
+
+class _Basis(NamedTuple):
+    """What a forecast rests on."""
+
+    odds: Odds
+    about: dict[str, Any]
+    notices: list[str]
+    provenance: Provenance
+    may_refit: bool
+
+
+def _from_fit(event: Event, fit: Any, sims: int, seed: int, settings: dict[str, Any]) -> _Basis:
+    if not isinstance(fit, Fit | Model | str | os.PathLike) and not callable(fit):
+        raise InputError(
+            f"forecast takes a Fit, a model, or a labelled DataArray of chances, not {type(fit).__name__}."
+        )
     check_forecastable(fit.model if isinstance(fit, Fit) else find(fit), event, sims)
     if not isinstance(fit, Fit):
         fit = runner.warn(runner.run(find(fit), event, seed=seed, cached=True))
     mismatches = _mismatches(event, fit)
-    result, about, notices = simulate(event, fit, sims, seed), fit.about, [*_unrated(event, fit), *mismatches]
-    if result.rounds_unpaired:
-        notices += _held_fixed(event, fit.model)
-    if assume:
-        after, how = updated(fit, event, imagined, may_refit=not mismatches)
-        before, result = result.table["p_win"], simulate(imagined, after, sims, seed)
-        result = replace(result, table=result.table.assign(p_win_before=before), real_event=event)
-        about = (after.about if how["update"] == "refitted" else about) | {"what_if": {"assumed": assume, **how}}
-        if how.get("effective_draws", fit.size) < LEAST_SHARE * fit.size:
-            notices.append("Few draws fit the assumed results, and a fit to other games can't be redone here.")
-    if top:
-        result = replace(result, table=result.table.assign(p_top=result.ranks.iloc[:, :top].sum(axis=1).clip(upper=1)))
-        about["top"] = top
-    provenance = provenance_from(fit, event, sims=sims, sims_seed=seed, rules=event.rules.name, assumed=assume or None)
-    return replace(result, about=about, notices=(*result.notices, *notices), provenance=provenance)
+    notices = [*_unrated(event, fit), *mismatches]
+    return _Basis(fit, fit.about, notices, provenance_from(fit, event, **settings), may_refit=not mismatches)
+
+
+def _from_chances(event: Event, chances: Any, sims: int, seed: int, settings: dict[str, Any]) -> _Basis:
+    if not hasattr(chances, "dtype"):
+        raise InputError("forecast takes one DataArray of chances. For a sampler's draws of parameters, use load_fit.")
+    check_playable(event, sims)
+    notices: list[str] = []
+    odds = given_odds(chances, event.players, notices)
+    diagnostics: dict[str, Any] = {**NO_CHAINS, "route": None, "slow_because": None, "warnings": []}
+    about = {"model": str(chances.name or "given"), "priors": {}, "method": EXTERNAL, "draws": odds.size, "seed": seed}
+    provenance = provenance_of([], [event], [EXTERNAL], chances_digest=odds.digest, **settings)
+    return _Basis(odds, about | {"diagnostics": diagnostics}, notices, provenance, may_refit=False)
 
 
 def provenance_from(fit: Fit, event: Event, **settings: Any) -> Provenance:

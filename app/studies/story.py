@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.inference.fit import Fit
+from halfpoint.inference.runner import method_to_refit
 from halfpoint.results.story import Picks, Story
 from halfpoint.results.timeline import TIMELINE_COLUMNS, Timeline
 from halfpoint.studies.timeline import timeline
@@ -33,7 +34,7 @@ def _timeline_up_to(forecast: Forecast) -> Timeline | None:
     except InputError:  # some games have no round
         return None
     draws, sims = max(forecast.about["draws"] // 4, 10), min(forecast.sims, 20_000)
-    before = timeline(earlier, fit.model, method=fit.method, draws=draws, sims=sims, seed=fit.seed)
+    before = timeline(earlier, fit.model, method=method_to_refit(fit), draws=draws, sims=sims, seed=fit.seed)
     without_what_ifs = forecast.table.get("p_win_before", forecast.table["p_win"])
     now = forecast.table.assign(p_win=without_what_ifs)[TIMELINE_COLUMNS]
     last = now.rename_axis("player").reset_index().assign(after_round=event.reached)

@@ -1,0 +1,45 @@
+"""`halfpoint.load_fit`."""
+
+import os
+
+import xarray as xr
+
+from halfpoint.data.load import Loadable, as_event
+from halfpoint.inference import external, runner, storage
+from halfpoint.inference.fit import Fit
+from halfpoint.models import Model
+from halfpoint.studies.choices import Priors, models_with
+from halfpoint.system.errors import InputError
+
+
+def load_fit(
+    path: str | os.PathLike[str] | xr.DataTree,
+    model: Model | str | None = None,
+    *,
+    games: Loadable | None = None,
+    priors: Priors = None,
+) -> Fit:
+    """Read a fit written by `Fit.save`, or draws that another sampler made from `Model.to_pymc`.
+
+    Parameters
+    ----------
+    path : a netCDF file, or the `DataTree` that `pm.sample` returns.
+    model : a file holds no code. A saved fit of your own model opens without it, but needs it to predict.
+    games, priors : for draws made elsewhere, the games and any other priors that `to_pymc` had.
+    """
+    if not isinstance(path, str | os.PathLike | xr.DataTree):
+        raise InputError(f"load_fit takes a path or ArviZ's DataTree, not {type(path).__name__}.")
+    tree, label = (path, "The DataTree") if isinstance(path, xr.DataTree) else (storage.read_tree(path), path)
+    if storage.is_own(tree):
+        if priors:
+            raise InputError("--prior can't change a saved fit. Leave out --fit to fit again.")
+        return Fit(storage.from_own_tree(tree, model, label))
+    if "posterior" not in tree.children:
+        raise InputError(f"{label} is corrupt, or is not a fit: it has no `posterior` group.")
+    if model is None or games is None:
+        raise InputError(
+            f"{label} holds draws that halfpoint didn't save, so say what they are of: "
+            "--model NAME, or in Python `load_fit(draws, model, games=event)`."
+        )
+    event = as_event(games)
+    return runner.warn(Fit(external.from_tree(tree, models_with([model], priors)[0], event), event.files))
