@@ -15,6 +15,7 @@ PALETTE = (
 )
 DASHES = ("-", "--", ":", "-.")
 TYPE = 13
+LONGEST_NAME = 28  # characters, at the end of a line
 
 
 def colours(names: Iterable[str]) -> dict[str, str]:
@@ -57,7 +58,7 @@ def name_lines(ax: Axes, ends: Mapping[str, float], colour: Mapping[str, str]) -
     heights = np.minimum(np.maximum.accumulate(wanted - steps), 1 - steps[-1]) + steps
     for name, end, height in zip(names, wanted, heights, strict=True):
         ax.annotate(
-            literal(name, 28),
+            literal(name, LONGEST_NAME),
             (1, end),
             (1.04, height),
             xycoords="axes fraction",

@@ -2,10 +2,22 @@
 
 from collections.abc import Sequence
 from itertools import cycle
+from textwrap import fill
 
 import pandas as pd
 
-from halfpoint.display.plots.canvas import DASHES, PALETTE, TYPE, Axes, canvas, colours, in_percent, literal, name_lines
+from halfpoint.display.plots.canvas import (
+    DASHES,
+    LONGEST_NAME,
+    PALETTE,
+    TYPE,
+    Axes,
+    canvas,
+    colours,
+    in_percent,
+    literal,
+    name_lines,
+)
 
 MOST_LINES = 8
 
@@ -80,20 +92,26 @@ def against_priors(rows: pd.DataFrame, name: str, cell: str, ax: Axes) -> Axes:
 def held_out(table: pd.DataFrame, ax: Axes) -> Axes:
     table = table[table["model"] != "chance"].assign(label=lambda rows: rows["model"] + ", " + rows["method"])
     colour, what = colours(table["label"]), "Log-likelihood of a held-out game"
+    # Labels that name priors are long and differ only near the end, so they are wrapped and not cut.
+    in_full = {label: literal(fill(label, 48), 200) for label in table["label"]}
     if table["train_size"].nunique() == 1:
         ax = canvas(ax, "Higher is better", f"{what}, with one standard error", height=2 + 0.5 * len(table))
         for row, cell in enumerate(table.itertuples()):
             ax.errorbar(cell.log_lik, row, xerr=cell.se, color=colour[cell.label], marker="o", linewidth=2.5)
-        ax.set_yticks(range(len(table)), [literal(label) for label in table["label"]])
+        ax.set_yticks(range(len(table)), [in_full[label] for label in table["label"]])
         ax.set_ylim(len(table) - 0.5, -0.5)
         return ax
     ax = canvas(ax, "Higher is better", "Games learnt from", what)
     for (label, line), dashes in zip(table.groupby("label"), cycle(DASHES)):
-        ax.plot(line["train_size"], line["log_lik"], dashes, color=colour[label], linewidth=2.5, marker="o")
+        style = {"color": colour[label], "linewidth": 2.5, "marker": "o", "label": f" {in_full[label]}"}
+        ax.plot(line["train_size"], line["log_lik"], dashes, **style)
     ax.set_xscale("log")
     ax.set_xticks(sizes := table["train_size"].unique(), [f"{size:,}" for size in sizes])
     ax.minorticks_off()
-    name_lines(ax, dict(table.groupby("label")["log_lik"].last()), colour)
+    if max(map(len, in_full)) <= LONGEST_NAME:
+        name_lines(ax, dict(table.groupby("label")["log_lik"].last()), colour)
+    else:
+        ax.legend(frameon=False, fontsize=TYPE - 2, loc="upper left", bbox_to_anchor=(0, -0.16), handlelength=3.5)
     return ax
 
 
