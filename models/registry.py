@@ -1,5 +1,6 @@
 """Find a model by its name, or in a user's file."""
 
+import os
 import pkgutil
 import sys
 from collections.abc import Mapping
@@ -32,6 +33,8 @@ def find(model: Model | str) -> Model:
         return model
     if callable(model):
         raise InputError("A model's function needs `@halfpoint.model(...)` above it.")
+    if not isinstance(model, str | os.PathLike):
+        raise InputError(f"A model is needed here, or its name or file, not a {type(model).__name__}.")
     text = str(model)
     file, _, name = (text, "", "") if text.endswith(".py") else text.rpartition(":")
     if not file:

@@ -28,12 +28,15 @@ def load_fit(
     games, priors : for draws made elsewhere, the games and any other priors that `to_pymc` had.
     """
     if not isinstance(path, str | os.PathLike | xr.DataTree):
-        raise InputError(f"load_fit takes a path or ArviZ's DataTree, not {type(path).__name__}.")
+        hint = " `pm.find_MAP` gives one with return_inferencedata=True." if isinstance(path, dict) else ""
+        raise InputError(f"load_fit takes a path or ArviZ's DataTree, not {type(path).__name__}.{hint}")
     tree, label = (path, "The DataTree") if isinstance(path, xr.DataTree) else (storage.read_tree(path), path)
     if storage.is_own(tree):
         if priors:
             raise InputError("--prior can't change a saved fit. Leave out --fit to fit again.")
         return Fit(storage.from_own_tree(tree, model, label))
+    if "posterior" not in tree.children and "prior" in tree.children:
+        raise InputError(f"{label} holds draws from the prior alone. Give those of `pm.sample`.")
     if "posterior" not in tree.children:
         raise InputError(f"{label} is corrupt, or is not a fit: it has no `posterior` group.")
     if model is None or games is None:

@@ -4,6 +4,7 @@ import arviz as az
 import matplotlib
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pymc as pm
 import pytest
 import xarray as xr
@@ -122,3 +123,59 @@ def test_the_predictive_groups_serve_arviz_and_are_saved(round_9, tmp_path):
 def test_the_models_graph_has_no_node_for_a_constant(round_9):
     nodes = ModelGraph(hp.models("candidates").to_pymc(round_9)).make_compute_graph()
     assert set(nodes) == {"intercept", "strength", "games.white", "games.black", "observed"}
+
+
+def test_other_games_with_the_same_count_of_each_result_are_refused(sampled, round_9):
+    games = round_9.games.query("status == 'played'")
+    with pytest.raises(hp.InputError, match="other games"):
+        load(sampled, games.assign(result=games["result"].to_numpy()[::-1]))
+
+
+def some_draws(model, games):
+    with hp.models(model).to_pymc(games):
+        return pm.sample(20, tune=20, chains=1, step=pm.Metropolis(), random_seed=0, quiet=True)
+
+
+def test_other_ratings_are_refused(round_9):
+    games = round_9.games.query("status == 'played'")
+    with pytest.raises(hp.InputError, match=r"other games.*rating_dif"):
+        hp.load_fit(some_draws("rating", games), "rating", games=games.assign(white_rating=2700))
+
+
+def test_a_model_that_knows_players_by_position_never_swaps_them():
+    games = pd.DataFrame({"white": ["Ann", "Bob"] * 2, "black": ["Bob", "Ann"] * 2, "result": ["1-0", "0-1"] * 2})
+    draws = some_draws("iid-match", games)
+    assert hp.load_fit(draws, "iid-match", games=games).size == 20
+    with pytest.raises(hp.InputError, match="order of the players"):
+        hp.load_fit(draws, "iid-match", games=games.iloc[::-1])
+
+
+@pytest.mark.parametrize("group", ["observed_data", "constant_data"])
+def test_games_that_cannot_be_checked_are_warned_of(sampled, round_9, group):
+    said = [str(load(tree, round_9).diagnostics["warnings"]) for tree in (sampled, sampled.drop_nodes(group))]
+    assert ["nothing shows" in warnings for warnings in said] == [False, True]
+
+
+def test_too_few_draws(sampled, round_9):
+    def first(count):
+        return sampled.isel(chain=[0], draw=slice(count), missing_dims="ignore")
+
+    assert "can't be checked" in load(first(5), round_9).diagnostics["warnings"][0]
+    for count, cause in ((1, "one point"), (0, "no draws")):
+        with pytest.raises(hp.InputError, match=cause):
+            load(first(count), round_9)
+
+
+@pytest.mark.parametrize("prior", ["Uniform(5, 6)", "Uniform(-9, -8)", "Beta(2, 2)"])
+def test_draws_outside_a_priors_bounds_are_refused(sampled, round_9, prior):
+    with pytest.raises(hp.InputError, match="draws of intercept are not values"):
+        load(sampled, round_9, LEARNT | {"intercept": prior})
+
+
+def test_what_is_no_posterior_or_no_model_is_named(sampled, round_9):
+    with pytest.raises(hp.InputError, match="prior alone"):
+        load(xr.DataTree.from_dict({"prior": sampled["posterior"].to_dataset()}), round_9)
+    with pytest.raises(hp.InputError, match="return_inferencedata"):
+        load({"intercept": 0}, round_9)
+    with pytest.raises(hp.InputError, match="not a DataArray"):
+        hp.timeline(round_9, sampled.posterior["strength"])

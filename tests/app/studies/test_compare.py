@@ -108,7 +108,7 @@ def test_one_model_under_several_priors(cli, round_9):
 def test_a_plot_tells_apart_priors_that_differ_in_their_last_digits(round_9, sizes):
     priors = [{"intercept": "Normal(0, 1.5)", "strength": f"Normal(0, {width})"} for width in (0.25, 0.26)]
     copies = [hp.models("candidates").with_priors(prior) for prior in priors]
-    ax = hp.compare(round_9, copies, methods="map", splits=2, train_size=sizes).plot()
+    ax = hp.compare(round_9, copies, methods="map", splits=2, train_size=sizes).plot_scores()
     labels = ax.get_legend().get_texts() if len(sizes) > 1 else ax.get_yticklabels()
     assert ["0.25)" in label.get_text() for label in labels[-2:]] == [True, False]
     assert "0.26)" in labels[-1].get_text()
