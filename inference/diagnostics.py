@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from halfpoint.inference.convergence import ess_and_rhat
+from halfpoint.inference.posterior import EXTERNAL
 
 MOST_RHAT = 1.01
 LEAST_ESS = 400
@@ -40,7 +41,11 @@ def check_chains(
     ess, rhat = ess_and_rhat(draws)
     ess, rhat = np.nan_to_num(ess, nan=0), np.nan_to_num(rhat, nan=99, posinf=99)
     divergences = int(np.sum(stats.get("diverging", 0)))
-    more = f"Try --draws {max(4 * draws.shape[1], 1000)}" + (", or --method nuts" if method != "nuts" else "")
+    enough = max(4 * draws.shape[1], 1000)
+    more = f"Try --draws {enough}" + (", or --method nuts" if method != "nuts" else "")
+    second_opinion = "--method metropolis"
+    if method == EXTERNAL:  # halfpoint's flags don't reach another sampler
+        more, second_opinion = f"Sample again with {enough} draws", "halfpoint's own fit"
     complaints = []
     if rhat.max() > MOST_RHAT:
         complaints.append(
@@ -55,6 +60,6 @@ def check_chains(
     if divergences:
         complaints.append(
             f"The sampler diverged in {divergences:,} of {draws[..., 0].size:,} draws, so it may have missed part "
-            "of the posterior. Try a tighter prior, or compare with --method metropolis."
+            f"of the posterior. Try a tighter prior, or compare with {second_opinion}."
         )
     return {"min_ess": float(ess.min()), "max_rhat": float(rhat.max()), "divergences": divergences}, complaints

@@ -172,7 +172,7 @@ def _diagnostics(posterior: Posterior, games_checked: bool) -> dict[str, Any]:
     names, draws = posterior.flat(free_only=True)
     figures, complaints = dict(NO_CHAINS), list[str]()
     if names and posterior.shape[1] >= SHORTEST_CHAIN:
-        figures, complaints = check_chains(draws, names, posterior.stats, "nuts")
+        figures, complaints = check_chains(draws, names, posterior.stats, EXTERNAL)
     elif names:
         complaints.append(
             f"With {plural(posterior.shape[1], 'draw')} to a chain, the draws can't be checked, "

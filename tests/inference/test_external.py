@@ -161,6 +161,8 @@ def test_too_few_draws(sampled, round_9):
         return sampled.isel(chain=[0], draw=slice(count), missing_dims="ignore")
 
     assert "can't be checked" in load(first(5), round_9).diagnostics["warnings"][0]
+    advice = str(load(first(30), round_9).diagnostics["warnings"])
+    assert ("Sample again with 1000 draws" in advice, "--draws" in advice) == (True, False)
     for count, cause in ((1, "one point"), (0, "no draws")):
         with pytest.raises(hp.InputError, match=cause):
             load(first(count), round_9)
