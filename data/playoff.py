@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -93,8 +93,7 @@ def _by_total(players: tuple[str, ...], listed: list[Game]) -> Verdict:
     played = [game for game in listed if game.result != PENDING]
     to_come = listed if len(listed) == 1 else [game for game in listed if game.result == PENDING]
     to_play = [(game.white, game.black) for game in to_come if game.players <= set(players)]
-    standing = _standing(players, (Stage(),), played, to_play)
-    return Verdict(standing.left, standing.stages, standing.half_points, standing.to_play, by_total=True)
+    return replace(_standing(players, (Stage(),), played, to_play), by_total=True)
 
 
 def _standing(

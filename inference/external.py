@@ -14,6 +14,7 @@ from halfpoint.data.games import outcomes, played
 from halfpoint.inference.diagnostics import NO_CHAINS, check_chains
 from halfpoint.inference.posterior import EXTERNAL, SEED, Posterior
 from halfpoint.inference.programs import columns_needed
+from halfpoint.inference.routes import NO_ROUTE
 from halfpoint.inference.whitened import STATS
 from halfpoint.models.declaration import Model
 from halfpoint.models.design import Design, as_fitted, axis_of
@@ -30,16 +31,16 @@ GAMES_UNCHECKED = (
 
 
 def from_tree(tree: xr.DataTree, model: Model, event: Event) -> Posterior:
-    if "posterior" not in tree.children or not {"chain", "draw"} <= set(tree["posterior"].dims):
+    if not {"chain", "draw"} <= set(tree["posterior"].dims):
         raise InputError("The draws need a `posterior` group with the axes chain and draw, as `pm.sample` gives.")
     games, sampled = played(event.games), tree["posterior"].to_dataset()
     _check_size(sampled, model)
     design, fitted_to = Design.of(model, event), _games_sampled(tree, model)
     draws = _parameters(sampled, model, design)
     _check_same_results(tree, games, event.name)
-    if fitted_to is not None:
-        design = _design_sampled(fitted_to, sampled, model, design, event)
-        draws = _parameters(sampled, model, design)
+    as_sampled = design if fitted_to is None else _design_sampled(fitted_to, sampled, model, design, event)
+    if as_sampled is not design:
+        design, draws = as_sampled, _parameters(sampled, model, as_sampled)
 
     stats = tree["sample_stats"].to_dataset() if "sample_stats" in tree.children else xr.Dataset()
     posterior = Posterior(
@@ -180,4 +181,4 @@ def _diagnostics(posterior: Posterior, games_checked: bool) -> dict[str, Any]:
         )
     if not games_checked:
         complaints.append(GAMES_UNCHECKED)
-    return {**figures, "route": None, "slow_because": None, "warnings": complaints}
+    return {**figures, **NO_ROUTE, "warnings": complaints}

@@ -27,6 +27,11 @@ def prior_points(density: Density) -> np.ndarray:
     return centre[:, None] + width[:, None] * spreads * np.random.default_rng(0).normal(size=(density.size, 4))
 
 
+def evenly_spaced(count: int, most: int) -> np.ndarray:
+    """Which of so many draws or games to judge: the first, the last, and some between."""
+    return np.unique(np.linspace(0, count - 1, most).astype(int))
+
+
 def on_made_up_games(model: Model, program: Program, as_written: Program) -> str:
     density = Density(model, program, *made_up(model, program.needs))
     return on_fitted_games(density, as_written, prior_points(density), from_prior=True)
@@ -121,7 +126,7 @@ def check_games_stand_alone(
     if games < 2:
         return
     extremes = [int(find(column)) for column in columns.values() for find in (np.argmin, np.argmax)]
-    for game in {*extremes, *np.linspace(0, games - 1, MOST_ALONE).astype(int).tolist()}:
+    for game in {*extremes, *evenly_spaced(games, MOST_ALONE).tolist()}:
         own = {name: column[game : game + 1] for name, column in columns.items()}
         try:
             alone = _close(np.exp(evaluate_chances(routine, own, 1, values)), np.exp(together[game : game + 1]))

@@ -108,5 +108,5 @@ def _draws_last(value: np.ndarray) -> np.ndarray:
 
 
 def _few(values: Sequence[np.ndarray]) -> list[np.ndarray]:
-    chosen = np.unique(np.linspace(0, values[0].shape[-1] - 1, _JUDGED).astype(int))
+    chosen = judge.evenly_spaced(values[0].shape[-1], _JUDGED)
     return [value[..., chosen] for value in values]

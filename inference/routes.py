@@ -6,6 +6,7 @@ from halfpoint.models.declaration import Model
 from halfpoint.system.progress import announce
 
 NATIVE, NUMPY, PYTENSOR = "native", "numpy", "pytensor"
+NO_ROUTE = {"route": None, "slow_because": None}  # in the diagnostics, where it is not known
 _INSTEAD = {NUMPY: "NumPy instead of machine code", PYTENSOR: "PyTensor's own compiler"}
 
 

@@ -119,7 +119,7 @@ def _judged_sample(density: Density, programs: Compiled, sample: Callable[[Densi
     if not why:
         drawn = sample(density)
         points = np.concatenate(drawn.points)
-        some = np.unique(np.linspace(0, len(points) - 1, JUDGED_DRAWS).astype(int))
+        some = judge.evenly_spaced(len(points), JUDGED_DRAWS)
         if not (why := judge.on_fitted_games(density, programs.as_written, points[some].T, from_prior=False)):
             return density, drawn
     density = density.under(programs.instead(why))

@@ -16,6 +16,7 @@ import xarray as xr
 from halfpoint.data.games import outcomes
 from halfpoint.data.results import RESULTS
 from halfpoint.inference.posterior import Arrays, Posterior
+from halfpoint.inference.routes import NO_ROUTE
 from halfpoint.models.declaration import Model
 from halfpoint.models.design import Design
 from halfpoint.models.parameters import distinct_axes, parameters, with_repeats
@@ -164,7 +165,7 @@ def _from_tree(tree: xr.DataTree, about: Mapping[str, Any]) -> Posterior:
         games=games,
         versions=about["versions"],
         stats=arrays.get("sample_stats", {}),
-        diagnostics={"route": None, "slow_because": None} | about["diagnostics"],
+        diagnostics=NO_ROUTE | about["diagnostics"],
         groups={name: arrays[name] for name in _OPTIONAL_GROUPS if name in arrays},
     )
 

@@ -18,6 +18,7 @@ from halfpoint.inference.fit import Fit
 from halfpoint.inference.posterior import EXTERNAL
 from halfpoint.inference.programs import columns_needed
 from halfpoint.inference.record import provenance_of
+from halfpoint.inference.routes import NO_ROUTE
 from halfpoint.models import Model
 from halfpoint.models.design import sources_of
 from halfpoint.models.registry import find
@@ -102,9 +103,10 @@ def _from_fit(event: Event, fit: Any, sims: int, seed: int, settings: dict[str, 
         raise InputError(
             f"forecast takes a Fit, a model, or a labelled DataArray of chances, not {type(fit).__name__}."
         )
-    check_forecastable(fit.model if isinstance(fit, Fit) else find(fit), event, sims)
+    model = fit.model if isinstance(fit, Fit) else find(fit)
+    check_forecastable(model, event, sims)
     if not isinstance(fit, Fit):
-        fit = runner.warn(runner.run(find(fit), event, seed=seed, cached=True))
+        fit = runner.warn(runner.run(model, event, seed=seed, cached=True))
     mismatches = _mismatches(event, fit)
     notices = [*_unrated(event, fit), *mismatches]
     return _Basis(fit, fit.about, notices, provenance_from(fit, event, **settings), may_refit=not mismatches)
@@ -116,7 +118,7 @@ def _from_chances(event: Event, chances: Any, sims: int, seed: int, settings: di
     check_playable(event, sims)
     notices: list[str] = []
     odds = given_odds(chances, event.players, notices)
-    diagnostics: dict[str, Any] = {**NO_CHAINS, "route": None, "slow_because": None, "warnings": []}
+    diagnostics: dict[str, Any] = {**NO_CHAINS, **NO_ROUTE, "warnings": []}
     about = {"model": str(chances.name or "given"), "priors": {}, "method": EXTERNAL, "draws": odds.size, "seed": seed}
     provenance = provenance_of([], [event], [EXTERNAL], chances_digest=odds.digest, **settings)
     return _Basis(odds, about | {"diagnostics": diagnostics}, notices, provenance, may_refit=False)
