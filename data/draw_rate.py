@@ -28,10 +28,10 @@ def doubt_about_speed(event: Event, estimates: Estimates) -> str:
     another_fits = oddness**2 - others[best] ** 2 >= ODD**2
     if not another_fits and oddness < VERY_ODD:
         return ""
-    mend = f"--speed {best}" if another_fits else "a --prior for draws"
+    mend = f"If they were {best}, give --speed {best}. Otherwise" if another_fits else "If that is no accident,"
     return (
         f"{(games['result'] == DRAW).mean():.0%} of the games were drawn, where {event.speed} chess between these "
-        f"players has {expected:.0%}. If that is no accident, give {mend}."
+        f"players has {expected:.0%}. {mend} --prior 'event=Normal(0, 0.4)' lets the draw rate follow them."
     )
 
 

@@ -1,6 +1,6 @@
 """`Event`: who plays, what has happened, and what is still to come."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -160,3 +160,9 @@ def with_background(event: Event, speed: str | None = None, careers: Any = None)
         background = replace(background, careers=careers_from(careers))
         files += (background.careers,) if isinstance(background.careers, Path) else ()
     return replace(event, bulletin=replace(event.bulletin, background=background), files=files)
+
+
+def with_games(event: Event, games: pd.DataFrame, notices: Sequence[str] = ()) -> Event:
+    """With more known of the same games, and more said. An earlier round of it has neither."""
+    said = event.notices[len(event.bulletin.notices) :]
+    return Event(event.bulletin, event.files, Schedule(event.players, games, (*said, *notices)))

@@ -12,7 +12,11 @@ SIDES = ("white", "black")
 SCORING = ("played", "unplayed", "pending")  # the statuses of the games that make up the event itself
 EXTRA_POINTS = ("white_extra_points", "black_extra_points")  # an arbiter's penalty or bonus
 KNOWN_ONLY_AFTERWARDS = ("turns", "victory_status", "termination", "last_move_at", "winner", *EXTRA_POINTS)
-CHOSEN_AT_THE_BOARD = ("opening_name", "opening_family", "opening_eco", "opening_ply", "variation")
+SET_BY_HAND = ("white_set_chance", "draw_set_chance", "black_set_chance")
+POSITION = ("ply", "eval", "white_clock", "black_clock")
+IN_PLAY = (*POSITION, "live_moves", *SET_BY_HAND)  # what is known of a game only while it lasts
+CHOSEN_AT_THE_BOARD = ("opening_name", "opening_family", "opening_eco", "opening_ply", "variation", *IN_PLAY)
+MATE = 20.0  # as an eval, in pawns
 PAIR = ["_low", "_high"]
 
 
@@ -35,9 +39,21 @@ def games_of(games: pd.DataFrame, player: str) -> pd.Series:
     return (games["white"] == player) | (games["black"] == player)
 
 
+def games_between(games: pd.DataFrame, *pair: str) -> pd.DataFrame:
+    """With either colours, by round."""
+    return games[games["white"].isin(pair) & games["black"].isin(pair)].sort_values("round", kind="stable")
+
+
 def text_in(games: pd.DataFrame, column: str) -> pd.Series:
     """A column that may be missing, as text."""
     return games[column].astype("str").fillna("") if column in games else pd.Series("", games.index, "str")
+
+
+def numbers_in(games: pd.DataFrame, column: str) -> pd.Series:
+    """A column that may be missing, as numbers."""
+    if column not in games:
+        return pd.Series(np.nan, games.index)
+    return pd.to_numeric(games[column], errors="coerce").astype(float)
 
 
 def fide_ids(games: pd.DataFrame, side: str, or_any_id: bool = False) -> pd.Series:
@@ -60,6 +76,17 @@ def colours_known(games: pd.DataFrame) -> pd.Series:
 def last_round(games: pd.DataFrame) -> int:
     """0 if no game has a round."""
     return int(games["round"].fillna(0).to_numpy().max(initial=0))
+
+
+def rounds_over_and_begun(games: pd.DataFrame) -> tuple[int | None, int | None]:
+    """The last round that is over, and the last that has a result or a move. Neither, if the games have no rounds."""
+    games = pairings(games)
+    is_pending = games["status"] == "pending"
+    begun = games[~is_pending | (numbers_in(games, "ply") > 0)]
+    if begun["round"].hasnans:
+        return None, None
+    latest = last_round(begun)
+    return latest - bool((games["round"][is_pending] == latest).any()), latest
 
 
 def outcomes(games: pd.DataFrame) -> np.ndarray:

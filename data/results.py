@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 
+import numpy as np
+
 WHITE, DRAW, BLACK, PENDING = "1-0", "1/2-1/2", "0-1", "*"
 RESULTS = (WHITE, DRAW, BLACK)  # of a game that was played
 OUTCOMES = ("white", "draw", "black")  # the same three, as labels
@@ -68,3 +70,12 @@ def is_two_games(text: str) -> bool:
 def looks_like_date(text: str) -> bool:
     """Whether this is what a spreadsheet makes of `1-0`, `1/2` or `1:0`."""
     return bool(_DATE_OR_TIME.fullmatch(text.strip()))
+
+
+PREGAME = ("pregame_lead", "pregame_draws")
+
+
+def as_pregame(chances: np.ndarray) -> dict[str, np.ndarray]:
+    """From the three chances on the first axis: the log odds of White's win to Black's, and of a draw to both."""
+    white, draw, black = np.log(np.clip(chances, 1e-12, 1))
+    return dict(zip(PREGAME, (white - black, draw - (white + black) / 2), strict=True))

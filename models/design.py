@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.cleaning.spelling import same_people
-from halfpoint.data.estimates import RATING_OF_AN_UNRATED_FIELD
+from halfpoint.data.estimates import RATING_OF_AN_UNRATED_FIELD, read_estimates
 from halfpoint.data.event import Event
 from halfpoint.data.games import SIDES, colours_known, played, players_in
+from halfpoint.data.results import PREGAME, as_pregame
+from halfpoint.data.speeds import CLASSICAL
 from halfpoint.data.years import A_YEAR, YEAR, years_of
 from halfpoint.models.axes import AXES
 from halfpoint.models.categories import as_categories, extended, labels_in, skipped_numbers
@@ -26,6 +28,7 @@ DERIVED: Mapping[str, tuple[str, ...]] = {
     **{f"{side}_{name}": (f"{side}_rating",) for side in ("white", "black") for name in ("elo", "unrated")},
     YEAR: ("date",),
     "colours_known": (),
+    **dict.fromkeys(PREGAME, ("white_rating", "black_rating")),
 }
 
 
@@ -140,6 +143,12 @@ class Design:
             return colours_known(games).to_numpy(float)
         if column not in DERIVED or column in games:
             return _numbers(model, games, column)
+        if column in PREGAME:
+            white, black = (self._array(model, games, f"{side}_elo") for side in SIDES)
+            by_ratings = (
+                read_estimates().defaults["davidson"][CLASSICAL].curve.chances(white - black, (white + black) / 2)
+            )
+            return as_pregame(by_ratings)[column]
         if column == "rating_dif":
             return _numbers(model, games, "white_rating") - _numbers(model, games, "black_rating")
         rating = games[DERIVED[column][0]].to_numpy(dtype=float, na_value=np.nan)

@@ -24,6 +24,7 @@ def pytest_addoption(parser):
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
     os.environ["HALFPOINT_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["SOURCE_DATE_EPOCH"] = "1800000000"
     os.environ.pop("LICHESS_TOKEN", None)
 
 

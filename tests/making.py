@@ -150,11 +150,12 @@ def serving():
             if isinstance(page, list) and len(page) > 1:
                 page.pop(0)
             self.send_response(status)
-            for name, value in ({"Content-Length": len(body)} | headers).items():
+            for name, value in ({"Content-Length": len(body) if isinstance(body, bytes) else None} | headers).items():
                 if value is not None:
                     self.send_header(name, str(value))
             self.end_headers()
-            self.wfile.write(body)
+            for piece in [body] if isinstance(body, bytes) else iter(body.get, None):  # a queue, which None closes
+                self.wfile.write(piece)
 
         def log_message(self, *arguments):
             pass

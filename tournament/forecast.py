@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
 from typing import Any, ClassVar
 
 import pandas as pd
@@ -14,7 +16,9 @@ from halfpoint.display.plots.canvas import Axes
 from halfpoint.display.result import Result, Summary
 from halfpoint.system.errors import InputError, plural
 from halfpoint.system.provenance import Provenance
+from halfpoint.tournament.goal import TITLE, Goal, in_the_top
 from halfpoint.tournament.odds import Odds, by_colour
+from halfpoint.tournament.proofs import Proofs
 from halfpoint.tournament.stakes import GAME, rooting
 from halfpoint.tournament.standings import contenders
 
@@ -29,12 +33,15 @@ class Forecast(Result):
     ----------
     table : each player's points, expected points with a 95% interval, chances of first place, and status.
         `p_win` is the chance of the title, after tie-breaks. A column ending in `_se` is a Monte Carlo error.
+        Where `top` places qualify, `p_top` and `status_top` are for one of them.
+    goal : what the order, the plots, `path` and `rooting` are about: its `name` is "title" or "top".
+    after_round, made_at : the last round that is over, and the time. `round_begun` is one more during a round.
     final_points, ranks : each player's chance of each final score, and of each rank.
     stages : in a knockout, each player's chance of reaching each stage. `table` has the `stage` reached so far.
     first_place : who finishes first on points, alone or together, likeliest first. In a knockout, the winner.
-    games : the chances in each pending game.
+    games : the chances in each pending game, and whether it is `in_play`, with its `eval`, or set `by_hand`.
     stakes : each player's title odds under each outcome of each game of the next round, biggest swing first.
-    title_given_points : the chance of the title for a player who ends on each score.
+    title_given_points, top_given_points : the chance of each goal for a player who ends on each score.
     winning_score : the chance of each top score.
     equal_players : the chances in a game between two equal players.
     about : how the fit was made, with its diagnostics.
@@ -52,38 +59,51 @@ class Forecast(Result):
     games: pd.DataFrame
     stakes: pd.DataFrame
     title_given_points: pd.DataFrame
+    top_given_points: pd.DataFrame | None
     winning_score: pd.Series
     p_playoff: float
     equal_players: pd.Series
     paths: Mapping[str, pd.DataFrame]
+    paths_top: Mapping[str, pd.DataFrame]
+    top: int
+    goal: Goal
+    after_round: int | None
+    round_begun: int | None
+    made_at: datetime
     odds: Odds
     stage_places: Mapping[str, int]
     rounds_unpaired: int
     pairing_note: str
     real_event: Event | None = None  # the event without the results that were assumed
+    day: pd.DataFrame | None = None  # under --watch, the odds at each moment of the round
     notices: tuple[str, ...] = ()
     about: Mapping[str, Any] = field(default_factory=dict)
     provenance: Provenance = field(default_factory=Provenance)
 
     def _summary(self) -> Summary:
         columns = ["points", "expected_points", "p_outright", "p_first_or_shared", "p_win", "p_win_se", "status"]
-        extras = [name for name in ("p_win_before", "p_top") if name in self.table]
+        extras = [name for name in ("p_win_before", "p_top", "status_top") if name in self.table]
         return f"Forecast of {self.event.name}", self.table[columns + extras].round(4), self.notices
 
     def path(self, player: str) -> pd.DataFrame:
-        """One set of results that leaves this player first on points, alone or shared."""
-        name = find_player(player, self.event.players)
-        if name not in self.paths:
-            status = self.table.loc[name, "status"]
+        """One set of results that takes this player to the goal on points, alone or shared."""
+        name, paths = find_player(player, self.event.players), self.paths if self.goal == TITLE else self.paths_top
+        if name not in paths:
+            status = self.table.loc[name, self.goal.status]
             why = {"open": "the games to come depend on the results", "clinched": "any results will do"}.get(
                 status, "there is none"
             )
-            raise InputError(f"No way to first can be given for {name} ({status}): {why}.")
-        return self.paths[name].sort_values("round", kind="stable", ignore_index=True)
+            where = "first" if self.goal == TITLE else self.goal.words
+            raise InputError(f"No way to {where} can be given for {name} ({status}): {why}.")
+        return _by_round(paths[name])
 
     def rooting(self, player: str) -> pd.DataFrame:
-        """This player's title odds under each result of the next round, and which to root for."""
-        return rooting(self.stakes, find_player(player, self.event.players))
+        """This player's chance of the goal under each result of the next round, and which to root for."""
+        return rooting(self.stakes, find_player(player, self.event.players), self.goal)
+
+    @cached_property
+    def proofs(self) -> Proofs:
+        return Proofs(self.event)
 
     @property
     def is_over(self) -> bool:
@@ -116,9 +136,18 @@ class Forecast(Result):
         }
 
     def plot_odds(self, ax: Axes = None) -> Axes:
-        """Each player's chance of the title."""
+        """Each player's chance of the goal."""
         title = self.event.name if self.is_over else f"{self.event.name}, with {self.remaining}"
-        return plots.odds(self.table, contenders(self.event), title, self.sims, self.is_over, ax)
+        table = self.table[[self.goal.chance, self.goal.status]].set_axis(["p", "status"], axis=1)
+        return plots.odds(table, contenders(self.event), title, self.goal.words, self.sims, self.is_over, ax)
+
+    def plot_day(self, ax: Axes = None) -> Axes:
+        """The leaders' odds through the round, as --watch has kept them."""
+        if self.day is None:
+            raise InputError("The plot 'day' needs --watch, which keeps the odds as they move.")
+        odds = self.day.pivot_table(self.goal.chance, "player", "made_at").fillna(0)
+        title = f"{self.event.name}, round {self.round_begun}" if self.round_begun else self.event.name
+        return plots.through_the_day(odds, contenders(self.event), title, self.goal.words, ax)
 
     def plot_points(self, ax: Axes = None) -> Axes:
         """A heat map of final points."""
@@ -144,21 +173,19 @@ class Forecast(Result):
                 player["p_reach"] = self.stages.loc[name].to_dict()
             player["p_points"] = _by_score(self.final_points.loc[name].pipe(lambda p: p[p > 0]))
             player["p_win_given_points"] = _by_score(self.title_given_points.loc[name])
-            player["path"] = (
-                records(self.path(name)) if name in self.paths and len(self.games) <= _LONGEST_PATH else None
-            )
-        next_round = []
-        for _, rows in self.stakes.groupby("game", sort=False):
-            given = {
-                outcome: dict(zip(own["player"], own["p_win"], strict=True))
-                for outcome, own in rows.dropna(subset="p_win").groupby("outcome", sort=False)
-            }
-            next_round.append(records(rows[[*GAME, "swing"]].head(1))[0] | {"p_win_if": given})
+            player["path"] = self._short_path(self.paths, name)
+            player.setdefault("p_win_previous", None)
+            if self.top_given_points is not None:
+                player["p_top_given_points"] = _by_score(self.top_given_points.loc[name])
+                player["path_top"] = self._short_path(self.paths_top, name)
         return {
             "event": self.event.name,
             "format": self.event.format,
             "rules": self.event.rules.name,
             "speed": self.event.speed,
+            "after_round": self.after_round,
+            "made_at": self.made_at.isoformat(timespec="seconds"),
+            "goal": self.goal.name,
             **self.about,
             "sims": self.sims,
             "players": players,
@@ -166,11 +193,28 @@ class Forecast(Result):
             "first_place": records(self.first_place),
             "winning_score": _by_score(self.winning_score),
             "games": records(self.games),
-            "next_round": next_round,
+            "next_round": [self._at_stake(rows) for _, rows in self.stakes.groupby("game", sort=False)],
             "equal_players": self.equal_players.to_dict(),
             "notices": list(self.notices),
             "record": self.record,
         }
+
+    def _short_path(self, paths: Mapping[str, pd.DataFrame], name: str) -> list[dict[str, Any]] | None:
+        return records(_by_round(paths[name])) if name in paths and len(self.games) <= _LONGEST_PATH else None
+
+    def _at_stake(self, game: pd.DataFrame) -> dict[str, Any]:
+        goals = [TITLE, in_the_top(self.top)] if self.top else [TITLE]
+        (entry,) = records(game[[*GAME, *(goal.swing for goal in goals)]].head(1))
+        outcomes = list(game.dropna(subset="p_win").groupby("outcome", sort=False))
+        for goal in goals:
+            entry[f"{goal.chance}_if"] = {
+                name: own.set_index("player")[goal.chance].to_dict() for name, own in outcomes
+            }
+        return entry
+
+
+def _by_round(path: pd.DataFrame) -> pd.DataFrame:
+    return path.sort_values("round", kind="stable", ignore_index=True)
 
 
 def _by_score(chances: pd.Series) -> dict[str, float]:

@@ -12,6 +12,7 @@ from halfpoint.data.games import EXTRA_POINTS
 from halfpoint.system.errors import InputError, whole_number
 from halfpoint.tournament.forecast import Forecast
 from halfpoint.tournament.formats.table import format_of
+from halfpoint.tournament.goal import TITLE, Goal
 from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.ranking.cards import ledger, totals
 from halfpoint.tournament.simulation.run import run_plan
@@ -42,16 +43,16 @@ def _doubles(event: Event) -> list[tuple[str, str]]:
     return data_formats.format_of(event.shape).doubles(event.bulletin)
 
 
-def simulate(event: Event, odds: Odds, sims: int = SIMS, seed: int = 0) -> Forecast:
+def simulate(event: Event, odds: Odds, sims: int = SIMS, seed: int = 0, top: int = 0, goal: Goal = TITLE) -> Forecast:
     check_playable(event, sims)
     plan = format_of(event).plan(event, odds)
-    tally, errors = run_plan(plan, sims, whole_number("seed", seed, 0, 2**63 - 1))
-    return summarise(event, plan, tally, errors, odds)
+    tally, errors = run_plan(plan, sims, whole_number("seed", seed, 0, 2**63 - 1), top=top)
+    return summarise(event, plan, tally, errors, odds, top, goal)
 
 
-def headline(event: Event, odds: Odds, sims: int, seed: int) -> pd.DataFrame:
-    """Just the expected points and the chances of first place, as `simulate` would give them."""
-    if event.rules.playoff_first and any(stage.decisive for stage in event.rules.playoff):
+def headline(event: Event, odds: Odds, sims: int, seed: int, top: int = 0) -> pd.DataFrame:
+    """Just the expected points and the chances of first place and of the `top`, as `simulate` would give them."""
+    if not top and event.rules.playoff_first and any(stage.decisive for stage in event.rules.playoff):
         event = event.under(replace(event.rules, tiebreaks=()))  # they could only order the lower places
-    table = means_table(event, *run_plan(format_of(event).plan(event, odds), sims, seed))
+    table = means_table(event, *run_plan(format_of(event).plan(event, odds), sims, seed, top=top))
     return table.sort_values("p_win", ascending=False, kind="stable")

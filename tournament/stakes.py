@@ -4,45 +4,58 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.results import OUTCOMES
+from halfpoint.tournament.goal import Goal
+from halfpoint.tournament.simulation.tally import Tally
 
 GAME = ["round", "white", "black"]
 LARGE_FIELD = 30
 
 
-def stakes_of(games: pd.DataFrame, titles: np.ndarray, names: pd.Index) -> pd.DataFrame:
-    """A row for each game, outcome and player, from counts of titles (game, outcome, player).
+def stakes_of(games: pd.DataFrame, tally: Tally, names: pd.Index, goal: Goal) -> pd.DataFrame:
+    """A row for each game, outcome and player, with the games that bear most on the goal first.
 
     Picking out the tournaments with one outcome also favours the posterior draws that made it likely, so
     these are the odds that entering the result would give. `swing` is how much of the title a game is
-    expected to move between players.
+    expected to move between players, and `swing_top` how much of a qualifying place.
     """
-    times = titles.sum(axis=2, keepdims=True)
+    times = tally.titles_by_outcome.sum(axis=2, keepdims=True)
+    chance = times / times.sum(axis=1, keepdims=True)
+    swing, given, error = _given_each_outcome(tally.titles_by_outcome, times)
+    columns = {"swing": swing, "p_outcome": chance, "p_win": given, "p_win_se": error}
+    if tally.top_by_score.size:
+        columns |= zip(
+            ("swing_top", "p_top", "p_top_se"), _given_each_outcome(tally.top_by_outcome, times), strict=True
+        )
+    index = pd.MultiIndex.from_product([range(len(games)), OUTCOMES, names], names=["game", "outcome", "player"])
+    table = pd.DataFrame(
+        {name: np.broadcast_to(v, given.shape).ravel() for name, v in columns.items()}, index
+    ).reset_index()
+    table = pd.concat([games[GAME].iloc[table["game"]].reset_index(drop=True), table], axis=1)
+    return table.sort_values(goal.swing, ascending=False, kind="stable", ignore_index=True)
+
+
+def _given_each_outcome(counts: np.ndarray, times: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """From counts (game, outcome, player): each game's swing, and each player's chance with its error."""
     with np.errstate(invalid="ignore", divide="ignore"):
-        given, chance = titles / times, times / times.sum(axis=1, keepdims=True)
+        given, chance = (counts / times).clip(max=1), times / times.sum(axis=1, keepdims=True)
         error = np.sqrt(given * (1 - given) / times)
     now = np.nansum(chance * given, axis=1, keepdims=True)
     moved = abs(given - now)
-    if len(names) > LARGE_FIELD:  # over so many players, simulation error alone would add up to a swing
+    if counts.shape[2] > LARGE_FIELD:  # over so many players, simulation error alone would add up to a swing
         flukes = 4 + 2 * np.log(max(3 * (now > 0.001).sum(), 1))  # a squared z that so many comparisons seldom reach
         moved = np.where(moved**2 * times > flukes * now * (1 - now) * (1 - chance), moved, 0)
-    swing = np.nansum(chance * moved, axis=(1, 2), keepdims=True) / 2
-    index = pd.MultiIndex.from_product([range(len(games)), OUTCOMES, names], names=["game", "outcome", "player"])
-    columns = {"swing": swing, "p_outcome": chance, "p_win": given, "p_win_se": error}
-    table = pd.DataFrame(
-        {name: np.broadcast_to(v, titles.shape).ravel() for name, v in columns.items()}, index
-    ).reset_index()
-    table = pd.concat([games[GAME].iloc[table["game"]].reset_index(drop=True), table], axis=1)
-    return table.sort_values("swing", ascending=False, kind="stable", ignore_index=True)
+    return np.nansum(chance * moved, axis=(1, 2), keepdims=True) / 2, given, error
 
 
-def rooting(stakes: pd.DataFrame, player: str) -> pd.DataFrame:
+def rooting(stakes: pd.DataFrame, player: str, goal: Goal) -> pd.DataFrame:
     """The player's odds under each outcome, and the one to `root_for`: none if simulation error could explain it."""
+    stakes = stakes.assign(p=stakes[goal.chance], error=stakes[f"{goal.chance}_se"])
     rows, sigmas = [], 1 + np.sqrt(2 * np.log(3 * max(stakes["game"].nunique(), 3)))  # more games, more flukes
     for _, own in stakes[stakes["player"] == player].groupby("game", sort=False):
-        best, worst = own.loc[own["p_win"].idxmax()], own.loc[own["p_win"].idxmin()]
-        clear = best["p_win"] - worst["p_win"] > sigmas * np.hypot(best["p_win_se"], worst["p_win_se"])
-        near = own["p_win"] >= best["p_win"] - 2 * np.hypot(best["p_win_se"], own["p_win_se"])
+        best, worst = own.loc[own["p"].idxmax()], own.loc[own["p"].idxmin()]
+        clear = best["p"] - worst["p"] > sigmas * np.hypot(best["error"], worst["error"])
+        near = own["p"] >= best["p"] - 2 * np.hypot(best["error"], own["error"])
         wanted = " or ".join(own["outcome"][near]) if clear else None
-        rows.append((*best[GAME], *own["p_win"], wanted, best["p_win"] - worst["p_win"]))
+        rows.append((*best[GAME], *own["p"], wanted, best["p"] - worst["p"]))
     table = pd.DataFrame(rows, columns=[*GAME, *(f"if_{name}" for name in OUTCOMES), "root_for", "at_stake"])
     return table.sort_values("at_stake", ascending=False, kind="stable", ignore_index=True)

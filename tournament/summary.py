@@ -5,10 +5,13 @@ import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.formats import table as data_formats
-from halfpoint.data.games import last_round, pairings
+from halfpoint.data.games import last_round, pairings, rounds_over_and_begun
 from halfpoint.data.results import CHANCES
+from halfpoint.system.provenance import now
+from halfpoint.tournament.board_odds import how_priced
 from halfpoint.tournament.forecast import Forecast
 from halfpoint.tournament.formats.table import format_of
+from halfpoint.tournament.goal import Goal
 from halfpoint.tournament.odds import Odds, between_equals
 from halfpoint.tournament.ranking.cards import ledger, totals
 from halfpoint.tournament.simulation.plan import Plan
@@ -23,14 +26,21 @@ def means_table(event: Event, tally: Tally, errors: pd.DataFrame) -> pd.DataFram
     return table.set_axis(pd.Index(event.players, name="name"))
 
 
-def summarise(event: Event, plan: Plan, tally: Tally, errors: pd.DataFrame, odds: Odds) -> Forecast:
+def summarise(
+    event: Event, plan: Plan, tally: Tally, errors: pd.DataFrame, odds: Odds, top: int, goal: Goal
+) -> Forecast:
     event_format, scored = format_of(event), ledger(event)
     names, per_point = pd.Index(event.players, name="name"), event.rules.scoring.per_point
     scores = pd.Index(np.arange(plan.most_points + 1) / per_point, name="points")
-    statuses, paths = event_format.prospects(event)
+    statuses, paths = event_format.prospects(event, 1)
+    statuses_top, paths_top = event_format.prospects(event, top) if top else ([], {})
     stages = event_format.stages(event) if event_format.stages else None
 
     table, (lower, upper) = means_table(event, tally, errors), tally.interval()
+    if top:  # after the columns that every forecast has
+        table = table.assign(
+            p_top=table.pop("p_top").clip(upper=1), p_top_se=table.pop("p_top_se"), status_top=statuses_top
+        )
     table.insert(0, "points", totals(scored, event.players) / per_point)
     table.insert(2, "lower_95", scores[lower])
     table.insert(3, "upper_95", scores[upper])
@@ -38,7 +48,7 @@ def summarise(event: Event, plan: Plan, tally: Tally, errors: pd.DataFrame, odds
     if stages:
         table.insert(8, "stage", stages.reached)
     merit = -tally.places @ np.arange(len(names)) if stages else table["expected_points"]
-    table = table.assign(merit=merit).sort_index().sort_values(["p_win", "merit"], ascending=False, kind="stable")
+    table = table.assign(merit=merit).sort_index().sort_values([goal.chance, "merit"], ascending=False, kind="stable")
 
     def by_player(counts: np.ndarray, columns: pd.Index) -> pd.DataFrame:
         return pd.DataFrame(counts, names, columns).loc[table.index]
@@ -53,7 +63,9 @@ def summarise(event: Event, plan: Plan, tally: Tally, errors: pd.DataFrame, odds
 
     waiting = plan.pending.games[[*GAME, "colours_known"]].reset_index(drop=True)
     waiting[CHANCES] = plan.pending.mean
+    waiting = waiting.assign(**how_priced(plan.pending.games.reset_index(drop=True)))
     to_play = waiting[(plan.pending.games["status"] == "pending").to_numpy()]  # the others await an armageddon
+    after_round, round_begun = rounds_over_and_begun(event.games)
     return Forecast(
         event=event,
         sims=tally.sims,
@@ -63,12 +75,19 @@ def summarise(event: Event, plan: Plan, tally: Tally, errors: pd.DataFrame, odds
         stages=pd.DataFrame(reaching, ranks.index),
         first_place=_first_place(event.players, list(table.index), tally),
         games=to_play.sort_values("round", kind="stable", ignore_index=True),
-        stakes=stakes_of(waiting.iloc[plan.pending.next], tally.titles_by_outcome, names),
+        stakes=stakes_of(waiting.iloc[plan.pending.next], tally, names, goal),
         title_given_points=by_player(tally.titles_by_score[:, span], scores[span]) / times_on_score,
+        top_given_points=by_player(tally.top_by_score[:, span], scores[span]) / times_on_score if top else None,
         winning_score=pd.Series(tally.winning_score / tally.sims, scores)[tally.winning_score > 0],
         p_playoff=tally.playoffs / tally.sims,
         equal_players=pd.Series(between_equals(event, odds), CHANCES),
         paths=paths,
+        paths_top=paths_top,
+        top=top,
+        goal=goal,
+        after_round=after_round,
+        round_begun=round_begun,
+        made_at=now(),
         odds=odds,
         stage_places=stage_places,
         rounds_unpaired=_rounds_unpaired(event),

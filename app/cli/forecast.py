@@ -1,23 +1,44 @@
 """The `forecast` command."""
 
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from halfpoint.cli import options
-from halfpoint.cli.options import OUTPUT, SIMULATING, Fitting, Source, given, option
+from halfpoint.cli.options import OUTPUT, SIMULATING, Fitting, Source, assignments, given, option
 from halfpoint.cli.output import Output, say
-from halfpoint.cli.watch import interval_for, watch
+from halfpoint.cli.watch import interval_for, results_of, watch
 from halfpoint.system.errors import InputError, listing
 
 if TYPE_CHECKING:
     from halfpoint.data.event import Event
+    from halfpoint.inference.fit import Fit
+    from halfpoint.tournament.forecast import Forecast
+
+LIVE = "During play"
+
+
+@dataclass(frozen=True)
+class Live:
+    engine: Annotated[str | None, option("--engine", "PATH", LIVE, "A UCI engine, for games that have no eval.")] = None
+    chances: Annotated[
+        list[str] | None, option("--chances", "'A-B=W,D,L'", LIVE, "As in 'Caruana-Nepo=0.7,0.3,0'.")
+    ] = None
+    watching: Annotated[bool, option("--watch", None, LIVE, "Forecast again whenever anything changes.")] = False
+    interval: Annotated[float | None, option("--interval", "SECONDS", LIVE, "How often --watch looks.")] = None
+    day: Annotated[Path | None, option("--day", "FILE.csv", LIVE, "Where --watch keeps the odds as they move.")] = None
+
+    def settings(self) -> dict[str, Any]:
+        return given(engine=self.engine, chances=assignments("--chances", "A-B=WIN,DRAW,LOSS", self.chances) or None)
 
 
 def forecast(
     source: Source,
     fitting: Fitting,
     output: Output,
+    live: Live,
     after_round: options.AfterRound = None,
     model: options.ModelName = None,
     method: options.Method = None,
@@ -26,52 +47,85 @@ def forecast(
         Path | None, option("--fit", "FILE", SIMULATING, "Use a saved fit, or PyMC's draws with --model.")
     ] = None,
     assume: Annotated[list[str] | None, option("--if", "TEXT", SIMULATING, "As in 'Caruana beats Nepo'.")] = None,
-    top: Annotated[int | None, option("--top", "K", SIMULATING, "Add the chance of a top-K finish.")] = None,
+    top: options.Top = None,
+    goal: options.Goal = None,
     players: Annotated[list[str] | None, option("--player", "NAME", OUTPUT, "Show what this player needs.")] = None,
     everything: options.Everything = False,
-    watching: Annotated[bool, option("--watch", None, OUTPUT, "Forecast again whenever a result changes.")] = False,
-    interval: Annotated[float | None, option("--interval", "SECONDS", OUTPUT, "How often --watch looks.")] = None,
 ) -> None:
     """Forecast how an event will end."""
     from halfpoint.data.cleaning.spelling import find_player
-    from halfpoint.data.what_if import assuming
-    from halfpoint.display.json_values import records
     from halfpoint.studies import forecast as study
     from halfpoint.studies.choices import models_with
+    from halfpoint.studies.day import Day
     from halfpoint.studies.fit import fit
     from halfpoint.tournament.forecast import Forecast
+    from halfpoint.tournament.goal import top_and_goal
+    from halfpoint.tournament.what_if import assuming
 
-    output.check(Forecast, *source.source, fitting.priors, saved)
+    output.check(Forecast, *source.source, fitting.priors, saved, live.day)
     settings = fitting.settings() | given(method=method)
-    if saved and (unused := [f"--{name.replace('_', '-')}" for name in settings if name not in ("seed", "priors")]):
-        raise InputError(f"{listing(unused)} can't change a saved fit. Leave out --fit to fit again.")
-    if saved and source.careers and not model:
-        raise InputError("--careers can't change a saved fit. Leave out --fit to fit again.")
+    if saved:
+        _check_unused([*settings, *["careers"] * bool(source.careers and not model)])
+    if (live.day or "day" in (output.plot or ())) and not live.watching:
+        raise InputError("The day's odds are kept only under --watch.")
     chosen = None if saved else models_with(model or study.DEFAULT_MODEL, settings.pop("priors", None))[0]
+    asked = given(assume=assume, top=top, goal=goal, sims=sims, seed=fitting.seed) | live.settings()
+    day, said = Day(live.day) if live.watching else None, set[str]()
+    fits: list[tuple[object, Fit]] = []  # the latest, with the results that it is of
 
-    def publish(event: "Event") -> None:
-        say("Notice", event.notices)
-        names = [find_player(player, event.players) for player in players or ()]
-        if assume:
-            assuming(event, assume)  # a slip in the words should not wait for the fit
+    def tell(kind: str, messages: Iterable[str]) -> None:
+        say(kind, new := [message for message in dict.fromkeys(messages) if message not in said])
+        said.update(new)
+
+    def fit_to(event: "Event") -> "Fit":
         if chosen:
             study.check_forecastable(chosen, event, study.SIMS if sims is None else sims)
-            fitted = fit(chosen, event, **settings)
-        else:
-            from halfpoint.studies.load_fit import load_fit  # xarray is slow to load
+            return fit(chosen, event, **settings)
+        from halfpoint.studies.load_fit import load_fit  # xarray is slow to load
 
-            fitted = load_fit(saved or "", model, games=event, priors=settings.get("priors"))
-        result = study.forecast(event, fitted, **given(assume=assume, top=top, sims=sims, seed=fitting.seed))
-        say("Notice", result.notices[len(event.notices) :])
-        say("Warning", result.about["diagnostics"]["warnings"])
-        extra = given(rooting={name: records(result.rooting(name)) for name in names} or None)
-        output.show(result, extra, one_line=watching, everything=everything, players=names)
+        return load_fit(saved or "", model, games=event, priors=settings.get("priors"))
 
-    def load() -> "Event":
-        return source.load(after_round, [chosen] if chosen and source.event else [])
+    def publish(event: "Event") -> None:
+        tell("Notice", event.notices)
+        # A slip in the words should not wait for the fit.
+        names, _ = [find_player(player, event.players) for player in players or ()], top_and_goal(event, top, goal)
+        if assume:
+            assuming(event, assume)
+        results = results_of(event) if live.watching else None
+        if not fits or fits[0][0] != results:
+            fits[:] = [(results, fit_to(event))]
+        result = study.forecast(event, fits[0][1], **asked)
+        result = replace(result, day=day.with_moment(result)) if day else result
+        tell("Notice", result.notices)
+        tell("Warning", result.about["diagnostics"]["warnings"])
+        output.show(result, _rooting(result, names), live=live.watching, everything=everything, players=names)
 
-    if not watching:
+    def load(fetched: Sequence[Any] = ()) -> "Event":
+        return replace(source, source=[*source.source, *fetched]).load(
+            after_round, [chosen] if chosen and source.event else []
+        )
+
+    if not live.watching:
         return publish(load())
     with suppress(KeyboardInterrupt):
-        watch(load, publish, interval_for(source.source, interval))
+        watch(source.source, load, publish, interval_for(source.source, live.interval), every_move=bool(live.engine))
     return say("Stopped", ["the last forecast stands."])
+
+
+def _check_unused(names: Iterable[str]) -> None:
+    if unused := [f"--{name.replace('_', '-')}" for name in names if name not in ("seed", "priors")]:
+        raise InputError(f"{listing(unused)} can't change a saved fit. Leave out --fit to fit again.")
+
+
+def _rooting(forecast: "Forecast", names: Sequence[str]) -> dict[str, Any]:
+    """For the JSON, in which `rooting` is always about the title."""
+    from halfpoint.display.json_values import records
+    from halfpoint.tournament.goal import TITLE, in_the_top
+    from halfpoint.tournament.stakes import rooting
+
+    goals = {"rooting": TITLE, **({"rooting_top": in_the_top(forecast.top)} if forecast.top else {})}
+    return {
+        key: {name: records(rooting(forecast.stakes, name, goal)) for name in names}
+        for key, goal in goals.items()
+        if names
+    }

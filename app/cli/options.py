@@ -88,6 +88,10 @@ ModelName = Annotated[str | None, option("--model", "NAME|FILE.py:NAME", FITTING
 Method = Annotated[str | None, option("--method", "NAME", FITTING, method_help("nuts"))]
 Everything = Annotated[bool, option("--all", None, OUTPUT, "Show every table in full.")]
 Sims = Annotated[int | None, option("--sims", "N", SIMULATING, "Tournaments to simulate (default 100,000).")]
+Top = Annotated[int | None, option("--top", "K", SIMULATING, "Add the chance of a top-K finish.")]
+Goal = Annotated[
+    str | None, option("--goal", "title|top", SIMULATING, "What the views are about; top, if the rules set one.")
+]
 Speed = Annotated[str | None, option("--speed", "SPEED", GAMES, "classical, rapid or blitz, whatever the file says.")]
 Careers = Annotated[str | None, option("--careers", "FILE|none", GAMES, "In place of the shipped table of careers.")]
 

@@ -45,22 +45,27 @@ class Output:
         for path, plot in self._targets():
             check_target(result.kind, path, plot, list(filter(None, inputs)))
 
-    def show(
-        self, result: Result, extra: Mapping[str, Any] | None = None, one_line: bool = False, **options: Any
-    ) -> None:
+    def show(self, result: Result, extra: Mapping[str, Any] | None = None, live: bool = False, **options: Any) -> None:
+        """`live` output comes quickest first, and its JSON on one line."""
         os.environ["MPLBACKEND"] = "agg"  # pictures go to files, so no window system is wanted
         self.check(type(result), *result.provenance.files)
-        for path, plot in self._targets():
-            save(result, path, plot=plot)
-            say("Wrote", [str(path)])
+        slow = [target for target in self._targets() if live and target[0].suffix.lower() in (*IMAGES, ".html")]
+        _write(result, [target for target in self._targets() if target not in slow])
         if self.as_json:
             print(
-                json.dumps({**result.to_dict(), **(extra or {})}, indent=None if one_line else 2, allow_nan=False),
+                json.dumps({**result.to_dict(), **(extra or {})}, indent=None if live else 2, allow_nan=False),
                 flush=True,
             )
         else:
             print_blocks(document(result, **options))
+        _write(result, sorted(slow, key=lambda target: target[0].suffix.lower() == ".html"))
 
     def _targets(self) -> Iterator[tuple[Path, str | None]]:
         plots = iter(self.plot or ())
         return ((path, next(plots, None) if path.suffix.lower() in IMAGES else None) for path in self.out or ())
+
+
+def _write(result: Result, targets: Iterable[tuple[Path, str | None]]) -> None:
+    for path, plot in targets:
+        save(result, path, plot=plot)
+        say("Wrote", [str(path)])

@@ -64,13 +64,16 @@ def compare(
 
 
 def backtest(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Finished events, or folders of them.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Events, or folders of them.")],
     fitting: Fitting,
     workers: Workers,
     output: Output,
     models: ModelNames = None,
     method: Annotated[str | None, option("--method", "NAME", FITTING, options.method_help("laplace"))] = None,
     sims: Annotated[int | None, option("--sims", "N", FITTING, "Tournaments for each round (default 10,000).")] = None,
+    rules: Annotated[
+        str | None, option("--rules", "PRESET|FILE", GAMES, "For every event, whose winner they then decide.")
+    ] = None,
     speed: options.Speed = None,
     careers: options.Careers = None,
 ) -> None:
@@ -81,7 +84,7 @@ def backtest(
     output.check(Backtest, *paths, fitting.priors)
     result = backtest(
         list(map(str, paths)),
-        **given(models=models, method=method, sims=sims, speed=speed, careers=careers),
+        **given(models=models, method=method, sims=sims, rules=rules, speed=speed, careers=careers),
         **fitting.settings(),
         **workers.settings(),
     )
@@ -98,6 +101,8 @@ def timeline(
     model: options.ModelName = None,
     method: options.Method = None,
     sims: options.Sims = None,
+    top: options.Top = None,
+    goal: options.Goal = None,
     everything: options.Everything = False,
 ) -> None:
     """Show each player's odds after every round, from what was known then."""
@@ -106,7 +111,7 @@ def timeline(
 
     output.check(Timeline, *source.source, fitting.priors)
     found = options.models_named(model)
-    chosen = given(model=found[0], method=method, sims=sims)
+    chosen = given(model=found[0], method=method, sims=sims, top=top, goal=goal)
     result = timeline(source.load(after_round, found), **chosen, **fitting.settings(), **workers.settings())
     say("Notice", result.notices)
     output.show(result, everything=everything)

@@ -1,6 +1,9 @@
 """`--watch`: keep a forecast in step with a file or an address that is still changing."""
 
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from time import sleep
 from typing import TYPE_CHECKING, NoReturn
 
@@ -9,41 +12,110 @@ from halfpoint.system.errors import InputError
 
 if TYPE_CHECKING:
     from halfpoint.data.event import Event
+    from halfpoint.data.sources.broadcast import Broadcast
 
-FOR_FILES, FOR_ADDRESSES, POLITE = 5, 60, 15  # seconds
+FOR_FILES, FOR_ADDRESSES, POLITE = 0.5, 60, 15  # seconds
+
+type Read = Callable[[Sequence["Broadcast"]], "Event"]  # given those among its sources that are already fetched
 
 
 def interval_for(sources: list[str], asked: float | None) -> float:
     from halfpoint.data.sources.gather import addresses_in
 
-    remote = [url for url in addresses_in(sources) if not url.startswith(("http://127.0.0.1:", "http://localhost:"))]
-    least = POLITE if remote else 0.05
+    addresses = addresses_in(sources)
+    is_remote = not all(url.startswith(("http://127.0.0.1:", "http://localhost:")) for url in addresses)
+    least = POLITE if is_remote else 0.05
     if asked is not None and not least <= asked <= 86_400:
         raise InputError(f"--interval must be from {least} seconds to a day for this source, not {asked:g}.")
-    return asked or (FOR_ADDRESSES if remote else FOR_FILES)
+    return asked or (FOR_ADDRESSES if is_remote else FOR_FILES)
 
 
-def watch(read: Callable[[], "Event"], publish: Callable[["Event"], None], interval: float) -> NoReturn:
+def watch(
+    sources: list[str], read: Read, publish: Callable[["Event"], None], interval: float, every_move: bool
+) -> NoReturn:
     """Only the first reading must succeed. After it, a fault is reported once and the last forecast stands."""
-    publish(good := read())
-    say("Watching", [f"looking every {interval:g} seconds. Ctrl-C stops."])
-    complaint = ""
-    while True:
-        sleep(interval)
-        try:
-            event = read()
-            _check_whole(event, good)
-            if _results(event) != _results(good):
-                publish(event)
-            good, complaint = event, ""
-        except InputError as error:
-            if str(error) != complaint:
-                say("Warning", [f"{error} The last forecast stands."])
-            complaint = str(error)
+    with _changes_in(sources, interval) as (fetched, wait):
+        publish(good := read(fetched()))
+        how = "following the stream" if fetched() else f"looking every {interval:g} seconds"
+        say("Watching", [f"{how}. Ctrl-C stops."])
+        complaint = ""
+        while True:
+            wait(good.files)
+            try:
+                event = read(fetched())
+                _check_whole(event, good)
+                if (results_of(event), _boards(event, every_move)) != (results_of(good), _boards(good, every_move)):
+                    publish(event)
+                good, complaint = event, ""
+            except InputError as error:
+                if str(error) != complaint:
+                    say("Warning", [f"{error} The last forecast stands."])
+                complaint = str(error)
 
 
-def _results(event: "Event") -> list[str]:
-    return sorted(map(str, event.games[["round", "white", "black", "result", "status"]].itertuples(index=False)))
+@contextmanager
+def _changes_in(
+    sources: list[str], interval: float
+) -> Iterator[tuple[Callable[[], list["Broadcast"]], Callable[[Sequence[Path]], None]]]:
+    """A way to get the broadcasts as they now stand, and one to wait until anything may have changed."""
+    from halfpoint.data.sources.addresses import broadcast_of
+    from halfpoint.data.sources.following import Follower
+    from halfpoint.data.sources.gather import addresses_in
+
+    changed, addresses, stamps = threading.Event(), addresses_in(sources), list[object]()
+    broadcasts = filter(None, map(broadcast_of, addresses))
+    followers = [Follower(each, interval, changed, lambda text: say("Warning", [text])) for each in broadcasts]
+
+    def wait(files: Sequence[Path]) -> None:
+        while True:
+            if len(followers) < len(addresses):  # any other address has to be asked again
+                return sleep(interval)
+            if not followers:
+                sleep(interval)
+            elif changed.wait(min(interval, FOR_FILES)):
+                return changed.clear()
+            if (now := list(map(_stamp, {*files, *(file.parent for file in files)}))) != stamps:
+                stamps[:] = now
+                return None
+
+    with ExitStack() as running:
+        for follower in followers:
+            follower.start()
+            running.callback(follower.stop)
+        yield lambda: [follower.latest() for follower in followers], wait
+
+
+def _stamp(path: Path) -> object:
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_mtime_ns, status.st_size, status.st_ino
+    return None
+
+
+def results_of(event: "Event") -> tuple[object, ...]:
+    """All that a fit rests on: the pairings, the results and the ratings, and what sets the priors."""
+    games = event.games[["round", "white", "black", "result", "status", "white_rating", "black_rating"]]
+    return (
+        sorted(map(str, games.itertuples(index=False))),
+        event.ratings.dropna().to_dict(),
+        event.speed,
+        event.rules,
+        event.shape,
+    )
+
+
+def _boards(event: "Event", every_move: bool) -> list[str]:
+    """With no engine, a move that brings no eval changes nothing, unless it is a game's first."""
+    from halfpoint.data.games import POSITION, numbers_in
+
+    games = event.games
+    begun = games[(games["result"] == "*") & (numbers_in(games, "ply") > 0)]
+    boards = (
+        begun.filter([*POSITION, "live_moves"])
+        .astype("str")
+        .where(numbers_in(begun, "eval").notna() | every_move, axis=0)
+    )
+    return sorted(map(str, begun[["white", "black"]].join(boards).itertuples(index=False)))
 
 
 def _check_whole(event: "Event", good: "Event") -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from halfpoint.display.chances import percent
 from halfpoint.display.document import Block, Heading, Table, with_error
 from halfpoint.report.view import Plot, View
 from halfpoint.results.backtest import Backtest
@@ -17,7 +18,7 @@ def backtest_document(backtest: Backtest) -> list[Block]:
             with_error(row["log_loss"], row["log_loss_se"], 4),
             *(with_error(row[name], digits=4) for name in ("brier", "rps", "calibration_error")),
             with_error(row["winner_log_loss"], row["winner_log_loss_se"]),
-            f"{row['coverage_95']:.1%}",
+            percent(row["coverage_95"], exact=True),
         )
         for row in rows
     ]

@@ -12,6 +12,7 @@ from halfpoint.display.page import Picture, Widget, as_html
 from halfpoint.display.plots.canvas import colours
 from halfpoint.report import forecast as sections
 from halfpoint.report.record import record_notes
+from halfpoint.report.stakes import next_round
 from halfpoint.report.standings import crosstable
 from halfpoint.results.story import Picks, Story
 from halfpoint.system.errors import plural
@@ -21,27 +22,27 @@ MOST_BARS = 14
 
 
 def as_page(story: Story) -> str:
-    forecast, timeline = story.forecast, story.timeline
+    forecast, timeline, goal = story.forecast, story.timeline, story.forecast.goal
     table, colour = forecast.table.head(MOST_BARS), colours(contenders(forecast.event))
     bars = [
         {"name": name, "p": p, "text": title_chance(p, status, forecast.sims, forecast.is_over), "colour": colour[name]}
-        for name, p, status in zip(table.index, table["p_win"], table["status"], strict=True)
+        for name, p, status in zip(table.index, table[goal.chance], table[goal.status], strict=True)
     ]
     blocks: list[Block | Picture | Widget] = [
-        f"{sections.state(forecast)}. From {plural(forecast.sims, 'simulated tournament')}.",
-        Heading("Who takes the title"),
+        f"{sections.state(forecast)}. {sections.when(forecast)} From {plural(forecast.sims, 'simulated tournament')}.",
+        Heading(f"Who takes {goal.words}"),
         Widget("bars", {"rows": bars}),
         *_folded(sections.odds(forecast, everything=True)),
         *sections.first_place(forecast, everything=False),
     ]
     if timeline:
-        picture = Picture("Each player's chance of the title after each round", timeline.plot_odds)
+        picture = Picture(f"Each player's chance of {goal.words} after each round", timeline.plot_odds)
         blocks += [Heading("How the odds have moved"), picture, "Each point uses only what was known then."]
     if story.picks:
         blocks += [
             Heading("The next round"),
-            _picks(story.picks, bars),
-            *sections.next_round(forecast, everything=False),
+            _picks(story.picks, bars, goal.places),
+            *next_round(forecast, everything=False),
         ]
     blocks += [Heading("Where they will finish"), "Each figure is a chance in percent; under 0.5 is left blank."]
     maps = forecast.heat_maps()
@@ -74,8 +75,8 @@ def _heat_map(name: str, chances: pd.DataFrame) -> Table:
     return Table((name, *(f"{column:g}" for column in chances)), rows, shades=shades.tolist())
 
 
-def _picks(picks: Picks, bars: list[dict[str, Any]]) -> Widget:
-    chance, titles = picks.titles.to_numpy().sum(axis=1), picks.titles[[bar["name"] for bar in bars]]
+def _picks(picks: Picks, bars: list[dict[str, Any]], places: int) -> Widget:
+    chance, titles = picks.titles.to_numpy().sum(axis=1) / places, picks.titles[[bar["name"] for bar in bars]]
     scenarios = [[float(f"{x:.3g}") for x in row] for row in np.column_stack([chance, picks.variance, titles])]
     games = (picks.games["white"] + " - " + picks.games["black"]).tolist()
     return Widget("picks", {"games": games, "rows": bars, "scenarios": scenarios})

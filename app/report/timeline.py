@@ -6,11 +6,12 @@ from halfpoint.report.forecast import SHOWN_PLAYERS
 from halfpoint.report.view import Plot, View
 from halfpoint.results.timeline import Timeline
 from halfpoint.system.errors import plural
+from halfpoint.tournament.goal import TITLE
 
 
 def timeline_document(timeline: Timeline, everything: bool = False) -> list[Block]:
-    statuses = timeline.table.pivot(index="player", columns="after_round", values="status")
-    short = {"eliminated": "out", "clinched": "won"}
+    statuses = timeline.table.pivot(index="player", columns="after_round", values=timeline.goal.status)
+    short = {"eliminated": "out", "clinched": "won" if timeline.goal == TITLE else "in"}
     rows = [
         (
             name,
@@ -22,9 +23,9 @@ def timeline_document(timeline: Timeline, everything: bool = False) -> list[Bloc
         for name, row in timeline.odds.iloc[: None if everything else SHOWN_PLAYERS].iterrows()
     ]
     return [
-        Heading(f"{timeline.event.name}: the chance of the title after each round"),
+        Heading(f"{timeline.event.name}: the chance of {timeline.goal.words} after each round"),
         Table(("Player", "Start", *map(str, timeline.odds.columns[1:])), rows),
-        "Each column uses only what was known then. Out and won are proved, not simulated.",
+        f"Each column uses only what was known then. Out and {short['clinched']} are proved, not simulated.",
         *([f"--all shows {plural(hidden, 'more player')}."] if (hidden := len(timeline.odds) - len(rows)) else []),
     ]
 

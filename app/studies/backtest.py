@@ -14,9 +14,9 @@ from halfpoint.data.draw_rate import doubt_about_speed
 from halfpoint.data.estimates import read_estimates
 from halfpoint.data.event import Event, with_background
 from halfpoint.data.formats import table as data_formats
-from halfpoint.data.games import outcomes
+from halfpoint.data.games import outcomes, played
 from halfpoint.data.history import as_one, with_history
-from halfpoint.data.load import Loadable, as_event
+from halfpoint.data.load import Loadable, load
 from halfpoint.data.results import CHANCES
 from halfpoint.data.rules import Rules
 from halfpoint.data.sources.gather import events_in
@@ -41,10 +41,10 @@ from halfpoint.studies.choices import (
     settled,
     several,
 )
-from halfpoint.studies.forecast import DEFAULT_MODEL, check_forecastable
+from halfpoint.studies.forecast import DEFAULT_MODEL, check_model
 from halfpoint.studies.tasks import Task, run_tasks
 from halfpoint.system.cache import digest
-from halfpoint.system.errors import InputError, listing, plural
+from halfpoint.system.errors import InputError, listing, plural, whole_number
 from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.simulate import check_playable
 from halfpoint.tournament.simulation.run import run_plan
@@ -70,16 +70,17 @@ def backtest(
     scheduler: Any = None,
     speed: str | None = None,
     careers: Any = None,
+    rules: Any = None,
 ) -> Backtest:
-    """Forecast every round of finished events from the rounds before it, beside two baselines.
+    """Forecast every round of some events from the rounds before it, beside two baselines.
 
     Parameters
     ----------
-    events : `Event`s, files, or folders in which each file is an event.
+    events : `Event`s, files, or folders in which each file is an event. An unfinished one has only its games scored.
     priors : a dict or a TOML file. A table named `davidson` also sets the ratings-only baseline, and one
         named `constant` the constant rates.
     draws : in each chain. By default 250 for `laplace`, whose draws are independent, and 1,000 for a sampler.
-    speed, careers : for every event, as `load` takes them.
+    speed, careers, rules : for every event, as `load` takes them. With no rules, the winner is judged on points.
     """
     (method,), given = methods_of(method), read_priors(priors)
     sampling = sampling_for([method], chains=chains, tune=tune, step=step, target_accept=target_accept)[method]
@@ -89,7 +90,7 @@ def backtest(
     if clash := [model.name for model in chosen if model.name in BASELINES]:
         raise InputError(f"'{clash[0]}' is the name of a baseline, which is always included.")
     distinct, notices = dict[str, Event](), list[str]()
-    given_events = [with_background(event, speed, careers) for event in load_events(events)]
+    given_events = [with_background(event, speed, careers) for event in load_events(events, rules)]
     for event in given_events:
         event = _as_scheduled(event, notices)
         key = digest(event.games[["round", "white", "black", "result"]])
@@ -97,26 +98,28 @@ def backtest(
             notices.append(f"Left out {event.name}: {reason}.")
         else:
             distinct[key] = event
-    finished = list(distinct.values())
-    if noticed := [event.name for event in finished if event.notices]:
+    replayed = list(distinct.values())
+    if unfinished := [event.name for event in replayed if not _is_finished(event)]:
+        notices.append(f"Only the games so far are scored, and no winner, in {listing(unfinished, 3)}.")
+    if noticed := [event.name for event in replayed if event.notices]:
         notices.append(f"`halfpoint standings` shows what was merged, dropped or assumed in {listing(noticed, 3)}.")
-    if not finished:
-        raise InputError(f"There is no finished event to replay. {listing(notices, 3)}")
+    if not replayed:
+        raise InputError(f"There is no event to replay. {listing(notices, 3)}")
     for model in chosen:
-        check_forecastable(model, finished[0].after_round(0), sims)
-    notices += prior_notices([model for model in chosen if model.earlier], finished)
-    notices += _background_notices(chosen, finished)
-    if len(finished) > 1 and (followers := [model.name for model in chosen if reads_history(model)]):
-        collection = as_one(finished)
-        finished = [with_history(event, collection) for event in finished]
+        check_model(model, replayed[0].after_round(0))
+    notices += prior_notices([model for model in chosen if model.earlier], replayed)
+    notices += _background_notices(chosen, replayed)
+    if len(replayed) > 1 and (followers := [model.name for model in chosen if reads_history(model)]):
+        collection = as_one(replayed)
+        replayed = [with_history(event, collection) for event in replayed]
         notices.append(f"In each event, {listing(followers)} also learnt from these events' earlier games.")
 
-    models_only = [settled(model, finished) for model in chosen]
-    chosen = models_only + baselines(given.stated, finished[0])
-    settings = {"method": method, "draws": draws, "sims": sims, "seed": seed}
+    models_only = [settled(model, replayed) for model in chosen]
+    chosen = models_only + baselines(given.stated, replayed[0])
+    settings = {"method": method, "draws": draws, "sims": whole_number("sims", sims, 1, 10**10), "seed": seed}
     tasks = [
-        Task(replay, model, event, settings | {"sampling": sampling})
-        for event in finished
+        Task(replay, model, event, settings | {"sampling": sampling, "by_rules": rules is not None})
+        for event in replayed
         for model in (*models_only, *baselines(given.stated, event))
     ]
     tables: dict[str, list[pd.DataFrame]] = {"games": [], "winner": [], "players": []}
@@ -126,25 +129,29 @@ def backtest(
         for name, parts in tables.items():
             parts.append(pd.DataFrame(result[name]).assign(model=task.model.name, event=at // len(chosen)))
     games, winner, players = (pd.concat(parts, ignore_index=True) for parts in tables.values())
-    fits = len(winner) // len(chosen)
+    fits = sum(played(event.games)["round"].nunique() for event in replayed)
     mend = "more --draws" if method == "nuts" else "--method nuts"
     notices += [f"{name} warned in {n} of {plural(fits, 'fit')}; try {mend}." for name, n in warned.items() if n]
 
     games = pd.concat([games, scores.of_games(games[CHANCES].to_numpy(), games["outcome"].to_numpy())], axis=1)
     measures = {"log_loss": games, "brier": games, "rps": games, "winner_log_loss": winner, "coverage_95": players}
-    table = pd.concat([scores.against_baselines(rows, name, BASELINES) for name, rows in measures.items()], axis=1)
+    measures = {name: rows if len(rows) else games.head(0).assign(**{name: 0.0}) for name, rows in measures.items()}
+    table = pd.concat(
+        [scores.against_baselines(rows, name, list(warned), BASELINES) for name, rows in measures.items()], axis=1
+    )
     by_event = pd.concat([rows.groupby(["event", "model"])[name].mean() for name, rows in measures.items()], axis=1)
-    by_event = by_event.rename(index=lambda at: finished[at].name, level="event").reset_index()
+    by_event = by_event.rename(index=lambda at: replayed[at].name, level="event").reset_index()
     calibration = scores.calibration(games)
     table["calibration_error"] = scores.calibration_error(calibration)
-    counts = len(finished), len(games) // len(chosen)
+    counts = len(replayed), len(games) // len(chosen)
     provenance = provenance_of(
         chosen,
-        finished,
+        replayed,
         [method],
         draws=draws,
         seed=seed,
         sims=sims,
+        rules=None if rules is None else replayed[0].rules.name,
         speed=speed,
         careers=None if careers is None else str(careers)[:200],
         **sampling,
@@ -155,31 +162,40 @@ def backtest(
     return Backtest(*counts, table.reset_index(), calibration, by_event, settings, tuple(notices), provenance)
 
 
-def load_events(sources: Loadable | Sequence[Loadable]) -> Iterable[Event]:
+def load_events(sources: Loadable | Sequence[Loadable], rules: Any = None) -> Iterable[Event]:
     for source in [sources] if isinstance(sources, pd.DataFrame) else several(sources):
+        if isinstance(source, Event) and rules is not None:
+            raise InputError("An Event has its rules already. Give them to `load`, or give `backtest` the file.")
         if isinstance(source, str | os.PathLike) and (folder := Path(source).expanduser()).is_dir():
-            yield from map(as_event, events_in(folder))
+            yield from (load(file, rules=rules) for file in events_in(folder))
         else:
-            yield as_event(source)
+            yield source if isinstance(source, Event) else load(source, rules=rules)
+
+
+def _is_finished(event: Event) -> bool:
+    event_format = data_formats.format_of(event.shape)
+    if event_format.paired_by_results and event.reached < (event.rounds or event.reached + 1):
+        return False
+    return not event.counts["pending"] or event_format.is_decided(event.bulletin)
 
 
 def _unfit(event: Event) -> str:
     event_format = data_formats.format_of(event.shape)
     if not event.format:
         return event_format.why_unnamed
-    rounds_to_pair = event_format.paired_by_results and event.reached < (event.rounds or 0)
-    games_remain = event.counts["pending"] and not event_format.is_decided(event.bulletin)
-    if games_remain or not event.counts["played"] or rounds_to_pair:
-        return "it is not finished"
-    if event.games.query("status == 'played'")["round"].isna().any():
+    if not event.counts["played"]:
+        return "it has no result yet"
+    if played(event.games)["round"].isna().any():
         return "some games have no round"
+    if not _is_finished(event):
+        return ""
     if why := event_format.why_scores_unknown(event.games):
         return why
     try:
         for number in (0, event.reached - 1):
             check_playable(event.after_round(number), 1)
     except InputError as error:
-        return str(error).rstrip(".")
+        return str(error).partition("\n")[0].rstrip(".")
     return ""
 
 
@@ -221,29 +237,39 @@ def baselines(priors: Any, event: Event) -> list[Model]:
 
 
 def replay(
-    model: Model, event: Event, method: str, draws: int, sims: int, seed: int, sampling: Sampling | None = None
+    model: Model,
+    event: Event,
+    method: str,
+    draws: int,
+    sims: int,
+    seed: int,
+    sampling: Sampling | None = None,
+    by_rules: bool = False,
 ) -> dict[str, Any]:
-    # Events differ in their tie-breaks, so the winner is judged on points alone.
-    on_points = format_of(event).stages is None
+    """Events differ in their tie-breaks, so unless `by_rules`, the winner is judged on points alone."""
+    on_points = format_of(event).stages is None and not by_rules
     event = event.under(Rules(scoring=event.rules.scoring)) if on_points else event
-    table, played = standings_of(event).table, event.games.query("status == 'played'")
+    table, is_finished = standings_of(event).table, _is_finished(event)
     final = table["points"]
     won = final == final.max() if on_points else table["rank"] == 1
     result: dict[str, Any] = {"games": [], "winner": [], "players": [], "warned": 0}
-    for number, games in played.groupby("round"):
+    for number, games in played(event.games).groupby("round"):
         so_far = event.after_round(number - 1)
         fit = runner.run(for_a_study(model, so_far), so_far, method, draws, seed, sampling)
         result["warned"] += bool(fit.diagnostics["warnings"])
         chances = fit.chances(_as_listed(so_far, games)).mean(axis=2)
         rows = zip(chances.tolist(), outcomes(games).tolist(), strict=True)
         result["games"] += [dict(zip(CHANCES, p, strict=True), outcome=outcome) for p, outcome in rows]
+        if not is_finished:
+            continue
 
         tally, _ = run_plan(format_of(so_far).plan(so_far, fit), sims, seed, batches=1)
         seats = pd.Index(so_far.players).get_indexer(final.index)
         shares = (tally.places[seats, 0] + 0.5) / (sims + len(seats) / 2)  # a winner never sampled is not impossible
         result["winner"].append({"winner_log_loss": -np.log(shares[won]).mean()})
         lower, upper = (bound[seats] / event.rules.scoring.per_point for bound in tally.interval())
-        result["players"] += [{"coverage_95": float(held)} for held in (lower <= final) & (final <= upper)]
+        held = ((lower <= final) & (final <= upper))[seats >= 0]  # a late entrant was not forecast
+        result["players"] += [{"coverage_95": float(each)} for each in held]
     return result
 
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
+from halfpoint.data.by_hand import Chances
 from halfpoint.data.event import Event
 from halfpoint.data.games import KNOWN_ONLY_AFTERWARDS, SIDES, played
 from halfpoint.data.load import Loadable, as_event
-from halfpoint.data.what_if import assuming
 from halfpoint.data.years import YEAR
 from halfpoint.inference import runner
 from halfpoint.inference.diagnostics import EXTERNAL, NO_CHAINS
@@ -20,17 +20,22 @@ from halfpoint.inference.record import provenance_of
 from halfpoint.inference.routes import NO_ROUTE
 from halfpoint.models import Model
 from halfpoint.models.blueprint import layout_on
+from halfpoint.models.declared import in_zoo
 from halfpoint.models.design import sources_of
 from halfpoint.models.registry import find
 from halfpoint.models.tailoring import other_speed
+from halfpoint.studies.boards import following_the_boards, with_boards_priced
 from halfpoint.studies.choices import several
+from halfpoint.studies.previous import odds_after
 from halfpoint.studies.what_if import LEAST_SHARE, updated
-from halfpoint.system.errors import InputError, listing, plural, whole_number
+from halfpoint.system.errors import InputError, listing, plural
 from halfpoint.system.provenance import Provenance
 from halfpoint.tournament.forecast import Forecast
 from halfpoint.tournament.given_odds import given_odds
+from halfpoint.tournament.goal import top_and_goal
 from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.simulate import SIMS, check_playable, simulate
+from halfpoint.tournament.what_if import assuming
 
 if TYPE_CHECKING:
     from xarray import DataArray
@@ -46,6 +51,9 @@ def forecast(
     top: int | None = None,
     sims: int = SIMS,
     seed: int = runner.SEED,
+    goal: str | None = None,
+    engine: str | os.PathLike[str] | None = None,
+    chances: Chances | None = None,
 ) -> Forecast:
     """Play out the rest of an event under the posterior.
 
@@ -57,13 +65,12 @@ def forecast(
     assume : results such as `"Caruana beats Nepo"`. The table then has `p_win_before` as well.
     top : adds `p_top`, the chance of finishing in so many places. Some rules set it.
     sims : how many tournaments to simulate.
+    goal : `"title"` or `"top"`, which the order and the views are about. By default `"top"` if the rules set it.
+    engine : a UCI engine's program, for the games in play that have no eval.
+    chances : games set by hand, such as `{"Caruana-Nepo": (0.7, 0.3, 0)}`: the first player's win, draw and loss.
     """
-    event, assume = as_event(event), several(assume)
-    imagined = assuming(event, assume) if assume else event
-    if top is not None:
-        top = whole_number("top", top, 1, len(event.players))
-    elif (event.rules.top or 0) < len(event.players):
-        top = event.rules.top
+    event, assume = with_boards_priced(as_event(event), engine, chances), several(assume)
+    imagined, (top, aim) = assuming(event, assume) if assume else event, top_and_goal(event, top, goal)
     settings = {"sims": sims, "sims_seed": seed, "rules": event.rules.name, "assumed": assume or None}
     basis = (
         _from_chances(event, fit, sims, seed, settings)
@@ -71,22 +78,40 @@ def forecast(
         else _from_fit(event, fit, sims, seed, settings)
     )
 
-    result, about, notices = simulate(event, basis.odds, sims, seed), basis.about, basis.notices
+    def played_out(event: Event, odds: Odds) -> Forecast:
+        return replace(simulate(event, following_the_boards(odds, event), sims, seed, top, aim), odds=odds)
+
+    result, about, notices = played_out(event, basis.odds), basis.about, basis.notices
     if result.rounds_unpaired and isinstance(basis.odds, Fit):
         notices += _held_fixed(event, basis.odds)
+    previous = None
+    if result.round_begun and isinstance(basis.odds, Fit) and basis.may_refit:
+        previous = odds_after(result.round_begun - 1, event, basis.odds, sims, seed, top)
     if assume:
         after, how = updated(basis.odds, event, imagined, basis.may_refit)
-        before, result = result.table["p_win"], simulate(imagined, after, sims, seed)
-        result = replace(result, table=result.table.assign(p_win_before=before), real_event=event)
+        result = _beside_the_real(played_out(imagined, after), result)
         if isinstance(after, Fit) and how["update"] == "refitted":
             about = after.about
         about["what_if"] = {"assumed": assume, **how}
         if how.get("effective_draws", basis.odds.size) < LEAST_SHARE * basis.odds.size:
             notices.append("Few draws fit the assumed results, and these draws can't be made again here.")
-    if top:
-        result = replace(result, table=result.table.assign(p_top=result.ranks.iloc[:, :top].sum(axis=1).clip(upper=1)))
-        about["top"] = top
+    if previous is not None:
+        result = replace(result, table=result.table.join(previous))
+    about |= {"top": top} if top else {}
     return replace(result, about=about, notices=(*result.notices, *notices), provenance=basis.provenance)
+
+
+def _beside_the_real(imagined: Forecast, real: Forecast) -> Forecast:
+    before = real.table.filter(["p_win", "status", "p_top", "status_top"]).add_suffix("_before")
+    table = imagined.table.join(before)
+    table.insert(table.columns.get_loc("p_win_se") + 1, "p_win_before", table.pop("p_win_before"))  # its place in a CSV
+    return replace(
+        imagined,
+        table=table,
+        real_event=real.event,
+        after_round=real.after_round,
+        round_begun=real.round_begun,
+    )
 
 
 class _Basis(NamedTuple):
@@ -142,12 +167,20 @@ def hindsight(model: Model, event: Event) -> list[str]:
 
 
 def check_forecastable(model: Model, event: Event, sims: int) -> None:
+    check_model(model, event)
+    check_playable(event, sims)
+
+
+def check_model(model: Model, event: Event) -> None:
+    if "eval" in layout_on(model, event).needs and in_zoo(model):
+        raise InputError(
+            f"{model.name} prices the games in play by itself. Give --model for the rest, such as 'davidson'."
+        )
     if late := hindsight(model, event):
         raise InputError(
             f"{model.name} can't forecast: it needs {listing(late)}, which is known only once a game is over. "
             "Use it with `fit` to describe games, and forecast with a model such as 'davidson'."
         )
-    check_playable(event, sims)
 
 
 def _unrated(event: Event, fit: Fit) -> list[str]:

@@ -15,6 +15,7 @@ from halfpoint.models import Model
 from halfpoint.models.declared import parameters
 from halfpoint.models.priors import Exponential, Prior
 from halfpoint.models.widths import scaled, width
+from halfpoint.studies.boards import following_the_boards
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.simulation.conditional import titles_by_draw
@@ -35,7 +36,7 @@ def power_scaled(
     values = pd.DataFrame(flat.reshape(fit.size, -1), columns=names)
     titles = None
     if sims:
-        plan = format_of(event).plan(event, fit)
+        plan = format_of(event).plan(event, following_the_boards(fit, event))
         if plan.draws < fit.size:
             fewer = plan.draws // fit.posterior.shape[0]
             raise InputError(f"This event is too large to hold {fit.size:,} draws at once. Give --draws {fewer}.")

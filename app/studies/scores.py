@@ -24,14 +24,18 @@ def of_games(chances: np.ndarray, outcome: np.ndarray) -> pd.DataFrame:
 
 def clustered(values: np.ndarray, clusters: np.ndarray) -> tuple[float, float]:
     """A mean, and a standard error that lets values in one cluster be correlated."""
+    if not len(values):
+        return np.nan, np.nan
     totals = pd.Series(values - values.mean()).groupby(clusters).sum()
     count = len(totals)
     return values.mean(), np.sqrt(count / (count - 1) * (totals**2).sum()) / len(values) if count > 1 else np.nan
 
 
-def against_baselines(rows: pd.DataFrame, measure: str, baselines: Sequence[str]) -> pd.DataFrame:
+def against_baselines(
+    rows: pd.DataFrame, measure: str, models: Sequence[str], baselines: Sequence[str]
+) -> pd.DataFrame:
     """Each model's mean, and its paired differences. Every model has the same rows in the same order."""
-    by_model = dict(list(rows.groupby("model", sort=False)))
+    by_model = {model: rows[rows["model"] == model] for model in models}
     table = {}
     for model, own in by_model.items():
         values, events = own[measure].to_numpy(), own["event"].to_numpy()

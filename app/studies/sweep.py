@@ -13,6 +13,7 @@ from halfpoint.display.json_values import records
 from halfpoint.inference import runner
 from halfpoint.inference.methods.table import Sampling
 from halfpoint.models import Model
+from halfpoint.studies.boards import following_the_boards
 from halfpoint.studies.choices import settled
 from halfpoint.studies.power_scale import power_scaled
 from halfpoint.studies.tasks import Task, run_tasks
@@ -76,7 +77,7 @@ class Sweep:
         """Who has clinched the title, and who is out of reach of it."""
         if not self.settings["sims"]:
             return {}
-        return dict(zip(event.players, format_of(event).prospects(event)[0], strict=True))
+        return dict(zip(event.players, format_of(event).prospects(event, 1)[0], strict=True))
 
 
 def _refitted(
@@ -84,7 +85,7 @@ def _refitted(
 ) -> dict[str, Any]:
     fit = runner.run(model, event, method, draws, seed, sampling)
     if sims:
-        table = headline(event, fit, sims, seed).rename_axis("player")
+        table = headline(event, following_the_boards(fit, event), sims, seed).rename_axis("player")
     else:
         table = fit.table[["mean", "sd", "lower_95", "upper_95"]]
         table = table.assign(mean_se=table["sd"] / np.sqrt(fit.table["ess"].fillna(fit.size)))

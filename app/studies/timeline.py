@@ -15,6 +15,7 @@ from halfpoint.results.timeline import TIMELINE_COLUMNS, Timeline
 from halfpoint.studies.choices import Priors, for_a_study, methods_of, models_with, prior_notices, settled
 from halfpoint.studies.forecast import DEFAULT_MODEL, check_forecastable
 from halfpoint.studies.tasks import Task, run_tasks
+from halfpoint.tournament.goal import top_and_goal
 from halfpoint.tournament.simulate import SIMS, simulate
 
 MOST_WARNINGS = 6
@@ -35,13 +36,15 @@ def timeline(
     target_accept: float | None = None,
     jobs: int = 1,
     scheduler: Any = None,
+    top: int | None = None,
+    goal: str | None = None,
 ) -> Timeline:
     """Fit and forecast afresh before the event and after each of its rounds so far."""
     event, (chosen,), (method,) = as_event(event), models_with([model], priors), methods_of(method)
     check_forecastable(chosen, event, sims)
-    chosen = settled(chosen, [event])
+    chosen, (top, aim) = settled(chosen, [event]), top_and_goal(event, top, goal)
     sampling = sampling_for([method], chains=chains, tune=tune, step=step, target_accept=target_accept)[method]
-    settings = {"method": method, "draws": draws, "sims": sims, "seed": seed, "sampling": sampling}
+    settings = {"method": method, "draws": draws, "sims": sims, "seed": seed, "sampling": sampling, "top": top}
     stages = [event.after_round(number) for number in range(event.reached + 1)]
     if (event.games["status"] == "playoff").any():  # the last round's point takes in the play-off that followed it
         stages[-1] = event
@@ -55,12 +58,17 @@ def timeline(
     if len(complaints) > MOST_WARNINGS:
         notices.append(f"The fits gave {len(complaints) - MOST_WARNINGS:,} more such warnings.")
     provenance = provenance_of([chosen], [event], [method], draws=draws, seed=seed, sims=sims, **sampling)
-    return Timeline(event, pd.DataFrame(rows), tuple(notices), provenance)
+    return Timeline(event, pd.DataFrame(rows), tuple(notices), provenance, aim)
 
 
 def _odds(
-    model: Model, event: Event, method: str, draws: int, sims: int, seed: int, sampling: Sampling
+    model: Model, event: Event, method: str, draws: int, sims: int, seed: int, sampling: Sampling, top: int
 ) -> dict[str, Any]:
     fit = runner.run(model, event, method, draws, seed, sampling)
-    table = simulate(event, fit, sims, seed).table[TIMELINE_COLUMNS].rename_axis("player").reset_index()
+    table = (
+        simulate(event, fit, sims, seed, min(top, len(event.players)))
+        .table.filter(TIMELINE_COLUMNS)
+        .rename_axis("player")
+        .reset_index()
+    )
     return {"players": records(table), "warnings": fit.diagnostics["warnings"]}

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.games import outcomes
@@ -15,10 +16,8 @@ LEAST_SHARE = 0.25  # of the draws that must stay effective
 
 def updated(odds: Odds, before: Event, after: Event, may_refit: bool) -> tuple[Odds, dict[str, Any]]:
     """Weight each draw by the chance that it gave the assumed results, or refit if too few then count."""
-    assumed = after.games[after.games["status"] != before.games["status"]]
-    weights = odds.chances(assumed)[np.arange(len(assumed)), outcomes(assumed)].prod(axis=0) + 1e-300
-    weights /= weights.sum()
-    effective = float(1 / (weights**2).sum())
+    now = after.games.iloc[: len(before.games)]  # any further rows are armageddons and play-off games
+    weights, effective = likelihoods(odds, now[now["status"] != before.games["status"]])
     if may_refit and isinstance(odds, Fit) and (odds.size == 1 or effective < LEAST_SHARE * odds.size):
         _, draws = odds.posterior.shape
         refit = runner.run(
@@ -31,9 +30,16 @@ def updated(odds: Odds, before: Event, after: Event, may_refit: bool) -> tuple[O
             cached=True,
         )
         return runner.warn(refit), {"update": "refitted"}
-    return _resampled(odds, weights), {"update": "reweighted", "effective_draws": effective}
+    return resampled(odds, weights), {"update": "reweighted", "effective_draws": effective}
 
 
-def _resampled(odds: Odds, weights: np.ndarray) -> Odds:
+def likelihoods(odds: Odds, games: pd.DataFrame, power: int = 1) -> tuple[np.ndarray, float]:
+    """Each draw's weight, by the chance that it gave these results; and how many draws then count."""
+    logs = power * np.log(odds.chances(games)[np.arange(len(games)), outcomes(games)] + 1e-300).sum(axis=0)
+    weights = np.exp(logs - logs.max())
+    return weights / weights.sum(), float(weights.sum() ** 2 / (weights**2).sum())
+
+
+def resampled(odds: Odds, weights: np.ndarray) -> Odds:
     """Draws in proportion to their weights, and still in order, so that batches of them stay independent."""
     return odds.take(np.searchsorted(weights.cumsum() / weights.sum(), (np.arange(odds.size) + 0.5) / odds.size))

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from halfpoint.data.cleaning.statuses import describe, examples
-from halfpoint.data.games import SCORING, by_pair, seats
+from halfpoint.data.games import SCORING, by_pair, numbers_in, seats
 from halfpoint.data.reading.columns import place
 from halfpoint.system.errors import InputError, plural
 
@@ -68,6 +68,7 @@ def _dropped(games: pd.DataFrame, among: pd.Series, key: list[str], notices: lis
     shared = shared[shared.duplicated(key, keep=False)]
     if shared.empty:
         return games
+    shared = shared.loc[numbers_in(shared, "ply").sort_values(ascending=False, kind="stable").index]
     shared = shared.sort_values(
         "status", key=lambda status: status.map({"unplayed": 0, "pending": 2}).fillna(1), kind="stable"
     )

@@ -1,11 +1,12 @@
 """A knockout's bracket: its players from top to bottom, with "" for a bye, so that neighbours meet."""
 
+import json
 from collections.abc import Iterator, Sequence
 from itertools import batched, count
 
 import pandas as pd
 
-from halfpoint.data.bulletin import Seeding
+from halfpoint.data.bulletin import Seeding, median_ratings
 from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.formats.format import Reading
 from halfpoint.data.formats.mini_matches import MiniMatch, mini_matches
@@ -35,7 +36,8 @@ def seeding_of(games: pd.DataFrame, players: Sequence[str], shape: Shape, readin
     if twice := [name for at, name in enumerate(drawn) if name and name in drawn[:at]]:
         raise InputError(f"The bracket names {twice[0]} twice.")
     try:
-        bracket = _find(players, matches, drawn, len(described.entrants) == len(players), notices)
+        seeds = players if len(described.entrants) == len(players) else None
+        bracket = _find(players, matches, drawn, seeds, median_ratings(games), notices)
     except InputError as error:
         notices.extend([str(error)] if drawn else [])
         return Seeding(unsettled=str(error))
@@ -48,9 +50,14 @@ def seeding_of(games: pd.DataFrame, players: Sequence[str], shape: Shape, readin
 
 
 def _find(
-    players: Sequence[str], matches: Sequence[MiniMatch], drawn: Bracket, seeded: bool, notices: list[str]
+    players: Sequence[str],
+    matches: Sequence[MiniMatch],
+    drawn: Bracket,
+    seeds: Sequence[str] | None,
+    ratings: pd.Series,
+    notices: list[str],
 ) -> Bracket:
-    """As `drawn` gives it; or else from the games; or else from the order of the players, if that is a seeding."""
+    """As `drawn` gives it; or else from the games; or else by the order of the `seeds`, or of the ratings."""
     first = matches[0].round if matches else 1
     sections = _sections(players, matches, first)
     if drawn and {*drawn} >= {*players} and len(drawn).bit_count() == 1:
@@ -59,15 +66,19 @@ def _find(
         bracket = _in_order(sections, drawn)
     elif len(sections) <= 2:
         bracket = sum(sections, ())
-    elif seeded:
-        seeds = [0]
-        while len(seeds) < len(players):
-            seeds = [seed for high in seeds for seed in (high, 2 * len(seeds) - 1 - high)]
-        bracket = tuple(players[seed] if seed < len(players) else "" for seed in seeds)
+    elif seeds:
+        bracket = _seeded(seeds)
         notices.append("The bracket is seeded in the order that the players are listed: the first meets the last.")
+    elif bracket := _by_rating(sections, ratings):
+        notices.append(
+            "The games don't settle the bracket. They fit the usual seeding by rating, in which the first meets the "
+            "last, so that is assumed. If it is wrong, give the bracket in an event file."
+        )
     else:
         raise InputError(
-            f"The games don't settle the bracket: {len(sections):,} parts of it could meet in any order. {_ASK}"
+            f"The games don't settle the bracket: {len(sections):,} parts of it could meet in any order, and they fit "
+            f"no seeding by rating. Save this as event.toml, put its lines in order, and give it with the games.\n\n"
+            + _to_fill_in(sections, matches)
         )
     if ("", "") in batched(bracket, 2):
         raise InputError("Two byes meet in the bracket. Each needs a player beside it.")
@@ -79,6 +90,45 @@ def _find(
                 f"games don't lead to. Check that no match is missing. {'' if drawn else _ASK}".strip()
             )
     return bracket
+
+
+def _seeded(players: Sequence[str]) -> Bracket:
+    seeds = [0]
+    while len(seeds) < len(players):
+        seeds = [seed for high in seeds for seed in (high, 2 * len(seeds) - 1 - high)]
+    return tuple(players[seed] if seed < len(players) else "" for seed in seeds)
+
+
+def _by_rating(sections: list[Bracket], ratings: pd.Series) -> Bracket:
+    """Empty unless each section holds just the ratings that this seeding puts together. Equals may have either seed."""
+    players = [name for section in sections for name in section if name]
+    if len(sections[0]) == 1 or (ratings := ratings.reindex(players)).hasnans:
+        return ()
+
+    def ratings_in(section: Sequence[str]) -> list[float]:
+        return sorted(ratings[name] for name in section if name)
+
+    seeded, left, bracket = (
+        _seeded(list(ratings.sort_values(ascending=False, kind="stable").index)),
+        list(sections),
+        list[str](),
+    )
+    for due in batched(seeded, len(sections[0])):
+        if not (fitting := [section for section in left if ratings_in(section) == ratings_in(due)]):
+            return ()
+        bracket += fitting[0]
+        left.remove(fitting[0])
+    return tuple(bracket)
+
+
+def _to_fill_in(sections: list[Bracket], matches: Sequence[MiniMatch]) -> str:
+    out = {match.loser for match in matches}
+    still_in = ([name for name in section if name and name not in out] or [section[0]] for section in sections)
+    lines = [
+        f"  {json.dumps(first, ensure_ascii=False)}," + f"  # against {listing(others)}" * bool(others)
+        for first, *others in still_in
+    ]
+    return "\n".join(["bracket = [  # from top to bottom: the winners of neighbouring lines meet", *lines, "]"])
 
 
 def rounds_of(bracket: Bracket, final: int) -> range:

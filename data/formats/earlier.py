@@ -8,7 +8,7 @@ from halfpoint.data import limits
 from halfpoint.data.bulletin import Bulletin, median_ratings
 from halfpoint.data.formats.format import Format
 from halfpoint.data.formats.table import format_of
-from halfpoint.data.games import CHOSEN_AT_THE_BOARD, KNOWN_ONLY_AFTERWARDS, SCORING, players_in, seats
+from halfpoint.data.games import CHOSEN_AT_THE_BOARD, IN_PLAY, KNOWN_ONLY_AFTERWARDS, SCORING, players_in, seats
 from halfpoint.data.results import PENDING
 from halfpoint.system.errors import InputError, whole_number
 
@@ -53,6 +53,8 @@ def _without_results(games: pd.DataFrame, later: pd.Series) -> pd.DataFrame:
     """The later games as bare pairings. A later bye keeps its points, which were known in advance."""
     to_play = later & (games["black"] != "")
     hidden = (*KNOWN_ONLY_AFTERWARDS, *CHOSEN_AT_THE_BOARD, "white_rating", "black_rating")
+    unfinished = games["result"] == PENDING
+    games = games.assign(**{name: games[name].mask(unfinished) for name in IN_PLAY if name in games})
     return games.assign(
         result=games["result"].mask(to_play, PENDING),
         status=games["status"].mask(to_play, "pending"),

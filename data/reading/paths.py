@@ -10,6 +10,7 @@ import pandas as pd
 
 from halfpoint.data import limits
 from halfpoint.data.reading import streams
+from halfpoint.data.reading.boards import with_boards
 from halfpoint.data.reading.headers import standard_names
 from halfpoint.data.reading.pages import is_page
 from halfpoint.data.reading.pgn import is_pgn, read_pgn
@@ -90,13 +91,14 @@ def _reader_for(name: str, beginning: str) -> Read:
     return next(chain(by_text, by_name), read_text_table)
 
 
-def _read_pgn(chunks: Iterable[str], label: str, notices: list[str]) -> pd.DataFrame:
+def read_pgn_games(chunks: Iterable[str], label: str, notices: list[str]) -> pd.DataFrame:
     """With the tags under their standard names."""
     tags = read_pgn(chunks, label, notices)
     own = [name for name in tags if not name.startswith("_")]
     names = dict(zip(own, standard_names(own, label), strict=True))
     games = tags.drop(columns=[name for name in own if not names[name]]).rename(columns=names)
-    return games.assign(_file=label, **{name: "" for name in ("white", "black", "result") if name not in games})
+    lacking = {name: "" for name in ("white", "black", "result") if name not in games}
+    return with_boards(games.assign(_file=label, **lacking))
 
 
 # A page or JSON may hold PGN, so they are asked first.
@@ -104,5 +106,5 @@ READERS: Mapping[str, Reader] = {
     ".htm": Reader(is_page, read_page),
     ".json": Reader(is_json, read_json),
     ".trf": Reader(is_trf, read_trf),
-    ".pgn": Reader(is_pgn, _read_pgn),
+    ".pgn": Reader(is_pgn, read_pgn_games),
 }

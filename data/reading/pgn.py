@@ -123,7 +123,7 @@ class _Scanner:
                 names, values, body, end = found
             if names:
                 self.room -= len(body)
-                movetext = body if self.room > 0 else hash(body.strip())
+                movetext = body if self.room > 0 or "*" in body[-8:] else hash(body.strip())
                 moves, tail = 2 if _TWO_MOVES.match(body) else 0, body[-16:]
                 if not moves or "}" in tail[-9:] or ";" in body:
                     body = _COMMENT.sub(" ", body)

@@ -1,7 +1,7 @@
 """From whatever the user named to one table of text, and a description of the event."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from halfpoint.data.reading.paths import files_in, is_own_table, read_path, toge
 from halfpoint.data.reading.settings import read_toml
 from halfpoint.data.reading.streams import holds_games
 from halfpoint.data.sources.addresses import is_address, read_address
+from halfpoint.data.sources.broadcast import Broadcast
 from halfpoint.data.sources.builtin import BUILT_IN
 from halfpoint.data.sources.download import without_secrets
 from halfpoint.data.sources.event_file import read_event_file
@@ -30,9 +31,13 @@ class Gathered:
     files: tuple[Path, ...]
 
 
-def gather(named: Sequence[Source], notices: list[str]) -> Gathered:
+def gather(given: Sequence[Source | Broadcast], notices: list[str]) -> Gathered:
+    fetched = {each.address: each for each in given if isinstance(each, Broadcast)}
+    named = [each for each in given if not isinstance(each, Broadcast)]
     described, sources = _with_event_file(named)
-    tables = [table for source in sources or [pd.DataFrame(columns=REQUIRED)] for table in _read(source, notices)]
+    tables = [
+        table for source in sources or [pd.DataFrame(columns=REQUIRED)] for table in _read(source, fetched, notices)
+    ]
     if not tables:
         raise InputError(f"{listing(sources)} holds a result that halfpoint saved, not games.")
     headers = [header for table in tables if (header := table.attrs.pop("described", None))]
@@ -73,7 +78,7 @@ def _with_event_file(named: Sequence[Source]) -> tuple[Description, list[Source]
     return described, [*described.games, *others]
 
 
-def _read(source: Source, notices: list[str]) -> list[pd.DataFrame]:
+def _read(source: Source, fetched: Mapping[str, Broadcast], notices: list[str]) -> list[pd.DataFrame]:
     if isinstance(source, pd.DataFrame):
         table = from_dataframe(source)
         if missing := missing_columns(table.columns):
@@ -82,7 +87,7 @@ def _read(source: Source, notices: list[str]) -> list[pd.DataFrame]:
     if isinstance(source, str) and source in BUILT_IN:
         return [BUILT_IN[source](notices)]
     if is_address(str(source)):
-        return read_address(str(source), notices)
+        return read_address(str(source), notices, fetched.get(str(source)))
     if os.path.exists(path := Path(source).expanduser()) and str(source):  # noqa: PTH110 (never raises)
         return read_path(path, str(source), notices)
     raise InputError(f"There is no file {source}. The built-in data sets are {listing(BUILT_IN)}.")

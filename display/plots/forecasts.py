@@ -23,19 +23,38 @@ from halfpoint.display.plots.canvas import (
 )
 
 PLOTTED_PLAYERS = 16
+MOST_LINES = 6
 MOST_FIGURES = 18  # across a heat map
 
 
-def odds(table: pd.DataFrame, players: Sequence[str], title: str, sims: int, exact: bool, ax: Axes) -> Axes:
+def odds(table: pd.DataFrame, players: Sequence[str], title: str, goal: str, sims: int, exact: bool, ax: Axes) -> Axes:
+    """`table` has each player's chance `p` of the goal, and their `status`."""
     colour, table = colours(players), table.head(PLOTTED_PLAYERS)
-    ax = canvas(ax, title, "Chance of the title", height=1.6 + 0.34 * len(table))
-    bars = ax.barh(range(len(table)), table["p_win"], color=[colour[name] for name in table.index])
-    labels = [title_chance(p, status, sims, exact) for p, status in zip(table["p_win"], table["status"], strict=True)]
+    ax = canvas(ax, title, f"Chance of {goal}", height=1.6 + 0.34 * len(table))
+    bars = ax.barh(range(len(table)), table["p"], color=[colour[name] for name in table.index])
+    labels = [title_chance(p, status, sims, exact) for p, status in zip(table["p"], table["status"], strict=True)]
     ax.bar_label(bars, labels, padding=5, fontsize=TYPE)
     ax.set_yticks(range(len(table)), [literal(name, LONGEST_NAME) for name in table.index])
-    ax.set(xlim=(0, 1.24 * table["p_win"].max()), ylim=(len(table) - 0.4, -0.6))
+    ax.set(xlim=(0, 1.24 * table["p"].max()), ylim=(len(table) - 0.4, -0.6))
     ax.set_xticks([tick for tick in ax.get_xticks() if tick <= min(1.001, ax.get_xlim()[1])])
     in_percent(ax.xaxis)
+    return ax
+
+
+def through_the_day(odds: pd.DataFrame, players: Sequence[str], title: str, goal: str, ax: Axes) -> Axes:
+    """`odds` has a row for each player, and a column for each moment."""
+    from matplotlib.dates import AutoDateLocator, DateFormatter
+
+    leading = odds.loc[odds.max(axis=1).nlargest(MOST_LINES).index]
+    ax, colour = canvas(ax, title, "Time (UTC)", f"Chance of {goal}"), colours(players)
+    for name, line in leading.iterrows():
+        ax.plot(line.index, line, color=colour[name], linewidth=2, drawstyle="steps-post", clip_on=False)
+    first, last = odds.columns[[0, -1]]
+    ax.set(xlim=(min(first, last - pd.Timedelta(seconds=10)), last), ylim=(0, min(1, 1.1 * odds.max(axis=None))))
+    ax.xaxis.set_major_locator(AutoDateLocator(minticks=2, maxticks=6))
+    ax.xaxis.set_major_formatter(DateFormatter("%H:%M" if last - first > pd.Timedelta(minutes=10) else "%H:%M:%S"))
+    name_lines(ax, dict(leading.iloc[:, -1]), colour)
+    in_percent(ax.yaxis)
     return ax
 
 

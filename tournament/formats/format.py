@@ -2,21 +2,22 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
+from halfpoint.data.playoff import Verdict
 from halfpoint.data.results import RESULTS
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.ranking.cards import ledger
 from halfpoint.tournament.ranking.certainty import Race
-from halfpoint.tournament.ranking.table import ranked_on_points
+from halfpoint.tournament.ranking.table import playoff_for_first, ranked_on_points
 from halfpoint.tournament.simulation.plan import Plan
 
-type Prospects = tuple[list[str], dict[str, pd.DataFrame]]  # each player's status, and ways to first by name
+type Prospects = tuple[list[str], dict[str, pd.DataFrame]]  # each player's status, and ways there by name
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,39 +26,50 @@ class Stages:
 
     places: Mapping[str, int]  # how many each stage has, by its name, from the first to the final
     reached: pd.Series  # the furthest that each player is sure of
+    in_reach: Mapping[str, tuple[int, int]]  # the best and the worst place that each may still take, or share
 
 
 @dataclass(frozen=True)
 class Format:
     plan: Callable[[Event, Odds], Plan]
-    prospects: Callable[[Event], Prospects]
+    prospects: Callable[[Event, int], Prospects]  # for so many places
+    race: Callable[[Event], Race] | None = None  # for a format that ranks on points
     check: Callable[[Event], None] = lambda event: None  # refuses what it can't play
     # The real standings: from a table of points, one with the final `rank`, and an `order` among equal ranks.
     rank: Callable[[Event, pd.DataFrame, list[str]], pd.DataFrame] = ranked_on_points
     stages: Callable[[Event], Stages] | None = None
     # For the crosstable, by player and round.
     playoff_scores: Callable[[Event], Mapping[tuple[str, int], str]] = lambda event: {}
+    # Where the play-off between two players stands, if one is due now.
+    playoff: Callable[[Event, set[str]], Verdict | None] = playoff_for_first
     pairing_note: str = ""  # how the rounds that are not yet paired are simulated
 
 
 def unplayable(reason: Callable[[Event], str]) -> Format:
     """A format that has standings, but no forecast."""
 
-    def refuse(event: Event, odds: Odds | None = None) -> NoReturn:
+    def refuse(event: Event, *more: object) -> NoReturn:
         raise InputError(reason(event))
 
     return Format(plan=refuse, prospects=refuse, check=refuse)
 
 
-def exact_prospects(event: Event) -> Prospects:
+def on_points(plan: Callable[[Event, Odds], Plan], race: Callable[[Event], Race], **more: Any) -> Format:
+    return Format(plan, lambda event, top: _prospects_in(race(event), event, top), race, **more)
+
+
+def listed_race(event: Event) -> Race:
     """For an event whose remaining pairings are all known."""
-    race = Race(ledger(event, with_due=True), event.players, event.rules.scoring)
+    return Race(ledger(event, with_due=True), event.players, event.rules.scoring)
+
+
+def _prospects_in(race: Race, event: Event, top: int) -> Prospects:
     listed = race.waiting[["round", "white", "black"]].reset_index(drop=True)
     statuses, paths = [], {}
     for player, name in enumerate(event.players):
-        status, ways = race.status(player)
+        status, ways = race.status(player, top)
         statuses.append(status)
-        if ways is not None:
+        if ways is not None and not race.unpaired.any():
             paths[name] = listed.assign(result=np.array(RESULTS)[race.outcome[ways]])
             if event.rules.scoring.armageddon:
                 paths[name]["armageddon"] = np.array([None, "white", "black", None])[ways]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.system.errors import InputError
-from halfpoint.tournament.formats.format import Format, exact_prospects
+from halfpoint.tournament.formats.format import listed_race, on_points
 from halfpoint.tournament.odds import Odds, thinned
 from halfpoint.tournament.ranking.cards import Cards, deal, endings, ledger, totals
 from halfpoint.tournament.ranking.order import rank
@@ -79,4 +79,4 @@ def _followed_by(past: np.ndarray, simulated: np.ndarray) -> np.ndarray:
     return np.concatenate([np.repeat(past, simulated.shape[2], axis=2), simulated], axis=1)
 
 
-MATCH = Format(_plan, exact_prospects, _check)
+MATCH = on_points(_plan, listed_race, check=_check)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from halfpoint.data.event import Event
-from halfpoint.tournament.formats.format import Format, exact_prospects
+from halfpoint.tournament.formats.format import listed_race, on_points
 from halfpoint.tournament.odds import Odds, thinned
 from halfpoint.tournament.ranking.cards import deal, ledger
 from halfpoint.tournament.ranking.order import rank
@@ -37,4 +37,4 @@ def _plan(event: Event, odds: Odds) -> Plan:
     return Plan(pending, len(event.players), fast_chess.odds.size, most_points, so_far.score.size, play)
 
 
-ROUND_ROBIN = Format(_plan, exact_prospects)
+ROUND_ROBIN = on_points(_plan, listed_race)

@@ -1,6 +1,7 @@
-"""Who has clinched first place and who is out of it, found exactly, with a way to first for each of the rest."""
+"""Who is sure of a place on points and who is out of reach of it, found exactly, with a way there for the rest."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -9,14 +10,35 @@ from halfpoint.data.rules import Scoring
 from halfpoint.tournament.ranking.cards import endings, numbered, totals
 
 OPEN, CLINCHED, ELIMINATED = "open", "clinched", "eliminated"
+_AT_MOST, _AT_LEAST = 1, -1
+_SECONDS = 5  # for one integer program, after which nothing is proved
+_INFEASIBLE = 2  # SciPy's status
+_FAR = 10**6
+
+
+@dataclass(frozen=True, eq=False)
+class _Question:
+    """Can the games end so that `wanted` of the player's rivals each keep to one `side` of their `bound`?"""
+
+    player: int
+    side: int
+    bound: np.ndarray
+    wanted: int
+    first: np.ndarray  # the range of each game's endings
+    last: np.ndarray
+    binds_player: bool = False  # whether the player must keep to their own bound too
 
 
 class Race:
     """The points in hand, and the games that can still change them."""
 
-    def __init__(self, games: pd.DataFrame, players: Sequence[str], scoring: Scoring) -> None:
+    def __init__(
+        self, games: pd.DataFrame, players: Sequence[str], scoring: Scoring, unpaired: np.ndarray | None = None
+    ) -> None:
+        """`unpaired` is the most that each player may gain in rounds whose pairings are not known."""
         self.waiting = games[games["waiting"]]
         self.points = totals(games[~games["waiting"]], players).astype(int)
+        self.unpaired = np.zeros_like(self.points) if unpaired is None else unpaired
         self.who = numbered(self.waiting, players)
         self.outcome, scores = endings(scoring)
         self.scores = scores.astype(int)
@@ -24,79 +46,125 @@ class Race:
         self.first = (self.waiting["status"] != "pending").to_numpy(int)
         self.last = len(self.outcome) - 1 - self.first
 
-    def status(self, player: int) -> tuple[str, np.ndarray | None]:
-        """The player's status and, if it is open, an ending for each game that leaves nobody above them."""
-        own = self.who == player
-        # Against one rival the worst case is each game's own: the player loses all, and the rival wins all.
-        least, ceiling = self.bounds()
-        if (least[player] > np.delete(ceiling, player)).all():
+    def status(self, player: int, top: int = 1) -> tuple[str, np.ndarray | None]:
+        """The player's status for the first `top` places and, if it is open, an ending for each game that serves."""
+        if not self.can_miss(player, top):
             return CLINCHED, None
+        possible, ways = self._answer(self._getting_in(player, top, False, None))
+        return (OPEN, ways) if possible else (ELIMINATED, None)
 
-        # A win is best for the player and worst for the opponent at once, so their own games are settled.
-        first = np.where(own[:, 1], self.last, self.first)
-        last = np.where(own[:, 0], self.first, self.last)
-        target, floor = ceiling[player], self._total(last, first)
-        if floor.max() > target or self._too_crowded(player, first, last, floor, target):
-            return ELIMINATED, None
-        ways = self._greedy(first, last)
-        if self._total(ways, ways).max() > target:
-            ways = self._best(player, first, last)
-        return (OPEN, ways) if self._total(ways, ways).max() <= target else (ELIMINATED, None)
+    def can_reach(self, player: int, top: int, alone: bool = False, score: int | None = None) -> bool:
+        """Whether fewer than `top` rivals can end above the player; or, if `alone`, above or level."""
+        return self._answer(self._getting_in(player, top, alone, score))[0]
+
+    def can_miss(self, player: int, top: int, by_a_tie: bool = True, score: int | None = None) -> bool:
+        """Whether `top` rivals can end above the player, or if `by_a_tie`, level."""
+        own = self.who == player
+        first, last = self.first, self.last
+        if score is None:  # a loss is worst for the player and best for the opponent at once
+            first, last = np.where(own[:, 0], last, first), np.where(own[:, 1], first, last)
+        bound = (self.bounds()[0][player] if score is None else score) - self.unpaired
+        bound += (np.arange(len(bound)) != player) * (not by_a_tie)
+        return self._answer(_Question(player, _AT_LEAST, bound, top, first, last, score is not None))[0]
 
     def bounds(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each player's score if they lose all these games, and if they win them all."""
-        return self._total(self.last, self.first), self._total(self.first, self.last)
+        """Each player's score if they lose all their games, and if they win them all."""
+        return self._total(self.last, self.first), self._total(self.first, self.last) + self.unpaired
+
+    def _getting_in(self, player: int, top: int, alone: bool, score: int | None) -> _Question:
+        own, count = self.who == player, len(self.points)
+        first, last = self.first, self.last
+        if score is None:
+            first, last = np.where(own[:, 1], last, first), np.where(own[:, 0], first, last)
+        bound = (self.bounds()[1][player] if score is None else score) - alone * (np.arange(count) != player)
+        stops_early = count == 2  # so a match's loser need not be given the points that its winner lacks
+        return _Question(player, _AT_MOST, bound, count - top, first, last, score is not None and not stops_early)
 
     def _total(self, for_white: np.ndarray, for_black: np.ndarray) -> np.ndarray:
         gains = np.stack([self.scores[0, for_white], self.scores[1, for_black]], axis=1)
         return self.points + np.bincount(self.who.ravel(), gains.ravel(), len(self.points)).astype(int)
 
-    def _too_crowded(self, player: int, first: np.ndarray, last: np.ndarray, floor: np.ndarray, target: int) -> bool:
-        """Whether the leaders must hand each other more points than they have room for. It saves most searches."""
-        order = np.argsort(-floor)
-        order = order[order != player]
-        position = np.full(len(floor), len(order))
-        position[order] = np.arange(len(order))
-        spare = (self.scores.sum(axis=0).min() - self.scores[0, last] - self.scores[1, first]).clip(0)
-        forced = np.bincount(position[self.who].max(axis=1, initial=0), spare, len(order) + 1)[:-1].cumsum()
-        return bool((forced > (target - floor[order]).cumsum()).any())
+    def _answer(self, asked: _Question) -> tuple[bool, np.ndarray | None]:
+        """Whether it is possible, and how. Bounds and a greedy search settle nearly every case."""
+        is_rival = np.arange(len(self.points)) != asked.player
 
-    def _greedy(self, first: np.ndarray, last: np.ndarray) -> np.ndarray:
-        """From all draws, change one game at a time while that lowers the higher of its two players."""
-        ways = np.clip(1, first, last)
-        total, (white_gets, black_gets) = self._total(ways, ways).tolist(), self.scores.tolist()
+        def excess(total: np.ndarray) -> np.ndarray:
+            return asked.side * (total - asked.bound)
+
+        def serves(ways: np.ndarray) -> bool:
+            keeps = excess(self._total(ways, ways)) <= 0
+            return keeps[is_rival].sum() >= asked.wanted and (keeps[asked.player] or not asked.binds_player)
+
+        at_best, at_worst = np.sort(
+            [excess(self._total(*ends)) for ends in ((asked.first, asked.last), (asked.last, asked.first))], axis=0
+        )
+        able = is_rival & (at_best <= 0)
+        if able.sum() < asked.wanted:
+            return False, None
+        if serves(draws := np.clip(1, asked.first, asked.last)):
+            return True, draws
+        if asked.side == _AT_MOST and asked.wanted == is_rival.sum() and self._too_crowded(asked, at_best):
+            return False, None
+
+        chosen = np.zeros(len(able), bool)
+        chosen[np.argsort(np.where(able, at_best + at_worst, _FAR), kind="stable")[: asked.wanted]] = True
+        chosen[asked.player] = asked.binds_player
+        ways = self._greedy(asked, np.where(chosen, excess(self._total(draws, draws)), -_FAR))
+        return (True, ways) if serves(ways) else self._searched(asked, at_worst)
+
+    def _too_crowded(self, asked: _Question, at_best: np.ndarray) -> bool:
+        """Whether the leaders must hand each other more points than they have room for. It saves most searches."""
+        order = np.argsort(-at_best)
+        order = order[order != asked.player]
+        position = np.full(len(at_best), len(order))
+        position[order] = np.arange(len(order))
+        spare = (self.scores.sum(axis=0).min() - self.scores[0, asked.last] - self.scores[1, asked.first]).clip(0)
+        forced = np.bincount(position[self.who].max(axis=1, initial=0), spare, len(order) + 1)[:-1].cumsum()
+        return bool((forced > (-at_best[order]).cumsum()).any())
+
+    def _greedy(self, asked: _Question, excess: np.ndarray) -> np.ndarray:
+        """From all draws, change one game at a time while that lowers the greater excess of its two players."""
+        ways, first, last = np.clip(1, asked.first, asked.last).tolist(), asked.first.tolist(), asked.last.tolist()
+        over, (white_gets, black_gets) = excess.tolist(), (asked.side * self.scores).tolist()
         for _ in range(4):
             for game, (white, black) in enumerate(self.who.tolist()):
-                a, b = total[white] - white_gets[ways[game]], total[black] - black_gets[ways[game]]
+                if over[white] < 0 and over[black] < 0:
+                    continue
+                a, b = over[white] - white_gets[ways[game]], over[black] - black_gets[ways[game]]
                 heights = {
                     way: max(a + white_gets[way], b + black_gets[way])
                     for way in (ways[game], *range(first[game], last[game] + 1))
                 }
                 ways[game] = way = min(heights, key=heights.__getitem__)
-                total[white], total[black] = a + white_gets[way], b + black_gets[way]
-        return ways
+                over[white], over[black] = a + white_gets[way], b + black_gets[way]
+            if max(over) <= 0:
+                break
+        return np.array(ways, int)
 
-    def _best(self, player: int, first: np.ndarray, last: np.ndarray) -> np.ndarray:
-        """An integer program: choose one ending for each game so that the best rival's score is least."""
+    def _searched(self, asked: _Question, at_worst: np.ndarray) -> tuple[bool, np.ndarray | None]:
+        """An integer program: choose one ending for each game, and the rivals who are let off their bound."""
         from scipy.optimize import Bounds, LinearConstraint, milp
-        from scipy.sparse import coo_array, hstack
+        from scipy.sparse import coo_array, diags_array, hstack
 
-        games, count = len(self.who), len(self.outcome)
+        games, count, players = len(self.who), len(self.outcome), len(self.points)
         game, way = np.divmod(np.arange(games * count), count)
-        choice = np.arange(len(game))
+        choice, is_rival = np.arange(len(game)), np.arange(players) != asked.player
         gains = coo_array(
-            (self.scores[:, way].ravel(), (self.who[game].T.ravel(), np.tile(choice, 2))), (len(self.points), len(game))
+            (self.scores[:, way].ravel(), (self.who[game].T.ravel(), np.tile(choice, 2))), (players, len(game))
         )
-        one_each = coo_array((np.ones(len(game)), (game, choice)), (games, len(game) + 1))
-        room = np.where(np.arange(len(self.points)) == player, np.inf, -self.points)
+        let_off = diags_array(-at_worst.clip(0).astype(float))
+        one_each = coo_array((np.ones(len(game)), (game, choice)), (games, len(game) + players))
+        allowed = (asked.first[game] <= way) & (way <= asked.last[game])
         solved = milp(
-            np.append(np.zeros(len(game)), 1),
-            integrality=np.ones(len(game) + 1),
-            bounds=Bounds(0, np.append((first[game] <= way) & (way <= last[game]), np.inf)),
+            np.zeros(len(game) + players),
+            integrality=1,
+            bounds=Bounds(0, np.append(allowed, is_rival | (not asked.binds_player))),
             constraints=[
-                LinearConstraint(hstack([gains, -np.ones((len(room), 1))]), ub=room),
+                LinearConstraint(hstack([asked.side * gains, let_off]), ub=asked.side * (asked.bound - self.points)),
                 LinearConstraint(one_each, 1, 1),
+                LinearConstraint(np.append(0 * choice, is_rival), ub=players - 1 - asked.wanted),
             ],
-            options={"mip_rel_gap": 0},
+            options={"time_limit": _SECONDS},
         )
-        return solved.x[:-1].reshape(games, count).argmax(axis=1)
+        ways = None if solved.x is None else solved.x[: len(game)].reshape(games, count).argmax(axis=1)
+        return solved.status != _INFEASIBLE, ways

@@ -7,11 +7,11 @@ import pandas as pd
 
 from halfpoint.data import limits
 from halfpoint.data.event import Event
-from halfpoint.data.playoff import playoff_games
+from halfpoint.data.playoff import Verdict, judge, playoff_games
 from halfpoint.data.rules import BY_RATING
 from halfpoint.system.errors import InputError, listing
 from halfpoint.tournament.ranking.cards import Cards, deal, ledger
-from halfpoint.tournament.ranking.order import PLAYOFF, steps
+from halfpoint.tournament.ranking.order import PLAYOFF, rank, steps
 from halfpoint.tournament.ranking.places import among_level
 from halfpoint.tournament.ranking.playoff import can_still_win
 from halfpoint.tournament.ranking.tiebreaks import TIEBREAKS, Field, mini_table
@@ -60,3 +60,19 @@ def with_ties_broken(
         table.loc[awaiting, "split_by"] = None
         notices.append(f"First place awaits a play-off between {listing(table.index[awaiting])}.")
     return table.assign(order=place[:, 0], rank=np.where(awaiting, 0, place[:, 0]) + 1)
+
+
+def playoff_for_first(
+    event: Event, pair: set[str], cards: Cards | None = None, field: Field | None = None
+) -> Verdict | None:
+    """Where it stands, if every game is over and both these players are in it."""
+    games, tied = ledger(event), list[str]()
+    if games["waiting"].any():
+        return None
+
+    def note(level: np.ndarray) -> np.ndarray:
+        tied.extend(name for name, is_level in zip(event.players, level[:, 0], strict=True) if is_level)
+        return level
+
+    rank(cards or deal(games, event.players)[0], field or Field.of(event), note)
+    return judge(tied, event.rules.playoff, playoff_games(event.games)) if pair <= set(tied) else None

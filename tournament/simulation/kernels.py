@@ -147,3 +147,22 @@ def tally(
         for player in range(players):
             for game in range(len(next_round) if place[player, lane] == 0 else 0):
                 titles[game, next_round[game, lane], player] += 1 / winners[lane]
+
+
+@compiled
+def tally_top(place: np.ndarray, next_round: np.ndarray, top: int, counts: np.ndarray) -> None:
+    """Count each player's share of the first `top` places into `counts` (game, outcome, player)."""
+    players, lanes = place.shape
+    sharers = np.empty(lanes, np.int32)
+    for player in range(players):
+        own = place[player]
+        sharers[:] = 0
+        for other in range(players):
+            theirs = place[other]
+            for lane in range(lanes):
+                sharers[lane] += np.int32(theirs[lane] == own[lane])
+        for lane in range(lanes):
+            if own[lane] < top:
+                share = min((top - own[lane]) / sharers[lane], 1.0)
+                for game in range(len(next_round)):
+                    counts[game, np.uint8(next_round[game, lane]), player] += share

@@ -37,7 +37,7 @@ class _Scorer:
 
     def __init__(self, layout: Layout) -> None:
         players = layout.players
-        self._counts = Tally.empty(layout)
+        self._counts, self._top = Tally.empty(layout), layout.top
         self._finishes = np.zeros((players, players, players, layout.scores), np.int32)  # player, place, others, score
         self._leaders = np.zeros(2**players, np.int64)  # with a bit for each player
 
@@ -48,12 +48,15 @@ class _Scorer:
         kernels.tally(
             finish.points, finish.place, finish.next_round, self._finishes, counts.titles_by_outcome, self._leaders
         )
+        if self._top:
+            kernels.tally_top(finish.place, finish.next_round, self._top, counts.top_by_outcome)
 
     def tally(self) -> Tally:
         players = len(self._finishes)
         share = 1 / np.arange(1, players + 1)  # of a place, by how many others have it too
         first, others, place = np.ogrid[:players, :players, :players]
         spread = ((first <= place) & (place <= first + others)) * share[:, None]
+        in_top = spread[..., : self._top].sum(axis=2)
         titles_by_score = np.einsum("pos,o->ps", self._finishes[:, 0], share)
 
         groups = np.flatnonzero(self._leaders)
@@ -64,6 +67,7 @@ class _Scorer:
             points=self._finishes.sum(axis=(1, 2), dtype=float),
             places=np.einsum("pfo,for->pr", self._finishes.sum(axis=3), spread),
             titles_by_score=titles_by_score,
+            top_by_score=np.einsum("pfos,fo->ps", self._finishes, in_top)[: players * bool(self._top)],
             winning_score=titles_by_score.sum(axis=0).round(),
             leading=times @ members,
             outright=times[~joint] @ members[~joint],

@@ -26,14 +26,14 @@ def loops_for(plan: Plan, sims: int) -> Loops:
     return NUMBA_LOOPS
 
 
-def run_plan(plan: Plan, sims: int, seed: int, batches: int = BATCHES) -> tuple[Tally, pd.DataFrame]:
+def run_plan(plan: Plan, sims: int, seed: int, batches: int = BATCHES, top: int = 0) -> tuple[Tally, pd.DataFrame]:
     """The counts, and the Monte Carlo error of their means.
 
     Tournaments take the posterior draws in order, and are tallied in batches. A batch has its own run of
     draws and its own dice, so the spread between batches measures the sampler's error and the dice's together.
     """
     batches, loops = min(batches, sims), loops_for(plan, sims)
-    layout = Layout(plan.players, plan.most_points + 1, len(plan.pending.next), plan.on_points)
+    layout = Layout(plan.players, plan.most_points + 1, len(plan.pending.next), plan.on_points, top)
     done, stopped = [0] * batches, threading.Event()
 
     def run_batch(batch: int) -> Tally:

@@ -29,6 +29,7 @@ class Layout:
     scores: int  # that are possible, counting from zero
     next_games: int
     on_points: bool  # whether the leaders are those on the top score, or else just the winner
+    top: int = 0  # how many places qualify, if any
 
 
 @dataclass
@@ -45,6 +46,8 @@ class Tally:
     winning_score: np.ndarray  # (score,)
     titles_by_score: np.ndarray  # (player, their score)
     titles_by_outcome: np.ndarray  # (game of the next round, its outcome, player)
+    top_by_score: np.ndarray  # the same two for places that qualify; empty if none does
+    top_by_outcome: np.ndarray
 
     @classmethod
     def empty(cls, layout: Layout) -> "Tally":
@@ -60,6 +63,8 @@ class Tally:
             winning_score=np.zeros(scores),
             titles_by_score=np.zeros((players, scores)),
             titles_by_outcome=np.zeros((layout.next_games, 3, players)),
+            top_by_score=np.zeros((players * bool(layout.top), scores)),
+            top_by_outcome=np.zeros((layout.next_games, 3, players * bool(layout.top))),
         )
 
     def __add__(self, other: "Tally") -> "Tally":
@@ -74,6 +79,7 @@ class Tally:
             "p_outright": self.outright / self.sims,
             "p_first_or_shared": self.leading / self.sims,
             "p_win": self.places[:, 0] / self.sims,
+            **({"p_top": self.top_by_score.sum(axis=1) / self.sims} if self.top_by_score.size else {}),
         }
 
     def interval(self) -> tuple[np.ndarray, np.ndarray]:
@@ -92,7 +98,7 @@ class Scorer(Protocol):
 
 class NumpyScorer:
     def __init__(self, layout: Layout) -> None:
-        self._counts, self._on_points = Tally.empty(layout), layout.on_points
+        self._counts, self._on_points, self._top = Tally.empty(layout), layout.on_points, layout.top
         self._share_steps, self._run_steps = np.zeros((2, layout.players, layout.players + 1))
 
     def add(self, finish: Finish) -> None:
@@ -102,7 +108,9 @@ class NumpyScorer:
         counts.playoffs += int(finish.playoff.sum())
         counts.points += _histogram((everyone, finish.points), counts.points.shape)
         self._add_places(finish.place, sharers)
-        self._add_titles(finish, sharers)
+        _add_shares(finish, sharers, 1, counts.titles_by_score, counts.titles_by_outcome)
+        if self._top:
+            _add_shares(finish, sharers, self._top, counts.top_by_score, counts.top_by_outcome)
         self._add_leaders(finish)
 
     def tally(self) -> Tally:
@@ -119,15 +127,6 @@ class NumpyScorer:
             np.add.at(self._share_steps.reshape(-1), cell, (sign / sharers).ravel())
             np.add.at(self._run_steps.reshape(-1), cell, float(sign))
 
-    def _add_titles(self, finish: Finish, sharers: np.ndarray) -> None:
-        counts = self._counts
-        winner, lane = np.nonzero(finish.place == 0)
-        share = 1 / sharers[winner, lane]
-        score, outcomes = finish.points[winner, lane], finish.next_round[:, lane]
-        games = np.arange(len(outcomes))[:, None]
-        counts.titles_by_score += _histogram((winner, score), counts.titles_by_score.shape, share)
-        counts.titles_by_outcome += _histogram((games, outcomes, winner), counts.titles_by_outcome.shape, share)
-
     def _add_leaders(self, finish: Finish) -> None:
         counts, points = self._counts, finish.points
         leading = points == points.max(axis=0) if self._on_points else finish.place == 0
@@ -137,6 +136,19 @@ class NumpyScorer:
         counts.outright += (leading & ~lead_is_shared).sum(axis=1)
         counts.leaders.update(packed_groups(leading[:, lead_is_shared].T))
         counts.leaders = _without_the_rarest(counts.leaders)
+
+
+def shares_of(top: int, place: np.ndarray, sharers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Who is in the first `top` places, in which lane, and with what share: three who are level for two get 2/3."""
+    player, lane = np.nonzero(place < top)
+    return player, lane, np.minimum((top - place[player, lane]) / sharers[player, lane], 1)
+
+
+def _add_shares(finish: Finish, sharers: np.ndarray, top: int, by_score: np.ndarray, by_outcome: np.ndarray) -> None:
+    player, lane, share = shares_of(top, finish.place, sharers)
+    outcomes = finish.next_round[:, lane]
+    by_score += _histogram((player, finish.points[player, lane]), by_score.shape, share)
+    by_outcome += _histogram((np.arange(len(outcomes))[:, None], outcomes, player), by_outcome.shape, share)
 
 
 def packed_groups(members: np.ndarray) -> list[bytes]:

@@ -98,7 +98,7 @@ def test_every_result_in_every_format(results, tmp_path, kind):
 
     plots = list(view_of(result.kind).plots)
     assert sorted(f"plot_{plot}" for plot in plots) == [name for name in dir(result) if name.startswith("plot_")]
-    for plot in plots:
+    for plot in set(plots) - {"day"}:  # which needs --watch, and is tested with it
         result = results[{"strength": "history", "grid": "grid"}.get(plot, kind)]
         hp.save(result, tmp_path / "out.png", plot=plot)
         assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from making import all_play_all, match_of
+from making import all_play_all, match_of, table
 
 import halfpoint as hp
 from halfpoint.studies import backtest, scores, tasks
@@ -71,7 +71,15 @@ def test_a_folder_from_the_command_line(cli, tmp_path):
     all_play_all("ABCD", ["1-0"] * 6).to_csv(tmp_path / "done.csv")
     all_play_all("ABCD", ["1-0"] * 3).to_csv(tmp_path / "live.csv")
     found = cli("backtest", tmp_path, "--sims", 100, "--json").json
-    assert (found["events"], found["games"], found["notices"][0]) == (1, 6, "Left out live.csv: it is not finished.")
+    assert (found["events"], found["games"], found["notices"][0]) == (
+        2,
+        9,
+        "Only the games so far are scored, and no winner, in live.csv.",
+    )
+    alone = cli("backtest", tmp_path / "done.csv", "--sims", 100, "--json").json
+    assert found["rows"][0]["winner_log_loss"] == alone["rows"][0]["winner_log_loss"]
+    live = cli("backtest", tmp_path / "live.csv", "--json").json["rows"][0]
+    assert (live["winner_log_loss"], live["coverage_95"], live["log_loss"] > 0) == (None, None, True)
     assert [row["model"] for row in found["rows"]] == ["davidson", "constant", "ratings-only"]
     assert "Log loss" in cli("backtest", tmp_path, "--sims", 100).out
 
@@ -111,3 +119,14 @@ def test_a_match_that_was_won_early_is_replayed_at_its_scheduled_length(wins, dr
     said = [notice for notice in result.notices if "won early" in notice]
     assert [f"of {length} games" in notice for notice in said] == [True] * bool(length)
     assert result.games == wins + draws + losses
+
+
+def test_with_rules_the_winner_is_the_one_that_they_give(cli, tmp_path):
+    """A and B share first on points, and B has won their game."""
+    table("1 A B 0-1; 1 C D 1/2; 2 A C 1-0; 2 D B 1-0; 3 A D 1-0; 3 B C 1-0").to_csv(file := tmp_path / "cup.csv")
+    (rules := tmp_path / "rules.toml").write_text('tiebreaks = ["direct-encounter"]')
+    shared, split = (
+        cli("backtest", file, "--sims", 2000, "--json", *more).json["rows"][1] for more in ([], ["--rules", rules])
+    )
+    assert shared["model"] == "constant" and shared["log_loss"] == split["log_loss"]
+    assert abs(shared["winner_log_loss"] - split["winner_log_loss"]) > 0.05

@@ -8,7 +8,7 @@ from making import all_play_all, event, table
 
 import halfpoint as hp
 from halfpoint.cli import watch
-from halfpoint.data.what_if import assuming
+from halfpoint.tournament.what_if import assuming
 
 ROUND_10 = ["Ding beats Rapport", "Caruana loses to Duda", "Nepo draws Radjabov", "naka beats firo"]
 

@@ -1,11 +1,12 @@
 """Against servers on loopback that follow Lichess's documented API."""
 
 import gzip
+import json
 import zlib
 
 import pyarrow
 import pytest
-from making import serving
+from making import GAMES, games, serving
 
 import halfpoint as hp
 from halfpoint.data import limits
@@ -78,3 +79,40 @@ def test_a_failed_request_is_explained(lichess, monkeypatch, page, cause):
 def test_a_whole_file_may_be_packed_in_transit(server, content):
     server.pages["/games"] = [(200, {"Content-Encoding": "gzip", "Content-Length": None}, gzip.compress(content))]
     assert hp.load(f"{server.url}/games").counts["played"] == 399
+
+
+def group_of(lichess, **tours):
+    """Each tournament is its name and its games."""
+    group = {"id": "GroupGrp", "tours": [{"id": key, "name": name} for key, (name, _) in tours.items()]}
+    for key, (name, rows) in tours.items():
+        lichess.pages[f"/api/broadcast/{key}"] = json.dumps({"tour": {"id": key}, "group": group}).encode()
+        lichess.pages[f"/api/broadcast/{key}.pgn"] = games(rows, Event=name).encode()
+    lichess.pages["/broadcast/cup/GroupGrp"] = [(302, {"Location": "/broadcast/cup/TourTour"}, b"")]
+    lichess.pages["/broadcast/cup/TourTour"] = b"<html>"
+
+
+WOMEN = [(number, f"W{white}", f"W{black}", result) for number, white, black, result in GAMES]
+
+
+@pytest.mark.parametrize(
+    ("names", "rows"),
+    [
+        (("Open | Boards 1-1", "Open | Boards 2-2"), GAMES[:2]),
+        (("Open I", "Open II"), GAMES[:2]),
+        (("Top", "Rest"), GAMES),
+    ],
+    ids=["by boards", "by numerals", "by its players"],
+)
+def test_an_event_that_a_group_splits_is_read_whole(lichess, names, rows):
+    group_of(lichess, TourTour=(names[0], rows[::2]), TourRest=(names[1], rows[1::2]), TourWomn=("Women", WOMEN))
+    event = hp.load(f"{lichess.url}/broadcast/cup/TourRest")
+    assert (len(event.players), event.counts["played"]) == (4, len(rows))
+    assert "also has Women" in " ".join(event.notices)
+
+
+@pytest.mark.parametrize("other", [WOMEN, GAMES], ids=["other players", "the same players again"])
+def test_a_groups_own_address_asks_which_event(lichess, other):
+    group_of(lichess, TourTour=("Masters", GAMES), TourRest=("Second", other[:4]))
+    with pytest.raises(hp.InputError, match=r"Masters.*Second|Second.*Masters"):
+        hp.load(f"{lichess.url}/broadcast/cup/GroupGrp")
+    assert hp.load(f"{lichess.url}/broadcast/cup/GroupGrp", event="Second").counts["played"] == 4

@@ -18,6 +18,7 @@ def schedule(model):
     ratings = dict(zip(["A", "B", "C", "D"], [1550, 1500, 1420, 1600], strict=True))
     extras = {f"{side}_rating": games[side].map(ratings) for side in ("white", "black")}
     extras |= {"turns": rng.integers(5, 30, 24), "time_control": rng.choice(["60+0", "180+2"], 24)}
+    extras |= {"ply": rng.integers(1, 100, 24), "eval": rng.normal(size=24), "white_clock": 900, "black_clock": 600}
     return hp.load(games.assign(**extras, opening_name=rng.choice(["Slav", "Ruy"], 24)))
 
 

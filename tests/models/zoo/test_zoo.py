@@ -16,6 +16,15 @@ from halfpoint.models.blueprint import blueprint_of
 def games_for(model):
     if model.players == 2:
         return hp.load(match_of(10, 23, 3))
+    if "eval" in model.needs:
+        rng, games = np.random.default_rng(0), hp.load("lichess-simulated").games.head(200)
+        boards = {
+            "ply": rng.integers(1, 100, 200),
+            "eval": rng.normal(size=200),
+            "white_clock": 900,
+            "black_clock": 600,
+        }
+        return hp.load(games.assign(**boards))
     if "white" in model.needs:
         return hp.load("candidates-2022").after_round(9)
     return hp.load(hp.load("lichess-simulated").games.head(1500))

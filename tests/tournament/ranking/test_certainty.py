@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from making import RESULTS, all_play_all
 
 import halfpoint as hp
-from halfpoint.tournament.formats.format import exact_prospects
+from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.ranking.certainty import Race
 
 SCORINGS = [
@@ -29,18 +29,20 @@ SCORINGS = [
 )
 def test_the_eliminations_of_2022(after, out, clinched):
     event = hp.load("candidates-2022").after_round(after)
-    status = dict(zip((name.split()[-1] for name in event.players), exact_prospects(event)[0], strict=True))
+    status = dict(
+        zip((name.split()[-1] for name in event.players), format_of(event).prospects(event, 1)[0], strict=True)
+    )
     assert {name for name in status if status[name] == "eliminated"} == out
     assert (status["Nepomniachtchi"] == "clinched") == clinched
 
 
 @pytest.mark.parametrize("shortcuts", [True, False])
-@settings(max_examples=50)
+@settings(max_examples=25)
 @given(results=st.lists(st.sampled_from(RESULTS), min_size=9, max_size=14), scoring=st.sampled_from(SCORINGS))
 def test_status_equals_brute_force_and_each_path_works(monkeypatch, shortcuts, results, scoring):
     if not shortcuts:  # so that the integer program decides
         monkeypatch.setattr(Race, "_too_crowded", lambda *arguments: False)
-        monkeypatch.setattr(Race, "_greedy", lambda self, first, last: first)
+        monkeypatch.setattr(Race, "_greedy", lambda self, asked, excess: asked.first)
     rules, ways = scoring
     if len(ways) == 4:  # leave one armageddon at most to be played
         results = [result if result != "1/2-1/2" or at == 0 else "1-0" for at, result in enumerate(results)]
@@ -53,11 +55,20 @@ def test_status_equals_brute_force_and_each_path_works(monkeypatch, shortcuts, r
         return np.array(list(product(*choices))).reshape(-1, 30) @ seats
 
     points = finals([options[result] for result in games["result"]])
-    first = points == points.max(axis=1, keepdims=True)
-    alone = first & (first.sum(axis=1, keepdims=True) == 1)
-    statuses, paths = exact_prospects(event)
-    assert statuses == np.select([alone.all(axis=0), first.any(axis=0)], ["clinched", "open"], "eliminated").tolist()
-    for name, path in paths.items():
-        entered = games.merge(path, on=["round", "white", "black"], how="left")
-        points = finals([options[result] for result in entered["result_y"].fillna(entered["result_x"])])
-        assert (points[:, event.players.index(name)] == points.max(axis=1)).any()
+    above, level = ((compare(points[:, None], points[..., None])).sum(axis=2) for compare in (np.greater, np.equal))
+    for top in (1, 2, 3):
+        statuses, paths = format_of(event).prospects(event, top)
+        surely, maybe = (above + level <= top).all(axis=0), (above < top).any(axis=0)
+        assert statuses == np.select([surely, maybe], ["clinched", "open"], "eliminated").tolist()
+        assert len(paths) == statuses.count("open")
+        for name, path in paths.items():
+            entered = games.merge(path, on=["round", "white", "black"], how="left")
+            then = finals([options[result] for result in entered["result_y"].fillna(entered["result_x"])])
+            assert ((then > then[:, [event.players.index(name)]]).sum(axis=1) < top).any()
+
+    race, score = format_of(event).race(event), points[len(points) // 2, 0]
+    units, on_it = event.rules.scoring.units(score)[0], points[:, 0] == score
+    assert race.can_reach(0, 1, alone=True) == (above + level == 1)[:, 0].any()
+    assert race.can_miss(0, 1, by_a_tie=False) == (above > 0)[:, 0].any()
+    assert race.can_reach(0, 2, score=units) >= (above[on_it, 0] < 2).any()
+    assert race.can_miss(0, 2, score=units) >= ((above + level)[on_it, 0] > 2).any()

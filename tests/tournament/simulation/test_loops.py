@@ -25,14 +25,14 @@ EVENTS = {
 def test_given_the_same_dice_the_kernels_count_as_numpy_does(kind, monkeypatch):
     read = EVENTS[kind]()
     odds = KnownOdds.random(read.players, draws=5)
-    plain = simulate(read, odds, 4000)
+    plain = simulate(read, odds, 4000, top=2)
     monkeypatch.setattr(numba_loops, "NUMBA_LOOPS", replace(numba_loops.NUMBA_LOOPS, roll=NUMPY_LOOPS.roll))
     monkeypatch.setattr(run, "WORTH_NUMBA", 0)
-    quick = simulate(read, odds, 4000)
-    for name in ("ranks", "final_points", "title_given_points", "winning_score"):
+    quick = simulate(read, odds, 4000, top=2)
+    for name in ("ranks", "final_points", "title_given_points", "top_given_points", "winning_score"):
         assert np.allclose(getattr(quick, name), getattr(plain, name), equal_nan=True), name
     assert quick.first_place.equals(plain.first_place)
-    assert np.allclose(quick.stakes["p_win"], plain.stakes["p_win"], equal_nan=True)
+    assert np.allclose(quick.stakes[["p_win", "p_top"]], plain.stakes[["p_win", "p_top"]], equal_nan=True)
 
 
 def test_the_kernels_dice_are_fair_and_independent():

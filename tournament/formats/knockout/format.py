@@ -4,6 +4,7 @@ import numpy as np
 
 from halfpoint.data.event import Event
 from halfpoint.data.formats.bracket import rounds_of
+from halfpoint.data.playoff import Verdict
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.formats.format import Format, Prospects
 from halfpoint.tournament.formats.knockout.duels import Duels, Tournaments
@@ -22,7 +23,7 @@ def _check(event: Event) -> None:
     check_field(event)
     if why := event.bulletin.seeding.unsettled:
         raise InputError(f"{event.name}: {why}")
-    unbeaten = _unbeaten(event)
+    unbeaten = set(event.players) - {match.loser for match in matches_of(event)}
     if len(unbeaten) > 1 and unbeaten <= set(event.bulletin.withdrawals.named):
         raise InputError(f"Everyone left in {event.name} is named with --withdrawn, so nobody can win it.")
 
@@ -61,16 +62,25 @@ def _plan(event: Event, odds: Odds) -> Plan:
     )
 
 
-def _prospects(event: Event) -> Prospects:
-    still_in = _unbeaten(event)
-    if len(still_in) > 1:
-        still_in -= set(event.bulletin.withdrawals.named)
-    status = OPEN if len(still_in) > 1 else CLINCHED
-    return [status if name in still_in else ELIMINATED for name in event.players], {}
+def _prospects(event: Event, top: int) -> Prospects:
+    ranges = map(stages_of(event).in_reach.__getitem__, event.players)
+    return [CLINCHED if worst <= top else ELIMINATED if best > top else OPEN for best, worst in ranges], {}
 
 
-def _unbeaten(event: Event) -> set[str]:
-    return set(event.players) - {match.loser for match in matches_of(event)}
+def _playoff(event: Event, pair: set[str]) -> Verdict | None:
+    for match in matches_of(event):
+        is_level = not match.lead(match.classical) and not match.pending_rows
+        if set(match.players) == pair and is_level:
+            return match.verdict(event.rules)
+    return None
 
 
-KNOCKOUT = Format(_plan, _prospects, _check, rank=ranked_by_exit, stages=stages_of, playoff_scores=playoff_scores)
+KNOCKOUT = Format(
+    _plan,
+    _prospects,
+    check=_check,
+    rank=ranked_by_exit,
+    stages=stages_of,
+    playoff_scores=playoff_scores,
+    playoff=_playoff,
+)

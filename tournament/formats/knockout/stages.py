@@ -25,13 +25,29 @@ def stages_of(event: Event) -> Stages:
     stages_survived: dict[str, int] = {}
     for upper, lower in zip(bracket[::2], bracket[1::2], strict=True):
         stages_survived |= {upper: int(lower == ""), lower: int(upper == "")}  # a bye is a stage survived
-    for match in matches_of(event):
+    for match in (matches := matches_of(event)):
         if not match.for_third:
             for name in match.players:
                 stages_survived[name] = match.round - rounds.start + (name == match.winner)
 
     furthest = {name: names[min(stages_survived[name], len(names) - 1)] for name in event.players}
-    return Stages(dict(zip(names, sizes, strict=True)), pd.Series(furthest))
+    places = dict(zip(names, sizes, strict=True))
+    in_reach = _places_in_reach(event, matches, {name: places[stage] for name, stage in furthest.items()})
+    return Stages(places, pd.Series(furthest), in_reach)
+
+
+def _places_in_reach(event: Event, matches: list[MiniMatch], among_last: dict[str, int]) -> dict[str, tuple[int, int]]:
+    out = {match.loser for match in matches if match.loser}
+    unbeaten = set(event.players) - out
+    playing_on = unbeaten - set(event.bulletin.withdrawals.named) if len(unbeaten) > 1 else unbeaten
+    places = {}
+    for name, size in among_last.items():
+        best = size // 2 + 1 if name in out else 1 if name in playing_on else 2
+        places[name] = best, 1 if playing_on == {name} else min(size, len(event.players))
+    for match in matches:
+        if match.for_third and match.winner:
+            places |= {match.winner: (3, 3), match.other(match.winner): (4, 4)}
+    return places
 
 
 def ranked_by_exit(event: Event, table: pd.DataFrame, notices: list[str]) -> pd.DataFrame:

@@ -9,13 +9,14 @@ from halfpoint.data import limits
 from halfpoint.data.event import Event
 from halfpoint.data.formats.swiss import check_rounds, last_paired
 from halfpoint.data.games import seats as seats_of
+from halfpoint.data.playoff import Verdict
 from halfpoint.system.errors import InputError
-from halfpoint.tournament.formats.format import Format, Prospects, exact_prospects
+from halfpoint.tournament.formats.format import listed_race, on_points
 from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.ranking.cards import Cards, deal, endings, ledger, numbered, totals
-from halfpoint.tournament.ranking.certainty import CLINCHED, ELIMINATED, OPEN, Race
+from halfpoint.tournament.ranking.certainty import Race
 from halfpoint.tournament.ranking.order import rank
-from halfpoint.tournament.ranking.table import has_tie_rules, with_ties_broken
+from halfpoint.tournament.ranking.table import has_tie_rules, playoff_for_first, with_ties_broken
 from halfpoint.tournament.ranking.tiebreaks import Field
 from halfpoint.tournament.simulation.loops import Loops
 from halfpoint.tournament.simulation.pair_odds import PairOdds, Roll, check_field
@@ -122,7 +123,7 @@ def _top_boards_first(event: Event) -> pd.DataFrame:
     return games.iloc[np.lexsort((-points.sum(axis=1), -points.max(axis=1, initial=0)))]
 
 
-def _bounded_prospects(event: Event) -> Prospects:
+def _race(event: Event) -> Race:
     """Exact once the last round is paired. Until then anyone may win or lose all their games, or return to them."""
     games, scoring = ledger(event, with_due=True), event.rules.scoring
     paired, absent = last_paired(event.games), event.games["status"][games.index] == "absent"
@@ -131,14 +132,8 @@ def _bounded_prospects(event: Event) -> Prospects:
     rounds_left = (event.rounds or 0) - rounds_seated.reindex(list(event.players), fill_value=0).to_numpy()
     to_pair = rounds_left * event.shape.games_a_round
     if not to_pair.any():
-        return exact_prospects(event)
-    race = Race(games, event.players, scoring)
-    floor, ceiling = race.bounds()
-    ceiling = ceiling + to_pair * max(scoring.units(scoring.win, scoring.allocated_bye))
-    # When two players meet, one of them gains something however it ends.
-    higher = (race.points[race.who.T][..., None] + race.scores[:, None]).max(axis=0).min(axis=1)
-    reached, second = max(floor.max(), higher.max(initial=0)), np.sort(ceiling)[-2]
-    return np.select([floor > second, ceiling < reached], [CLINCHED, ELIMINATED], OPEN).tolist(), {}
+        return listed_race(event)
+    return Race(games, event.players, scoring, to_pair * max(scoring.units(scoring.win, scoring.allocated_bye)))
 
 
 def _ranked(event: Event, table: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
@@ -153,10 +148,18 @@ def _ranked(event: Event, table: pd.DataFrame, notices: list[str]) -> pd.DataFra
     return with_ties_broken(event, table, cards, Field.of(event, swiss=True), is_over, notices)
 
 
-SWISS = Format(
+def _playoff(event: Event, pair: set[str]) -> Verdict | None:
+    if _race(event).unpaired.any():
+        return None
+    cards, _ = deal(ledger(event), event.players, rounds=event.rounds, each=event.shape.games_a_round)
+    return playoff_for_first(event, pair, cards, Field.of(event, swiss=True))
+
+
+SWISS = on_points(
     _plan,
-    _bounded_prospects,
-    _check,
+    _race,
+    check=_check,
+    playoff=_playoff,
     rank=_ranked,
     pairing_note="Rounds not yet paired are paired in each simulation, by an approximation of the Dutch system.",
 )

@@ -1,0 +1,168 @@
+"""What is shown of a forecast's games: their chances, what hangs on them, and what one player needs."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from halfpoint.data.games import MATE
+from halfpoint.data.results import CHANCES, OUTCOMES
+from halfpoint.display.chances import percent, title_chance
+from halfpoint.display.document import Block, Heading, Table
+from halfpoint.tournament.forecast import Forecast
+from halfpoint.tournament.goal import TITLE
+from halfpoint.tournament.stakes import LARGE_FIELD
+
+SHOWN_GAMES = 8
+FEWEST = 100  # simulated tournaments behind a conditional chance that is worth printing
+
+type Game = Mapping[str, Any]
+
+
+def next_round(forecast: Forecast, everything: bool) -> list[Block]:
+    """Each game's chances, and under them the odds of the two players whom it moves most."""
+    goal, rows, listed = forecast.goal, [], []
+    for _, stakes in list(forecast.stakes.groupby("game", sort=False))[: None if everything else SHOWN_GAMES]:
+        listed.append(game := _game_of(forecast, stakes))
+        swing, by_player = stakes[goal.swing].iloc[0], stakes.groupby("player", sort=False)
+        rows.append((_pairing(game), *_chances(game), f"{swing:.1%}"))
+        moved = (by_player[goal.chance].max() - by_player[goal.chance].min()).nlargest(2)
+        noise = by_player[f"{goal.chance}_se"].max()[moved.index]
+        for name in moved.index[(moved >= 0.01) & (moved > 5 * noise) & (swing > 0)]:
+            rows.append((f"  {_short(forecast)} for {name}", *_given_each_outcome(forecast, stakes, name), ""))
+    if not rows:
+        return []
+    number = forecast.stakes["round"].max()
+    return [
+        Table(("Next" if pd.isna(number) else f"Round {number}", "1-0", "Draw", "0-1", "Swing"), rows),
+        f"Swing is how much of {goal.words} a game is expected to move.",
+        *_keys(pd.DataFrame(listed)),
+    ]
+
+
+def games(forecast: Forecast, everything: bool) -> list[Block]:
+    listed = forecast.games if everything else forecast.games.head(SHOWN_GAMES)
+    rows = [(_round(game), _pairing(game), *_chances(game)) for game in listed.to_dict("records")]
+    return [Table(("Round", "Game", "1-0", "Draw", "0-1"), rows, (1,)), *_keys(listed)] if rows else []
+
+
+def one_player(forecast: Forecast, name: str) -> list[Block]:
+    goal, own = forecast.goal, forecast.table.loc[name]
+    chance = title_chance(own[goal.chance], own[goal.status], forecast.sims, forecast.is_over)
+    heading = Heading(f"{name}: {chance}" + ("" if goal == TITLE else f" for {goal.words}"))
+    if own[goal.status] != "open":
+        return [heading]
+    ahead = _from_each_score(forecast, name) if forecast.ranked_on_points else _stages_ahead(forecast, name)
+    return [heading, *_rooting(forecast, name), ahead, *_path(forecast, name)]
+
+
+def _rooting(forecast: Forecast, name: str) -> list[Block]:
+    rooting, marks = forecast.rooting(name), {"white": "1-0", "draw": "draw", "black": "0-1", "or": "or"}
+    stakes_of = dict(list(forecast.stakes.groupby(["white", "black"])))
+    shown = (rooting.dropna(subset="root_for") if len(rooting) > SHOWN_GAMES else rooting).head(SHOWN_GAMES)
+    rows = [
+        (
+            _pairing(game),
+            *_given_each_outcome(forecast, stakes_of[game["white"], game["black"]], name),
+            " ".join(marks[word] for word in game["root_for"].split()) if pd.notna(game["root_for"]) else "",
+        )
+        for game in shown.to_dict("records")
+    ]
+    header = (f"{_short(forecast).capitalize()} odds after", "1-0", "Draw", "0-1", "Root for")
+    return [Table(header, rows, (0, 4))] if rows else []
+
+
+def _from_each_score(forecast: Forecast, name: str) -> Table:
+    goal, proofs, rows = forecast.goal, forecast.proofs, []
+    by_score = (
+        forecast.top_given_points
+        if goal != TITLE and forecast.top_given_points is not None
+        else forecast.title_given_points
+    )
+    for score, p in forecast.final_points.loc[name].items():
+        if p * forecast.sims >= FEWEST:
+            given = by_score.loc[name, score]
+            reached = percent(p, forecast.sims, proofs.points(p, name, score))
+            rows.append(
+                (
+                    f"{score:g}",
+                    reached,
+                    percent(given, p * forecast.sims, proofs.within(given, name, goal.places, score)),
+                )
+            )
+    return Table(("Final points", "Chance", f"{_short(forecast).capitalize()} from there"), rows)
+
+
+def _stages_ahead(forecast: Forecast, name: str) -> Table:
+    ahead = forecast.stages.loc[name, forecast.table.loc[name, "stage"] :].iloc[1:]
+    rows = [
+        (f"the {stage}", percent(p, forecast.sims, forecast.proofs.within(p, name, forecast.stage_places[stage])))
+        for stage, p in ahead.items()
+    ]
+    return Table(("Reaches", "Chance"), rows)
+
+
+def _path(forecast: Forecast, name: str) -> list[Block]:
+    goal = forecast.goal
+    if name not in (forecast.paths if goal == TITLE else forecast.paths_top) or (path := forecast.path(name)).empty:
+        return []
+    if len(forecast.event.players) > LARGE_FIELD:  # most games are between players who can't matter
+        contending = forecast.table.index[forecast.table[goal.status] != "eliminated"]
+        path = path[path["white"].isin(contending) | path["black"].isin(contending)]
+    rows = [
+        (
+            _round(game),
+            _pairing(game),
+            game["result"] + (f", {side} prevails" if pd.notna(side := game.get("armageddon")) else ""),
+        )
+        for game in path.to_dict("records")
+    ]
+    where = "first" if goal == TITLE else f"in the top {goal.places}"
+    return [Table(("Round", f"One way to finish {where} on points", "Result"), rows, (1, 2))]
+
+
+def _given_each_outcome(forecast: Forecast, stakes: pd.DataFrame, name: str) -> list[str]:
+    """From one game's rows."""
+    goal, own, cells = forecast.goal, stakes[stakes["player"] == name].set_index("outcome"), []
+    for outcome in OUTCOMES:
+        p, times = own.loc[outcome, goal.chance], own.loc[outcome, "p_outcome"] * forecast.sims
+        is_proved = p in (0, 1) and forecast.proofs.given(own.iloc[0], outcome).within(p, name, goal.places)
+        cells.append(percent(p, times, is_proved) if times >= FEWEST or is_proved else "?")
+    return cells
+
+
+def _game_of(forecast: Forecast, stakes: pd.DataFrame) -> Game:
+    games, (white, black) = forecast.games, stakes[["white", "black"]].iloc[0]
+    return games[(games["white"] == white) & (games["black"] == black)].iloc[0].to_dict()
+
+
+def _short(forecast: Forecast) -> str:
+    return "title" if forecast.goal == TITLE else f"top {forecast.goal.places}"
+
+
+def _chances(game: Game) -> list[str]:
+    return [percent(game[name], exact=game["by_hand"]) for name in CHANCES]
+
+
+def _round(game: Game) -> str:
+    return "" if pd.isna(game["round"]) else str(game["round"])
+
+
+def _pairing(game: Game) -> str:
+    text = f"{game['white']} - {game['black']}" + ("" if game.get("colours_known", True) else " *")
+    if game.get("in_play"):
+        score = f"{game['eval']:+.1f}" if abs(game["eval"]) < MATE else "+M" if game["eval"] > 0 else "-M"
+        return f"{text} (move {(game['ply'] + 1) // 2}, {score})"
+    return f"{text} (by hand)" if game.get("by_hand") else text
+
+
+def _keys(listed: pd.DataFrame) -> list[Block]:
+    notes = {
+        "* The colours are not known, so 1-0 is a win for the player named first, with either.": not listed[
+            "colours_known"
+        ].all(),
+        "A game with a move and an eval, in pawns for White, is in play, and priced by its position.": listed[
+            "in_play"
+        ].any(),
+    }
+    return [note for note, applies in notes.items() if applies]

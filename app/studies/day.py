@@ -1,0 +1,98 @@
+"""The odds at each moment that `--watch` has published, in a CSV file that a restart carries on."""
+
+import hashlib
+import io
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+
+from halfpoint.display.spreadsheet import as_csv
+from halfpoint.system import cache
+from halfpoint.system.errors import InputError
+from halfpoint.system.files import cache_folder, replacing
+from halfpoint.system.provenance import RECORD_COLUMN
+from halfpoint.tournament.forecast import Forecast
+
+DAY_VERSION = 1
+COLUMNS = ["made_at", "round", "player", "p_win", "p_top", "version"]
+KEPT_PLAYERS = 16
+
+
+class Day:
+    def __init__(self, path: Path | None) -> None:
+        """With no `path`, the file is in the cache's folder, under the event, its rules and the model."""
+        self._path, self._is_users = path and path.expanduser(), path is not None
+        self._rows = _read(self._path) if self._path else None
+
+    def with_moment(self, forecast: Forecast) -> pd.DataFrame:
+        """The moments of the forecast's round, after the last one before it."""
+        if self._rows is None:
+            self._path = _usual_path(forecast)
+            self._rows = _read(self._path)
+        leaders = forecast.table.head(KEPT_PLAYERS).reindex(columns=["p_win", "p_top"]).round(6)
+        moment = {
+            "made_at": pd.Timestamp(forecast.made_at).round("ms"),
+            "round": forecast.round_begun or 0,
+            "version": DAY_VERSION,
+        }
+        new = leaders.rename_axis("player").reset_index().assign(**moment)[COLUMNS]
+        self._append(new, forecast)
+        rows = pd.concat([self._rows, new], ignore_index=True) if len(self._rows) else new
+
+        # A file that was rewound, to replay a round, starts that round again.
+        is_today = (rows["round"] == moment["round"])[::-1].cummin()[::-1]
+        eve = rows["made_at"] == rows["made_at"][~is_today & (rows["round"] < moment["round"])].max()
+        self._rows = rows[is_today | eve]
+        return self._rows.drop(columns="version")
+
+    def _append(self, rows: pd.DataFrame, forecast: Forecast) -> None:
+        if not self._path:
+            return
+        rows = rows.assign(made_at=rows["made_at"].map(lambda moment: moment.isoformat(timespec="milliseconds")))
+        try:
+            if not self._path.exists():
+                self._path.parent.mkdir(parents=True, exist_ok=True)
+                with replacing(self._path) as scratch:
+                    scratch.write_text(as_csv(rows, forecast.record), "utf-8")
+                return
+            with self._path.open("a", encoding="utf-8") as file:
+                file.write(as_csv(rows.assign(**{RECORD_COLUMN: ""}), None).partition("\n")[2])
+        except (OSError, InputError) as error:
+            if self._is_users:
+                raise InputError(f"Can't keep the day's odds in {self._path}: {error}.") from error
+
+
+def _usual_path(forecast: Forecast) -> Path | None:
+    event, about = forecast.event, forecast.about
+    shared_priors = {name: prior for name, prior in about["priors"].items() if "[" not in name}
+    known_by = (
+        event.name,
+        event.bulletin.background.began,
+        event.rules.name,
+        about["model"],
+        shared_priors,
+        about.get("what_if", {}).get("assumed"),
+        forecast.top,
+    )
+    return (
+        cache_folder() / "days" / f"{hashlib.sha256(repr(known_by).encode()).hexdigest()[:16]}.csv"
+        if cache.enabled()
+        else None
+    )
+
+
+def _read(path: Path | None) -> pd.DataFrame:
+    """A line that a crash cut short is removed."""
+    if path is None or not path.exists():
+        return pd.DataFrame(columns=COLUMNS)
+    with suppress(OSError, ValueError, KeyError):
+        whole, _, torn = path.read_bytes().rpartition(b"\n")
+        rows = pd.read_csv(io.BytesIO(whole), dtype={"player": "str"}, keep_default_na=False, na_values=[""])
+        if list(rows) == [*COLUMNS, RECORD_COLUMN] and (rows["version"] == DAY_VERSION).all():
+            rows["made_at"] = pd.to_datetime(rows["made_at"], format="ISO8601", utc=True)
+            if torn:
+                with replacing(path) as scratch:
+                    scratch.write_bytes(whole + b"\n")
+            return rows.assign(player=rows["player"].str.replace(r"^'([=+@-])", r"\1", regex=True))[COLUMNS]
+    raise InputError(f"{path} is not a file of the day's odds, as this halfpoint writes them. Give another --day.")

@@ -1,0 +1,87 @@
+"""Evals from a UCI engine, for the games in play that have none. Whatever goes wrong leaves a game without one."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from halfpoint.data.cleaning.statuses import describe
+from halfpoint.data.games import MATE, text_in
+from halfpoint.system import cache
+from halfpoint.system.errors import InputError
+
+SECONDS_EACH, SECONDS_IN_ALL = 0.3, 15
+PATIENCE = 5  # seconds, for an answer that is due
+
+
+def evals_by(engine: str | os.PathLike[str], games: pd.DataFrame, notices: list[str]) -> pd.Series:
+    """In pawns for White, under the games' labels. Each position's answer is kept in the cache."""
+    evals = dict[Any, float]()
+    try:
+        evals.update(_answers(engine, games, notices))
+    except InputError as error:
+        notices.append(str(error))
+    return pd.Series(evals, dtype=float)
+
+
+def _answers(engine: str | os.PathLike[str], games: pd.DataFrame, notices: list[str]) -> Iterator[tuple[Any, float]]:
+    try:
+        from esca import uci
+    except ImportError:
+        raise InputError("--engine needs a chess library: pip install 'halfpoint[engine]'.") from None
+    if not (program := shutil.which(Path(engine).expanduser())):
+        raise InputError(f"There is no engine to run at {engine}.")
+    stamp, limits = Path(program).stat(), uci.Limits(movetime=min(SECONDS_EACH, SECONDS_IN_ALL / len(games)))
+    with ExitStack() as running:
+        process = None
+        for label, position in _positions(games, notices):
+            key = cache.digest(
+                "eval", program, stamp.st_size, stamp.st_mtime_ns, position.position.fen, position.repetitions()
+            )
+            if kept := cache.fetch(key):
+                yield label, float(kept)
+                continue
+            try:
+                if process is None:
+                    process = uci.Engine(program, timeout=PATIENCE)
+                    running.callback(process.kill)
+                    process.handshake()
+                score = _for_white(process, position, limits)
+            except (uci.UciError, OSError) as error:
+                raise InputError(f"The engine {engine} failed: {str(error).rstrip('.')}.") from error
+            cache.keep(key, str(score).encode())
+            yield label, score
+
+
+def _positions(games: pd.DataFrame, notices: list[str]) -> Iterator[tuple[Any, Any]]:
+    from esca import Game
+
+    for (label, game), fen in zip(games.iterrows(), text_in(games, "fen"), strict=True):
+        move = "its starting position"
+        try:
+            position = Game.from_fen(fen) if fen else Game()
+            for move in game["live_moves"].split():
+                position.play_san(move)
+        except ValueError:
+            notices.append(f"The engine can't judge {describe(game)}: {move} is illegal.")
+        else:
+            yield label, position
+
+
+def _for_white(process: Any, position: Any, limits: Any) -> float:
+    """An engine scores for the side to move."""
+    sign = 1 if " w " in position.position.fen else -1
+    if outcome := position.outcome():
+        return -sign * MATE if outcome == "checkmate" else 0.0
+    lines = [
+        line for line in process.analyse(position, limits, timeout=PATIENCE) if (line.cp, line.mate) != (None, None)
+    ]
+    if not lines:
+        raise InputError("The engine gave no score.")
+    best = lines[0]
+    pawns = best.cp / 100 if best.mate is None else MATE if best.mate > 0 else -MATE
+    return sign * max(-MATE, min(pawns, MATE))

@@ -1,0 +1,70 @@
+"""The odds as they stood a round earlier, from which a forecast gives each player's change."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+
+from halfpoint.data.event import Event
+from halfpoint.data.formats.table import format_of
+from halfpoint.data.games import games_digest, played
+from halfpoint.inference import runner
+from halfpoint.inference.fit import Fit
+from halfpoint.models import Model
+from halfpoint.studies.choices import for_a_study
+from halfpoint.studies.what_if import likelihoods, resampled
+from halfpoint.system.errors import InputError
+from halfpoint.tournament.odds import MOST_HELD, Odds, thinned
+from halfpoint.tournament.simulate import check_playable, headline
+
+LEAST_SHARE = 0.5  # of the draws that must stay effective. Undoing games needs more than assuming them does
+FEWEST_SIMS, MOST_SIMS = 2_000, 25_000
+LAPLACE_DRAWS, FEW_DRAWS = 250, 320  # in each chain, and in all
+WORST_K = 0.7  # Pareto's, past which an approximation's own check says little
+
+_last_of: WeakKeyDictionary[Fit, tuple[object, pd.DataFrame]] = WeakKeyDictionary()  # since --watch asks at every move
+
+
+def odds_after(number: int, event: Event, fit: Fit, sims: int, seed: int, top: int) -> pd.DataFrame | None:
+    """`p_win_previous`, and so on. `fit` is of all the event's results. None if that round has no forecast."""
+    try:
+        check_playable(then := event.after_round(number), sims)
+    except InputError:
+        return None
+    key = (games_digest(then.games), then.rules, then.shape, sims, seed, top)
+    if _last_of.get(fit, (None,))[0] != key:
+        sims = int(np.clip(sims // 4, min(sims, FEWEST_SIMS), MOST_SIMS))
+        odds = _posterior_then(fit, event, then, number)
+        if format_of(then.shape).paired_by_results:  # where each draw costs every pair's chances
+            odds = thinned(odds, MOST_HELD // FEW_DRAWS)
+        table = headline(then, odds, sims, seed, min(top, len(then.players)))
+        names = {f"{goal}{error}": f"{goal}_previous{error}" for goal in ("p_win", "p_top") for error in ("", "_se")}
+        _last_of[fit] = key, table.filter(list(names)).rename(columns=names)
+    return _last_of[fit][1]
+
+
+def _posterior_then(fit: Fit, event: Event, then: Event, number: int) -> Odds:
+    """Each draw is weighted against the later games' likelihood. If too few then count, the model is fitted again."""
+    games = played(event.games)
+    later = games[games["round"] > number]
+    if later.empty:
+        return fit
+    some = thinned(fit, len(later))
+    weights, effective = likelihoods(some, later, power=-1)
+    if fit.size > 1 and effective >= LEAST_SHARE * some.size:
+        return resampled(some, weights)
+    model, method = for_a_study(fit.model, then), runner.method_to_refit(fit)
+    if method == "nuts" and (quick := _by_laplace(model, then, fit.seed)):
+        return quick
+    return runner.run(
+        model, then, method, max(fit.posterior.shape[1], 10), fit.seed, fit.posterior.sampling, cached=True
+    )
+
+
+def _by_laplace(model: Model, event: Event, seed: int) -> Fit | None:
+    """A change is shown in whole points, for which this serves unless its own check fails."""
+    try:
+        fit = runner.run(model, event, "laplace", LAPLACE_DRAWS, seed, cached=True)
+    except InputError:
+        return None
+    return fit if fit.diagnostics.get("pareto_k", np.inf) < WORST_K and not fit.posterior.layout.scales else None

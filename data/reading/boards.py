@@ -1,0 +1,69 @@
+"""Where each unfinished game of a PGN stands: its moves, its clocks and its latest eval."""
+
+import re
+from collections.abc import Iterator
+
+import pandas as pd
+
+from halfpoint.data.games import MATE, SIDES, text_in
+from halfpoint.data.results import RESULTS
+
+RECENT = 4  # half-moves, after which an eval no longer describes the board
+MOST_BOARDS = 5_000  # past which a file is a book of openings, and no broadcast
+
+_TOKEN = re.compile(
+    r"(?P<comment>\{[^}]*\}?|;[^\n]*)|(?P<bracket>[()])"
+    r"|(?P<move>[KQRBN]?[a-h]?[1-8]?x?[a-h][1-8](?:=?[QRBN])?|[O0]-[O0](?:-[O0])?)"
+)
+_EVAL = re.compile(r"\[%eval\s+(#?)([-+]?\d+(?:\.\d+)?)")
+_CLOCK = re.compile(r"\[%clk\s+(\d+):(\d+):(\d+)")
+
+
+def with_boards(games: pd.DataFrame) -> pd.DataFrame:
+    """With the columns of `board_of`, if any game is under way."""
+    no_result = games["result"].str.strip().isin(("*", "", "?")) & ~games["_ending"].isin(RESULTS)
+    live = games[no_result & (games["_half_moves"] > 0)]
+    if not 0 < len(live) <= MOST_BOARDS:
+        return games
+    boards = pd.DataFrame(list(map(board_of, live["_movetext"], text_in(live, "fen"))), live.index, dtype="str")
+    return games.assign(**boards.reindex(games.index).fillna(""))
+
+
+def board_of(movetext: str, fen: str = "") -> dict[str, str]:
+    """As text, like any column: `ply`, `live_moves`, and if known, `eval` in pawns and the clocks in seconds."""
+    board, moves, start, evaluated_at = {}, list[str](), _half_moves_before(fen), 0
+    for token in _main_line(str(movetext)):
+        if token["move"]:
+            moves.append(token["move"].replace("0", "O"))
+            continue
+        mover = SIDES[(start + len(moves) - 1) % 2]
+        if clock := _CLOCK.search(token["comment"]):
+            seconds = 3600 * int(clock[1]) + 60 * int(clock[2]) + int(clock[3])
+            board[f"{mover}_clock"] = str(seconds or "")  # 0:00:00 is a placeholder
+        if score := _EVAL.search(token["comment"]):
+            board["eval"], evaluated_at = str(_in_pawns(score, mover)), len(moves)
+    if len(moves) - evaluated_at > RECENT:
+        board.pop("eval", None)
+    return {"ply": str(start + len(moves)), "live_moves": " ".join(moves), **board}
+
+
+def _main_line(movetext: str) -> Iterator[re.Match[str]]:
+    depth = 0
+    for token in _TOKEN.finditer(movetext):
+        if token["bracket"]:
+            depth = max(depth + (1 if token["bracket"] == "(" else -1), 0)
+        elif not depth:
+            yield token
+
+
+def _in_pawns(score: re.Match[str], mover: str) -> float:
+    """For White. A mate in no moves has just been given."""
+    is_mate, number = score[1], float(score[2])
+    if not is_mate:
+        return max(-MATE, min(number, MATE))
+    return MATE if number > 0 or (number == 0 and mover == "white") else -MATE
+
+
+def _half_moves_before(fen: str) -> int:
+    turn = re.search(r" ([wb]) .* (\d{1,4})\s*$", fen)
+    return 2 * max(int(turn[2]) - 1, 0) + (turn[1] == "b") if turn else 0

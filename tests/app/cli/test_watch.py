@@ -1,0 +1,151 @@
+"""--watch, against a local server that replays a round as Lichess would broadcast it."""
+
+import _thread
+import json
+import threading
+
+import pandas as pd
+import pytest
+from live import broadcasting, during, records_of
+from making import GAMES, game, games
+
+import halfpoint as hp
+from halfpoint.cli.output import Output
+from halfpoint.data.sources import following
+from halfpoint.data.sources.addresses import broadcast_of
+from halfpoint.inference import runner
+
+STREAM = "/api/stream/broadcast/tour/TourTour.pgn"
+ANNOTATED = " ".join(f"{n // 2 + 1}{'...' if n % 2 else '.'} Nf3 {{ [%eval {n / 10}] }}" for n in range(40))
+SIMULATED = records_of(games(moves=ANNOTATED))
+
+
+@pytest.fixture
+def watched(cli, monkeypatch):
+    """Runs --watch, takes each step after the next forecast, and stops after the last."""
+    monkeypatch.delenv("SOURCE_DATE_EPOCH")
+    show = Output.show
+
+    def run(address, steps, *options):
+        steps = iter(steps)
+
+        def show_and_step(*arguments, **more):
+            show(*arguments, **more)
+            next(steps, stop)()
+
+        def stop():
+            raise KeyboardInterrupt
+
+        monkeypatch.setattr(Output, "show", show_and_step)
+        (alarm := threading.Timer(60, _thread.interrupt_main)).start()
+        ran = cli("forecast", address, "--watch", "--json", *options)
+        alarm.cancel()
+        assert ran.code == 0, ran.err
+        return [json.loads(line) for line in ran.out.splitlines()], ran.err
+
+    return run
+
+
+def odds(forecast):
+    return pd.Series({player["name"]: player["p_win"] for player in forecast["players"]}).sort_index()
+
+
+def test_a_real_round_runs_from_one_forecast_to_the_next(shared, watched, monkeypatch, tmp_path):
+    file = shared / "wild/lichess_candidates_2022.pgn"
+    records, fitted, run = records_of(file.read_text()), [], runner.run
+    before, after = (
+        hp.forecast(hp.load(file, rules="candidates").after_round(number)).table["p_win"] for number in (8, 9)
+    )
+    monkeypatch.setattr(
+        runner,
+        "run",
+        lambda model, event, *more, **options: (
+            fitted.append((model.name, event.counts["played"])) or run(model, event, *more, **options)
+        ),
+    )
+
+    # One board changes at a time, so that each step brings one forecast. Caruana - Nepomniachtchi is the third.
+    states = [during(records, 9, 0)]
+    for plies, boards in ((1, [2]), (30, [2]), (80, [0, 1, 2, 3]), (999, [2, 0, 1, 3])):
+        for board in boards:
+            states.append([*states[-1][: 32 + board], during(records, 9, plies)[32 + board], *states[-1][33 + board :]])
+    states = [state for earlier, state in zip([None, *states], states, strict=False) if state != earlier]
+    with broadcasting(states[0]) as server:
+        steps = [lambda state=state: server.show(state) for state in states[1:]]
+        forecasts, _ = watched(server.address, steps, "--rules", "candidates", "--day", tmp_path / "day.csv")
+
+    first, second, *_, last = map(odds, forecasts)
+    assert len(forecasts) == len(states)
+    assert max(abs(first - before).max(), abs(second - before).max(), abs(last - after).max()) < 0.008
+    assert abs(odds(forecasts[2]) - before).max() > 0.012
+    assert [count for name, count in fitted if name == "davidson"] == [32, 33, 34, 35, 36]
+    assert [path for path, _ in server.requests].count(STREAM) == 1
+    assert pd.read_csv(tmp_path / "day.csv")["made_at"].nunique() == len(states)
+
+
+QUICK = ("--model", "base-rate", "--method", "laplace", "--sims", 500, "--interval", 0.05)
+
+
+@pytest.mark.parametrize("refusal", [404, 500])
+def test_with_no_stream_the_current_round_is_polled(watched, refusal):
+    with broadcasting(during(SIMULATED, 3, 2, boards=2), boards=2) as server:
+        server.pages[STREAM] = [(refusal, {}, b"")]
+        forecasts, said = watched(server.address, [lambda: server.show(during(SIMULATED, 3, 30, boards=2))], *QUICK)
+    assert [each["games"][0]["eval"] for each in forecasts] == [0.1, 2.9]
+    assert said.count("Polling every") == 1
+    assert [path for path, _ in server.requests].count("/api/broadcast/TourTour.pgn") == 1
+
+
+def test_a_stream_is_opened_again_and_half_a_game_is_ignored(watched):
+    def drop():
+        server.stream.put(SIMULATED[5][:-40].encode())
+        server.stream.put(None)
+        server.stream.put(f"{SIMULATED[4]}\n\n\n".encode())
+
+    with broadcasting(during(SIMULATED, 3, 2, boards=2), boards=2) as server:
+        server.pages["/api/broadcast/round/RoundRnd.pgn"] = b""
+        forecasts, _ = watched(server.address, [drop], *QUICK)
+    assert [[game["eval"] for game in each["games"]] for each in forecasts] == [[0.1, 0.1], [0.1]]
+
+
+@pytest.mark.parametrize(("status", "expected"), [(500, [5, 10, 20, 40]), (429, [60, 5, 60, 10])])
+def test_each_failure_brings_a_longer_pause(monkeypatch, status, expected):
+    pauses, done = [], threading.Event()
+
+    class Patience(threading.Event):
+        def wait(self, seconds):
+            pauses.extend([seconds] * bool(seconds))
+            if len(pauses) == len(expected):
+                self.set()
+                done.set()
+
+    with broadcasting(SIMULATED) as server:
+        server.pages[STREAM] = [(status, {}, b"")]
+        follower = following.Follower(broadcast_of(server.address), 60, threading.Event(), lambda text: None)
+        monkeypatch.setattr(follower, "_stopped", patience := Patience())
+        monkeypatch.setattr(follower, "_poll_for", patience.wait)
+        follower.start()
+        assert done.wait(30)
+    assert pauses == expected
+
+
+def test_the_days_odds_survive_a_restart_and_a_torn_line(watched, tmp_path):
+    file, day = tmp_path / "live.pgn", tmp_path / "day.csv"
+
+    def put(plies):
+        file.write_text("\n\n".join(during(SIMULATED, 3, plies, boards=2)).replace("Cole, Cy", "=Cole"))
+
+    put(0)
+    watched(tmp_path, [lambda: put(10)], *QUICK, "--day", day)
+    day.write_bytes(day.read_bytes() + b"2026-01-0")
+    watched(tmp_path, [lambda: put(30)], *QUICK, "--day", day, "--out", tmp_path / "day.png", "--plot", "day")
+    kept = pd.read_csv(day)
+    assert (kept.groupby("made_at")["round"].first().tolist(), "'=Cole" in set(kept["player"])) == ([2, 3, 3, 3], True)
+    assert (tmp_path / "day.png").stat().st_size > 10_000
+
+
+def test_a_file_that_is_not_the_days_is_left_alone(cli, tmp_path):
+    (tmp_path / "games.pgn").write_text(games(GAMES[:4]) + game(*GAMES[4][:3], "*"))
+    (tmp_path / "mine.csv").write_text("a,b\n1,2")
+    ran = cli("forecast", tmp_path / "games.pgn", "--watch", "--day", tmp_path / "mine.csv")
+    assert (ran.code, (tmp_path / "mine.csv").read_text()) == (2, "a,b\n1,2")

@@ -1,0 +1,142 @@
+"""Games in play: by their evals, by an engine, or by hand."""
+
+import shutil
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from making import GAMES, game, games, loaded, within_sampling_error
+from scipy.special import softmax
+
+import halfpoint as hp
+from halfpoint.studies import engine
+
+CHANCES = ["p_white", "p_draw", "p_black"]
+STOCKFISH = shutil.which("stockfish") or shutil.which("/usr/games/stockfish")
+SHUFFLE = "Nf3 Nf6 Ng1 Ng8 " * 20
+
+
+def last_round(folder, moves, other="", **options):
+    """Arden has 1.5, Brill and Cole 1. Brill plays Dunn, and Cole has White against Arden."""
+    live = game(*GAMES[4][:3], "*", other) + game(*GAMES[5][:3], "*", moves)
+    return loaded(folder, games(GAMES[:4]) + live, careers="none", **options)
+
+
+def forecast(event, **options):
+    return hp.forecast(
+        event,
+        hp.fit("base-rate", event, method="map", priors={"rates": "Fixed([0.3, 0.5, 0.2])"}),
+        sims=20_000,
+        **options,
+    )
+
+
+def test_a_game_is_priced_by_the_models_formula_and_the_title_follows(tmp_path):
+    event = last_round(tmp_path, f"{SHUFFLE} {{[%clk 0:09:00]}} e4 {{[%eval 4.9] [%clk 0:19:00]}}")
+    k = {name: float(prior.values["mu"]) for name, prior in hp.models("in-play").priors.items()}
+    e, t, c = np.arcsinh(4.9), 81 / 80, np.log(2)
+    x = (1 - k["lead_fades"] * t) * np.log(0.3 / 0.2) + (k["early_edge"] + k["late_edge"] * t) * e + k["clock"] * c
+    d = (1 - k["draws_fade"] * t) * np.log(0.5 / np.sqrt(0.06)) + k["dries_up"] * t + k["dries_late"] * t**2
+    d -= k["early_imbalance"] * (e - 0.2) + k["late_imbalance"] * t * e
+    expected, found = softmax([x / 2, d, -x / 2]), forecast(event)
+
+    assert found.games[CHANCES].to_numpy() == pytest.approx(np.array([[0.3, 0.5, 0.2], expected])) and expected[0] > 0.9
+    assert within_sampling_error(found.table["p_win"]["Cole, Cy"], expected[0] * (0.7 + 0.3 / 2), 20_000)
+    assert [(each["in_play"], each["eval"]) for each in found.to_dict()["games"]] == [(False, None), (True, 4.9)]
+    assert (found.after_round, found.round_begun, found.equal_players.tolist()) == (
+        2,
+        3,
+        pytest.approx([0.3, 0.5, 0.2]),
+    )
+    assert not forecast(event.after_round(2)).games["in_play"].any()
+
+
+@pytest.mark.parametrize(
+    ("moves", "options", "notice"),
+    [
+        ("1. e4 e5", {}, "for want of a recent eval"),
+        ("1. e4 e5 {[%eval 3]}", {"speed": "rapid"}, "classical ones only"),
+    ],
+)
+def test_a_game_that_is_priced_as_unstarted_is_named(tmp_path, moves, options, notice):
+    found = forecast(last_round(tmp_path, moves, **options))
+    assert found.games[CHANCES].to_numpy() == pytest.approx(np.tile([0.3, 0.5, 0.2], (2, 1)))
+    assert [notice in each and "Cole, Cy - Arden, Ann" in each for each in found.notices].count(True) == 1
+    assert not found.games["in_play"].any()
+
+
+@pytest.mark.parametrize(
+    "given", [{"Cole-Arden": "0.7,0.3,0"}, {"arden - cole": (0, 30, 70)}, {("Cole", "Arden"): [0.7, 0.3, 0]}]
+)
+def test_chances_by_hand_win_over_an_eval(tmp_path, given):
+    found = forecast(last_round(tmp_path, "1. e4 e5 {[%eval -9]}"), chances=given)
+    assert found.games[CHANCES].iloc[1].tolist() == pytest.approx([0.7, 0.3, 0])
+    assert within_sampling_error(found.table["p_win"]["Cole, Cy"], 0.7 * 0.85, 20_000)
+
+
+def test_a_name_may_hold_a_hyphen(round_9, round_9_fit):
+    games = hp.forecast(round_9, round_9_fit, chances={"Jan-Krzysztof-Caruana": "1,0,0"}, sims=10).games
+    assert games[games["by_hand"]][["white", "p_white"]].to_numpy().tolist() == [["Jan-Krzysztof Duda", 1]]
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"Cole-Arden": "0.7,0.7,0"}, "sum to 1"),
+        ({"Cole-Arden": "1.2,0,-0.2"}, "sum to 1"),
+        ({"Cole-Brill": "1,0,0"}, "no game between"),
+        ({"Cole": "1,0,0"}, "two players"),
+        ({"Cole-Arden": "1,0,0", "Ann-Cy": "1,0,0"}, "twice"),
+    ],
+)
+def test_bad_chances_are_explained(tmp_path, given, cause):
+    with pytest.raises(hp.InputError, match=cause):
+        forecast(last_round(tmp_path, ""), chances=given)
+
+
+@pytest.mark.skipif(not STOCKFISH, reason="needs Stockfish")
+def test_stockfish_scores_for_white_whoever_is_to_move_and_is_asked_once(tmp_path, monkeypatch):
+    black_to_move, white_to_move = "1. e4 e5 2. Nf3 Qh4 3. Nxh4", "1. e4 e5 2. Qh5 Nf6 3. a3 Nxh5"
+    event = last_round(tmp_path, white_to_move, black_to_move)
+    first, second = evals = forecast(event, engine=STOCKFISH).games["eval"]
+    assert first > 4 and second < -4
+    monkeypatch.setattr(engine, "_for_white", None)
+    assert forecast(event, engine=STOCKFISH).games["eval"].equals(evals)
+
+
+@pytest.mark.skipif(not STOCKFISH, reason="needs Stockfish")
+def test_an_illegal_move_costs_only_its_own_game_and_mate_needs_no_search(tmp_path):
+    found = forecast(last_round(tmp_path, "1. e4 e5 2. Ke3", "1. f3 e5 2. g4 Qh4#"), engine=STOCKFISH)
+    assert found.games["eval"].fillna(0).tolist() == [-20, 0] and "Ke3 is illegal" in " ".join(found.notices)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the engines are shell scripts")
+@pytest.mark.parametrize(
+    "script",
+    [
+        None,
+        "exit 3",
+        "exec sleep 60",
+        "while read -r line; do case $line in uci) echo uciok;; isready) echo readyok;; esac; done",
+    ],
+    ids=["missing", "dies", "silent", "never answers"],
+)
+def test_a_broken_engine_leaves_the_pregame_odds(tmp_path, monkeypatch, script):
+    monkeypatch.setattr(engine, "PATIENCE", 0.3)
+    if script:
+        (tmp_path / "engine").write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / "engine").chmod(0o755)
+    found = forecast(last_round(tmp_path, "1. e4 e5"), engine=tmp_path / "engine")
+    assert found.games["p_white"].tolist() == pytest.approx([0.3, 0.3])
+    assert all(part in " ".join(found.notices) for part in (str(tmp_path / "engine"), "Priced as unstarted"))
+
+
+def test_fitted_without_the_grand_swiss_it_scores_well_there(shared):
+    positions = pd.read_csv(shared / "positions.csv.gz").assign(white="W", black="B", id=lambda rows: rows.index)
+    held_out = positions[positions["event"] == "grand-swiss-2025"]
+    flat = dict.fromkeys(hp.models("in-play").priors, "Normal(0, 10)")
+    fit = hp.fit("in-play", hp.load(positions.drop(held_out.index), event="*"), method="map", priors=flat)
+    said = fit.predict(held_out)[CHANCES].to_numpy()
+    seen = held_out["result"].to_numpy(str)[:, None] == ["1-0", "1/2-1/2", "0-1"]
+    assert -np.log(said[seen]).mean() <= 0.76

@@ -1,0 +1,81 @@
+"""Whether a chance that came out as 0 or 1 is proved to be so, or was merely never sampled otherwise."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from halfpoint.data.event import Event, with_games
+from halfpoint.data.results import OUTCOMES, RESULTS
+from halfpoint.tournament.formats.table import format_of
+from halfpoint.tournament.ranking.certainty import Race
+
+
+@dataclass(frozen=True, eq=False)
+class Proofs:
+    """Each method takes the simulated chance `p`, and works only if that is 0 or 1. Tie-breaks prove nothing."""
+
+    event: Event
+    _given: dict[tuple[object, ...], "Proofs"] = field(default_factory=dict)
+
+    def given(self, game: Mapping[str, Any], outcome: str) -> "Proofs":
+        """With this result in the next game between its `white` and `black`."""
+        if (key := (game["white"], game["black"], outcome)) not in self._given:
+            games = self.event.games.copy()
+            theirs = games[(games["status"] == "pending") & (games["white"] == key[0]) & (games["black"] == key[1])]
+            row = theirs.sort_values("round", kind="stable").index[0]
+            games.loc[row, ["result", "status"]] = [RESULTS[OUTCOMES.index(outcome)], "played"]
+            self._given[key] = Proofs(with_games(self.event, games))
+        return self._given[key]
+
+    def within(self, p: float, name: str, top: int, points: float | None = None) -> bool:
+        """A place among the first `top`, for a player who ends on any score or on these `points`."""
+        if not _is_extreme(p):
+            return False
+        player, race = self.event.players.index(name), self._race
+        if race is None:
+            best, worst = self._places[name]
+            return worst <= top if round(p) else best > top
+        score = None if points is None else self.event.rules.scoring.units(points)[0]
+        possible = race.can_miss(player, top, score=score) if round(p) else race.can_reach(player, top, score=score)
+        return self._is_over or not possible
+
+    def first_on_points(self, p: float, name: str, alone: bool) -> bool:
+        if not _is_extreme(p) or self._race is None:
+            return False
+        player = self.event.players.index(name)
+        return not (self._race.can_miss(player, 1, alone) if round(p) else self._race.can_reach(player, 1, alone))
+
+    def rank(self, p: float, name: str, rank: int) -> bool:
+        if not _is_extreme(p):
+            return False
+        if round(p):
+            return self.within(1, name, rank) and (rank == 1 or self.within(0, name, rank - 1))
+        return self._is_over or self.within(0, name, rank) or (rank > 1 and self.within(1, name, rank - 1))
+
+    def points(self, p: float, name: str | None, points: float) -> bool:
+        """A player's final score, or with no name the winner's."""
+        if not _is_extreme(p) or self._race is None:
+            return False
+        least, most = (
+            each.max() if name is None else each[self.event.players.index(name)] for each in self._race.bounds()
+        )
+        return least == most or not least <= self.event.rules.scoring.units(points)[0] <= most
+
+    @cached_property
+    def _race(self) -> Race | None:
+        race = format_of(self.event).race
+        return race(self.event) if race else None
+
+    @cached_property
+    def _places(self) -> Mapping[str, tuple[int, int]]:
+        stages = format_of(self.event).stages
+        return stages(self.event).in_reach if stages else {}
+
+    @property
+    def _is_over(self) -> bool:
+        return self._race is not None and self._race.waiting.empty and not self._race.unpaired.any()
+
+
+def _is_extreme(p: float) -> bool:
+    return round(p, 12) in (0, 1)
