@@ -22,9 +22,12 @@ def with_chances(games: pd.DataFrame, players: Sequence[str], chances: Chances, 
     if not isinstance(chances, Mapping):
         raise InputError('chances must be a dict, such as {"Caruana-Nepo": (0.7, 0.3, 0)}.')
     for pair, given in chances.items():
-        (first, second), numbers = _players_of(pair, players), _three_chances(pair, given)
+        (first, second), numbers = players_of(pair, players), _three_chances(pair, given)
         if (theirs := games_between(games[games["status"] == "pending"], first, second)).empty:
-            raise InputError(f"'{pair}': no game between {first} and {second} is listed as still to be played.")
+            raise InputError(
+                f"'{pair}': no game between {first} and {second} is listed as still to be played. "
+                "For an armageddon or a play-off, use --if."
+            )
         row, games = theirs.index[0], games.assign(**{column: numbers_in(games, column) for column in SET_BY_HAND})
         if pd.notna(games.loc[row, SET_BY_HAND[0]]):
             raise InputError(f"The chances of {describe(games.loc[row])} are given twice.")
@@ -34,7 +37,7 @@ def with_chances(games: pd.DataFrame, players: Sequence[str], chances: Chances, 
     return games
 
 
-def _players_of(pair: str | tuple[str, str], players: Sequence[str]) -> tuple[str, str]:
+def players_of(pair: str | tuple[str, str], players: Sequence[str]) -> tuple[str, str]:
     """A name may hold a hyphen too, so each is tried as the one between the two."""
     splits = (
         [pair]

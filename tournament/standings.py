@@ -120,7 +120,9 @@ def rules_notices(event: Event, games: pd.DataFrame) -> list[str]:
     if by_colour and not Field.of(event).has_colours:
         notices.append(f"Some colours are not known, so {listing(by_colour)} is dropped.")
     if waiting := int((games["waiting"] & (games["status"] != "pending")).sum()):
-        notices.append(f"{plural(waiting, 'drawn game')} still lack an armageddon, which is treated as to be played.")
+        notices.append(
+            f"{plural(waiting, 'drawn game')} without an armageddon yet, which is treated as still to be played."
+        )
     if not rules.scoring.armageddon and (event.games["status"] == "armageddon").any():
         notices.append("The armageddon games score nothing under these rules. Try --rules norway-chess.")
     if not data_formats.format_of(event.shape).playoffs_in_rounds and (played := playoff_games(event.games)):

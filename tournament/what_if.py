@@ -45,12 +45,7 @@ def assuming(event: Event, results: Sequence[str]) -> Event:
     """The event with results such as "Caruana beats Nepo" entered, each for that pair's next game of its kind."""
     games, notices = event.games, list(event.notices)
     for text in results:
-        if not (words := _SENTENCE.fullmatch(text)):
-            raise InputError(
-                f"Can't read '{text}'. Write 'A beats B', 'A draws B' or 'A loses to B', "
-                "and if need be 'in armageddon' or 'in the play-off'."
-            )
-        first, second = (find_player(words[part], event.players) for part in ("first", "second"))
+        words, (first, second) = _words_of(text), sides_of(text, event)
         said = _Said(
             text, first, second, 0 if words["wins"] else 1 if words["draws"] else 2, (words["colour"] or "").lower()
         )
@@ -63,6 +58,23 @@ def assuming(event: Event, results: Sequence[str]) -> Event:
         else:
             games, _ = _with_game(games, said, notices)
     return _as_whole(event, games, notices)
+
+
+def _words_of(text: str) -> re.Match[str]:
+    if not (words := _SENTENCE.fullmatch(text)):
+        raise InputError(
+            f"Can't read '{text}'. Write 'A beats B', 'A draws B' or 'A loses to B', "
+            "and if need be 'in armageddon' or 'in the play-off'."
+        )
+    return words
+
+
+def sides_of(text: str, event: Event) -> list[str]:
+    return [find_player(_words_of(text)[part], event.players) for part in ("first", "second")]
+
+
+def results_between(event: Event, pair: Sequence[str]) -> int:
+    return int((games_between(event.games, *pair)["result"] != PENDING).sum())
 
 
 def _as_whole(event: Event, games: pd.DataFrame, notices: Sequence[str] = ()) -> Event:
@@ -87,6 +99,7 @@ def _with_game(games: pd.DataFrame, said: _Said, notices: list[str]) -> tuple[pd
     if between.empty:
         raise InputError(
             f"'{said.text}': no such game between {said.first} and {said.second} is listed as still to be played."
+            + " For a play-off, add 'in the play-off'." * bool(_has_extra_games(games))
         )
 
     row, games = between.index[0], games.copy()
@@ -138,10 +151,14 @@ def _with_playoff(event: Event, said: _Said, one_game: bool, in_armageddon: bool
     if not count:
         raise InputError(
             f"'{said.text}': no play-off game between {said.first} and {said.second} is due. "
-            "First assume the results that would lead to one, each with its own --if."
+            "First assume the results of all the games and armageddons before it, each with its own --if."
         )
     notices.append(f"Assumed: {said.text}, which takes {plural(count, 'play-off game')}.")
     return games
+
+
+def _has_extra_games(games: pd.DataFrame) -> bool:
+    return bool((games["status"] == "playoff").any())
 
 
 def _have_a_game(verdict: Verdict, pair: set[str]) -> bool:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from halfpoint.cli import options
 from halfpoint.cli.options import OUTPUT, SIMULATING, Fitting, Source, assignments, given, option
 from halfpoint.cli.output import Output, say
-from halfpoint.cli.watch import interval_for, results_of, watch
+from halfpoint.cli.watch import Lapsing, interval_for, results_of, watch
 from halfpoint.system.errors import InputError, listing
 
 if TYPE_CHECKING:
@@ -68,9 +68,12 @@ def forecast(
         _check_unused([*settings, *["careers"] * bool(source.careers and not model)])
     if (live.day or "day" in (output.plot or ())) and not live.watching:
         raise InputError("The day's odds are kept only under --watch.")
+    if (live.day or "day" in (output.plot or ())) and assume:
+        raise InputError("The day's odds are real ones, so they can't be kept with --if.")
     chosen = None if saved else models_with(model or study.DEFAULT_MODEL, settings.pop("priors", None))[0]
     asked = given(assume=assume, top=top, goal=goal, sims=sims, seed=fitting.seed) | live.settings()
     day, said = Day(live.day) if live.watching else None, set[str]()
+    lapsing = Lapsing()
     fits: list[tuple[object, Fit]] = []  # the latest, with the results that it is of
 
     def tell(kind: str, messages: Iterable[str]) -> None:
@@ -89,13 +92,15 @@ def forecast(
         tell("Notice", event.notices)
         # A slip in the words should not wait for the fit.
         names, _ = [find_player(player, event.players) for player in players or ()], top_and_goal(event, top, goal)
-        if assume:
-            assuming(event, assume)
+        if live.watching:
+            tell("Notice", lapsing.drop_from(asked, event))
+        if asked.get("assume"):
+            assuming(event, asked["assume"])
         results = results_of(event) if live.watching else None
         if not fits or fits[0][0] != results:
             fits[:] = [(results, fit_to(event))]
         result = study.forecast(event, fits[0][1], **asked)
-        result = replace(result, day=day.with_moment(result)) if day else result
+        result = replace(result, day=day.with_moment(result)) if day and not result.real_event else result
         tell("Notice", result.notices)
         tell("Warning", result.about["diagnostics"]["warnings"])
         output.show(result, _rooting(result, names), live=live.watching, everything=everything, players=names)

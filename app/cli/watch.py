@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from time import sleep
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from halfpoint.cli.output import say
 from halfpoint.system.errors import InputError
@@ -92,6 +92,28 @@ def _stamp(path: Path) -> object:
     return None
 
 
+class Lapsing:
+    """A what-if or a game's given chances holds until that game ends, and doesn't pass to the pair's next."""
+
+    def __init__(self) -> None:
+        self._first: dict[str, object] = {}
+
+    def drop_from(self, asked: dict[str, Any], event: "Event") -> Iterator[str]:
+        """From the arguments of `forecast`, with a notice for each."""
+        from halfpoint.data.by_hand import players_of
+        from halfpoint.tournament.what_if import results_between, sides_of
+
+        def has_ended(text: str, pair: Sequence[str]) -> bool:
+            return self._first.setdefault(text, count := results_between(event, pair)) != count
+
+        for text in [text for text in asked.get("assume", ()) if has_ended(text, sides_of(text, event))]:
+            asked["assume"] = [other for other in asked["assume"] if other != text]
+            yield f"That game has ended, so '{text}' is no longer assumed."
+        for text in [text for text in asked.get("chances", ()) if has_ended(text, players_of(text, event.players))]:
+            del asked["chances"][text]
+            yield f"That game has ended, so the chances of '{text}' no longer apply."
+
+
 def results_of(event: "Event") -> tuple[object, ...]:
     """All that a fit rests on: the pairings, the results and the ratings, and what sets the priors."""
     games = event.games[["round", "white", "black", "result", "status", "white_rating", "black_rating"]]
@@ -118,11 +140,25 @@ def _boards(event: "Event", every_move: bool) -> list[str]:
     return sorted(map(str, begun[["white", "black"]].join(boards).itertuples(index=False)))
 
 
+def _ends_mid_game(event: "Event", good: "Event") -> bool:
+    """Whether the last game has lost more moves than a relay takes back."""
+    from halfpoint.data.games import numbers_in
+
+    now, before = (each.bulletin.games.tail(1) for each in (event, good))
+    is_same = now[["white", "black"]].to_numpy().tolist() == before[["white", "black"]].to_numpy().tolist()
+    lost = numbers_in(before, "ply").sum() - numbers_in(now, "ply").sum()
+    return is_same and bool((now["result"] == "*").all()) and lost > 4
+
+
 def _check_whole(event: "Event", good: "Event") -> None:
     """A file caught while it is being written can parse well, and still lack its end."""
     listed, listed_before = len(event.bulletin.games), len(good.bulletin.games)
-    if listed < listed_before or any("cut short" in notice for notice in set(event.notices) - set(good.notices)):
+    if (
+        listed < listed_before
+        or _ends_mid_game(event, good)
+        or any("cut short" in notice for notice in set(event.notices) - set(good.notices))
+    ):
         raise InputError(
-            f"The source looks half-written: it lists {listed:,} games, and had {listed_before:,}. "
-            "If games were removed on purpose, start again."
+            f"The source looks half-written: it lists {listed:,} games of {listed_before:,}, or ends within one. "
+            "If that is on purpose, start again."
         )

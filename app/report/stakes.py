@@ -151,7 +151,7 @@ def _round(game: Game) -> str:
 def _pairing(game: Game) -> str:
     text = f"{game['white']} - {game['black']}" + ("" if game.get("colours_known", True) else " *")
     if game.get("in_play"):
-        score = f"{game['eval']:+.1f}" if abs(game["eval"]) < MATE else "+M" if game["eval"] > 0 else "-M"
+        score = f"{game['eval']:+z.1f}" if abs(game["eval"]) < MATE else "+M" if game["eval"] > 0 else "-M"
         return f"{text} (move {(game['ply'] + 1) // 2}, {score})"
     return f"{text} (by hand)" if game.get("by_hand") else text
 

@@ -39,7 +39,8 @@ def with_boards_priced(event: Event, engine: str | os.PathLike[str] | None, chan
         "since an eval needs its half-move, in a column ply": is_open & ~begun & evals.notna(),
     }
     notices += [
-        f"Priced as unstarted, {reason}: {examples(games[which], most=4)}. --chances sets a game by hand."
+        f"Priced as unstarted, {reason}: {examples(games[which], most=4)}."
+        + " --chances sets a game by hand." * bool((games["status"][which] == "pending").any())
         for reason, which in reasons.items()
         if which.any()
     ]

@@ -33,8 +33,9 @@ def _answers(engine: str | os.PathLike[str], games: pd.DataFrame, notices: list[
         from esca import uci
     except ImportError:
         raise InputError("--engine needs a chess library: pip install 'halfpoint[engine]'.") from None
-    if not (program := shutil.which(Path(engine).expanduser())):
-        raise InputError(f"There is no engine to run at {engine}.")
+    if not (found := shutil.which(os.path.expanduser(engine))):  # noqa: PTH111 (a Path would drop a leading ./)
+        raise InputError(f"There is no engine to run at {engine}. Give its whole path.")
+    program = str(Path(found).absolute())
     stamp, limits = Path(program).stat(), uci.Limits(movetime=min(SECONDS_EACH, SECONDS_IN_ALL / len(games)))
     with ExitStack() as running:
         process = None
@@ -77,11 +78,10 @@ def _for_white(process: Any, position: Any, limits: Any) -> float:
     sign = 1 if " w " in position.position.fen else -1
     if outcome := position.outcome():
         return -sign * MATE if outcome == "checkmate" else 0.0
-    lines = [
-        line for line in process.analyse(position, limits, timeout=PATIENCE) if (line.cp, line.mate) != (None, None)
-    ]
-    if not lines:
+    process.set_position(position)
+    reports = process.go(limits, timeout=PATIENCE)  # unlike that of `analyse`, this time is for the whole search
+    if not (lines := [line for line in reports if (line.cp, line.mate) != (None, None) and line.multipv in (None, 1)]):
         raise InputError("The engine gave no score.")
-    best = lines[0]
+    best = lines[-1]
     pawns = best.cp / 100 if best.mate is None else MATE if best.mate > 0 else -MATE
     return sign * max(-MATE, min(pawns, MATE))

@@ -201,7 +201,7 @@ def _held_fixed(event: Event, fit: Fit) -> list[str]:
     """A game that is paired in a simulation has its players' own columns, and for the rest those of a real game."""
     games, model, needs = event.games, fit.model, [need for need in fit.posterior.layout.needs if need != YEAR]
     shared = [name for name in sources_of(needs) if name.partition("_")[0] not in ("white", "black")]
-    changing = [name for name in shared if name == "round" or (name in games and games[name].nunique() > 1)]
+    changing = [name for name in shared if name != "round" and name in games and games[name].nunique() > 1]
     if not changing:
         return []
     return [

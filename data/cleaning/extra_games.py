@@ -7,10 +7,11 @@ import pandas as pd
 
 from halfpoint.data.cleaning.repeats import several_games_a_round
 from halfpoint.data.cleaning.statuses import describe
-from halfpoint.data.games import SCORING, half_points, players_in, playing_order, seats, text_in
+from halfpoint.data.games import SCORING, players_in, playing_order, seats, text_in, with_half_points
 from halfpoint.data.reading.columns import ISO_DATE
 from halfpoint.data.reading.headers import EXTRA_GAMES
-from halfpoint.data.results import DRAW, PENDING
+from halfpoint.data.results import DRAW, PENDING, WHITE
+from halfpoint.data.rules import Scoring
 from halfpoint.data.shape import cycle_length
 from halfpoint.system.errors import InputError
 
@@ -102,7 +103,9 @@ def mark_renumbered_playoff(games: pd.DataFrame) -> pd.DataFrame:
     return games
 
 
-def mark_surplus_games(games: pd.DataFrame, stated_rounds: int | None, cycles: int | None) -> pd.DataFrame:
+def mark_surplus_games(
+    games: pd.DataFrame, stated_rounds: int | None, cycles: int | None, scoring: Scoring
+) -> pd.DataFrame:
     """Games between level players after the schedule has run out. `cycles` is how often all play all, if stated."""
     main, players = games["status"].isin(SCORING), len(players_in(games))
     rounds, length = games["round"].fillna(0).astype(int), cycle_length(players)
@@ -122,8 +125,8 @@ def mark_surplus_games(games: pd.DataFrame, stated_rounds: int | None, cycles: i
             surplus = main & ((rounds > whole_cycles * length) | (rounds == 0))
             if (main & ~surplus).sum() < whole_cycles * pairs:
                 surplus &= False
-            _refuse_if_second_cycle(games, surplus, length)
-    return _as_playoff(games, surplus)
+            _refuse_if_second_cycle(games, surplus, length, scoring)
+    return _as_playoff(games, surplus, scoring)
 
 
 def _crowded_last_day(match: pd.DataFrame) -> pd.Series:
@@ -148,12 +151,12 @@ def with_playoff_in_order(games: pd.DataFrame) -> pd.DataFrame:
     return games.iloc[order]
 
 
-def _refuse_if_second_cycle(games: pd.DataFrame, surplus: pd.Series, length: int) -> None:
+def _refuse_if_second_cycle(games: pd.DataFrame, surplus: pd.Series, length: int, scoring: Scoring) -> None:
     """One return game between the joint leaders is as likely the first of a new cycle as a play-off."""
     if surplus.sum() != 1 or (game := games[surplus].iloc[0])["round"] is pd.NA or game["round"] != length + 1:
         return
     first_time = not ((games["white"] == game["white"]) & (games["black"] == game["black"]) & ~surplus).any()
-    if first_time and (_as_playoff(games, surplus)["status"][surplus] == "playoff").all():
+    if first_time and (_as_playoff(games, surplus, scoring)["status"][surplus] == "playoff").all():
         raise InputError(
             f"{describe(game)} may be a play-off or the start of a second cycle. "
             "Say which with --format round-robin or --format double-round-robin."
@@ -192,7 +195,19 @@ def _are_second(games: pd.DataFrame) -> pd.Series:
     return sat.duplicated(["round", "name"]).groupby(sat["game"]).all()
 
 
-def _as_playoff(games: pd.DataFrame, suspects: pd.Series) -> pd.DataFrame:
+def _points(games: pd.DataFrame, armageddons: pd.DataFrame, scoring: Scoring) -> pd.Series:
+    """In the scoring's units. Whoever prevails in an armageddon gets its extra points."""
+    draw = scoring.armageddon_loss if scoring.armageddon else scoring.draw
+    worth = dict(enumerate(scoring.units(scoring.loss, draw, scoring.win)))
+    sat = seats(with_half_points(games[games["result"] != PENDING]), own=["half_points"])
+    totals = sat["half_points"].map(worth).groupby(sat["name"]).sum()
+    over = armageddons[armageddons["result"] != PENDING]
+    prevailed = over["white"].where(over["result"] == WHITE, over["black"]).value_counts()
+    extra = scoring.units(scoring.armageddon_win)[0] - scoring.units(scoring.armageddon_loss)[0]
+    return totals + extra * prevailed.reindex(totals.index, fill_value=0)
+
+
+def _as_playoff(games: pd.DataFrame, suspects: pd.Series, scoring: Scoring | None = None) -> pd.DataFrame:
     """The suspects are a play-off if the rest is over, and leaves all their players level in first place."""
     if not suspects.any():
         return games
@@ -203,7 +218,7 @@ def _as_playoff(games: pd.DataFrame, suspects: pd.Series) -> pd.DataFrame:
     )
     if rest.empty or (rest["result"] == PENDING).any():
         return games
-    totals = half_points(rest)
+    totals = _points(rest, games[games["status"] == "armageddon"], scoring or Scoring())
     leaders = totals.index[totals == totals.max()]
     between_leaders = games["white"][suspects].isin(leaders) & games["black"][suspects].isin(leaders)
     whole_field_level = 2 < len(leaders) == len(totals)

@@ -54,7 +54,7 @@ def tidy_rounds(
 ) -> tuple[pd.DataFrame, Shape]:
     """For a format of one game a round: set apart those after the schedule's end, and drop repeats."""
     if not reading.is_collection and not games.empty:
-        games = mark_surplus_games(games, stated.rounds, cycles)
+        games = mark_surplus_games(games, stated.rounds, cycles, reading.rules.scoring)
     games = without_repeats(games, reading.is_collection, False, reading.notices)
     return with_playoff_in_order(games), stated
 

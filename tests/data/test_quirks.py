@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from making import GAMES, POINTS, check_reading, game, games
 
@@ -145,3 +146,13 @@ def test_two_tie_breaks_may_name_different_winners():
 
     assert ranked("direct-encounter").index[0] == "A"
     assert ranked("sonneborn-berger")["sonneborn-berger"].head(2).to_dict() == {"B": 7.5, "A": 7.25}
+
+
+def test_a_playoff_follows_the_leaders_under_the_events_own_scoring():
+    """Ann and Bob are level on 3-1-0 points, though Bob is ahead in half-points."""
+    wins = [(1, "Ann", "Di"), (2, "Ann", "Cy"), (3, "Ed", "Ann"), (4, "Bob", "Ann"), (6, "Ann", "Bob")]
+    draws = [(1, "Bob", "Cy"), (2, "Di", "Ed"), (3, "Bob", "Di"), (4, "Cy", "Ed"), (5, "Cy", "Di"), (5, "Bob", "Ed")]
+    rows = [(*each, "1-0") for each in wins] + [(*each, "1/2-1/2") for each in draws]
+    games = pd.DataFrame(sorted(rows), columns=["round", "white", "black", "result"])
+    event = hp.load(games, format="round-robin", rules={"scoring": {"win": 3, "draw": 1}})
+    assert event.counts["playoff"] == 1

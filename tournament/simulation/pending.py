@@ -1,5 +1,7 @@
 """The games still to be played, and the dice that decide them."""
 
+from itertools import count
+
 import numpy as np
 import pandas as pd
 
@@ -61,7 +63,12 @@ def chances_of(games: pd.DataFrame, fast_chess: FastChess) -> np.ndarray:
     if not fast_chess.event.rules.scoring.armageddon:
         return chances
     chances[(games["status"] != "pending").to_numpy()] = [[0], [1], [0]]
-    prevails = fast_chess.armageddon(*numbered(games, fast_chess.event.players).T)
+    white, black = numbered(games, fast_chess.event.players).T[..., None]
+    return with_armageddons(chances, fast_chess.armageddon(white, black, np.arange(fast_chess.odds.size)))
+
+
+def with_armageddons(chances: np.ndarray, prevails: np.ndarray) -> np.ndarray:
+    """A draw's chance is split by White's in the armageddon."""
     return np.stack([chances[:, 0], chances[:, 1] * prevails, chances[:, 1] * (1 - prevails), chances[:, 2]], axis=1)
 
 
@@ -71,7 +78,9 @@ def _next_round(waiting: pd.DataFrame, games: pd.DataFrame) -> np.ndarray:
     if len(players_in(games)) == 2:
         return np.flatnonzero(pending)[:1]
     rounds = waiting["round"].to_numpy(float, na_value=np.inf)
-    begun = games["round"][games["status"] == "played"].to_numpy(float, na_value=0).max(initial=0)
+    # A lone result from a later round, such as a what-if, leaves the round before it unplayed.
+    with_results = set(games["round"][games["status"] == "played"].dropna())
+    begun = next(number for number in count() if number + 1 not in with_results)
     due = rounds[pending & (rounds >= begun)].min(initial=np.inf)
     if np.isinf(due) and pending.sum() > 12:
         due = rounds[pending & np.isfinite(rounds)].min(initial=10**9)

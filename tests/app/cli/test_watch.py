@@ -149,3 +149,12 @@ def test_a_file_that_is_not_the_days_is_left_alone(cli, tmp_path):
     (tmp_path / "mine.csv").write_text("a,b\n1,2")
     ran = cli("forecast", tmp_path / "games.pgn", "--watch", "--day", tmp_path / "mine.csv")
     assert (ran.code, (tmp_path / "mine.csv").read_text()) == (2, "a,b\n1,2")
+
+
+@pytest.mark.parametrize("option", [("--chances", "Ann-Bob=0.9,0.1,0"), ("--if", "Ann beats Bob")])
+def test_what_is_said_of_a_game_lapses_with_it(watched, tmp_path, option):
+    file, rows = tmp_path / "match.csv", "round,white,black,result\n1,Ann,Bob,{}\n2,Bob,Ann,*\n"
+    file.write_text(rows.format("*"))
+    (_, after), said = watched(file, [lambda: file.write_text(rows.format("0-1"))], *QUICK, *option)
+    assert "That game has ended" in said
+    assert ("what_if" in after, [game["by_hand"] for game in after["games"]]) == (False, [False])

@@ -11,6 +11,7 @@ from scipy.special import softmax
 
 import halfpoint as hp
 from halfpoint.studies import engine
+from halfpoint.studies.boards import _in_play
 
 CHANCES = ["p_white", "p_draw", "p_black"]
 STOCKFISH = shutil.which("stockfish") or shutil.which("/usr/games/stockfish")
@@ -35,11 +36,11 @@ def forecast(event, **options):
 def test_a_game_is_priced_by_the_models_formula_and_the_title_follows(tmp_path):
     event = last_round(tmp_path, f"{SHUFFLE} {{[%clk 0:09:00]}} e4 {{[%eval 4.9] [%clk 0:19:00]}}")
     k = {name: float(prior.values["mu"]) for name, prior in hp.models("in-play").priors.items()}
-    e, t, c = np.arcsinh(4.9), 81 / 80, np.log(2)
-    x = (1 - k["lead_fades"] * t) * np.log(0.3 / 0.2) + (k["early_edge"] + k["late_edge"] * t) * e + k["clock"] * c
+    e, t, c = np.arcsinh(4.8), 81 / 80, np.log(2)
+    x = (1 - k["lead_fades"] * t) * np.log(0.3 / 0.2) + k["clock"] * c
     d = (1 - k["draws_fade"] * t) * np.log(0.5 / np.sqrt(0.06)) + k["dries_up"] * t + k["dries_late"] * t**2
-    d -= k["early_imbalance"] * (e - 0.2) + k["late_imbalance"] * t * e
-    expected, found = softmax([x / 2, d, -x / 2]), forecast(event)
+    white = x / 2 + (k["early_edge"] + k["late_edge"] * t) * e
+    expected, found = softmax([white, d + k["opened"], -x / 2]), forecast(event)
 
     assert found.games[CHANCES].to_numpy() == pytest.approx(np.array([[0.3, 0.5, 0.2], expected])) and expected[0] > 0.9
     assert within_sampling_error(found.table["p_win"]["Cole, Cy"], expected[0] * (0.7 + 0.3 / 2), 20_000)
@@ -140,3 +141,13 @@ def test_fitted_without_the_grand_swiss_it_scores_well_there(shared):
     said = fit.predict(held_out)[CHANCES].to_numpy()
     seen = held_out["result"].to_numpy(str)[:, None] == ["1-0", "1/2-1/2", "0-1"]
     assert -np.log(said[seen]).mean() <= 0.76
+
+
+@pytest.mark.parametrize("ply", [4, 20, 40, 150])
+@pytest.mark.parametrize("gap", [-400, 0, 400])
+def test_a_worse_eval_never_helps(ply, gap):
+    evals = [-20, -7, -3, -1, -0.3, 0, 0.2, 1, 3, 20]
+    rows = pd.DataFrame({"eval": evals, "ply": ply, "white_elo": 2500 + gap, "black_elo": 2500})
+    chances = _in_play().predict(rows.assign(white_clock=60, black_clock=60))
+    assert chances["p_white"].is_monotonic_increasing and chances["p_black"].is_monotonic_decreasing
+    assert ply < 20 or gap > 0 or chances["p_black"][1] > 0.7  # a queen up
