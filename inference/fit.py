@@ -1,7 +1,7 @@
 """`Fit`: a posterior as its user sees it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +19,7 @@ from halfpoint.display.plots.canvas import Axes
 from halfpoint.display.result import Result, Summary
 from halfpoint.inference import curves
 from halfpoint.inference.convergence import ess_and_rhat
+from halfpoint.inference.pairs import Pairs
 from halfpoint.inference.posterior import Posterior, varies
 from halfpoint.inference.record import model_file, record_of
 from halfpoint.models.declaration import Model
@@ -193,6 +194,10 @@ class Fit(Result):
     def chances(self, games: pd.DataFrame) -> np.ndarray:
         """The chances of each game under each draw, as an array (game, outcome, draw)."""
         return self.posterior.chances(games)
+
+    def of_pairs(self, seats: pd.DataFrame, rounds: Sequence[int]) -> Pairs:
+        """For the simulator: the chances of any two of these players, in any of these rounds."""
+        return Pairs(self.posterior.blueprint, self.posterior.by_draw(), self.seed, seats, rounds)
 
     def take(self, draws: np.ndarray) -> "Fit":
         """A fit with only these draws, which are numbered across the chains."""

@@ -1,7 +1,8 @@
 """The chances of any games under each of a fit's draws."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,11 +28,19 @@ _JUDGED = 3  # draws
 _IN_EVERY_SUPPORT = 0.37
 
 
-def log_chances(
-    blueprint: Blueprint, draws: Draws, seed: int, games: pd.DataFrame, new_players: bool
-) -> Iterator[tuple[slice, slice, np.ndarray]]:
-    """Blocks of log chances (game, outcome, draw), with the games and the draws that each covers."""
-    model, programs, size = blueprint.model, compiled_for(blueprint), len(next(iter(draws.values())))
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """All that it takes to predict some games, with a program that has been found right for them."""
+
+    program: Program
+    design: Design  # with their labels
+    settings: Mapping[str, Any]
+    columns: Mapping[str, np.ndarray]
+    values: Sequence[np.ndarray]  # of each input, with the draws last
+
+
+def predictor_for(blueprint: Blueprint, draws: Draws, seed: int, games: pd.DataFrame, new_players: bool) -> Predictor:
+    model, programs = blueprint.model, compiled_for(blueprint)
     program, wider = programs.quick, blueprint.design.including(games, new_players)
     columns, settings = wider.arrays(model, blueprint.layout.needs, games), lengths_of(model, wider.labels)
     values = [_draws_last(value) for value in widened(blueprint, wider, draws, seed).values()]
@@ -46,19 +55,32 @@ def log_chances(
         program = programs.instead(why)
     if not program.log_chances.is_source:
         announce_slow(model, PYTENSOR, program.declined)
+    return Predictor(program, wider, settings, columns, values)
 
+
+def checked(log_chances: np.ndarray, model: str) -> np.ndarray:
+    if np.isnan(log_chances).any():
+        raise InputError(f"{model} gives no number for the chances of some of these games.")
+    return log_chances
+
+
+def log_chances(
+    blueprint: Blueprint, draws: Draws, seed: int, games: pd.DataFrame, new_players: bool
+) -> Iterator[tuple[slice, slice, np.ndarray]]:
+    """Blocks of log chances (game, outcome, draw), with the games and the draws that each covers."""
+    predictor, size = predictor_for(blueprint, draws, seed, games, new_players), len(next(iter(draws.values())))
+    program, settings, columns, values = predictor.program, predictor.settings, predictor.columns, predictor.values
     draws_at_once = min(size, _DRAWS_AT_ONCE)
     games_at_once = _CHANCES_AT_ONCE // draws_at_once
     for start in range(0, len(games), games_at_once):
         some = slice(start, min(start + games_at_once, len(games)))
         data = games_data({name: column[some] for name, column in columns.items()}, some.stop - start)
-        run = program.log_chances.bind(settings | data, values)
+        run = program.log_chances.bind({**settings, **data}, values)
         for first in range(0, size, draws_at_once):
             these = slice(first, min(first + draws_at_once, size))
             with np.errstate(all="ignore"):
                 (block,) = run(*(value[..., these] for value in values))
-            if np.isnan(block).any():
-                raise InputError(f"{model.name} gives no number for the chances of some of these games.")
+            block = checked(block, blueprint.model.name)
             yield some, these, np.broadcast_to(block, (*block.shape[:2], these.stop - first))
 
 

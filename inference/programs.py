@@ -50,7 +50,7 @@ class Compiled:
             return None
         parts = json.loads(kept)
         declined = parts.pop("declined")
-        routines = {name: Routine(tuple(part["data"]), part["code"]) for name, part in parts.items()}
+        routines = {name: Routine(tuple(part["data"]), part["code"]) for name, part in parts.items() if part}
         return Program(**routines, declined=declined)
 
     def _translated(self) -> Program:

@@ -67,6 +67,8 @@ class Design:
         # any category whose prior might not be had later.
         coming = games[games["status"] == "pending"] if open_axes else games.head(0)
         numbered = labels_in(coming.select_dtypes("number"), open_axes, missing=False)
+        if "round" in open_axes and event.rounds and games["round"].notna().any():  # some may not be paired yet
+            numbered["round"] = {*numbered["round"], *map(str, range(games["round"].max(), event.rounds + 1))}
         tied = {*body_axes, *_axes_of_tied_priors(model)}.intersection(open_axes)
         in_words = labels_in(coming.select_dtypes(exclude="number"), tied)
         labels = extended(labels, labels_in(played(games), open_axes), numbered, in_words)

@@ -2,7 +2,9 @@
 
 import os
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numba
 
@@ -28,4 +30,8 @@ def _point_numba_at_the_cache() -> bool:
     return False
 
 
-compiled = numba.njit(nogil=True, cache=_point_numba_at_the_cache(), error_model="numpy")
+_OPTIONS: dict[str, Any] = {"cache": _point_numba_at_the_cache(), "error_model": "numpy"}
+
+compiled = numba.njit(nogil=True, **_OPTIONS)
+compiled_in_any_order = numba.njit(nogil=True, fastmath={"reassoc"}, **_OPTIONS)  # for a sum
+callback = partial(numba.cfunc, **_OPTIONS)  # a C function, given its signature

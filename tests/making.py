@@ -110,6 +110,11 @@ class KnownOdds:
         found = np.array([[draw[pair] for draw in self.draws] for pair in pairs], float)
         return found.reshape(len(pairs), self.size, 3).transpose(0, 2, 1).copy()
 
+    def of_pairs(self, seats, rounds):
+        names = seats["white"].tolist()
+        table = np.array([[[draw.get((a, b), [np.nan] * 3) for draw in self.draws] for b in names] for a in names])
+        return lambda white, black, draws, number: table[white, black, draws].transpose(0, 2, 1)
+
     def take(self, draws):
         return KnownOdds([self.draws[draw] for draw in draws])
 

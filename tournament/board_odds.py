@@ -1,5 +1,6 @@
 """Odds that follow the boards: a pending game's are those of its position, or those that were set by hand."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 
 from halfpoint.data.games import SET_BY_HAND, numbers_in
 from halfpoint.data.results import as_pregame
-from halfpoint.tournament.odds import Odds
+from halfpoint.tournament.odds import Odds, OfPairs
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,9 @@ class BoardOdds:
 
     def take(self, draws: np.ndarray) -> "BoardOdds":
         return replace(self, pregame=self.pregame.take(draws))
+
+    def of_pairs(self, seats: pd.DataFrame, rounds: Sequence[int]) -> OfPairs:
+        return self.pregame.of_pairs(seats, rounds)
 
     def chances(self, games: pd.DataFrame) -> np.ndarray:
         chances = self.pregame.chances(games)

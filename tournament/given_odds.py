@@ -11,6 +11,7 @@ import pandas as pd
 from halfpoint.data.cleaning.spelling import Spelling
 from halfpoint.data.results import OUTCOMES, RESULTS
 from halfpoint.system.errors import InputError, listing
+from halfpoint.tournament.odds import OfPairs
 
 if TYPE_CHECKING:
     from xarray import DataArray
@@ -35,6 +36,10 @@ class GivenOdds:
 
     def chances(self, games: pd.DataFrame) -> np.ndarray:
         return self.table[self.players.get_indexer(games["white"]), self.players.get_indexer(games["black"])]
+
+    def of_pairs(self, seats: pd.DataFrame, rounds: Sequence[int]) -> OfPairs:
+        own = self.players.get_indexer(seats["white"])
+        return lambda white, black, draws, number: self.table[own[white], own[black], :, draws].transpose(0, 2, 1)
 
     def take(self, draws: np.ndarray) -> "GivenOdds":
         return replace(self, table=self.table[..., draws])

@@ -1,6 +1,6 @@
 """All that the simulator knows of a posterior: the chances of any game, under each draw."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Protocol
 
@@ -13,6 +13,9 @@ from halfpoint.data.games import CHOSEN_AT_THE_BOARD, KNOWN_ONLY_AFTERWARDS, SID
 MOST_HELD = 4_000_000  # games times draws
 PANEL = 12
 
+# White and Black, as rows of `seats` (game, lane); each lane's draw; the round -> the chances (game, outcome, lane)
+type OfPairs = Callable[[np.ndarray, np.ndarray, np.ndarray, int], np.ndarray]
+
 
 class Odds(Protocol):
     @property
@@ -21,6 +24,9 @@ class Odds(Protocol):
 
     def chances(self, games: pd.DataFrame) -> np.ndarray:
         """An array (game, outcome, draw). The outcomes are White wins, draw, Black wins."""
+
+    def of_pairs(self, seats: pd.DataFrame, rounds: Sequence[int]) -> OfPairs:
+        """For games that differ between tournaments. A row of `seats` is one player's game against themselves."""
 
     def take(self, draws: np.ndarray) -> "Odds":
         """The same, under only these draws."""

@@ -1,5 +1,6 @@
 """The odds as they stood a round earlier, from which a forecast gives each player's change."""
 
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -10,17 +11,15 @@ from halfpoint.data.formats.table import format_of
 from halfpoint.data.games import games_digest, played
 from halfpoint.inference import runner
 from halfpoint.inference.fit import Fit
-from halfpoint.models import Model
 from halfpoint.studies.choices import for_a_study
 from halfpoint.studies.what_if import likelihoods, resampled
 from halfpoint.system.errors import InputError
-from halfpoint.tournament.odds import MOST_HELD, Odds, thinned
+from halfpoint.tournament.odds import Odds, thinned
 from halfpoint.tournament.simulate import check_playable, headline
 
 LEAST_SHARE = 0.5  # of the draws that must stay effective. Undoing games needs more than assuming them does
 FEWEST_SIMS, MOST_SIMS = 2_000, 25_000
-LAPLACE_DRAWS, FEW_DRAWS = 250, 320  # in each chain, and in all
-WORST_K = 0.7  # Pareto's, past which an approximation's own check says little
+FEW_DRAWS = 250  # in each chain
 
 _last_of: WeakKeyDictionary[Fit, tuple[object, pd.DataFrame]] = WeakKeyDictionary()  # since --watch asks at every move
 
@@ -33,10 +32,9 @@ def odds_after(number: int, event: Event, fit: Fit, sims: int, seed: int, top: i
         return None
     key = (games_digest(then.games), then.rules, then.shape, sims, seed, top)
     if _last_of.get(fit, (None,))[0] != key:
-        sims = int(np.clip(sims // 4, min(sims, FEWEST_SIMS), MOST_SIMS))
+        share = 8 if format_of(then.shape).paired_by_results else 4
+        sims = int(np.clip(sims // share, min(sims, FEWEST_SIMS), MOST_SIMS))
         odds = _posterior_then(fit, event, then, number)
-        if format_of(then.shape).paired_by_results:  # where each draw costs every pair's chances
-            odds = thinned(odds, MOST_HELD // FEW_DRAWS)
         table = headline(then, odds, sims, seed, min(top, len(then.players)))
         names = {f"{goal}{error}": f"{goal}_previous{error}" for goal in ("p_win", "p_top") for error in ("", "_se")}
         _last_of[fit] = key, table.filter(list(names)).rename(columns=names)
@@ -53,18 +51,15 @@ def _posterior_then(fit: Fit, event: Event, then: Event, number: int) -> Odds:
     weights, effective = likelihoods(some, later, power=-1)
     if fit.size > 1 and effective >= LEAST_SHARE * some.size:
         return resampled(some, weights)
-    model, method = for_a_study(fit.model, then), runner.method_to_refit(fit)
-    if method == "nuts" and (quick := _by_laplace(model, then, fit.seed)):
-        return quick
-    return runner.run(
-        model, then, method, max(fit.posterior.shape[1], 10), fit.seed, fit.posterior.sampling, cached=True
-    )
+    settings = roughly(fit)
+    method, draws, seed = settings.pop("method"), settings.pop("draws"), settings.pop("seed")
+    return runner.run(for_a_study(fit.model, then), then, method, draws, seed, settings, cached=True)
 
 
-def _by_laplace(model: Model, event: Event, seed: int) -> Fit | None:
-    """A change is shown in whole points, for which this serves unless its own check fails."""
-    try:
-        fit = runner.run(model, event, "laplace", LAPLACE_DRAWS, seed, cached=True)
-    except InputError:
-        return None
-    return fit if fit.diagnostics.get("pareto_k", np.inf) < WORST_K and not fit.posterior.layout.scales else None
+def roughly(fit: Fit) -> dict[str, Any]:
+    """The settings for fitting an earlier round, whose odds are shown only in whole points or on a chart."""
+    method, sampling = runner.method_to_refit(fit), dict(fit.posterior.sampling)
+    draws = max(fit.posterior.shape[1] if sampling else fit.size // 4, 10)
+    if method == "nuts":
+        draws, sampling = min(draws, FEW_DRAWS), sampling | {"chains": 2}
+    return {"method": method, "draws": draws, "seed": fit.seed, **sampling}

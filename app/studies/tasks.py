@@ -37,7 +37,9 @@ class Task:
 
 
 def _event_digest(event: Event) -> str:
-    return cache.digest(*(getattr(event.bulletin, part.name) for part in fields(event.bulletin)))
+    """Without its notices, which tomorrow's file words otherwise for the same past round."""
+    parts = (part.name for part in fields(event.bulletin) if part.name != "notices")
+    return cache.digest(*(getattr(event.bulletin, name) for name in parts))
 
 
 def run_tasks(tasks: Sequence[Task], label: str, jobs: int = 1, scheduler: Any = None) -> list[Any]:

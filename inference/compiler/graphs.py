@@ -67,7 +67,17 @@ class Graphs:
                         getattr(self.by_pytensor, name),
                         f"there is no quick form of {what}",
                     )
-        return Program(**routines, declined=declined.get("gradient") or declined.get("log_chances", ""))
+            apart = self._log_chances_apart()
+        why = declined.get("gradient") or declined.get("log_chances", "")
+        return Program(**routines, declined=why, log_chances_apart=apart)
+
+    def _log_chances_apart(self) -> Routine | None:
+        inputs = [self._given[name] for name in self._layout.inputs]
+        columns = [self._template.columns[name] for name in self._layout.needs]
+        try:
+            return _as_source(self._graph([*inputs, *columns], [self._log_chances]), indices_vary=True)
+        except Untranslatable:
+            return None
 
     @cached_property
     def by_pytensor(self) -> Program:
@@ -154,9 +164,9 @@ def _never_raising(outputs: Sequence[Variable]) -> list[Variable]:
     return rewrite_graph(list(outputs), include=(), custom_rewrite=to_switches, clone=True) if outputs else []
 
 
-def _as_source(graph: Graph) -> Routine:
+def _as_source(graph: Graph, indices_vary: bool = False) -> Routine:
     outputs = _rewritten(_never_raising(graph.outputs), "canonicalize", "stabilize", "specialize")
-    return Routine(tuple(graph.data), translate(list(graph.data.values()), graph.parameters, outputs))
+    return Routine(tuple(graph.data), translate(list(graph.data.values()), graph.parameters, outputs, indices_vary))
 
 
 def _as_function(graph: Graph, mode: Mode | None) -> Callable[..., list[np.ndarray]]:

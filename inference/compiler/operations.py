@@ -187,6 +187,8 @@ def _split(source: Source, node: Apply, x: str, lengths: str) -> list[str]:
 
 
 def _selected(source: Source, node: Apply, x: str, *indices: str) -> str:
+    if source.indices_vary and any(map(source.varies, indices)) and _picks_cells(node.op, node.inputs[1:]):
+        return f"pick({x}, {', '.join(indices)})"
     if _picks_rows(node.op, node.inputs[1:]):
         return f"{x}.take({source.index(indices[0])}, 0)"
     return f"{x}[{_subscript(source, node.op, indices)}]"
@@ -208,6 +210,12 @@ def _updated(source: Source, node: Apply, x: str, values: str, *indices: str) ->
 def _picks_rows(op: Any, indices: Sequence[Variable]) -> bool:
     """Whether the subscript is one vector of positions, as in `skill[games.white]`."""
     return tuple(op.idx_list) == (0,) and indices[0].ndim == 1 and indices[0].dtype != "bool"
+
+
+def _picks_cells(op: Any, indices: Sequence[Variable]) -> bool:
+    """Whether the subscript gives positions on the first few axes, as in `strength[games.white, games.year]`."""
+    are_positions = all(index.dtype != "bool" for index in indices) and max(index.ndim for index in indices) == 1
+    return tuple(op.idx_list) == tuple(range(len(indices))) and are_positions
 
 
 def _subscript(source: Source, op: Any, indices: Sequence[str]) -> str:

@@ -50,6 +50,8 @@ class Program:
     log_prior: Routine  # the layout's inputs and free variables -> the log density of each of its `densities`
     log_chances: Routine  # the layout's inputs -> (games, 3)
     declined: str  # why any of them is PyTensor's
+    # As `log_chances`, but the columns follow the inputs as parameters, so each draw has games of its own.
+    log_chances_apart: Routine | None = None
 
     @property
     def is_source(self) -> bool:

@@ -32,6 +32,14 @@ def join(axis: int, order: Order, *parts: np.ndarray) -> np.ndarray:
     return joined
 
 
+def pick(values: np.ndarray, *indices: np.ndarray) -> np.ndarray:
+    """`values[indices]`, where each parameter value has indices of its own."""
+    lanes = np.arange(values.shape[-1])
+    if values.ndim == 2:  # as in `skill[games.white]`
+        return values.take(indices[0] * len(lanes) + lanes)
+    return np.moveaxis(np.moveaxis(values, -1, len(indices))[(*indices, lanes)], 1, -1)
+
+
 def update(base: np.ndarray, index: tuple[Any, ...], value: np.ndarray, how: str) -> np.ndarray:
     """A copy of `base` with `value` set at, added to, or accumulated at `index`."""
     copy = np.empty((*base.shape[:-1], max(base.shape[-1], value.shape[-1])), np.result_type(base, value))
@@ -59,6 +67,8 @@ def scatter(index: np.ndarray, size: int) -> Callable[[np.ndarray], np.ndarray]:
     def add_up(rows: np.ndarray) -> np.ndarray:
         if len(rows) != count:
             rows = np.broadcast_to(rows, (count, *rows.shape[1:]))
+        if hasattr(rows, "summed_by"):  # the addresses of a `tape`
+            return rows.summed_by(index, size)
         if not count or rows.dtype == object:  # objects are the symbols of `unroll`
             return update(np.zeros((size, *rows.shape[1:])), (index,), rows, "accumulate")
         return (matrix @ rows.reshape(count, -1)).reshape(size, *rows.shape[1:])

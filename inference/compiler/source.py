@@ -21,7 +21,8 @@ class Untranslatable(Exception):
 
 
 class Source:
-    def __init__(self, data: int, parameters: int) -> None:
+    def __init__(self, data: int, parameters: int, indices_vary: bool = False) -> None:
+        self.indices_vary = indices_vary  # whether each parameter value comes with games of its own
         self.inputs = [f"v{number}" for number in range(data + parameters)]
         self._parameters = self.inputs[data:]
         self._varying = set(self._parameters)

@@ -17,9 +17,11 @@ from halfpoint.inference.compiler.operations import code_for, packed_graph
 from halfpoint.inference.compiler.source import Source, Untranslatable
 
 
-def translate(data: Sequence[Variable], parameters: Sequence[Variable], outputs: Sequence[Variable]) -> str:
+def translate(
+    data: Sequence[Variable], parameters: Sequence[Variable], outputs: Sequence[Variable], indices_vary: bool = False
+) -> str:
     """The source of `bind(order, *data, *parameters)`, which returns `run(*parameters) -> outputs`."""
-    source = Source(len(data), len(parameters))
+    source = Source(len(data), len(parameters), indices_vary)
     inputs = dict(zip([*data, *parameters], source.inputs, strict=True))
     return source.text(_write_graph(source, inputs, outputs))
 

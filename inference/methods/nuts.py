@@ -14,7 +14,10 @@ from halfpoint.inference.whitened import STATS, Chains, NutsSettings, Whitened, 
 from halfpoint.system.errors import InputError
 from halfpoint.system.progress import progress
 
-TUNE_WHEN_ROUND, TUNE_OTHERWISE = 150, 500
+TUNE_WHEN_ROUND, TUNE_WHEN_LARGE, TUNE_OTHERWISE = 150, 250, 500
+# Past so many parameters a full matrix costs more than the gradient. It is kept only for a posterior that is so much
+# longer than it is wide.
+FULL_MATRIX_SIZE, MOST_STRETCH = 150, 5
 
 
 def nuts(density: Density, request: Request, rng: np.random.Generator) -> Sample:
@@ -54,14 +57,26 @@ def _whitened(density: Density) -> tuple[Whitened, int]:
     mode = None if density.blueprint.layout.scales else find_mode(density)
     centre, width = density.guess
     small = density.size <= NEWTON_SIZE
-    if mode and mode.converged:
-        if small:
-            return Whitened(density, mode.point, mode.root), TUNE_WHEN_ROUND
-        centre = mode.point
-    else:
-        check_gradient(density)
     scale = np.minimum(width, 1) / 2
-    return Whitened(density, centre, np.diag(scale) if small else scale), TUNE_OTHERWISE
+    if not (mode and mode.converged):
+        check_gradient(density)
+        return Whitened(density, centre, np.diag(scale) if small else scale), TUNE_OTHERWISE
+    if not small:
+        return Whitened(density, mode.point, _widths_about(density, mode.point, scale)), TUNE_WHEN_LARGE
+    widths = np.linalg.norm(mode.root, axis=1)
+    is_round = density.size > FULL_MATRIX_SIZE and np.linalg.cond(mode.root / widths[:, None]) < MOST_STRETCH
+    return Whitened(density, mode.point, widths if is_round else mode.root), TUNE_WHEN_ROUND
+
+
+def _widths_about(density: Density, centre: np.ndarray, widths: np.ndarray) -> np.ndarray:
+    """For a normal, a coordinate's variance is a step along it over the change in slope that the step brings."""
+    rng = np.random.default_rng(0)
+    for _ in range(2):
+        steps = widths[:, None] * rng.choice([-1, 1], (density.size, 16))
+        with np.errstate(all="ignore"):
+            better = np.sqrt(widths / np.sqrt((density.gradient(centre[:, None] + steps) ** 2).mean(axis=1)))
+        widths = np.where(np.isfinite(better) & (better > 0), np.minimum(better, density.guess[1]), widths)
+    return widths
 
 
 def _by_public_api(whitened: Whitened, settings: NutsSettings) -> Chains:

@@ -13,9 +13,7 @@ import numpy as np
 
 from halfpoint.inference.density import Density
 from halfpoint.inference.native.unroll import FUNCTIONS, Declined, Instructions, on_symbols, text
-from halfpoint.inference.whitened import LogpAndGradient
 
-NATIVE_GAMES, NATIVE_PARAMETERS = 700, 3000  # at most
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_uint64, *[ctypes.c_void_p] * 4)
 
 # out = start + x @ columns, sixteen numbers at a time. It is the same for every model, and so is worth optimising.
@@ -108,11 +106,6 @@ class MachineCode:
         return value[0], gradient
 
 
-def suits(density: Density) -> bool:
-    """Whether it is small enough. Past these sizes NumPy spends its time on arithmetic, and is no slow route."""
-    return density.games <= NATIVE_GAMES and density.size <= NATIVE_PARAMETERS and density.program.gradient.is_source
-
-
 def machine_code(density: Density, centre: np.ndarray, root: np.ndarray) -> MachineCode:
     """A vector as `root` stands for a diagonal matrix. It raises `Declined` if there can be none."""
     padded = -(-density.size // 16) * 16
@@ -122,15 +115,6 @@ def machine_code(density: Density, centre: np.ndarray, root: np.ndarray) -> Mach
     except (ArithmeticError, AttributeError, RuntimeError, TypeError, ValueError) as error:
         raise Declined("one of its functions has no machine code") from error
     return MachineCode(engine, np.ascontiguousarray(data))
-
-
-def check(code: MachineCode, by_numpy: LogpAndGradient, points: np.ndarray) -> None:
-    """Decline code that differs from NumPy at any of these points (point, coordinate)."""
-    for point in points:
-        ours, expected = np.append(*code(point)), np.append(*by_numpy(point))
-        both_impossible = not np.isfinite(ours).all() and not np.isfinite(expected).all()
-        if not (both_impossible or np.allclose(ours, expected, 1e-6, 1e-6)):
-            raise Declined("its machine code differs from NumPy")
 
 
 def _source(density: Density, padded: int, diagonal: tuple[np.ndarray, np.ndarray] | None) -> str:

@@ -8,16 +8,25 @@ this is used only with the versions that were tested.
 import sys
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import pyarrow
 
-from halfpoint.inference.native.machine_code import MachineCode
 from halfpoint.inference.whitened import STATS, Chains, LogpAndGradient, NutsSettings, Whitened, keep_position
 from halfpoint.system.versions import versions
 
 TESTED = ("0.16.11",)
+
+
+@runtime_checkable
+class NativeCode(Protocol):
+    """A whitened density whose functions `logp` and `copy` have the signatures that nutpie calls."""
+
+    @property
+    def data(self) -> np.ndarray: ...
+    def address(self, function: str) -> int: ...
+    def __call__(self, x: np.ndarray) -> tuple[float, np.ndarray]: ...
 
 
 def is_tested() -> bool:
@@ -29,7 +38,7 @@ def sample(logp: LogpAndGradient, whitened: Whitened, settings: NutsSettings, th
     lib, size, start = _extension(), whitened.density.size, whitened.start
     sizes: dict[str, int] = {}
     variables = lib.PyVariable.new_variables(["position"], ["float64"], [(size,)], sizes, {})
-    if isinstance(logp, MachineCode):
+    if isinstance(logp, NativeCode):
         density = lib.LogpFunc(logp.address("logp"), logp.data.ctypes.data, logp)
         copy = lib.ExpandFunc(size, size, logp.address("copy"), logp.data.ctypes.data, logp)
         model, run = lib.PyMcModel(density, copy, variables, size, sizes, {}, start, None), lib.PySampler.from_pymc

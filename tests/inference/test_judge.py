@@ -15,7 +15,7 @@ from halfpoint.data.games import outcomes
 from halfpoint.inference import programs, routes, runner
 from halfpoint.inference.compiler import graphs
 from halfpoint.inference.compiler.source import Untranslatable
-from halfpoint.inference.native import machine_code, nutpie_core, unroll
+from halfpoint.inference.native import nutpie_core, sampler, unroll
 
 pytestmark = pytest.mark.filterwarnings("ignore::halfpoint.FitWarning")
 
@@ -163,7 +163,7 @@ def test_a_model_is_judged_on_the_real_labels(candidates):
 
 
 def test_a_long_model_is_sampled_without_machine_code(capsys):
-    nodes, weights = np.polynomial.hermite_e.hermegauss(15)
+    nodes, weights = np.polynomial.hermite_e.hermegauss(31)
 
     @hp.model(slope=hp.Normal(0, 1), tie=hp.Normal(0, 1), noise=hp.HalfNormal(1))
     def blurred(games, slope, tie, noise):
@@ -171,15 +171,15 @@ def test_a_long_model_is_sampled_without_machine_code(capsys):
         each = hp.math.special.softmax(hp.math.stack([x, tie + 0 * x, -x], axis=2), axis=2)
         return hp.math.log((each * weights[:, None]).sum(axis=1))
 
-    games = hp.load("lichess-simulated").games.head(690)
-    fit = hp.fit(blurred, games.assign(white_rating=games["white_rating"] + np.arange(690) / 700), draws=10)
+    games = hp.load("lichess-simulated").games.head(340)
+    fit = hp.fit(blurred, games.assign(white_rating=games["white_rating"] + np.arange(340) / 700), draws=10)
     assert (fit.diagnostics["route"], "150,000 instructions" in fit.diagnostics["slow_because"]) == ("numpy", True)
     assert "NumPy instead of machine code" in capsys.readouterr().err
 
 
 def test_machine_code_that_differs_where_the_chains_went_is_dropped(round_9, monkeypatch):
-    model, check, calls = hp.models("base-rate"), machine_code.check, []
-    monkeypatch.setattr(machine_code, "check", lambda *given: check(*given) if calls else calls.append("skipped"))
+    model, check, calls = hp.models("base-rate"), sampler.check, []
+    monkeypatch.setattr(sampler, "check", lambda *given: check(*given) if calls else calls.append("skipped"))
     monkeypatch.setattr(unroll.Symbol, "__neg__", lambda self: self * -1.1)
     found = runner.run(model, round_9, draws=50).diagnostics
     assert (found["route"], found["slow_because"]) == ("numpy", "its machine code differs from NumPy")
@@ -250,12 +250,14 @@ def test_a_new_category_may_not_change_the_others(round_9, whole, halls):
 
 def test_a_column_that_unpaired_rounds_cannot_have_gets_a_notice(candidates):
     def notices(model, **shape):
-        event = hp.load(candidates.games.head(16), **shape)
+        event = hp.load(candidates.games.head(16).assign(heat=np.arange(16)), **shape)
         return " ".join(hp.forecast(event, hp.fit(model, event, method="map"), sims=16).notices)
 
-    by_round = draw_weight(lambda games, d: d * games.round + games.white_rating / 3000)
-    assert "mine reads round," in notices(by_round, format="swiss", rounds=7)
-    assert "reads" not in notices(by_round, format="double-round-robin") + notices("davidson", format="swiss", rounds=7)
+    by_heat = draw_weight(lambda games, d: d * games.heat + games.round / 9 + games.white_rating / 3000)
+    assert "mine reads heat, which" in notices(by_heat, format="swiss", rounds=7)
+    assert "reads" not in notices(draw_weight(lambda games, d: d * games.round), format="double-round-robin") + notices(
+        "davidson", format="swiss", rounds=7
+    )
 
 
 @pytest.mark.parametrize("method", ["nuts", "map", "laplace"])

@@ -1,7 +1,7 @@
 """How strong each player is at faster chess, which settles play-offs and armageddons."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -34,7 +34,7 @@ class FastChess:
     def of(cls, event: Event, odds: Odds) -> "FastChess":
         rapid = np.array([event.rapid_ratings.get(name, np.nan) for name in event.players])
         fast_chess = cls(event, odds, rapid, playoff_games(event.games))
-        if event.rules.playoff:
+        if event.rules.playoff or event.rules.scoring.armageddon:
             fast_chess.classical, fast_chess.habits  # noqa: B018 (worked out once, before any thread asks)
         return fast_chess
 
@@ -47,10 +47,6 @@ class FastChess:
         as_white, as_black = (chances[:, 0] + chances[:, 1] / 2).reshape(2, len(players), len(others), -1)
         expected = np.clip((as_white + 1 - as_black) / 2, 1e-9, 1 - 1e-9)
         return np.log(expected / (1 - expected)).mean(axis=1)
-
-    def under(self, draws: np.ndarray) -> "FastChess":
-        """The same, for only these posterior draws."""
-        return replace(self, odds=self.odds.take(draws))
 
     @cached_property
     def habits(self) -> tuple[np.ndarray, np.ndarray]:
@@ -85,10 +81,9 @@ class FastChess:
     def _expected(self, player: np.ndarray, opponent: np.ndarray, draws: np.ndarray, edge: float = 0) -> np.ndarray:
         return 1 / (1 + np.exp(-PER_ELO * self._gap(player, opponent, draws) - edge))
 
-    def armageddon(self, white: np.ndarray, black: np.ndarray) -> np.ndarray:
-        """White's chance in each armageddon under each draw."""
-        edge = np.log(WHITE_PREVAILS / (1 - WHITE_PREVAILS))
-        return self._expected(white[:, None], black[:, None], np.arange(self.odds.size), edge)
+    def armageddon(self, white: np.ndarray, black: np.ndarray, draws: np.ndarray) -> np.ndarray:
+        """White's chance."""
+        return self._expected(white, black, draws, np.log(WHITE_PREVAILS / (1 - WHITE_PREVAILS)))
 
     def decider(self, draws: np.ndarray, rng: np.random.Generator) -> Decide | None:
         """The play-off for tournaments under these posterior draws, if the event has one."""

@@ -3,6 +3,8 @@
 `pytest tests/inference/compiler/test_random_declarations.py --declarations 1000` runs it at length.
 """
 
+from contextlib import suppress
+
 import numpy as np
 from declarations import random_model
 from pytensor.compile import Mode
@@ -13,6 +15,8 @@ from halfpoint.inference import judge
 from halfpoint.inference.compiler.graphs import Graphs
 from halfpoint.inference.density import Density
 from halfpoint.inference.native.machine_code import machine_code
+from halfpoint.inference.native.player import player
+from halfpoint.inference.native.unroll import Declined
 from halfpoint.models.blueprint import blueprint_of
 
 AS_WRITTEN = Mode("py", None)
@@ -49,3 +53,15 @@ def test_numpy_and_machine_code_give_what_pymc_gives(seed):
     code = machine_code(density, np.zeros(density.size), np.ones(density.size))
     for at, point in enumerate(points.T):
         assert close(np.append(*code(point)), np.append(logp[at], gradient[:, at]))
+
+    root = np.tri(density.size)
+    with suppress(Declined):
+        code = player(density, np.zeros(density.size), root)
+        for at, point in enumerate(np.linalg.solve(root, points).T):
+            assert close(np.append(*code(point)), np.append(logp[at], gradient[:, at] @ root))
+
+    if apart := program.log_chances_apart:  # here each draw has the same games, in an order of its own
+        order = np.random.default_rng(seed).permuted(np.indices((density.games, 3))[0], axis=0)
+        given = [*values, *(density.columns[name][order] for name in blueprint.layout.needs)]
+        (log_chances,) = apart.bind({**blueprint.settings, "game": density.games}, given)(*given)
+        assert close(np.exp(log_chances), np.take_along_axis(chances, order[:, None], axis=0))

@@ -13,7 +13,7 @@ import halfpoint as hp
 from halfpoint.inference import runner
 from halfpoint.inference.convergence import ess_and_rhat
 from halfpoint.inference.methods import mode, nuts
-from halfpoint.inference.native import machine_code
+from halfpoint.inference.native import sampler
 
 
 @pytest.mark.parametrize("length", [11, 500])
@@ -40,8 +40,20 @@ def test_many_parameters_run_as_machine_code_without_a_matrix(round_9, round_9_f
     assert fit.diagnostics["route"] == "native" and (abs(found["mean"] - usual["mean"]) < 4.5 * error).all()
 
 
+@pytest.mark.parametrize("name", ["candidates", "davidson", "drift", "ordered", "pooled", "rating"])
+def test_the_zoo_runs_from_a_tape_to_the_same_posterior(name, round_9, monkeypatch):
+    usual = runner.run(hp.models(name), round_9).table
+    monkeypatch.setattr(sampler, "BEST_UNROLLED", 0)
+    monkeypatch.setattr(sampler, "MOST_UNROLLED", 0)
+    monkeypatch.setattr(nuts, "FULL_MATRIX_SIZE", 10)
+    fit = runner.run(hp.models(name), round_9, seed=1)
+    error = usual["sd"] * np.sqrt(1 / fit.table["ess"] + 1 / usual["ess"])
+    assert (fit.diagnostics["route"], fit.diagnostics["slow_because"]) == ("native", None)
+    assert not (abs(fit.table["mean"] - usual["mean"]) > 4.5 * error).any()
+
+
 def test_numpy_samples_the_same_posterior_and_is_no_slow_route_for_many_games(monkeypatch):
-    monkeypatch.setattr(machine_code, "NATIVE_GAMES", 35)
+    monkeypatch.setattr(sampler, "LONG_LOOP", 35)
     fit = runner.run(hp.models("iid-match"), hp.load(match_of(10, 23, 3)), draws=400)
     table = fit.table
     assert (abs(table["mean"] - np.array([11, 24, 4]) / 39) < 4 * table["sd"] / np.sqrt(table["ess"])).all()

@@ -14,7 +14,7 @@ from halfpoint.data.rules import Stage
 from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.ranking.cards import endings
 from halfpoint.tournament.ranking.playoff import Playoff
-from halfpoint.tournament.simulation.pair_odds import PairOdds, Roll
+from halfpoint.tournament.simulation.pair_odds import PairOdds
 from halfpoint.tournament.simulation.pending import MOST_NEXT, Pending
 
 BYE = -1
@@ -30,7 +30,6 @@ class Tournaments:
     ways: np.ndarray  # (game, lane): how each listed game ends
     points: np.ndarray  # (player, lane), which each stage adds to
     rng: np.random.Generator
-    roll: Roll  # for the games that are not listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +40,7 @@ class Played:
 
 
 class Duels:
-    def __init__(self, event: Event, matches: Sequence[MiniMatch], odds: Odds) -> None:
+    def __init__(self, event: Event, matches: Sequence[MiniMatch], odds: Odds, stages: range) -> None:
         self.rules, self.shape = event.rules, event.shape
         self.outcome_of_way, self.scores = endings(event.rules.scoring)
         self.number = {name: at for at, name in enumerate(event.players)} | {"": BYE}
@@ -58,7 +57,7 @@ class Duels:
         semi_finals = (event.rounds or 0) - 1  # whose losers may still play for third place
         out = {match.loser for match in matches if match.round < semi_finals}
         still_in = [self.number[name] for name in event.players if name not in out]
-        self.pair_odds = PairOdds(event, odds, still_in, len(waiting))
+        self.pair_odds = PairOdds(event, odds, still_in, len(waiting), stages)
         next_games = [games[0] for games in self.games_to_come.values() if len(games)]
         self.pending = Pending(waiting, self.pair_odds.fast_chess, np.array(next_games[:MOST_NEXT], int))
 
@@ -69,7 +68,7 @@ class Duels:
         pairs = zip(upper[:, 0].tolist(), lower[:, 0].tolist(), strict=True)
         listed = [self.match_of_pair.get(frozenset(pair)) for pair in pairs]
 
-        lead, games_left, outcomes = self._before_play(upper, lower, listed, self.shape.games_in(stage), tournaments)
+        lead, games_left, outcomes = self._before_play(upper, lower, listed, stage, tournaments)
         lead = self._with_walkovers(lead, upper, lower, listed)
         for game, outcome in enumerate(outcomes):
             goes_on = (game < games_left) & (abs(lead) <= 2 * (games_left - game))  # while the lead can be caught
@@ -87,15 +86,16 @@ class Duels:
         upper: np.ndarray,
         lower: np.ndarray,
         listed: list[MiniMatch | None],
-        length: int,
+        stage: int,
         tournaments: Tournaments,
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The lead so far, how many games are left, and how each will go if it is played (game, match, lane)."""
+        length = self.shape.games_in(stage)
         lead, games_left = np.zeros(upper.shape, int), np.full((len(upper), 1), length)
         outcomes = np.ones((length, *upper.shape), np.int8)
         new = np.array([match is None for match in listed]) & (upper[:, 0] != BYE) & (lower[:, 0] != BYE)
         if new.any():
-            outcomes[:, new] = self._new_games(upper[new], lower[new], length, tournaments)
+            outcomes[:, new] = self._new_games(upper[new], lower[new], stage, tournaments)
         for at, match in enumerate(listed):
             if match is None:
                 continue
@@ -113,14 +113,15 @@ class Duels:
             outcomes[: len(games), at] = np.where(upper_has_white, for_white, 2 - for_white)
         return lead, games_left, outcomes
 
-    def _new_games(self, upper: np.ndarray, lower: np.ndarray, length: int, tournaments: Tournaments) -> np.ndarray:
+    def _new_games(self, upper: np.ndarray, lower: np.ndarray, stage: int, tournaments: Tournaments) -> np.ndarray:
         """The first colours are drawn by lot, and then alternate."""
         upper_has_white = tournaments.rng.random(upper.shape) < 0.5
-        lanes, outcomes = np.indices(upper.shape)[1].ravel(), np.empty((length, *upper.shape), np.int8)
-        for game in range(length):
+        outcomes = np.empty((self.shape.games_in(stage), *upper.shape), np.int8)
+        for game in range(len(outcomes)):
             white, black = np.where(upper_has_white, upper, lower), np.where(upper_has_white, lower, upper)
-            ways = tournaments.roll(white.ravel(), black.ravel(), lanes)
-            for_white = self.outcome_of_way[ways].reshape(upper.shape)
+            for_white = self.outcome_of_way[
+                self.pair_odds.roll(white, black, tournaments.draws, stage, tournaments.rng)
+            ]
             outcomes[game] = np.where(upper_has_white, for_white, 2 - for_white)
             upper_has_white = ~upper_has_white
         return outcomes

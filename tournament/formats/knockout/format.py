@@ -14,7 +14,7 @@ from halfpoint.tournament.ranking.cards import ledger, totals
 from halfpoint.tournament.ranking.certainty import CLINCHED, ELIMINATED, OPEN
 from halfpoint.tournament.ranking.places import by_points
 from halfpoint.tournament.simulation.loops import Loops
-from halfpoint.tournament.simulation.pair_odds import Roll, check_field
+from halfpoint.tournament.simulation.pair_odds import check_field
 from halfpoint.tournament.simulation.plan import Plan
 from halfpoint.tournament.simulation.tally import Finish
 
@@ -30,15 +30,16 @@ def _check(event: Event) -> None:
 
 def _plan(event: Event, odds: Odds) -> Plan:
     matches, names = matches_of(event), event.bulletin.seeding.bracket
-    duels, stages = Duels(event, matches, odds), rounds_of(names, event.rounds or 0)
+    stages = rounds_of(names, event.rounds or 0)
+    duels = Duels(event, matches, odds, stages)
     bracket = np.array([duels.number[name] for name in names])
     points_now = totals(ledger(event, with_due=True), event.players)
     third_place = len(event.players) > 3 and (event.rules.third_place or any(match.for_third for match in matches))
 
-    def play(draws: np.ndarray, rng: np.random.Generator, loops: Loops, roll: Roll) -> Finish:
+    def play(draws: np.ndarray, rng: np.random.Generator, loops: Loops) -> Finish:
         lanes, ways = np.arange(len(draws)), duels.pending.play(draws, rng, loops)
         points = np.repeat(points_now[:, None], len(draws), axis=1)
-        tournaments = Tournaments(draws, ways, points, rng, roll)
+        tournaments = Tournaments(draws, ways, points, rng)
         still_in = just_beaten = np.repeat(bracket[:, None], len(draws), axis=1)
         merit = np.zeros_like(points)  # two for each stage survived, and one for third place
         for stage in stages:
@@ -56,7 +57,7 @@ def _plan(event: Event, odds: Odds) -> Plan:
         draws=duels.pair_odds.fast_chess.odds.size,
         most_points=int(points_now.max()) + games_to_the_title * int(duels.scores.max()),
         width=(4 + event.shape.games_in(stages[0])) * len(bracket),
-        play=duels.pair_odds.playing(play),
+        play=play,
         fixed_pairings=False,
         on_points=False,
     )

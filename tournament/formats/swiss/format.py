@@ -19,7 +19,7 @@ from halfpoint.tournament.ranking.order import rank
 from halfpoint.tournament.ranking.table import has_tie_rules, playoff_for_first, with_ties_broken
 from halfpoint.tournament.ranking.tiebreaks import Field
 from halfpoint.tournament.simulation.loops import Loops
-from halfpoint.tournament.simulation.pair_odds import PairOdds, Roll, check_field
+from halfpoint.tournament.simulation.pair_odds import PairOdds, check_field
 from halfpoint.tournament.simulation.pending import Pending
 from halfpoint.tournament.simulation.plan import Plan
 from halfpoint.tournament.simulation.tally import Finish
@@ -51,34 +51,39 @@ def _plan(event: Event, odds: Odds) -> Plan:
     so_far, seats = deal(games, event.players, finished=True, rounds=event.rounds, each=event.shape.games_a_round)
     meetings, waiting = field.meetings, games["waiting"].to_numpy()
     unpaired = ~so_far.counted[..., 0].reshape(len(event.players), -1, meetings).any(axis=2)  # (player, pairing)
-    pair_odds = PairOdds(event, odds, np.flatnonzero(unpaired.any(axis=1)).tolist(), int(waiting.sum()))
+    to_pair, each = np.flatnonzero(unpaired.any(axis=0)).tolist(), event.shape.games_a_round
+    rounds = sorted({(pairing * meetings + game) // each + 1 for pairing in to_pair for game in range(meetings)})
+    pair_odds = PairOdds(event, odds, np.flatnonzero(unpaired.any(axis=1)).tolist(), int(waiting.sum()), rounds)
     pending, seats, seeds = Pending(games[waiting], pair_odds.fast_chess), seats[waiting], starting_list(event)
     (_, scores), (bye,) = endings(scoring), scoring.units(scoring.allocated_bye)
     first_colour = event.bulletin.seeding.white_first
 
     byes_a_pairing = _byes_a_pairing(event, games)
 
-    def play_pairing(cards: Cards, pairing: int, white_first: np.ndarray, roll: Roll) -> None:
+    def play_pairing(
+        cards: Cards, pairing: int, white_first: np.ndarray, draws: np.ndarray, rng: np.random.Generator
+    ) -> None:
         """Pair those who have no game yet, and write their results on the cards."""
         free, first = unpaired[:, pairing], pairing * meetings
         opponent, has_black = pair_round(cards, first, seeds, free, white_first, field.win)
         for game in range(meetings):
-            white, lane = np.nonzero((opponent >= 0) & ~has_black)
-            black, score = opponent[white, lane], np.full(opponent.shape, bye * (game < byes_a_pairing), np.int16)
-            if len(lane):
-                score[white, lane], score[black, lane] = scores[:, roll(white, black, lane)]
+            white, black = boards_of(opponent, has_black)
+            score, lanes = np.full(opponent.shape, bye * (game < byes_a_pairing), np.int16), np.arange(len(draws))
+            if len(white):
+                ways = pair_odds.roll(white, black, draws, (first + game) // each + 1, rng)
+                score[white, lanes], score[black, lanes] = scores[:, ways]
             cards.opponent[free, first + game] = opponent[free]
             cards.score[free, first + game] = score[free]
             cards.black[free, first + game] = has_black[free]
             cards.played[free, first + game] = opponent[free] >= 0
             has_black = ~has_black & (opponent >= 0)
 
-    def play(draws: np.ndarray, rng: np.random.Generator, loops: Loops, roll: Roll) -> Finish:
+    def play(draws: np.ndarray, rng: np.random.Generator, loops: Loops) -> Finish:
         cards, ways = _in_lanes(so_far, len(draws)), pending.play(draws, rng, loops)
         cards.score.reshape(-1, len(draws))[seats.T] = pending.score[:, ways]
         white_first = rng.random(len(draws)) < (0.5 if first_colour is None else first_colour)
-        for pairing in np.flatnonzero(unpaired.any(axis=0)).tolist():
-            play_pairing(cards, pairing, white_first, roll)
+        for pairing in to_pair:
+            play_pairing(cards, pairing, white_first, draws, rng)
         cards = replace(cards, counted=np.ones_like(so_far.counted))
         place, playoff = rank(cards, field, pair_odds.fast_chess.decider(draws, rng))
         return Finish(cards.points, place, playoff, pending.next_round(ways))
@@ -89,9 +94,16 @@ def _plan(event: Event, odds: Odds) -> Plan:
         draws=pair_odds.fast_chess.odds.size,
         most_points=so_far.most_points(max(field.win, bye)),
         width=4 * so_far.score.size,
-        play=pair_odds.playing(play),
+        play=play,
         fixed_pairings=False,
     )
+
+
+def boards_of(opponent: np.ndarray, has_black: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """White and Black in each game (game, lane). Every tournament has as many games."""
+    lanes = np.arange(opponent.shape[1])
+    white = np.nonzero(((opponent >= 0) & ~has_black).T)[1].reshape(len(lanes), -1).T.copy()
+    return white, opponent[white, lanes]
 
 
 def _byes_a_pairing(event: Event, games: pd.DataFrame) -> int:

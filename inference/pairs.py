@@ -1,0 +1,109 @@
+"""The chances of games that are paired within a simulation: each tournament has its own, and its own draw."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from halfpoint.data.games import SIDES
+from halfpoint.inference import judge
+from halfpoint.inference.density import games_data
+from halfpoint.inference.prediction import Draws, checked, predictor_for
+from halfpoint.inference.routes import announce_once
+from halfpoint.models.blueprint import Blueprint
+from halfpoint.models.design import sources_of
+
+_JUDGED = 3  # draws
+
+
+class Pairs:
+    """Each row of `seats` is one player's game against themselves, and so holds all their columns for each colour."""
+
+    def __init__(
+        self, blueprint: Blueprint, draws: Draws, seed: int, seats: pd.DataFrame, rounds: Sequence[int]
+    ) -> None:
+        self._model, self._needs, self._players = blueprint.model, blueprint.layout.needs, len(seats)
+        self._seats, self._rounds = seats, list(rounds)
+        # The model is checked on real games: everyone against their neighbour, and one game for each round.
+        everyone = np.arange(len(seats))
+        of_black = [name for name in seats if _side_of(name) == "black"]
+        games = seats.assign(**{name: seats[name].array.take(everyone - 1) for name in of_black})
+        in_each_round = games.iloc[[0] * len(rounds)].assign(round=pd.array(self._rounds, "Int64"))
+        self._predictor = predictor_for(blueprint, draws, seed, pd.concat([games, in_each_round]), False)
+        self._sides = {name: _sides_of(name, seats) for name in self._needs}
+        self._by_player = {
+            name: np.roll(column[: len(seats)], -(self._sides[name] == {"black"}))
+            for name, column in self._predictor.columns.items()
+        }
+        self._is_quick = not rounds or self._agrees()
+        if not self._is_quick and self._predictor.program.log_chances.is_source:
+            announce_once(
+                f"Notice: {self._model.name} is predicted a draw at a time, which is slow. The answer is the same."
+            )
+
+    def __call__(self, white: np.ndarray, black: np.ndarray, draws: np.ndarray, number: int) -> np.ndarray:
+        """An array (game, outcome, lane), from the players (game, lane), each lane's draw, and the round."""
+        columns = self._columns(white, black, number)
+        with np.errstate(all="ignore"):
+            log_chances = (self._together if self._is_quick else self._draw_by_draw)(columns, draws, len(white))
+        return np.broadcast_to(np.exp(checked(log_chances, self._model.name)), (len(white), 3, len(draws)))
+
+    def _columns(self, white: np.ndarray, black: np.ndarray, number: int) -> list[np.ndarray]:
+        """Each as an array (game, lane), with one lane if all are alike."""
+        players, columns = {"white": white, "black": black}, []
+        for name, sides in self._sides.items():
+            if len(sides) == 1:
+                columns.append(self._by_player[name].take(players[min(sides)]))
+            elif sides:
+                own = {
+                    each: self._seats[each].to_numpy().take(players[_side_of(each)].ravel())
+                    for each in sources_of([name])
+                }
+                columns.append(
+                    self._predictor.design.arrays(self._model, [name], pd.DataFrame(own))[name].reshape(white.shape)
+                )
+            else:
+                row = self._players + self._rounds.index(number)
+                columns.append(np.full((len(white), 1), self._predictor.columns[name][row]))
+        return columns
+
+    def _together(self, columns: list[np.ndarray], draws: np.ndarray, games: int) -> np.ndarray:
+        predictor, routine = self._predictor, self._predictor.program.log_chances_apart
+        assert routine
+        parameters = [*(value.take(draws, axis=-1) for value in predictor.values), *columns]
+        return routine.bind({**predictor.settings, **games_data({}, games)}, parameters)(*parameters)[0]
+
+    def _draw_by_draw(self, columns: list[np.ndarray], draws: np.ndarray, games: int) -> np.ndarray:
+        predictor, log_chances = self._predictor, np.empty((games, 3, len(draws)))
+        columns = [np.broadcast_to(column, (games, len(draws))) for column in columns]
+        for draw in np.unique(draws):
+            lanes = np.flatnonzero(draws == draw)
+            own = {name: column[:, lanes].ravel() for name, column in zip(self._needs, columns, strict=True)}
+            case = judge.Case(predictor.settings, own, games * len(lanes), [v[..., [draw]] for v in predictor.values])
+            flat = case.log_chances(predictor.program.log_chances)
+            log_chances[..., lanes] = flat.reshape(games, len(lanes), 3).transpose(0, 2, 1)
+        return log_chances
+
+    def _agrees(self) -> bool:
+        """Whether there is a routine for games apart, and it gives what the one that PyTensor has judged does."""
+        if not self._predictor.program.log_chances_apart:
+            return False
+        draws = judge.evenly_spaced(self._predictor.values[0].shape[-1], _JUDGED).repeat(2)
+        white = (np.arange(self._players)[:, None] + np.arange(len(draws))) % self._players
+        columns = self._columns(white, np.roll(white, 1, axis=0), self._rounds[-1])
+        with np.errstate(all="ignore"):
+            expected = np.exp(self._draw_by_draw(columns, draws, self._players))
+            try:
+                ours = np.exp(self._together(columns, draws, self._players))
+                return np.allclose(ours, expected, judge.RELATIVE_TOLERANCE, judge.ABSOLUTE_TOLERANCE, equal_nan=True)
+            except (IndexError, TypeError, ValueError):
+                return False
+
+
+def _side_of(column: str) -> str:
+    return column.partition("_")[0]
+
+
+def _sides_of(column: str, seats: pd.DataFrame) -> set[str]:
+    """Whose it is: White's, Black's, worked out from both, or the game's."""
+    return {_side_of(name) for name in ([column] if column in seats else sources_of([column]))} & set(SIDES)
