@@ -11,6 +11,7 @@ from halfpoint.data.games import SCORING, last_round, seats
 from halfpoint.data.rules import Rules
 from halfpoint.data.shape import Shape
 from halfpoint.data.simulation import Truth
+from halfpoint.data.squads import Squads
 from halfpoint.system.errors import unknown
 
 WITHDRAWAL_RULES = ("fide", "annul", "forfeit", "ignore")
@@ -18,12 +19,13 @@ WITHDRAWAL_RULES = ("fide", "annul", "forfeit", "ignore")
 
 @dataclass(frozen=True)
 class Seeding:
-    """What was drawn before the first game of a Swiss or a knockout."""
+    """What was drawn before the first game of a Swiss, a knockout or a team event."""
 
     numbered: bool = False  # whether the roster is in the order of a Swiss's starting numbers
     white_first: bool | None = None  # the top seed's colour in round 1, if known
     bracket: tuple[str, ...] = ()
-    unsettled: str = ""  # why a knockout has no bracket
+    squads: Squads = field(default_factory=Squads)
+    unsettled: str = ""  # why a knockout has no bracket, or a team event no matches
 
 
 @dataclass(frozen=True)

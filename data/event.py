@@ -14,6 +14,7 @@ from halfpoint.data.careers.of_event import Known, careers_from, known_of
 from halfpoint.data.formats.earlier import as_it_stood
 from halfpoint.data.formats.schedule import Schedule, schedule_of
 from halfpoint.data.formats.table import format_of
+from halfpoint.data.formats.teams.format import contest_in
 from halfpoint.data.games import players_in
 from halfpoint.data.rules import Rules
 from halfpoint.data.shape import Shape
@@ -106,7 +107,23 @@ class Event:
     @property
     def notices(self) -> tuple[str, ...]:
         """All that was merged, dropped or assumed."""
-        return self.bulletin.notices + self._schedule.notices
+        own = self.bulletin.notices + self._schedule.notices
+        of_matches = self.contest.notices if self.has_matches else ()
+        return (*own, *(notice for notice in of_matches if notice not in own))
+
+    @property
+    def squads(self) -> dict[str, tuple[str, ...]]:
+        """In a team event, each team's players in board order."""
+        return dict(self.bulletin.seeding.squads.members)
+
+    @property
+    def has_matches(self) -> bool:
+        return self.shape.teams and bool(self.shape.colours)
+
+    @property
+    def contest(self) -> "Event":
+        """What is ranked: this event, or for teams one whose players are the teams and whose games are matches."""
+        return self._of_matches if self.has_matches else self
 
     @property
     def true_values(self) -> pd.Series | None:
@@ -131,6 +148,10 @@ class Event:
         return Event(replace(bulletin, background=self._background_of_a_part), self.files)
 
     @cached_property
+    def _of_matches(self) -> "Event":
+        return Event(contest_in(self.bulletin, self.games), self.files)
+
+    @cached_property
     def _known(self) -> Known:
         return known_of(self.bulletin, self.ratings, self._is_over)
 
@@ -139,7 +160,7 @@ class Event:
         if (whole_is_over := self.bulletin.background.is_over) is not None:
             return whole_is_over
         rounds_to_pair = format_of(self.shape).paired_by_results and self.reached < (self.rounds or 0)
-        return bool(self.counts["played"]) and not self.counts["pending"] and not rounds_to_pair
+        return bool(self.counts["played"]) and not self.contest.counts["pending"] and not rounds_to_pair
 
     @property
     def _background_of_a_part(self) -> Background:

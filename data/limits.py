@@ -4,6 +4,8 @@ from halfpoint.system.errors import InputError
 
 MOST_GAMES = 10_000_000
 MOST_PLAYERS = 5_000  # in an event; a plain collection of games may have any number
+MOST_TEAMS = 500
+MOST_BOARDS = 20
 MOST_ROUNDS = 10_000_000
 MOST_SCHEDULED = 1_000_000  # games that an event's format and length imply, beyond those listed
 MOST_PENDING = 100_000  # games that a forecast plays out

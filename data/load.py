@@ -10,6 +10,7 @@ import pandas as pd
 
 from halfpoint.data.background import Background
 from halfpoint.data.bulletin import Bulletin, Withdrawals
+from halfpoint.data.careers.lost_ratings import with_lost_ratings
 from halfpoint.data.careers.of_event import NONE, careers_from
 from halfpoint.data.cleaning import ratings, steps
 from halfpoint.data.cleaning.events import EVERY_EVENT
@@ -126,14 +127,20 @@ def load(
         stated_rapid_ratings={
             entrant.name: entrant.rapid_rating for entrant in described.entrants if entrant.rapid_rating
         },
-        withdrawals=_withdrawals(({"withdrawal": "ignore"} if has_gaps else {}) | options, withdrawn, players, shape),
+        withdrawals=_withdrawals(
+            ({"withdrawal": "ignore"} if has_gaps else {}) | options,
+            withdrawn,
+            (*seeding.squads.members, *players),
+            shape,
+        ),
         seeding=seeding,
         background=background,
         truth=truth,
     )
     own_careers = background.careers if isinstance(careers, str | os.PathLike) else None
     return Event(
-        bulletin, (*gathered.files, *(file for file in (rules_in_force.file, own_careers) if isinstance(file, Path)))
+        with_lost_ratings(bulletin),
+        (*gathered.files, *(file for file in (rules_in_force.file, own_careers) if isinstance(file, Path))),
     )
 
 

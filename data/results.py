@@ -21,6 +21,8 @@ HALVES: Mapping[str, tuple[int, int]] = {
 }
 BY_HALVES = {halves: result for result, halves in HALVES.items()}
 
+# As in "Ann beats Bob".
+VERB = r"(?:(?P<wins>beats?|defeats?|wins against)|(?P<draws>draws?(?: with| against)?)|loses? to)"
 _WORDS = {
     **dict.fromkeys(("white", "whitewins", "whitewin", "whitewon", "1"), WHITE),
     **dict.fromkeys(("draw", "drawn", "remis", "tie", "=", "=-=", "h"), DRAW),

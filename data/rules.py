@@ -6,13 +6,18 @@ from math import isfinite
 from pathlib import Path
 from typing import Any
 
+from halfpoint.data import limits
 from halfpoint.data.shape import Shape
-from halfpoint.system.errors import InputError
+from halfpoint.system.errors import InputError, whole_number
 
 BY_RATING = ("average-rating", "average-rating-cut-1")
 TIEBREAK_NAMES = (
     *("direct-encounter", "wins", "games-won", "sonneborn-berger", "koya", "black-games", "black-wins"),
     *("buchholz", "buchholz-cut-1", *BY_RATING),
+)
+TEAM_TIEBREAK_NAMES = (
+    *("game-points", "game-sonneborn-berger", "game-sonneborn-berger-cut-1"),
+    *("olympiad-sonneborn-berger", "olympiad-buchholz"),
 )
 
 
@@ -69,6 +74,25 @@ class Stage:
 
 
 @dataclass(frozen=True)
+class TeamRules:
+    match_points: Scoring = field(default_factory=lambda: Scoring(2, 1, 0))
+    boards: int | None = None  # or else as many as the games show
+    colours: str = ""  # the home team's, repeated as far as need be; or else as the games show
+    bye_game_points: float | None = None  # if not a win on every board
+    bottom: int = 0  # the places that go down
+
+    def __post_init__(self) -> None:
+        if self.boards is not None:
+            whole_number("boards", self.boards, 1, limits.MOST_BOARDS)
+        whole_number("bottom", self.bottom, 0, limits.MOST_TEAMS)
+        if set(self.colours) - set("WB") or len(self.colours) > (self.boards or limits.MOST_BOARDS):
+            raise InputError(f"colours must have a W or a B for each board, as in 'WBBW', not '{self.colours}'.")
+        halves = 2 * (self.bye_game_points or 0)
+        if halves not in range(2 * (self.boards or limits.MOST_BOARDS) + 1):
+            raise InputError("bye_game_points must be a multiple of 0.5, from 0 to the number of boards.")
+
+
+@dataclass(frozen=True)
 class Rules:
     name: str = "default"
     shape: Shape = field(default_factory=Shape)
@@ -79,6 +103,7 @@ class Rules:
     unplayed_rules: int | None = None  # the year of FIDE's rules for a Swiss's unplayed games, if not the latest
     third_place: bool = False
     top: int | None = None  # the places that qualify
+    teams: TeamRules | None = None  # with which the tie-breaks are between teams
     speed: str = ""
     unconfirmed: str = ""
     file: Path | None = field(default=None, compare=False, repr=False)

@@ -14,7 +14,9 @@ class Shape:
     final_games: int | None = None
     stage_games: tuple[int, ...] = ()  # where a knockout's stages differ: those of each, with the final last
     rounds_a_pairing: int = 1  # 2 in a Swiss that gives the return game a round of its own
-    teams: bool = False  # whether it is a team event, which has no format here
+    teams: bool = False  # whether it is a team event. Its format and rounds are then those of its matches
+    colours: str = ""  # on each board of a match, for the team that has White on the first
+    of_matches: bool = False  # whether the players here are teams, and the games their matches
 
     def __post_init__(self) -> None:
         if self.rounds is not None:
@@ -32,6 +34,15 @@ class Shape:
         if self.stage_games:
             return self.stage_games[::-1][min(max((self.rounds or stage) - stage, 0), len(self.stage_games) - 1)]
         return self.match_games or 0
+
+    @property
+    def side(self) -> str:
+        """The word for whoever is ranked."""
+        return "team" if self.teams or self.of_matches else "player"
+
+    @property
+    def encounter(self) -> str:
+        return "match" if self.teams or self.of_matches else "game"
 
     @property
     def games_a_round(self) -> int:

@@ -1,6 +1,6 @@
 """The default priors of `davidson` and `ordered` for one event: by its speed, its field and its players' careers."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +13,7 @@ from halfpoint.data.event import Event
 from halfpoint.models.declared import Declared, Entry, Tailoring, in_zoo
 from halfpoint.models.priors import Normal, Prior
 
+AMONG_TEAM_MATES = 130  # a guess at how far a player is from the others' mean, in Elo points
 _OF_THE_DRAW_RATE = frozenset(("draws", "level", "event", "style"))
 
 
@@ -37,6 +38,9 @@ def tailored[M: Declared](model: M, event: Event, estimates: Estimates | None = 
             by_label[name] = (*entries, *by_label.get(name, ()))
     if len(by_career) == 1 and len(event.careers):
         notices.append(f"They set the priors of {by_career[0]} alone, since yours replaces the other.")
+
+    if "unrated" in priors.keys() - model.chosen and (by_mates := tuple(_by_team_mates(event, known_earlier.values()))):
+        by_label["unrated"] = (*by_mates, *by_label.get("unrated", ()))
 
     warning = ""
     if model.earlier:
@@ -80,3 +84,12 @@ def _entries(name: str, careers: pd.DataFrame, defaults: Defaults, form: Prior) 
         means, widths = np.round(defaults.form_carry * careers["form"], 1), np.full(len(careers), form.values["sigma"])
     for player, mean, width in zip(careers.index, means + 0.0, widths, strict=True):
         yield Entry((player,), Normal(mean, width), inherited=True)
+
+
+def _by_team_mates(event: Event, known_earlier: Collection[str]) -> Iterator[Entry]:
+    """`unrated` is added to the field's median, so it is centred on how far a team's rated players are from that."""
+    ratings = event.ratings
+    for members in event.squads.values() if ratings.hasnans else ():
+        own = ratings.reindex(list(members))
+        for player in own.index[own.isna()].difference(list(known_earlier)) if own.count() else ():
+            yield Entry((player,), Normal(round(own.mean() - ratings.median()), AMONG_TEAM_MATES), inherited=True)

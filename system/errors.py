@@ -20,7 +20,7 @@ def listing(items: Iterable[object], most: int = 12) -> str:
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("ch") else "s")
 
 
 def unknown(kind: str, name: object, choices: Iterable[str]) -> InputError:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from halfpoint.data.games import SCORING
 from halfpoint.data.results import HALVES
+from halfpoint.data.squads import GAME_POINTS, LEAD_RANGE, in_points
 
 LARGEST_GRID = 30  # players in a grid, or else rounds
 _MOST_MARKS = 24  # in one cell of a grid; more are summed up
@@ -38,7 +39,7 @@ def by_round(games: pd.DataFrame, players: pd.Index, playoff_scores: Mapping[tup
     cells = defaultdict(list)
     for entry in _entries(games[(games["round"] <= LARGEST_GRID).fillna(False)]):
         against = f"{row_of[entry.opponent]}{entry.colour}" if entry.opponent else "bye"
-        cells[entry.player, entry.round].append(against + entry.mark)
+        cells[entry.player, entry.round].append(against + entry.mark.strip())
     for cell, score in playoff_scores.items():
         cells[cell].append(score)
     rounds = sorted({number for _, number in cells})
@@ -49,9 +50,12 @@ def by_round(games: pd.DataFrame, players: pd.Index, playoff_scores: Mapping[tup
 def _entries(games: pd.DataFrame) -> Iterator[_Entry]:
     games = games[games["status"].isin(SCORING)]
     columns = (games[name].tolist() for name in ("round", "white", "black", "result", "status", "colours_known"))
-    for number, white, black, result, status, colours_known in zip(*columns, strict=True):
+    game_points = games[GAME_POINTS].to_numpy().tolist() if LEAD_RANGE[0] in games else [None] * len(games)
+    for number, white, black, result, status, colours_known, in_match in zip(*columns, game_points, strict=True):
         marks = "0½1" if status == "played" else "-½+"
         for_white, for_black = "··" if status == "pending" else (marks[halves] for halves in HALVES[result])
+        if in_match and status != "pending":
+            for_white, for_black = (f"{in_points(halves)} " for halves in in_match)
         yield _Entry(white, black, number, "w" if colours_known else ":", for_white)
         if black:
             yield _Entry(black, white, number, "b" if colours_known else ":", for_black)
@@ -59,5 +63,5 @@ def _entries(games: pd.DataFrame) -> Iterator[_Entry]:
 
 def _in_brief(marks: list[str]) -> str:
     if len(marks) <= _MOST_MARKS:
-        return "".join(marks)
+        return "".join(marks).strip()
     return f"+{marks.count('1') + marks.count('+')} ={marks.count('½')} -{marks.count('0') + marks.count('-')}"

@@ -8,7 +8,6 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
-from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.event import Event
 from halfpoint.display.json_values import records
 from halfpoint.display.plots import forecasts as plots
@@ -16,11 +15,11 @@ from halfpoint.display.plots.canvas import Axes
 from halfpoint.display.result import Result, Summary
 from halfpoint.system.errors import InputError, plural
 from halfpoint.system.provenance import Provenance
-from halfpoint.tournament.goal import TITLE, Goal, in_the_top
+from halfpoint.tournament.goal import Goal, goals_of
 from halfpoint.tournament.odds import Odds, by_colour
 from halfpoint.tournament.proofs import Proofs
 from halfpoint.tournament.stakes import GAME, rooting
-from halfpoint.tournament.standings import contenders
+from halfpoint.tournament.standings import contenders, contestant
 
 _LONGEST_PATH = 200  # games; a longer one is left out of the JSON
 
@@ -40,6 +39,8 @@ class Forecast(Result):
     stages : in a knockout, each player's chance of reaching each stage. `table` has the `stage` reached so far.
     first_place : who finishes first on points, alone or together, likeliest first. In a knockout, the winner.
     games : the chances in each pending game, and whether it is `in_play`, with its `eval`, or set `by_hand`.
+    matches : in a team event, each pending match's chances, and those of its `scores`. All else is then about the
+        teams: points are match points, and a league's `table` has `p_last` and `p_bottom`.
     stakes : each player's title odds under each outcome of each game of the next round, biggest swing first.
     title_given_points, top_given_points : the chance of each goal for a player who ends on each score.
     winning_score : the chance of each top score.
@@ -57,6 +58,7 @@ class Forecast(Result):
     stages: pd.DataFrame
     first_place: pd.DataFrame
     games: pd.DataFrame
+    matches: pd.DataFrame | None
     stakes: pd.DataFrame
     title_given_points: pd.DataFrame
     top_given_points: pd.DataFrame | None
@@ -87,28 +89,41 @@ class Forecast(Result):
 
     def path(self, player: str) -> pd.DataFrame:
         """One set of results that takes this player to the goal on points, alone or shared."""
-        name, paths = find_player(player, self.event.players), self.paths if self.goal == TITLE else self.paths_top
+        name, paths = self.named(player), self.paths if self.goal.is_title else self.paths_top
         if name not in paths:
             status = self.table.loc[name, self.goal.status]
             why = {"open": "the games to come depend on the results", "clinched": "any results will do"}.get(
                 status, "there is none"
             )
-            where = "first" if self.goal == TITLE else self.goal.words
+            where = "first" if self.goal.is_title else self.goal.words
             raise InputError(f"No way to {where} can be given for {name} ({status}): {why}.")
         return _by_round(paths[name])
 
     def rooting(self, player: str) -> pd.DataFrame:
         """This player's chance of the goal under each result of the next round, and which to root for."""
-        return rooting(self.stakes, find_player(player, self.event.players), self.goal)
+        return rooting(self.stakes, self.named(player), self.goal)
+
+    def named(self, text: str) -> str:
+        """The player, or in a team event the team, whose name this is or is a part of."""
+        return contestant(text, self.event)
 
     @cached_property
     def proofs(self) -> Proofs:
-        return Proofs(self.event)
+        return Proofs(self.event.contest)
+
+    @property
+    def pairings(self) -> pd.DataFrame:
+        """What is listed between those who are ranked: `matches` in a team event, and otherwise `games`."""
+        return self.games if self.matches is None else self.matches
+
+    @property
+    def goals(self) -> list[Goal]:
+        return goals_of(self.event, self.top)
 
     @property
     def is_over(self) -> bool:
         """Whether every final score is known."""
-        return self.games.empty and bool((self.final_points.max(axis=1) == 1).all())
+        return self.pairings.empty and bool((self.final_points.max(axis=1) == 1).all())
 
     @property
     def ranked_on_points(self) -> bool:
@@ -118,10 +133,11 @@ class Forecast(Result):
     @property
     def remaining(self) -> str:
         """What is still to be played, in words."""
-        games, rounds = plural(len(self.games), "game"), plural(self.rounds_unpaired, "more round")
+        listed = len(self.pairings)
+        games, rounds = plural(listed, self.event.shape.encounter), plural(self.rounds_unpaired, "more round")
         if not self.rounds_unpaired:
-            return f"{games} to play" if len(self.games) or self.is_over else "the rest of the last round to play"
-        return f"{games} and {rounds} to play" if len(self.games) else f"{rounds} to play"
+            return f"{games} to play" if listed or self.is_over else "the rest of the last round to play"
+        return f"{games} and {rounds} to play" if listed else f"{rounds} to play"
 
     def heat_maps(self) -> dict[str, pd.DataFrame]:
         """`final_points` and `ranks` for the leaders, without the columns that are all but empty."""
@@ -159,6 +175,8 @@ class Forecast(Result):
 
     def plot_colours(self, ax: Axes = None) -> Axes:
         """P(win) against P(draw), as White and as Black, over lines of equal expected score."""
+        if self.event.has_matches:
+            raise InputError("The plot 'colours' is of players, and this event is between teams.")
         leaders = list(self.table.index[: plots.PLOTTED_PLAYERS - 2])
         return plots.by_colour(by_colour(self.event, self.odds, leaders), contenders(self.event), ax)
 
@@ -188,7 +206,7 @@ class Forecast(Result):
             "goal": self.goal.name,
             **self.about,
             "sims": self.sims,
-            "players": players,
+            **({"players": players} if self.matches is None else _of_teams(players, self.matches)),
             "p_playoff": self.p_playoff,
             "first_place": records(self.first_place),
             "winning_score": _by_score(self.winning_score),
@@ -200,10 +218,10 @@ class Forecast(Result):
         }
 
     def _short_path(self, paths: Mapping[str, pd.DataFrame], name: str) -> list[dict[str, Any]] | None:
-        return records(_by_round(paths[name])) if name in paths and len(self.games) <= _LONGEST_PATH else None
+        return records(_by_round(paths[name])) if name in paths and len(self.pairings) <= _LONGEST_PATH else None
 
     def _at_stake(self, game: pd.DataFrame) -> dict[str, Any]:
-        goals = [TITLE, in_the_top(self.top)] if self.top else [TITLE]
+        goals = self.goals
         (entry,) = records(game[[*GAME, *(goal.swing for goal in goals)]].head(1))
         outcomes = list(game.dropna(subset="p_win").groupby("outcome", sort=False))
         for goal in goals:
@@ -211,6 +229,13 @@ class Forecast(Result):
                 name: own.set_index("player")[goal.chance].to_dict() for name, own in outcomes
             }
         return entry
+
+
+def _of_teams(teams: list[dict[str, Any]], matches: pd.DataFrame) -> dict[str, Any]:
+    for team in teams:
+        team |= {"match_points": team.pop("points")}
+        team |= {f"expected_match_points{end}": team.pop(f"expected_points{end}") for end in ("", "_se")}
+    return {"players": [], "teams": teams, "matches": records(matches)}
 
 
 def _by_round(path: pd.DataFrame) -> pd.DataFrame:

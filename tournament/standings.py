@@ -7,9 +7,10 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
+from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.event import Event
 from halfpoint.data.formats import table as data_formats
-from halfpoint.data.games import games_digest
+from halfpoint.data.games import games_digest, seats
 from halfpoint.data.playoff import judge, playoff_games, total_notice
 from halfpoint.data.rules import BY_RATING
 from halfpoint.display.json_values import records
@@ -28,7 +29,8 @@ from halfpoint.tournament.ranking.tiebreaks import Field
 class Standings(Result):
     """`table` has each player's rank, points and tie-breaks, and the rule that their tie was `split_by`.
 
-    Where any were found, it has the `career` that each was given, and its `style`.
+    Where any were found, it has the `career` that each was given, and its `style`. In a team event `teams` has
+    each team's rank, match points, game points and tie-breaks.
     """
 
     kind: ClassVar[str] = "standings"
@@ -36,8 +38,20 @@ class Standings(Result):
     event: Event
     table: pd.DataFrame
     notices: tuple[str, ...]
+    of_teams: "Standings | None" = None
+
+    @property
+    def contest(self) -> "Standings":
+        """Those of whoever is ranked."""
+        return self.of_teams or self
+
+    @property
+    def teams(self) -> pd.DataFrame | None:
+        return self.of_teams and self.of_teams.table.rename(columns={"points": "match_points"})
 
     def _summary(self) -> Summary:
+        if self.teams is not None:
+            return f"Standings of {self.event.name}", self.teams, self.notices
         return f"Standings of {self.event.name}", pd.concat([self.crosstable, self.table], axis=1), self.notices
 
     @cached_property
@@ -70,39 +84,55 @@ class Standings(Result):
 
     def to_dict(self) -> dict[str, Any]:
         """What `halfpoint standings --json` prints."""
-        tiebreaks = [name for name in self.table if name in self.event.rules.tiebreaks]
-        players = records(self.table.reset_index())
-        for player in players:
-            player["tiebreaks"] = {name: player.pop(name) for name in tiebreaks}
         return {
             "event": self.event.name,
             "format": self.event.format,
             "rules": self.event.rules.name,
             "speed": self.event.speed,
-            "players": players,
+            "players": _entries(self.table, self.event),
+            **({} if self.teams is None else {"teams": _entries(self.teams, self.event.contest)}),
             "counts": self.event.counts,
             "notices": list(self.notices),
             "record": self.record,
         }
 
 
+def _entries(table: pd.DataFrame, event: Event) -> list[dict[str, Any]]:
+    entries = records(table.reset_index())
+    for entry in entries:
+        entry["tiebreaks"] = {name: entry.pop(name) for name in table if name in event.rules.tiebreaks}
+    return entries
+
+
 def standings_of(event: Event) -> Standings:
     games, per_point = ledger(event), event.rules.scoring.per_point
-    points, notices = totals(games, event.players), rules_notices(event, games)
+    points, notices = totals(games, event.players), [] if event.shape.teams else rules_notices(event, games)
     table = pd.DataFrame(
         {"points": points / per_point, "rating": event.ratings.to_numpy()}, pd.Index(event.players, name="name")
     )
     table.insert(0, "rank", by_points(points[:, None])[:, 0] + 1)
+    if event.shape.of_matches:
+        halves = seats(games[~games["waiting"]], own=["halves"]).groupby("name")["halves"].sum()
+        table.insert(2, "game_points", halves.reindex(table.index, fill_value=0) / 2)
     table["split_by"] = None
     table = format_of(event).rank(event, table.assign(order=0), notices)
     table = table.sort_index().sort_values(["rank", "order"], kind="stable").drop(columns="order")
     if len(careers := event.careers):
         table = table.join(careers[["career", "style", "form"]].round({"style": 2, "form": 0}))
-    return Standings(event, table, (*event.notices, *notices, *event.career_notices))
+    if not event.has_matches:
+        return Standings(event, table, (*event.notices, *notices, *event.career_notices))
+    of_teams, team_of = standings_of(event.contest), {name: team for team, own in event.squads.items() for name in own}
+    notices = list(dict.fromkeys([*event.notices, *of_teams.notices, *event.career_notices]))
+    return Standings(event, table.assign(team=table.index.map(team_of)), tuple(notices), of_teams)
+
+
+def contestant(text: str, event: Event) -> str:
+    return find_player(text, event.contest.players, event.shape.side)
 
 
 def contenders(event: Event) -> list[str]:
     """Everyone, roughly by their hopes: so that in a large field those who are plotted get different colours."""
+    event = event.contest
     wins = totals(ledger(event), event.players) / Field(event.rules).win
     return list((event.ratings.fillna(0) / 150 + wins).sort_values(ascending=False, kind="stable").index)
 

@@ -5,8 +5,10 @@ import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.formats import table as data_formats
+from halfpoint.data.formats.teams.contest import team_rules
 from halfpoint.data.games import last_round, pairings, rounds_over_and_begun
 from halfpoint.data.results import CHANCES
+from halfpoint.data.squads import BOARD, TEAMS
 from halfpoint.system.provenance import now
 from halfpoint.tournament.board_odds import how_priced
 from halfpoint.tournament.forecast import Forecast
@@ -22,15 +24,15 @@ from halfpoint.tournament.standings import rules_notices
 
 def means_table(event: Event, tally: Tally, errors: pd.DataFrame) -> pd.DataFrame:
     table = pd.concat([pd.DataFrame(tally.means()), errors.add_suffix("_se")], axis=1)
-    table[["expected_points", "expected_points_se"]] /= event.rules.scoring.per_point
-    return table.set_axis(pd.Index(event.players, name="name"))
+    table[["expected_points", "expected_points_se"]] /= event.contest.rules.scoring.per_point
+    return table.set_axis(pd.Index(event.contest.players, name="name"))
 
 
 def summarise(
     event: Event, plan: Plan, tally: Tally, errors: pd.DataFrame, odds: Odds, top: int, goal: Goal
 ) -> Forecast:
-    event_format, scored = format_of(event), ledger(event)
-    names, per_point = pd.Index(event.players, name="name"), event.rules.scoring.per_point
+    event_format, contest = format_of(event), event.contest
+    scored, names, per_point = ledger(contest), pd.Index(contest.players, name="name"), contest.rules.scoring.per_point
     scores = pd.Index(np.arange(plan.most_points + 1) / per_point, name="points")
     statuses, paths = event_format.prospects(event, 1)
     statuses_top, paths_top = event_format.prospects(event, top) if top else ([], {})
@@ -41,7 +43,7 @@ def summarise(
         table = table.assign(
             p_top=table.pop("p_top").clip(upper=1), p_top_se=table.pop("p_top_se"), status_top=statuses_top
         )
-    table.insert(0, "points", totals(scored, event.players) / per_point)
+    table.insert(0, "points", totals(scored, contest.players) / per_point)
     table.insert(2, "lower_95", scores[lower])
     table.insert(3, "upper_95", scores[upper])
     table.insert(7, "status", statuses)
@@ -61,11 +63,11 @@ def summarise(
     stage_places = stages.places if stages else {}
     reaching = {stage: ranks.iloc[:, :places].sum(axis=1).round(12) for stage, places in stage_places.items()}
 
-    waiting = plan.pending.games[[*GAME, "colours_known"]].reset_index(drop=True)
-    waiting[CHANCES] = plan.pending.mean
-    waiting = waiting.assign(**how_priced(plan.pending.games.reset_index(drop=True)))
-    to_play = waiting[(plan.pending.games["status"] == "pending").to_numpy()]  # the others await an armageddon
-    after_round, round_begun = rounds_over_and_begun(event.games)
+    if event.has_matches and not _is_paired_by_results(event):
+        table = table.assign(**_last_places(ranks, team_rules(event.rules).bottom))
+
+    waiting = _priced(plan.pending.games, plan.pending.mean).assign(**plan.pending.details())
+    after_round, round_begun = _rounds_over_and_begun(event)
     return Forecast(
         event=event,
         sims=tally.sims,
@@ -73,8 +75,9 @@ def summarise(
         final_points=times_on_score / tally.sims,
         ranks=ranks,
         stages=pd.DataFrame(reaching, ranks.index),
-        first_place=_first_place(event.players, list(table.index), tally),
-        games=to_play.sort_values("round", kind="stable", ignore_index=True),
+        first_place=_first_place(contest.players, list(table.index), tally),
+        games=_to_play(*plan.pending.between_players()),
+        matches=_by_round(waiting.drop(columns=list(how_priced(contest.games)))) if event.has_matches else None,
         stakes=stakes_of(waiting.iloc[plan.pending.next], tally, names, goal),
         title_given_points=by_player(tally.titles_by_score[:, span], scores[span]) / times_on_score,
         top_given_points=by_player(tally.top_by_score[:, span], scores[span]) / times_on_score if top else None,
@@ -92,14 +95,45 @@ def summarise(
         stage_places=stage_places,
         rounds_unpaired=_rounds_unpaired(event),
         pairing_note=event_format.pairing_note,
-        notices=(*event.notices, *rules_notices(event, scored)),
+        notices=(*event.notices, *rules_notices(contest, scored)),
     )
 
 
+def _priced(games: pd.DataFrame, chances: np.ndarray) -> pd.DataFrame:
+    games = games.reset_index(drop=True)
+    columns = [*GAME, "colours_known", *([*TEAMS, BOARD] if BOARD in games else [])]
+    return games[columns].assign(**dict(zip(CHANCES, chances.T, strict=True)), **how_priced(games))
+
+
+def _to_play(games: pd.DataFrame, chances: np.ndarray) -> pd.DataFrame:
+    """Any others await an armageddon."""
+    return _by_round(_priced(games, chances)[(games["status"] == "pending").to_numpy()])
+
+
+def _by_round(table: pd.DataFrame) -> pd.DataFrame:
+    return table.sort_values("round", kind="stable", ignore_index=True)
+
+
+def _last_places(ranks: pd.DataFrame, bottom: int) -> dict[str, pd.Series]:
+    relegated = {"p_bottom": ranks.iloc[:, -bottom:].sum(axis=1).clip(upper=1)} if 1 < bottom < len(ranks) else {}
+    return {"p_last": ranks.iloc[:, -1], **relegated}
+
+
+def _rounds_over_and_begun(event: Event) -> tuple[int | None, int | None]:
+    """A round of matches is over with its last board, listed or not."""
+    over, begun = rounds_over_and_begun(event.games)
+    if begun is None or not event.has_matches:
+        return over, begun
+    matches, begun = event.contest.games, max(begun, event.contest.reached)
+    return begun - bool((matches["round"][matches["status"] == "pending"] == begun).any()), begun
+
+
+def _is_paired_by_results(event: Event) -> bool:
+    return data_formats.format_of(event.shape).paired_by_results
+
+
 def _rounds_unpaired(event: Event) -> int:
-    if not data_formats.format_of(event.shape).paired_by_results:
-        return 0
-    return (event.rounds or 0) - last_round(pairings(event.games))
+    return (event.rounds or 0) - last_round(pairings(event.contest.games)) if _is_paired_by_results(event) else 0
 
 
 def _first_place(players: tuple[str, ...], order: list[str], tally: Tally) -> pd.DataFrame:

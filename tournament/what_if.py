@@ -11,14 +11,14 @@ from halfpoint.data.cleaning.statuses import describe
 from halfpoint.data.event import Event
 from halfpoint.data.games import colours_swapped, games_between
 from halfpoint.data.playoff import Verdict
-from halfpoint.data.results import DRAW, PENDING, RESULTS
+from halfpoint.data.results import DRAW, PENDING, RESULTS, VERB
 from halfpoint.system.errors import InputError, plural
 from halfpoint.tournament.formats.table import format_of
+from halfpoint.tournament.formats.teams.what_if import is_between_teams, teams_of, with_match_assumed
 from halfpoint.tournament.ranking.cards import ledger
 
 _SENTENCE = re.compile(
-    r"(?i)\s*(?P<first>.+?)\s+(?:(?P<wins>beats?|defeats?|wins against)|(?P<draws>draws?(?: with| against)?)|loses? to)"
-    r"\s+(?P<second>.+?)(?:\s+(?:with|as) (?P<colour>white|black))?"
+    rf"(?i)\s*(?P<first>.+?)\s+{VERB}\s+(?P<second>.+?)(?:\s+(?:with|as) (?P<colour>white|black))?"
     r"(?:\s+(?:in|on) (?:the |an? |their )?"
     r"(?:(?P<armageddon>armageddon)(?: game)?|(?P<playoff>play[- ]?offs?|tie[- ]?breaks?)(?P<one_game> game)?))?\s*"
 )
@@ -44,7 +44,8 @@ class _Said:
 def assuming(event: Event, results: Sequence[str]) -> Event:
     """The event with results such as "Caruana beats Nepo" entered, each for that pair's next game of its kind."""
     games, notices = event.games, list(event.notices)
-    for text in results:
+    of_teams = [text for text in results if is_between_teams(text, event)]
+    for text in [text for text in results if text not in of_teams]:
         words, (first, second) = _words_of(text), sides_of(text, event)
         said = _Said(
             text, first, second, 0 if words["wins"] else 1 if words["draws"] else 2, (words["colour"] or "").lower()
@@ -57,7 +58,10 @@ def assuming(event: Event, results: Sequence[str]) -> Event:
             )
         else:
             games, _ = _with_game(games, said, notices)
-    return _as_whole(event, games, notices)
+    event = _as_whole(event, games, notices)
+    for text in of_teams:
+        event = with_match_assumed(event, text)
+    return event
 
 
 def _words_of(text: str) -> re.Match[str]:
@@ -70,11 +74,14 @@ def _words_of(text: str) -> re.Match[str]:
 
 
 def sides_of(text: str, event: Event) -> list[str]:
+    if is_between_teams(text, event):
+        return teams_of(text, event)
     return [find_player(_words_of(text)[part], event.players) for part in ("first", "second")]
 
 
 def results_between(event: Event, pair: Sequence[str]) -> int:
-    return int((games_between(event.games, *pair)["result"] != PENDING).sum())
+    games = event.contest.games if set(pair) <= event.squads.keys() else event.games
+    return int((games_between(games, *pair)["result"] != PENDING).sum())
 
 
 def _as_whole(event: Event, games: pd.DataFrame, notices: Sequence[str] = ()) -> Event:

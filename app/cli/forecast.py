@@ -53,13 +53,13 @@ def forecast(
     everything: options.Everything = False,
 ) -> None:
     """Forecast how an event will end."""
-    from halfpoint.data.cleaning.spelling import find_player
     from halfpoint.studies import forecast as study
     from halfpoint.studies.choices import models_with
     from halfpoint.studies.day import Day
     from halfpoint.studies.fit import fit
     from halfpoint.tournament.forecast import Forecast
     from halfpoint.tournament.goal import top_and_goal
+    from halfpoint.tournament.standings import contestant
     from halfpoint.tournament.what_if import assuming
 
     output.check(Forecast, *source.source, fitting.priors, saved, live.day)
@@ -91,7 +91,7 @@ def forecast(
     def publish(event: "Event") -> None:
         tell("Notice", event.notices)
         # A slip in the words should not wait for the fit.
-        names, _ = [find_player(player, event.players) for player in players or ()], top_and_goal(event, top, goal)
+        names, _ = [contestant(player, event) for player in players or ()], top_and_goal(event, top, goal)
         if live.watching:
             tell("Notice", lapsing.drop_from(asked, event))
         if asked.get("assume"):
@@ -125,10 +125,9 @@ def _check_unused(names: Iterable[str]) -> None:
 def _rooting(forecast: "Forecast", names: Sequence[str]) -> dict[str, Any]:
     """For the JSON, in which `rooting` is always about the title."""
     from halfpoint.display.json_values import records
-    from halfpoint.tournament.goal import TITLE, in_the_top
     from halfpoint.tournament.stakes import rooting
 
-    goals = {"rooting": TITLE, **({"rooting_top": in_the_top(forecast.top)} if forecast.top else {})}
+    goals = dict(zip(("rooting", "rooting_top"), forecast.goals, strict=False))
     return {
         key: {name: records(rooting(forecast.stakes, name, goal)) for name in names}
         for key, goal in goals.items()

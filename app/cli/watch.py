@@ -123,6 +123,7 @@ def results_of(event: "Event") -> tuple[object, ...]:
         event.speed,
         event.rules,
         event.shape,
+        event.bulletin.seeding.squads,
     )
 
 

@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 
-from halfpoint.data.cleaning.spelling import find_player
+from halfpoint.data.formats.teams.contest import team_rules
 from halfpoint.display.chances import percent, title_chance
 from halfpoint.display.document import Block, Heading, Table
 from halfpoint.inference.fit import Fit
 from halfpoint.report.fit import method_note
-from halfpoint.report.stakes import games, next_round, one_player
+from halfpoint.report.stakes import games, matches, next_round, one_player
 from halfpoint.report.view import Plot, View
 from halfpoint.system.errors import InputError, plural
 from halfpoint.tournament.forecast import Forecast
-from halfpoint.tournament.goal import TITLE, Goal, in_the_top
+from halfpoint.tournament.goal import Goal
 
 SHOWN_PLAYERS = 20
 SHOWN_GROUPS = 5
@@ -28,20 +28,22 @@ def forecast_document(forecast: Forecast, everything: bool = False, players: Seq
         *first_place(forecast, everything),
     ]
     blocks += next_round(forecast, everything)
-    if everything or forecast.stakes.empty:
+    blocks += matches(forecast, everything)
+    if everything or forecast.stakes.empty or (forecast.event.has_matches and forecast.games["in_play"].any()):
         blocks += games(forecast, everything)
     if everything:
         blocks += distributions(forecast)
     for player in players:
-        blocks += one_player(forecast, find_player(player, forecast.event.players))
+        blocks += one_player(forecast, forecast.named(player))
     blocks += method(forecast)
     if not everything:
-        blocks.append("--all shows every player, game and distribution; --player NAME, what one player needs.")
+        side = forecast.event.shape.side
+        blocks.append(f"--all shows every {side}, game and distribution; --player NAME, what one {side} needs.")
     return blocks
 
 
 def state(forecast: Forecast) -> str:
-    played = plural(forecast.event.counts["played"], "game")
+    played = plural((forecast.real_event or forecast.event).contest.counts["played"], forecast.event.shape.encounter)
     supposing = f", if {' and '.join(forecast.about['what_if']['assumed'])}" if "what_if" in forecast.about else ""
     return f"{played} played, {forecast.remaining}{supposing}"
 
@@ -56,11 +58,13 @@ def when(forecast: Forecast) -> str:
 
 def odds(forecast: Forecast, everything: bool) -> list[Block]:
     table, sims = forecast.table if everything else forecast.table.head(SHOWN_PLAYERS), forecast.sims
-    columns = {"Player": list(table.index), **_goal_columns(forecast, table)}
+    columns = {forecast.event.shape.side.capitalize(): list(table.index), **_goal_columns(forecast, table)}
+    columns |= _last_places(forecast, table)
     if not forecast.ranked_on_points:
         return _with_stages(forecast, table, columns, everything)
+    shows_leaders = forecast.goal.is_title and not forecast.event.has_matches
     for title, column, alone in (("Outright", "p_outright", True), ("1st or tied", "p_first_or_shared", False)):
-        if forecast.goal == TITLE:
+        if shows_leaders:
             columns[title] = [
                 percent(p, sims, forecast.is_over or forecast.proofs.first_on_points(p, name, alone))
                 for name, p in table[column].items()
@@ -71,13 +75,15 @@ def odds(forecast: Forecast, everything: bool) -> list[Block]:
         f"{low:g} to {high:g}" for low, high in zip(table["lower_95"], table["upper_95"], strict=True)
     ]
 
-    rules = forecast.event.rules
+    rules = forecast.event.contest.rules
     ties = (
         f"under the {rules.name} rules"
         if rules.tiebreaks or rules.playoff or forecast.event.counts["playoff"]
         else "with a shared first split evenly"
     )
-    note = _goal_note(forecast, ties) + (" Outright and 1st or tied are on points." if forecast.goal == TITLE else "")
+    note = _goal_note(forecast, ties) + (" Outright and 1st or tied are on points." if shows_leaders else "")
+    if forecast.event.has_matches:
+        note += " Points are match points. Where line-ups are not listed, they are drawn from the squads."
     if rules.playoff:
         note += f" Chance of a play-off: {percent(forecast.p_playoff, sims, _is_settled(forecast))}."
     if forecast.rounds_unpaired:
@@ -95,19 +101,25 @@ def _goal_columns(forecast: Forecast, table: pd.DataFrame) -> dict[str, list[str
     goal, columns = forecast.goal, {}
     if forecast.real_event:
         columns["Before"] = chances(goal, "_before")
-    columns[_heading(goal)] = chances(goal)
+    columns[goal.heading] = chances(goal)
     columns["±"] = [f"{error:.2%}" if error >= 0.00005 else "" for error in table[f"{goal.chance}_se"]]
     if _shows_change(forecast):
         changes = (100 * (table[goal.chance] - table[f"{goal.chance}_previous"])).round()
         columns["Change"] = [f"{change:+.0f}" if abs(change) > 0 else "" for change in changes]
-    if forecast.top:
-        other = in_the_top(forecast.top) if goal == TITLE else TITLE
-        columns[_heading(other)] = chances(other)
+    return columns | {other.heading: chances(other) for other in forecast.goals if other.name != goal.name}
+
+
+def _last_places(forecast: Forecast, table: pd.DataFrame) -> dict[str, list[str]]:
+    """In a league. To be in the last places is to miss the others."""
+    bottom, columns = team_rules(forecast.event.rules).bottom, {}
+    for heading, column, places in ((f"Bottom {bottom}", "p_bottom", bottom), ("Last", "p_last", 1)):
+        if column in table:
+            others = len(forecast.table) - places
+            columns[heading] = [
+                percent(p, forecast.sims, forecast.proofs.within(1 - p, name, others))
+                for name, p in table[column].items()
+            ]
     return columns
-
-
-def _heading(goal: Goal) -> str:
-    return "Wins" if goal == TITLE else f"Top {goal.places}"
 
 
 def _shows_change(forecast: Forecast) -> bool:
@@ -115,11 +127,10 @@ def _shows_change(forecast: Forecast) -> bool:
 
 
 def _goal_note(forecast: Forecast, ties: str) -> str:
-    what = "the title" if forecast.goal == TITLE else "one of those places"
-    note = f"{_heading(forecast.goal)} is {what}, {ties}; ± is its Monte Carlo error."
+    note = f"{forecast.goal.heading} is the chance of {forecast.goal.words}, {ties}; ± is its Monte Carlo error."
     if _shows_change(forecast) and forecast.round_begun:
         note += f" Change is in percentage points, since before round {forecast.round_begun}."
-    return note if forecast.goal == TITLE else f"{note} Wins is the title."
+    return note
 
 
 def _is_settled(forecast: Forecast) -> bool:
@@ -152,7 +163,7 @@ def _with_stages(
 
 
 def _odds_table(forecast: Forecast, columns: dict[str, list[str]], note: str) -> list[Block]:
-    rest = forecast.table.iloc[len(columns["Player"]) :]
+    rest = forecast.table.iloc[len(next(iter(columns.values()))) :]
     if len(rest):
         share = (
             "are out"
@@ -161,7 +172,7 @@ def _odds_table(forecast: Forecast, columns: dict[str, list[str]], note: str) ->
             if rest[forecast.goal.chance].sum() < 0.99
             else f"share {rest[forecast.goal.chance].sum():.1f} places"
         )
-        note += f" {plural(len(rest), 'more player')} {share}."
+        note += f" {plural(len(rest), f'more {forecast.event.shape.side}')} {share}."
     return [Table(list(columns), list(zip(*columns.values(), strict=True))), note]
 
 

@@ -7,13 +7,14 @@ import pandas as pd
 
 from halfpoint.data.games import MATE
 from halfpoint.data.results import CHANCES, OUTCOMES
+from halfpoint.data.squads import in_points
 from halfpoint.display.chances import percent, title_chance
 from halfpoint.display.document import Block, Heading, Table
 from halfpoint.tournament.forecast import Forecast
-from halfpoint.tournament.goal import TITLE
-from halfpoint.tournament.stakes import LARGE_FIELD
+from halfpoint.tournament.stakes import GAME, LARGE_FIELD
 
 SHOWN_GAMES = 8
+SHOWN_SCORES = 3
 FEWEST = 100  # simulated tournaments behind a conditional chance that is worth printing
 
 type Game = Mapping[str, Any]
@@ -34,8 +35,9 @@ def next_round(forecast: Forecast, everything: bool) -> list[Block]:
         return []
     number = forecast.stakes["round"].max()
     return [
-        Table(("Next" if pd.isna(number) else f"Round {number}", "1-0", "Draw", "0-1", "Swing"), rows),
-        f"Swing is how much of {goal.words} a game is expected to move.",
+        Table(("Next" if pd.isna(number) else f"Round {number}", *result_words(forecast), "Swing"), rows),
+        f"Swing is how much of the chance of {goal.words} a {forecast.event.shape.encounter} is expected to move."
+        + " Win and Loss are for the team named first, which has White on board 1." * forecast.event.has_matches,
         *_keys(pd.DataFrame(listed)),
     ]
 
@@ -46,10 +48,37 @@ def games(forecast: Forecast, everything: bool) -> list[Block]:
     return [Table(("Round", "Game", "1-0", "Draw", "0-1"), rows, (1,)), *_keys(listed)] if rows else []
 
 
+def matches(forecast: Forecast, everything: bool) -> list[Block]:
+    """Between teams: the next round's matches that matter most, or all that are listed."""
+    if forecast.matches is None or forecast.matches.empty:
+        return []
+    listed = forecast.matches
+    if not everything and len(forecast.stakes):
+        listed = forecast.stakes[GAME].drop_duplicates().merge(listed).drop_duplicates(GAME)
+    rows = [
+        (
+            _round(match),
+            _pairing(match),
+            *_chances(match),
+            ", ".join(f"{_in_halves(score)} ({p:.0%})" for score, p in list(match["scores"].items())[:SHOWN_SCORES]),
+        )
+        for match in listed.head(None if everything else SHOWN_GAMES).to_dict("records")
+    ]
+    return [Table(("Round", "Match", *result_words(forecast), "Likeliest scores"), rows, (1, 5))]
+
+
+def result_words(forecast: Forecast) -> tuple[str, str, str]:
+    return ("Win", "Draw", "Loss") if forecast.event.has_matches else ("1-0", "Draw", "0-1")
+
+
+def _in_halves(score: str) -> str:
+    return "-".join(in_points(2 * float(side)) for side in score.split("-"))
+
+
 def one_player(forecast: Forecast, name: str) -> list[Block]:
     goal, own = forecast.goal, forecast.table.loc[name]
     chance = title_chance(own[goal.chance], own[goal.status], forecast.sims, forecast.is_over)
-    heading = Heading(f"{name}: {chance}" + ("" if goal == TITLE else f" for {goal.words}"))
+    heading = Heading(f"{name}: {chance}" + ("" if goal.is_title else f" for {goal.words}"))
     if own[goal.status] != "open":
         return [heading]
     ahead = _from_each_score(forecast, name) if forecast.ranked_on_points else _stages_ahead(forecast, name)
@@ -57,18 +86,18 @@ def one_player(forecast: Forecast, name: str) -> list[Block]:
 
 
 def _rooting(forecast: Forecast, name: str) -> list[Block]:
-    rooting, marks = forecast.rooting(name), {"white": "1-0", "draw": "draw", "black": "0-1", "or": "or"}
+    rooting, marks = forecast.rooting(name), dict(zip(OUTCOMES, map(str.lower, result_words(forecast)), strict=True))
     stakes_of = dict(list(forecast.stakes.groupby(["white", "black"])))
     shown = (rooting.dropna(subset="root_for") if len(rooting) > SHOWN_GAMES else rooting).head(SHOWN_GAMES)
     rows = [
         (
             _pairing(game),
             *_given_each_outcome(forecast, stakes_of[game["white"], game["black"]], name),
-            " ".join(marks[word] for word in game["root_for"].split()) if pd.notna(game["root_for"]) else "",
+            " ".join(marks.get(word, word) for word in game["root_for"].split()) if pd.notna(game["root_for"]) else "",
         )
         for game in shown.to_dict("records")
     ]
-    header = (f"{_short(forecast).capitalize()} odds after", "1-0", "Draw", "0-1", "Root for")
+    header = (f"{_short(forecast).capitalize()} odds after", *result_words(forecast), "Root for")
     return [Table(header, rows, (0, 4))] if rows else []
 
 
@@ -76,7 +105,7 @@ def _from_each_score(forecast: Forecast, name: str) -> Table:
     goal, proofs, rows = forecast.goal, forecast.proofs, []
     by_score = (
         forecast.top_given_points
-        if goal != TITLE and forecast.top_given_points is not None
+        if not goal.is_title and forecast.top_given_points is not None
         else forecast.title_given_points
     )
     for score, p in forecast.final_points.loc[name].items():
@@ -104,9 +133,9 @@ def _stages_ahead(forecast: Forecast, name: str) -> Table:
 
 def _path(forecast: Forecast, name: str) -> list[Block]:
     goal = forecast.goal
-    if name not in (forecast.paths if goal == TITLE else forecast.paths_top) or (path := forecast.path(name)).empty:
+    if name not in (forecast.paths if goal.is_title else forecast.paths_top) or (path := forecast.path(name)).empty:
         return []
-    if len(forecast.event.players) > LARGE_FIELD:  # most games are between players who can't matter
+    if len(forecast.table) > LARGE_FIELD:  # most games are between players who can't matter
         contending = forecast.table.index[forecast.table[goal.status] != "eliminated"]
         path = path[path["white"].isin(contending) | path["black"].isin(contending)]
     rows = [
@@ -117,7 +146,7 @@ def _path(forecast: Forecast, name: str) -> list[Block]:
         )
         for game in path.to_dict("records")
     ]
-    where = "first" if goal == TITLE else f"in the top {goal.places}"
+    where = "first" if goal.is_title else f"in the top {goal.places}"
     return [Table(("Round", f"One way to finish {where} on points", "Result"), rows, (1, 2))]
 
 
@@ -132,16 +161,17 @@ def _given_each_outcome(forecast: Forecast, stakes: pd.DataFrame, name: str) -> 
 
 
 def _game_of(forecast: Forecast, stakes: pd.DataFrame) -> Game:
-    games, (white, black) = forecast.games, stakes[["white", "black"]].iloc[0]
+    games, (white, black) = forecast.pairings, stakes[["white", "black"]].iloc[0]
     return games[(games["white"] == white) & (games["black"] == black)].iloc[0].to_dict()
 
 
 def _short(forecast: Forecast) -> str:
-    return "title" if forecast.goal == TITLE else f"top {forecast.goal.places}"
+    return forecast.goal.heading.lower()
 
 
 def _chances(game: Game) -> list[str]:
-    return [percent(game[name], exact=game["by_hand"]) for name in CHANCES]
+    is_exact = bool(game.get("by_hand")) or ("scores" in game and min(game[name] for name in CHANCES) == 0)
+    return [percent(game[name], exact=is_exact) for name in CHANCES]
 
 
 def _round(game: Game) -> str:
@@ -153,16 +183,15 @@ def _pairing(game: Game) -> str:
     if game.get("in_play"):
         score = f"{game['eval']:+z.1f}" if abs(game["eval"]) < MATE else "+M" if game["eval"] > 0 else "-M"
         return f"{text} (move {(game['ply'] + 1) // 2}, {score})"
+    if game.get("assumed"):
+        return f"{text} (assumed)"
+    if game.get("white_points") or game.get("black_points"):
+        return f"{text} (at {in_points(2 * game['white_points'])}-{in_points(2 * game['black_points'])})"
     return f"{text} (by hand)" if game.get("by_hand") else text
 
 
 def _keys(listed: pd.DataFrame) -> list[Block]:
-    notes = {
-        "* The colours are not known, so 1-0 is a win for the player named first, with either.": not listed[
-            "colours_known"
-        ].all(),
-        "A game with a move and an eval, in pawns for White, is in play, and priced by its position.": listed[
-            "in_play"
-        ].any(),
-    }
+    undrawn = "* The colours are not known, so the first chance is of a win for whoever is named first, with either."
+    live = "A game with a move and an eval, in pawns for White, is in play, and priced by its position."
+    notes = {undrawn: not listed["colours_known"].all(), live: "in_play" in listed and listed["in_play"].any()}
     return [note for note, applies in notes.items() if applies]

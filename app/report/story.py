@@ -49,7 +49,7 @@ def as_page(story: Story) -> str:
     blocks += [_heat_map(name, maps[name]) for name in (maps if forecast.ranked_on_points else ["Rank"])]
     blocks += [
         Heading("The crosstable"),
-        *_folded(crosstable(story.standings, everything=True, for_page=True)),
+        *_folded(crosstable(story.standings.contest, everything=True, for_page=True)),
     ]
     if notices := sections.FORECAST.notices(forecast):
         blocks += [Heading("Notices"), *notices]

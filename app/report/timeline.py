@@ -6,12 +6,12 @@ from halfpoint.report.forecast import SHOWN_PLAYERS
 from halfpoint.report.view import Plot, View
 from halfpoint.results.timeline import Timeline
 from halfpoint.system.errors import plural
-from halfpoint.tournament.goal import TITLE
 
 
 def timeline_document(timeline: Timeline, everything: bool = False) -> list[Block]:
     statuses = timeline.table.pivot(index="player", columns="after_round", values=timeline.goal.status)
-    short = {"eliminated": "out", "clinched": "won" if timeline.goal == TITLE else "in"}
+    side = timeline.event.shape.side
+    short = {"eliminated": "out", "clinched": "won" if timeline.goal.is_title else "in"}
     rows = [
         (
             name,
@@ -24,9 +24,9 @@ def timeline_document(timeline: Timeline, everything: bool = False) -> list[Bloc
     ]
     return [
         Heading(f"{timeline.event.name}: the chance of {timeline.goal.words} after each round"),
-        Table(("Player", "Start", *map(str, timeline.odds.columns[1:])), rows),
+        Table((side.capitalize(), "Start", *map(str, timeline.odds.columns[1:])), rows),
         f"Each column uses only what was known then. Out and {short['clinched']} are proved, not simulated.",
-        *([f"--all shows {plural(hidden, 'more player')}."] if (hidden := len(timeline.odds) - len(rows)) else []),
+        *([f"--all shows {plural(hidden, f'more {side}')}."] if (hidden := len(timeline.odds) - len(rows)) else []),
     ]
 
 

@@ -14,6 +14,7 @@ from halfpoint.data.draw_rate import doubt_about_speed
 from halfpoint.data.estimates import read_estimates
 from halfpoint.data.event import Event, with_background
 from halfpoint.data.formats import table as data_formats
+from halfpoint.data.formats.teams.contest import team_rules
 from halfpoint.data.games import outcomes, played
 from halfpoint.data.history import as_one, with_history
 from halfpoint.data.load import Loadable, load
@@ -176,7 +177,7 @@ def _is_finished(event: Event) -> bool:
     event_format = data_formats.format_of(event.shape)
     if event_format.paired_by_results and event.reached < (event.rounds or event.reached + 1):
         return False
-    return not event.counts["pending"] or event_format.is_decided(event.bulletin)
+    return not event.contest.counts["pending"] or event_format.is_decided(event.bulletin)
 
 
 def _unfit(event: Event) -> str:
@@ -248,8 +249,12 @@ def replay(
 ) -> dict[str, Any]:
     """Events differ in their tie-breaks, so unless `by_rules`, the winner is judged on points alone."""
     on_points = format_of(event).stages is None and not by_rules
-    event = event.under(Rules(scoring=event.rules.scoring)) if on_points else event
-    table, is_finished = standings_of(event).table, _is_finished(event)
+    event = (
+        event.under(Rules(scoring=event.rules.scoring, teams=team_rules(event.rules) if event.has_matches else None))
+        if on_points
+        else event
+    )
+    table, is_finished = standings_of(event).contest.table, _is_finished(event)
     final = table["points"]
     won = final == final.max() if on_points else table["rank"] == 1
     result: dict[str, Any] = {"games": [], "winner": [], "players": [], "warned": 0}
@@ -264,10 +269,10 @@ def replay(
             continue
 
         tally, _ = run_plan(format_of(so_far).plan(so_far, fit), sims, seed, batches=1)
-        seats = pd.Index(so_far.players).get_indexer(final.index)
+        seats = pd.Index(so_far.contest.players).get_indexer(final.index)
         shares = (tally.places[seats, 0] + 0.5) / (sims + len(seats) / 2)  # a winner never sampled is not impossible
         result["winner"].append({"winner_log_loss": -np.log(shares[won]).mean()})
-        lower, upper = (bound[seats] / event.rules.scoring.per_point for bound in tally.interval())
+        lower, upper = (bound[seats] / event.contest.rules.scoring.per_point for bound in tally.interval())
         held = ((lower <= final) & (final <= upper))[seats >= 0]  # a late entrant was not forecast
         result["players"] += [{"coverage_95": float(each)} for each in held]
     return result

@@ -82,7 +82,7 @@ def forecast(
         return replace(simulate(event, following_the_boards(odds, event), sims, seed, top, aim), odds=odds)
 
     result, about, notices = played_out(event, basis.odds), basis.about, basis.notices
-    if result.rounds_unpaired and isinstance(basis.odds, Fit):
+    if (result.rounds_unpaired or event.has_matches) and isinstance(basis.odds, Fit):
         notices += _held_fixed(event, basis.odds)
     previous = None
     if result.round_begun and isinstance(basis.odds, Fit) and basis.may_refit:
@@ -188,7 +188,8 @@ def _unrated(event: Event, fit: Fit) -> list[str]:
     if unrated.empty or "white_unrated" not in fit.posterior.layout.needs:
         return []
     who = "Nobody has a rating" if len(unrated) == len(event.players) else f"No rating for {listing(unrated, 6)}"
-    return [f"{who}, so strength is learnt from the results, starting from the middle of the field."]
+    start = "any rated team-mates, or else the" if event.has_matches else "the"
+    return [f"{who}, so strength is learnt from the results, starting from {start} middle of the field."]
 
 
 def _respelt(event: Event, fit: Fit) -> list[str]:

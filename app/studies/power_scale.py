@@ -40,7 +40,7 @@ def power_scaled(
         if plan.draws < fit.size:
             fewer = plan.draws // fit.posterior.shape[0]
             raise InputError(f"This event is too large to hold {fit.size:,} draws at once. Give --draws {fewer}.")
-        titles = pd.DataFrame(titles_by_draw(plan, 5 * sims, seed), columns=event.players)
+        titles = pd.DataFrame(titles_by_draw(plan, 5 * sims, seed), columns=event.contest.players)
     groups = fit.posterior.with_log_prior().with_log_likelihood().groups
     # Under a learnt scale, the effects' own density is part of the model's structure. Its prior is the scale's.
     variables = fit.posterior.layout.variables

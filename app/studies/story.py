@@ -49,7 +49,14 @@ def _timeline_up_to(forecast: Forecast) -> Timeline | None:
 
 
 def _earlier_rounds(fit: Fit, event: Event, last: int, sims: int, top: int) -> pd.DataFrame:
-    key = (games_digest((then := event.after_round(last)).games), then.rules, then.shape, sims, top)
+    key = (
+        games_digest((then := event.after_round(last)).games),
+        then.bulletin.seeding,
+        then.rules,
+        then.shape,
+        sims,
+        top,
+    )
     if _earlier_of.get(fit, (None,))[0] != key:
         _earlier_of[fit] = key, timeline(then, fit.model, sims=sims, top=top or None, **roughly(fit)).table
     return _earlier_of[fit][1]
@@ -66,4 +73,4 @@ def _picks(forecast: Forecast) -> Picks:
     joint, variance = titles_by_results(
         plan, games["game"].tolist(), sims, forecast.about["seed"], forecast.goal.places
     )
-    return Picks(games[["white", "black"]], pd.DataFrame(joint, columns=list(event.players)), variance)
+    return Picks(games[["white", "black"]], pd.DataFrame(joint, columns=list(event.contest.players)), variance)

@@ -77,7 +77,7 @@ class Sweep:
         """Who has clinched the title, and who is out of reach of it."""
         if not self.settings["sims"]:
             return {}
-        return dict(zip(event.players, format_of(event).prospects(event, 1)[0], strict=True))
+        return dict(zip(event.contest.players, format_of(event).prospects(event, 1)[0], strict=True))
 
 
 def _refitted(

@@ -66,7 +66,7 @@ def _odds(
 ) -> dict[str, Any]:
     fit = runner.run(model, event, method, draws, seed, sampling)
     table = (
-        simulate(event, fit, sims, seed, min(top, len(event.players)))
+        simulate(event, fit, sims, seed, min(top, len(event.contest.players)))
         .table.filter(TIMELINE_COLUMNS)
         .rename_axis("player")
         .reset_index()

@@ -12,10 +12,11 @@ RATINGS_APART = 200  # at most, between a player and a row that has only their n
 APART_A_YEAR = 50  # ...and more for each year of the row's age, or of the growth that its form shows
 
 
-def matched(players: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+def matched(players: pd.DataFrame, rows: pd.DataFrame, by_name_alone: bool = False) -> pd.DataFrame:
     """The rows of those who have one, under their names in the event.
 
     `players` has each one's `fide_id` and `rating`, by name. `rows` has one for each person, as of the event.
+    A player with no rating is matched only `by_name_alone`.
     """
     rows = rows.reset_index(drop=True)
     names, ids = rows["name"].tolist(), rows["fide_id"].tolist()
@@ -26,7 +27,9 @@ def matched(players: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
     def by_name(name: str, fide_id: str, rating: float) -> list[int]:
         spelling = Spelling.of(name)
         near = sorted({at for reading in spelling.readings for word in reading for at in index.get(word, ())})
-        fitting = (at for at in near if abs(ratings[at] - rating) <= tolerance[at] and not (fide_id and ids[at]))
+        if not (by_name_alone and np.isnan(rating)):
+            near = [at for at in near if abs(ratings[at] - rating) <= tolerance[at]]
+        fitting = (at for at in near if not (fide_id and ids[at]))
         return [at for at in fitting if spelling.could_be(Spelling.of(names[at]))]
 
     sure, likely = {}, {}

@@ -93,7 +93,7 @@ class Spelling:
         return not (self.surnames and other.surnames) or bool(self.surnames & other.surnames)
 
 
-def find_player(text: str, players: Sequence[str]) -> str:
+def find_player(text: str, players: Sequence[str], kind: str = "player") -> str:
     """The one player whose name this is, or is a part of."""
     if text in players:
         return text
@@ -115,7 +115,7 @@ def find_player(text: str, players: Sequence[str]) -> str:
     if len(candidates) > 1:
         raise InputError(f"'{text}' could be any of: {listing(candidates)}. Give more of the name.")
     if not candidates:
-        raise unknown("player", text, players)
+        raise unknown(kind, text, players)
     return candidates[0]
 
 

@@ -38,6 +38,7 @@ class Evidence:
 
     games: pd.DataFrame
     players: int
+    of_matches: bool = False  # whether the players are teams
 
     @cached_property
     def meetings(self) -> pd.Series:

@@ -55,7 +55,7 @@ def _settle(shape: Shape, evidence: Evidence, only_cycles: int | None = None) ->
     cycles, spare_rounds = divmod(rounds, length)
     if spare_rounds or cycles != (only_cycles or cycles):
         raise InputError(
-            f"A {shape.format} of {players} players can't have {rounds} rounds: each cycle takes {length}."
+            f"A {shape.format} of {plural(players, shape.side)} can't have {rounds} rounds: each cycle takes {length}."
         )
     settled = Shape(shape.format, rounds)
     check_length(settled, evidence)
@@ -97,8 +97,8 @@ def _rest_of_round_robin(
             added = [(number, white, black, False) for number, white, black, _ in added]
         added = _into_gaps(added, listed) if numbered else added
         drawn = not all(settled for *_, settled in added)
-        how = "No Berger table fits the games so far, so colours are drawn in each simulation." if drawn else ""
-    notices.append(f"Added the {plural(len(added), 'game')} that a {shape.format} still needs. {how}".strip())
+        how = "No Berger table fits the pairings so far, so colours are drawn in each simulation." if drawn else ""
+    notices.append(f"Added the {plural(len(added), shape.encounter)} that a {shape.format} still needs. {how}".strip())
     return added
 
 

@@ -1,6 +1,5 @@
 """A Swiss: opponents have like scores, and players come, go and sit rounds out."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -36,6 +35,7 @@ from halfpoint.data.shape import Shape, cycle_length
 from halfpoint.system.errors import InputError, listing, plural
 
 LARGEST_LIKELY_ROUND_ROBIN = 30  # players
+LARGEST_LIKELY_LEAGUE = 10  # teams
 MOST_ABSENT = 0.15  # of the field; with more missing from the last round, its list of games is unfinished
 _LICHESS_TAGS = ("studyname", "chaptername", "broadcastname", "broadcasturl", "gameurl")
 
@@ -85,7 +85,8 @@ def _recognise(evidence: Evidence, rounds: int | None, notices: Notices) -> Shap
     if not (players > 2 and evidence.last_round > 1 and losers_play_on and few_rematches):
         return None
     too_short_for_all = rounds is not None and rounds < cycle_length(players) * shape.rounds_a_pairing
-    enough_evidence = 2 if players > LARGEST_LIKELY_ROUND_ROBIN or too_short_for_all else 4
+    largest = LARGEST_LIKELY_LEAGUE if evidence.of_matches else LARGEST_LIKELY_ROUND_ROBIN
+    enough_evidence = 2 if players > largest or too_short_for_all else 4
     if _likeness_of_scores(games.assign(round=pairing_of(games, shape))) <= enough_evidence:
         return None
     notices.append("Read as a Swiss, since opponents keep having like scores. If it is not, give --format.")
@@ -140,10 +141,10 @@ def _with_absences(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) ->
     if attendance["round"].isna().any() or paired * len(players) > 100 * max(len(attendance), 1000):
         return games
     seated = set(zip(attendance["round"], attendance["name"], strict=True))
-    whole = _last_whole_round(players, seated, paired, notices)
+    whole = _last_whole_round(bulletin, seated, paired, notices)
     missed = [(number, name) for number in range(1, whole + 1) for name in players if (number, name) not in seated]
     if missed:
-        notices.append(_missed_notice(games, missed))
+        notices.append(_missed_matches(missed) if bulletin.shape.of_matches else _missed_notice(games, missed))
 
     gone = _seem_to_have_left(bulletin, attendance, whole, notices)
     for name in bulletin.withdrawals.named:
@@ -160,8 +161,9 @@ def _with_absences(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) ->
     return pd.concat([games, absences], ignore_index=True)
 
 
-def _last_whole_round(players: Sequence[str], seated: set[Seat], paired: int, notices: Notices) -> int:
+def _last_whole_round(bulletin: Bulletin, seated: set[Seat], paired: int, notices: Notices) -> int:
     """The last round that is paired, unless so many are missing from it that its list must be unfinished."""
+    players, shape = bulletin.roster, bulletin.shape
 
     def newly_missing(number: int) -> int:
         expected = [name for name in players if number == 1 or (number - 1, name) in seated]
@@ -173,8 +175,8 @@ def _last_whole_round(players: Sequence[str], seated: set[Seat], paired: int, no
     if unlisted <= (usual + 1 if usual <= 1 else max(usual, MOST_ABSENT * len(players))):
         return paired
     notices.append(
-        f"Round {paired} lists no game for {unlisted:,} players, so each simulation pairs them. "
-        "If they sat it out, add each as a game against 'bye', with the points as its result."
+        f"Round {paired} lists no {shape.encounter} for {plural(unlisted, shape.side)}, so each simulation pairs them. "
+        f"If they sat it out, add each as a {shape.encounter} against 'bye', with its points."
     )
     return paired - 1
 
@@ -205,6 +207,14 @@ def _missed_notice(games: pd.DataFrame, missed: list[Seat]) -> str:
         f"No game or bye is listed for {plural(len({name for _, name in missed}), 'player')} in some rounds, which "
         f"score nothing: {listing((f'{name} in round {number}' for number, name in missed), 4)}. {why}. "
         "Add them, a bye as a game against 'bye', or use the arbiter's TRF file."
+    )
+
+
+def _missed_matches(missed: list[Seat]) -> str:
+    return (
+        f"No match is listed for {plural(len({name for _, name in missed}), 'team')} in some rounds, which score "
+        f"nothing: {listing((f'{name} in round {number}' for number, name in missed), 4)}. "
+        "If those were byes or defaults, list them under `matches` in an event file."
     )
 
 

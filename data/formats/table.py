@@ -10,7 +10,7 @@ from halfpoint.data.formats.knockout import KNOCKOUT
 from halfpoint.data.formats.match import MATCH
 from halfpoint.data.formats.round_robin import DOUBLE_ROUND_ROBIN, ROUND_ROBIN
 from halfpoint.data.formats.swiss import SWISS
-from halfpoint.data.formats.teams import TEAMS
+from halfpoint.data.formats.teams.format import TEAM_LEAGUE, TEAM_SWISS
 from halfpoint.data.shape import Shape
 from halfpoint.system.errors import InputError, unknown
 
@@ -25,17 +25,20 @@ _UNSETTLED = Format()
 
 
 def format_of(shape: Shape) -> Format:
+    if shape.teams:
+        return TEAM_SWISS if shape.format == "swiss" else TEAM_LEAGUE
     if shape.format is None:
-        return TEAMS if shape.teams else _UNSETTLED
+        return _UNSETTLED
     if shape.format not in FORMATS:
         raise unknown("format", shape.format, FORMATS)
     return FORMATS[shape.format]
 
 
 def recognise_untidied(games: pd.DataFrame, stated: Shape, reading: Reading) -> Shape:
-    if reading.is_collection or format_of(stated).all_play_all:
+    if reading.is_collection:
         return stated
-    answers = (each.recognise_untidied(games, stated, reading) for each in (TEAMS, *FORMATS.values()))
+    formats = (TEAM_LEAGUE, *(() if format_of(stated).all_play_all else FORMATS.values()))
+    answers = (each.recognise_untidied(games, stated, reading) for each in formats)
     return next(filter(None, answers), stated)
 
 

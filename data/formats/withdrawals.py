@@ -28,7 +28,7 @@ def after_withdrawals(
         why = "As asked" if rule in ("annul", "forfeit") else "By FIDE's rule"
         what = "all their results are annulled" if annul else "their results stand and the rest are forfeited"
         notices.append(
-            f"{name} {how} after {played} of {plural(scheduled, 'game')}. {why}, {what}. "
+            f"{name} {how} after {played} of {plural(scheduled, bulletin.shape.encounter)}. {why}, {what}. "
             f"--withdrawal {choices} overrules this."
         )
     return players, forfeited(games, gone)

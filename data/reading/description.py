@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from halfpoint.data.squads import Squads
+
 
 @dataclass(frozen=True)
 class Entrant:
@@ -27,3 +29,6 @@ class Description:
     lists_only_people: bool = False  # as an event file does, while an arbiter's list may have a dummy
     began: str = ""  # the first day, as it was written
     clock: str = ""  # and the time control
+    squads: Squads = field(default_factory=Squads)
+    teams: bool | None = None  # whether it is a team event, if that is said
+    unranked: str = ""  # why its teams can't be ranked here

@@ -15,8 +15,10 @@ from halfpoint.data.reading.nobody import is_surely_nobody
 from halfpoint.data.reading.streams import whole_text
 from halfpoint.data.reading.trf_header import Header, has_teams, options_in, white_first
 from halfpoint.data.reading.trf_points import HALVES_OF_LETTER, Extra, extra_points, worth
+from halfpoint.data.reading.trf_teams import squads_in, team_rules_in, why_unranked
 from halfpoint.data.results import BY_HALVES, PENDING
 from halfpoint.data.rules import Scoring
+from halfpoint.data.squads import Squads
 from halfpoint.data.years import A_YEAR
 from halfpoint.system.errors import InputError, listing, plural
 
@@ -25,6 +27,7 @@ _PLAYER = re.compile(
     r"(?P<points>[ \d.,]{4}) [ \d]{4}(?P<rounds>(?:  [ \d]{4} [wb\- ] [-+=10wdlhfuz*? ])*) *",
     re.IGNORECASE | re.ASCII,
 )
+_IN_COLUMNS = ("299", "310", "320")
 
 type Entry = tuple[int, str, str]  # the opponent's number or 0, the colour, and the result's letter
 
@@ -51,12 +54,12 @@ def read_trf(chunks: Iterable[str], label: str, notices: list[str]) -> pd.DataFr
         notices.append(f"{label} declares {declared} players but lists {len(players):,}, so it may be cut short.")
     options, is_team_event = options_in(header, len(players), label, notices), has_teams(header)
     paired = max((n for player in players.values() for n, entry in player.rounds.items() if entry[0]), default=0)
-    for number, letter, listed in _announced_byes(header, paired, label):
+    for number, letter, listed in () if is_team_event else _announced_byes(header, paired, label):
         if listed not in players:
             raise InputError(f"{label} gives a bye to number {listed}, who has no line.")
         players[listed].rounds.setdefault(number, (0, "-", letter))
     _drop_spare_rounds(players, max(options.get("rounds", limits.MOST_ROUNDS), paired))
-    if options.get("format") == "swiss":
+    if options.get("format") == "swiss" and not is_team_event:
         for player in players.values():
             player.rounds.update({n: (0, "-", "Z") for n in range(1, paired + 1) if n not in player.rounds})
 
@@ -67,7 +70,12 @@ def read_trf(chunks: Iterable[str], label: str, notices: list[str]) -> pd.DataFr
 
     namesakes = Counter(player.name for player in players.values())
     names = {n: f"{p.name} (no. {n})" if namesakes[p.name] > 1 else p.name for n, p in sorted(players.items())}
-    games = _games(players, names, _teams(header), extra, label)
+    squads = squads_in(header, names, label) if is_team_event else Squads()
+    if is_team_event and (rules := team_rules_in(header, label, notices)):
+        options["rules"] = rules
+    team_of = {name: team for team, members in squads.members.items() for name in members}
+    teams = {number: team_of[name] for number, name in names.items() if name in team_of} or _teams(header)
+    games = _games(players, names, teams, extra, label)
     if extra:
         changes = (f"{names[own]} {points:+g} in round {number}" for (own, number), points in extra.items())
         notices.append(f"{label} adjusts some points, which games to come will not be: {listing(changes, 6)}.")
@@ -80,7 +88,7 @@ def read_trf(chunks: Iterable[str], label: str, notices: list[str]) -> pd.DataFr
     )
     title = "".join(header["012"][:1])
     kind = " ".join([*header["092"], *header["192"]])
-    games = games.assign(event=title, eventtype=kind, _file=label, **({"_teams": True} if is_team_event else {}))
+    games = games.assign(event=title, eventtype=kind, _file=label)
     games.attrs["described"] = Description(
         title,
         entrants,
@@ -89,6 +97,9 @@ def read_trf(chunks: Iterable[str], label: str, notices: list[str]) -> pd.DataFr
         white_first=white_first(header),
         began="".join(header["042"][:1]),
         clock="".join([*header["222"], *header["122"]][:1]),
+        squads=squads,
+        teams=is_team_event or None,
+        unranked=why_unranked(header) if is_team_event else "",
     )
     return games
 
@@ -107,7 +118,7 @@ def _lines(chunks: Iterable[str], label: str) -> tuple[dict[int, _Player], Heade
     for at, line in enumerate(text.replace("\xa0", " ").split("\n"), 1):
         line = line.strip()
         if not line.startswith("001"):
-            header[line[:3].upper()].append(line if line.startswith("299") else line[3:].strip())  # 299 has columns
+            header[line[:3].upper()].append(line if line[:3] in _IN_COLUMNS else line[3:].strip())
             continue
         number, player = _player(line, at, label)
         if number in players:

@@ -23,7 +23,7 @@ _OTHER_PAIRINGS = {
     "custom_.*swiss": "its own system",
     "fide_doubleswiss": "the Double Swiss system",
 }
-_TIEBREAKS = {
+TIEBREAKS = {
     "DE": "direct-encounter",
     "WIN": "wins",
     "WON": "games-won",
@@ -47,11 +47,11 @@ _UNSIMULATED = {"accelerated pairings": ("XXA", "250"), "forbidden pairings": ("
 
 
 def options_in(header: Header, players: int, label: str, notices: list[str]) -> dict[str, Any]:
-    """Defaults for the arguments of `load`. The scoring and tie-breaks of a team event are its teams'."""
+    """Defaults for the arguments of `load`. `trf_teams.py` reads the rules of a team event."""
     if has_teams(header):
-        return {}
+        return _shape_of_teams(header, label, notices)
     options = _shape(header, players, label, notices)
-    scoring, tiebreaks = _scoring(header, label), _tiebreaks(header, label, notices)
+    scoring, tiebreaks = _scoring(header, label), tiebreaks_in(header, label, notices, TIEBREAKS)
     if scoring != Scoring() or tiebreaks:
         options["rules"] = Rules("TRF file's", scoring=scoring, tiebreaks=tiebreaks)
     system = " ".join(header["192"]).lower()
@@ -65,7 +65,20 @@ def options_in(header: Header, players: int, label: str, notices: list[str]) -> 
 
 
 def has_teams(header: Header) -> bool:
-    return bool(re.search("(?i)team|scheveningen|schiller", " ".join([*header["192"], *header["092"]])))
+    """An individual event may list its players' clubs in 013 lines, but has no colours for boards."""
+    by_type = re.search("(?i)team|scheveningen|schiller", " ".join([*header["192"], *header["092"]]))
+    return bool(by_type or header["310"] or header["352"])
+
+
+def _shape_of_teams(header: Header, label: str, notices: list[str]) -> dict[str, Any]:
+    shape = _shape(header, len(header["310"] or header["013"]), label, [])
+    if not header["192"] and "swiss" not in " ".join(header["092"]).lower() and shape.get("format") == "swiss":
+        del shape["format"]  # a league may state its rounds too
+    elif re.search("(?i)^fide_team(?!.*knock)", " ".join(header["192"])):
+        shape.setdefault("format", "swiss")
+    if any(header[code] for codes in _UNSIMULATED.values() for code in codes):
+        notices.append(f"{label} has accelerated or forbidden pairings. Simulated rounds are paired without them.")
+    return shape
 
 
 def _shape(header: Header, players: int, label: str, notices: list[str]) -> dict[str, Any]:
@@ -119,12 +132,12 @@ def _scoring(header: Header, label: str) -> Scoring:
         raise InputError(f"{label}: {error}") from error
 
 
-def _tiebreaks(header: Header, label: str, notices: list[str]) -> tuple[str, ...]:
+def tiebreaks_in(header: Header, label: str, notices: list[str], known: Mapping[str, str]) -> tuple[str, ...]:
     listed = "".join([*header["212"], *header["202"]][:1]).upper().replace("-", "/")
-    codes = [code for code in re.split(r"[\s,]+", listed) if code not in ("", "PTS")]
-    supported = list(takewhile(_TIEBREAKS.__contains__, codes))
+    codes = [code for code in re.split(r"[\s,]+", listed) if code not in ("", "PTS", "MPTS")]
+    supported = list(takewhile(known.__contains__, codes))
     if len(supported) < len(codes):
         notices.append(
             f"{label} lists the tie-break {codes[len(supported)]}, which is unknown here, so ties stop there."
         )
-    return tuple(dict.fromkeys(_TIEBREAKS[code] for code in supported))
+    return tuple(dict.fromkeys(known[code] for code in supported))

@@ -1,5 +1,7 @@
 """The TOML file that describes an event, even before its first game. docs/data.md shows one."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,7 @@ from halfpoint.data.reading.columns import tidy_name
 from halfpoint.data.reading.description import Description, Entrant
 from halfpoint.data.reading.settings import NUMBER, checked, read_toml
 from halfpoint.data.sources.rules_file import find_rules
+from halfpoint.data.squads import BY_DEFAULT, Fixture, Squads, parse_score
 from halfpoint.system.errors import InputError
 
 
@@ -25,6 +28,7 @@ def read_event_file(path: Path) -> Description:
         "speed": str,
     }
     kinds: dict[str, Any] = {"players": (list, dict), "games": (str, list), "aliases": dict, "bracket": list}
+    kinds |= {"squads": dict, "matches": list, "teams": bool}
     table = checked(read_toml(path), where, name=str, date=(date, str), **kinds, **options)
     if "date" in table and not any(spans_of([str(table["date"])]).values()):
         raise InputError(f"{where}: can't read the date '{table['date']}'. Write it like 2026-03-28.")
@@ -33,14 +37,11 @@ def read_event_file(path: Path) -> Description:
     if not all(isinstance(text, str) for text in (*games, *aliases.values(), *table.get("withdrawn", ()), *bracket)):
         raise InputError(f"{where}: games, aliases, withdrawn and bracket must hold text in quotes.")
 
-    listed = table.get("players", [])
-    if isinstance(listed, dict):
-        listed = [
-            {"name": name} | (rest if isinstance(rest, dict) else {"rating": rest}) for name, rest in listed.items()
-        ]
-    if len(listed) > limits.MOST_PLAYERS:
-        raise InputError(f"{where}: an event can have up to {limits.MOST_PLAYERS:,} players, not {len(listed):,}.")
-    entrants = tuple(_entrant(entry, f"{where}, player {at}") for at, entry in enumerate(listed, 1))
+    entrants = _entrants(table.get("players", []), where)
+    squads = {
+        tidy_name(team): _entrants(listed, f"{where}, {team}") for team, listed in table.get("squads", {}).items()
+    }
+    entrants = _with_squads(entrants, squads, where)
     if len({entrant.name for entrant in entrants}) < len(entrants):
         raise InputError(f"{where} lists a player twice.")
     if len(entrants) < 2 and not games and len(bracket) < 2:
@@ -64,7 +65,59 @@ def read_event_file(path: Path) -> Description:
         places,
         lists_only_people=True,
         began=str(table.get("date", "")),
+        squads=Squads(
+            {team: tuple(one.name for one in members) for team, members in squads.items()},
+            tuple(_fixture(entry, f"{where}, match {at}") for at, entry in enumerate(table.get("matches", ()), 1)),
+        ),
+        teams=table.get("teams", True if squads or "matches" in table else None),
     )
+
+
+def _entrants(listed: Any, where: str) -> tuple[Entrant, ...]:
+    if isinstance(listed, dict):
+        listed = [
+            {"name": name} | (rest if isinstance(rest, dict) else {"rating": rest}) for name, rest in listed.items()
+        ]
+    if not isinstance(listed, list):
+        raise InputError(f'{where} must be a list of players in board order, such as ["Ann", "Bob"].')
+    _check_count(len(listed), where)
+    return tuple(_entrant(entry, f"{where}, player {at}") for at, entry in enumerate(listed, 1))
+
+
+def _check_count(players: int, where: str) -> None:
+    if players > limits.MOST_PLAYERS:
+        raise InputError(f"{where}: an event can have up to {limits.MOST_PLAYERS:,} players, not {players:,}.")
+
+
+def _with_squads(
+    entrants: tuple[Entrant, ...], squads: Mapping[str, tuple[Entrant, ...]], where: str
+) -> tuple[Entrant, ...]:
+    """A squad may just name someone whose rating is under `players`."""
+    for team, members in squads.items():
+        if not team or not members:
+            raise InputError(f"{where}: each squad needs a name and a player, which '{team}' lacks.")
+    listed = {entrant.name for entrant in entrants}
+    members = tuple(one for squad in squads.values() for one in squad)
+    if len({one.name for one in members}) < len(members):
+        raise InputError(f"{where} lists a player twice in its squads. Give namesakes different names.")
+    entrants += tuple(one for one in members if one.name not in listed or one != Entrant(one.name))
+    _check_count(len(entrants), where)
+    return entrants
+
+
+def _fixture(entry: Any, where: str) -> Fixture:
+    checked(entry, where, round=int, home=str, away=str, score=str)
+    if not entry.keys() >= {"round", "home", "away"} or not 0 < entry["round"] <= limits.MOST_ROUNDS:
+        raise InputError(f'{where} must be like {{ round = 1, home = "India", away = "China" }}.')
+    home, away, score = tidy_name(entry["home"]), tidy_name(entry["away"]), entry.get("score", "").strip()
+    fixture = Fixture(entry["round"], home, "" if away.lower() == "bye" else away)
+    if not score:
+        return fixture
+    if score in BY_DEFAULT:
+        return replace(fixture, result=BY_DEFAULT[score])
+    if not (halves := parse_score(score)):
+        raise InputError(f"{where}: can't read the score '{score}'. Write it like '2.5-1.5', or '+-' for a default.")
+    return replace(fixture, halves=halves)
 
 
 def _entrant(entry: Any, where: str) -> Entrant:

@@ -20,6 +20,8 @@ from halfpoint.data.sources.download import without_secrets
 from halfpoint.data.sources.event_file import read_event_file
 from halfpoint.system.errors import InputError, listing
 
+_OF_AN_EVENT = {"games", "players", "squads"}
+
 type Source = str | os.PathLike[str] | pd.DataFrame
 
 
@@ -53,7 +55,7 @@ def addresses_in(sources: Sequence[str]) -> list[str]:
 def events_in(folder: Path) -> Iterator[Path]:
     """Each event's file, here and in the folders within. An event file stands for the files of games that it names."""
     # Rules and priors may lie beside the event files.
-    event_files = [file for file in sorted(folder.glob("*.toml")) if read_toml(file).keys() & {"games", "players"}]
+    event_files = [file for file in sorted(folder.glob("*.toml")) if read_toml(file).keys() & _OF_AN_EVENT]
     named = {Path(games).resolve() for file in event_files for games in read_event_file(file).games}
     yield from event_files
     yield from (file for file in files_in(folder) if holds_games(file.name) and file.resolve() not in named)
@@ -109,6 +111,12 @@ def _with_header(described: Description, headers: Sequence[Description]) -> Desc
         white_first=latest.white_first,
         began=described.began or latest.began,
         clock=latest.clock,
+        squads=replace(
+            described.squads if described.squads.members else latest.squads,
+            fixtures=(*latest.squads.fixtures, *described.squads.fixtures),
+        ),
+        teams=latest.teams if described.teams is None else described.teams,
+        unranked=latest.unranked,
         lists_only_people=not only_amends,
     )
 

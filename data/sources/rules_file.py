@@ -10,7 +10,7 @@ from typing import Any
 from halfpoint.data import limits
 from halfpoint.data.formats.table import format_of
 from halfpoint.data.reading.settings import NUMBER, checked, read_toml
-from halfpoint.data.rules import TIEBREAK_NAMES, Rules, Scoring, Stage
+from halfpoint.data.rules import TEAM_TIEBREAK_NAMES, TIEBREAK_NAMES, Rules, Scoring, Stage, TeamRules
 from halfpoint.data.shape import Shape
 from halfpoint.data.speeds import checked_speed
 from halfpoint.system.errors import InputError, unknown, whole_number
@@ -60,6 +60,7 @@ def _parsed(table: dict[str, Any], name: str, where: str) -> Rules:
         final_games=int,
         third_place=bool,
         top=int,
+        teams=dict,
         speed=str,
         unconfirmed=str,
     )
@@ -68,10 +69,14 @@ def _parsed(table: dict[str, Any], name: str, where: str) -> Rules:
     )
     kinds: dict[str, Any] = {"speed": str, "games": int, "cycles": int, "draw_rate": NUMBER, "decisive": str}
     stages = [checked(stage, f"{where}, [[playoff]]", **kinds) for stage in table.get("playoff", ())]
+    numbers = dict.fromkeys(("win", "draw", "loss", "bye", "bye_game_points"), NUMBER)
+    teams = checked(table.get("teams", {}), f"{where}, [teams]", boards=int, colours=str, bottom=int, **numbers)
     try:
         for tiebreak in table.get("tiebreaks", ()):
-            if tiebreak not in TIEBREAK_NAMES:
-                raise unknown("tie-break", tiebreak, TIEBREAK_NAMES)
+            if tiebreak in TEAM_TIEBREAK_NAMES and "teams" not in table:
+                raise InputError(f"{tiebreak} is between teams, so the rules need a table [teams].")
+            if tiebreak not in (names := (*TIEBREAK_NAMES, *TEAM_TIEBREAK_NAMES)):
+                raise unknown("tie-break", tiebreak, names)
         if table.get("unplayed_rules", 2023) < 2023:
             raise InputError(
                 "unplayed_rules must be 2023 or later: the virtual opponent of older rules is not supported."
@@ -88,9 +93,16 @@ def _parsed(table: dict[str, Any], name: str, where: str) -> Rules:
         parts["scoring"] = Scoring(**scoring)
         parts["tiebreaks"] = tuple(dict.fromkeys(table.get("tiebreaks", ())))
         parts["playoff"] = tuple(_stage(**stage) for stage in stages)
+        parts["teams"] = _team_rules(**teams) if "teams" in table else None
         return Rules(**{"name": name, **parts})
     except InputError as error:
         raise InputError(f"{where}: {error}") from error
+
+
+def _team_rules(
+    win: float = 2, draw: float = 1, loss: float = 0, bye: float | None = None, colours: str = "", **others: Any
+) -> TeamRules:
+    return TeamRules(Scoring(win, draw, loss, bye=bye), colours=colours.upper(), **others)
 
 
 def _stage(

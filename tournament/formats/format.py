@@ -42,16 +42,18 @@ class Format:
     playoff_scores: Callable[[Event], Mapping[tuple[str, int], str]] = lambda event: {}
     # Where the play-off between two players stands, if one is due now.
     playoff: Callable[[Event, set[str]], Verdict | None] = playoff_for_first
+    # Each draw's log-likelihood of whatever is assumed of the event, beyond the results of single games.
+    evidence: Callable[[Event, Odds], np.ndarray] = lambda event, odds: np.zeros(odds.size)
     pairing_note: str = ""  # how the rounds that are not yet paired are simulated
 
 
-def unplayable(reason: Callable[[Event], str]) -> Format:
+def unplayable(reason: Callable[[Event], str], **more: Any) -> Format:
     """A format that has standings, but no forecast."""
 
     def refuse(event: Event, *more: object) -> NoReturn:
         raise InputError(reason(event))
 
-    return Format(plan=refuse, prospects=refuse, check=refuse)
+    return Format(plan=refuse, prospects=refuse, check=refuse, **more)
 
 
 def on_points(plan: Callable[[Event, Odds], Plan], race: Callable[[Event], Race], **more: Any) -> Format:

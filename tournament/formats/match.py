@@ -32,7 +32,7 @@ def _plan(event: Event, odds: Odds) -> Plan:
     if len(waiting) and abs(lead) > catchable[0, 0]:
         waiting, catchable = waiting.head(0), catchable[:0]
     fast_chess = FastChess.of(event, thinned(odds, len(waiting)))
-    pending, past = Pending(waiting, fast_chess), _past_cards(event, done, points)
+    pending, past = Pending.of_games(waiting, fast_chess), _past_cards(event, done, points)
     first_has_black = (waiting["white"] != event.players[0]).to_numpy()[:, None]
     has_black = np.stack([first_has_black, ~first_has_black])  # (player, game, 1), as listed
     opponent = np.broadcast_to([[[1]], [[0]]], (2, len(waiting), 1))

@@ -22,7 +22,7 @@ def _plan(event: Event, odds: Odds) -> Plan:
     so_far, seats = deal(games, event.players, finished=True)
     waiting = games["waiting"].to_numpy()
     fast_chess = FastChess.of(event, thinned(odds, int(waiting.sum())))
-    pending, seats = Pending(games[waiting], fast_chess), seats[waiting]
+    pending, seats = Pending.of_games(games[waiting], fast_chess), seats[waiting]
     has_black = np.array([pending.swapped, ~pending.swapped])  # (side, way)
 
     def play(draws: np.ndarray, rng: np.random.Generator, loops: Loops) -> Finish:

@@ -1,7 +1,7 @@
 """Score cards for many tournaments at once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ from halfpoint.data.event import Event
 from halfpoint.data.games import EXTRA_POINTS, PAIR, SCORING, by_pair
 from halfpoint.data.results import DRAW, HALVES, RESULTS, WHITE
 from halfpoint.data.rules import Scoring
+from halfpoint.data.squads import GAME_POINTS, LEAD_RANGE
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.ranking.arithmetic import NUMPY_ARITHMETIC, Arithmetic, of_opponents
 
@@ -31,6 +32,7 @@ class Cards:
     away: np.ndarray = field(default_factory=lambda: np.zeros((1, 1, 1), bool))  # a forfeit lost, or a bye asked for
     arithmetic: Arithmetic = NUMPY_ARITHMETIC
     extra: np.ndarray | None = None  # (player, 1): penalties and bonuses, which belong to no game
+    game_points: np.ndarray | None = None  # where the games are matches between teams, in half-points
 
     @cached_property
     def points(self) -> np.ndarray:
@@ -53,7 +55,16 @@ class Cards:
 
         opponent, score, black = map(in_lanes, (self.opponent, self.score, self.black))
         played, counted, away = map(in_lanes, (self.played, self.counted, self.away))
-        return Cards(opponent, score, black, played, counted, away, self.arithmetic, self.extra)
+        game_points = None if self.game_points is None else in_lanes(self.game_points)
+        return Cards(opponent, score, black, played, counted, away, self.arithmetic, self.extra, game_points)
+
+    def in_lanes(self, lanes: int) -> "Cards":
+        """With a copy for each tournament of all that its own pairings will change."""
+        opponent, score, black, played = (
+            np.repeat(card, lanes, axis=2) for card in (self.opponent, self.score, self.black, self.played)
+        )
+        game_points = None if self.game_points is None else np.repeat(self.game_points, lanes, axis=2)
+        return replace(self, opponent=opponent, score=score, black=black, played=played, game_points=game_points)
 
 
 def endings(scoring: Scoring) -> tuple[np.ndarray, np.ndarray]:
@@ -165,5 +176,6 @@ def deal(
         counted=card(counted, bool),
         away=card(games[["white_away", "black_away"]].to_numpy(), bool),
         extra=extra[:, None] if (extra := extra_of(games, players)).any() else None,
+        game_points=card(games[GAME_POINTS].to_numpy() * counted, np.int16) if LEAD_RANGE[0] in games else None,
     )
     return cards, seats

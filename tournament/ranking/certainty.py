@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.rules import Scoring
+from halfpoint.data.squads import LEAD_RANGE
 from halfpoint.tournament.ranking.cards import endings, numbered, totals
 
 OPEN, CLINCHED, ELIMINATED = "open", "clinched", "eliminated"
@@ -45,6 +46,8 @@ class Race:
         # Endings run from White's best to Black's. A drawn game has only its armageddon's two left.
         self.first = (self.waiting["status"] != "pending").to_numpy(int)
         self.last = len(self.outcome) - 1 - self.first
+        if LEAD_RANGE[0] in games:  # a match between teams may be won, or safe, with boards still to play
+            self.last, self.first = (1 - np.sign(self.waiting[name].to_numpy(int)) for name in LEAD_RANGE)
 
     def status(self, player: int, top: int = 1) -> tuple[str, np.ndarray | None]:
         """The player's status for the first `top` places and, if it is open, an ending for each game that serves."""

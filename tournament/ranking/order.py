@@ -27,10 +27,10 @@ def steps(cards: Cards, field: Field, decide: Decide | None) -> Iterator[tuple[s
         elif rule == "direct-encounter":
             place = direct_encounter(cards, place, field)
         elif rule == tiebreaks[0] or len(lanes := with_ties(place)) > place.shape[1] // 2:
-            place = refine(place, TIEBREAKS[rule][0](cards, field))
+            place = refine(place, TIEBREAKS[rule].of(cards, field))
         elif len(lanes):  # few tournaments still have a tie, so only those are looked at
             place = place.copy()
-            place[:, lanes] = refine(place[:, lanes], TIEBREAKS[rule][0](cards.only(lanes), field))
+            place[:, lanes] = refine(place[:, lanes], TIEBREAKS[rule].of(cards.only(lanes), field))
         yield rule, place
 
 

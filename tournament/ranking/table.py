@@ -47,8 +47,7 @@ def with_ties_broken(
         if rule == "direct-encounter":
             table[rule] = mini_table(cards, place, field)[0][:, 0] / rules.scoring.per_point
         elif rule in TIEBREAKS and (field.ratings is not None or rule not in BY_RATING):
-            function, power = TIEBREAKS[rule]
-            table[rule] = function(cards, field)[:, 0] / rules.scoring.per_point**power
+            table[rule] = TIEBREAKS[rule].in_points(cards, field)[:, 0]
         elif rule == PLAYOFF and (after == 0).sum() > 1:
             awaiting = after[:, 0] == 0
         if rule != "points":

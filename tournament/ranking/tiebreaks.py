@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -105,18 +106,82 @@ def koya(cards: Cards, field: Field) -> np.ndarray:
     return cards.against(2 * cards.points >= most)
 
 
-# Each tie-break, and the power of the scoring's unit in which it comes out.
-TIEBREAKS: Mapping[str, tuple[Callable[[Cards, Field], np.ndarray], int]] = {
-    "wins": (wins, 0),
-    "games-won": (games_won, 0),
-    "black-games": (black_games, 0),
-    "black-wins": (black_wins, 0),
-    "sonneborn-berger": (sonneborn_berger, 2),
-    "koya": (koya, 1),
-    "buchholz": (buchholz, 1),
-    "buchholz-cut-1": (buchholz_cut_1, 1),
-    "average-rating": (average_rating, 0),
-    "average-rating-cut-1": (partial(average_rating, cut=1), 0),
+def game_points(cards: Cards, field: Field) -> np.ndarray:
+    return _count(_halves(cards))
+
+
+def game_sonneborn_berger(cards: Cards, field: Field, cut: bool = False) -> np.ndarray:
+    """C.07's EMGSB: the sum of game points times the opponent's match points. The cut is of the weakest opponent's
+    term, or of the least from a round that the team chose to miss, if that is more."""
+    theirs = _opposition(cards, field)
+    terms = _halves(cards) * theirs
+    if not cut:
+        return _count(terms)
+    return _count(terms) - np.maximum(
+        _of_weakest(terms, theirs, cards.counted), _least(terms, cards.away & field.swiss)
+    )
+
+
+def olympiad_sonneborn_berger(cards: Cards, field: Field) -> np.ndarray:
+    """The sum of game points times the opponent's match points, less the bye, or else the weakest opponent's term."""
+    theirs = _olympiad_opposition(cards, field)
+    terms = _halves(cards) * theirs
+    return _count(terms) - _of_weakest(terms, theirs, _may_be_cut(cards))
+
+
+def olympiad_buchholz(cards: Cards, field: Field) -> np.ndarray:
+    """The sum of the opponents' match points, less the bye, or else the lowest."""
+    theirs = _olympiad_opposition(cards, field)
+    return _count(theirs) - _least(theirs, _may_be_cut(cards))
+
+
+def _halves(cards: Cards) -> np.ndarray:
+    assert cards.game_points is not None, "only rules for teams have these tie-breaks"
+    return cards.game_points
+
+
+def _olympiad_opposition(cards: Cards, field: Field) -> np.ndarray:
+    """To its opponents, a round in which a team was not paired counts as a draw."""
+    draw = field.rules.scoring.units(field.rules.scoring.draw)[0]
+    unpaired = cards.away & (cards.opponent[..., :1] < 0)
+    return cards.of_opponents(cards.points + _count(unpaired * (draw - cards.score[..., :1])))
+
+
+def _may_be_cut(cards: Cards) -> np.ndarray:
+    is_bye, has_opponent = cards.counted & ~cards.away & (cards.opponent < 0), cards.opponent >= 0
+    return np.where(is_bye.any(axis=1, keepdims=True), is_bye, has_opponent)
+
+
+def _of_weakest(terms: np.ndarray, theirs: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """The least term among the opponents who have fewest points."""
+    return _least(terms, among & (theirs == _least(theirs, among)[:, None]))
+
+
+class Tiebreak(NamedTuple):
+    of: Callable[[Cards, Field], np.ndarray]
+    power: int = 0  # of the scoring's unit, in which it comes out
+    in_halves: bool = False  # of game points, too
+
+    def in_points(self, cards: Cards, field: Field) -> np.ndarray:
+        return self.of(cards, field) / field.rules.scoring.per_point**self.power / (1 + self.in_halves)
+
+
+TIEBREAKS: Mapping[str, Tiebreak] = {
+    "wins": Tiebreak(wins),
+    "games-won": Tiebreak(games_won),
+    "black-games": Tiebreak(black_games),
+    "black-wins": Tiebreak(black_wins),
+    "sonneborn-berger": Tiebreak(sonneborn_berger, 2),
+    "koya": Tiebreak(koya, 1),
+    "buchholz": Tiebreak(buchholz, 1),
+    "buchholz-cut-1": Tiebreak(buchholz_cut_1, 1),
+    "average-rating": Tiebreak(average_rating),
+    "average-rating-cut-1": Tiebreak(partial(average_rating, cut=1)),
+    "game-points": Tiebreak(game_points, in_halves=True),
+    "game-sonneborn-berger": Tiebreak(game_sonneborn_berger, 1, in_halves=True),
+    "game-sonneborn-berger-cut-1": Tiebreak(partial(game_sonneborn_berger, cut=True), 1, in_halves=True),
+    "olympiad-sonneborn-berger": Tiebreak(olympiad_sonneborn_berger, 1, in_halves=True),
+    "olympiad-buchholz": Tiebreak(olympiad_buchholz, 1),
 }
 
 

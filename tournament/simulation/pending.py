@@ -14,27 +14,48 @@ MOST_NEXT = 64  # games of the next round whose stakes are kept
 
 
 class Pending:
-    """The waiting rows of a ledger. If some have undrawn colours, each ending comes again with colours swapped.
+    """The waiting rows of a ledger, and the ways in which each may end.
 
     Ways are described from the side of the players as listed, whichever colour each turns out to have.
     """
 
-    def __init__(self, games: pd.DataFrame, fast_chess: FastChess, next_games: np.ndarray | None = None) -> None:
-        """`next_games` are the positions of those whose stakes are kept: by default, the next round's."""
-        self.games = games
-        self.outcome, self.score = endings(fast_chess.event.rules.scoring)
-        self.swapped = np.zeros(len(self.outcome), bool)
-        chances = chances_of(games, fast_chess)
+    def __init__(
+        self,
+        games: pd.DataFrame,
+        chances: np.ndarray,
+        outcome: np.ndarray,
+        score: np.ndarray,
+        swapped: np.ndarray,
+        next_games: np.ndarray,
+    ) -> None:
+        """`chances` are (game, way, draw). Each way has its `outcome`, its `score` (side, way), and whether colours are
+        `swapped`. `next_games` are the positions of the games whose stakes are kept."""
+        self.games, self.outcome, self.score, self.swapped, self.next = games, outcome, score, swapped, next_games
+        self.by_way = chances.mean(axis=2)
+        self.mean = self.by_way @ np.eye(3)[outcome]
+        self.thresholds = as_thresholds(chances)
+
+    @classmethod
+    def of_games(cls, games: pd.DataFrame, fast_chess: FastChess, next_games: np.ndarray | None = None) -> "Pending":
+        """If some have undrawn colours, each ending comes again with colours swapped."""
+        (outcome, score), chances = endings(fast_chess.event.rules.scoring), chances_of(games, fast_chess)
+        swapped = np.zeros(len(outcome), bool)
         if (undrawn := ~games["colours_known"].to_numpy(bool)).any():
             reverse = np.zeros_like(chances)
             reverse[undrawn] = chances_of(colours_swapped(games[undrawn]), fast_chess)[:, ::-1] / 2
             chances[undrawn] /= 2
             chances = np.concatenate([chances, reverse], axis=1)
-            self.outcome, self.score = np.tile(self.outcome, 2), np.tile(self.score, 2)
-            self.swapped = np.append(self.swapped, ~self.swapped)
-        self.mean = chances.mean(axis=2) @ np.eye(3)[self.outcome]
-        self.next = _next_round(games, fast_chess.event.games) if next_games is None else next_games
-        self.thresholds = as_thresholds(chances)
+            outcome, score, swapped = np.tile(outcome, 2), np.tile(score, 2), np.append(swapped, ~swapped)
+        next_games = rows_of_next_round(games, fast_chess.event.games) if next_games is None else next_games
+        return cls(games, chances, outcome, score, swapped, next_games)
+
+    def between_players(self) -> tuple[pd.DataFrame, np.ndarray]:
+        """The listed games, with the mean chances of each (game, outcome)."""
+        return self.games, self.mean
+
+    def details(self) -> dict[str, object]:
+        """Any more columns that a table of these should have."""
+        return {}
 
     def next_round(self, ways: np.ndarray) -> np.ndarray:
         """The outcomes of the next round's games."""
@@ -72,7 +93,7 @@ def with_armageddons(chances: np.ndarray, prevails: np.ndarray) -> np.ndarray:
     return np.stack([chances[:, 0], chances[:, 1] * prevails, chances[:, 1] * (1 - prevails), chances[:, 2]], axis=1)
 
 
-def _next_round(waiting: pd.DataFrame, games: pd.DataFrame) -> np.ndarray:
+def rows_of_next_round(waiting: pd.DataFrame, games: pd.DataFrame) -> np.ndarray:
     """The rows of the round that is under way or comes next. With no rounds, those of a last few games."""
     pending = (waiting["status"] == "pending").to_numpy()
     if len(players_in(games)) == 2:

@@ -79,8 +79,7 @@ def test_teams_are_recognised_by_meeting_as_teams():
         "1 A1 B1 1-0; 1 B2 A2 1/2; 1 C1 D1 1-0; 1 D2 C2 0-1; 2 A1 C1 1-0; 2 C2 A2 1/2; 2 B1 D1 1-0; 2 D2 B2 1-0"
     )
     teams = hp.load(games.assign(WhiteTeam=games["white"].str[0], BlackTeam=games["black"].str[0]), format="swiss")
-    with pytest.raises(hp.InputError, match="team event"):
-        hp.forecast(teams)
+    assert list(teams.squads) == list("ABCD")
     flags = {"A1": "IND", "A2": "USA", "B1": "IND", "B2": "FRA", "C1": "FRA", "C2": "NOR", "D1": "USA", "D2": "IND"}
     federations = games.assign(WhiteTeam=games["white"].map(flags), BlackTeam=games["black"].map(flags))
     assert said(teams, "team event") and not said(hp.load(federations), "team event")

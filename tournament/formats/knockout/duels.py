@@ -59,7 +59,7 @@ class Duels:
         still_in = [self.number[name] for name in event.players if name not in out]
         self.pair_odds = PairOdds(event, odds, still_in, len(waiting), stages)
         next_games = [games[0] for games in self.games_to_come.values() if len(games)]
-        self.pending = Pending(waiting, self.pair_odds.fast_chess, np.array(next_games[:MOST_NEXT], int))
+        self.pending = Pending.of_games(waiting, self.pair_odds.fast_chess, np.array(next_games[:MOST_NEXT], int))
 
     def play(self, stage: int, bracket: np.ndarray, tournaments: Tournaments) -> Played:
         """Neighbours in the bracket (place, lane) meet."""

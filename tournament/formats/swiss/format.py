@@ -39,22 +39,22 @@ def _check(event: Event) -> None:
     absent = games["round"][(games["status"] == "absent") & (games["round"] < last_paired(games))].value_counts()
     for number, count in absent[absent > len(event.players) / 2].sort_index().head(1).items():
         raise InputError(
-            f"Round {number} of {event.name} has no game for {count:,} of its {len(event.players):,} players, "
-            "so their scores are not known. Add its games, or their byes."
+            f"Round {number} of {event.name} has no game for {count:,} of its {len(event.players):,} "
+            f"{event.shape.side}s, so their scores are not known. Add its games, or their byes."
         )
 
 
 def _plan(event: Event, odds: Odds) -> Plan:
     from halfpoint.tournament.formats.swiss.pairing import pair_round  # numba is slow to load
 
-    scoring, field, games = event.rules.scoring, Field.of(event, swiss=True), _top_boards_first(event)
+    scoring, field, games = event.rules.scoring, Field.of(event, swiss=True), top_boards_first(event)
     so_far, seats = deal(games, event.players, finished=True, rounds=event.rounds, each=event.shape.games_a_round)
     meetings, waiting = field.meetings, games["waiting"].to_numpy()
     unpaired = ~so_far.counted[..., 0].reshape(len(event.players), -1, meetings).any(axis=2)  # (player, pairing)
     to_pair, each = np.flatnonzero(unpaired.any(axis=0)).tolist(), event.shape.games_a_round
     rounds = sorted({(pairing * meetings + game) // each + 1 for pairing in to_pair for game in range(meetings)})
     pair_odds = PairOdds(event, odds, np.flatnonzero(unpaired.any(axis=1)).tolist(), int(waiting.sum()), rounds)
-    pending, seats, seeds = Pending(games[waiting], pair_odds.fast_chess), seats[waiting], starting_list(event)
+    pending, seats, seeds = Pending.of_games(games[waiting], pair_odds.fast_chess), seats[waiting], starting_list(event)
     (_, scores), (bye,) = endings(scoring), scoring.units(scoring.allocated_bye)
     first_colour = event.bulletin.seeding.white_first
 
@@ -79,7 +79,7 @@ def _plan(event: Event, odds: Odds) -> Plan:
             has_black = ~has_black & (opponent >= 0)
 
     def play(draws: np.ndarray, rng: np.random.Generator, loops: Loops) -> Finish:
-        cards, ways = _in_lanes(so_far, len(draws)), pending.play(draws, rng, loops)
+        cards, ways = so_far.in_lanes(len(draws)), pending.play(draws, rng, loops)
         cards.score.reshape(-1, len(draws))[seats.T] = pending.score[:, ways]
         white_first = rng.random(len(draws)) < (0.5 if first_colour is None else first_colour)
         for pairing in to_pair:
@@ -121,15 +121,7 @@ def starting_list(event: Event) -> np.ndarray:
     return pd.Index(event.players).get_indexer(ratings.index)
 
 
-def _in_lanes(cards: Cards, lanes: int) -> Cards:
-    """With a copy for each tournament of all that its own pairings will change."""
-    opponent, score, black, played = (
-        np.repeat(card, lanes, axis=2) for card in (cards.opponent, cards.score, cards.black, cards.played)
-    )
-    return replace(cards, opponent=opponent, score=score, black=black, played=played)
-
-
-def _top_boards_first(event: Event) -> pd.DataFrame:
+def top_boards_first(event: Event) -> pd.DataFrame:
     games = ledger(event, with_due=True)
     points = np.append(totals(games, event.players), 0)[numbered(games, event.players)]
     return games.iloc[np.lexsort((-points.sum(axis=1), -points.max(axis=1, initial=0)))]

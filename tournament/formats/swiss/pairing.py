@@ -45,14 +45,14 @@ def _pair_lanes(
     met, mate = np.zeros((players, players), np.bool_), np.empty(players + 1, np.int32)
     listed, work = seeds[waiting[seeds]], np.empty((ROWS, players + 1), np.int64)
     for lane in range(lanes):
-        _read_cards(
+        read_cards(
             opponent[:, :, lane], score[:, :, lane], black[:, :, lane], played[:, :, lane], away, slot, field, met
         )
         for number in range(players):
             player = field[seeds[number]]
             player.number, player.top = number, player.score > leading
             criteria.set_preference(player)
-        order = _by_score(field, listed)
+        order = by_score(field, listed)
         _pair_all(field, met, order, mate, work)
         for own in order:
             other = mate[own]
@@ -67,7 +67,7 @@ def _pair_lanes(
 
 
 @compiled
-def _read_cards(
+def read_cards(
     opponent: np.ndarray,
     score: np.ndarray,
     black: np.ndarray,
@@ -97,7 +97,7 @@ def _read_cards(
 
 
 @compiled
-def _by_score(field: np.ndarray, listed: np.ndarray) -> np.ndarray:
+def by_score(field: np.ndarray, listed: np.ndarray) -> np.ndarray:
     """A counting sort, which keeps the starting order among equals."""
     most = 0
     for own in listed:
@@ -119,10 +119,10 @@ def _pair_all(field: np.ndarray, met: np.ndarray, order: np.ndarray, mate: np.nd
     mate[:] = -1
     group, floats, size, start = np.empty_like(order), work[ROWS - 1], 0, 0
     while start < len(order):
-        movers, stop = size, _end_of_group(field, order, start)
+        movers, stop = size, end_of_group(field, order, start)
         for at in range(start, stop):
             group[size], size = order[at], size + 1
-        below = order[stop : _end_of_group(field, order, stop)]
+        below = order[stop : end_of_group(field, order, stop)]
         for at in range(size):
             floats[at] = _float_cost(field, met, group[at], field[order[start]].score, below)
         pair_group(field, met, group[:size], movers, floats, mate, work)
@@ -137,7 +137,7 @@ def _pair_all(field: np.ndarray, met: np.ndarray, order: np.ndarray, mate: np.nd
 
 
 @compiled
-def _end_of_group(field: np.ndarray, order: np.ndarray, start: int) -> int:
+def end_of_group(field: np.ndarray, order: np.ndarray, start: int) -> int:
     stop = start
     while stop < len(order) and field[order[stop]].score == field[order[start]].score:
         stop += 1

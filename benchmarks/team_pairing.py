@@ -1,0 +1,71 @@
+"""How many real pairings of a team Swiss the simulator's Olympiad rules reproduce.
+
+    python benchmarks/team_pairing.py FILE...
+
+Each round is paired from the real results before it, among the teams that really played in it. Seeds are taken from
+the file's ratings, as a forecast takes them; and again from the first round, if the file lists it by table.
+"""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import halfpoint as hp
+from halfpoint.data.games import pairings
+from halfpoint.data.reading.paths import read_path
+from halfpoint.tournament.formats.swiss.format import starting_list
+from halfpoint.tournament.formats.teams.pairing import pair_teams
+from halfpoint.tournament.ranking.cards import deal, ledger, numbered
+
+TOP_MATCHES = 10
+
+
+def compared(contest: hp.Event, seeds: np.ndarray) -> pd.DataFrame:
+    """A row for each real match after the first round."""
+    matches, rows = ledger(contest), []
+    cards, _ = deal(matches, contest.players, rounds=contest.rounds)
+    cards = replace(cards, counted=np.ones_like(cards.counted))
+    for number, real in pairings(matches[matches["round"] > 1]).groupby("round"):
+        white, black = numbered(real, contest.players).T
+        playing = np.isin(np.arange(len(seeds)), [white, black])
+        opponent, has_black = (each[:, 0] for each in pair_teams(cards, number - 1, seeds, playing, np.ones(1, bool)))
+        points = cards.score[:, : number - 1, 0].sum(axis=1)
+        is_same = opponent[white] == black
+        table = {
+            "same pairing": is_same,
+            "same colours, of those": np.where(is_same, ~has_black[white], np.nan),
+            "an opponent on the same score": (points[opponent[white]] == points[black]) / 2
+            + (points[opponent[black]] == points[white]) / 2,
+            "top": pd.Series(points[white] + points[black]).rank(ascending=False, method="first") <= TOP_MATCHES,
+        }
+        rows.append(pd.DataFrame(table))
+    return pd.concat(rows)
+
+
+def seeds_by_first_round(path: str, contest: hp.Event) -> np.ndarray | None:
+    """At table k, seed k meets a team of the lower half, and nearly always wins."""
+    rows = read_path(Path(path), path, [])[0]
+    rows = rows[rows["round"].str.startswith("1.")]
+    tables = rows["round"].str[2:].astype(int).groupby(rows["white_team"]).first()
+    if tables.max() < len(contest.players) / 3:  # these numbers are boards
+        return None
+    first = pairings(contest.games.query("round == 1"))
+    first = first.assign(table=first["white"].map(tables)).sort_values("table")
+    upset = first["result"] == "0-1"
+    order = [*first["white"].mask(upset, first["black"]), *first["black"].mask(upset, first["white"])]
+    return pd.Index(contest.players).get_indexer([*order, *sorted(set(contest.players) - set(order))])
+
+
+if __name__ == "__main__":
+    for file in sys.argv[1:]:
+        event = hp.load(file, rules="olympiad").contest
+        by_tables = seeds_by_first_round(file, event) if file.endswith(".pgn") else None
+        for source, order in (("ratings", starting_list(event)), ("the first round", by_tables)):
+            if order is not None:
+                found = compared(event, order)
+                shares = found.drop(columns="top").mean().map("{:.0%}".format).to_dict()
+                top = found["same pairing"][found["top"]].mean()
+                print(f"{event.name}, seeds by {source}: {len(found)} matches, {shares}; top {TOP_MATCHES}: {top:.0%}")

@@ -1,0 +1,1 @@
+"""Events between teams: from games to boards, squads and matches."""

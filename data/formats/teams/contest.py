@@ -1,0 +1,112 @@
+"""A team event as a contest in which the players are teams and the games their matches."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from halfpoint.data.bulletin import Bulletin, Seeding
+from halfpoint.data.formats.format import Format
+from halfpoint.data.formats.teams.matches import matches_in
+from halfpoint.data.games import games_between, seats, with_half_points
+from halfpoint.data.results import WHITE
+from halfpoint.data.rules import Rules, TeamRules
+from halfpoint.data.shape import Shape
+from halfpoint.data.squads import GAME_POINTS, LEAD_RANGE, Squads
+from halfpoint.system.errors import listing
+
+
+def team_rules(rules: Rules) -> TeamRules:
+    return rules.teams or TeamRules()
+
+
+def bye_halves(rules: Rules, boards: int) -> int:
+    points = team_rules(rules).bye_game_points
+    return 2 * boards if points is None else round(2 * points)
+
+
+def contest_of(event: Bulletin, games: pd.DataFrame, of_matches: Format) -> Bulletin:
+    """With its whole schedule, which `of_matches` completes as it would one between players."""
+    squads, boards, notices = event.seeding.squads, len(event.shape.colours), list[str]()
+    matches = matches_in(games, squads.fixtures, event.shape.colours, notices)
+    if of_matches.paired_by_results:
+        matches = _with_unlisted_byes(matches, event, notices)
+    tiebreaks = event.rules.tiebreaks or (() if event.rules.teams else ("game-points",))
+    contest = Bulletin(
+        event.name,
+        tuple(squads.members),
+        matches,
+        Shape(event.shape.format, event.shape.rounds, colours=event.shape.colours, of_matches=True),
+        replace(event.rules, scoring=team_rules(event.rules).match_points, tiebreaks=tiebreaks, playoff=()),
+        stated_ratings=_seeding_ratings(squads, event.ratings, boards),
+        withdrawals=replace(
+            event.withdrawals, named=tuple(name for name in event.withdrawals.named if name in squads.members)
+        ),
+        seeding=Seeding(numbered=squads.numbered),
+        background=replace(event.background, careers=None, births={}),
+    )
+    teams, matches = of_matches.complete(contest, matches, notices)
+    matches = _with_lead_range(_with_unplayed_scored(matches, event.rules, boards), squads)
+    return replace(contest, roster=teams, games=matches.reset_index(drop=True), notices=tuple(notices), is_whole=True)
+
+
+def _seeding_ratings(squads: Squads, ratings: pd.Series, boards: int) -> dict[str, float]:
+    """The mean of a squad's best ratings, one for each board, as far as it has any."""
+    known = ratings.dropna().to_dict()
+    best = {
+        team: sorted(known[name] for name in members if name in known)[-boards:]
+        for team, members in squads.members.items()
+    }
+    return {team: float(np.mean(own)) for team, own in best.items() if own}
+
+
+def _with_unlisted_byes(matches: pd.DataFrame, event: Bulletin, notices: list[str]) -> pd.DataFrame:
+    """Where no allocated bye is listed, a round that leaves out just one team gave it to that team, if not twice."""
+    teams, byes = set(event.seeding.squads.members) - set(event.withdrawals.named), dict[int, str]()
+    if event.seeding.squads.numbered:  # an arbiter's file lists them
+        return matches
+    for number, sides in seats(matches, shared=["round", "allocated"]).groupby("round"):
+        left_out, had_one = teams - set(sides["name"]), {*byes.values(), *matches["white"][matches["allocated"]]}
+        if len(left_out) == 1 and not sides["allocated"].any() and not left_out & had_one:
+            byes[number] = min(left_out)
+    if not byes:
+        return matches
+    points, halves = team_rules(event.rules).match_points, bye_halves(event.rules, len(event.shape.colours))
+    notices.append(
+        f"Taken to have had the bye, which the rules make {points.allocated_bye:g} in match points and {halves / 2:g} "
+        f"in game points: {listing((f'{team} in round {number}' for number, team in byes.items()), 6)}."
+    )
+    rows = pd.DataFrame({"round": pd.array(list(byes), "Int64"), "white": list(byes.values())})
+    rows = rows.assign(black="", result=WHITE, status="unplayed", allocated=True, colours_known=True)
+    return pd.concat([matches, rows], ignore_index=True)
+
+
+def _with_unplayed_scored(matches: pd.DataFrame, rules: Rules, boards: int) -> pd.DataFrame:
+    """A match that was won by default is won on every board, and a half-point bye is drawn on every one."""
+    allocated, is_pending = matches["allocated"].eq(True), matches["status"] == "pending"
+    by_result = with_half_points(matches)[["white_half_points", "black_half_points"]].fillna(0).to_numpy() * boards
+    by_result[allocated, 0] = bye_halves(rules, boards)
+    stated = matches[GAME_POINTS].to_numpy(float)
+    is_forfeited = (~is_pending & (matches["boards_left"] > 0)).to_numpy()[:, None]  # by a team that withdrew
+    halves = np.where(np.isnan(stated) | is_forfeited, by_result, stated).astype(int)
+    boards_left = matches["boards_left"].astype(float).fillna(boards).where(is_pending, 0).astype(int)
+    return matches.assign(**dict(zip(GAME_POINTS, halves.T, strict=True)), boards_left=boards_left, allocated=allocated)
+
+
+def _with_lead_range(matches: pd.DataFrame, squads: Squads) -> pd.DataFrame:
+    """How each match may still end, by the boards that are left and by any what-if."""
+    lead, left = matches[GAME_POINTS[0]] - matches[GAME_POINTS[1]], 2 * matches["boards_left"]
+    matches = matches.assign(least_lead=lead - left, most_lead=lead + left, assumed=False)
+    for what_if in squads.assumed:
+        if (row := next_match(matches, what_if.first, what_if.second)) is not None:
+            is_first = matches.loc[row, "white"] == what_if.first
+            least, most = (what_if.least, what_if.most) if is_first else (-what_if.most, -what_if.least)
+            possible = matches.loc[row, LEAD_RANGE].tolist()
+            matches.loc[row, [*LEAD_RANGE, "assumed"]] = [max(least, possible[0]), min(most, possible[1]), True]
+    return matches
+
+
+def next_match(matches: pd.DataFrame, first: str, second: str) -> int | None:
+    """The label of these teams' next match of which nothing is assumed."""
+    theirs = games_between(matches[(matches["status"] == "pending") & ~matches["assumed"]], first, second)
+    return next(iter(theirs.index), None)

@@ -1,0 +1,172 @@
+"""A team event: its games are between players, and its Swiss or round-robin between teams."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from halfpoint.data import limits
+from halfpoint.data.bulletin import Bulletin, Seeding
+from halfpoint.data.cleaning.repeats import without_repeats
+from halfpoint.data.cleaning.spelling import find_player
+from halfpoint.data.formats.format import Completed, Evidence, Format, Notices, Reading
+from halfpoint.data.formats.round_robin import DOUBLE_ROUND_ROBIN, ROUND_ROBIN
+from halfpoint.data.formats.swiss import SWISS
+from halfpoint.data.formats.teams.boards import in_board_order, with_boards
+from halfpoint.data.formats.teams.contest import contest_of, team_rules
+from halfpoint.data.formats.teams.matches import matches_in
+from halfpoint.data.formats.teams.recognise import team_mates_unsaid, teams_meet
+from halfpoint.data.formats.teams.tags import ASK_FOR_SQUADS, on_boards, why_no_matches, with_teams
+from halfpoint.data.formats.withdrawals import forfeited
+from halfpoint.data.games import pairings, seats, text_in
+from halfpoint.data.rules import Scoring
+from halfpoint.data.shape import Shape
+from halfpoint.data.squads import Fixture, Squads
+from halfpoint.system.errors import InputError, listing
+
+OF_MATCHES = {"round-robin": ROUND_ROBIN, "double-round-robin": DOUBLE_ROUND_ROBIN, "swiss": SWISS}
+
+
+def contest_in(bulletin: Bulletin, games: pd.DataFrame) -> Bulletin:
+    return contest_of(bulletin, games, OF_MATCHES.get(bulletin.shape.format or "", Format()))
+
+
+def _recognise_untidied(games: pd.DataFrame, stated: Shape, reading: Reading) -> Shape | None:
+    if reading.described.teams is False:
+        return None
+    is_said = reading.described.teams or reading.rules.teams or teams_meet(games)
+    if not is_said and not text_in(games, "eventtype").str.contains("team", case=False).any():
+        if not (mates := team_mates_unsaid(games)):
+            return None
+        reading.notices.append(
+            f"These games fall into teams, though no tags say so: {listing(mates, 4)} always meet another team "
+            "together. If they are individuals after all, write `teams = false` in an event file."
+        )
+    return Shape(stated.format, stated.rounds, teams=True)
+
+
+def _tidy(games: pd.DataFrame, stated: Shape, reading: Reading) -> tuple[pd.DataFrame, Shape]:
+    """Its shape has colours only if the games make matches."""
+    notices, rules = reading.notices, team_rules(reading.rules)
+    is_a_rest = (games["black"] == "") & (games["result"] == "0-0")
+    games = without_repeats(games[~is_a_rest], False, False, notices)
+    tagged = with_teams(games, reading.described.squads, notices)
+    if _why_unranked(tagged, stated, reading):
+        return games, Shape(teams=True)
+    games, colours = with_boards(tagged, rules, reading.described.squads, notices)
+    squads = _squads(games, colours, reading)
+    evidence = Evidence(matches_in(games, squads.fixtures, colours, []), len(squads.members), of_matches=True)
+    shape = _shape_of_matches(stated, evidence, notices)
+    if not reading.rules.teams:
+        notices.append(
+            "This is a team event. With no rules for teams, a match scores 2, 1 or 0, and "
+            f"{listing(reading.rules.tiebreaks) or 'game points'} break ties. Try --rules olympiad or --rules league."
+        )
+    if not shape.format:
+        notices.append(
+            "The matches don't show whether this is a Swiss or a league, so no bye is assumed. Give --format."
+        )
+    return games, Shape(shape.format, shape.rounds, teams=True, colours=colours)
+
+
+def _why_unranked(games: pd.DataFrame, stated: Shape, reading: Reading) -> str:
+    if stated.format and stated.format not in OF_MATCHES:
+        return f"teams can play only a Swiss or a round-robin here, not a {stated.format}"
+    if reading.rules.scoring != Scoring():
+        return "a board must score 1, ½ or 0. Match points go under [teams] in the rules"
+    if games.empty and not reading.described.squads.members:
+        return f"it lists no team. {ASK_FOR_SQUADS}"
+    return reading.described.unranked or why_no_matches(games, team_rules(reading.rules).boards)
+
+
+def _shape_of_matches(stated: Shape, evidence: Evidence, notices: Notices) -> Shape:
+    shape = Shape(stated.format, stated.rounds, of_matches=True)
+    if not stated.format:
+        answers = (each.recognise(evidence, stated.rounds, notices) for each in OF_MATCHES.values())
+        shape = replace(next(filter(None, answers), shape), of_matches=True)
+    if shape.format == "round-robin" and not shape.rounds and evidence.meetings.max() == 2:
+        shape = replace(shape, format="double-round-robin")
+    return OF_MATCHES[shape.format].settle(shape, evidence) if shape.format else shape
+
+
+def _squads(games: pd.DataFrame, colours: str, reading: Reading) -> Squads:
+    listed = reading.described.squads
+    members = in_board_order(games, listed)
+    if len(members) > limits.MOST_TEAMS:
+        raise InputError(f"An event can have up to {limits.MOST_TEAMS} teams, not {len(members):,}.")
+    home_has_black = team_rules(reading.rules).colours.startswith("B") and not listed.numbered
+    fixtures = [_checked(each, list(members), len(colours)) for each in listed.fixtures]
+    _refuse_clashes(fixtures, games)
+    fixtures = [each.reversed() if home_has_black else each for each in fixtures]
+    return replace(listed, members=members, fixtures=tuple(fixtures))
+
+
+def _checked(fixture: Fixture, teams: list[str], boards: int) -> Fixture:
+    home, away = (name and find_player(name, teams, "team") for name in (fixture.home, fixture.away))
+    if not home or home == away or sum(fixture.halves or ()) > 2 * boards:
+        raise InputError(
+            f"The match {fixture.home} - {fixture.away} of round {fixture.round} needs two teams, "
+            f"and a score that {boards} boards can give."
+        )
+    return replace(fixture, home=home, away=away)
+
+
+def _refuse_clashes(fixtures: list[Fixture], games: pd.DataFrame) -> None:
+    games = on_boards(games.assign(white_against=games["black_team"], black_against=games["white_team"]))
+    sides = seats(games, own=["team", "against"], shared=["round"]) if fixtures else pd.DataFrame()
+    opponents = {(side.round, side.team): side.against for side in sides.itertuples()}
+    for each in fixtures:
+        for team, other in ((each.home, each.away), (each.away, each.home)):
+            if team and (known := opponents.setdefault((each.round, team), other)) != other:
+                raise InputError(
+                    f"{team} is listed against both {known or 'the bye'} and {other or 'the bye'} in round "
+                    f"{each.round}. Correct the match or the games."
+                )
+
+
+def _seeding(games: pd.DataFrame, players: tuple[str, ...], shape: Shape, reading: Reading) -> Seeding:
+    if shape.colours:
+        return Seeding(squads=_squads(games, shape.colours, reading))
+    why = _why_unranked(with_teams(games, reading.described.squads, []), shape, reading)
+    why = why or "teams can play only a Swiss or a round-robin here"
+    reading.notices.append(f"This is a team event, whose games can be fitted. But its teams can't be ranked: {why}.")
+    return Seeding(unsettled=why)
+
+
+def _complete(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) -> Completed:
+    """The matches still to come belong to the contest. Their games are not known."""
+    named = bulletin.withdrawals.named
+    notices += [f"{name} withdrew, and is left out of later line-ups." for name in named if name in bulletin.roster]
+    gone = [player for name in named for player in bulletin.seeding.squads.members.get(name, [name])]
+    return bulletin.roster, forfeited(games, gone)
+
+
+def _after_round(cut: Bulletin, whole: Bulletin, number: int) -> Bulletin:
+    """Line-ups are known for the next round only. A league knows all its fixtures, and a Swiss the next round's."""
+    games = cut.games[
+        (cut.games["round"] <= number + 1) & ((cut.games["round"] <= number) | (cut.games["black"] != ""))
+    ]
+    cut, squads = replace(cut, games=games.reset_index(drop=True)), whole.seeding.squads
+    if not whole.shape.colours:
+        return cut
+    matches = matches_in(whole.games, squads.fixtures, whole.shape.colours, [])
+    all_are_known = OF_MATCHES.get(whole.shape.format or "", SWISS).all_play_all
+    to_come = matches[(matches["round"] > number) & ((matches["round"] == number + 1) | all_are_known)]
+    fixtures = [each for each in squads.fixtures if each.round <= number + (not each.away)]
+    fixtures += [Fixture(each.round, each.white, each.black) for each in pairings(to_come).itertuples()]
+    cut = replace(cut, seeding=replace(cut.seeding, squads=replace(squads, fixtures=tuple(fixtures))))
+    is_finished = not (matches["status"] == "pending").any()
+    if whole.shape.format != "swiss" or whole.shape.rounds or number >= whole.reached or not is_finished:
+        return cut
+    notice = f"The Swiss is taken to have the {whole.reached} rounds listed. If it has more, give --rounds."
+    return replace(cut, shape=replace(cut.shape, rounds=whole.reached), notices=(*cut.notices, notice))
+
+
+TEAM_LEAGUE = Format(
+    recognise_untidied=_recognise_untidied,
+    tidy=_tidy,
+    seeding=_seeding,
+    complete=_complete,
+    after_round=_after_round,
+    why_unnamed="it is a team event whose matches or format are not settled",
+)
+TEAM_SWISS = replace(TEAM_LEAGUE, paired_by_results=True, has_unplayed_rules=True)

@@ -1,0 +1,105 @@
+"""Which team each player of a game stands for, and whether the games then make matches."""
+
+import pandas as pd
+
+from halfpoint.data import limits
+from halfpoint.data.cleaning.statuses import examples
+from halfpoint.data.games import SCORING, SIDES, pairings, seats, text_in
+from halfpoint.data.reading.columns import BLANK, each_value, tidy_name
+from halfpoint.data.reading.nobody import is_surely_nobody
+from halfpoint.data.squads import TEAMS, Squads
+from halfpoint.system.errors import listing, plural
+
+ASK_FOR_SQUADS = "Give the squads in an event file, or add WhiteTeam and BlackTeam to the games"
+
+
+def with_teams(games: pd.DataFrame, squads: Squads, notices: list[str]) -> pd.DataFrame:
+    """With a team for each player: by the game's tag, their squad, or their other games. It is "" if none says."""
+    games = games.assign(**{tag: each_value(text_in(games, tag), _team_name) for tag in TEAMS}, _stray=False)
+    sat = _sides(games)
+    tagged = sat[sat["team"] != ""].groupby(["name", "team"]).size().sort_values(ascending=False, kind="stable")
+    usual = dict(tagged.index[::-1].tolist())
+    listed = {name: team for team, members in squads.members.items() for name in members}
+    for side, tag in zip(SIDES, TEAMS, strict=True):
+        is_doubtful = (games[tag] == "") | (games[side].isin(listed) & ~games[tag].isin(squads.members))
+        games[tag] = games[tag].mask(is_doubtful, games[side].map(usual | listed)).fillna("").astype("str")
+    return _with_strays_marked(_with_slips_mended(games, usual | listed, notices), notices)
+
+
+def _team_name(text: str) -> str:
+    name = tidy_name(text).removesuffix(".0")
+    return "" if name.lower() in BLANK - {"nan", "na"} or is_surely_nobody(name) else name
+
+
+def _sides(games: pd.DataFrame) -> pd.DataFrame:
+    """A row for each player of each game, with their `team` and the one that they play `against`."""
+    games = games[games["status"].isin(SCORING) & ~games["_stray"]]
+    games = games.assign(white_against=games["black_team"], black_against=games["white_team"])
+    sat = seats(games, own=["team", "against"], shared=["round"])
+    return sat[sat["name"] != ""]
+
+
+def _with_slips_mended(games: pd.DataFrame, usual: dict[str, str], notices: list[str]) -> pd.DataFrame:
+    """Where most of a line-up usually plays for a team that has no match that round, it is that team."""
+    sat = _sides(games).dropna(subset="round")
+    sat["usual"] = sat["name"].map(usual)
+    line_ups, mended = sat.groupby(["round", "team", "against"]), dict[str, list[int]]()
+    playing = set(zip(sat["round"], sat["team"], strict=True))
+    strangers = sat[(sat["usual"] != sat["team"]) & (sat["against"] != "")].dropna(subset="usual")
+    for (number, team, against, own), theirs in strangers.groupby(["round", "team", "against", "usual"]):
+        line_up = line_ups.get_group((number, team, against))
+        is_whole_team = len(theirs) > len(line_up) / 2 and (number, own) not in playing
+        is_own_match = (number, own, against) in line_ups.groups
+        if is_whole_team or is_own_match:
+            for seat in (line_up if is_whole_team else theirs).itertuples():
+                games.loc[seat.game, TEAMS[seat.has_black]] = own
+            mended.setdefault(f"'{team}' as {own}", []).append(number)
+    if mended:
+        slips = (f"{how} in round{'s' * (len(set(at)) > 1)} {listing(sorted(set(at)))}" for how, at in mended.items())
+        notices.append(f"Going by who played, some team tags were read otherwise: {'; '.join(slips)}.")
+    return games
+
+
+def _with_strays_marked(games: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+    """A lone game, of a team that has a match against another in that round, has a wrong round or a wrong tag."""
+    sat = _sides(games).dropna(subset="round").query("team != '' and against != ''")
+    boards = sat.groupby(["round", "team", "against"])["name"].transform("size")
+    is_stray = (boards == 1) & (boards.groupby([sat["round"], sat["team"]]).transform("max") > 1)
+    games["_stray"] = games.index.isin(sat["game"][is_stray])
+    if is_stray.any():
+        notices.append(
+            f"Counted in no match, since a team has another in that round: {examples(games[games['_stray']], most=3)}. "
+            "Check the round and the teams."
+        )
+    return games
+
+
+def on_boards(games: pd.DataFrame) -> pd.DataFrame:
+    """The games between two people that belong to a match."""
+    return pairings(games[~games["_stray"]])
+
+
+def why_no_matches(games: pd.DataFrame, boards: int | None) -> str:
+    """What keeps the games from being laid out as one match a round for each team, or ""."""
+    sat = _sides(games)
+    if len(teamless := sat["name"][sat["team"] == ""].unique()):
+        return f"no team is given for {listing(teamless, 4)}. {ASK_FOR_SQUADS}"
+    if sat["round"].isna().any():
+        return "some games have no round. Add their rounds"
+    if (teams := sat["team"].nunique()) > limits.MOST_TEAMS:
+        return f"it has {teams:,} teams, past the limit of {limits.MOST_TEAMS}"
+    sat = sat[sat["against"] != ""]
+    faults = {
+        "{name} meets a team-mate in round {round}": sat["team"] == sat["against"],
+        "{team} meets two teams in round {round}": sat.groupby(["round", "team"])["against"].transform("nunique") > 1,
+        "{name} has two games in round {round}": sat.duplicated(["round", "name"]),
+    }
+    for words, is_at_fault in faults.items():
+        if is_at_fault.any():
+            faulty = sat[is_at_fault].drop_duplicates(["round", "team"])
+            return f"{examples(faulty, words.format_map, 3)}. Check the rounds and the teams"
+    sizes = sat.groupby(["round", "team"]).size()
+    if sizes.max() > (most := boards or limits.MOST_BOARDS):
+        number, team = sizes.idxmax()
+        return f"{team} has {plural(sizes.max(), 'game')} in round {number}, on at most {most} boards. Check the rules"
+    return ""
