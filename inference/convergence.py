@@ -3,28 +3,31 @@
 ArviZ has both, and the tests hold these to it. But importing it takes longer than a fit.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
 
-_AT_ONCE = 2**20  # numbers
+from halfpoint.system.threads import threads
+
+_AT_ONCE = 2**17  # numbers
 
 
 def ess_and_rhat(draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """From an array (chain, draw, quantity)."""
     half, step = draws.shape[1] // 2, max(_AT_ONCE // draws[..., 0].size, 1)
-    ess, rhat = [], []
-    with np.errstate(all="ignore"):
-        for start in range(0, draws.shape[2], step):
-            some = draws[..., start : start + step]
-            split = np.ascontiguousarray(np.concatenate([some[:, :half], some[:, -half:]]).transpose(2, 0, 1))
-            bulk, tails = (
-                _normal_scores(split),
-                _normal_scores(abs(split - np.median(split, axis=(1, 2), keepdims=True))),
-            )
-            ess.append(_ess(bulk))
-            rhat.append(np.maximum(_rhat(bulk), _rhat(tails)))
+
+    def of_some(start: int) -> tuple[np.ndarray, np.ndarray]:
+        some = draws[..., start : start + step]
+        split = np.ascontiguousarray(np.concatenate([some[:, :half], some[:, -half:]]).transpose(2, 0, 1))
+        with np.errstate(all="ignore"):
+            bulk = _normal_scores(split)
+            tails = _normal_scores(abs(split - np.median(split, axis=(1, 2), keepdims=True)))
+            return _ess(bulk), np.maximum(_rhat(bulk), _rhat(tails))
+
+    with ThreadPoolExecutor(threads()) as pool:
+        ess, rhat = zip(*pool.map(of_some, range(0, draws.shape[2], step)), strict=True)
     return np.concatenate(ess), np.concatenate(rhat)
 
 

@@ -23,7 +23,9 @@ def pytest_addoption(parser):
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
-    os.environ["HALFPOINT_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    own = tmp_path_factory.getbasetemp()
+    of_this_run = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own  # so that workers compile once
+    os.environ["HALFPOINT_CACHE"] = str(of_this_run / "cache")
     os.environ["SOURCE_DATE_EPOCH"] = "1800000000"
     os.environ.pop("LICHESS_TOKEN", None)
 

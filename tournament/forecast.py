@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from halfpoint.data.event import Event
+from halfpoint.data.results import OUTCOMES
 from halfpoint.display.json_values import records
 from halfpoint.display.plots import forecasts as plots
 from halfpoint.display.plots.canvas import Axes
@@ -211,7 +212,7 @@ class Forecast(Result):
             "first_place": records(self.first_place),
             "winning_score": _by_score(self.winning_score),
             "games": records(self.games),
-            "next_round": [self._at_stake(rows) for _, rows in self.stakes.groupby("game", sort=False)],
+            "next_round": self._at_stake(),
             "equal_players": self.equal_players.to_dict(),
             "notices": list(self.notices),
             "record": self.record,
@@ -220,15 +221,19 @@ class Forecast(Result):
     def _short_path(self, paths: Mapping[str, pd.DataFrame], name: str) -> list[dict[str, Any]] | None:
         return records(_by_round(paths[name])) if name in paths and len(self.pairings) <= _LONGEST_PATH else None
 
-    def _at_stake(self, game: pd.DataFrame) -> dict[str, Any]:
-        goals = self.goals
-        (entry,) = records(game[[*GAME, *(goal.swing for goal in goals)]].head(1))
-        outcomes = list(game.dropna(subset="p_win").groupby("outcome", sort=False))
-        for goal in goals:
-            entry[f"{goal.chance}_if"] = {
-                name: own.set_index("player")[goal.chance].to_dict() for name, own in outcomes
-            }
-        return entry
+    def _at_stake(self) -> list[dict[str, Any]]:
+        """`stakes` has each game's rows together, by outcome and then by player."""
+        shape = (-1, len(OUTCOMES), len(self.table))
+        entries = records(self.stakes.drop_duplicates("game")[[*GAME, *(goal.swing for goal in self.goals)]])
+        names = self.stakes["player"].head(len(self.table)).tolist()
+        for goal in self.goals:
+            for entry, given in zip(entries, self.stakes[goal.chance].to_numpy().reshape(shape), strict=True):
+                entry[f"{goal.chance}_if"] = {
+                    outcome: dict(zip(names, own.tolist(), strict=True))
+                    for outcome, own in zip(OUTCOMES, given, strict=True)
+                    if not pd.isna(own).all()
+                }
+        return entries
 
 
 def _of_teams(teams: list[dict[str, Any]], matches: pd.DataFrame) -> dict[str, Any]:

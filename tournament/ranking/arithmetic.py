@@ -13,7 +13,7 @@ def of_opponents(opponent: np.ndarray, values: np.ndarray) -> np.ndarray:
     padded = np.concatenate([values, np.zeros_like(values[:1])])
     if opponent.shape[2] == 1:
         return padded[opponent[..., 0]]
-    return padded[opponent, np.arange(padded.shape[1])]
+    return padded.ravel().take(opponent * padded.shape[1] + np.arange(padded.shape[1], dtype=np.int32))
 
 
 @dataclass(frozen=True)

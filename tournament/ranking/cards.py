@@ -39,6 +39,11 @@ class Cards:
         points = self.arithmetic.points(self.score)
         return points if self.extra is None else points + self.extra.astype(points.dtype)
 
+    @cached_property
+    def opposition(self) -> dict[object, np.ndarray]:
+        """Where the tie-breaks keep the opponents' scores, under each set of rules."""
+        return {}
+
     def of_opponents(self, values: np.ndarray) -> np.ndarray:
         return of_opponents(self.opponent, values)
 

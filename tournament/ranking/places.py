@@ -14,11 +14,12 @@ def refine(place: np.ndarray, value: np.ndarray) -> np.ndarray:
         return place + ahead.sum(axis=0, dtype=np.int8)
     value = np.broadcast_to(value, place.shape).astype(np.int64)
     key = place.astype(np.int64) * (np.ptp(value) + 1) - value
-    order = np.argsort(key, axis=0)
-    key = np.take_along_axis(key, order, axis=0)
-    starts = np.diff(key, axis=0, prepend=key[:1]) != 0
+    key = np.ascontiguousarray(key.T) * len(place) + np.arange(len(place))  # a plain sort is quicker than an argsort
+    key.sort(axis=1)
+    key, order = np.divmod(key, len(place))
+    starts = np.diff(key, axis=1, prepend=key[:, :1]) != 0
     refined = np.empty_like(place)
-    np.put_along_axis(refined, order, np.maximum.accumulate(starts * np.arange(len(place))[:, None]), axis=0)
+    refined[order, np.arange(len(order))[:, None]] = np.maximum.accumulate(starts * np.arange(len(place)), axis=1)
     return refined
 
 

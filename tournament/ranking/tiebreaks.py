@@ -90,6 +90,12 @@ def _opposition(cards: Cards, field: Field) -> np.ndarray:
     """The score of each slot's opponent. A Swiss has rules of its own for unplayed rounds (article 16)."""
     if not field.swiss:
         return cards.of_opponents(cards.points)
+    if field.rules not in cards.opposition:  # several tie-breaks ask for it
+        cards.opposition[field.rules] = _opposition_in_a_swiss(cards, field)
+    return cards.opposition[field.rules]
+
+
+def _opposition_in_a_swiss(cards: Cards, field: Field) -> np.ndarray:
     draw = field.rules.scoring.units(field.rules.scoring.draw)[0]
     # To opponents, the byes of a player who never came back count as draws.
     for_good = np.logical_and.accumulate(cards.away[:, ::-1], axis=1)[:, ::-1] & (cards.opponent[..., :1] < 0)

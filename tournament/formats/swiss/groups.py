@@ -14,7 +14,7 @@ from halfpoint.tournament.formats.swiss.criteria import COLOUR, EXCHANGE, FLOAT,
 
 _NEVER = 2**62
 _FREE, _FLOATS = -1, -2
-ROWS = 8  # of working space
+ROWS = 9  # of working space
 
 
 @compiled
@@ -29,11 +29,12 @@ def pair_group(
 ) -> None:
     """Write the pairs into `mate`. The first `movers` of `group` came from above; `floats` costs each float."""
     size = len(group)
-    partner, rank = work[0], work[1]  # by place in the group
+    partner, rank, kind = work[0], work[1], work[7]  # by place in the group
     chooser, spent, bound, tried, tried_bound = work[2], work[3], work[4], work[5], work[6]  # by depth of the search
     left = 0
     for at in range(size):
-        partner[at], left = _FREE, left + _kind(field[group[at]])
+        partner[at], kind[at] = _FREE, _kind(field[group[at]])
+        left += kind[at]
     best, ideal, effort = _NEVER, _least_cost(left), 60 + 10 * size
     depth, half, start = 0, 0, 0
     chooser[0], spent[0], bound[0], tried[0], tried_bound[0] = 0, 0, ideal, -1, -1
@@ -42,33 +43,35 @@ def pair_group(
         own = chooser[depth]
         if partner[own] != _FREE:  # back from below: undo this choice
             if partner[own] != _FLOATS:
-                left += _kind(field[group[partner[own]]])
+                left += kind[partner[own]]
                 partner[partner[own]] = _FREE
-            partner[own], left = _FREE, left + _kind(field[group[own]])
+            partner[own], left = _FREE, left + kind[own]
         elif depth == movers:
             half, start = _halves(partner, rank, movers, size)
 
         # The cheapest choice not yet tried, and of those the first: the lower half down, the upper half up, a float.
-        player, others = field[group[own]], left - _kind(field[group[own]])
+        player, others = field[group[own]], left - kind[own]
         lowest = movers if own < movers else max(start, own + 1)
         turns = size - (movers if own < movers else own + 1)
         found, found_turn, found_cost, found_bound = _FREE, -1, 0, best
         if own < movers:  # their order comes before sparing the others an exchange
             found_bound -= best % criteria.UP_BEFORE
-        for turn in range(turns + 1):
+        # No choice costs less than this depth's bound, so one that adds this much can't beat the best so far.
+        room = found_bound - bound[depth]
+        for turn in range(turns + 1 if room > 0 else 0):
             at = _FLOATS if turn == turns else lowest + turn if lowest + turn < size else size - 1 - turn
             if at == _FLOATS:
                 cost, rest = floats[own] + (_exchange(rank[own], half) if movers <= own < start else 0), others
-            elif (
-                partner[at] != _FREE
-                or met[group[own], group[at]]
-                or not criteria.colours_allow(player, field[group[at]])
-            ):
+            elif partner[at] != _FREE:
                 continue
             else:
-                cost, rest = criteria.pair_cost(player, field[group[at]]), others - _kind(field[group[at]])
+                cost, rest = 0, others - kind[at]
                 if own >= movers:
-                    cost += _exchange(rank[at], half) if at < start else rank[own] - half if own >= start else 0
+                    cost = _exchange(rank[at], half) if at < start else rank[own] - half if own >= start else 0
+                other = field[group[at]]
+                if cost >= room or met[group[own], group[at]] or not criteria.colours_allow(player, other):
+                    continue
+                cost += criteria.pair_cost(player, other)
             total = spent[depth] + cost + _least_cost(rest)
             if total < found_bound and (total, turn) > (tried_bound[depth], tried[depth]):
                 found, found_turn, found_cost, found_bound = at, turn, cost, total
@@ -80,7 +83,7 @@ def pair_group(
 
         partner[own], tried[depth], tried_bound[depth], left = found, found_turn, found_bound, others
         if found != _FLOATS:
-            partner[found], left = own, left - _kind(field[group[found]])
+            partner[found], left = own, left - kind[found]
         if left == 0:
             best = found_bound
             for at in range(size):
