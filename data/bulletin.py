@@ -59,7 +59,8 @@ class Bulletin:
     def reached(self) -> int:
         """The last round that has a result."""
         games = self.games
-        return last_round(games[games["status"].isin(("played", "unplayed")) & (games["black"] != "")])
+        scored = [each.round for each in self.seeding.squads.fixtures if each.away and each.halves]
+        return max([last_round(games[games["status"].isin(("played", "unplayed")) & (games["black"] != "")]), *scored])
 
     @cached_property
     def ratings(self) -> pd.Series:

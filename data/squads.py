@@ -10,8 +10,8 @@ BOARD = "match_board"  # a game's place in its match, from 1
 GAME_POINTS = ["white_halves", "black_halves"]
 LEAD_RANGE = ["least_lead", "most_lead"]
 
-BY_DEFAULT = {"+-": "1-0", "-+": "0-1", "--": "0-0"}
-_POINTS = r"(\d{1,2}(?:[.,][05]|½)?|½)"
+BY_DEFAULT = {"+-": "1-0", "-+": "0-1", "--": "0-0", "0-0": "0-0"}
+_POINTS = r"(\d{1,2}(?:[.,][05]| ?½)?|½)"
 SCORE = rf"{_POINTS}\s*[-–:]\s*{_POINTS}"
 
 
@@ -47,6 +47,7 @@ class Squads:
     members: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by team, in board order
     fixtures: tuple[Fixture, ...] = ()
     numbered: bool = False  # whether the teams are in the order of their starting numbers
+    listed: tuple[str, ...] = ()  # the teams whose whole squads were given, and are not just those seen to play
     assumed: tuple[Assumed, ...] = ()
 
 
@@ -54,7 +55,9 @@ def parse_score(text: str) -> tuple[int, int] | None:
     """Each side's half-points, from `2.5-1.5` or `2½:1½`."""
     if not (score := re.fullmatch(SCORE, text.strip())):
         return None
-    first, second = (round(2 * float(side.replace(",", ".").replace("½", ".5"))) for side in score.groups())
+    first, second = (
+        round(2 * float(side.replace(",", ".").replace(" ", "").replace("½", ".5"))) for side in score.groups()
+    )
     return first, second
 
 

@@ -17,6 +17,8 @@ class Table:
     rows: Sequence[Sequence[str]]
     text_columns: Sequence[int] = (0,)  # set to the left; the rest are numbers
     shades: Sequence[Sequence[float]] = ()  # from 0 to 1 for each cell, where a page can show it
+    # A page puts these columns first and keeps them in view: a name; or a number, a name and a figure.
+    pinned: Sequence[int] = (0,)
 
 
 @dataclass(frozen=True)

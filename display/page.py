@@ -3,8 +3,9 @@
 import base64
 import io
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -19,23 +20,41 @@ class Picture:
 
 @dataclass(frozen=True)
 class Widget:
-    """A part of the page that has its own macro in the template."""
+    """A part of the page that has its own macro in `web/parts.html`."""
 
     kind: str
     content: Mapping[str, Any]
 
 
-def as_html(title: str, blocks: Iterable[Block | Picture | Widget]) -> str:
+@dataclass(frozen=True)
+class Front:
+    """What stands around a page's blocks."""
+
+    title: str
+    kicker: str = ""  # above the title
+    made_at: datetime | None = None
+    credit: str = ""
+    description: str = ""  # these three are for a link's preview
+    url: str = ""
+    image: str = ""
+    stamp: str = ""  # if given, an open page reloads when its file has another
+    scripts: Sequence[str] = ()
+    compact: bool = False
+
+
+def as_html(front: Front, blocks: Iterable[Block | Picture | Widget]) -> str:
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
     pages = Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
+        loader=FileSystemLoader(Path(__file__).with_name("web")),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
+        lstrip_blocks=True,
         finalize=lambda value: harmless(value) if type(value) is str else value,
     )
     pages.filters["svg"] = _svg
+    pages.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     for name, kind in {
         "heading": Heading,
         "verbatim": Verbatim,
@@ -44,7 +63,7 @@ def as_html(title: str, blocks: Iterable[Block | Picture | Widget]) -> str:
         "widget": Widget,
     }.items():
         pages.tests[name] = lambda block, kind=kind: isinstance(block, kind)
-    return pages.get_template("page.html").render(title=title, blocks=blocks)
+    return pages.get_template("page.html").render(front=front, blocks=list(blocks))
 
 
 def _svg(picture: Picture, width: float, height: float) -> str:

@@ -1,5 +1,7 @@
 """The numbers behind a fit's plots."""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 
@@ -11,17 +13,43 @@ from halfpoint.models.categories import counts_on
 from halfpoint.system.errors import InputError, unknown
 
 MOST_CURVES = 24
+QUANTILES = (0.1, 0.5, 0.9)
 MOST_PANELS = 60
 
 
 def prior_and_posterior(fit: Posterior, name: str | None) -> tuple[str, dict[str, tuple[np.ndarray, np.ndarray]]]:
     """A parameter, by default the largest, and the prior and posterior draws of each of its entries."""
     name = chosen_variable(fit, name, largest=True)
-    count = 4000 if fit.layout.in_body else 20_000  # PyMC's draws take longer than NumPy's
+    count = 4000 if fit.layout.in_body or fit.draws[name][0, 0].size > 100 else 20_000  # PyMC's draws take longer
     prior = prior_draws(fit.blueprint, fit.games, count, np.random.default_rng(fit.seed))[name]
     labels = [label.removeprefix(name)[1:-1] for label in fit.names_in(name)]
-    columns = (draws.reshape(len(draws), -1).T[:MOST_CURVES] for draws in (prior, fit.by_draw()[name]))
+    columns = (draws.reshape(len(draws), -1).T for draws in (prior, fit.by_draw()[name]))
     return name, dict(zip(labels, zip(*columns, strict=True), strict=False))
+
+
+def by_player(fit: Posterior | None) -> pd.DataFrame:
+    """The `QUANTILES` of the `prior` and the `posterior` of each parameter that players have a few values of."""
+    rows: list[tuple[object, ...]] = []
+    names = [name for name in fit.layout.named("parameter") if _is_a_trait(fit, name)] if fit and fit.size > 1 else []
+    with suppress(InputError):  # a flat prior
+        if fit and names:
+            priors = prior_draws(fit.blueprint, fit.games, 2000, np.random.default_rng(fit.seed))
+            for name in names:
+                players, draws = fit.blueprint.labels["player"], fit.by_draw()[name]
+                before, after = (
+                    np.quantile(each.reshape(len(each), -1), QUANTILES, axis=0).T for each in (priors[name], draws)
+                )
+                owners = [player for player in players for _ in range(draws[0, 0].size)]
+                labels = [
+                    full.replace(f"[{own}]", "").replace(f"[{own}, ", "[")
+                    for full, own in zip(fit.names_in(name), owners, strict=True)
+                ]
+                rows += zip(owners, labels, map(tuple, before), map(tuple, after), strict=True)
+    return pd.DataFrame(rows, columns=["player", "parameter", "prior", "posterior"])
+
+
+def _is_a_trait(fit: Posterior, name: str) -> bool:
+    return fit.layout.variables[name].dims[:1] == ("player",) and fit.by_draw()[name][0, 0].size <= 3
 
 
 def chosen_variable(fit: Posterior, name: str | None, largest: bool = False) -> str:

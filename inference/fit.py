@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -43,6 +44,7 @@ class Fit(Result):
     posterior: Posterior
     files: tuple[Path, ...] = ()  # those that its games came from
     truth: Truth | None = None  # if they were simulated from a model of this name
+    event_name: str = ""  # which a saved fit doesn't keep
 
     @property
     def model(self) -> Model:
@@ -153,8 +155,13 @@ class Fit(Result):
     def plot_posterior(self, ax: Axes = None, parameter: str | None = None) -> Axes:
         """The prior against the posterior, for one parameter: by default the one with most entries."""
         name, rows = curves.prior_and_posterior(self.posterior, parameter)
+        return self.draw_curves(name, rows, range(curves.MOST_CURVES), ax)
+
+    def draw_curves(self, name: str, rows: Mapping[str, tuple[np.ndarray, np.ndarray]], which: range, ax: Axes) -> Axes:
         truths = [self.truth.values.get(each, np.nan) for each in self.posterior.names_in(name)] if self.truth else []
-        return plots.prior_and_posterior(name, rows, truths[: len(rows)], ax)
+        some = dict(islice(rows.items(), which.start, which.stop))
+        part = f"{which.start + 1} to {which.start + len(some)} of {len(rows):,}" if len(some) < len(rows) else ""
+        return plots.prior_and_posterior(name, some, truths[which.start : which.stop], part, ax)
 
     def plot_ratings(self, ax: Axes = None) -> Axes:
         """The three outcomes' chances against the difference in ratings."""

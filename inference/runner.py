@@ -74,7 +74,7 @@ def run(
         complaints = [*posterior.diagnostics["warnings"], tailoring.warning]
         posterior = replace(posterior, diagnostics={**posterior.diagnostics, "warnings": complaints})
     truth = event.bulletin.truth
-    return Fit(posterior, event.files, truth if truth and truth.model == model.name else None)
+    return Fit(posterior, event.files, truth if truth and truth.model == model.name else None, event.name)
 
 
 def _with_any_history(model: Model, event: Event) -> Event:

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from hypothesis import HealthCheck, settings
 import halfpoint as hp
 from halfpoint.cli.main import main
 
-pytest.register_assert_rewrite("making")
+pytest.register_assert_rewrite("making", "pages")
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -79,3 +80,37 @@ def server():
 
     with serving() as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium on the PATH")
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update"]
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Opens a result's page, or a file, offline. No page may have an error, or ask for anything."""
+    trouble, contexts = [], []
+
+    def opened(result, width=1280, context=None, **publishing):
+        file = result if isinstance(result, Path) else tmp_path / f"page-{len(contexts)}.html"
+        if file is not result:
+            hp.save(result, file, **publishing)
+        contexts.append(browser.new_context(viewport={"width": width, "height": 800}, offline=True, **context or {}))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(20_000)
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.on("request", lambda request: request.url.startswith(("file:", "data:")) or trouble.append(request.url))
+        page.goto(file.as_uri())
+        return page
+
+    yield opened
+    for context in contexts:
+        context.close()
+    assert not trouble

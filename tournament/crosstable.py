@@ -51,11 +51,16 @@ def _entries(games: pd.DataFrame) -> Iterator[_Entry]:
     games = games[games["status"].isin(SCORING)]
     columns = (games[name].tolist() for name in ("round", "white", "black", "result", "status", "colours_known"))
     game_points = games[GAME_POINTS].to_numpy().tolist() if LEAD_RANGE[0] in games else [None] * len(games)
-    for number, white, black, result, status, colours_known, in_match in zip(*columns, game_points, strict=True):
+    imagined = games["imagined"].tolist() if "imagined" in games else [False] * len(games)
+    for number, white, black, result, status, colours_known, in_match, is_imagined in zip(
+        *columns, game_points, imagined, strict=True
+    ):
         marks = "0½1" if status == "played" else "-½+"
         for_white, for_black = "··" if status == "pending" else (marks[halves] for halves in HALVES[result])
         if in_match and status != "pending":
             for_white, for_black = (f"{in_points(halves)} " for halves in in_match)
+        if is_imagined:
+            for_white, for_black = f"[{for_white}]", f"[{for_black}]"
         yield _Entry(white, black, number, "w" if colours_known else ":", for_white)
         if black:
             yield _Entry(black, white, number, "b" if colours_known else ":", for_black)

@@ -10,9 +10,10 @@ import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.results import OUTCOMES
+from halfpoint.display.chances import title_chance
 from halfpoint.display.json_values import records
 from halfpoint.display.plots import forecasts as plots
-from halfpoint.display.plots.canvas import Axes
+from halfpoint.display.plots.canvas import Axes, colours
 from halfpoint.display.result import Result, Summary
 from halfpoint.system.errors import InputError, plural
 from halfpoint.system.provenance import Provenance
@@ -140,6 +141,19 @@ class Forecast(Result):
             return f"{games} to play" if listed or self.is_over else "the rest of the last round to play"
         return f"{games} and {rounds} to play" if listed else f"{rounds} to play"
 
+    @property
+    def stage(self) -> str:
+        """Which round it is, in words; or "" if the games have no rounds."""
+        over, begun = self.after_round, self.round_begun
+        if begun != over:
+            return f"After round {over}, with round {begun} under way" if over else "During round 1"
+        return "" if over is None else f"After round {over}" if over else "Before round 1"
+
+    @property
+    def supposing(self) -> str:
+        """The end of a sentence, under a what-if."""
+        return f", if {' and '.join(self.about['what_if']['assumed'])}" if "what_if" in self.about else ""
+
     def heat_maps(self) -> dict[str, pd.DataFrame]:
         """`final_points` and `ranks` for the leaders, without the columns that are all but empty."""
         leaders = self.table.index[: plots.PLOTTED_PLAYERS]
@@ -154,9 +168,23 @@ class Forecast(Result):
 
     def plot_odds(self, ax: Axes = None) -> Axes:
         """Each player's chance of the goal."""
-        title = self.event.name if self.is_over else f"{self.event.name}, with {self.remaining}"
+        title = (self.event.name if self.is_over else f"{self.event.name}, with {self.remaining}") + self.supposing
         table = self.table[[self.goal.chance, self.goal.status]].set_axis(["p", "status"], axis=1)
         return plots.odds(table, contenders(self.event), title, self.goal.words, self.sims, self.is_over, ax)
+
+    def plot_share(
+        self, ax: Axes = None, title: str = "", credit: str = "", names: Mapping[str, str] | None = None
+    ) -> Axes:
+        """The leaders' odds and the round, as a card for a link's preview."""
+        leaders, goal = self.table.head(plots.SHARED_PLAYERS), self.goal
+        colour = colours(contenders(self.event), leaders.index)
+        bars = [
+            ((names or {}).get(name, name), p, title_chance(p, status, self.sims, self.is_over), colour[name])
+            for name, p, status in leaders[[goal.chance, goal.status]].itertuples()
+        ]
+        subtitle = f"{self.stage or 'Now'}: the chance of {goal.words}{self.supposing}"
+        byline = " · ".join(filter(None, [f"{self.made_at.day} {self.made_at:%B %Y, %H:%M} UTC", credit]))
+        return plots.share_card(bars, title or self.event.name, subtitle, byline, ax)
 
     def plot_day(self, ax: Axes = None) -> Axes:
         """The leaders' odds through the round, as --watch has kept them."""

@@ -9,6 +9,7 @@ from halfpoint.data import limits
 from halfpoint.data.event import Event
 from halfpoint.data.formats import table as data_formats
 from halfpoint.data.games import EXTRA_POINTS
+from halfpoint.data.results import CHANCES
 from halfpoint.system.errors import InputError, whole_number
 from halfpoint.tournament.forecast import Forecast
 from halfpoint.tournament.formats.table import format_of
@@ -56,3 +57,17 @@ def headline(event: Event, odds: Odds, sims: int, seed: int, top: int = 0) -> pd
         event = event.under(replace(event.rules, tiebreaks=()))  # they could only order the lower places
     table = means_table(event, *run_plan(format_of(event).plan(event, odds), sims, seed, top=top))
     return table.sort_values("p_win", ascending=False, kind="stable")
+
+
+def next_round(event: Event, odds: Odds) -> pd.DataFrame:
+    """The chances in each listed game of the round after the last, or between teams in each match."""
+    if event.has_matches:
+        pending = format_of(event).plan(event, odds).pending
+        games, chances = pending.games, pending.mean
+    else:
+        games = event.games[
+            (event.games["status"] == "pending") & (event.games["round"] == event.reached + 1).fillna(False)
+        ]
+        chances = odds.chances(games).mean(axis=2)
+    table = games[["round", "white", "black"]].assign(**dict(zip(CHANCES, chances.T, strict=True)))
+    return table[(table["round"] == event.reached + 1).fillna(False)]

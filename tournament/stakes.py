@@ -1,5 +1,7 @@
 """What hangs on each game of the next round."""
 
+from itertools import compress
+
 import numpy as np
 import pandas as pd
 
@@ -49,13 +51,23 @@ def _given_each_outcome(counts: np.ndarray, times: np.ndarray) -> tuple[np.ndarr
 
 def rooting(stakes: pd.DataFrame, player: str, goal: Goal) -> pd.DataFrame:
     """The player's odds under each outcome, and the one to `root_for`: none if simulation error could explain it."""
-    stakes = stakes.assign(p=stakes[goal.chance], error=stakes[f"{goal.chance}_se"])
-    rows, sigmas = [], 1 + np.sqrt(2 * np.log(3 * max(stakes["game"].nunique(), 3)))  # more games, more flukes
-    for _, own in stakes[stakes["player"] == player].groupby("game", sort=False):
-        best, worst = own.loc[own["p"].idxmax()], own.loc[own["p"].idxmin()]
-        clear = best["p"] - worst["p"] > sigmas * np.hypot(best["error"], worst["error"])
-        near = own["p"] >= best["p"] - 2 * np.hypot(best["error"], own["error"])
-        wanted = " or ".join(own["outcome"][near]) if clear else None
-        rows.append((*best[GAME], *own["p"], wanted, best["p"] - worst["p"]))
-    table = pd.DataFrame(rows, columns=[*GAME, *(f"if_{name}" for name in OUTCOMES), "root_for", "at_stake"])
+    own = stakes[stakes["player"] == player]
+    p, error = (own[name].to_numpy().reshape(-1, len(OUTCOMES)) for name in (goal.chance, f"{goal.chance}_se"))
+    games = np.arange(len(p))
+    best, worst = (games, np.nanargmax(p, axis=1)), (games, np.nanargmin(p, axis=1))
+    sigmas = 1 + np.sqrt(2 * np.log(3 * max(len(games), 3)))  # more games, more flukes
+    is_clear = p[best] - p[worst] > sigmas * np.hypot(error[best], error[worst])
+    is_near = p >= p[best][:, None] - 2 * np.hypot(error[best][:, None], error)
+    wanted = [
+        " or ".join(compress(OUTCOMES, near)) if clear else None for clear, near in zip(is_clear, is_near, strict=True)
+    ]
+    table = (
+        own[GAME]
+        .iloc[:: len(OUTCOMES)]
+        .assign(
+            **{f"if_{name}": column for name, column in zip(OUTCOMES, p.T, strict=True)},
+            root_for=wanted,
+            at_stake=p[best] - p[worst],
+        )
+    )
     return table.sort_values("at_stake", ascending=False, kind="stable", ignore_index=True)

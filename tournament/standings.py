@@ -39,6 +39,7 @@ class Standings(Result):
     table: pd.DataFrame
     notices: tuple[str, ...]
     of_teams: "Standings | None" = None
+    imagined: Event | None = None  # the same event under a what-if, whose results the crosstable has in brackets
 
     @property
     def contest(self) -> "Standings":
@@ -74,9 +75,13 @@ class Standings(Result):
 
         In a Swiss or a knockout, or past 30 players, the columns are rounds: `12w1` is a win with White against row 12.
         """
+        games = self.event.games
+        if self.imagined:
+            assumed = self.imagined.games.iloc[: len(games)]
+            games = assumed.assign(imagined=assumed["status"] != games["status"])
         if self.is_grid:
-            return crosstable.by_opponent(self.event.games, self.table.index)
-        return crosstable.by_round(self.event.games, self.table.index, self.playoff_scores)
+            return crosstable.by_opponent(games, self.table.index)
+        return crosstable.by_round(games, self.table.index, self.playoff_scores)
 
     @cached_property
     def playoff_scores(self) -> Mapping[tuple[str, int], str]:

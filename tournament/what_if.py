@@ -43,6 +43,8 @@ class _Said:
 
 def assuming(event: Event, results: Sequence[str]) -> Event:
     """The event with results such as "Caruana beats Nepo" entered, each for that pair's next game of its kind."""
+    if event.shape.teams:
+        format_of(event).check(event)  # or its teams would be taken for unknown players
     games, notices = event.games, list(event.notices)
     of_teams = [text for text in results if is_between_teams(text, event)]
     for text in [text for text in results if text not in of_teams]:

@@ -10,6 +10,7 @@ from halfpoint.cli import options
 from halfpoint.cli.options import OUTPUT, SIMULATING, Fitting, Source, assignments, given, option
 from halfpoint.cli.output import Output, say
 from halfpoint.cli.watch import Lapsing, interval_for, results_of, watch
+from halfpoint.report.publishing import Publishing, short_names_from
 from halfpoint.system.errors import InputError, listing
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from halfpoint.inference.fit import Fit
     from halfpoint.tournament.forecast import Forecast
 
-LIVE = "During play"
+LIVE, PAGE = "During play", "To publish"
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,28 @@ class Live:
         return given(engine=self.engine, chances=assignments("--chances", "A-B=WIN,DRAW,LOSS", self.chances) or None)
 
 
+@dataclass(frozen=True)
+class Page:
+    title: Annotated[str | None, option("--title", "TEXT", PAGE, "In place of the event's name.")] = None
+    credit: Annotated[str | None, option("--credit", "TEXT", PAGE, "A line that says whose forecast it is.")] = None
+    surnames: Annotated[bool, option("--short-names", None, PAGE, "Cut names such as 'Ding, Liren' at the comma.")] = (
+        False
+    )
+    short: Annotated[list[str] | None, option("--short", "NAME", PAGE, "As in 'Nepo', or 'Vachier=MVL'.")] = None
+    url: Annotated[str | None, option("--url", "ADDRESS", PAGE, "Where the page will be, for a link's preview.")] = None
+    embed: Annotated[Path | None, option("--embed", "FILE.html", PAGE, "Also write a compact page.")] = None
+
+    def publishing(self, **more: Any) -> Publishing:
+        names = short_names_from(self.short or ())
+        return Publishing(self.title or "", self.credit or "", self.surnames, url=self.url or "", **names, **more)
+
+
 def forecast(
     source: Source,
     fitting: Fitting,
     output: Output,
     live: Live,
+    page: Page,
     after_round: options.AfterRound = None,
     model: options.ModelName = None,
     method: options.Method = None,
@@ -63,6 +81,11 @@ def forecast(
     from halfpoint.tournament.what_if import assuming
 
     output.check(Forecast, *source.source, fitting.priors, saved, live.day)
+    if page.embed:
+        if page.embed.suffix.lower() != ".html" or page.embed in (output.out or ()):
+            raise InputError("--embed needs a file of its own that ends in .html.")
+        Output(out=[page.embed]).check(Forecast, *source.source)
+    how = page.publishing(everything=everything, live=live.watching)
     settings = fitting.settings() | given(method=method)
     if saved:
         _check_unused([*settings, *["careers"] * bool(source.careers and not model)])
@@ -92,6 +115,7 @@ def forecast(
         tell("Notice", event.notices)
         # A slip in the words should not wait for the fit.
         names, _ = [contestant(player, event) for player in players or ()], top_and_goal(event, top, goal)
+        how.names(event.contest.players)
         if live.watching:
             tell("Notice", lapsing.drop_from(asked, event))
         if asked.get("assume"):
@@ -103,7 +127,14 @@ def forecast(
         result = replace(result, day=day.with_moment(result)) if day and not result.real_event else result
         tell("Notice", result.notices)
         tell("Warning", result.about["diagnostics"]["warnings"])
-        output.show(result, _rooting(result, names), live=live.watching, everything=everything, players=names)
+        output.show(
+            result,
+            _rooting(result, names),
+            replace(how, players=names),
+            page.embed,
+            everything=everything,
+            players=names,
+        )
 
     def load(fetched: Sequence[Any] = ()) -> "Event":
         return replace(source, source=[*source.source, *fetched]).load(

@@ -4,16 +4,19 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from halfpoint.cli.options import OUTPUT, option
 from halfpoint.display.document import Block, harmless
 from halfpoint.display.result import Result
+from halfpoint.report.publishing import Publishing
 from halfpoint.report.save import IMAGES, check_target, document
-from halfpoint.studies.publish import save
+from halfpoint.studies.publish import publish
 from halfpoint.system.errors import InputError
+
+AS_IT_IS = Publishing()
 
 Json = Annotated[bool, option("--json", None, OUTPUT, "Print one JSON object and nothing else.")]
 
@@ -45,15 +48,25 @@ class Output:
         for path, plot in self._targets():
             check_target(result.kind, path, plot, list(filter(None, inputs)))
 
-    def show(self, result: Result, extra: Mapping[str, Any] | None = None, live: bool = False, **options: Any) -> None:
-        """`live` output comes quickest first, and its JSON on one line."""
+    def show(
+        self,
+        result: Result,
+        extra: Mapping[str, Any] | None = None,
+        how: Publishing = AS_IT_IS,
+        embed: Path | None = None,
+        **options: Any,
+    ) -> None:
+        """Live output comes quickest first, and its JSON on one line. `embed` is for a forecast's compact page."""
         os.environ["MPLBACKEND"] = "agg"  # pictures go to files, so no window system is wanted
         self.check(type(result), *result.provenance.files)
-        slow = [target for target in self._targets() if live and target[0].suffix.lower() in (*IMAGES, ".html")]
-        _write(result, [target for target in self._targets() if target not in slow])
+        how = replace(how, image=next((path.name for path, plot in self._targets() if plot == "share"), ""))
+        targets = [(path, plot, how) for path, plot in self._targets()]
+        targets[:0] = [(embed, None, replace(how, compact=True))] if embed else []
+        slow = [target for target in targets if how.live and target[0].suffix.lower() in (*IMAGES, ".html")]
+        _write(result, [target for target in targets if target not in slow])
         if self.as_json:
             print(
-                json.dumps({**result.to_dict(), **(extra or {})}, indent=None if live else 2, allow_nan=False),
+                json.dumps({**result.to_dict(), **(extra or {})}, indent=None if how.live else 2, allow_nan=False),
                 flush=True,
             )
         else:
@@ -65,7 +78,7 @@ class Output:
         return ((path, next(plots, None) if path.suffix.lower() in IMAGES else None) for path in self.out or ())
 
 
-def _write(result: Result, targets: Iterable[tuple[Path, str | None]]) -> None:
-    for path, plot in targets:
-        save(result, path, plot=plot)
+def _write(result: Result, targets: Iterable[tuple[Path, str | None, Publishing]]) -> None:
+    for path, plot, how in targets:
+        publish(result, path, plot, how)
         say("Wrote", [str(path)])

@@ -24,7 +24,7 @@ def careers_document(careers: Careers) -> list[Block]:
         Table(("Player", "Elo", "Style", "Form"), rows, (0,)),
         f"These draw most and least, as of {table['date'].max()}. Style is in log odds of a draw, and form is what age "
         f"adds in Elo points. The table has {plural(len(table), 'row')}, from {table['date'].min()} on.",
-        "--out careers.csv saves it, and --careers careers.csv uses it.",
+        "Only --out careers.csv saves all of it, and --careers careers.csv uses it.",
     ]
 
 

@@ -1,13 +1,15 @@
 """What is shown of a fit, and of a model."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from halfpoint.display.document import Block, Heading, Table, Verbatim, figure
-from halfpoint.inference.curves import changing_over_time
+from halfpoint.display.page import Picture
+from halfpoint.inference.curves import changing_over_time, prior_and_posterior
 from halfpoint.inference.diagnostics import EXTERNAL
 from halfpoint.inference.fit import Fit
 from halfpoint.inference.routes import slow_note
@@ -15,14 +17,16 @@ from halfpoint.models import Model
 from halfpoint.models.blueprint import sketch
 from halfpoint.models.declared import priors_as_text
 from halfpoint.models.design import sources_of
+from halfpoint.models.glossary import meaning_of
 from halfpoint.report.view import Plot, View
 from halfpoint.system.errors import listing, plural
 
-SHOWN_PARAMETERS = 120
+SHOWN_PARAMETERS, SAVED_PARAMETERS = 120, 5_000
+CURVES_A_PLOT, MOST_PLOTS = 8, 4
 
 
-def fit_document(fit: Fit) -> list[Block]:
-    table, sampled = _some_of_each(fit), fit.size > 1
+def fit_document(fit: Fit, most: int = SHOWN_PARAMETERS) -> list[Block]:
+    table, sampled = _some_of_each(fit, most), fit.size > 1
     columns = {
         "Parameter": list(table.index),
         "Mean" if sampled else "Mode": [figure(v) for v in table["mean"]],
@@ -37,7 +41,9 @@ def fit_document(fit: Fit) -> list[Block]:
         if sampled:
             columns["Its 95% interval"] = _intervals(table["odds_ratio_lower_95"], table["odds_ratio_upper_95"], 5)
     blocks: list[Block] = [
-        Heading(f"{fit.model.name}, fitted to {plural(len(fit.games), 'game')}"),
+        Heading(
+            f"{fit.model.name}, fitted to {plural(len(fit.games), 'game')}{fit.event_name and f' of {fit.event_name}'}"
+        ),
         Table(list(columns), list(zip(*columns.values(), strict=True))),
     ]
     if len(fit.table) > len(table):
@@ -53,11 +59,47 @@ def fit_document(fit: Fit) -> list[Block]:
     return [*blocks, method_note(fit.about)]
 
 
-def _some_of_each(fit: Fit) -> pd.DataFrame:
+def _some_of_each(fit: Fit, most: int) -> pd.DataFrame:
     """The first rows of every parameter, so that a long one doesn't crowd out those after it."""
     sizes = [fit.posterior.draws[name][0, 0].size for name in fit.posterior.layout.reported]
     places = np.concatenate([np.arange(size) for size in sizes])
-    return fit.table.iloc[np.sort(places.argsort(kind="stable")[:SHOWN_PARAMETERS])]
+    return fit.table.iloc[np.sort(places.argsort(kind="stable")[:most])]
+
+
+def fit_explained(fit: Fit) -> list[Block | Picture]:
+    """What each parameter means, the formula, and the largest parameter's curves a few at a time."""
+    layout, priors = fit.posterior.layout, priors_as_text(fit.model)
+    rows = [
+        (
+            name,
+            meaning_of(fit.model, name),
+            priors.get(name, layout.variables[name].text),
+            ", ".join(layout.variables[name].dims),
+        )
+        for name in layout.reported
+    ]
+    columns = [
+        column
+        for column in zip(("Parameter", "What it is", "Prior", "One for each"), *rows, strict=True)
+        if any(column[1:])
+    ]
+    header, *cells = zip(*columns, strict=True)
+    blocks: list[Block | Picture] = [Heading("The model"), Verbatim(fit.model.maths), Table(header, cells, range(4))]
+    if fit.size == 1:
+        return blocks
+    blocks.append(Heading("What the games taught"))
+    if changing_over_time(fit.posterior):
+        return [*blocks, Picture("Each player's strength over time", fit.plot_strength)]
+    name, curves = prior_and_posterior(fit.posterior, None)
+    size = max(
+        [each for each in range(CURVES_A_PLOT - 2, CURVES_A_PLOT + 1) if not len(curves) % each] or [CURVES_A_PLOT]
+    )
+    for start in range(0, len(curves), size)[:MOST_PLOTS]:
+        draw = partial(fit.draw_curves, name, curves, range(start, start + size))
+        blocks.append(Picture(f"The prior and the posterior of {name}", draw))
+    hidden = len(curves) - size * MOST_PLOTS
+    key = f"Grey is the prior of {name}, and blue what the games make of it. Where they agree, the games said little."
+    return [*blocks, key + (f" The other {hidden:,} entries are in the table, and not drawn." if hidden > 0 else "")]
 
 
 def method_note(about: Mapping[str, Any]) -> str:
@@ -129,5 +171,7 @@ FIT = View[Fit](
     },
     can_plot=lambda fit: fit.size > 1,
     fit=lambda fit: fit,
+    whole={"most": SAVED_PARAMETERS},
+    for_a_page=fit_explained,
     best_plots=lambda fit: ["strength"] if changing_over_time(fit.posterior) else [],
 )

@@ -38,22 +38,20 @@ def forecast_document(forecast: Forecast, everything: bool = False, players: Seq
     blocks += method(forecast)
     if not everything:
         side = forecast.event.shape.side
-        blocks.append(f"--all shows every {side}, game and distribution; --player NAME, what one {side} needs.")
+        blocks.append(
+            f"Only the leaders and the games that matter most are here. --all shows every {side}, game and "
+            f"distribution; --player NAME, what one {side} needs."
+        )
     return blocks
 
 
 def state(forecast: Forecast) -> str:
     played = plural((forecast.real_event or forecast.event).contest.counts["played"], forecast.event.shape.encounter)
-    supposing = f", if {' and '.join(forecast.about['what_if']['assumed'])}" if "what_if" in forecast.about else ""
-    return f"{played} played, {forecast.remaining}{supposing}"
+    return f"{played} played, {forecast.remaining}{forecast.supposing}"
 
 
 def when(forecast: Forecast) -> str:
-    over, begun = forecast.after_round, forecast.round_begun
-    stage = "" if over is None else f"After round {over}" if over else "Before round 1"
-    if begun != over:
-        stage = f"{stage}, with round {begun} under way" if over else "During round 1"
-    return f"{stage + '. ' if stage else ''}Made {forecast.made_at:%Y-%m-%d %H:%M} UTC."
+    return f"{forecast.stage and f'{forecast.stage}. '}Made {forecast.made_at:%Y-%m-%d %H:%M} UTC."
 
 
 def odds(forecast: Forecast, everything: bool) -> list[Block]:
@@ -163,17 +161,21 @@ def _with_stages(
 
 
 def _odds_table(forecast: Forecast, columns: dict[str, list[str]], note: str) -> list[Block]:
-    rest = forecast.table.iloc[len(next(iter(columns.values()))) :]
-    if len(rest):
-        share = (
-            "are out"
-            if (rest[forecast.goal.status] == "eliminated").all()
-            else f"share {percent(rest[forecast.goal.chance].sum(), forecast.sims)}"
-            if rest[forecast.goal.chance].sum() < 0.99
-            else f"share {rest[forecast.goal.chance].sum():.1f} places"
-        )
-        note += f" {plural(len(rest), f'more {forecast.event.shape.side}')} {share}."
-    return [Table(list(columns), list(zip(*columns.values(), strict=True))), note]
+    rows = list(zip(*columns.values(), strict=True))
+    assumed = " Points include the assumed games." * bool(forecast.real_event and not forecast.event.has_matches)
+    return [Table(list(columns), rows), note + assumed * ("Points" in columns) + the_rest(forecast, len(rows))]
+
+
+def the_rest(forecast: Forecast, shown: int) -> str:
+    """A sentence on those who are not shown, if there are any."""
+    rest, side = forecast.table.iloc[shown:], forecast.event.shape.side
+    if rest.empty:
+        return ""
+    who, total = plural(len(rest), f"more {side}"), rest[forecast.goal.chance].sum()
+    if (rest[forecast.goal.status] == "eliminated").all():
+        return f" {who} {'is' if len(rest) == 1 else 'are'} out."
+    share = percent(total, forecast.sims) if total < 0.99 else f"{total:.1f} places"
+    return f" {who} {'has' if len(rest) == 1 else 'share'} {share}."
 
 
 def first_place(forecast: Forecast, everything: bool) -> list[Block]:
@@ -188,7 +190,7 @@ def first_place(forecast: Forecast, everything: bool) -> list[Block]:
     )
     rows = [(" = ".join(row.players), percent(row.p, forecast.sims, sure)) for row in groups.itertuples()]
     return [
-        Table(("First on points", "Chance"), rows),
+        Table(("First on points" + ", likeliest" * (len(groups) < len(forecast.first_place)), "Chance"), rows),
         *([f"Winning score: {scores}."] if 0 < len(likely) < 25 else []),
     ]
 
@@ -211,6 +213,8 @@ def distributions(forecast: Forecast) -> list[Block]:
             for name, row in table.iterrows()
         ]
         blocks.append(Table((title, *(f"{column:g}" for column in table)), rows))
+        if title == "Final rank" and len(table) > SHOWN_PLAYERS:
+            blocks.append(f"The ranks past {SHOWN_PLAYERS} are in --json.")
     return blocks
 
 
@@ -239,6 +243,7 @@ FORECAST = View[Forecast](
         "ranks": Plot(Forecast.plot_ranks),
         "colours": Plot(Forecast.plot_colours),
         "day": Plot(Forecast.plot_day),
+        "share": Plot(Forecast.plot_share, is_a_card=True),
     },
     fit=_fit_behind,
 )

@@ -9,9 +9,10 @@ from typing import Any
 
 from halfpoint.display.document import Block, Heading
 from halfpoint.display.markdown import as_markdown
-from halfpoint.display.page import Picture, as_html
+from halfpoint.display.page import Front, Picture, as_html
 from halfpoint.display.result import Result
 from halfpoint.display.spreadsheet import as_csv
+from halfpoint.report.publishing import Publishing
 from halfpoint.report.record import record_notes
 from halfpoint.report.view import View
 from halfpoint.system.errors import InputError, listing, unknown
@@ -57,14 +58,16 @@ def check_target(kind: str, path: Path, plot: str | None, inputs: Sequence[str |
     refuse_to_replace(path, inputs)
 
 
-def write(result: Result, path: Path, plot: str | None) -> None:
+def write(result: Result, path: Path, plot: str | None, publishing: Publishing) -> None:
     suffix, view = path.suffix.lower(), view_of(result.kind)
     if suffix == ".nc" and view.fit:
         view.fit(result).save(path)
     elif suffix in IMAGES:
-        _write_image(result, path, plot or view.default_plots(result)[0])
+        _write_image(result, path, plot or view.default_plots(result)[0], publishing)
+    elif suffix in view.own_formats:
+        write_text(path, view.own_formats[suffix](result))
     else:
-        write_text(path, {**TEXT_FORMATS, **view.own_formats}[suffix](result))
+        write_text(path, TEXT_FORMATS[suffix](result, publishing))
 
 
 def write_text(path: Path, text: str) -> None:
@@ -72,41 +75,59 @@ def write_text(path: Path, text: str) -> None:
         scratch.write_bytes(text.encode(errors="replace"))
 
 
-def _with_notices(result: Result) -> list[Block]:
-    """For a file, which has no standard error to take the notices, and no use for hints about flags."""
-    blocks = [block for block in document(result) if not (isinstance(block, str) and block.startswith("--"))]
-    notices = [notice for notice in view_of(result.kind).notices(result) if notice not in blocks]
-    return [*blocks, Heading("Notices"), *notices] if notices else blocks
-
-
-def _as_page(result: Result) -> str:
+def _in_full(result: Result, publishing: Publishing) -> list[Block]:
+    """For a file, which has no standard error to take the notices, and no second run to show the rest."""
     view = view_of(result.kind)
-    heading, first, *rest = _with_notices(result)
+    asked = {"everything": publishing.everything, "players": publishing.players} if result.kind == "forecast" else {}
+    heading, *blocks = document(result, **view.whole, **asked)
+    notices = [notice for notice in view.notices(result) if notice not in blocks]
+    blocks += [Heading("Notices"), *notices] if notices else []
+    return [Heading(publishing.title) if publishing.title else heading, *blocks]
+
+
+def _as_markdown(result: Result, publishing: Publishing) -> str:
+    return as_markdown([*_in_full(result, publishing), *filter(None, [publishing.credit])])
+
+
+def _as_page(result: Result, publishing: Publishing) -> str:
+    view, (heading, first, *rest) = view_of(result.kind), _in_full(result, publishing)
+    front = Front(heading.text if isinstance(heading, Heading) else "", credit=publishing.credit, url=publishing.url)
+    if view.for_a_page:
+        return as_html(front, [*view.for_a_page(result), Heading("The estimates"), first, *rest])
     methods = [view.plots[name].method for name in view.default_plots(result)] if view.can_plot(result) else []
     pictures = [Picture((method.__doc__ or "").partition("\n")[0], partial(method, result)) for method in methods]
-    return as_html(heading.text if isinstance(heading, Heading) else "", [first, *pictures, *rest])
+    return as_html(front, [first, *pictures, *rest])
 
 
-def _write_image(result: Result, path: Path, asked: str) -> None:
+def _write_image(result: Result, path: Path, asked: str, publishing: Publishing) -> None:
     import matplotlib.pyplot as plt
 
     name, _, detail = asked.partition(":")
     plot = view_of(result.kind).plots[name]
     if detail and not plot.detail:
         raise InputError(f"The plot '{name}' takes nothing after a colon.")
-    drawn = plot.method(result, **{plot.detail: detail} if detail else {})
+    options: dict[str, Any] = {plot.detail: detail} if detail else {}
+    if plot.is_a_card:
+        options = {
+            "title": publishing.title,
+            "credit": publishing.credit,
+            "names": publishing.names(list(result.table.index)),
+        }
+    drawn = plot.method(result, **options)
     figure = drawn.figure if hasattr(drawn, "figure") else drawn.viz["figure"].item()  # axes, or ArviZ's own plot
     kind, record = path.suffix.lower()[1:], json.dumps(result.record)
     metadata = {"Subject": record, "CreationDate": None} if kind == "pdf" else {"Description": record}
     # Journals refuse matplotlib's usual Type 3 fonts.
     with replacing(path) as scratch, plt.rc_context({"pdf.fonttype": 42}):
-        figure.savefig(scratch, format=kind, dpi=180, bbox_inches="tight", metadata=metadata)
+        figure.savefig(
+            scratch, format=kind, dpi=180, bbox_inches=None if plot.is_a_card else "tight", metadata=metadata
+        )
     plt.close(figure)
 
 
-TEXT_FORMATS: Mapping[str, Callable[[Result], str]] = {
+TEXT_FORMATS: Mapping[str, Callable[[Result, Publishing], str]] = {
     ".html": _as_page,
-    ".md": lambda result: as_markdown(_with_notices(result)),
-    ".csv": lambda result: as_csv(result.table, result.record),
-    ".json": lambda result: json.dumps(result.to_dict(), indent=2, allow_nan=False) + "\n",
+    ".md": _as_markdown,
+    ".csv": lambda result, _: as_csv(result.table, result.record),
+    ".json": lambda result, _: json.dumps(result.to_dict(), indent=2, allow_nan=False) + "\n",
 }

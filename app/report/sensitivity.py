@@ -40,6 +40,7 @@ def sensitivity_document(study: Sensitivity) -> list[Block]:
         Heading("The chance of the title under each prior" if titles else "Posterior means under each prior"),
         Table(list(columns), list(zip(*columns.values(), strict=True)), text_columns),
         *study.findings,
+        *([f"{hidden:,} more columns are in --json."] if (hidden := wide.shape[1] - leaders.shape[1]) else []),
     ]
     if study.psense is not None:
         top = study.psense.head(SHOWN_QUANTITIES)

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from halfpoint.data.games import MATE
-from halfpoint.data.results import CHANCES, OUTCOMES
+from halfpoint.data.results import CHANCES, OUTCOMES, RESULTS
 from halfpoint.data.squads import in_points
 from halfpoint.display.chances import percent, title_chance
 from halfpoint.display.document import Block, Heading, Table
@@ -26,7 +26,7 @@ def next_round(forecast: Forecast, everything: bool) -> list[Block]:
     for _, stakes in list(forecast.stakes.groupby("game", sort=False))[: None if everything else SHOWN_GAMES]:
         listed.append(game := _game_of(forecast, stakes))
         swing, by_player = stakes[goal.swing].iloc[0], stakes.groupby("player", sort=False)
-        rows.append((_pairing(game), *_chances(game), f"{swing:.1%}"))
+        rows.append((pairing(game), *_chances(game), f"{swing:.1%}"))
         moved = (by_player[goal.chance].max() - by_player[goal.chance].min()).nlargest(2)
         noise = by_player[f"{goal.chance}_se"].max()[moved.index]
         for name in moved.index[(moved >= 0.01) & (moved > 5 * noise) & (swing > 0)]:
@@ -44,8 +44,8 @@ def next_round(forecast: Forecast, everything: bool) -> list[Block]:
 
 def games(forecast: Forecast, everything: bool) -> list[Block]:
     listed = forecast.games if everything else forecast.games.head(SHOWN_GAMES)
-    rows = [(_round(game), _pairing(game), *_chances(game)) for game in listed.to_dict("records")]
-    return [Table(("Round", "Game", "1-0", "Draw", "0-1"), rows, (1,)), *_keys(listed)] if rows else []
+    rows = [(_round(game), pairing(game), *_chances(game)) for game in listed.to_dict("records")]
+    return [Table(("Round", "Game", "1-0", "Draw", "0-1"), rows, (1,), pinned=(1,)), *_keys(listed)] if rows else []
 
 
 def matches(forecast: Forecast, everything: bool) -> list[Block]:
@@ -58,13 +58,13 @@ def matches(forecast: Forecast, everything: bool) -> list[Block]:
     rows = [
         (
             _round(match),
-            _pairing(match),
+            pairing(match),
             *_chances(match),
             ", ".join(f"{_in_halves(score)} ({p:.0%})" for score, p in list(match["scores"].items())[:SHOWN_SCORES]),
         )
         for match in listed.head(None if everything else SHOWN_GAMES).to_dict("records")
     ]
-    return [Table(("Round", "Match", *result_words(forecast), "Likeliest scores"), rows, (1, 5))]
+    return [Table(("Round", "Match", *result_words(forecast), "Likeliest scores"), rows, (1, 5), pinned=(1,))]
 
 
 def result_words(forecast: Forecast) -> tuple[str, str, str]:
@@ -81,19 +81,29 @@ def one_player(forecast: Forecast, name: str) -> list[Block]:
     heading = Heading(f"{name}: {chance}" + ("" if goal.is_title else f" for {goal.words}"))
     if own[goal.status] != "open":
         return [heading]
-    ahead = _from_each_score(forecast, name) if forecast.ranked_on_points else _stages_ahead(forecast, name)
-    return [heading, *_rooting(forecast, name), ahead, *_path(forecast, name)]
+    return [heading, *rooting(forecast, name), outlook(forecast, name), *path(forecast, name)]
 
 
-def _rooting(forecast: Forecast, name: str) -> list[Block]:
-    rooting, marks = forecast.rooting(name), dict(zip(OUTCOMES, map(str.lower, result_words(forecast)), strict=True))
-    stakes_of = dict(list(forecast.stakes.groupby(["white", "black"])))
-    shown = (rooting.dropna(subset="root_for") if len(rooting) > SHOWN_GAMES else rooting).head(SHOWN_GAMES)
+def outlook(forecast: Forecast, name: str) -> Table:
+    return _from_each_score(forecast, name) if forecast.ranked_on_points else _stages_ahead(forecast, name)
+
+
+def goal_given_points(forecast: Forecast) -> pd.DataFrame:
+    is_title = forecast.goal.is_title or forecast.top_given_points is None
+    return forecast.title_given_points if is_title else forecast.top_given_points
+
+
+def rooting(forecast: Forecast, name: str, only_clear: bool = False) -> list[Block]:
+    games = forecast.rooting(name)
+    stakes_of = forecast.stakes[forecast.stakes["player"] == name].groupby(["white", "black"])
+    shown = (games.dropna(subset="root_for") if only_clear or len(games) > SHOWN_GAMES else games).head(SHOWN_GAMES)
     rows = [
         (
-            _pairing(game),
-            *_given_each_outcome(forecast, stakes_of[game["white"], game["black"]], name),
-            " ".join(marks.get(word, word) for word in game["root_for"].split()) if pd.notna(game["root_for"]) else "",
+            pairing(game),
+            *_given_each_outcome(forecast, stakes_of.get_group((game["white"], game["black"])), name),
+            " or ".join(_in_words(forecast, game, way) for way in game["root_for"].split(" or "))
+            if pd.notna(game["root_for"])
+            else "",
         )
         for game in shown.to_dict("records")
     ]
@@ -101,13 +111,16 @@ def _rooting(forecast: Forecast, name: str) -> list[Block]:
     return [Table(header, rows, (0, 4))] if rows else []
 
 
+def _in_words(forecast: Forecast, game: Game, outcome: str) -> str:
+    """A result; or between teams, its winner."""
+    if outcome == "draw":
+        return outcome
+    return game[outcome] if forecast.event.has_matches else RESULTS[OUTCOMES.index(outcome)]
+
+
 def _from_each_score(forecast: Forecast, name: str) -> Table:
     goal, proofs, rows = forecast.goal, forecast.proofs, []
-    by_score = (
-        forecast.top_given_points
-        if not goal.is_title and forecast.top_given_points is not None
-        else forecast.title_given_points
-    )
+    by_score = goal_given_points(forecast)
     for score, p in forecast.final_points.loc[name].items():
         if p * forecast.sims >= FEWEST:
             given = by_score.loc[name, score]
@@ -131,23 +144,24 @@ def _stages_ahead(forecast: Forecast, name: str) -> Table:
     return Table(("Reaches", "Chance"), rows)
 
 
-def _path(forecast: Forecast, name: str) -> list[Block]:
+def path(forecast: Forecast, name: str) -> list[Block]:
     goal = forecast.goal
-    if name not in (forecast.paths if goal.is_title else forecast.paths_top) or (path := forecast.path(name)).empty:
+    if name not in (forecast.paths if goal.is_title else forecast.paths_top) or (games := forecast.path(name)).empty:
         return []
     if len(forecast.table) > LARGE_FIELD:  # most games are between players who can't matter
         contending = forecast.table.index[forecast.table[goal.status] != "eliminated"]
-        path = path[path["white"].isin(contending) | path["black"].isin(contending)]
+        games = games[games["white"].isin(contending) | games["black"].isin(contending)]
     rows = [
         (
             _round(game),
-            _pairing(game),
-            game["result"] + (f", {side} prevails" if pd.notna(side := game.get("armageddon")) else ""),
+            pairing(game),
+            _in_words(forecast, game, OUTCOMES[RESULTS.index(game["result"])])
+            + (f", {side} prevails" if pd.notna(side := game.get("armageddon")) else ""),
         )
-        for game in path.to_dict("records")
+        for game in games.to_dict("records")
     ]
     where = "first" if goal.is_title else f"in the top {goal.places}"
-    return [Table(("Round", f"One way to finish {where} on points", "Result"), rows, (1, 2))]
+    return [Table(("Round", f"One way to finish {where} on points", "Result"), rows, (1, 2), pinned=())]
 
 
 def _given_each_outcome(forecast: Forecast, stakes: pd.DataFrame, name: str) -> list[str]:
@@ -178,16 +192,19 @@ def _round(game: Game) -> str:
     return "" if pd.isna(game["round"]) else str(game["round"])
 
 
-def _pairing(game: Game) -> str:
+def pairing(game: Game) -> str:
     text = f"{game['white']} - {game['black']}" + ("" if game.get("colours_known", True) else " *")
     if game.get("in_play"):
-        score = f"{game['eval']:+z.1f}" if abs(game["eval"]) < MATE else "+M" if game["eval"] > 0 else "-M"
-        return f"{text} (move {(game['ply'] + 1) // 2}, {score})"
-    if game.get("assumed"):
+        return f"{text} (move {(game['ply'] + 1) // 2}, {eval_of(game)})"
+    if game.get("assumed") is True:
         return f"{text} (assumed)"
     if game.get("white_points") or game.get("black_points"):
         return f"{text} (at {in_points(2 * game['white_points'])}-{in_points(2 * game['black_points'])})"
     return f"{text} (by hand)" if game.get("by_hand") else text
+
+
+def eval_of(game: Game) -> str:
+    return f"{game['eval']:+z.1f}" if abs(game["eval"]) < MATE else "+M" if game["eval"] > 0 else "-M"
 
 
 def _keys(listed: pd.DataFrame) -> list[Block]:

@@ -30,4 +30,6 @@ def timeline_document(timeline: Timeline, everything: bool = False) -> list[Bloc
     ]
 
 
-TIMELINE = View[Timeline](timeline_document, lambda timeline: timeline.notices, {"odds": Plot(Timeline.plot_odds)})
+TIMELINE = View[Timeline](
+    timeline_document, lambda timeline: timeline.notices, {"odds": Plot(Timeline.plot_odds)}, whole={"everything": True}
+)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from halfpoint.display.document import Block
 
 if TYPE_CHECKING:
+    from halfpoint.display.page import Picture
     from halfpoint.inference.fit import Fit
 
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 class Plot:
     method: Callable[..., Any]  # of the result's class
     detail: str = ""  # the argument that takes what follows a colon, as in `posterior:form`
+    is_a_card: bool = False  # whether it has a fixed size, and takes a `Publishing`'s title, credit and names
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class View[R]:
     fit: "Callable[[R], Fit] | None" = None  # to be saved as `.nc`
     best_plots: Callable[[R], Sequence[str]] = lambda result: ()  # where the first is not the one for this result
     own_formats: Mapping[str, Callable[[R], str]] = field(default_factory=dict)  # by suffix
+    whole: Mapping[str, Any] = field(default_factory=dict)  # the options under which a file leaves no row out
+    for_a_page: "Callable[[R], list[Block | Picture]] | None" = None  # in place of the default plots
 
     def default_plots(self, result: R) -> Sequence[str]:
         """A page shows them all, and an image the first."""

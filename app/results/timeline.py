@@ -25,6 +25,7 @@ class Timeline(Result):
 
     event: Event
     table: pd.DataFrame
+    said: pd.DataFrame  # the chances that each game was given before its round
     notices: tuple[str, ...]
     provenance: Provenance
     goal: Goal = TITLE

@@ -47,4 +47,4 @@ def load_fit(
         )
     (chosen,) = models_with([model], priors)
     event = event_for([chosen], games)
-    return runner.warn(Fit(external.from_tree(tree, chosen, event), event.files))
+    return runner.warn(Fit(external.from_tree(tree, chosen, event), event.files, event_name=event.name))

@@ -32,13 +32,17 @@ def odds_after(number: int, event: Event, fit: Fit, sims: int, seed: int, top: i
         return None
     key = (games_digest(then.games), then.bulletin.seeding, then.rules, then.shape, sims, seed, top)
     if _last_of.get(fit, (None,))[0] != key:
-        share = 8 if format_of(then.shape).paired_by_results else 4
-        sims = int(np.clip(sims // share, min(sims, FEWEST_SIMS), MOST_SIMS))
+        sims = sims_for_change(then, sims)
         odds = _posterior_then(fit, event, then, number)
         table = headline(then, odds, sims, seed, min(top, len(then.contest.players)))
         names = {f"{goal}{error}": f"{goal}_previous{error}" for goal in ("p_win", "p_top") for error in ("", "_se")}
         _last_of[fit] = key, table.filter(list(names)).rename(columns=names)
     return _last_of[fit][1]
+
+
+def sims_for_change(event: Event, sims: int) -> int:
+    share = 8 if format_of(event.shape).paired_by_results else 4
+    return int(np.clip(sims // share, min(sims, FEWEST_SIMS), MOST_SIMS))
 
 
 def _posterior_then(fit: Fit, event: Event, then: Event, number: int) -> Odds:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.load import Loadable, as_event
+from halfpoint.data.results import CHANCES
 from halfpoint.display.json_values import records
 from halfpoint.inference import runner
 from halfpoint.inference.methods.table import Sampling, sampling_for
@@ -50,25 +51,27 @@ def timeline(
         stages[-1] = event
     tasks = [Task(_odds, for_a_study(chosen, stage), stage, settings) for stage in stages]
     rows, notices = [], [*event.notices, *prior_notices([chosen], [event])]
-    complaints: list[str] = []
+    complaints, said = list[str](), list[dict[str, Any]]()
     for number, result in enumerate(run_tasks(tasks, "Replaying rounds", jobs, scheduler)):
         rows += [{"after_round": number, **row} for row in result["players"]]
+        said += result["said"]
         complaints += [f"After round {number}: {warning}" for warning in result["warnings"]]
     notices += complaints[:MOST_WARNINGS]
     if len(complaints) > MOST_WARNINGS:
         notices.append(f"The fits gave {len(complaints) - MOST_WARNINGS:,} more such warnings.")
     provenance = provenance_of([chosen], [event], [method], draws=draws, seed=seed, sims=sims, **sampling)
-    return Timeline(event, pd.DataFrame(rows), tuple(notices), provenance, aim)
+    return Timeline(event, pd.DataFrame(rows), pd.DataFrame(said), tuple(notices), provenance, aim)
 
 
 def _odds(
     model: Model, event: Event, method: str, draws: int, sims: int, seed: int, sampling: Sampling, top: int
 ) -> dict[str, Any]:
     fit = runner.run(model, event, method, draws, seed, sampling)
-    table = (
-        simulate(event, fit, sims, seed, min(top, len(event.contest.players)))
-        .table.filter(TIMELINE_COLUMNS)
-        .rename_axis("player")
-        .reset_index()
-    )
-    return {"players": records(table), "warnings": fit.diagnostics["warnings"]}
+    forecast = simulate(event, fit, sims, seed, min(top, len(event.contest.players)))
+    table = forecast.table.filter(TIMELINE_COLUMNS).rename_axis("player").reset_index()
+    said = forecast.pairings[(forecast.pairings["round"] == event.reached + 1).fillna(False)]
+    return {
+        "players": records(table),
+        "said": records(said[["round", "white", "black", *CHANCES]]),
+        "warnings": fit.diagnostics["warnings"],
+    }

@@ -10,6 +10,7 @@ from halfpoint.data.formats.format import Format
 from halfpoint.data.formats.table import format_of
 from halfpoint.data.games import CHOSEN_AT_THE_BOARD, IN_PLAY, KNOWN_ONLY_AFTERWARDS, SCORING, players_in, seats
 from halfpoint.data.results import PENDING
+from halfpoint.data.squads import TEAMS
 from halfpoint.system.errors import InputError, whole_number
 
 
@@ -73,7 +74,8 @@ def _ratings_then(games: pd.DataFrame, later: pd.Series) -> dict[str, float]:
 
 def _without_later_withdrawals(cut: Bulletin, later_games: pd.DataFrame, number: int) -> Bulletin:
     """Whoever the user says has left had not done so while they still had games to come."""
-    still_playing = players_in(later_games[later_games["status"] == "played"])
+    later_games = later_games[later_games["status"] == "played"]
+    still_playing = players_in(later_games) | {*later_games.filter(TEAMS * cut.shape.teams).to_numpy().ravel()}
     gone = tuple(name for name in cut.withdrawals.named if name not in still_playing)
     notices = (
         f"{name} plays after round {number}, so is not treated as withdrawn then."

@@ -13,9 +13,9 @@ from halfpoint.data.reading.description import Description, Entrant
 from halfpoint.data.reading.lines import refuse_faults
 from halfpoint.data.reading.nobody import is_surely_nobody
 from halfpoint.data.reading.streams import whole_text
-from halfpoint.data.reading.trf_header import Header, has_teams, options_in, white_first
+from halfpoint.data.reading.trf_header import Header, options_in, white_first
 from halfpoint.data.reading.trf_points import HALVES_OF_LETTER, Extra, extra_points, worth
-from halfpoint.data.reading.trf_teams import squads_in, team_rules_in, why_unranked
+from halfpoint.data.reading.trf_teams import has_teams, squads_in, team_rules_in, why_unranked
 from halfpoint.data.results import BY_HALVES, PENDING
 from halfpoint.data.rules import Scoring
 from halfpoint.data.squads import Squads
@@ -52,7 +52,8 @@ def read_trf(chunks: Iterable[str], label: str, notices: list[str]) -> pd.DataFr
     players, header = _lines(chunks, label)
     if (declared := "".join(header["062"][:1]).partition(" ")[0]).isdecimal() and int(declared) > len(players):
         notices.append(f"{label} declares {declared} players but lists {len(players):,}, so it may be cut short.")
-    options, is_team_event = options_in(header, len(players), label, notices), has_teams(header)
+    met = ((n, own, other) for own, player in players.items() for n, (other, *_) in player.rounds.items() if other)
+    options = options_in(header, len(players), is_team_event := has_teams(header, met), label, notices)
     paired = max((n for player in players.values() for n, entry in player.rounds.items() if entry[0]), default=0)
     for number, letter, listed in () if is_team_event else _announced_byes(header, paired, label):
         if listed not in players:

@@ -14,7 +14,7 @@ type Header = Mapping[str, list[str]]  # the text of the lines under each code; 
 _FORMATS = {
     r"knock.?out|\bk\.?o\b": "knockout",
     r"double.?round.?robin|round.?robin_g2\b": "double-round-robin",
-    "round.?robin|berger": "round-robin",
+    "round.?robin|berger|rundenturnier": "round-robin",
     "swiss|dutch|dubov|burstein": "swiss",
 }
 _OTHER_PAIRINGS = {
@@ -46,9 +46,9 @@ _POINTS = {
 _UNSIMULATED = {"accelerated pairings": ("XXA", "250"), "forbidden pairings": ("XXP", "260")}
 
 
-def options_in(header: Header, players: int, label: str, notices: list[str]) -> dict[str, Any]:
+def options_in(header: Header, players: int, is_team_event: bool, label: str, notices: list[str]) -> dict[str, Any]:
     """Defaults for the arguments of `load`. `trf_teams.py` reads the rules of a team event."""
-    if has_teams(header):
+    if is_team_event:
         return _shape_of_teams(header, label, notices)
     options = _shape(header, players, label, notices)
     scoring, tiebreaks = _scoring(header, label), tiebreaks_in(header, label, notices, TIEBREAKS)
@@ -62,12 +62,6 @@ def options_in(header: Header, players: int, label: str, notices: list[str]) -> 
         if re.search(pattern, system):
             notices.append(f"{label} is paired by {name}, but simulated rounds are paired by the Dutch system.")
     return options
-
-
-def has_teams(header: Header) -> bool:
-    """An individual event may list its players' clubs in 013 lines, but has no colours for boards."""
-    by_type = re.search("(?i)team|scheveningen|schiller", " ".join([*header["192"], *header["092"]]))
-    return bool(by_type or header["310"] or header["352"])
 
 
 def _shape_of_teams(header: Header, label: str, notices: list[str]) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """What a TRF file says of teams: their squads, their byes and defaults, and their rules."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from halfpoint.data.reading.columns import tidy_name
@@ -20,6 +21,19 @@ _TIEBREAKS = {
     "EMGSB/C1": "game-sonneborn-berger-cut-1",
 }
 _NUMBERS = r"(?a)\b\d{1,4}\b"
+
+
+def has_teams(header: Header, games: Iterable[tuple[int, int, int]]) -> bool:
+    """Given each game's round and two players, from both sides. An individual event may list clubs in 013 lines, but
+    its clubs don't meet as teams."""
+    if re.search("(?i)team|mannschaft|scheveningen|schiller", " ".join([*header["192"], *header["092"]])):
+        return True
+    team_of = {int(number): at for at, text in enumerate(header["013"]) for number in re.findall(_NUMBERS, text[32:])}
+    matches = Counter((number, team_of.get(own), team_of.get(other)) for number, own, other in games) if team_of else {}
+    together = sum(
+        count for (_, own, other), count in matches.items() if count > 1 and own != other and None not in (own, other)
+    )
+    return any(header[code] for code in ("310", "320", "330", "352", "362")) or together > 0.8 * sum(matches.values())
 
 
 def squads_in(header: Header, names: Mapping[int, str], label: str) -> Squads:

@@ -11,7 +11,7 @@ from halfpoint.data.dates import spans_of
 from halfpoint.data.reading.columns import tidy_name
 from halfpoint.data.reading.description import Description, Entrant
 from halfpoint.data.reading.settings import NUMBER, checked, read_toml
-from halfpoint.data.sources.rules_file import find_rules
+from halfpoint.data.sources.rules_file import find_rules, with_team_settings
 from halfpoint.data.squads import BY_DEFAULT, Fixture, Squads, parse_score
 from halfpoint.system.errors import InputError
 
@@ -28,7 +28,7 @@ def read_event_file(path: Path) -> Description:
         "speed": str,
     }
     kinds: dict[str, Any] = {"players": (list, dict), "games": (str, list), "aliases": dict, "bracket": list}
-    kinds |= {"squads": dict, "matches": list, "teams": bool}
+    kinds |= {"squads": dict, "matches": list, "teams": (bool, dict)}
     table = checked(read_toml(path), where, name=str, date=(date, str), **kinds, **options)
     if "date" in table and not any(spans_of([str(table["date"])]).values()):
         raise InputError(f"{where}: can't read the date '{table['date']}'. Write it like 2026-03-28.")
@@ -54,6 +54,8 @@ def read_event_file(path: Path) -> Description:
         raise InputError(f"{where} has a bracket, so its format must be knockout.")
     if "rules" in chosen:
         chosen["rules"] = find_rules(chosen["rules"], path.parent)
+    if isinstance(table.get("teams"), dict):
+        chosen["rules"] = with_team_settings(chosen.get("rules"), table["teams"], where)
     files = tuple(text if "://" in text else str(path.parent / Path(text).expanduser()) for text in games)
     places = tuple("" if name.strip().lower() == "bye" else tidy_name(name) for name in bracket)
     return Description(
@@ -67,9 +69,9 @@ def read_event_file(path: Path) -> Description:
         began=str(table.get("date", "")),
         squads=Squads(
             {team: tuple(one.name for one in members) for team, members in squads.items()},
-            tuple(_fixture(entry, f"{where}, match {at}") for at, entry in enumerate(table.get("matches", ()), 1)),
+            _fixtures(table.get("matches", []), where),
         ),
-        teams=table.get("teams", True if squads or "matches" in table else None),
+        teams=table.get("teams") is not False if table.keys() & {"teams", "squads", "matches"} else None,
     )
 
 
@@ -96,13 +98,22 @@ def _with_squads(
     for team, members in squads.items():
         if not team or not members:
             raise InputError(f"{where}: each squad needs a name and a player, which '{team}' lacks.")
-    listed = {entrant.name for entrant in entrants}
-    members = tuple(one for squad in squads.values() for one in squad)
-    if len({one.name for one in members}) < len(members):
-        raise InputError(f"{where} lists a player twice in its squads. Give namesakes different names.")
-    entrants += tuple(one for one in members if one.name not in listed or one != Entrant(one.name))
+        if len({one.name for one in members}) < len(members):
+            raise InputError(f"{where} lists a player of {team} twice.")
+    everyone = dict.fromkeys(one for squad in squads.values() for one in squad)  # a reserve may be in two
+    described = {one.name for one in entrants} | {one.name for one in everyone if one != Entrant(one.name)}
+    entrants += tuple(one for one in everyone if one.name not in described or one != Entrant(one.name))
     _check_count(len(entrants), where)
     return entrants
+
+
+def _fixtures(entries: list[Any], where: str) -> tuple[Fixture, ...]:
+    fixtures, first = [], dict[object, int]()
+    for at, entry in enumerate(entries, 1):
+        fixtures.append(each := _fixture(entry, f"{where}, match {at}"))
+        if (earlier := first.setdefault((each.round, frozenset((each.home, each.away))), at)) != at:
+            raise InputError(f"{where}: matches {earlier} and {at} are both {each.home}'s in round {each.round}.")
+    return tuple(fixtures)
 
 
 def _fixture(entry: Any, where: str) -> Fixture:

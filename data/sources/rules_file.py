@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,8 @@ from halfpoint.data.speeds import checked_speed
 from halfpoint.system.errors import InputError, unknown, whole_number
 
 PRESETS = Path(__file__).parents[1] / "presets"
+_OF_TEAMS: dict[str, Any] = {"boards": int, "colours": str, "bottom": int}
+_OF_TEAMS |= dict.fromkeys(("win", "draw", "loss", "bye", "bye_game_points"), NUMBER)
 _EDITIONS = {("grand-swiss", 2021): "grand-swiss-2021"}  # the years in which a preset's event had other rules
 
 
@@ -69,8 +71,7 @@ def _parsed(table: dict[str, Any], name: str, where: str) -> Rules:
     )
     kinds: dict[str, Any] = {"speed": str, "games": int, "cycles": int, "draw_rate": NUMBER, "decisive": str}
     stages = [checked(stage, f"{where}, [[playoff]]", **kinds) for stage in table.get("playoff", ())]
-    numbers = dict.fromkeys(("win", "draw", "loss", "bye", "bye_game_points"), NUMBER)
-    teams = checked(table.get("teams", {}), f"{where}, [teams]", boards=int, colours=str, bottom=int, **numbers)
+    teams = checked(table.get("teams", {}), f"{where}, [teams]", **_OF_TEAMS)
     try:
         for tiebreak in table.get("tiebreaks", ()):
             if tiebreak in TEAM_TIEBREAK_NAMES and "teams" not in table:
@@ -95,6 +96,17 @@ def _parsed(table: dict[str, Any], name: str, where: str) -> Rules:
         parts["playoff"] = tuple(_stage(**stage) for stage in stages)
         parts["teams"] = _team_rules(**teams) if "teams" in table else None
         return Rules(**{"name": name, **parts})
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from error
+
+
+def with_team_settings(rules: Rules | None, table: dict[str, Any], where: str) -> Rules:
+    """An event file's [teams], over what its rules say."""
+    rules = rules or Rules("the event's own", tiebreaks=("game-points",))
+    own = asdict(rules.teams or TeamRules())
+    points = {name: value for name, value in own.pop("match_points").items() if name in _OF_TEAMS}
+    try:
+        return replace(rules, teams=_team_rules(**own | points | dict(checked(table, "[teams]", **_OF_TEAMS))))
     except InputError as error:
         raise InputError(f"{where}: {error}") from error
 

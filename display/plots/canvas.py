@@ -12,7 +12,7 @@ type Axes = Any
 # Okabe and Ito's palette, then Paul Tol's muted one. Lines are also named where they end.
 PALETTE = (
     *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#882255"),
-    *("#999933", "#332288", "#44AA99", "#AA4499", "#117733", "#777777"),
+    *("#999933", "#332288", "#44AA99", "#AA4499", "#117733", "#777777", "#CC6677", "#7F4F24"),
 )
 DASHES = ("-", "--", ":", "-.")
 # Shrunk from this width to a journal's column of 3.4 inches, the smallest type is still over 6 points.
@@ -22,10 +22,18 @@ MAY_GROW = "may grow"  # the label of a page's figure, which takes the height th
 LONGEST_NAME = 22  # characters, at the end of a line
 
 
-def colours(names: Iterable[str]) -> dict[str, str]:
-    """By name, so that a player keeps one colour throughout an event. With too many for that, in the order given."""
+def colours(names: Iterable[str], shown: Iterable[str] = ()) -> dict[str, str]:
+    """By name, so that a player keeps one colour throughout an event. With too many for that, in the order given;
+    but those who are `shown` together get different ones."""
     distinct = list(dict.fromkeys(names))
-    return dict(zip(sorted(distinct) if len(distinct) <= len(PALETTE) else distinct, cycle(PALETTE)))
+    colour = dict(zip(sorted(distinct) if len(distinct) <= len(PALETTE) else distinct, cycle(PALETTE)))
+    together = sorted(set(shown) & set(colour), key=distinct.index)
+    spare = cycle([each for each in PALETTE if each not in {colour[name] for name in together}] or PALETTE)
+    taken: set[str] = set()
+    for name in together:
+        colour[name] = next(spare) if colour[name] in taken else colour[name]
+        taken.add(colour[name])
+    return colour
 
 
 def literal(text: object, longest: int = 60) -> str:

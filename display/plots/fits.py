@@ -27,10 +27,15 @@ OUTCOME_LABELS = ("White wins", "Draw", "Black wins")
 
 
 def prior_and_posterior(
-    name: str, rows: Mapping[str, tuple[np.ndarray, np.ndarray]], truths: Sequence[float], ax: Axes
+    name: str, rows: Mapping[str, tuple[np.ndarray, np.ndarray]], truths: Sequence[float], part: str, ax: Axes
 ) -> Axes:
     """For each row, the density of its prior draws and of its posterior draws, to one scale, and any true value."""
-    ax = canvas(ax, f"What the games taught about {name}", name, height=max(3.4, 1.8 + 0.36 * len(rows)))
+    ax = canvas(
+        ax,
+        f"What the games taught about {name}",
+        f"{name} ({part})" if part else name,
+        height=max(3.4, 1.8 + 0.36 * len(rows)),
+    )
     ends = np.array([np.quantile(draws, [0.003, 0.997]) for pair in rows.values() for draws in pair])
     edges = np.linspace(ends.min() - 1e-12, ends.max() + 1e-12, 241)
     grid = (edges[1:] + edges[:-1]) / 2

@@ -1,6 +1,7 @@
 """Plots of forecasts and matches."""
 
 from collections.abc import Sequence
+from textwrap import fill
 
 import numpy as np
 import pandas as pd
@@ -23,14 +24,18 @@ from halfpoint.display.plots.canvas import (
 )
 
 PLOTTED_PLAYERS = 16
+SHARED_PLAYERS = 5
+CARD = (1200 / 180, 630 / 180)  # inches, which make Open Graph's usual size at 180 dots each
 MOST_LINES = 6
 MOST_FIGURES = 18  # across a heat map
 
 
 def odds(table: pd.DataFrame, players: Sequence[str], title: str, goal: str, sims: int, exact: bool, ax: Axes) -> Axes:
     """`table` has each player's chance `p` of the goal, and their `status`."""
-    colour, table = colours(players), table.head(PLOTTED_PLAYERS)
-    ax = canvas(ax, title, f"Chance of {goal}", height=1.6 + 0.34 * len(table))
+    some = f" (the first {PLOTTED_PLAYERS} of {len(table):,})" if len(table) > PLOTTED_PLAYERS else ""
+    table = table.head(PLOTTED_PLAYERS)
+    colour = colours(players, table.index)
+    ax = canvas(ax, title, f"Chance of {goal}{some}", height=1.6 + 0.34 * len(table))
     bars = ax.barh(range(len(table)), table["p"], color=[colour[name] for name in table.index])
     labels = [title_chance(p, status, sims, exact) for p, status in zip(table["p"], table["status"], strict=True)]
     ax.bar_label(bars, labels, padding=5, fontsize=TYPE)
@@ -41,12 +46,32 @@ def odds(table: pd.DataFrame, players: Sequence[str], title: str, goal: str, sim
     return ax
 
 
+def share_card(bars: Sequence[tuple[str, float, str, str]], title: str, subtitle: str, byline: str, ax: Axes) -> Axes:
+    """Each bar has a name, a chance, that as text, and a colour."""
+    if ax is None:
+        import matplotlib.pyplot as plt
+
+        ax = plt.figure(figsize=CARD).add_axes((0.04, 0.04, 0.92, 0.92))
+    ax.set(xlim=(0, 1), ylim=(0, 1), frame_on=False, xticks=[], yticks=[])
+    ax.text(0, 1, literal(title, 46), size=19 if len(title) <= 36 else 15, weight="bold", va="top")
+    lines = literal(fill(subtitle, 62, max_lines=2, placeholder="…"), 130)
+    ax.text(0, 0.88, lines, size=SMALL, color=PALETTE[0], va="top", linespacing=1)
+    longest = max(p for _, p, _, _ in bars) or 1
+    for row, (name, p, text, colour) in enumerate(bars):
+        height, length = 0.68 - 0.122 * row, 0.41 * p / longest
+        ax.text(0, height, literal(name, LONGEST_NAME), size=TYPE + 1, va="center")
+        ax.barh(height, length, 0.085, 0.42, color=colour)
+        ax.text(0.43 + length, height, text, size=TYPE + 1, weight="bold", va="center")
+    ax.text(0, 0, literal(byline, 64), size=SMALL, color="#505a64", va="bottom")
+    return ax
+
+
 def through_the_day(odds: pd.DataFrame, players: Sequence[str], title: str, goal: str, ax: Axes) -> Axes:
     """`odds` has a row for each player, and a column for each moment."""
     from matplotlib.dates import AutoDateLocator, DateFormatter
 
     leading = odds.loc[odds.max(axis=1).nlargest(MOST_LINES).index]
-    ax, colour = canvas(ax, title, "Time (UTC)", f"Chance of {goal}"), colours(players)
+    ax, colour = canvas(ax, title, "Time (UTC)", f"Chance of {goal}"), colours(players, leading.index)
     for name, line in leading.iterrows():
         ax.plot(line.index, line, color=colour[name], linewidth=2, drawstyle="steps-post", clip_on=False)
     first, last = odds.columns[[0, -1]]
@@ -79,7 +104,7 @@ def by_colour(table: pd.DataFrame, players: Sequence[str], ax: Axes) -> Axes:
             "Chance of a win",
             5 + 0.13 * len(table),
         ),
-        colours(players),
+        colours(players, table.index),
     )
     for name, own in table.iterrows():
         draws, wins = own[["draw_as_white", "draw_as_black"]], own[["win_as_white", "win_as_black"]]

@@ -93,6 +93,8 @@ class Tape:
 
     def reduced(self, name: str, values: "Cells", axes: tuple[int, ...]) -> "Cells":
         kept = [length for axis, length in enumerate(values.shape) if axis not in axes]
+        if not values.size and (name == "add" or not prod(kept)):  # as before the first game
+            return self.cells(self.addresses(np.zeros(kept)))
         rows = np.moveaxis(self.addresses(values), axes, range(len(axes))).reshape(-1, *kept, order="F")
         if name != "add" or len(rows) <= prod(kept):
             return reduce(lambda a, b: self.elementwise(name, a, b), map(self.cells, rows))

@@ -44,6 +44,7 @@ class Format:
     playoff: Callable[[Event, set[str]], Verdict | None] = playoff_for_first
     # Each draw's log-likelihood of whatever is assumed of the event, beyond the results of single games.
     evidence: Callable[[Event, Odds], np.ndarray] = lambda event, odds: np.zeros(odds.size)
+    why_no_replay: str = ""  # why a page's script can't play the rest, as a reader is told
     pairing_note: str = ""  # how the rounds that are not yet paired are simulated
 
 

@@ -49,6 +49,11 @@ class Pending:
         next_games = rows_of_next_round(games, fast_chess.event.games) if next_games is None else next_games
         return cls(games, chances, outcome, score, swapped, next_games)
 
+    @property
+    def chances(self) -> np.ndarray:
+        """An array (game, way, draw)."""
+        return np.diff(self.thresholds / 2**32, axis=1, prepend=0, append=1)
+
     def between_players(self) -> tuple[pd.DataFrame, np.ndarray]:
         """The listed games, with the mean chances of each (game, outcome)."""
         return self.games, self.mean
@@ -63,7 +68,7 @@ class Pending:
 
     def make_even(self, rows: np.ndarray) -> np.ndarray:
         """Give each outcome of these games one chance in three. Returns their true chances (game, outcome, draw)."""
-        chances = np.diff(self.thresholds[rows] / 2**32, axis=1, prepend=0, append=1) + 1e-15
+        chances = self.chances[rows] + 1e-15
         outcomes = np.einsum("gwd,wo->god", chances, np.eye(3)[self.outcome])
         self.thresholds[rows] = as_thresholds(chances / outcomes[:, self.outcome] / 3)
         return outcomes

@@ -6,11 +6,14 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from halfpoint.data import limits
 from halfpoint.data.formats.teams.tags import on_boards
 from halfpoint.data.games import SIDES, numbers_in, seats
 from halfpoint.data.rules import TeamRules
 from halfpoint.data.squads import BOARD, TEAMS, Squads
+from halfpoint.system.errors import plural
 
+SET_BOARDS = "give `boards` under [teams], in the event file or the rules"
 USUAL_COLOURS = "WB"
 _SMOOTHINGS, _SEATINGS = 40, 3
 
@@ -18,16 +21,16 @@ _SMOOTHINGS, _SEATINGS = 40, 3
 def with_boards(games: pd.DataFrame, rules: TeamRules, squads: Squads, notices: list[str]) -> tuple[pd.DataFrame, str]:
     """With each game's `BOARD`; and the colours on every board of the team that has White on the first."""
     between = by_match(on_boards(games))
-    sizes = between.groupby("match").size()
+    shown = [*between.groupby("match").size(), *(-(-sum(each.halves) // 2) for each in squads.fixtures if each.halves)]
     smallest_squad = min(map(len, squads.members.values()), default=1)
-    boards = rules.boards or (int(sizes.max()) if len(sizes) else len(rules.colours) or smallest_squad)
-    if not rules.boards and not len(sizes):
-        notices.append(f"Matches are taken to have {boards} boards. If not, give boards under [teams] in the rules.")
+    boards = rules.boards or min(max(shown, default=len(rules.colours) or smallest_squad), limits.MOST_BOARDS)
+    if not rules.boards and between.empty:
+        notices.append(f"Matches are taken to have {plural(boards, 'board')}. If not, {SET_BOARDS}.")
     colours = _repeated(rules.colours, boards) if rules.colours else ""
 
     for numbers in _numberings(between, boards, squads):
-        if shown := _colours_under(between, numbers, boards, colours):
-            return games.assign(**{BOARD: numbers.astype("Int64")}), shown
+        if seen := _colours_under(between, numbers, boards, colours):
+            return games.assign(**{BOARD: numbers.astype("Int64")}), seen
     colours = colours or _repeated(USUAL_COLOURS, boards)
     if len(between) and not squads.members:
         notices.append("The games are not listed by board, so the boards were worked out from who meets whom.")

@@ -1,5 +1,6 @@
 """A team event as a contest in which the players are teams and the games their matches."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from halfpoint.data.bulletin import Bulletin, Seeding
 from halfpoint.data.formats.format import Format
 from halfpoint.data.formats.teams.matches import matches_in
-from halfpoint.data.games import games_between, seats, with_half_points
+from halfpoint.data.games import games_between, last_round, seats, with_half_points
 from halfpoint.data.results import WHITE
 from halfpoint.data.rules import Rules, TeamRules
 from halfpoint.data.shape import Shape
@@ -47,7 +48,21 @@ def contest_of(event: Bulletin, games: pd.DataFrame, of_matches: Format) -> Bull
     )
     teams, matches = of_matches.complete(contest, matches, notices)
     matches = _with_lead_range(_with_unplayed_scored(matches, event.rules, boards), squads)
+    if (matches["status"] == "pending").any() or (event.shape.rounds or 0) > last_round(matches):
+        notices += _short_squads(event, boards)
     return replace(contest, roster=teams, games=matches.reset_index(drop=True), notices=tuple(notices), is_whole=True)
+
+
+def _short_squads(event: Bulletin, boards: int) -> Iterator[str]:
+    squads, gone = event.seeding.squads, set(event.withdrawals.named)
+    short = [team for team, own in squads.members.items() if len(set(own) - gone) < boards and team not in gone]
+    if listed := [team for team in short if team in squads.listed]:
+        yield f"Too few players are listed for {boards} boards, so these lose their last ones: {listing(listed, 6)}."
+    if seen := [team for team in short if team not in squads.listed]:
+        yield (
+            f"Fewer than {boards} players are known for {listing(seen, 6)}. In matches to come, someone as strong as "
+            "the last of them stands in. An event file can list the squads."
+        )
 
 
 def _seeding_ratings(squads: Squads, ratings: pd.Series, boards: int) -> dict[str, float]:

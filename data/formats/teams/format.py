@@ -11,7 +11,7 @@ from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.formats.format import Completed, Evidence, Format, Notices, Reading
 from halfpoint.data.formats.round_robin import DOUBLE_ROUND_ROBIN, ROUND_ROBIN
 from halfpoint.data.formats.swiss import SWISS
-from halfpoint.data.formats.teams.boards import in_board_order, with_boards
+from halfpoint.data.formats.teams.boards import SET_BOARDS, in_board_order, with_boards
 from halfpoint.data.formats.teams.contest import contest_of, team_rules
 from halfpoint.data.formats.teams.matches import matches_in
 from halfpoint.data.formats.teams.recognise import team_mates_unsaid, teams_meet
@@ -49,9 +49,10 @@ def _tidy(games: pd.DataFrame, stated: Shape, reading: Reading) -> tuple[pd.Data
     notices, rules = reading.notices, team_rules(reading.rules)
     is_a_rest = (games["black"] == "") & (games["result"] == "0-0")
     games = without_repeats(games[~is_a_rest], False, False, notices)
-    tagged = with_teams(games, reading.described.squads, notices)
-    if _why_unranked(tagged, stated, reading):
-        return games, Shape(teams=True)
+    tagged = with_teams(games, reading.described.squads, mended := list[str]())
+    if why := _why_unranked(tagged, stated, reading):
+        return games.assign(_unranked=why), Shape(teams=True)
+    notices += mended
     games, colours = with_boards(tagged, rules, reading.described.squads, notices)
     squads = _squads(games, colours, reading)
     evidence = Evidence(matches_in(games, squads.fixtures, colours, []), len(squads.members), of_matches=True)
@@ -74,8 +75,8 @@ def _why_unranked(games: pd.DataFrame, stated: Shape, reading: Reading) -> str:
     if reading.rules.scoring != Scoring():
         return "a board must score 1, ½ or 0. Match points go under [teams] in the rules"
     if games.empty and not reading.described.squads.members:
-        return f"it lists no team. {ASK_FOR_SQUADS}"
-    return reading.described.unranked or why_no_matches(games, team_rules(reading.rules).boards)
+        return "it lists no team"
+    return reading.described.unranked or why_no_matches(games, team_rules(reading.rules))
 
 
 def _shape_of_matches(stated: Shape, evidence: Evidence, notices: Notices) -> Shape:
@@ -97,16 +98,16 @@ def _squads(games: pd.DataFrame, colours: str, reading: Reading) -> Squads:
     fixtures = [_checked(each, list(members), len(colours)) for each in listed.fixtures]
     _refuse_clashes(fixtures, games)
     fixtures = [each.reversed() if home_has_black else each for each in fixtures]
-    return replace(listed, members=members, fixtures=tuple(fixtures))
+    return replace(listed, members=members, fixtures=tuple(fixtures), listed=tuple(listed.members))
 
 
 def _checked(fixture: Fixture, teams: list[str], boards: int) -> Fixture:
     home, away = (name and find_player(name, teams, "team") for name in (fixture.home, fixture.away))
-    if not home or home == away or sum(fixture.halves or ()) > 2 * boards:
-        raise InputError(
-            f"The match {fixture.home} - {fixture.away} of round {fixture.round} needs two teams, "
-            f"and a score that {boards} boards can give."
-        )
+    match = f"The match {fixture.home} - {fixture.away} of round {fixture.round}"
+    if not home or home == away:
+        raise InputError(f"{match} needs two teams.")
+    if sum(fixture.halves or ()) > 2 * boards:
+        raise InputError(f"{match} has a score that no {boards} boards can give. If there are more, {SET_BOARDS}.")
     return replace(fixture, home=home, away=away)
 
 
@@ -126,8 +127,7 @@ def _refuse_clashes(fixtures: list[Fixture], games: pd.DataFrame) -> None:
 def _seeding(games: pd.DataFrame, players: tuple[str, ...], shape: Shape, reading: Reading) -> Seeding:
     if shape.colours:
         return Seeding(squads=_squads(games, shape.colours, reading))
-    why = _why_unranked(with_teams(games, reading.described.squads, []), shape, reading)
-    why = why or "teams can play only a Swiss or a round-robin here"
+    why = next(iter(games["_unranked"]), "") or reading.described.unranked or f"it lists no match. {ASK_FOR_SQUADS}"
     reading.notices.append(f"This is a team event, whose games can be fitted. But its teams can't be ranked: {why}.")
     return Seeding(unsettled=why)
 

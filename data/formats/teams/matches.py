@@ -53,6 +53,8 @@ def matches_in(games: pd.DataFrame, fixtures: Sequence[Fixture], colours: str, n
         rows.append(_as_played(match, pending + max(missing, 0) if is_open else 0))
     if short:
         notices.append(_short_notice(short, boards))
+    if scored := [each for each in fixtures if each.halves and each.away]:
+        notices.append(_scored_notice(scored, boards))
     if under_way:
         notices.append(f"Many boards of round {under_way} are not listed, so they are taken to be still in play.")
     table = pd.DataFrame(rows, columns=_COLUMNS).sort_values("round", kind="stable", ignore_index=True)
@@ -109,7 +111,8 @@ def _as_played(match: _Match, boards_left: int) -> tuple[object, ...]:
 
 def _as_stated(match: _Match, boards: int) -> tuple[object, ...]:
     """The game points of a bye or a default are left for the rules to fill in."""
-    fixture = match.fixture or Fixture(match.round, match.white)
+    is_half_a_bye = match.halves[0] == len(match.statuses) > 0
+    fixture = match.fixture or Fixture(match.round, match.white, result="1/2-0" * is_half_a_bye)
     where = (match.round, fixture.home, fixture.away)
     if not fixture.halves:
         return *where, fixture.result or WHITE, "unplayed", np.nan, np.nan, 0, not fixture.result
@@ -118,6 +121,16 @@ def _as_stated(match: _Match, boards: int) -> tuple[object, ...]:
         return *where, result, "unplayed", fixture.halves[0], 0, 0, False
     white, black = fixture.halves[:: 1 if fixture.home == match.white else -1]
     return match.round, match.white, match.black, _by_lead(white - black), "played", white, black, 0, False
+
+
+def _scored_notice(scored: Sequence[Fixture], boards: int) -> str:
+    short = [
+        f"{each.home} - {each.away} in round {each.round}" for each in scored if sum(each.halves or ()) < 2 * boards
+    ]
+    return (
+        f"A score is given for {plural(len(scored), 'match')}. It counts in the table, but only games tell the model "
+        "how strong the players are." + (f" These add up to less than {boards}: {listing(short, 4)}." if short else "")
+    )
 
 
 def _short_notice(short: Sequence[_Match], boards: int) -> str:

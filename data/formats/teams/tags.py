@@ -7,6 +7,7 @@ from halfpoint.data.cleaning.statuses import examples
 from halfpoint.data.games import SCORING, SIDES, pairings, seats, text_in
 from halfpoint.data.reading.columns import BLANK, each_value, tidy_name
 from halfpoint.data.reading.nobody import is_surely_nobody
+from halfpoint.data.rules import TeamRules
 from halfpoint.data.squads import TEAMS, Squads
 from halfpoint.system.errors import listing, plural
 
@@ -23,7 +24,13 @@ def with_teams(games: pd.DataFrame, squads: Squads, notices: list[str]) -> pd.Da
     for side, tag in zip(SIDES, TEAMS, strict=True):
         is_doubtful = (games[tag] == "") | (games[side].isin(listed) & ~games[tag].isin(squads.members))
         games[tag] = games[tag].mask(is_doubtful, games[side].map(usual | listed)).fillna("").astype("str")
-    return _with_strays_marked(_with_slips_mended(games, usual | listed, notices), notices)
+    if _have_one_colour(games):  # then the usual teams are no guide
+        return games
+    games = _with_slips_mended(_with_swaps_undone(games, usual | listed, notices), usual | listed, notices)
+    teams_of = _sides(games).query("team != ''").groupby("name")["team"].unique()
+    if several := [f"{name} ({' and '.join(own)})" for name, own in teams_of.items() if len(own) > 1]:
+        notices.append(f"These play for more than one team, going by the tags: {listing(several, 4)}.")
+    return _with_strays_marked(games, notices)
 
 
 def _team_name(text: str) -> str:
@@ -37,6 +44,22 @@ def _sides(games: pd.DataFrame) -> pd.DataFrame:
     games = games.assign(white_against=games["black_team"], black_against=games["white_team"])
     sat = seats(games, own=["team", "against"], shared=["round"])
     return sat[sat["name"] != ""]
+
+
+def _have_one_colour(games: pd.DataFrame) -> bool:
+    """Whether nearly every team has the same colour on all its boards."""
+    sides = _sides(games).query("team != '' and against != ''").groupby(["round", "team"])["has_black"]
+    colours = sides.nunique()[sides.size() > 1]
+    return bool(len(colours) and (colours == 1).mean() > 0.8)
+
+
+def _with_swaps_undone(games: pd.DataFrame, usual: dict[str, str], notices: list[str]) -> pd.DataFrame:
+    """Where each of two players has the other's usual team."""
+    white, black = (games[tag] for tag in TEAMS)
+    is_swapped = (games["white"].map(usual) == black) & (games["black"].map(usual) == white) & (white != black)
+    if is_swapped.any():
+        notices.append(f"The two teams were changed round, going by who played: {examples(games[is_swapped], most=3)}.")
+    return games.assign(white_team=white.mask(is_swapped, black), black_team=black.mask(is_swapped, white))
 
 
 def _with_slips_mended(games: pd.DataFrame, usual: dict[str, str], notices: list[str]) -> pd.DataFrame:
@@ -79,7 +102,7 @@ def on_boards(games: pd.DataFrame) -> pd.DataFrame:
     return pairings(games[~games["_stray"]])
 
 
-def why_no_matches(games: pd.DataFrame, boards: int | None) -> str:
+def why_no_matches(games: pd.DataFrame, rules: TeamRules) -> str:
     """What keeps the games from being laid out as one match a round for each team, or ""."""
     sat = _sides(games)
     if len(teamless := sat["name"][sat["team"] == ""].unique()):
@@ -88,18 +111,25 @@ def why_no_matches(games: pd.DataFrame, boards: int | None) -> str:
         return "some games have no round. Add their rounds"
     if (teams := sat["team"].nunique()) > limits.MOST_TEAMS:
         return f"it has {teams:,} teams, past the limit of {limits.MOST_TEAMS}"
+    if len(set(rules.colours)) != 1 and _have_one_colour(games):
+        return (
+            "one team has White on every board. If white_team holds the home team, make it each White player's; "
+            'or if the colours are really so, give colours = "W" under [teams]'
+        )
     sat = sat[sat["against"] != ""]
     faults = {
         "{name} meets a team-mate in round {round}": sat["team"] == sat["against"],
         "{team} meets two teams in round {round}": sat.groupby(["round", "team"])["against"].transform("nunique") > 1,
-        "{name} has two games in round {round}": sat.duplicated(["round", "name"]),
+        "{name} has two games in round {round}": sat.duplicated(["round", "team", "name"]),
     }
     for words, is_at_fault in faults.items():
         if is_at_fault.any():
             faulty = sat[is_at_fault].drop_duplicates(["round", "team"])
-            return f"{examples(faulty, words.format_map, 3)}. Check the rounds and the teams"
+            return f"{examples(faulty, words.format_map, 3)}. Check the rounds and the teams" + (
+                "; or if that name is nobody, add --alias 'NAME=bye'" if "two games" in words else ""
+            )
     sizes = sat.groupby(["round", "team"]).size()
-    if sizes.max() > (most := boards or limits.MOST_BOARDS):
+    if sizes.max() > (most := rules.boards or limits.MOST_BOARDS):
         number, team = sizes.idxmax()
         return f"{team} has {plural(sizes.max(), 'game')} in round {number}, on at most {most} boards. Check the rules"
     return ""

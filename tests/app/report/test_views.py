@@ -2,16 +2,18 @@
 
 import csv
 import json
-import shutil
+import re
 
 import matplotlib
 import matplotlib.pyplot as plt
 import pytest
 from making import all_play_all
 from matplotlib.text import Text
-from playwright.sync_api import sync_playwright
+from pages import check_keyboard, check_layout, check_printing
+from PIL import Image
 
 import halfpoint as hp
+from halfpoint.display.plots.canvas import PALETTE, colours
 from halfpoint.report.save import view_of
 
 matplotlib.use("agg")
@@ -146,35 +148,45 @@ def test_plots_from_the_command_line(cli, tmp_path):
     )
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
-@pytest.mark.parametrize("width", [1100, 360])
-def test_the_page_works_offline_and_picks_change_the_odds(results, event, tmp_path, width):
-    forecast = results["forecast"]
-    hp.save(forecast, tmp_path / "odds.html")
-    first, second = forecast.stakes.drop_duplicates("game").head(2).itertuples()
-    picks = [f"{first.black} beats {first.white}", f"{second.white} draws {second.black}"]
-    expected = hp.forecast(event, results["fit"], assume=picks).table["p_win"]
+def test_the_leaders_of_a_large_field_have_colours_of_their_own():
+    field = [f"P{number}" for number in range(100)]
+    leaders = field[:: len(PALETTE)] + field[1:10]
+    assert len({colours(field, leaders)[name] for name in leaders}) == len(leaders)
 
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update"]
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
-        page, trouble = browser.new_page(viewport={"width": width, "height": 800}, offline=True), []
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on("request", lambda request: request.url.startswith(("file:", "data:")) or trouble.append(request.url))
-        page.goto((tmp_path / "odds.html").as_uri())
-        assert page.inner_text("h1") == "<i>Cup</i> $1$"
-        assert page.locator("h2").all_inner_texts()[:3] == [
-            "Who takes the title",
-            "How the odds have moved",
-            "The next round",
-        ]
-        assert page.evaluate("document.documentElement.scrollWidth") == width
-        assert page.evaluate("document.querySelector('img').naturalWidth") > 0
 
-        page.check("[name=game0][value='2']")
-        page.check("[name=game1][value='1']")
-        names, chances = (page.locator(f"#picks {part}").all_inner_texts() for part in ("th", ".chance"))
-        assert sorted(names) == sorted(NAMES)
-        shown = [float(text.strip("<>%").replace("eliminated", "0")) / 100 for text in chances]
-        assert shown == pytest.approx(expected[names].tolist(), abs=0.02)
-        assert not trouble
+def test_a_saved_file_leaves_nobody_out(tmp_path, cli):
+    all_play_all([f"P{number}" for number in range(46)], ["1-0", "0-1", "1/2"] * 8).head(23).to_csv(
+        tmp_path / "open.csv"
+    )
+    assert (
+        cli("standings", tmp_path / "open.csv", "--out", tmp_path / "all.md", "--out", tmp_path / "all.html").code == 0
+    )
+    for text in ((tmp_path / "all.md").read_text(), (tmp_path / "all.html").read_text()):
+        assert len(set(re.findall(r"\bP\d+", text))) == 46 and "marks a rank that is shared" in text
+
+
+def test_a_fits_page_names_its_event_and_explains_it(round_9_fit, tmp_path):
+    hp.save(round_9_fit, tmp_path / "fit.html")
+    page = (tmp_path / "fit.html").read_text()
+    assert (
+        "36 games of Candidates 2022</h1>" in page and "adds to the log odds" in page and page.count("<picture>") == 3
+    )
+
+
+def test_the_share_image_is_a_card_that_names_the_round(results, tmp_path):
+    hp.save(results["forecast"], tmp_path / "card.png", plot="share")
+    assert Image.open(tmp_path / "card.png").size == (1200, 630)
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        hp.save(
+            results["forecast"], tmp_path / "card.svg", plot="share", title="$Cup$", credit="Desk", short_names=True
+        )
+    drawn = (tmp_path / "card.svg").read_text()
+    assert all(words in drawn for words in (">After round 3: the chance of the title<", ">$Cup$<", "· Desk<"))
+
+
+def test_every_results_page_fits_a_phone_a_desktop_and_paper(results, visit):
+    for result in results.values():
+        page = visit(result)
+        check_layout(page)
+        check_keyboard(page)
+        check_printing(page)

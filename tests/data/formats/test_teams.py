@@ -167,9 +167,11 @@ def test_what_cant_be_forecast_says_why(text, options, why):
     ("text", "why"),
     [
         ('matches = [{round = 1, home = "A", away = "Z"}]', "team 'Z'"),
-        ('matches = [{round = 1, home = "A", away = "B", score = "5-0"}]', "boards can give"),
+        ('matches = [{round = 1, home = "A", away = "A"}]', "needs two teams"),
         ('matches = [{round = 1, home = "A", away = "B", score = "won"}]', "read the score"),
         ('matches = [{round = 1, home = "A", away = "B"}, {round = 1, home = "A", away = "bye"}]', "against both"),
+        ('matches = [{round = 1, home = "A", away = "B", score = "5-0"}]\nteams = {boards = 2}', "boards can give"),
+        ('matches = [{round = 1, home = "A", away = "B"}, {round = 1, home = "B", away = "A"}]', "matches 1 and 2"),
         ('rules = {teams = {colours = "WX"}}', "a W or a B"),
         ('rules = {tiebreaks = ["game-points"]}', "need a table"),
     ],
@@ -182,3 +184,33 @@ def test_a_faulty_event_file_is_refused(tmp_path, text, why):
 def test_a_team_that_leaves_a_league_loses_the_rest_by_default():
     points = team_points(league(TWO_ROUNDS, withdrawn=["C"]))
     assert points == POINTS | {"B": (3, 7)}
+
+
+def test_tags_that_are_changed_round():
+    games = boards(f"{TWO_ROUNDS}; 3 A D 1111; 3 B C 0000")
+    swapped = games.copy()
+    swapped.loc[0, ["white_team", "black_team"]] = ["B", "A"]
+    assert team_points(hp.load(swapped)) == team_points(hp.load(games)) and said(hp.load(swapped), "changed round")
+    by_venue = games.assign(**{tag: games[tag].groupby(games.index // 4).transform("first") for tag in list(games)[4:]})
+    with pytest.raises(hp.InputError, match="White on every board"):
+        hp.forecast(hp.load(by_venue, rules="league"))
+
+
+def test_rounds_that_have_only_scores_and_a_reserve_in_two_squads(tmp_path):
+    scores = [(1, "A", "B", "2-1"), (2, "B", "C", "0-0"), (3, "C", "A", "1½-1½")]
+    matches = ", ".join(f'{{round = {n}, home = "{a}", away = "{b}", score = "{score}"}}' for n, a, b, score in scores)
+    squads = 'A = {Ann = 2000, Al = 1900}\nB = ["Bob", "Al"]\nC = ["Cy", "Cat"]'
+    event = loaded(tmp_path, f'rules = "league"\nmatches = [{matches}]\n[teams]\nwin = 3\n[squads]\n{squads}', "e.toml")
+    assert team_points(event) == {"A": (4, 3.5), "B": (0, 1), "C": (1, 1.5)}
+    assert (event.reached, team_points(event.after_round(1))["A"], event.ratings["Al"]) == (3, (3, 2), 1900)
+
+
+def test_a_trf_whose_only_sign_of_teams_is_that_they_meet(tmp_path):
+    rounds = ["   3 w 1     5 w =", "   4 b 1     6 b =", "   1 b 0  0000 - H", "   2 w 0  0000 - H"]
+    rounds += ["0000 - Z     1 b =", "0000 - Z     2 w ="]
+    players = [f"001 {n:4}      Player {'ABCDEF'[n - 1]}".ljust(91) + own for n, own in enumerate(rounds, 1)]
+    teams = [f"013 {team:32}{first:4} {first + 1:4}" for team, first in (("X", 1), ("Y", 3), ("Z", 5))]
+    text = "\n".join(["012 Cup", "142 3", *players, *teams])
+    league = loaded(tmp_path, text, "cup.trf", rules="league")
+    assert league.format == "round-robin" and team_points(league) == {"X": (3, 3), "Y": (1, 1), "Z": (1, 1)}
+    assert team_points(loaded(tmp_path, f"{text}\n362 TW 3.0   TD 1.0   TL 0.0", "cup.trf"))["X"] == (4, 3)

@@ -52,6 +52,14 @@ def test_the_zoo_runs_from_a_tape_to_the_same_posterior(name, round_9, monkeypat
     assert not (abs(fit.table["mean"] - usual["mean"]) > 4.5 * error).any()
 
 
+def test_a_tape_takes_an_event_with_no_game_yet(round_9, monkeypatch):
+    monkeypatch.setattr(sampler, "BEST_UNROLLED", 0)
+    monkeypatch.setattr(sampler, "MOST_UNROLLED", 0)
+    fit = runner.run(hp.models("davidson"), round_9.after_round(0))
+    assert fit.diagnostics["route"] == "native"
+    assert fit.table.loc["event", "sd"] == pytest.approx(0.13, rel=0.1)
+
+
 def test_numpy_samples_the_same_posterior_and_is_no_slow_route_for_many_games(monkeypatch):
     monkeypatch.setattr(sampler, "LONG_LOOP", 35)
     fit = runner.run(hp.models("iid-match"), hp.load(match_of(10, 23, 3)), draws=400)

@@ -84,4 +84,5 @@ KNOCKOUT = Format(
     stages=stages_of,
     playoff_scores=playoff_scores,
     playoff=_playoff,
+    why_no_replay="who meets whom in a knockout depends on the results before",
 )

@@ -165,5 +165,6 @@ SWISS = on_points(
     check=_check,
     playoff=_playoff,
     rank=_ranked,
+    why_no_replay="a Swiss pairs each round by the results before it",
     pairing_note="Rounds not yet paired are paired in each simulation, by an approximation of the Dutch system.",
 )

@@ -38,6 +38,7 @@ def between_teams(of_matches: Format, is_swiss: bool) -> Format:
         rank=players_on_points,
         playoff=lambda event, pair: None,
         evidence=_evidence,
+        why_no_replay=of_matches.why_no_replay or "later matches have no line-ups yet, and a browser can't draw them",
         pairing_note="Rounds not yet paired are paired in each simulation, by the Olympiad's rules.",
     )
 

@@ -16,7 +16,7 @@ class LineUps:
 
     def __init__(self, event: Event) -> None:
         self.boards, self._number = len(event.shape.colours), {name: at for at, name in enumerate(event.players)}
-        gone = set(event.bulletin.withdrawals.named)
+        gone, self._listed = set(event.bulletin.withdrawals.named), event.bulletin.seeding.squads.listed
         self._squads = {team: [name for name in own if name not in gone] for team, own in event.squads.items()}
         games = event.games[event.games["status"] == "played"]
         self._played = seats(games, own=["team"]).groupby(["team", "name"]).size().to_dict()
@@ -26,13 +26,16 @@ class LineUps:
         """An array (choice, board) of those who fill so many boards, without the players who are `busy` on others.
 
         This is systematic sampling, so each player's share of the choices is their chance of playing. A round that the
-        squad shares evenly is added to its games, so that a reserve who has not played yet may.
+        squad shares evenly is added to its games, so that a reserve who has not played yet may. Where too few
+        of a squad have been seen, someone as strong as its last player stands in.
         """
         free = [name for name in self._squads[team] if name not in busy]
-        numbers = np.array([self._number[name] for name in free] + [NOBODY] * max(boards - len(free), 0), np.int32)
+        squad = self._squads[team]
+        stand_in = self._number[squad[-1]] if squad and team not in self._listed else NOBODY
+        numbers = np.array([self._number[name] for name in free] + [stand_in] * max(boards - len(free), 0), np.int32)
         if len(free) <= boards:
             return np.tile(numbers, (CHOICES, 1))
-        games = np.array([self._played.get((team, name), 0) for name in free]) + self.boards / len(self._squads[team])
+        games = np.array([self._played.get((team, name), 0) for name in free]) + self.boards / len(squad)
         marks = (np.arange(CHOICES)[:, None] + 0.5) / CHOICES + np.arange(boards)
         return numbers[np.searchsorted(_chances_of_playing(games, boards).cumsum(), marks)]
 

@@ -175,3 +175,9 @@ def test_every_command_takes_a_team_event(cli, shared, tmp_path):
         >= {"name": "PTSV SK Hof", "rank": 1, "match_points": 11, "game_points": 17.5}.items()
     )
     assert len(standings["players"]) == 47
+
+
+def test_a_board_that_was_missed_once_is_not_lost_for_the_season():
+    event = league("1 A B ==.; 1 C D ===")
+    table = simulate(event, KnownOdds.constant(event.players, [0, 1, 0]), 100).table
+    assert set(table["expected_points"]) == {3} and "stands in" in " ".join(event.notices)

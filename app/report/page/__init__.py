@@ -1,0 +1,1 @@
+"""The forecast as a page to publish, a section a file."""

@@ -1,0 +1,134 @@
+"""The form in which a reader sets games, and the data from which its script answers."""
+
+import hashlib
+from collections.abc import Mapping
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from halfpoint.data.results import CHANCES, OUTCOMES
+from halfpoint.display.page import Widget
+from halfpoint.report.page.cast import Cast, Part
+from halfpoint.report.page.top import bar
+from halfpoint.report.stakes import pairing, result_words
+from halfpoint.results.story import Picks, Replay
+from halfpoint.system.errors import plural
+from halfpoint.tournament.forecast import Forecast
+
+LEAST_SHOWN = {Replay: 0.001, Picks: 0.005}
+MOST_MEMBERS = 40
+SCRIPTS = {Replay: ("ranking.js", "proofs.js", "replay.js", "scenario.js"), Picks: ("lookup.js", "scenario.js")}
+_SETTLED = ("clinched", "eliminated")
+
+
+def scenario(forecast: Forecast, scenarios: Picks | Replay, cast: Cast) -> list[Part]:
+    contest, goal = forecast.event.contest, forecast.goal
+    if isinstance(scenarios, Replay):
+        games, shown, engine = scenarios.games, list(forecast.table.index), {"replay": scenarios.data}
+        note = "Set as many as you like. Each result also tells the model something about its players."
+    else:
+        games, shown = _with_chances(forecast, scenarios), _members(forecast, scenarios)
+        engine, note = _looked_up(forecast, scenarios, games, shown), _why_not_the_rest(forecast, scenarios, shown)
+    games = games.assign(id=_ids(games, contest.games))
+    table = forecast.table.loc[list(contest.players)]
+    data = {
+        "games": games["id"].tolist(),
+        "places": goal.places,
+        "least": LEAST_SHOWN[type(scenarios)],
+        "chances": table[goal.chance].round(5).tolist(),
+        "statuses": [status * (status in _SETTLED) for status in table[goal.status]],
+        **engine,
+    }
+    in_order = games.sort_values("round", kind="stable").to_dict("records")
+    rounds = [
+        {"name": name, "games": [_game(forecast, game, cast) for game in own]}
+        for name, own in groupby(in_order, _round)
+    ]
+    rows = [bar(forecast, cast, name) | {"number": contest.players.index(name)} for name in shown]
+    key = f"Under each result is its chance, and the list has the chance of {goal.words}."
+    if not games["colours_known"].all():
+        key += " * marks colours that are not yet known: there the first result is a win for whoever is named first."
+    if contest.rules.scoring.armageddon:
+        key += " ½ W and ½ B are a draw whose armageddon is won by White or by Black."
+    return [f"{note} {key}", Widget("scenario", {"rounds": rounds, "rows": rows, "data": data})]
+
+
+def _ids(games: pd.DataFrame, schedule: pd.DataFrame) -> list[str]:
+    """By the players and which of their games it is, so that a link still holds after later rounds."""
+    meeting = schedule.sort_values("round", kind="stable").groupby(["white", "black"]).cumcount()
+    keys = zip(games["white"], games["black"], meeting[games.index], strict=True)
+    return ["g" + hashlib.sha256(repr(key).encode()).hexdigest()[:8] for key in keys]
+
+
+def _round(game: Mapping[str, Any]) -> str:
+    return "Round not yet known" if pd.isna(game["round"]) else f"Round {game['round']}"
+
+
+def _game(forecast: Forecast, game: Mapping[str, Any], cast: Cast) -> dict[str, Any]:
+    labels = dict(zip("wdb", result_words(forecast), strict=True)) | {"x": "½ W", "y": "½ B"}
+    awaits_armageddon = game["status"] != "pending"
+    choices = [
+        {"value": pick, "label": labels[pick], "chance": "<1%" if p < 0.005 else ">99%" if p > 0.995 else f"{p:.0%}"}
+        for pick in ("xy" if awaits_armageddon else "wdxyb")
+        if (p := game["chances"].get(pick, 0)) > 1e-9
+    ]
+    name = cast.in_text(pairing(game)) + ": the armageddon" * awaits_armageddon
+    return {"id": game["id"], "pairing": name, "choices": [*choices, {"value": "", "label": "Any", "chance": ""}]}
+
+
+def _with_chances(forecast: Forecast, picks: Picks) -> pd.DataFrame:
+    """Under the labels that they have in the schedule."""
+    schedule, key = forecast.event.contest.games, ["white", "black"]
+    pending = schedule[schedule["status"] == "pending"].sort_values("round", kind="stable").drop_duplicates(key)
+    games = (
+        picks.games[key].merge(pending[[*key, "status"]].reset_index()).merge(forecast.pairings.drop_duplicates(key))
+    )
+    chances = [dict(zip("wdb", row, strict=True)) for row in games[CHANCES].to_numpy()]
+    return games.assign(chances=chances).set_index("index")
+
+
+def _members(forecast: Forecast, picks: Picks) -> list[str]:
+    """Those to whom some combination gives a chance worth showing."""
+    totals = picks.titles.sum(axis=1) / forecast.goal.places
+    best = picks.titles.div(totals.where(totals > 0), axis=0).max()[forecast.table.index]
+    chosen = set(best[best >= LEAST_SHOWN[Picks]].nlargest(MOST_MEMBERS).index)
+    return [
+        name for at, name in enumerate(forecast.table.index) if name in chosen or len(best) <= MOST_MEMBERS or at < 8
+    ]
+
+
+def _looked_up(forecast: Forecast, picks: Picks, games: pd.DataFrame, shown: list[str]) -> dict[str, Any]:
+    players, places = forecast.event.contest.players, forecast.goal.places
+    totals = picks.titles.to_numpy().sum(axis=1) / places
+    rows = np.column_stack([totals, picks.variance, picks.titles[shown]])
+    by_results = picks.titles[shown].assign(**{"": totals}).to_numpy().reshape(*[3] * len(games), -1)
+    still_open = forecast.table.loc[shown, forecast.goal.status] == "open"
+
+    def proved(at: int, game: Mapping[str, Any], outcome: int) -> dict[int, str]:
+        *shares, total = by_results.take(outcome, axis=at).reshape(-1, len(shown) + 1).sum(axis=0)
+        if total < 1e-12:
+            return {}
+        proofs = forecast.proofs.given(game, OUTCOMES[outcome])
+        return {
+            players.index(name): "clinched" if share / total > 0.5 else "eliminated"
+            for name, share in zip(shown, shares, strict=True)
+            if still_open[name] and proofs.within(share / total, name, places)
+        }
+
+    return {
+        "combinations": [[float(f"{x:.4g}") or 0 for x in row] for row in rows],
+        "members": [players.index(name) for name in shown],
+        "settled": [[proved(at, game, way) for way in range(3)] for at, game in enumerate(games.to_dict("records"))],
+    }
+
+
+def _why_not_the_rest(forecast: Forecast, picks: Picks, shown: list[str]) -> str:
+    shape, hidden = forecast.event.shape, len(forecast.table) - len(shown)
+    note = (
+        f"Here {'is' if len(picks.games) == 1 else 'are'} the {plural(len(picks.games), shape.encounter)} of the next "
+        f"round with most at stake. No others can be set: {picks.why}, so every combination of these was simulated "
+        "beforehand, and each one more would treble the work."
+    )
+    return note + (f" The list leaves out {plural(hidden, shape.side)} with the least hope." if hidden else "")

@@ -1,0 +1,16 @@
+// Odds that were simulated beforehand, for every combination of results in a few games. A combination's number has
+// a digit in base 3 for each game, and its row has its chance, the variance of that, and each member's share of it.
+function oddsGiven({ combinations, members, settled, chances }) {
+  return function* (picks) {
+    const outcomes = picks.map((pick) => (pick ? "wdb".indexOf(pick) : -1));
+    const digit = (number, game) => Math.floor(number / 3 ** (picks.length - 1 - game)) % 3;
+    const fitting = combinations.filter((_, number) => outcomes.every((own, game) => own < 0 || digit(number, game) === own));
+    const total = (column) => fitting.reduce((sum, row) => sum + row[column], 0);
+    const chance = total(0);
+    if (chance < 1e-12) return;
+    const answer = { chance, error: Math.sqrt(total(1)) / chance / 2, chances: chances.map(() => 0), statuses: [] };
+    members.forEach((player, at) => (answer.chances[player] = Math.min(total(at + 2) / chance, 1)));
+    outcomes.forEach((own, game) => Object.assign(answer.statuses, settled[game][own]));
+    yield answer;
+  };
+}
