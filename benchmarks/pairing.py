@@ -23,8 +23,8 @@ from halfpoint.tournament.formats.swiss.format import starting_list
 from halfpoint.tournament.formats.swiss.pairing import pair_round
 from halfpoint.tournament.odds import possible_games
 from halfpoint.tournament.ranking.cards import Cards, deal, ledger
+from halfpoint.tournament.ranking.field import Field
 from halfpoint.tournament.ranking.order import rank
-from halfpoint.tournament.ranking.tiebreaks import Field
 
 Boards = list[tuple[int, int]]  # White and Black, or -1 for a bye
 

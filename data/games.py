@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.results import BLACK, DRAW, HALVES, PENDING
+from halfpoint.data.results import BLACK, DRAW, HALVES, PENDING, RESULTS, WHITE
 
 SIDES = ("white", "black")
 SCORING = ("played", "unplayed", "pending")  # the statuses of the games that make up the event itself
@@ -131,6 +131,15 @@ def with_half_points(games: pd.DataFrame) -> pd.DataFrame:
 def half_points(games: pd.DataFrame) -> pd.Series:
     """Each player's total from these games."""
     return seats(with_half_points(games), own=["half_points"]).groupby("name")["half_points"].sum().astype(int)
+
+
+def armageddon_winners(games: pd.DataFrame) -> pd.Series:
+    """For each drawn game, the side that won the armageddon after it, in which a draw is Black's; or else ""."""
+    key = ["round", "white", "black"]
+    deciders = games[(games["status"] == "armageddon") & games["result"].isin(RESULTS)].drop_duplicates(key)
+    result = games[key].merge(deciders, on=key, how="left")["result"].set_axis(games.index)
+    is_drawn = (games["result"] == DRAW) & games["status"].isin(SCORING)
+    return result.map({WHITE: "white", DRAW: "black", BLACK: "black"}).where(is_drawn).fillna("")
 
 
 def playing_order(games: pd.DataFrame) -> list[int]:

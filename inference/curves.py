@@ -20,8 +20,7 @@ MOST_PANELS = 60
 def prior_and_posterior(fit: Posterior, name: str | None) -> tuple[str, dict[str, tuple[np.ndarray, np.ndarray]]]:
     """A parameter, by default the largest, and the prior and posterior draws of each of its entries."""
     name = chosen_variable(fit, name, largest=True)
-    count = 4000 if fit.layout.in_body or fit.draws[name][0, 0].size > 100 else 20_000  # PyMC's draws take longer
-    prior = prior_draws(fit.blueprint, fit.games, count, np.random.default_rng(fit.seed))[name]
+    prior = prior_draws(fit.blueprint, fit.games, _prior_size(fit), np.random.default_rng(fit.seed))[name]
     labels = [label.removeprefix(name)[1:-1] for label in fit.names_in(name)]
     columns = (draws.reshape(len(draws), -1).T for draws in (prior, fit.by_draw()[name]))
     return name, dict(zip(labels, zip(*columns, strict=True), strict=False))
@@ -33,7 +32,7 @@ def by_player(fit: Posterior | None) -> pd.DataFrame:
     names = [name for name in fit.layout.named("parameter") if _is_a_trait(fit, name)] if fit and fit.size > 1 else []
     with suppress(InputError):  # a flat prior
         if fit and names:
-            priors = prior_draws(fit.blueprint, fit.games, 2000, np.random.default_rng(fit.seed))
+            priors = prior_draws(fit.blueprint, fit.games, _prior_size(fit), np.random.default_rng(fit.seed))
             for name in names:
                 players, draws = fit.blueprint.labels["player"], fit.by_draw()[name]
                 before, after = (
@@ -46,6 +45,11 @@ def by_player(fit: Posterior | None) -> pd.DataFrame:
                 ]
                 rows += zip(owners, labels, map(tuple, before), map(tuple, after), strict=True)
     return pd.DataFrame(rows, columns=["player", "parameter", "prior", "posterior"])
+
+
+def _prior_size(fit: Posterior) -> int:
+    """PyMC's draws take longer than NumPy's, and a large field's take room."""
+    return 4000 if fit.layout.in_body or len(fit.blueprint.labels["player"]) > 100 else 20_000
 
 
 def _is_a_trait(fit: Posterior, name: str) -> bool:

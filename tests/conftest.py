@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -15,6 +16,7 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+gc.set_threshold(200_000)  # as the command line does: the libraries hold many objects, and make little garbage
 
 
 def pytest_addoption(parser):

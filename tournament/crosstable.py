@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from halfpoint.data.games import SCORING
+from halfpoint.data.games import SCORING, SIDES
 from halfpoint.data.results import HALVES
-from halfpoint.data.squads import GAME_POINTS, LEAD_RANGE, in_points
+from halfpoint.data.squads import GAME_POINTS, in_points
 
 LARGEST_GRID = 30  # players in a grid, or else rounds
+_COLUMNS = ["round", *SIDES, "result", "status", "colours_known", *GAME_POINTS, "boards_left", "prevailed", "imagined"]
 _MOST_MARKS = 24  # in one cell of a grid; more are summed up
 
 
@@ -48,22 +49,24 @@ def by_round(games: pd.DataFrame, players: pd.Index, playoff_scores: Mapping[tup
 
 
 def _entries(games: pd.DataFrame) -> Iterator[_Entry]:
-    games = games[games["status"].isin(SCORING)]
-    columns = (games[name].tolist() for name in ("round", "white", "black", "result", "status", "colours_known"))
-    game_points = games[GAME_POINTS].to_numpy().tolist() if LEAD_RANGE[0] in games else [None] * len(games)
-    imagined = games["imagined"].tolist() if "imagined" in games else [False] * len(games)
-    for number, white, black, result, status, colours_known, in_match, is_imagined in zip(
-        *columns, game_points, imagined, strict=True
-    ):
-        marks = "0½1" if status == "played" else "-½+"
-        for_white, for_black = "··" if status == "pending" else (marks[halves] for halves in HALVES[result])
-        if in_match and status != "pending":
-            for_white, for_black = (f"{in_points(halves)} " for halves in in_match)
-        if is_imagined:
-            for_white, for_black = f"[{for_white}]", f"[{for_black}]"
-        yield _Entry(white, black, number, "w" if colours_known else ":", for_white)
-        if black:
-            yield _Entry(black, white, number, "b" if colours_known else ":", for_black)
+    games = games[games["status"].isin(SCORING)].filter(_COLUMNS)
+    for game in games.itertuples(index=False):
+        for_white, for_black = _marks(game)
+        yield _Entry(game.white, game.black, game.round, "w" if game.colours_known else ":", for_white)
+        if game.black:
+            yield _Entry(game.black, game.white, game.round, "b" if game.colours_known else ":", for_black)
+
+
+def _marks(game: Any) -> list[str]:
+    """For White and for Black. Only some tables have the columns of matches, armageddons and what-ifs."""
+    if game.status == "pending":
+        return ["·", "·"]
+    if hasattr(game, "boards_left"):
+        return [f"{in_points(game.white_halves)} ", f"{in_points(game.black_halves)} "]
+    marks = [("0½1" if game.status == "played" else "-½+")[halves] for halves in HALVES[game.result]]
+    if winner := getattr(game, "prevailed", ""):
+        marks[SIDES.index(winner)] += "*"
+    return [f"[{mark}]" for mark in marks] if getattr(game, "imagined", False) else marks
 
 
 def _in_brief(marks: list[str]) -> str:

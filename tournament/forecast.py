@@ -81,6 +81,7 @@ class Forecast(Result):
     real_event: Event | None = None  # the event without the results that were assumed
     day: pd.DataFrame | None = None  # under --watch, the odds at each moment of the round
     notices: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()  # those of them that undermine the odds
     about: Mapping[str, Any] = field(default_factory=dict)
     provenance: Provenance = field(default_factory=Provenance)
 
@@ -103,7 +104,7 @@ class Forecast(Result):
 
     def rooting(self, player: str) -> pd.DataFrame:
         """This player's chance of the goal under each result of the next round, and which to root for."""
-        return rooting(self.stakes, self.named(player), self.goal)
+        return rooting(self.stakes, self.named(player), self.goal, self.sims)
 
     def named(self, text: str) -> str:
         """The player, or in a team event the team, whose name this is or is a part of."""

@@ -9,11 +9,12 @@ import pandas as pd
 
 from halfpoint.data.estimates import read_estimates
 from halfpoint.data.event import Event
+from halfpoint.data.playoff import playoff_games
 from halfpoint.tournament.board_odds import how_priced
 from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.ranking.cards import deal, ledger
-from halfpoint.tournament.ranking.tiebreaks import Field
+from halfpoint.tournament.ranking.field import Field
 from halfpoint.tournament.simulation.fast_chess import FastChess
 from halfpoint.tournament.simulation.pending import Pending
 
@@ -28,8 +29,8 @@ def why_no_replay(event: Event) -> str:
         return reason
     games = ledger(event, with_due=True)
     if len(event.players) > MOST_PLAYERS or games["waiting"].sum() > MOST_GAMES or 2 * len(games) > MOST_CARDS:
-        return "this event is too large to simulate in a browser"
-    return "its play-off has begun" if event.counts["playoff"] else ""
+        return "the event is too large to simulate in a browser"
+    return "its play-off has begun" if playoff_games(event.games) else ""
 
 
 def replay_of(event: Event, odds: Odds, pregame: Odds) -> tuple[pd.DataFrame, dict[str, Any]]:

@@ -11,6 +11,7 @@ from halfpoint.tournament.simulation.tally import Tally
 
 GAME = ["round", "white", "black"]
 LARGE_FIELD = 30
+FEWEST = 100  # simulated tournaments behind a conditional chance that is worth anything
 
 
 def stakes_of(games: pd.DataFrame, tally: Tally, names: pd.Index, goal: Goal) -> pd.DataFrame:
@@ -49,15 +50,17 @@ def _given_each_outcome(counts: np.ndarray, times: np.ndarray) -> tuple[np.ndarr
     return np.nansum(chance * moved, axis=(1, 2), keepdims=True) / 2, given, error
 
 
-def rooting(stakes: pd.DataFrame, player: str, goal: Goal) -> pd.DataFrame:
+def rooting(stakes: pd.DataFrame, player: str, goal: Goal, sims: int) -> pd.DataFrame:
     """The player's odds under each outcome, and the one to `root_for`: none if simulation error could explain it."""
     own = stakes[stakes["player"] == player]
     p, error = (own[name].to_numpy().reshape(-1, len(OUTCOMES)) for name in (goal.chance, f"{goal.chance}_se"))
     games = np.arange(len(p))
-    best, worst = (games, np.nanargmax(p, axis=1)), (games, np.nanargmin(p, axis=1))
+    times = own["p_outcome"].to_numpy().reshape(p.shape) * sims
+    known = np.where((times >= FEWEST) | (times == times.max(axis=1, keepdims=True)), p, np.nan)
+    best, worst = (games, np.nanargmax(known, axis=1)), (games, np.nanargmin(known, axis=1))
     sigmas = 1 + np.sqrt(2 * np.log(3 * max(len(games), 3)))  # more games, more flukes
     is_clear = p[best] - p[worst] > sigmas * np.hypot(error[best], error[worst])
-    is_near = p >= p[best][:, None] - 2 * np.hypot(error[best][:, None], error)
+    is_near = known >= p[best][:, None] - 2 * np.hypot(error[best][:, None], error)
     wanted = [
         " or ".join(compress(OUTCOMES, near)) if clear else None for clear, near in zip(is_clear, is_near, strict=True)
     ]

@@ -10,7 +10,7 @@ import pandas as pd
 from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.event import Event
 from halfpoint.data.formats import table as data_formats
-from halfpoint.data.games import games_digest, seats
+from halfpoint.data.games import armageddon_winners, games_digest, seats
 from halfpoint.data.playoff import judge, playoff_games, total_notice
 from halfpoint.data.rules import BY_RATING
 from halfpoint.display.json_values import records
@@ -21,8 +21,8 @@ from halfpoint.system.versions import own_versions
 from halfpoint.tournament import crosstable
 from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.ranking.cards import ledger, totals
+from halfpoint.tournament.ranking.field import Field
 from halfpoint.tournament.ranking.places import by_points
-from halfpoint.tournament.ranking.tiebreaks import Field
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,6 +79,8 @@ class Standings(Result):
         if self.imagined:
             assumed = self.imagined.games.iloc[: len(games)]
             games = assumed.assign(imagined=assumed["status"] != games["status"])
+        if self.event.rules.scoring.armageddon:
+            games = games.assign(prevailed=armageddon_winners(games))
         if self.is_grid:
             return crosstable.by_opponent(games, self.table.index)
         return crosstable.by_round(games, self.table.index, self.playoff_scores)

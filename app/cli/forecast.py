@@ -160,7 +160,7 @@ def _rooting(forecast: "Forecast", names: Sequence[str]) -> dict[str, Any]:
 
     goals = dict(zip(("rooting", "rooting_top"), forecast.goals, strict=False))
     return {
-        key: {name: records(rooting(forecast.stakes, name, goal)) for name in names}
+        key: {name: records(rooting(forecast.stakes, name, goal, forecast.sims)) for name in names}
         for key, goal in goals.items()
         if names
     }

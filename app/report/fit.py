@@ -85,6 +85,8 @@ def fit_explained(fit: Fit) -> list[Block | Picture]:
     ]
     header, *cells = zip(*columns, strict=True)
     blocks: list[Block | Picture] = [Heading("The model"), Verbatim(fit.model.maths), Table(header, cells, range(4))]
+    if by_label := sorted({name.partition("[")[0] for name in priors if "[" in name}):
+        blocks.append(f"Some entries of {listing(by_label)} have priors of their own, which the JSON lists.")
     if fit.size == 1:
         return blocks
     blocks.append(Heading("What the games taught"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import pandas as pd
 
 from halfpoint.data.formats.teams.contest import team_rules
@@ -102,9 +103,16 @@ def _goal_columns(forecast: Forecast, table: pd.DataFrame) -> dict[str, list[str
     columns[goal.heading] = chances(goal)
     columns["±"] = [f"{error:.2%}" if error >= 0.00005 else "" for error in table[f"{goal.chance}_se"]]
     if _shows_change(forecast):
-        changes = (100 * (table[goal.chance] - table[f"{goal.chance}_previous"])).round()
+        changes = (100 * changes_since(forecast, "_previous")[table.index]).round()
         columns["Change"] = [f"{change:+.0f}" if abs(change) > 0 else "" for change in changes]
     return columns | {other.heading: chances(other) for other in forecast.goals if other.name != goal.name}
+
+
+def changes_since(forecast: Forecast, then: str) -> pd.Series:
+    """In each player's chance of the goal, from the column that ends so. What simulation error could explain is 0."""
+    table, chance = forecast.table, forecast.goal.chance
+    change, error = table[chance] - table[chance + then], table[f"{chance}_se"]
+    return change.mask(abs(change) < 3 * np.hypot(error, table.get(f"{chance}{then}_se", error)), 0)
 
 
 def _last_places(forecast: Forecast, table: pd.DataFrame) -> dict[str, list[str]]:
@@ -162,8 +170,9 @@ def _with_stages(
 
 def _odds_table(forecast: Forecast, columns: dict[str, list[str]], note: str) -> list[Block]:
     rows = list(zip(*columns.values(), strict=True))
-    assumed = " Points include the assumed games." * bool(forecast.real_event and not forecast.event.has_matches)
-    return [Table(list(columns), rows), note + assumed * ("Points" in columns) + the_rest(forecast, len(rows))]
+    if forecast.real_event and "Points" in columns and not forecast.event.has_matches:
+        note += " Points include the assumed games."
+    return [Table(list(columns), rows), note + the_rest(forecast, len(rows))]
 
 
 def the_rest(forecast: Forecast, shown: int) -> str:
@@ -185,12 +194,13 @@ def first_place(forecast: Forecast, everything: bool) -> list[Block]:
     groups = forecast.first_place.head(20 if everything else SHOWN_GROUPS)
     likely = forecast.winning_score[forecast.winning_score >= 0.005]
     scores = ", ".join(
-        f"{score:g} ({percent(p, forecast.sims, forecast.proofs.points(p, None, score))})"
+        f"{score:g} ({percent(p, forecast.sims, forecast.is_over or forecast.proofs.points(p, None, score))})"
         for score, p in likely.items()
     )
     rows = [(" = ".join(row.players), percent(row.p, forecast.sims, sure)) for row in groups.itertuples()]
+    heading = "First on points" if len(groups) == len(forecast.first_place) else "Likeliest first on points"
     return [
-        Table(("First on points" + ", likeliest" * (len(groups) < len(forecast.first_place)), "Chance"), rows),
+        Table((heading, "Chance"), rows),
         *([f"Winning score: {scores}."] if 0 < len(likely) < 25 else []),
     ]
 

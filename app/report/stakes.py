@@ -11,11 +11,11 @@ from halfpoint.data.squads import in_points
 from halfpoint.display.chances import percent, title_chance
 from halfpoint.display.document import Block, Heading, Table
 from halfpoint.tournament.forecast import Forecast
-from halfpoint.tournament.stakes import GAME, LARGE_FIELD
+from halfpoint.tournament.stakes import FEWEST, GAME, LARGE_FIELD
 
 SHOWN_GAMES = 8
 SHOWN_SCORES = 3
-FEWEST = 100  # simulated tournaments behind a conditional chance that is worth printing
+TOO_RARE = "? is a result that came up too seldom to say."
 
 type Game = Mapping[str, Any]
 
@@ -33,13 +33,14 @@ def next_round(forecast: Forecast, everything: bool) -> list[Block]:
             rows.append((f"  {_short(forecast)} for {name}", *_given_each_outcome(forecast, stakes, name), ""))
     if not rows:
         return []
-    number = forecast.stakes["round"].max()
-    return [
-        Table(("Next" if pd.isna(number) else f"Round {number}", *result_words(forecast), "Swing"), rows),
-        f"Swing is how much of the chance of {goal.words} a {forecast.event.shape.encounter} is expected to move."
-        + " Win and Loss are for the team named first, which has White on board 1." * forecast.event.has_matches,
-        *_keys(pd.DataFrame(listed)),
-    ]
+    first, last = forecast.stakes["round"].agg(["min", "max"])
+    rounds = "Next" if pd.isna(last) else f"Round {last:.0f}" if first == last else f"Rounds {first:.0f} to {last:.0f}"
+    notes = [f"Swing is how much of the chance of {goal.words} a {forecast.event.shape.encounter} is expected to move."]
+    if forecast.event.has_matches:
+        notes.append("Win and Loss are for the team named first, which has White on board 1.")
+    if any("?" in row for row in rows):
+        notes.append(TOO_RARE)
+    return [Table((rounds, *result_words(forecast), "Swing"), rows), " ".join(notes), *_keys(pd.DataFrame(listed))]
 
 
 def games(forecast: Forecast, everything: bool) -> list[Block]:
@@ -108,7 +109,8 @@ def rooting(forecast: Forecast, name: str, only_clear: bool = False) -> list[Blo
         for game in shown.to_dict("records")
     ]
     header = (f"{_short(forecast).capitalize()} odds after", *result_words(forecast), "Root for")
-    return [Table(header, rows, (0, 4))] if rows else []
+    key = [TOO_RARE] if any("?" in row for row in rows) else []
+    return [Table(header, rows, (0, 4)), *key] if rows else []
 
 
 def _in_words(forecast: Forecast, game: Game, outcome: str) -> str:

@@ -103,6 +103,8 @@ def _key_to_cells(standings: Standings) -> Iterator[str]:
     yield "· is pending." if event.shape.of_matches else "+ and - are games not played, and · is pending."
     if not standings.is_grid and event.reached > LARGEST_GRID:
         yield f"Only the first {LARGEST_GRID} rounds have columns."
+    if scoring.armageddon:
+        yield "* marks the winner of the armageddon."
     if standings.imagined:
         yield "A result in square brackets is only assumed, and is not in the points."
     if standings.playoff_scores:

@@ -84,7 +84,7 @@ def forecast(
     result, about, notices = played_out(event, basis.odds), basis.about, basis.notices
     if (result.rounds_unpaired or event.has_matches) and isinstance(basis.odds, Fit):
         notices += _held_fixed(event, basis.odds)
-    previous = None
+    previous, cautions = None, list(basis.mismatches)
     if result.round_begun and isinstance(basis.odds, Fit) and basis.may_refit:
         previous = odds_after(result.round_begun - 1, event, basis.odds, sims, seed, top)
     if assume:
@@ -94,11 +94,12 @@ def forecast(
             about = after.about
         about["what_if"] = {"assumed": assume, **how}
         if how.get("effective_draws", basis.odds.size) < LEAST_SHARE * basis.odds.size:
-            notices.append("Few draws fit the assumed results, and these draws can't be made again here.")
+            cautions.append("Few draws fit the assumed results, and these draws can't be made again here.")
     if previous is not None:
         result = replace(result, table=result.table.join(previous))
     about |= {"top": top} if top else {}
-    return replace(result, about=about, notices=(*result.notices, *notices), provenance=basis.provenance)
+    notices = [*result.notices, *notices, *cautions]
+    return replace(result, about=about, notices=tuple(notices), cautions=tuple(cautions), provenance=basis.provenance)
 
 
 def _beside_the_real(imagined: Forecast, real: Forecast) -> Forecast:
@@ -122,6 +123,7 @@ class _Basis(NamedTuple):
     notices: list[str]
     provenance: Provenance
     may_refit: bool
+    mismatches: Sequence[str] = ()  # between the fit's games and the event's
 
 
 def _from_fit(event: Event, fit: Any, sims: int, seed: int, settings: dict[str, Any]) -> _Basis:
@@ -134,9 +136,9 @@ def _from_fit(event: Event, fit: Any, sims: int, seed: int, settings: dict[str, 
     if not isinstance(fit, Fit):
         fit = runner.warn(runner.run(model, event, seed=seed, cached=True))
     mismatches = _mismatches(event, fit)
-    notices = [*fit.notices, *_unrated(event, fit), *_respelt(event, fit), *mismatches]
+    notices = [*fit.notices, *_unrated(event, fit), *_respelt(event, fit)]
     notices += [] if fit.model.earlier else other_speed(fit.model, event)
-    return _Basis(fit, fit.about, notices, provenance_from(fit, event, **settings), may_refit=not mismatches)
+    return _Basis(fit, fit.about, notices, provenance_from(fit, event, **settings), not mismatches, mismatches)
 
 
 def _from_chances(event: Event, chances: Any, sims: int, seed: int, settings: dict[str, Any]) -> _Basis:

@@ -18,7 +18,7 @@ CAREERS_VERSION = 1
 SHIPPED = Path(__file__).with_name("careers.csv")
 COLUMNS = ("date", "player", "name", "fide_id", "rating", "style", "style_sigma", "form")
 YEAR = np.timedelta64(31_557_600, "s")
-_LIMITS = {"rating": (1, 5000), "style": (-10, 10), "style_sigma": (0.001, 10), "form": (-1000, 1000)}
+_LIMITS = {"rating": (10, 5000), "style": (-10, 10), "style_sigma": (0.001, 10), "form": (-1000, 1000)}
 
 
 def age_on(day: np.ndarray | np.datetime64 | date, born: np.ndarray | float) -> np.ndarray:

@@ -29,6 +29,7 @@ _TEXT = {"white", "black", "result", "round", "date", "event", "id", "white_fide
 _ROUND = re.compile(
     r"(?i)(?:(?:round|runde|ronde|game|rd|r|g)\W*)?(\d+)(?:st|nd|rd|th)?((?:[.,]\d+)*|[-–_]\d{1,3})(?:\.\??)?"
 )
+_ARMAGEDDON = re.compile(r"(?i)(\d+)\W*armageddon\W*")
 _GARBLED = re.compile("[Â-ï][^\0-\x7fÀ-ÿ]")
 _MOST_NAMED = 4  # records, in one message
 
@@ -178,7 +179,7 @@ def _rounds(games: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
 
     def number(text: str) -> int | None:
         text = text.strip()
-        if match := _ROUND.fullmatch(text) or re.search(r"(?i)\bround\W*(\d+)", text):
+        if match := _ROUND.fullmatch(text) or re.search(r"(?i)\bround\W*(\d+)", text) or _ARMAGEDDON.fullmatch(text):
             return min(int(match[1][:9]), limits.MOST_ROUNDS + 1) or None
         return -1 if looks_like_date(text) or text[:1].isdigit() or re.match(r"-\d", text) else None
 

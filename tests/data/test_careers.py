@@ -195,6 +195,7 @@ def test_fides_xml_gives_the_same_years(tmp_path, made):
         (lambda table: table.assign(version=2), "version 2"),
         (lambda table: table.drop(columns="style"), "lacks style"),
         (lambda table: table.assign(style_sigma=0), "style_sigma: row 1 has '0'"),
+        (lambda table: table.assign(rating="2,780"), "rating: row 1 has '2,780'"),
         (lambda table: table.assign(date="01/02/2021"), "like 2026-01-01"),
     ],
 )

@@ -10,8 +10,8 @@ from halfpoint.system.errors import InputError
 from halfpoint.tournament.formats.format import listed_race, on_points
 from halfpoint.tournament.odds import Odds, thinned
 from halfpoint.tournament.ranking.cards import Cards, deal, endings, ledger, totals
+from halfpoint.tournament.ranking.field import Field
 from halfpoint.tournament.ranking.order import rank
-from halfpoint.tournament.ranking.tiebreaks import Field
 from halfpoint.tournament.simulation.fast_chess import FastChess
 from halfpoint.tournament.simulation.loops import Loops
 from halfpoint.tournament.simulation.pending import Pending

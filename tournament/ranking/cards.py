@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
-from halfpoint.data.games import EXTRA_POINTS, PAIR, SCORING, by_pair
-from halfpoint.data.results import DRAW, HALVES, RESULTS, WHITE
+from halfpoint.data.games import EXTRA_POINTS, PAIR, SCORING, armageddon_winners, by_pair
+from halfpoint.data.results import DRAW, HALVES
 from halfpoint.data.rules import Scoring
 from halfpoint.data.squads import GAME_POINTS, LEAD_RANGE
 from halfpoint.system.errors import InputError
@@ -95,14 +95,10 @@ def ledger(event: Event, with_due: bool = False) -> pd.DataFrame:
         scores[games["allocated"].eq(True).to_numpy(), 0] = scoring.units(scoring.allocated_bye)[0]
     waiting = (games["status"] == "pending").to_numpy(copy=True)
     if scoring.armageddon:
-        key = ["round", "white", "black"]
-        deciders = everything[(everything["status"] == "armageddon") & everything["result"].isin(RESULTS)]
-        decider = games[key].merge(deciders.drop_duplicates(key), on=key, how="left")["result"]
-        drawn = (games["result"] == DRAW).to_numpy()
+        winner = armageddon_winners(everything)[games.index].to_numpy()
         prevailed = scoring.units(scoring.armageddon_win, scoring.armageddon_loss)
-        scores[drawn & decider.notna().to_numpy()] = prevailed[::-1]
-        scores[drawn & (decider == WHITE).to_numpy()] = prevailed
-        waiting |= drawn & decider.isna().to_numpy()
+        scores[winner == "white"], scores[winner == "black"] = prevailed, prevailed[::-1]
+        waiting |= (games["result"] == DRAW).to_numpy() & (winner == "")
     away = unplayed & (halves < 2)
     if "allocated" not in games and scoring.bye:  # then a bye that is worth the allocated one is taken for it
         away[(games["black"] == "").to_numpy() & (scores[:, 0] == scoring.units(scoring.bye)[0]), 0] = False

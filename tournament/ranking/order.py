@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from halfpoint.tournament.ranking.cards import Cards
+from halfpoint.tournament.ranking.field import Field
 from halfpoint.tournament.ranking.places import with_ties
-from halfpoint.tournament.ranking.tiebreaks import TIEBREAKS, Field, direct_encounter
+from halfpoint.tournament.ranking.tiebreaks import TIEBREAKS, direct_encounter
 
 PLAYOFF = "play-off"
 

@@ -11,10 +11,11 @@ from halfpoint.data.playoff import Verdict, judge, playoff_games
 from halfpoint.data.rules import BY_RATING
 from halfpoint.system.errors import InputError, listing
 from halfpoint.tournament.ranking.cards import Cards, deal, ledger
+from halfpoint.tournament.ranking.field import Field
 from halfpoint.tournament.ranking.order import PLAYOFF, rank, steps
 from halfpoint.tournament.ranking.places import among_level
 from halfpoint.tournament.ranking.playoff import can_still_win
-from halfpoint.tournament.ranking.tiebreaks import TIEBREAKS, Field, mini_table
+from halfpoint.tournament.ranking.tiebreaks import TIEBREAKS, mini_table
 
 
 def has_tie_rules(event: Event) -> bool:

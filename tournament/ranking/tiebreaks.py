@@ -1,76 +1,55 @@
 """Tie-breaks, after FIDE's Handbook C.07. Each gives an array (player, lane) in which higher is better."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from halfpoint.data.event import Event
-from halfpoint.data.games import played
-from halfpoint.data.rules import Rules
 from halfpoint.tournament.ranking.cards import Cards
+from halfpoint.tournament.ranking.field import Field, least, opposition, summed
 from halfpoint.tournament.ranking.places import among_level, with_ties
-
-
-@dataclass(frozen=True)
-class Field:
-    """What the tie-breaks need to know of the event, besides the cards."""
-
-    rules: Rules
-    ratings: np.ndarray | None = None  # None if anyone is unrated, which drops the tie-breaks that need them
-    swiss: bool = False  # whether FIDE's rules for a Swiss's unplayed games apply
-    meetings: int = 1  # the games of each pairing in a Swiss
-    has_colours: bool = True  # or else the tie-breaks that count games with Black are dropped
-
-    @classmethod
-    def of(cls, event: Event, swiss: bool = False) -> "Field":
-        ratings = None if event.ratings.hasnans else event.ratings.to_numpy().round().astype(np.int32)
-        has_colours = bool(played(event.games)["colours_known"].all())
-        return cls(event.rules, ratings, swiss, event.shape.games_a_pairing if swiss else 1, has_colours)
-
-    @property
-    def win(self) -> int:
-        return self.rules.scoring.units(self.rules.scoring.win)[0]
-
-
-def _count(marks: np.ndarray) -> np.ndarray:
-    return marks.sum(axis=1, dtype=np.int32)
+from halfpoint.tournament.ranking.team_tiebreaks import (
+    game_points,
+    game_sonneborn_berger,
+    olympiad_buchholz,
+    olympiad_sonneborn_berger,
+)
 
 
 def wins(cards: Cards, field: Field) -> np.ndarray:
     """Rounds worth a win, played or not."""
-    return _count(cards.score == field.win)
+    return summed(cards.score == field.win)
 
 
 def games_won(cards: Cards, field: Field) -> np.ndarray:
-    return _count((cards.score == field.win) & cards.played)
+    return summed((cards.score == field.win) & cards.played)
 
 
 def black_games(cards: Cards, field: Field) -> np.ndarray:
-    return _count(cards.black & cards.played & field.has_colours)
+    return summed(cards.black & cards.played & field.has_colours)
 
 
 def black_wins(cards: Cards, field: Field) -> np.ndarray:
-    return _count((cards.score == field.win) & cards.black & cards.played & field.has_colours)
+    return summed((cards.score == field.win) & cards.black & cards.played & field.has_colours)
 
 
 def sonneborn_berger(cards: Cards, field: Field) -> np.ndarray:
     """The sum over games of the points earned times the opponent's score."""
-    return _count(cards.score * _opposition(cards, field)) if field.swiss else cards.against(cards.points)
+    return summed(cards.score * opposition(cards, field)) if field.swiss else cards.against(cards.points)
 
 
 def buchholz(cards: Cards, field: Field) -> np.ndarray:
     """The sum of the opponents' scores."""
-    return _count(_opposition(cards, field))
+    return summed(opposition(cards, field))
 
 
 def buchholz_cut_1(cards: Cards, field: Field) -> np.ndarray:
     """Less the lowest of them; or the lowest of the rounds that the player chose to miss, if there are any."""
-    scores, away = _opposition(cards, field), cards.away & field.swiss
-    lowest = _least(scores, np.where(away.any(axis=1, keepdims=True), away, cards.counted))
-    return _count(scores) - field.meetings * lowest
+    scores, away = opposition(cards, field), cards.away & field.swiss
+    lowest = least(scores, np.where(away.any(axis=1, keepdims=True), away, cards.counted))
+    return summed(scores) - field.meetings * lowest
 
 
 def average_rating(cards: Cards, field: Field, cut: int = 0) -> np.ndarray:
@@ -78,89 +57,14 @@ def average_rating(cards: Cards, field: Field, cut: int = 0) -> np.ndarray:
     if field.ratings is None:
         return np.zeros_like(cards.points)
     ratings, cut = field.ratings[cards.opponent] * cards.played, cut * field.meetings
-    total, games = _count(ratings) - cut * _least(ratings, cards.played), np.maximum(_count(cards.played) - cut, 1)
+    total, games = summed(ratings) - cut * least(ratings, cards.played), np.maximum(summed(cards.played) - cut, 1)
     return np.broadcast_to((2 * total + games) // (2 * games), cards.points.shape)
-
-
-def _least(values: np.ndarray, among: np.ndarray) -> np.ndarray:
-    return np.where(among, values, values.max()).min(axis=1) * among.any(axis=1)
-
-
-def _opposition(cards: Cards, field: Field) -> np.ndarray:
-    """The score of each slot's opponent. A Swiss has rules of its own for unplayed rounds (article 16)."""
-    if not field.swiss:
-        return cards.of_opponents(cards.points)
-    if field.rules not in cards.opposition:  # several tie-breaks ask for it
-        cards.opposition[field.rules] = _opposition_in_a_swiss(cards, field)
-    return cards.opposition[field.rules]
-
-
-def _opposition_in_a_swiss(cards: Cards, field: Field) -> np.ndarray:
-    draw = field.rules.scoring.units(field.rules.scoring.draw)[0]
-    # To opponents, the byes of a player who never came back count as draws.
-    for_good = np.logical_and.accumulate(cards.away[:, ::-1], axis=1)[:, ::-1] & (cards.opponent[..., :1] < 0)
-    theirs = cards.of_opponents(cards.points + _count(for_good * (draw - cards.score[..., :1])))
-    dummy = cards.points[:, None]
-    if (field.rules.unplayed_rules or 2026) >= 2026:
-        dummy = np.minimum(dummy, np.where(cards.opponent < 0, np.int32(draw * cards.score.shape[1]), theirs))
-    return np.where(cards.played, theirs, dummy * cards.counted)
 
 
 def koya(cards: Cards, field: Field) -> np.ndarray:
     """Points against players who have at least half of the most that anyone could."""
-    most = field.win * _count(cards.counted).max(axis=0)
+    most = field.win * summed(cards.counted).max(axis=0)
     return cards.against(2 * cards.points >= most)
-
-
-def game_points(cards: Cards, field: Field) -> np.ndarray:
-    return _count(_halves(cards))
-
-
-def game_sonneborn_berger(cards: Cards, field: Field, cut: bool = False) -> np.ndarray:
-    """C.07's EMGSB: the sum of game points times the opponent's match points. The cut is of the weakest opponent's
-    term, or of the least from a round that the team chose to miss, if that is more."""
-    theirs = _opposition(cards, field)
-    terms = _halves(cards) * theirs
-    if not cut:
-        return _count(terms)
-    return _count(terms) - np.maximum(
-        _of_weakest(terms, theirs, cards.counted), _least(terms, cards.away & field.swiss)
-    )
-
-
-def olympiad_sonneborn_berger(cards: Cards, field: Field) -> np.ndarray:
-    """The sum of game points times the opponent's match points, less the bye, or else the weakest opponent's term."""
-    theirs = _olympiad_opposition(cards, field)
-    terms = _halves(cards) * theirs
-    return _count(terms) - _of_weakest(terms, theirs, _may_be_cut(cards))
-
-
-def olympiad_buchholz(cards: Cards, field: Field) -> np.ndarray:
-    """The sum of the opponents' match points, less the bye, or else the lowest."""
-    theirs = _olympiad_opposition(cards, field)
-    return _count(theirs) - _least(theirs, _may_be_cut(cards))
-
-
-def _halves(cards: Cards) -> np.ndarray:
-    assert cards.game_points is not None, "only rules for teams have these tie-breaks"
-    return cards.game_points
-
-
-def _olympiad_opposition(cards: Cards, field: Field) -> np.ndarray:
-    """To its opponents, a round in which a team was not paired counts as a draw."""
-    draw = field.rules.scoring.units(field.rules.scoring.draw)[0]
-    unpaired = cards.away & (cards.opponent[..., :1] < 0)
-    return cards.of_opponents(cards.points + _count(unpaired * (draw - cards.score[..., :1])))
-
-
-def _may_be_cut(cards: Cards) -> np.ndarray:
-    is_bye, has_opponent = cards.counted & ~cards.away & (cards.opponent < 0), cards.opponent >= 0
-    return np.where(is_bye.any(axis=1, keepdims=True), is_bye, has_opponent)
-
-
-def _of_weakest(terms: np.ndarray, theirs: np.ndarray, among: np.ndarray) -> np.ndarray:
-    """The least term among the opponents who have fewest points."""
-    return _least(terms, among & (theirs == _least(theirs, among)[:, None]))
 
 
 class Tiebreak(NamedTuple):

@@ -2,22 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from math import floor, log10
 from typing import Any
 
 import pandas as pd
 
-from halfpoint.data.games import SCORING, SIDES
+from halfpoint.data.games import SCORING, SIDES, armageddon_winners, played, players_in
 from halfpoint.data.results import CHANCES, HALVES
 from halfpoint.data.squads import GAME_POINTS, in_points
-from halfpoint.display.chances import title_chance
 from halfpoint.display.document import Heading, Table
 from halfpoint.display.page import Widget
 from halfpoint.inference.fit import Fit
 from halfpoint.models.glossary import meaning_of
 from halfpoint.report import stakes
 from halfpoint.report.page.cast import WITHOUT_PICKS, Cast, Part, fold
+from halfpoint.report.page.top import bar, status_of
 from halfpoint.results.story import Story
 from halfpoint.tournament.forecast import Forecast
+from halfpoint.tournament.stakes import FEWEST
 
 MOST_IN_FULL = 30
 LEAST_IN_FULL = 0.002  # of the goal, in a larger field
@@ -55,15 +57,16 @@ def follow(story: Story, cast: Cast, asked: Sequence[str]) -> list[Part]:
         }
         for name in sorted(table.index, key=lambda name: cast.name(name).casefold())
     ]
-    notes = ["A finished game has the odds that it was given before its round.", *_key_to_traits(story, bool(traits))]
+    notes = ["A finished game has the odds that it was given before its round."] if story.history else []
+    notes += _key_to_traits(story, bool(traits))
     return [WITHOUT_PICKS, Widget("follow", {"label": side.capitalize(), "panels": panels}), " ".join(notes)]
 
 
 def _hopes(forecast: Forecast, name: str, cast: Cast, in_full: bool) -> list[Part]:
-    goal, own = forecast.goal, forecast.table.loc[name]
-    chance = title_chance(own[goal.chance], own[goal.status], forecast.sims, forecast.is_over)
-    heading = Heading(f"{cast.name(name)}: {chance}" + f" for {goal.words}" * (own[goal.status] == "open"))
-    if own[goal.status] != "open" or forecast.is_over:
+    is_open = status_of(forecast, name) == "open"
+    chance = bar(forecast, cast, name)["text"] + (f" for {forecast.goal.words}" if is_open else "")
+    heading = Heading(f"{cast.name(name)}: {chance}")
+    if not is_open or forecast.is_over:
         return [heading]
     if not in_full:
         return [heading, "Too few simulations end so well to say what they need."]
@@ -73,7 +76,9 @@ def _hopes(forecast: Forecast, name: str, cast: Cast, in_full: bool) -> list[Par
         heading,
         *_needs(forecast, name),
         stakes.outlook(forecast, name),
-        *(cast.shortened(rooting) or ["No result of the next round clearly helps them."] * bool(len(forecast.stakes))),
+        *cast.shortened(
+            rooting if rooting or forecast.stakes.empty else ["No result of the next round clearly helps."]
+        ),
         *([fold("One set of results that would do", path)] if path else []),
     ]
 
@@ -82,11 +87,15 @@ def _needs(forecast: Forecast, name: str) -> list[str]:
     if not forecast.ranked_on_points:
         return []
     given, reached = stakes.goal_given_points(forecast).loc[name], forecast.final_points.loc[name]
-    given = given[reached * forecast.sims >= stakes.FEWEST][::-1].cummin()[::-1]
+    least = given.index[given > 0].min()
+    given = given[reached * forecast.sims >= FEWEST][::-1].cummin()[::-1]
     points, words = forecast.table.loc[name, "points"], forecast.goal.words
-    likely, nearly_sure = (given.index[given >= least].min() for least in (0.5, 0.9))
+    likely, nearly_sure = (given.index[given >= chance].min() for chance in (0.5, 0.9))
     if pd.isna(likely):
-        return [f"They have {points:g}. No score that they are likely to reach gives even odds of {words} by itself."]
+        lowest = (
+            f"The least that was enough in any simulation is {least:g}" if least >= 0 else "No simulation got there"
+        )
+        return [f"They have {points:g}, and need others' help for {words}. {lowest}."]
     text = f"They have {points:g}, and need {likely:g} for even odds or better of {words}"
     return [text + ("." if pd.isna(nearly_sure) or nearly_sure == likely else f"; {nearly_sure:g} gives over 90%.")]
 
@@ -95,13 +104,19 @@ def _games_by_player(story: Story, cast: Cast) -> dict[str, list[Row]]:
     forecast, rows = story.forecast, defaultdict[str, list[Row]](list)
     games, real = forecast.event.contest.games, (forecast.real_event or forecast.event).contest.games
     games = games.assign(imagined=games["status"] != real["status"].reindex(games.index))
+    games = games.assign(prevailed=armageddon_winners(games), is_cancelled=forecast.is_over)
     chances = defaultdict[tuple[object, ...], list[list[float]]](list)
     for table in ([story.history.said] if story.history else []) + [forecast.pairings]:
         for game in table.to_dict("records"):
             chances[_key(game)].append([game[name] for name in CHANCES])
 
     for game in games[games["status"].isin(SCORING)].sort_values("round", kind="stable").to_dict("records"):
-        is_priced = game["status"] != "unplayed" and not game["imagined"] and chances[_key(game)]
+        is_priced = (
+            game["status"] != "unplayed"
+            and not game["imagined"]
+            and game.get("assumed") is not True
+            and chances[_key(game)]
+        )
         odds = [f"{p:.0%}" for p in chances[_key(game)].pop(0)] if is_priced else [""] * 3
         for at, side in enumerate(SIDES):
             opponent = cast.name(game[SIDES[1 - at]]) or "Bye"
@@ -117,10 +132,12 @@ def _key(game: Mapping[str, Any]) -> tuple[object, ...]:
 
 def _result(game: Mapping[str, Any], side: int) -> str:
     if game["status"] == "pending":
-        return "assumed" if game.get("assumed") is True else ""
+        return "assumed" if game.get("assumed") is True else "not played" if game["is_cancelled"] else ""
     if "least_lead" in game:
         return "-".join(in_points(game[name]) for name in GAME_POINTS[:: -1 if side else 1])
     mark = in_points(HALVES[game["result"]][side])
+    if game["prevailed"]:
+        mark += ", then won" if game["prevailed"] == SIDES[side] else ", then lost"
     return f"{mark}, assumed" if game["imagined"] else f"{mark}, unplayed" if game["status"] == "unplayed" else mark
 
 
@@ -128,15 +145,16 @@ def _traits(story: Story, cast: Cast) -> dict[str, list[Part]]:
     """A team has each of its players' first trait."""
     event, traits = story.forecast.event, story.traits
     traits = traits[(traits["parameter"] != "unrated") | traits["player"].map(event.ratings).isna()]
+    traits = traits[traits["player"].isin(players_in(played(event.games)))]
     reach = traits.groupby("parameter")[["prior", "posterior"]].apply(lambda own: max(map(abs, own.to_numpy().sum())))
     by_player = defaultdict[str, list[dict[str, Any]]](list)
     for row in traits.itertuples():
-        width, digits = reach[row.parameter] or 1, 0 if reach[row.parameter] > 10 else 2
+        width = reach[row.parameter] or 1
         spans = [
             (round(50 + 50 * low / width, 1), round(50 * (high - low) / width, 1))
             for low, _, high in (row.prior, row.posterior)
         ]
-        (_, before, _), (low, now, high) = ([f"{x:+z.{digits}f}" for x in own] for own in (row.prior, row.posterior))
+        (_, before, _), (low, now, high) = ([_signed(x, width) for x in own] for own in (row.prior, row.posterior))
         text = f"was {before}, is now {now} (likely {low} to {high})"
         by_player[row.player].append({"label": row.parameter.capitalize(), "text": text, "spans": spans})
     if event.has_matches:
@@ -158,11 +176,19 @@ def _traits(story: Story, cast: Cast) -> dict[str, list[Part]]:
     }
 
 
+def _signed(value: float, reach: float) -> str:
+    """To a hundredth or so of the scale's `reach`, since the rest is the sampler's noise."""
+    digits = 1 - floor(log10(reach / 2))
+    return f"{rounded:+.{max(digits, 0)}f}" if (rounded := round(value, digits)) else "0"
+
+
 def _key_to_traits(story: Story, has_traits: bool) -> list[str]:
     fit = story.forecast.odds
     if not has_traits or not isinstance(fit, Fit):
         return []
     names = dict.fromkeys(name.partition("[")[0] for name in story.traits["parameter"])
+    if story.forecast.event.has_matches:
+        names = dict.fromkeys(list(names)[:1])
     if not story.forecast.event.ratings.hasnans:
         names.pop("unrated", None)
     meanings = [

@@ -11,6 +11,7 @@ from halfpoint.display.chances import percent
 from halfpoint.display.document import Table
 from halfpoint.display.page import Widget
 from halfpoint.report.page.cast import Cast, Part, fold
+from halfpoint.report.page.top import status_of
 from halfpoint.report.stakes import result_words
 from halfpoint.results.story import History
 from halfpoint.system.errors import plural
@@ -32,6 +33,8 @@ def timeline(history: History, forecast: Forecast, cast: Cast) -> list[Part]:
         for name in ("p", "status", "sims")
     )
     chances = chances.sort_values(chances.columns[-1], ascending=False, kind="stable")
+    if not forecast.real_event:
+        statuses[statuses.columns[-1]] = [status_of(forecast, name) for name in statuses.index]
     settled = statuses.where(statuses.isin(["clinched", "eliminated"])).ffill(axis=1)
     words = {"eliminated": "out", "clinched": "won" if forecast.goal.is_title else "in"}
     step = next(step for step in (0.02, 0.05, 0.1, 0.25) if 4 * step >= min(chances.max(axis=None), 1))
@@ -59,7 +62,7 @@ def timeline(history: History, forecast: Forecast, cast: Cast) -> list[Part]:
     return [
         Widget("timeline", {"rows": rows, "steps": steps, "ticks": ticks, "description": description}),
         "Point at the chart, or move the slider, for each round's odds. Each uses only what was known then, and is "
-        f"good to about ±{max(error, 1):.0f}." + " An assumed result is not in them." * bool(forecast.real_event),
+        f"good to about ±{max(error, 1):.0f}." + (" An assumed result is not in them." if forecast.real_event else ""),
         fold(
             "The odds after every round, as a table", [Table(header, [(each["name"], *each["texts"]) for each in rows])]
         ),
@@ -77,8 +80,10 @@ def _steps(rounds: list[int], across: np.ndarray, forecast: Forecast) -> list[di
     ]
     if forecast.round_begun != forecast.after_round:
         steps[-1] |= {"short": "Now", "name": f"During round {forecast.round_begun}"}
+    if forecast.games["by_hand"].any():
+        steps[-1] |= {"short": "Now", "name": "Now, with games set by hand"}
     every = -(-len(steps) // MOST_TICKS)
-    return [step | {"tick": step["short"] * ((len(steps) - 1 - at) % every == 0)} for at, step in enumerate(steps)]
+    return [step | {"tick": "" if (len(steps) - 1 - at) % every else step["short"]} for at, step in enumerate(steps)]
 
 
 def said_against_happened(said: pd.DataFrame, forecast: Forecast, cast: Cast) -> list[Part]:
@@ -93,9 +98,10 @@ def said_against_happened(said: pd.DataFrame, forecast: Forecast, cast: Cast) ->
     ]
     ours, theirs = np.exp(-said[["loss", "baseline"]].mean())
     is_clear = abs(lead.iloc[-1]) > 2 * (said["loss"] - said["baseline"]).std() * len(said) ** 0.5
+    constant = "Playing every board at" if forecast.event.has_matches else "Giving every game"
     verdict = (
-        f"Over {plural(len(said), encounter)}, what happened had typically been given {percent(ours)}. The same "
-        f"rates for every {encounter}, those of elite chess, gave it {percent(theirs)}. "
+        f"Over {plural(len(said), encounter)}, what happened had typically been given {percent(ours)}. {constant} "
+        f"the usual rates of elite chess would have made that {percent(theirs)}. "
         + (f"So the model is {'ahead' if ours > theirs else 'behind'}." if is_clear else "Luck could explain that gap.")
     )
     rounds = [
@@ -111,7 +117,7 @@ def _round(said: pd.DataFrame, forecast: Forecast, cast: Cast) -> list[Part]:
     for game in said.to_dict("records"):
         is_a_match = forecast.event.has_matches
         result = "-".join(in_points(game[name]) for name in GAME_POINTS) if is_a_match else RESULTS[game["outcome"]]
-        chances = [f"{'✓ ' * (at == game['outcome'])}{game[name]:.0%}" for at, name in enumerate(CHANCES)]
+        chances = [f"{'✓ ' if at == game['outcome'] else ''}{game[name]:.0%}" for at, name in enumerate(CHANCES)]
         rows.append((f"{cast.name(game['white'])} - {cast.name(game['black'])}", result.replace("1/2", "½"), *chances))
         shades.append([0, 0, *(0.45 * (at == game["outcome"]) for at in range(3))])
     return [

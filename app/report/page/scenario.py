@@ -38,7 +38,7 @@ def scenario(forecast: Forecast, scenarios: Picks | Replay, cast: Cast) -> list[
         "places": goal.places,
         "least": LEAST_SHOWN[type(scenarios)],
         "chances": table[goal.chance].round(5).tolist(),
-        "statuses": [status * (status in _SETTLED) for status in table[goal.status]],
+        "statuses": [status if status in _SETTLED else "" for status in table[goal.status]],
         **engine,
     }
     in_order = games.sort_values("round", kind="stable").to_dict("records")
@@ -50,7 +50,7 @@ def scenario(forecast: Forecast, scenarios: Picks | Replay, cast: Cast) -> list[
     key = f"Under each result is its chance, and the list has the chance of {goal.words}."
     if not games["colours_known"].all():
         key += " * marks colours that are not yet known: there the first result is a win for whoever is named first."
-    if contest.rules.scoring.armageddon:
+    if contest.rules.scoring.armageddon and isinstance(scenarios, Replay):
         key += " ½ W and ½ B are a draw whose armageddon is won by White or by Black."
     return [f"{note} {key}", Widget("scenario", {"rounds": rounds, "rows": rows, "data": data})]
 
@@ -74,7 +74,7 @@ def _game(forecast: Forecast, game: Mapping[str, Any], cast: Cast) -> dict[str, 
         for pick in ("xy" if awaits_armageddon else "wdxyb")
         if (p := game["chances"].get(pick, 0)) > 1e-9
     ]
-    name = cast.in_text(pairing(game)) + ": the armageddon" * awaits_armageddon
+    name = cast.in_text(pairing(game)) + (": the armageddon" if awaits_armageddon else "")
     return {"id": game["id"], "pairing": name, "choices": [*choices, {"value": "", "label": "Any", "chance": ""}]}
 
 
@@ -127,8 +127,7 @@ def _looked_up(forecast: Forecast, picks: Picks, games: pd.DataFrame, shown: lis
 def _why_not_the_rest(forecast: Forecast, picks: Picks, shown: list[str]) -> str:
     shape, hidden = forecast.event.shape, len(forecast.table) - len(shown)
     note = (
-        f"Here {'is' if len(picks.games) == 1 else 'are'} the {plural(len(picks.games), shape.encounter)} of the next "
-        f"round with most at stake. No others can be set: {picks.why}, so every combination of these was simulated "
-        "beforehand, and each one more would treble the work."
+        f"The odds were simulated beforehand for the {plural(len(picks.games), shape.encounter)} with most at stake. "
+        f"No others can be set, since {picks.why}."
     )
     return note + (f" The list leaves out {plural(hidden, shape.side)} with the least hope." if hidden else "")

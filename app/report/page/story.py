@@ -19,8 +19,10 @@ from halfpoint.report.publishing import Publishing
 from halfpoint.report.record import record_notes
 from halfpoint.report.standings import crosstable
 from halfpoint.results.story import Story
-from halfpoint.system.errors import plural
+from halfpoint.system.errors import listing, plural
 from halfpoint.tournament.forecast import Forecast
+
+NO_HISTORY = "Past odds are not shown. They need a round for every game, and a model that can be fitted again."
 
 
 def as_page(story: Story, publishing: Publishing) -> str:
@@ -41,13 +43,14 @@ def as_page(story: Story, publishing: Publishing) -> str:
         parts["said", "Said against happened"] = said_against_happened(history.said, forecast, cast)
     if coming := _to_come(forecast, cast):
         parts["next", "What is at stake"] = coming
-    parts["finish", "Where they will finish"] = _finish(forecast, cast)
+    if not forecast.is_over or forecast.table["p_win"].max() < 1:
+        parts["finish", "Where they will finish"] = _finish(forecast, cast)
     table = cast.shortened(crosstable(story.standings.contest, everything=True, careers=False))
-    parts["table", "The standings"] = _folded(table, shape.side)
+    parts["table", "The standings"] = [*_folded(table, shape.side), *_who_has_left(forecast)]
 
     blocks: list[Part] = [top(forecast, cast, list(parts), compact=False)]
     blocks += [section(key, heading, own) for (key, heading), own in parts.items()]
-    blocks.append(section("method", "How it was made", _method(forecast)))
+    blocks.append(section("method", "How it was made", _method(story)))
     return as_html(replace(_front(forecast, cast, publishing), scripts=scripts), blocks)
 
 
@@ -77,7 +80,7 @@ def _to_come(forecast: Forecast, cast: Cast) -> list[Part]:
     if len(forecast.pairings) > forecast.stakes["game"].nunique() or forecast.event.has_matches:
         listed = [*stakes.matches(forecast, everything=True), *stakes.games(forecast, everything=True)]
         words = "and their likeliest scores" if side == "team" else "with its odds"
-        blocks += [fold(f"Everything that is listed to be played, {words}", cast.shortened(listed))] * bool(listed)
+        blocks += [fold(f"Everything that is listed to be played, {words}", cast.shortened(listed))] if listed else []
     return [WITHOUT_PICKS, *blocks] if blocks else []
 
 
@@ -94,10 +97,20 @@ def _finish(forecast: Forecast, cast: Cast) -> list[Part]:
     ]
 
 
-def _method(forecast: Forecast) -> list[Part]:
-    notices = sections.FORECAST.notices(forecast)
+def _who_has_left(forecast: Forecast) -> list[str]:
+    bulletin = forecast.event.contest.bulletin
+    annulled = [name for name in bulletin.roster if name not in forecast.table.index]
+    others = [name for name in bulletin.withdrawals.named if name not in annulled]
+    notes = {"Withdrew, and is not counted": annulled, "Withdrew": others}
+    return [f"{what}: {listing(names, 100)}." for what, names in notes.items() if names]
+
+
+def _method(story: Story) -> list[Part]:
+    forecast, notices = story.forecast, sections.FORECAST.notices(story.forecast)
+    lacks_history = not story.history and forecast.event.counts["played"]
     return [
         *sections.method(forecast),
+        *([NO_HISTORY] if lacks_history else []),
         *(
             [fold(f"What was assumed in reading the games: {plural(len(notices), 'notice')}", notices)]
             if notices

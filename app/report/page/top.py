@@ -1,17 +1,19 @@
 """The first screen: the odds of the goal with their change, and the games in play."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 
-from halfpoint.data.results import CHANCES
+from halfpoint.data.games import half_points
+from halfpoint.data.results import CHANCES, PENDING
+from halfpoint.data.squads import in_points
 from halfpoint.display.chances import percent, title_chance
 from halfpoint.display.page import Widget
-from halfpoint.report.forecast import the_rest
+from halfpoint.report.forecast import changes_since, the_rest
 from halfpoint.report.page.cast import Cast
 from halfpoint.report.stakes import eval_of
-from halfpoint.system.errors import plural
+from halfpoint.system.errors import listing, plural
 from halfpoint.tournament.forecast import Forecast
 
 MOST_BARS, BARS_OF_MANY, COMPACT_BARS = 10, 8, 6
@@ -20,45 +22,84 @@ MOST_BOARDS = 7
 
 def top(forecast: Forecast, cast: Cast, contents: Sequence[tuple[str, str]], compact: bool) -> Widget:
     count = COMPACT_BARS if compact else BARS_OF_MANY
-    names = forecast.table.index[: None if len(forecast.table) <= (BARS_OF_MANY if compact else MOST_BARS) else count]
-    changes, since = changes_in(forecast)
-    rows = [bar(forecast, cast, name) | _change(changes.get(name)) for name in names]
-    note = f"{forecast.remaining.capitalize()}." if not forecast.is_over else "Every game has been played."
-    note += f" Arrows are the change {since}, in percentage points." if any(row["change"] for row in rows) else ""
+    names = _in_order(forecast)[: None if len(forecast.table) <= (BARS_OF_MANY if compact else MOST_BARS) else count]
+    changes, since = _changes(forecast)
+    rows = [bar(forecast, cast, name) | _change(changes.get(name, 0)) for name in names]
+    notes = list(_state(forecast, cast))
+    if any(row["change"] for row in rows):
+        notes.append(f"Arrows are the change {since}, in percentage points.")
     boards = _in_play(forecast)
     shown = boards.head(3 if compact else MOST_BOARDS)
-    assumed = forecast.about.get("what_if", {}).get("assumed", ())
+    unshown = f" {plural(len(boards) - len(shown), 'more game')} in play." if len(boards) > len(shown) else ""
     content = {
-        "supposing": f"What if {' and '.join(assumed)}? These odds assume it, and it has not happened." * bool(assumed),
+        "cautions": list(_cautions(forecast, cast)),
         "heading": f"The chance of {forecast.goal.words}",
         "rows": rows,
-        "note": note + the_rest(forecast, len(names)),
+        "note": " ".join(notes) + the_rest(forecast, len(names)),
+        "warnings": forecast.about["diagnostics"]["warnings"],
         "boards": [_board(game, cast) for game in shown.to_dict("records")],
-        "boards_note": "The eval is in pawns, for White."
-        + (f" {plural(len(boards) - len(shown), 'more game')} in play." if len(boards) > len(shown) else ""),
+        "boards_note": f"The eval is in pawns, for White.{unshown}",
         "contents": contents,
     }
     return Widget("top", content)
 
 
 def bar(forecast: Forecast, cast: Cast, name: str) -> dict[str, Any]:
-    p, status = forecast.table.loc[name, [forecast.goal.chance, forecast.goal.status]]
-    text = title_chance(p, status, forecast.sims, forecast.is_over)
+    p = forecast.table.loc[name, forecast.goal.chance]
+    text = title_chance(p, status_of(forecast, name), forecast.sims, forecast.is_over)
     return {"name": cast.name(name), "p": p, "text": text, "colour": cast.colour(name)}
 
 
-def changes_in(forecast: Forecast) -> tuple[pd.Series, str]:
-    """In each player's chance of the goal; and since when."""
-    table, chance = forecast.table, forecast.goal.chance
+def status_of(forecast: Forecast, name: str) -> str:
+    """Once every game is over, the tie-breaks and the play-off settle things too."""
+    p, status = forecast.table.loc[name, [forecast.goal.chance, forecast.goal.status]]
+    return {0: "eliminated", 1: "clinched"}.get(round(p, 9), status) if forecast.is_over else status
+
+
+def _in_order(forecast: Forecast) -> pd.Index:
+    if not forecast.is_over:
+        return forecast.table.index
+    return (forecast.ranks @ forecast.ranks.columns.to_numpy()).round(9).sort_values(kind="stable").index
+
+
+def _cautions(forecast: Forecast, cast: Cast) -> Iterator[str]:
+    if assumed := forecast.about.get("what_if", {}).get("assumed", ()):
+        yield f"What if {' and '.join(assumed)}? These odds assume it, and it has not happened."
+    if by_hand := [
+        cast.in_text(f"{game.white} - {game.black}") for game in forecast.games.itertuples() if game.by_hand
+    ]:
+        yield f"The forecaster has set the chances in {listing(by_hand, 4)} by hand. The odds and arrows include that."
+    yield from forecast.cautions
+
+
+def _state(forecast: Forecast, cast: Cast) -> Iterator[str]:
+    event = forecast.event
+    if not forecast.is_over:
+        yield f"{forecast.remaining.capitalize()}."
+    elif unplayed := event.counts["pending"]:
+        yield f"It is decided, with {plural(unplayed, 'game')} left unplayed."
+    else:
+        points = forecast.table.loc[_in_order(forecast)[:3], "points"]
+        scores = listing(f"{cast.name(name)} {own:g}" for name, own in points.items())
+        yield f"Final points: {scores}." if forecast.ranked_on_points else "Every game has been played."
+    if forecast.round_begun != forecast.after_round and len(forecast.games) and not forecast.games["in_play"].any():
+        yield "Any game under way is priced as if it had not begun."
+    if forecast.is_over and forecast.ranked_on_points and forecast.p_playoff:
+        finished = event.games[(event.games["status"] == "playoff") & (event.games["result"] != PENDING)]
+        score = listing(f"{cast.name(name)} {in_points(own)}" for name, own in half_points(finished).items())
+        yield f"The play-off for first place stands at {score}." if score else "First place goes to a play-off."
+
+
+def _changes(forecast: Forecast) -> tuple[pd.Series, str]:
     if forecast.real_event:
-        return table[chance] - table[f"{chance}_before"], "from the real odds"
-    if f"{chance}_previous" not in table:
+        return changes_since(forecast, "_before"), "from the real odds"
+    if f"{forecast.goal.chance}_previous" not in forecast.table:
         return pd.Series(dtype=float), ""
-    return (table[chance] - table[f"{chance}_previous"]).dropna(), f"since before round {forecast.round_begun}"
+    return changes_since(forecast, "_previous").dropna(), f"since before round {forecast.round_begun}"
 
 
-def _change(change: float | None) -> dict[str, str]:
-    points = round(100 * (change or 0))
+def _change(change: float) -> dict[str, str]:
+    points = round(100 * change)
     arrow, direction = ("▲", "up") if points > 0 else ("▼", "down")
     return {"change": f"{arrow}{abs(points)}" if points else "", "direction": direction}
 

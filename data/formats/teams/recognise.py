@@ -48,6 +48,10 @@ def team_mates_unsaid(games: pd.DataFrame) -> list[str]:
         opponents[white].setdefault(number, black)
         opponents[black].setdefault(number, white)
 
+    pairs = sum(map(len, opponents)) / 2
+    if pairs < 0.9 * len(games) or pairs < 1.1 * len(names):  # mini-matches, or a knockout, which any guess would fit
+        return []
+
     regular = max(range(len(names)), key=lambda player: len(opponents[player]))
     team, mates = list(range(len(names))), list[int]()
     for guess in _likely_mates(regular, who, opponents):

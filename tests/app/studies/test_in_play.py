@@ -120,8 +120,10 @@ def test_an_illegal_move_costs_only_its_own_game_and_mate_needs_no_search(tmp_pa
         "exit 3",
         "exec sleep 60",
         "while read -r line; do case $line in uci) echo uciok;; isready) echo readyok;; esac; done",
+        "while read -r line; do case $line in uci) echo uciok;; isready) echo readyok;;"
+        " go*) while :; do echo info depth 1; sleep 0.05; done;; esac; done",
     ],
-    ids=["missing", "dies", "silent", "never answers"],
+    ids=["missing", "dies", "silent", "never answers", "never stops"],
 )
 def test_a_broken_engine_leaves_the_pregame_odds(tmp_path, monkeypatch, script):
     monkeypatch.setattr(engine, "PATIENCE", 0.3)

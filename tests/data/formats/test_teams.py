@@ -214,3 +214,8 @@ def test_a_trf_whose_only_sign_of_teams_is_that_they_meet(tmp_path):
     league = loaded(tmp_path, text, "cup.trf", rules="league")
     assert league.format == "round-robin" and team_points(league) == {"X": (3, 3), "Y": (1, 1), "Z": (1, 1)}
     assert team_points(loaded(tmp_path, f"{text}\n362 TW 3.0   TD 1.0   TL 0.0", "cup.trf"))["X"] == (4, 3)
+
+
+def test_a_knockout_does_not_fall_into_teams(shared):
+    event = hp.load(shared / "wild/chessforge_world_cup_2025_tags.pgn")
+    assert event.format == "knockout" and not event.shape.teams

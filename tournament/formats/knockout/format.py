@@ -84,5 +84,5 @@ KNOCKOUT = Format(
     stages=stages_of,
     playoff_scores=playoff_scores,
     playoff=_playoff,
-    why_no_replay="who meets whom in a knockout depends on the results before",
+    why_no_replay="this page can't play out a knockout by itself",
 )

@@ -15,9 +15,9 @@ from halfpoint.tournament.formats.format import listed_race, on_points
 from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.ranking.cards import Cards, deal, endings, ledger, numbered, totals
 from halfpoint.tournament.ranking.certainty import Race
+from halfpoint.tournament.ranking.field import Field
 from halfpoint.tournament.ranking.order import rank
 from halfpoint.tournament.ranking.table import has_tie_rules, playoff_for_first, with_ties_broken
-from halfpoint.tournament.ranking.tiebreaks import Field
 from halfpoint.tournament.simulation.loops import Loops
 from halfpoint.tournament.simulation.pair_odds import PairOdds, check_field
 from halfpoint.tournament.simulation.pending import Pending
@@ -165,6 +165,6 @@ SWISS = on_points(
     check=_check,
     playoff=_playoff,
     rank=_ranked,
-    why_no_replay="a Swiss pairs each round by the results before it",
+    why_no_replay="this page can't pair or rank a Swiss by itself",
     pairing_note="Rounds not yet paired are paired in each simulation, by an approximation of the Dutch system.",
 )

@@ -14,8 +14,8 @@ from halfpoint.tournament.formats.teams.line_ups import NOBODY
 from halfpoint.tournament.formats.teams.listed import Boards, PendingMatches, leads
 from halfpoint.tournament.odds import Odds, thinned
 from halfpoint.tournament.ranking.cards import Cards, deal, endings, ledger
+from halfpoint.tournament.ranking.field import Field
 from halfpoint.tournament.ranking.order import rank
-from halfpoint.tournament.ranking.tiebreaks import Field
 from halfpoint.tournament.simulation.loops import Loops
 from halfpoint.tournament.simulation.plan import Plan
 from halfpoint.tournament.simulation.tally import Finish
@@ -38,7 +38,7 @@ def between_teams(of_matches: Format, is_swiss: bool) -> Format:
         rank=players_on_points,
         playoff=lambda event, pair: None,
         evidence=_evidence,
-        why_no_replay=of_matches.why_no_replay or "later matches have no line-ups yet, and a browser can't draw them",
+        why_no_replay=of_matches.why_no_replay or "this page can't field teams by itself",
         pairing_note="Rounds not yet paired are paired in each simulation, by the Olympiad's rules.",
     )
 

@@ -11,7 +11,7 @@ import httpx
 import numpy as np
 import pytest
 from live import as_pgn, during, records_of
-from making import all_play_all, games
+from making import all_play_all, games, table
 from pages import check_printing, pick, shown, uncertain_chances
 
 import halfpoint as hp
@@ -160,7 +160,7 @@ def test_an_assumed_game_is_marked_and_not_counted(visit, event, fit, forecast):
         .all_inner_texts()
     )
     assert "[1]" in cells and float(cells[2]) == forecast.table.loc[game["white"], "points"]
-    assert "has not happened" in page.inner_text(".supposing") and page.inner_text(".kicker") == "After round 4"
+    assert "has not happened" in page.inner_text(".caution") and page.inner_text(".kicker") == "After round 4"
 
 
 def test_bars_survive_paper_and_high_contrast_and_dark_mode_is_dark(visit, file):
@@ -256,3 +256,24 @@ def test_firefox_gives_the_odds_that_chromium_gives(visit, file, forecast):
             client.delete(session)
             driver.terminate()
     assert found == list(shown(page).values())
+
+
+def test_a_play_off_and_a_decided_match_say_where_they_stand(visit):
+    level = "1 A B 1/2; 2 B A 1/2"
+    for text, texts, words in (
+        (level, None, "First place goes to a play-off."),
+        (f"{level}; playoff A B 1-0; playoff B A 1/2", ["clinched", "eliminated"], "stands at A 1½, B ½."),
+        ("1 A B 1-0; 2 B A 0-1", ["clinched", "eliminated"], "It is decided, with 1 game left unplayed."),
+    ):
+        rules = {"format": "match", "rounds": 2 if level in text else 3, "playoff": [{"games": 2}]}
+        page = visit(hp.forecast(hp.load(table(text), rules=rules), uncertain_chances("AB"), sims=500))
+        assert words in page.inner_text("#odds") and texts in (None, page.locator("#odds .chance").all_inner_texts())
+
+
+def test_what_undermines_the_odds_is_on_the_first_screen(visit, event, fit, forecast):
+    game = forecast.games.iloc[0]
+    by_hand = {f"{game['white']}-{game['black']}": (0, 0.3, 0.7)}
+    page = visit(hp.forecast(event.after_round(3), fit, chances=by_hand, sims=500), compact=True)
+    assert ["by hand" in (cautions := page.locator(".caution").all_inner_texts())[0], "looks ahead" in cautions[1]] == [
+        True
+    ] * 2

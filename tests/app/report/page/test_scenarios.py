@@ -102,8 +102,11 @@ def test_a_play_off_with_its_own_draw_rate_and_rapid_ratings(visit, tmp_path):
 
 
 def test_an_armageddon_can_be_set(visit):
-    event = EVENTS["norway-chess"]()
+    games = EVENTS["norway-chess"]().games.iloc[:6, :4]
+    armageddon = games.iloc[[2]].assign(result="1-0", round=f"{games['round'][2]} armageddon")
+    event = hp.load(pd.concat([games, armageddon]), rules="norway-chess", format="round-robin")
     chances = uncertain_chances(event.players)
+    assert event.counts["playoff"] == 1 and "½*" in hp.standings(event).crosstable.loc[games["white"][2]].tolist()
     forecast = hp.forecast(event, chances, sims=100)
     page, (drawn, coming) = visit(forecast), (event.games.iloc[0], forecast.games.iloc[0])
     pick(page, f"{drawn.white} - {drawn.black}: the armageddon", "y")
