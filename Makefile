@@ -1,13 +1,18 @@
 # `make demo` and `make test` set up all that they need inside this folder.
 UV := $(shell command -v uv 2>/dev/null || echo .tools/bin/uv)
 
-.PHONY: demo test lint install lessons
+.PHONY: demo test test-all lint install lessons
 
 demo: install
 	@.venv/bin/halfpoint forecast candidates-2022 --after-round 9 --model candidates
 
+PYTEST := OPENBLAS_NUM_THREADS=1 .venv/bin/pytest -n auto --maxprocesses 4 --dist worksteal
+
 test: install
-	OPENBLAS_NUM_THREADS=1 .venv/bin/pytest -n auto --maxprocesses 4 --dist worksteal
+	$(PYTEST) -m "not long"
+
+test-all: install
+	$(PYTEST)
 
 lint: install
 	.venv/bin/ruff check .

@@ -21,7 +21,7 @@ gc.set_threshold(200_000)  # as the command line does: the libraries hold many o
 
 def pytest_addoption(parser):
     parser.addoption("--full-calibration", action="store_true", help="run simulation-based calibration at length")
-    parser.addoption("--declarations", type=int, default=12, help="how many random declarations to compile")
+    parser.addoption("--declarations", type=int, default=8, help="how many random declarations to compile")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -54,15 +54,15 @@ def check_printing(page):
 
 
 def pick(page, pairing, letter, nth=0):
-    """Set the nth game whose legend starts so, and wait for the last answer."""
+    """Set the nth game whose legend starts so."""
     game = page.locator("#picks fieldset").filter(has_text=re.compile(rf"^{re.escape(pairing)}")).nth(nth)
     game.evaluate("(game) => (game.closest('details').open = true)")
     game.locator(f"[value='{letter}']").check()
-    page.wait_for_selector("#picks[aria-busy=false]")
 
 
 def shown(page):
-    """The text beside each name in the list of odds under the picks, in its order."""
+    """The text beside each name in the list of odds under the picks, in its order, once they are final."""
+    page.wait_for_selector("#picks[aria-busy=false]")
     names, texts = (page.locator(f".outcome {part}").all_text_contents() for part in (".name", ".chance"))
     return dict(zip(names, texts, strict=True))
 

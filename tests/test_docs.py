@@ -46,7 +46,13 @@ def test_the_reference_names_every_command_flag_and_public_name(cli):
     assert [name for name in hp.__all__ if f"`{name}" not in python] == []
 
 
-@pytest.mark.parametrize("lesson", sorted(ROOT.glob("examples/*.ipynb")), ids=lambda lesson: lesson.stem)
+@pytest.mark.parametrize(
+    "lesson",
+    [
+        pytest.param(lesson, id=lesson.stem, marks=[pytest.mark.long] if lesson.stem[0] in "48" else [])
+        for lesson in sorted(ROOT.glob("examples/*.ipynb"))
+    ],
+)
 def test_a_lesson_runs(lesson, tmp_path, monkeypatch):
     monkeypatch.delenv("MPLBACKEND", raising=False)
     notebook = NotebookClient(nbformat.read(lesson, 4), resources={"metadata": {"path": tmp_path}}).execute()

@@ -204,6 +204,7 @@ def test_a_faulty_table_is_refused(made, change, cause):
         event(change(made.table))
 
 
+@pytest.mark.long
 def test_the_shipped_table_is_what_the_command_makes(shared):
     table = hp.careers(shared / "archive", players=shared / "archive/players.csv.gz").table
     assert table.to_csv(index=False) == SHIPPED.read_text("utf-8-sig")

@@ -229,6 +229,7 @@ def test_what_has_no_translation_takes_pymcs_route(round_9, capsys):
     assert fit.table["mean"].tolist() == pytest.approx([0.01, 0.5, 1], abs=0.12)
 
 
+@pytest.mark.long
 def test_every_study_takes_such_a_model(round_9):
     quick = {"draws": 25, "seed": 1}
     sweep = hp.sensitivity(round_9, hierarchical, methods="laplace", sims=4000, **quick)

@@ -91,6 +91,7 @@ def test_iid_match_forecasts_with_the_dirichlet_multinomial():
     assert abs(ann.p_outright - exact) < 4 * ann.p_outright_se < abs(plug_in - exact)
 
 
+@pytest.mark.long
 def test_the_stated_error_is_the_spread_between_runs():
     event = hp.load(match_of(2, 3, 1), rounds=18)
     runs = [

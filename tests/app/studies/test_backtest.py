@@ -84,6 +84,7 @@ def test_a_folder_from_the_command_line(cli, tmp_path):
     assert "Log loss" in cli("backtest", tmp_path, "--sims", 100).out
 
 
+@pytest.mark.long
 def test_davidson_on_the_held_out_years(shared):
     files = [file for file in (shared / "events/round-robin").iterdir() if int(file.stem[-4:]) >= 2019]
     result = hp.backtest(files, priors=Path(__file__).parents[3] / "scripts/priors-until-2018.toml", sims=2000)

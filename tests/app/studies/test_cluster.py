@@ -57,6 +57,7 @@ def test_every_study_matches_a_serial_run_on_a_cluster(model, cluster):
         )
 
 
+@pytest.mark.long
 def test_losing_a_worker_loses_no_cell(model, round_9, cluster, monkeypatch):
     serial, killed = hp.sensitivity(round_9, model, VARY).to_dict(), threading.Event()
     with Client(cluster) as client:

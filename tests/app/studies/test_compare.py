@@ -77,6 +77,7 @@ def test_an_unseen_family_gets_the_prior(simulated):
     assert (new_effect.mean(), new_effect.std()) == pytest.approx((0, 2), abs=0.13)
 
 
+@pytest.mark.long
 def test_the_published_table(shared):
     games = hp.load(shared / "lichess/games.csv.gz", keep={"victory_status": ["mate", "draw"]})
     _, base, pregame = hp.compare(games, "pregame", "map", splits=10).table["log_lik"]

@@ -98,6 +98,7 @@ def test_a_value_that_cannot_be_is_refused(round_9, model, values, cause):
         hp.simulate(model, round_9, values)
 
 
+@pytest.mark.long
 def test_every_shared_case_that_loads_is_read_back_with_the_same_games(shared, tmp_path):
     for number, file in enumerate(sorted((shared / "cases").iterdir())):
         try:

@@ -66,6 +66,7 @@ def test_a_swiss_that_cant_be_forecast_says_why(games, options, message):
         hp.forecast(event(games, format="swiss", **options))
 
 
+@pytest.mark.long
 def test_real_swisses_are_recognised_and_no_unfinished_round_robin_is(shared):
     assert {hp.load(file).format for file in (shared / "events/swiss").iterdir()} == {"swiss"}
     for file in sorted((shared / "events/round-robin").iterdir())[::6]:

@@ -121,6 +121,7 @@ def listed(event):
 
 @settings(max_examples=60)
 @given(form=st.sampled_from([as_pairing_sheet, as_swiss_table]), rng=st.randoms(use_true_random=True))
+@pytest.mark.long
 def test_a_sheet_or_a_swiss_table_reads_back_the_same(tmp_path, form, rng):
     ratings, rows = random_event(rng)
     name, content = written(form(ratings, rows, rng), rng)

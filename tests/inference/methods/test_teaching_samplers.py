@@ -23,6 +23,7 @@ def test_the_random_walk_gives_the_dirichlet_posterior():
     assert np.array_equal(moved, fit.idata.sample_stats["accepted"].values[:, 1:])
 
 
+@pytest.mark.long
 def test_it_accepts_as_often_as_pymcs_metropolis():
     """With one parameter, since PyMC moves a vector's entries one at a time."""
     model = hp.model(name="ties", weight=hp.Gamma(2, 1))(lambda games, weight: (0, hp.math.log(weight), 0))
@@ -55,6 +56,7 @@ def test_with_no_tuning_the_chains_start_from_the_prior(round_9, model, name, pr
     assert stats.kstest(starts, prior.cdf).pvalue > 0.001
 
 
+@pytest.mark.long
 def test_advi_gives_the_dirichlet_posterior():
     fit = hp.fit("iid-match", MATCH, method="advi")
     assert fit.table["mean"].to_numpy() == pytest.approx(EXACT.mean(), abs=0.01)

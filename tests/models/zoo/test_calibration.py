@@ -41,6 +41,7 @@ def smallest_p_value(model, fitted_model, runs, method):
 
 
 @pytest.mark.parametrize("name", hp.models())
+@pytest.mark.long
 def test_ranks_are_uniform(name, request):
     runs, method = (300, "nuts") if request.config.getoption("--full-calibration") else (25, "metropolis")
     assert smallest_p_value(hp.models(name), hp.models(name), runs, method) > 0.002

@@ -49,6 +49,7 @@ def test_doubt_grows_after_the_last_game_and_an_earlier_year_is_refused(files):
         fit.predict(pd.DataFrame({"white": ["Bob"], "black": ["Cy"], "date": ["2007-01-01"]}))
 
 
+@pytest.mark.long
 def test_an_event_learns_from_earlier_ones_and_never_from_later_ones(cli, files):
     def favourite(year):
         options = ("--after-round", 0, "--model", "drift", "--prior", "pace=Fixed(0.1)", "--method", "laplace")

@@ -86,6 +86,7 @@ STAGES = [[], [{"games": 2}], [{"games": 1}, {"decisive": "sudden-death"}], [{"g
 
 
 @given(st.sampled_from(STAGES), st.lists(st.sampled_from([*RESULTS, "1/2-1/2"]), min_size=1, max_size=7), st.booleans())
+@pytest.mark.long
 def test_a_match_and_a_knockout_judge_a_play_off_alike(stages, results, backwards):
     def read(numbers, **rules):
         games = zip(numbers, cycle(["A B", "B A"]), ["1/2", "1/2", *results])

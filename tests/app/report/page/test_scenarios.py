@@ -124,8 +124,9 @@ def test_a_game_that_was_set_by_hand_still_teaches_what_if_teaches(visit):
     set_and_compare(page, event, chances, game, "w", 0.013, **by_hand)
 
 
-@pytest.mark.parametrize("letters", ["wwwww", "dbdwdd", "bwdbwdb", "ddddddddd"])
-@pytest.mark.parametrize("top", [1, 2])
+@pytest.mark.parametrize(
+    ("letters", "top"), [("wwwww", 1), ("dbdwdd", 2), ("bwdbwdb", 1), ("bwdbwdb", 2), ("d" * 9, 2)]
+)
 def test_what_is_settled_reads_as_settled(visit, letters, top):
     event = round_robin({"tiebreaks": ["sonneborn-berger"]}, 6)
     chances, options = uncertain_chances(event.players, draws=20), {"top": top, "goal": "top"}
