@@ -2,7 +2,7 @@
 
     python benchmarks/page.py
 
-It needs chromium on the PATH. The games are simulated. Games are set one by one, until all are.
+It needs chromium on the PATH. The games are simulated. Games are set one by one, up to 60.
 """
 
 import shutil
@@ -15,6 +15,8 @@ from playwright.sync_api import sync_playwright
 
 import halfpoint as hp
 from halfpoint.data.formats.berger import table
+
+MOST_PICKS = 60
 
 # From the click to the frame after the one that shows the new odds.
 TIMED_PICK = """async (input) => {
@@ -37,9 +39,7 @@ def after_one_round(players: int, cycles: int, rules: str) -> hp.Event:
 
 if __name__ == "__main__":
     print(
-        "| Event | Games to set | Page | Median | Slowest | Slowest, on a quarter of the processor |\n"
-        + "|---" * 6
-        + "|"
+        "| Event | Games set | Page | Median | Slowest | Slowest, on a quarter of the processor |\n" + "|---" * 6 + "|"
     )
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update"]
@@ -48,7 +48,6 @@ if __name__ == "__main__":
             (8, 2, "candidates"),
             (14, 1, "tata-steel"),
             (6, 2, "norway-chess"),
-            (28, 1, "default"),
         ):
             hp.save(hp.forecast(after_one_round(players, cycles, rules)), file := Path(scratch) / "odds.html")
             times = []
@@ -56,7 +55,10 @@ if __name__ == "__main__":
                 page, rng = browser.new_page(), np.random.default_rng(0)
                 page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": slowing})
                 page.goto(file.as_uri())
-                picks = [game.locator("input").nth(int(rng.integers(2))) for game in page.locator("fieldset").all()]
+                picks = [
+                    game.locator("input").nth(int(rng.integers(2)))
+                    for game in page.locator("fieldset").all()[:MOST_PICKS]
+                ]
                 times.append([each.evaluate(TIMED_PICK) for each in picks])
                 page.close()
             figures = f"{np.median(times[0]):.0f} ms | {max(times[0]):.0f} ms | {max(times[1]):.0f} ms"

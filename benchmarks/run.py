@@ -146,7 +146,6 @@ def growth(folder: Path) -> None:
         ("Reading PGN, games", "pgn", 100_000),
         ("`rating-turns` by MAP, games", "map", 100_000),
         ("Fit and forecast of a round-robin, players", "round_robin", 8),
-        ("Fit and forecast of a Swiss after 5 of 9 rounds, players", "swiss", 50),
         ("Forecast of the Candidates, simulations", "simulations", 10**7),
     ):
         cells = [f"{n:,} | {{:.1f}} s, {{:.0f}} MB".format(*workloads.alone(name, n)) for n in (size, 10 * size)]

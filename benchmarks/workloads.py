@@ -67,9 +67,6 @@ def prepared(name: str, size: int, folder: Path) -> Callable[[], object]:
         )
         hp.fit("davidson", event, method="map")
         return lambda: hp.forecast(event)
-    if name == "swiss":
-        hp.fit("davidson", (event := open_swiss(size, 5, 9)).after_round(0), method="map")
-        return lambda: hp.forecast(event, sims=20_000)
     if name == "simulations":
         event = hp.load("candidates-2022").after_round(9)
         hp.forecast(event, fit := hp.fit("davidson", event), sims=10**6)

@@ -55,15 +55,15 @@ def _posterior_then(fit: Fit, event: Event, then: Event, number: int) -> Odds:
     weights, effective = likelihoods(some, later, power=-1)
     if fit.size > 1 and effective >= LEAST_SHARE * some.size:
         return resampled(some, weights)
-    settings = roughly(fit)
+    settings = roughly(fit, is_short=format_of(then.shape).paired_by_results)
     method, draws, seed = settings.pop("method"), settings.pop("draws"), settings.pop("seed")
     return runner.run(for_a_study(fit.model, then), then, method, draws, seed, settings, cached=True)
 
 
-def roughly(fit: Fit) -> dict[str, Any]:
+def roughly(fit: Fit, is_short: bool = True) -> dict[str, Any]:
     """The settings for fitting an earlier round, whose odds are shown only in whole points or on a chart."""
     method, sampling = runner.method_to_refit(fit), dict(fit.posterior.sampling)
     draws = max(fit.posterior.shape[1] if sampling else fit.size // 4, 10)
-    if method == "nuts":
+    if method == "nuts" and is_short:
         draws, sampling = min(draws, FEW_DRAWS), sampling | {"chains": 2}
     return {"method": method, "draws": draws, "seed": fit.seed, **sampling}

@@ -9,7 +9,9 @@
     const [chance, change, bar] = [".chance", ".change", ".bar"].map((part) => item.querySelector(part));
     return { item, chance, change, bar, player: Number(item.dataset.player), text: chance.textContent };
   });
-  const inputsOf = (id) => [...form.elements[id]];
+  const inputs = new Map(data.games.map((id) => [id, []]));
+  for (const input of form.querySelectorAll("input")) inputs.get(input.name).push(input);
+  const inputsOf = (id) => inputs.get(id);
   let drawn = null;
   let timer = 0;
 
@@ -45,7 +47,7 @@
   function draw() {
     const asked = new Map(address.get("set").split(".").filter(Boolean).map((pick) => [pick.slice(0, -1), pick.slice(-1)]));
     const picks = data.games.map((id) => (inputsOf(id).some((input) => input.value === asked.get(id)) ? asked.get(id) : ""));
-    data.games.forEach((id, at) => inputsOf(id).forEach((input) => (input.checked = input.value === picks[at])));
+    data.games.forEach((id, at) => (inputsOf(id).find((input) => input.value === picks[at]).checked ||= true));
     byId("link").href = `#${address.choices}`;
     if (drawn === address.get("set")) return;
 

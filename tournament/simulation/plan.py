@@ -28,5 +28,5 @@ class Plan:
 
     @property
     def lanes(self) -> int:
-        """How many tournaments to play at once."""
-        return max(_NUMBERS_AT_ONCE // self.width, 16)
+        """How many tournaments to play at once. Pairing a round takes many short calls, so it needs more."""
+        return max(_NUMBERS_AT_ONCE * (1 if self.fixed_pairings else 4) // self.width, 16)

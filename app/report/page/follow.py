@@ -22,6 +22,7 @@ from halfpoint.tournament.forecast import Forecast
 from halfpoint.tournament.stakes import FEWEST
 
 MOST_IN_FULL = 30
+LONGEST_PATH = 100  # games; with more to come, one set of results says nothing
 LEAST_IN_FULL = 0.002  # of the goal, in a larger field
 
 type Row = tuple[str, ...]
@@ -71,7 +72,7 @@ def _hopes(forecast: Forecast, name: str, cast: Cast, in_full: bool) -> list[Par
     if not in_full:
         return [heading, "Too few simulations end so well to say what they need."]
     rooting = stakes.rooting(forecast, name, only_clear=True)
-    path = cast.shortened(stakes.path(forecast, name))
+    path = cast.shortened(stakes.path(forecast, name)) if len(forecast.pairings) <= LONGEST_PATH else []
     return [
         heading,
         *_needs(forecast, name),
