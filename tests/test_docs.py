@@ -49,7 +49,7 @@ def test_the_reference_names_every_command_flag_and_public_name(cli):
 @pytest.mark.parametrize(
     "lesson",
     [
-        pytest.param(lesson, id=lesson.stem, marks=[pytest.mark.long] if lesson.stem[0] in "48" else [])
+        pytest.param(lesson, id=lesson.stem, marks=[pytest.mark.long] if lesson.stem[0] != "1" else [])
         for lesson in sorted(ROOT.glob("examples/*.ipynb"))
     ],
 )

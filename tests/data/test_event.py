@@ -34,6 +34,7 @@ def test_a_double_round_robin_is_completed_with_reversed_colours():
     assert games.colours_known.all()
 
 
+@pytest.mark.long
 def test_every_shared_event_has_the_format_and_leaders_of_its_index(shared):
     for row in pd.read_csv(shared / "events-index.csv").query("format != 'swiss'").itertuples():
         read = hp.load(shared / "events" / row.format.removeprefix("double-") / f"{row.slug}.csv")

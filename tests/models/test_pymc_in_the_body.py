@@ -31,6 +31,7 @@ def by_skill(skill, games):
 
 
 @pytest.mark.parametrize("model", SIX, ids=lambda model: model.name)
+@pytest.mark.long
 def test_it_agrees_with_pm_sample_and_forecasts_saves_and_loads(model, round_9, tmp_path):
     ours, theirs = hp.fit(model, round_9, draws=2000), json.loads(REFERENCE.read_text())[model.name]
     assert sorted(ours.idata.posterior.data_vars) == theirs["variables"]

@@ -48,6 +48,7 @@ def test_processes_match_a_serial_run(model, round_9):
     assert serial == parallel
 
 
+@pytest.mark.long
 def test_every_study_matches_a_serial_run_on_a_cluster(model, cluster):
     event = hp.load(all_play_all("ABCD", ["1-0", "1/2", "0-1"] * 4, cycles=2))
     for study, options in ((hp.timeline, {"sims": 200}), (hp.backtest, {"sims": 200}), (hp.compare, {"splits": 2})):

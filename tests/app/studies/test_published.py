@@ -59,6 +59,7 @@ def test_the_published_forecast_has_rounds_7_to_9_drawn(round_9):
     assert round_9.games.equals(hp.load("candidates-2022").after_round(9).games), "an event is immutable"
 
 
+@pytest.mark.long
 def test_each_listed_command_runs(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     hp.load("lichess-simulated").games.head(200).drop(columns="status").to_csv("online.csv", index=False)

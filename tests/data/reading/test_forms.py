@@ -89,6 +89,7 @@ def written(games, rng):
 
 @settings(max_examples=80)
 @given(games=events, rng=st.randoms(use_true_random=True))
+@pytest.mark.long
 def test_any_form_reads_back_the_same(tmp_path, games, rng):
     name, content = written(games, rng)
     (tmp_path / name).write_bytes(content)

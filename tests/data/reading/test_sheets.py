@@ -132,6 +132,7 @@ def test_a_sheet_or_a_swiss_table_reads_back_the_same(tmp_path, form, rng):
 
 @settings(max_examples=30)
 @given(rng=st.randoms(use_true_random=True))
+@pytest.mark.long
 def test_a_grid_reads_back_the_same_but_for_rounds_and_colours(tmp_path, rng):
     ratings, rows = random_event(rng, all_play_all=True)
     name, content = written(as_grid(ratings, rows, rng), rng)

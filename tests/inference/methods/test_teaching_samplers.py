@@ -64,6 +64,7 @@ def test_advi_gives_the_dirichlet_posterior():
     assert fit.diagnostics["warnings"] == []
 
 
+@pytest.mark.long
 def test_advi_warns_on_a_ridge(round_9):
     ridge = hp.model(name="ridge", a=hp.Normal(0, 300), b=hp.Normal(0, 3))(lambda games, a, b: (0, a / 100 + b, 0))
     with pytest.warns(hp.FitWarning, match="ADVI's approximation is poor"):

@@ -32,6 +32,7 @@ def games_for(model):
 
 @pytest.mark.filterwarnings("ignore:.*is a free scale")
 @pytest.mark.parametrize("name", hp.models())
+@pytest.mark.long
 def test_the_methods_converge_by_default_and_agree(name):
     games = games_for(hp.models(name))
     fits = {method: hp.fit(name, games, method=method) for method in ("nuts", "metropolis", "map", "laplace")}
