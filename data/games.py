@@ -73,6 +73,10 @@ def colours_known(games: pd.DataFrame) -> pd.Series:
     return ~text_in(games, "colours_known").str.lower().isin(("false", "0", "0.0", "no"))
 
 
+def in_round_order(games: pd.DataFrame) -> pd.DataFrame:
+    return games.sort_values("round", kind="stable", ignore_index=True)
+
+
 def last_round(games: pd.DataFrame) -> int:
     """0 if no game has a round."""
     return int(games["round"].fillna(0).to_numpy().max(initial=0))
@@ -104,6 +108,12 @@ def seats(games: pd.DataFrame, own: Sequence[str] = (), shared: Sequence[str] = 
     sources |= {column: (column, column) for column in shared}
     columns = {name: pd.concat([games[white], games[black]]).array for name, (white, black) in sources.items()}
     return pd.DataFrame({"game": np.tile(games.index, 2), "has_black": np.repeat([False, True], len(games)), **columns})
+
+
+def team_seats(games: pd.DataFrame) -> pd.DataFrame:
+    """`seats` with the `round`, each player's `team`, and the one that they play `against`."""
+    games = games.assign(white_against=games["black_team"], black_against=games["white_team"])
+    return seats(games, own=["team", "against"], shared=["round"])
 
 
 def colours_swapped(games: pd.DataFrame, where: pd.Series | None = None) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """The numbers behind a fit's plots."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
@@ -29,22 +30,27 @@ def prior_and_posterior(fit: Posterior, name: str | None) -> tuple[str, dict[str
 def by_player(fit: Posterior | None) -> pd.DataFrame:
     """The `QUANTILES` of the `prior` and the `posterior` of each parameter that players have a few values of."""
     rows: list[tuple[object, ...]] = []
-    names = [name for name in fit.layout.named("parameter") if _is_a_trait(fit, name)] if fit and fit.size > 1 else []
-    with suppress(InputError):  # a flat prior
-        if fit and names:
-            priors = prior_draws(fit.blueprint, fit.games, _prior_size(fit), np.random.default_rng(fit.seed))
-            for name in names:
-                players, draws = fit.blueprint.labels["player"], fit.by_draw()[name]
-                before, after = (
-                    np.quantile(each.reshape(len(each), -1), QUANTILES, axis=0).T for each in (priors[name], draws)
-                )
-                owners = [player for player in players for _ in range(draws[0, 0].size)]
-                labels = [
-                    full.replace(f"[{own}]", "").replace(f"[{own}, ", "[")
-                    for full, own in zip(fit.names_in(name), owners, strict=True)
-                ]
-                rows += zip(owners, labels, map(tuple, before), map(tuple, after), strict=True)
+    if fit and fit.size > 1:
+        with suppress(InputError):  # a flat prior
+            rows += _traits(fit)
     return pd.DataFrame(rows, columns=["player", "parameter", "prior", "posterior"])
+
+
+def _traits(fit: Posterior) -> Iterator[tuple[object, ...]]:
+    if not (names := [name for name in fit.layout.named("parameter") if _is_a_trait(fit, name)]):
+        return
+    priors = prior_draws(fit.blueprint, fit.games, _prior_size(fit), np.random.default_rng(fit.seed))
+    for name in names:
+        players, draws = fit.blueprint.labels["player"], fit.by_draw()[name]
+        before, after = (
+            np.quantile(each.reshape(len(each), -1), QUANTILES, axis=0).T for each in (priors[name], draws)
+        )
+        owners = [player for player in players for _ in range(draws[0, 0].size)]
+        labels = [
+            full.replace(f"[{own}]", "").replace(f"[{own}, ", "[")
+            for full, own in zip(fit.names_in(name), owners, strict=True)
+        ]
+        yield from zip(owners, labels, map(tuple, before), map(tuple, after), strict=True)
 
 
 def _prior_size(fit: Posterior) -> int:

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from halfpoint.data.event import Event
+from halfpoint.data.games import in_round_order
 from halfpoint.data.results import OUTCOMES
 from halfpoint.display.chances import title_chance
 from halfpoint.display.json_values import records
@@ -100,7 +101,7 @@ class Forecast(Result):
             )
             where = "first" if self.goal.is_title else self.goal.words
             raise InputError(f"No way to {where} can be given for {name} ({status}): {why}.")
-        return _by_round(paths[name])
+        return in_round_order(paths[name])
 
     def rooting(self, player: str) -> pd.DataFrame:
         """This player's chance of the goal under each result of the next round, and which to root for."""
@@ -248,7 +249,7 @@ class Forecast(Result):
         }
 
     def _short_path(self, paths: Mapping[str, pd.DataFrame], name: str) -> list[dict[str, Any]] | None:
-        return records(_by_round(paths[name])) if name in paths and len(self.pairings) <= _LONGEST_PATH else None
+        return records(in_round_order(paths[name])) if name in paths and len(self.pairings) <= _LONGEST_PATH else None
 
     def _at_stake(self) -> list[dict[str, Any]]:
         """`stakes` has each game's rows together, by outcome and then by player."""
@@ -270,10 +271,6 @@ def _of_teams(teams: list[dict[str, Any]], matches: pd.DataFrame) -> dict[str, A
         team |= {"match_points": team.pop("points")}
         team |= {f"expected_match_points{end}": team.pop(f"expected_points{end}") for end in ("", "_se")}
     return {"players": [], "teams": teams, "matches": records(matches)}
-
-
-def _by_round(path: pd.DataFrame) -> pd.DataFrame:
-    return path.sort_values("round", kind="stable", ignore_index=True)
 
 
 def _by_score(chances: pd.Series) -> dict[str, float]:

@@ -20,6 +20,11 @@ class Goal:
     def is_title(self) -> bool:
         return self.name == "title"
 
+    @property
+    def short_statuses(self) -> dict[str, str]:
+        """For a table that has a column for each round."""
+        return {"eliminated": "out", "clinched": "won" if self.is_title else "in"}
+
 
 TITLE = Goal("title", 1, "p_win", "status", "swing", "the title", "Title")
 MEDALS = 3

@@ -6,7 +6,7 @@ import pandas as pd
 from halfpoint.data.event import Event
 from halfpoint.data.formats import table as data_formats
 from halfpoint.data.formats.teams.contest import team_rules
-from halfpoint.data.games import last_round, pairings, rounds_over_and_begun
+from halfpoint.data.games import in_round_order, last_round, pairings, rounds_over_and_begun
 from halfpoint.data.results import CHANCES
 from halfpoint.data.squads import BOARD, TEAMS
 from halfpoint.system.provenance import now
@@ -77,7 +77,7 @@ def summarise(
         stages=pd.DataFrame(reaching, ranks.index),
         first_place=_first_place(contest.players, list(table.index), tally),
         games=_to_play(*plan.pending.between_players()),
-        matches=_by_round(waiting.drop(columns=list(how_priced(contest.games)))) if event.has_matches else None,
+        matches=in_round_order(waiting.drop(columns=list(how_priced(contest.games)))) if event.has_matches else None,
         stakes=stakes_of(waiting.iloc[plan.pending.next], tally, names, goal),
         title_given_points=by_player(tally.titles_by_score[:, span], scores[span]) / times_on_score,
         top_given_points=by_player(tally.top_by_score[:, span], scores[span]) / times_on_score if top else None,
@@ -107,11 +107,7 @@ def _priced(games: pd.DataFrame, chances: np.ndarray) -> pd.DataFrame:
 
 def _to_play(games: pd.DataFrame, chances: np.ndarray) -> pd.DataFrame:
     """Any others await an armageddon."""
-    return _by_round(_priced(games, chances)[(games["status"] == "pending").to_numpy()])
-
-
-def _by_round(table: pd.DataFrame) -> pd.DataFrame:
-    return table.sort_values("round", kind="stable", ignore_index=True)
+    return in_round_order(_priced(games, chances)[(games["status"] == "pending").to_numpy()])
 
 
 def _last_places(ranks: pd.DataFrame, bottom: int) -> dict[str, pd.Series]:

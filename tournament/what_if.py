@@ -106,9 +106,9 @@ def _with_game(games: pd.DataFrame, said: _Said, notices: list[str]) -> tuple[pd
     if said.colour:
         between = between[(between["white"] == said.seats[0]) | ~between["colours_known"]]
     if between.empty:
+        hint = " For a play-off, add 'in the play-off'." if (games["status"] == "playoff").any() else ""
         raise InputError(
-            f"'{said.text}': no such game between {said.first} and {said.second} is listed as still to be played."
-            + " For a play-off, add 'in the play-off'." * bool(_has_extra_games(games))
+            f"'{said.text}': no such game between {said.first} and {said.second} is listed as still to be played.{hint}"
         )
 
     row, games = between.index[0], games.copy()
@@ -164,10 +164,6 @@ def _with_playoff(event: Event, said: _Said, one_game: bool, in_armageddon: bool
         )
     notices.append(f"Assumed: {said.text}, which takes {plural(count, 'play-off game')}.")
     return games
-
-
-def _has_extra_games(games: pd.DataFrame) -> bool:
-    return bool((games["status"] == "playoff").any())
 
 
 def _have_a_game(verdict: Verdict, pair: set[str]) -> bool:

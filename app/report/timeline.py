@@ -11,7 +11,7 @@ from halfpoint.system.errors import plural
 def timeline_document(timeline: Timeline, everything: bool = False) -> list[Block]:
     statuses = timeline.table.pivot(index="player", columns="after_round", values=timeline.goal.status)
     side = timeline.event.shape.side
-    short = {"eliminated": "out", "clinched": "won" if timeline.goal.is_title else "in"}
+    short = timeline.goal.short_statuses
     rows = [
         (
             name,

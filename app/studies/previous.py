@@ -55,7 +55,11 @@ def _posterior_then(fit: Fit, event: Event, then: Event, number: int) -> Odds:
     weights, effective = likelihoods(some, later, power=-1)
     if fit.size > 1 and effective >= LEAST_SHARE * some.size:
         return resampled(some, weights)
-    settings = roughly(fit, is_short=format_of(then.shape).paired_by_results)
+    return refit_roughly(fit, then, is_short=format_of(then.shape).paired_by_results)
+
+
+def refit_roughly(fit: Fit, then: Event, is_short: bool = True) -> Fit:
+    settings = roughly(fit, is_short)
     method, draws, seed = settings.pop("method"), settings.pop("draws"), settings.pop("seed")
     return runner.run(for_a_study(fit.model, then), then, method, draws, seed, settings, cached=True)
 

@@ -8,13 +8,11 @@ import pandas as pd
 from halfpoint.data.estimates import read_estimates
 from halfpoint.data.event import Event
 from halfpoint.data.formats import table as data_formats
-from halfpoint.data.games import games_digest, outcomes, played
+from halfpoint.data.games import games_digest, in_round_order, outcomes, played
 from halfpoint.data.results import CHANCES
-from halfpoint.inference import runner
 from halfpoint.inference.fit import Fit
 from halfpoint.results.story import History
-from halfpoint.studies.choices import for_a_study
-from halfpoint.studies.previous import roughly, sims_for_change
+from halfpoint.studies.previous import refit_roughly, roughly, sims_for_change
 from halfpoint.studies.timeline import timeline
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.forecast import Forecast
@@ -56,16 +54,14 @@ def _earlier_rounds(
     eve = event.after_round(min(latest - 1, event.reached))
     key = (games_digest(eve.games), eve.bulletin.seeding, eve.rules, eve.shape, last_charted, sims, top)
     if _earlier_of.get(fit, (None,))[0] != key:
-        odds, said, settings = pd.DataFrame(), [], roughly(fit)
+        odds, said = pd.DataFrame(), []
         if last_charted >= 0:
             then = event.after_round(min(last_charted, event.reached))
-            charted = timeline(then, fit.model, sims=sims, top=top or None, **settings)
+            charted = timeline(then, fit.model, sims=sims, top=top or None, **roughly(fit))
             odds, said = charted.table, [charted.said]
         if last_charted < eve.reached:
             check_playable(eve, sims)
-            method, draws, seed = settings.pop("method"), settings.pop("draws"), settings.pop("seed")
-            refit = runner.run(for_a_study(fit.model, eve), eve, method, draws, seed, settings, cached=True)
-            said.append(next_round(eve, refit))
+            said.append(next_round(eve, refit_roughly(fit, eve)))
         _earlier_of[fit] = key, odds, pd.concat(said, ignore_index=True)
     return _earlier_of[fit][1:]
 
@@ -79,7 +75,7 @@ def _against_results(said: pd.DataFrame, event: Event) -> pd.DataFrame:
         numbered(results).assign(outcome=outcomes(results)).filter([*_GAME, "outcome", "white_halves", "black_halves"])
     )
     said = said.reindex(columns=[*_GAME[:3], *CHANCES])
-    both = numbered(said).merge(results, on=_GAME).sort_values("round", kind="stable", ignore_index=True)
+    both = in_round_order(numbered(said).merge(results, on=_GAME))
     return both.assign(constant=_constant_rates(event)[both["outcome"].to_numpy(int)])
 
 

@@ -49,4 +49,4 @@ def _picks(forecast: Forecast, why: str) -> Picks:
         plan, games["game"].tolist(), sims, forecast.about["seed"], forecast.goal.places
     )
     titles = pd.DataFrame(joint, columns=list(event.contest.players))
-    return Picks(games[["round", "white", "black"]], titles, variance, why)
+    return Picks(games[["white", "black"]], titles, variance, why)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from halfpoint.data.bulletin import Bulletin
 from halfpoint.data.careers.matching import matched
-from halfpoint.data.careers.table import as_of, read_table
+from halfpoint.data.careers.table import as_of, as_table
 from halfpoint.data.estimates import read_estimates
 from halfpoint.system.errors import listing, plural
 
@@ -18,11 +18,12 @@ MATES_APART = 250  # at most, between a rating that was found and the nearest of
 
 def with_lost_ratings(bulletin: Bulletin) -> Bulletin:
     squads, background = bulletin.seeding.squads.members, bulletin.background
-    ratings = bulletin.ratings.reindex(list(bulletin.roster))
-    if not squads or background.careers is None or not background.began or ratings.isna().mean() <= MOST_UNRATED:
+    if not squads or background.careers is None or not background.began:
         return bulletin
-    table = background.careers if isinstance(background.careers, pd.DataFrame) else read_table(background.careers)
-    rows = as_of(table, background.began, read_estimates().careers)
+    ratings = bulletin.ratings.reindex(list(bulletin.roster))
+    if ratings.isna().mean() <= MOST_UNRATED:
+        return bulletin
+    rows = as_of(as_table(background.careers), background.began, read_estimates().careers)
     players = pd.DataFrame({"fide_id": "", "rating": ratings, "id_is_fides": False})
     found = matched(players, rows[rows["years"] <= OLDEST_ROW], by_name_alone=True)["rating"]
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from halfpoint.data.bulletin import Bulletin
 from halfpoint.data.careers.matching import matched
-from halfpoint.data.careers.table import SHIPPED, age_on, as_of, checked, read_table
+from halfpoint.data.careers.table import SHIPPED, age_on, as_of, as_table, checked, read_table
 from halfpoint.data.cleaning.spelling import words
 from halfpoint.data.estimates import read_estimates
 from halfpoint.data.games import SIDES, fide_ids, seats
@@ -56,7 +56,7 @@ def known_of(bulletin: Bulletin, ratings: pd.Series, is_over: bool) -> Known:
         notice = "No careers are used, since this event has no date, and they may hold its results. Give it one."
         return Known(nobody, (notice,))
 
-    table = background.careers if isinstance(background.careers, pd.DataFrame) else read_table(background.careers)
+    table = as_table(background.careers)
     settings, latest = read_estimates().careers, table["date"].max()
     day = background.began or (latest.date() if len(table) else date.today())
     rows = as_of(table, day, settings)

@@ -43,6 +43,10 @@ def is_careers(path: Path) -> bool:
         return ",".join(COLUMNS).encode() in file.read(200)
 
 
+def as_table(careers: pd.DataFrame | Path) -> pd.DataFrame:
+    return careers if isinstance(careers, pd.DataFrame) else read_table(careers)
+
+
 def read_table(path: Path) -> pd.DataFrame:
     with streams.reading(str(path)):
         stamp = path.stat()

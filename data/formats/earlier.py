@@ -75,7 +75,9 @@ def _ratings_then(games: pd.DataFrame, later: pd.Series) -> dict[str, float]:
 def _without_later_withdrawals(cut: Bulletin, later_games: pd.DataFrame, number: int) -> Bulletin:
     """Whoever the user says has left had not done so while they still had games to come."""
     later_games = later_games[later_games["status"] == "played"]
-    still_playing = players_in(later_games) | {*later_games.filter(TEAMS * cut.shape.teams).to_numpy().ravel()}
+    still_playing = players_in(later_games)
+    if cut.shape.teams:
+        still_playing |= set(later_games.filter(TEAMS).to_numpy().ravel())
     gone = tuple(name for name in cut.withdrawals.named if name not in still_playing)
     notices = (
         f"{name} plays after round {number}, so is not treated as withdrawn then."

@@ -225,6 +225,10 @@ def _after_round(cut: Bulletin, whole: Bulletin, number: int) -> Bulletin:
     statuses = forfeited(whole.games, whole.withdrawals.named)["status"]
     if whole.shape.rounds or number >= whole.reached or (statuses == "pending").any():
         return cut
+    return with_rounds_listed(cut, whole)
+
+
+def with_rounds_listed(cut: Bulletin, whole: Bulletin) -> Bulletin:
     notice = f"The Swiss is taken to have the {whole.reached} rounds listed. If it has more, give --rounds."
     return replace(cut, shape=replace(cut.shape, rounds=whole.reached), notices=(*cut.notices, notice))
 

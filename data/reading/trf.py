@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from halfpoint.data import limits
+from halfpoint.data.games import in_round_order
 from halfpoint.data.reading.columns import tidy_name
 from halfpoint.data.reading.description import Description, Entrant
 from halfpoint.data.reading.lines import refuse_faults
@@ -198,7 +199,7 @@ def _games(
             rows.append(row)
     refuse_faults(faults, label, "Both lines must give the same opponent, colours and result.")
     games = pd.DataFrame(rows, columns=None if rows else ["round", "white", "black", "result", "_line"])
-    games = games.sort_values("round", kind="stable", ignore_index=True)
+    games = in_round_order(games)
     return games.astype({name: "str" for name in games if name != "_line"})
 
 

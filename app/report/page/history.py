@@ -36,7 +36,7 @@ def timeline(history: History, forecast: Forecast, cast: Cast) -> list[Part]:
     if not forecast.real_event:
         statuses[statuses.columns[-1]] = [status_of(forecast, name) for name in statuses.index]
     settled = statuses.where(statuses.isin(["clinched", "eliminated"])).ffill(axis=1)
-    words = {"eliminated": "out", "clinched": "won" if forecast.goal.is_title else "in"}
+    words = forecast.goal.short_statuses
     step = next(step for step in (0.02, 0.05, 0.1, 0.25) if 4 * step >= min(chances.max(axis=None), 1))
     across = np.linspace(0, 100, chances.shape[1])
 

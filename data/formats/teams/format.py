@@ -10,14 +10,14 @@ from halfpoint.data.cleaning.repeats import without_repeats
 from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.formats.format import Completed, Evidence, Format, Notices, Reading
 from halfpoint.data.formats.round_robin import DOUBLE_ROUND_ROBIN, ROUND_ROBIN
-from halfpoint.data.formats.swiss import SWISS
+from halfpoint.data.formats.swiss import SWISS, with_rounds_listed
 from halfpoint.data.formats.teams.boards import SET_BOARDS, in_board_order, with_boards
 from halfpoint.data.formats.teams.contest import contest_of, team_rules
 from halfpoint.data.formats.teams.matches import matches_in
 from halfpoint.data.formats.teams.recognise import team_mates_unsaid, teams_meet
 from halfpoint.data.formats.teams.tags import ASK_FOR_SQUADS, on_boards, why_no_matches, with_teams
 from halfpoint.data.formats.withdrawals import forfeited
-from halfpoint.data.games import pairings, seats, text_in
+from halfpoint.data.games import pairings, team_seats, text_in
 from halfpoint.data.rules import Scoring
 from halfpoint.data.shape import Shape
 from halfpoint.data.squads import Fixture, Squads
@@ -112,9 +112,9 @@ def _checked(fixture: Fixture, teams: list[str], boards: int) -> Fixture:
 
 
 def _refuse_clashes(fixtures: list[Fixture], games: pd.DataFrame) -> None:
-    games = on_boards(games.assign(white_against=games["black_team"], black_against=games["white_team"]))
-    sides = seats(games, own=["team", "against"], shared=["round"]) if fixtures else pd.DataFrame()
-    opponents = {(side.round, side.team): side.against for side in sides.itertuples()}
+    if not fixtures:
+        return
+    opponents = {(side.round, side.team): side.against for side in team_seats(on_boards(games)).itertuples()}
     for each in fixtures:
         for team, other in ((each.home, each.away), (each.away, each.home)):
             if team and (known := opponents.setdefault((each.round, team), other)) != other:
@@ -157,8 +157,7 @@ def _after_round(cut: Bulletin, whole: Bulletin, number: int) -> Bulletin:
     is_finished = not (matches["status"] == "pending").any()
     if whole.shape.format != "swiss" or whole.shape.rounds or number >= whole.reached or not is_finished:
         return cut
-    notice = f"The Swiss is taken to have the {whole.reached} rounds listed. If it has more, give --rounds."
-    return replace(cut, shape=replace(cut.shape, rounds=whole.reached), notices=(*cut.notices, notice))
+    return with_rounds_listed(cut, whole)
 
 
 TEAM_LEAGUE = Format(

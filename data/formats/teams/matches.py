@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.games import SCORING, last_round, with_half_points
+from halfpoint.data.games import SCORING, in_round_order, last_round, with_half_points
 from halfpoint.data.results import BLACK, DRAW, PENDING, WHITE
 from halfpoint.data.squads import BOARD, GAME_POINTS, TEAMS, Fixture, in_points
 from halfpoint.system.errors import listing, plural
@@ -57,7 +57,7 @@ def matches_in(games: pd.DataFrame, fixtures: Sequence[Fixture], colours: str, n
         notices.append(_scored_notice(scored, boards))
     if under_way:
         notices.append(f"Many boards of round {under_way} are not listed, so they are taken to be still in play.")
-    table = pd.DataFrame(rows, columns=_COLUMNS).sort_values("round", kind="stable", ignore_index=True)
+    table = in_round_order(pd.DataFrame(rows, columns=_COLUMNS))
     kinds = {"round": "Int64", "allocated": bool} | dict.fromkeys(["white", "black", "result", "status"], "str")
     return table.astype(kinds).assign(white_rating=np.nan, black_rating=np.nan, colours_known=True)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data import limits
-from halfpoint.data.games import pairings, seats
+from halfpoint.data.games import pairings, team_seats
 
 FEWEST_ROUNDS, FEWEST_TEAMS, SMALLEST_TEAM = 3, 4, 3  # with less, an individual event may have the pattern by chance
 LARGEST_SQUAD = 24
@@ -22,8 +22,7 @@ def teams_meet(games: pd.DataFrame) -> bool:
     if "white_team" not in games or "black_team" not in games:
         return False
     games = pairings(games).dropna(subset="round")
-    games = games.assign(white_against=games["black_team"], black_against=games["white_team"])
-    boards = seats(games, own=["team", "against"], shared=["round"]).replace("", None).dropna()
+    boards = team_seats(games).replace("", None).dropna()
     teams = boards.groupby(["round", "team"])
     together = (teams["name"].transform("nunique") > 1) & (teams["against"].transform("nunique") == 1)
     in_matches = together & (boards["team"] != boards["against"])

@@ -4,7 +4,7 @@ import pandas as pd
 
 from halfpoint.data import limits
 from halfpoint.data.cleaning.statuses import examples
-from halfpoint.data.games import SCORING, SIDES, pairings, seats, text_in
+from halfpoint.data.games import SCORING, SIDES, pairings, team_seats, text_in
 from halfpoint.data.reading.columns import BLANK, each_value, tidy_name
 from halfpoint.data.reading.nobody import is_surely_nobody
 from halfpoint.data.rules import TeamRules
@@ -39,10 +39,8 @@ def _team_name(text: str) -> str:
 
 
 def _sides(games: pd.DataFrame) -> pd.DataFrame:
-    """A row for each player of each game, with their `team` and the one that they play `against`."""
-    games = games[games["status"].isin(SCORING) & ~games["_stray"]]
-    games = games.assign(white_against=games["black_team"], black_against=games["white_team"])
-    sat = seats(games, own=["team", "against"], shared=["round"])
+    """The `team_seats` that someone fills, in the games that count."""
+    sat = team_seats(games[games["status"].isin(SCORING) & ~games["_stray"]])
     return sat[sat["name"] != ""]
 
 

@@ -19,11 +19,15 @@ def pair_round(
     """
     last = slot == cards.score.shape[1] - 1
     leading = slot * win // 2 if last else 2**30
-    away = np.broadcast_to(cards.away[..., 0], cards.score.shape[:2]).copy()
-    parts = (cards.opponent, cards.score, cards.black, cards.played, away)
     return _pair_lanes(
-        *parts, slot, seeds.astype(np.int32), waiting, white_first, leading, np.zeros(len(seeds), PLAYER)
+        *as_arrays(cards), slot, seeds.astype(np.int32), waiting, white_first, leading, np.zeros(len(seeds), PLAYER)
     )
+
+
+def as_arrays(cards: Cards) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The cards that `read_cards` takes, since compiled code can't take the record."""
+    away = np.broadcast_to(cards.away[..., 0], cards.score.shape[:2]).copy()
+    return cards.opponent, cards.score, cards.black, cards.played, away
 
 
 @compiled
@@ -54,12 +58,7 @@ def _pair_lanes(
             criteria.set_preference(player)
         order = by_score(field, listed)
         _pair_all(field, met, order, mate, work)
-        for own in order:
-            other = mate[own]
-            if other < players and paired[own, lane] < 0:
-                paired[own, lane], paired[other, lane] = other, own
-                white = criteria.higher_has_white(field[own], field[other], white_first[lane])
-                has_black[own, lane], has_black[other, lane] = not white, white
+        write_pairs(field, order, mate, white_first[lane], paired[:, lane], has_black[:, lane])
         for own in range(players):
             for past in range(slot):
                 met[own, opponent[own, past, lane]] = False
@@ -94,6 +93,19 @@ def read_cards(
             player.down, player.up = player.down << 1 | (gap > 0), player.up << 1 | (gap < 0)
         for own in range(len(field)):
             field[own].score += score[own, past]
+
+
+@compiled
+def write_pairs(
+    field: np.ndarray, order: np.ndarray, mate: np.ndarray, white_first: bool, paired: np.ndarray, has_black: np.ndarray
+) -> None:
+    """Give each pair of one tournament its colours. Whoever has the bye stays unpaired."""
+    for own in order:
+        other = mate[own]
+        if other < len(field) and paired[own] < 0:
+            paired[own], paired[other] = other, own
+            white = criteria.higher_has_white(field[own], field[other], white_first)
+            has_black[own], has_black[other] = not white, white
 
 
 @compiled

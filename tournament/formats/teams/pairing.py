@@ -6,7 +6,7 @@ from halfpoint.system.jit import compiled
 from halfpoint.tournament.formats.swiss import criteria
 from halfpoint.tournament.formats.swiss.completion import complete
 from halfpoint.tournament.formats.swiss.criteria import PLAYER
-from halfpoint.tournament.formats.swiss.pairing import by_score, end_of_group, read_cards
+from halfpoint.tournament.formats.swiss.pairing import as_arrays, by_score, end_of_group, read_cards, write_pairs
 from halfpoint.tournament.ranking.cards import Cards
 
 MOST_STEPS = 3_000  # of the search in one group, after which it counts as having no pairing
@@ -17,9 +17,9 @@ def pair_teams(
     cards: Cards, slot: int, seeds: np.ndarray, waiting: np.ndarray, white_first: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """As `swiss.pairing.pair_round` does for players. A team's colour is that of its first board."""
-    away = np.broadcast_to(cards.away[..., 0], cards.score.shape[:2]).copy()
-    parts = (cards.opponent, cards.score, cards.black, cards.played, away)
-    return _pair_lanes(*parts, slot, seeds.astype(np.int32), waiting, white_first, np.zeros(len(seeds), PLAYER))
+    return _pair_lanes(
+        *as_arrays(cards), slot, seeds.astype(np.int32), waiting, white_first, np.zeros(len(seeds), PLAYER)
+    )
 
 
 @compiled
@@ -49,12 +49,7 @@ def _pair_lanes(
             criteria.set_preference(field[seeds[number]])
         order = by_score(field, seeds[waiting[seeds]])
         _pair_all(field, met, order, mate, work)
-        for own in order:
-            other = mate[own]
-            if other < teams and paired[own, lane] < 0:
-                paired[own, lane], paired[other, lane] = other, own
-                white = criteria.higher_has_white(field[own], field[other], white_first[lane])
-                has_black[own, lane], has_black[other, lane] = not white, white
+        write_pairs(field, order, mate, white_first[lane], paired[:, lane], has_black[:, lane])
     return paired, has_black
 
 
