@@ -15,6 +15,7 @@ from halfpoint.data.careers.of_event import NONE, careers_from
 from halfpoint.data.cleaning import ratings, steps
 from halfpoint.data.cleaning.events import EVERY_EVENT
 from halfpoint.data.cleaning.extra_games import are_only_armageddons
+from halfpoint.data.cleaning.groups import report_separate_groups
 from halfpoint.data.cleaning.roster import report_unlisted, roster_of
 from halfpoint.data.cleaning.selection import only_wanted
 from halfpoint.data.cleaning.spelling import find_player
@@ -100,6 +101,8 @@ def load(
     players = roster_of(games, described)
     report_unlisted(players, described, notices)
     shape = settle(shape, Evidence(games, len(players)), reading)
+    if shape.format and not shape.teams:
+        report_separate_groups(games, 2 if format_of(shape).all_play_all else 4, notices)
     seeding = format_of(shape).seeding(games, players, shape, reading)
     if format_of(shape).has_unplayed_rules:
         rules_in_force = with_unplayed_rules(rules_in_force, began, notices)

@@ -41,11 +41,15 @@ def loaded(folder, text, name="games.pgn", **options):
 
 
 def as_workbook(rows):
+    """Of one sheet, or of several by name."""
     book, content = openpyxl.Workbook(), io.BytesIO()
-    for row in rows:
-        book.active.append(row)
-    for cell in (cell for row in book.active for cell in row if cell.data_type == "f"):
-        cell.data_type = "s"
+    book.remove(book.active)
+    for title, own in (rows if isinstance(rows, dict) else {"Sheet": rows}).items():
+        sheet = book.create_sheet(title)
+        for row in own:
+            sheet.append(row)
+        for cell in (cell for row in sheet for cell in row if cell.data_type == "f"):
+            cell.data_type = "s"
     book.save(content)
     return content.getvalue()
 

@@ -72,4 +72,7 @@ def _marks(game: Any) -> list[str]:
 def _in_brief(marks: list[str]) -> str:
     if len(marks) <= _MOST_MARKS:
         return "".join(marks).strip()
-    return f"+{marks.count('1') + marks.count('+')} ={marks.count('½')} -{marks.count('0') + marks.count('-')}"
+    results = [mark.removesuffix("*") for mark in marks]
+    return (
+        f"+{results.count('1') + results.count('+')} ={results.count('½')} -{results.count('0') + results.count('-')}"
+    )

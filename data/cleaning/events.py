@@ -48,6 +48,9 @@ def choose_event(games: pd.DataFrame, wanted: str | None, online: bool, notices:
     """The wanted event's records, and its name if it has one."""
     tags = _tags(games)
     names = _names(games, tags)
+    if wanted and wanted != EVERY_EVENT and names.nunique() == 1 and games["_file"].nunique() > 1:
+        is_fitted = all(_parts_asked_for(wanted, [names.iloc[0]]))
+        names = names if is_fitted else games["_file"]
     counts = names.value_counts(sort=False)
     if wanted == EVERY_EVENT or (online and wanted is None):
         if len(counts) > 1 and not online:

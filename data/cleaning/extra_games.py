@@ -33,7 +33,7 @@ def are_only_armageddons(games: pd.DataFrame, notices: list[str]) -> bool:
 def mark_armageddons(games: pd.DataFrame, armageddons: bool, notices: list[str]) -> pd.DataFrame:
     """Games that repeat a drawn one, with its colours. `armageddons` is whether the rules have them."""
     labels, labelled = games["_label"].str.lower(), games["status"] == "playoff"
-    if len(players_in(games)) <= 2 or not games.duplicated(["white", "black"]).any():
+    if (len(players_in(games)) <= 2 and not armageddons) or not games.duplicated(["white", "black"]).any():
         return games
     if labels.str.contains(EXTRA_GAMES).all():
         return games

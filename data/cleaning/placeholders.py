@@ -26,14 +26,16 @@ def find_placeholders(games: pd.DataFrame, people: Collection[str], notices: lis
     others = games[~games["white"].isin(certain | likely) & ~games["black"].isin(certain | likely)]
     only_black = set(names) - real - set(games["white"].unique()) - certain - likely
     shown, doubtful = _given_away(others, only_black) if only_black else (set(), set())
-    shown |= _never_there(others, set(names) - real - certain - likely)
+    unrated = set(names) - real - certain - likely
+    shown |= _never_there(others, unrated)
+    doubtful |= _without_a_point(others, unrated, {name for name in real if means_nobody(name)} - set(people))
     if likely | shown:
         notices.append(
             f"Taken to stand for no opponent: {listing(map(repr, sorted(likely | shown)), 6)}. "
             "If that is a player, give them a rating."
         )
     for name in sorted(doubtful - shown)[:3]:
-        notices.append(f"'{name}' always has Black and loses. If that is nobody, add --alias '{name}={NOBODY}'.")
+        notices.append(f"'{name}' has never scored. If that is nobody, add --alias '{name}={NOBODY}'.")
     return certain | likely | shown
 
 
@@ -96,6 +98,28 @@ def _never_there(games: pd.DataFrame, suspects: set[str]) -> set[str]:
     absent = (sat["half_points"].isna() | forfeits).groupby(sat["name"]).agg(["all", "size"])
     scoreless = half_points(games).loc[lambda total: total == 0].index
     return suspects.intersection(absent.index[absent["all"] & (absent["size"] >= 3)], scoreless)
+
+
+def _without_a_point(games: pd.DataFrame, unrated: set[str], oddly_named: set[str]) -> set[str]:
+    """Those who may be nobody, or else a beginner or an absentee: after three rounds, they have no move and no point.
+
+    Each has never played, or is the only one with no rating, or is rated but has a name such as Dummy.
+    """
+    suspects = unrated | oddly_named
+    if not suspects or games["round"].isna().all():
+        return set()
+    latest = last_round(games[games["result"] != PENDING])
+    theirs = games["white"].isin(suspects) | games["black"].isin(suspects)
+    so_far = with_half_points(games[theirs & (games["round"] <= latest).fillna(False)])
+    sat = seats(so_far, own=["half_points"], shared=["_unplayed", "_moves"])
+    sat["has_played"] = sat["half_points"].notna() & ~sat["_unplayed"]
+    cards = sat.groupby("name").agg(
+        rounds=("game", "size"), points=("half_points", "sum"), played=("has_played", "any"), moved=("_moves", "any")
+    )
+    stands_out = ~cards["played"] | cards.index.isin(oddly_named) | (len(unrated) == 1)
+    return suspects.intersection(
+        cards.index[(cards["rounds"] >= 3) & (cards["points"] == 0) & ~cards["moved"] & stands_out]
+    )
 
 
 def only_games(games: pd.DataFrame, placeholders: Collection[str], notices: list[str]) -> pd.DataFrame:

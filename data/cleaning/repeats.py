@@ -23,7 +23,7 @@ def without_repeats(games: pd.DataFrame, online: bool, knockout: bool, notices: 
         if column in games:
             ids = games[column].astype("str").fillna("")
             has_id = ids != "" if column == "id" else ids.str.contains(r"https?://[^/]+/\w")
-            games = _dropped(games, has_id, [column, "round", "white", "black"], notices)
+            games = without_copies(games, [column, "round", "white", "black"], notices, among=has_id)
     if online:
         return games
 
@@ -38,9 +38,9 @@ def without_repeats(games: pd.DataFrame, online: bool, knockout: bool, notices: 
         second = games[is_bye].groupby(["round", "white", "_file"], dropna=False).cumcount().clip(upper=1)
         games = games.assign(_game=games["_game"].mask(is_bye, second))
     slot = ["round", "_low", "_high", "_game", *when, *(["_part", "white"] if mini_matches else [])]
-    games = _dropped(games, main & games["round"].notna(), slot, notices)
+    games = without_copies(games, slot, notices, among=main & games["round"].notna())
     exact = ["status", "round", "_part", "_label", "white", "black", "result", "_game", *when]
-    games = _dropped(games, ~games["status"].isin(SCORING) & games["round"].notna(), exact, notices)
+    games = without_copies(games, exact, notices, among=~games["status"].isin(SCORING) & games["round"].notna())
 
     # With no rounds, only an all-play-all shows that a second game with the same colours is one too many.
     loose = games["status"].isin(SCORING) & games["round"].isna() & (games["black"] != "")
@@ -48,7 +48,7 @@ def without_repeats(games: pd.DataFrame, online: bool, knockout: bool, notices: 
     if players > 2 and (again := games[loose].duplicated(key).sum()):
         pairs = len(games[loose].drop_duplicates(["_low", "_high"]))
         if again <= max(1, loose.sum() / 6) and pairs >= players * (players - 1) / 4:
-            games = _dropped(games, loose, key, notices)
+            games = without_copies(games, key, notices, among=loose)
         else:
             notices.append(f"{plural(again, 'game')} repeat a pairing and its colours. With no rounds, all were kept.")
 
@@ -62,9 +62,11 @@ def without_repeats(games: pd.DataFrame, online: bool, knockout: bool, notices: 
     return games
 
 
-def _dropped(games: pd.DataFrame, among: pd.Series, key: list[str], notices: list[str]) -> pd.DataFrame:
+def without_copies(
+    games: pd.DataFrame, key: list[str], notices: list[str], among: pd.Series | None = None
+) -> pd.DataFrame:
     """Keep one of the records that share a key: the first, unless a later one knows more."""
-    shared = games[among]
+    shared = games if among is None else games[among]
     shared = shared[shared.duplicated(key, keep=False)]
     if shared.empty:
         return games

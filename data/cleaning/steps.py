@@ -5,7 +5,17 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from halfpoint.data.cleaning import chapters, events, extra_games, moves, names, placeholders, rounds, statuses
+from halfpoint.data.cleaning import (
+    chapters,
+    events,
+    extra_games,
+    moves,
+    names,
+    overlaps,
+    placeholders,
+    rounds,
+    statuses,
+)
 from halfpoint.data.reading.columns import refuse
 from halfpoint.data.reading.description import Description
 from halfpoint.data.reading.nobody import is_surely_nobody
@@ -54,6 +64,7 @@ def in_their_places(games: pd.DataFrame, has_armageddons: bool, is_one_event: bo
     games = extra_games.mark_labelled_games(games)
     if not is_one_event:
         return games
+    games = overlaps.without_overlaps(games, notices)
     games = rounds.with_far_round_mended(games, notices)
     if not rounds.anyone_plays_twice(games):
         return extra_games.mark_armageddons(games, has_armageddons, notices)

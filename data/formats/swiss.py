@@ -50,7 +50,10 @@ def check_rounds(games: pd.DataFrame, shape: Shape, name: str) -> None:
     """Refuse games that can't be laid out as one pairing a round for each player."""
     attendance = _attendance(games)
     if attendance["round"].isna().any():
-        raise InputError(f"Some games of {name} have no round, which a Swiss needs.")
+        raise InputError(
+            f"Some games of {name} have no round, which a Swiss needs. "
+            "Add their rounds, or use the event's TRF file or its pairings."
+        )
     seated = attendance.groupby(["round", "name"])["opponent"].agg(["size", "nunique"]).reset_index()
     if len(clashes := seated[(seated["size"] > shape.games_a_round) | (seated["nunique"] > 1)]):
         named = examples(

@@ -12,27 +12,29 @@ from halfpoint.data import limits
 from halfpoint.data.reading import grid, swiss_table
 from halfpoint.data.reading.columns import parse_rating, tidy_name
 from halfpoint.data.reading.description import Description, Entrant
-from halfpoint.data.reading.headers import NAME_WORDS, RATING_WORDS, key_of
+from halfpoint.data.reading.headers import RATING_WORDS, key_of
 from halfpoint.data.reading.lines import Line, Meeting
-from halfpoint.data.reading.sheet import Row, Sheet, filled
+from halfpoint.data.reading.name_columns import first_like_names, headed_as_names
+from halfpoint.data.reading.sheet import HEADER_WITHIN, Row, Sheet, filled
 from halfpoint.data.results import HALVES, parse_result
 from halfpoint.system.errors import InputError, listing
 
 _NUMBERED = re.compile(r"([^\W\d]*)0*([0-9]{1,3})([^\W\d]*)")
 _TIE_BREAKS = ("tb", "des", "wtg", "dep", "dép", "tiebreak", "доп")
+_NOT_RATINGS = ("rp", "perf", "performance", "tpr", "aro", "tb1", "tb2", "tb3", "tb4", "tb5", "born", "year")
 _TOTALS = ("pts", "points", "total", "score", "pkt", "punkte", "puntos", "ptos", "очки")
 
 
 @dataclass(frozen=True)
 class _Layout:
-    name: int
+    name: Sequence[int]  # or the surname and the given name
     results: Sequence[range]  # the cells under each round or opponent, which may have been split in several
 
 
 def header_of_crosstable(rows: Sequence[Row]) -> int | None:
     """The first row that numbers its columns from 1, or names the players, over a row with a name."""
     written = [at for at, (_, cells) in enumerate(rows) if len(filled(cells)) > 1]
-    return next((at for at, below in pairwise(written) if _layout(rows[at][1], rows[below][1])), None)
+    return next((at for at, below in pairwise(written) if _layout(rows[at][1], [rows[below][1]])), None)
 
 
 def read_crosstable(sheet: Sheet, header_at: int, notices: list[str]) -> pd.DataFrame:
@@ -42,35 +44,35 @@ def read_crosstable(sheet: Sheet, header_at: int, notices: list[str]) -> pd.Data
     body = [row for row in islice(rows, 2 * limits.MOST_PLAYERS) if row[1] != header]
     width = max([len(header), *(len(cells) for _, cells in body)])
     header = [*header, *[""] * (width - len(header))]
-    if not body or not (layout := _layout(header, body[0][1])):
+    if not body or not (layout := _layout(header, [cells for _, cells in body[:HEADER_WITHIN]])):
         raise InputError(f"{label} has the header of a crosstable, but no players under it.")
     lines = _lines(header, body, layout)
     if not lines:
-        raise InputError(f"{label} has no names in the column '{header[layout.name]}'.")
+        raise InputError(f"{label} has no names in the column '{header[layout.name[0]]}'.")
     if len(lines) > limits.MOST_PLAYERS:
         raise InputError(f"{label}: an event can have up to {limits.MOST_PLAYERS:,} players.")
 
     is_grid = grid.is_grid(lines)
     if not is_grid and len(lines) > len(layout.results) > 2 and grid.is_grid(lines[: len(layout.results)]):
         raise InputError(f"{label} has more players than its grid has columns. Give each grid a file or a sheet.")
-    meetings = grid.meetings(lines, label) if is_grid else swiss_table.meetings(lines, label)
+    meetings = grid.meetings(lines, label, notices) if is_grid else swiss_table.meetings(lines, label)
     _check_totals(lines, meetings, label, notices)
-    if not any(line.rating for line in lines):
-        _report_unread(header, body[:50], label, notices)
-    games = _as_table(lines, meetings).assign(_file=label)
+    unrated = {line.line for line in lines if parse_rating(line.rating) <= 0}
+    _report_unread(header, [row for row in body if row[0] in unrated][:50], label, notices)
+    games = _as_table(lines, meetings).assign(_file=label, _is_cell=True)
     entrants = tuple(Entrant(line.name, max(parse_rating(line.rating), 0) or None) for line in lines)
     games.attrs["described"] = Description(entrants=entrants)
     return games
 
 
-def _layout(header: Sequence[str], first: Sequence[str]) -> _Layout | None:
-    keys = [key_of(cell) for cell in header[: limits.MOST_COLUMNS]]
-    named = [at for at, key in enumerate(keys[: len(first)]) if key in NAME_WORDS]
+def _layout(header: Sequence[str], rows: Sequence[Sequence[str]]) -> _Layout | None:
+    keys, first = [key_of(cell) for cell in header[: limits.MOST_COLUMNS]], rows[0]
+    named = headed_as_names(keys[: len(first)])
     texts = named or [at for at, cell in enumerate(first[: len(keys)]) if re.search(r"[^\W\d½]", cell)]
     starts = texts and (_numbered_run(keys) or _named_run(keys, first[texts[0]]))
-    if not (before := [at for at in texts if starts and at < starts[0]]):
+    if not starts or texts[0] >= starts[0]:
         return None
-    name = max(before, key=lambda at: len(first[at]))
+    name = named or [first_like_names(rows, range(starts[0])) or 0]
     headed = [*(at for at, key in enumerate(keys) if key), max(len(keys), len(first))]
     spans = [range(start, next(at for at in headed if at > start)) for start in starts]
     if len(spans) > 1:  # what follows the last may be a total with no heading
@@ -85,7 +87,7 @@ def _numbered_run(keys: Sequence[str]) -> list[int]:
         if (numbered := _NUMBERED.fullmatch(key)) and numbered[1] not in _TIE_BREAKS:
             run = runs.setdefault((numbered[1], numbered[3]), [])
             run.extend([at] if int(numbered[2]) == len(run) + 1 else [])
-    named = any(key in NAME_WORDS for key in keys)
+    named = headed_as_names(keys)
     return next((run for run in runs.values() if len(run) > (0 if named else 2)), [])
 
 
@@ -102,18 +104,19 @@ def _lines(header: Sequence[str], body: Sequence[Row], layout: _Layout) -> list[
     keys = [key_of(cell) for cell in header]
     rating = _rating_column(keys)
     total = next((keys.index(word) for word in _TOTALS if word in keys), -1)
-    namesakes = Counter(tidy_name(cells[layout.name]) for _, cells in body if layout.name < len(cells))
+    names = [tidy_name(", ".join(filled([cells[at] for at in layout.name if at < len(cells)]))) for _, cells in body]
+    namesakes = Counter(names)
     lines: list[Line] = []
-    for line, given in body:
+    for (line, given), name in zip(body, names, strict=True):
         cells = [cell.strip() for cell in given] + [""] * (max(len(header), layout.results[-1].stop) - len(given))
-        if name := tidy_name(cells[layout.name]):
+        if name:
             lines.append(
                 Line(
                     line,
                     f"{name} (no. {len(lines) + 1})" if namesakes[name] > 1 else name,
                     rating=cells[rating] if rating >= 0 else "",
                     total=cells[total] if total >= 0 else "",
-                    numbers=cells[: layout.name],
+                    numbers=cells[: min(layout.name)],
                     cells=[" ".join(filter(None, cells[span.start : span.stop])) for span in layout.results],
                 )
             )
@@ -129,15 +132,18 @@ def _rating_column(keys: Sequence[str]) -> int:
     return next(chain(usual, other), -1)
 
 
-def _report_unread(header: Sequence[str], body: Sequence[Row], label: str, notices: list[str]) -> None:
-    """Columns that look like ratings, in a table in which none is called so."""
+def _report_unread(header: Sequence[str], unrated: Sequence[Row], label: str, notices: list[str]) -> None:
+    """Columns that seem to have ratings for the players who were given none."""
 
     def is_like_ratings(at: int) -> bool:
-        return sum(800 <= parse_rating(cells[at]) <= 3800 for _, cells in body if at < len(cells)) > len(body) / 2
+        numbers = [number for _, cells in unrated if at < len(cells) and (number := parse_rating(cells[at]))]
+        return sum(800 <= number <= 3800 for number in numbers) > len(numbers) / 2
 
-    if unread := [f"'{name}'" for at, name in enumerate(header[: limits.MOST_COLUMNS]) if is_like_ratings(at)]:
+    columns = enumerate(header[: limits.MOST_COLUMNS])
+    if unread := [f"'{name}'" for at, name in columns if key_of(name) not in _NOT_RATINGS and is_like_ratings(at)]:
         notices.append(
-            f"In {label}, {listing(unread)} looks like ratings, but is not read as such. To use it, call it Rtg."
+            f"In {label}, {listing(unread)} looks like ratings, but is not read as such, "
+            "and some players have no other. To use it, call it Rating."
         )
 
 

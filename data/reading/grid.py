@@ -8,6 +8,8 @@ from halfpoint.data.reading.lines import MARKS, Line, Meeting, plain_marks, refu
 
 _TO_COME = re.compile(r"[\s*.·•/,;]")
 
+type Marks = dict[tuple[int, int], str]  # by the positions of a player and their opponent
+
 
 def is_grid(lines: Sequence[Line]) -> bool:
     """Whether it is square with an empty diagonal. Or it has lost its last lines, and then names no opponent."""
@@ -15,7 +17,7 @@ def is_grid(lines: Sequence[Line]) -> bool:
     return len(lines) <= len(lines[0].cells) and not any(re.search(r"[\d½]", cell) for cell in diagonal)
 
 
-def meetings(lines: Sequence[Line], label: str) -> list[Meeting]:
+def meetings(lines: Sequence[Line], label: str, notices: list[str]) -> list[Meeting]:
     """An empty cell is a game to come. Where pairs meet again, they change colours."""
     if (missing := len(lines[0].cells) - len(lines)) > 0:
         refuse_faults([f"line {lines[-1].line}: the grid ends {missing} rows early"], label, "Is the file cut short?")
@@ -33,12 +35,9 @@ def meetings(lines: Sequence[Line], label: str) -> list[Meeting]:
     refuse_faults(unread, label, "Write 1, ½ or 0 whatever they score under --rules, and + or - for a forfeit.")
 
     cycles, games, faults = max([1, *map(len, marks.values())]), [], []
-    # A dash each is a double forfeit, unless many stand for games to come.
-    dashes_are_gaps = sum(text == "-" for text in marks.values()) > 4 and "+" not in "".join(marks.values())
+    marks = _without_dashes_for_gaps(marks, cycles, label, notices)
     for own, other in combinations(range(len(lines)), 2):
         ours, theirs = marks[own, other], marks[other, own]
-        if dashes_are_gaps and ours == theirs == "-":
-            ours = theirs = ""
         for game in range(cycles):
             seats = [(own, ours[game : game + 1]), (other, theirs[game : game + 1])]
             (white, for_white), (black, for_black) = seats[:: -1 if (own + other + game) % 2 == 0 else 1]
@@ -51,3 +50,24 @@ def meetings(lines: Sequence[Line], label: str) -> list[Meeting]:
             games.append(Meeting(white, black, result, colours_known=False, game=game))
     refuse_faults(faults, label, "The two cells must agree. Has a spreadsheet made 1 of 01? Then format them as text.")
     return games
+
+
+def _without_dashes_for_gaps(marks: Marks, cycles: int, label: str, notices: list[str]) -> Marks:
+    """A dash each is a double forfeit if it is the only one, if both forfeit other games, or if gaps are left empty."""
+    forfeiting = {other for (_, other), text in marks.items() if "+" in text}
+    dashed = {
+        (own, other)
+        for (own, other), text in marks.items()
+        if text.endswith("-") and marks[other, own].endswith("-") and not {own, other} <= forfeiting
+    }
+    if not dashed:
+        return marks
+    if len(dashed) == 2 or any(len(text) < cycles for text in marks.values()):
+        notices.append(f"In {label}, a dash each was read as a double forfeit. For a game to come, empty both cells.")
+        return marks
+    notices.append(f"In {label}, a dash each was read as a game to come. For a double forfeit, write 0 in both cells.")
+
+    def without_gaps(ours: str, theirs: str) -> str:
+        return "".join(mark for mark, reply in zip(ours, theirs, strict=True) if not mark == reply == "-")
+
+    return {pair: without_gaps(text, marks[pair[::-1]]) for pair, text in marks.items()}

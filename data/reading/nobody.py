@@ -14,13 +14,15 @@ _CERTAIN = phrases(
 # An engine or a club's member might be.
 _LIKELY = phrases(
     """exempt, exempte, dummy, free, frei, rest, absent, nobody, none, withdrawn, walkover, descansa, descanso, libre,
-    exento, riposo, folga, isento, vrij, oneven, frirond, oversidder, pauza, volno, свободен, пропуск"""
+    exento, pause, riposo, folga, isento, vrij, oneven, frirond, oversidder, pauza, volno, свободен, пропуск"""
 )
-_KIND_OF_BYE = re.compile(r"(?:(?:half|full|zero|one|requested|pairing|allocated|point|pt|[\d½]+) )+bye|bye(?: \d+)+")
+_KIND = r"(?:half|full|zero|one|requested|pairing|allocated|points?|pt|bye|[\d½]+)"
+_KIND_OF_BYE = re.compile(rf"(?:{_KIND} ){{0,5}}bye\d*(?: {_KIND}){{0,5}}")
 
 
 def is_surely_nobody(name: str) -> bool:
-    return (text := _plain(name)) in _CERTAIN or bool(_KIND_OF_BYE.fullmatch(text))
+    is_struck_out = re.fullmatch(r"[-–—_]{2,}", name)
+    return (text := _plain(name)) in _CERTAIN or bool(is_struck_out or _KIND_OF_BYE.fullmatch(text))
 
 
 def means_nobody(name: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import starmap
 from typing import Any
 
 from halfpoint.data import limits
@@ -42,7 +43,7 @@ def sheets_in_page(chunks: Iterable[str], label: str) -> Iterator[Sheet]:
             above.append(numbered(element, [_text(element)]))
         elif _holds_data(element):
             captions = [numbered(caption, [_text(caption)]) for caption in element.findall("caption")]
-            yield Sheet(label, [*above, *captions, *(numbered(row, _cells(row)) for row in _rows(element))])
+            yield Sheet(label, [*above, *captions, *starmap(numbered, _with_cells(_rows(element)))])
             above = []
 
 
@@ -55,12 +56,21 @@ def _holds_data(table: Any) -> bool:
     return len(_rows(table)) > 1 and not any(len(_rows(inner)) > 1 for inner in table.iterdescendants("table"))
 
 
-def _cells(row: Any) -> list[str]:
-    cells: list[str] = []
-    for cell in row.xpath("./td | ./th")[: limits.MOST_COLUMNS + 1]:
-        span = re.fullmatch(r"\s*([0-9]{1,2})\s*", cell.get("colspan", ""))
-        cells += [_text(cell), *[""] * (int(span[1]) - 1 if span else 0)]
-    return cells
+def _with_cells(rows: Iterable[Any]) -> Iterator[tuple[Any, list[str]]]:
+    """A cell that spans rows stands in each of them, and one that spans columns in the first."""
+    hanging: dict[int, tuple[str, int]] = {}  # by column: the text, and the last row that it reaches
+    for number, row in enumerate(rows):
+        cells = {at: text for at, (text, last) in hanging.items() if number <= last}
+        free = (at for at in range(limits.MOST_COLUMNS + 1) if at not in cells)
+        for cell in row.xpath("./td | ./th")[: limits.MOST_COLUMNS + 1]:
+            for text, at in zip([_text(cell), *[""] * (_span(cell, "colspan") - 1)], free, strict=False):
+                cells[at], hanging[at] = text, (text, number + _span(cell, "rowspan") - 1)
+        yield row, [cells.get(at, "") for at in range(max(cells, default=-1) + 1)]
+
+
+def _span(cell: Any, attribute: str) -> int:
+    span = re.fullmatch(r"\s*([0-9]{1,4})\s*", cell.get(attribute, ""))
+    return int(span[1]) if span else 1
 
 
 def _text(element: Any) -> str:

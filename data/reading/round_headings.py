@@ -12,7 +12,13 @@ from halfpoint.data.reading.headers import EXTRA_GAMES, ROUND_WORDS
 from halfpoint.data.reading.sheet import Row, filled
 
 _WORD = f"(?:{'|'.join(ROUND_WORDS)})"
-_NAMED = re.compile(rf"(?i)\b{_WORD}\W{{0,3}}(\d{{1,4}})\b|\b(\d{{1,4}})(?:st|nd|rd|th|[eªºa])?\W{{0,3}}{_WORD}\b")
+# Surest first, since a heading may have a day or a year beside the word too.
+_NAMED = [
+    re.compile(rf"(?i)(?<![\d.:])\b(\d{{1,3}})(?:st|nd|rd|th|\.?[ªº]|[.ea]|-?[ыо]?й) ?{_WORD}\b"),
+    re.compile(r"(?i)\b(\d{1,3}) (?:тур|kolo|forduló|runda)\b"),
+    re.compile(rf"(?i)\b{_WORD}\W{{0,3}}(\d{{1,4}})\b(?!:\d\d)"),
+    re.compile(rf"(?i)\b(\d{{1,3}})\W{{1,3}}{_WORD}\b"),
+]
 _DATE = re.compile(r"\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./]\d{2,4}")
 _TIME_OR_YEAR = re.compile(r"\d\d?[:.h]\d\d|\d{4}")
 _LONGEST = 200  # characters
@@ -37,8 +43,8 @@ def heading_in(row: Row) -> Heading | None:
     if not texts or len(text := " ".join(texts)) > _LONGEST:
         return None
     undated = _DATE.sub(" ", text)
-    if named := _NAMED.search(undated):
-        return Heading(line, text, int(named[1] or named[2]), is_sure=True)
+    if named := next(filter(None, (pattern.search(undated) for pattern in _NAMED)), None):
+        return Heading(line, text, int(named[1]), is_sure=True)
     if len(texts) > 1 or not re.search(r"[^\W\d]", text):
         return None
     numbers = re.findall(r"\d+", _TIME_OR_YEAR.sub(" ", undated))

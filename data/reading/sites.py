@@ -40,11 +40,14 @@ def read_json(chunks: Iterable[str], label: str, notices: list[str]) -> pd.DataF
                 faults.append(f"game {count:,}")
         limits.check_games(count, label)
         frames.append(pd.DataFrame(rows))
-    if faults or not count:
+    if faults:
         raise InputError(
             f"{label} is JSON, but not games as Lichess or chess.com exports them "
-            f"({listing(faults, 4) or 'it has none'}). For a broadcast, use its PGN."
+            f"({listing(faults, 4)}). For a broadcast, use its PGN."
         )
+    if not count:
+        notices.append(f"{label} has no games.")
+        return pd.DataFrame(columns=["white_account", "black_account", "result", "_file"], dtype="str")
     games = pd.concat(frames, ignore_index=True)
     games = games.fillna("").astype({name: "str" for name in games if name != "_line"})
     return _with_notices(games, label, notices).assign(_file=label)

@@ -13,6 +13,7 @@ _COLOURS = ("wb", "ws", "wz", "bn", "bp", "бч", "bc", "bč", "hs", "vs", "vm")
 _FORMS = [
     re.compile(r" ?(?P<opponent>[1-9][0-9]{0,3}) ?(?P<colour>[^\W\d½]|-(?= ?[10½+-]))(?: ?(?P<mark>[10½+-])(?!\w))?"),
     re.compile(r" ?(?P<mark>[½+-]) ?(?P<colour>[^\W\d½]) ?(?P<opponent>[1-9][0-9]{0,3})"),  # +W4, as Vega writes it
+    re.compile(r" ?(?P<mark>[½+<>-]) ?(?P<opponent>[1-9][0-9]{0,3}) ?(?P<colour>[bnw])\b"),  # + 4B, as in France
     re.compile(
         r" ?(?P<mark>[wldxf]) ?(?P<opponent>[1-9][0-9]{0,3})(?: ?\(?(?P<colour>[wb])\b\)?)?"
     ),  # W4, as in the US
@@ -20,7 +21,7 @@ _FORMS = [
 _SIGNED = re.compile(r" ?(?P<mark>[½+-]) ?(?P<opponent>[1-9][0-9]{0,3})(?P<colour>)")  # -4, a loss to number 4
 _BYE = re.compile(r"(?:0*[ -]+)?(?:bye ?)?(?P<mark>[10½+bfhuz-])(?: ?bye|[- ]*0?)")
 _BYE_MARKS = {"b": "1", "f": "1", "+": "1", "h": "½", "u": "0", "z": "0", "-": "0"}
-_LEADING_MARKS = {"+": "1", "-": "0", "w": "1", "d": "½", "l": "0", "x": "+", "f": "-"}
+_LEADING_MARKS = {"+": "1", "-": "0", "w": "1", "d": "½", "l": "0", "x": "+", "f": "-", ">": "+", "<": "-"}
 
 
 class _Entry(NamedTuple):
@@ -65,7 +66,7 @@ def _entries(text: str, forms: Sequence[re.Pattern[str]]) -> list[_Entry] | None
     for form in forms:
         if not form.sub("", text).strip("* "):
             return [_entry(game) for game in form.finditer(text)]
-    bye = _BYE.fullmatch(text)
+    bye = _BYE.fullmatch("+" if text == "exe" else text)  # exempt
     return [_Entry(0, "", _BYE_MARKS.get(bye["mark"], bye["mark"]))] if bye else None
 
 

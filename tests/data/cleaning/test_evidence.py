@@ -37,6 +37,37 @@ def test_a_name_that_only_loses_with_black_is_nobody_among_the_rated_and_otherwi
     assert hp.load(rows, aliases={"zzz": "bye"}).counts["unplayed"] == 3
 
 
+def with_an_odd_seat(name, loss=None):
+    """A round-robin of five, in which the sixth seat has either colour, and loses or never has a result."""
+    rows = all_play_all("ABCDEX", ["1/2"] * 15)
+    for side, result in (("white", "0-1"), ("black", "1-0")):
+        rows.loc[rows[side] == "X", ["result", side]] = [result if loss else "", name]
+    return rows
+
+
+@pytest.mark.parametrize("name", ["BYE, BYE", "Bye1", "Bye (full point)", "---", "Pause"])
+def test_the_odd_seat_is_nobody(name):
+    assert hp.load(with_an_odd_seat(name, loss=True)).counts == {
+        "played": 10,
+        "unplayed": 5,
+        "pending": 0,
+        "playoff": 0,
+    }
+
+
+def test_a_name_that_may_be_the_odd_seat_is_asked_about():
+    never_plays, dummy = with_an_odd_seat("Tyhjä"), with_an_odd_seat("Dummy", loss=True)
+    assert "--alias 'Tyhjä=bye'" in " ".join(hp.load(never_plays).notices)
+    assert hp.load(never_plays, aliases={"Tyhjä": "bye"}).counts["pending"] == 0
+    assert "--alias 'Dummy=bye'" in " ".join(hp.load(dummy.assign(white_elo=1000, black_elo=1000)).notices)
+    assert "--alias" not in " ".join(hp.load(with_an_odd_seat("Novice", loss=True)).notices)
+
+
+def test_a_match_has_armageddons_if_its_rules_do():
+    rows = table("1 A B 1/2; 1armageddon A B 0-1; 2 B A 0-1")
+    assert points_of(hp.load(rows, rules="norway-chess", format="match")) == {"A": 4, "B": 1.5}
+
+
 def test_a_person_with_such_a_name_stays(tmp_path):
     assert "Frei" in hp.load(with_byes("Frei", ["1-0"] * 3).assign(black_elo=1500)).players
     assert "Dummy" in loaded(tmp_path, game(1, "Heron", "Dummy", "1-0")).players
@@ -265,3 +296,11 @@ def test_nobody_has_withdrawn_where_many_games_are_missing():
         hp.load(some, format="round-robin").counts["unplayed"] == 0
         and "A" in hp.load(some, format="round-robin").players
     )
+
+
+def test_a_long_match_counts_the_draws_whose_armageddon_was_won():
+    draws = table(";".join(f"{number} {'Ann Bob' if number % 2 else 'Bob Ann'} 1/2" for number in range(1, 27)))
+    armageddons = draws.assign(result=["1-0", "0-1"] * 13, round=draws["round"] + " armageddon")
+    standings = hp.standings(hp.load(pd.concat([draws, armageddons]), rules="norway-chess", format="match"))
+    assert standings.table["points"].tolist() == [39, 26]
+    assert standings.crosstable.to_numpy().tolist() == [["", "+0 =26 -0"], ["+0 =26 -0", ""]]

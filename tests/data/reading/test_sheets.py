@@ -19,6 +19,7 @@ LANGUAGES = [
     ("{}. Runde am 1{}.04.2026 um 15:00", "Name", "Name", "Ergebnis", "Elo", "nicht ausgelost", "{}.Rd", "ws"),
     ("Ronda {} el 2026/04/1{}", "Blancas", "Negras", "Resultado", "Elo", "sin emparejar", "{}.Rd", "bn"),
     ("{}. kierros 2026/04/1{}", "White", "Black", "Result", "RtgI", "ei paria", "R{}", "vm"),
+    ("May 1{1} - Round {0}", "White", "Black", "Result", "Elo", "Bye (requested)", "R{}", "wb"),
 ]
 
 
@@ -200,6 +201,7 @@ def test_a_game_that_never_ended_or_began_has_no_result(tmp_path):
     [
         (["2w1,3b½,-1", "1b0,-½,3w+", "-0,1w½,2b-"], True),
         (["+W2,=B3,+BYE", "-B1,=BYE,3w+", "0,=W1,2b-"], True),
+        (["+ 2B,= 3N,EXE", "- 1N,-½,> 3B", "-0,= 1B,< 2N"], True),
         (["W2,D3,B", "L1,H,X3", "U,D1,F2"], False),
     ],
 )
@@ -284,3 +286,133 @@ def test_a_byes_lone_score_does_not_excuse_a_cut_result(tmp_path):
 def test_a_crosstables_ratings_are_read_or_reported(tmp_path, header, is_read):
     read = loaded(tmp_path, f"No,Name,{header},1.Rd\n1,A,2100,2w1\n2,B,1900,1b0\n", "a.csv")
     assert (read.ratings.notna().all(), "looks like ratings" in " ".join(read.notices)) == (is_read, not is_read)
+
+
+def test_a_second_rating_is_reported_where_the_first_is_lacking(tmp_path):
+    text = "No,Name,RtgI,RtgN,1.Rd\n1,A,2100,2050,2w1\n2,B,{},1900,1b0\n"
+    said = [" ".join(loaded(tmp_path, text.format(rating), "a.csv").notices) for rating in (0, 1950)]
+    assert ["'RtgN' looks like ratings" in each for each in said] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("header", "first", "second"),
+    [
+        ("Teilnehmer;Verein", "Lang, Eva;SK Turm Emsdetten", "Roth, Jan;SV Werder"),
+        ("Titel;Hráč", "WGM;Lang, Eva", "IM;Roth, Jan"),
+        ("Surname;Name", "Lang;Eva", "Roth;Jan"),
+        ("Name;Vorname", "Lang;Eva", "Roth;Jan"),
+    ],
+)
+def test_a_crosstables_names_are_not_its_clubs_or_titles(tmp_path, header, first, second):
+    text = f"Nr;{header};1.Rd;2.Rd;3.Rd\n1;{first};2w1;2b½;2w½\n2;{second};1b0;1w½;1b½\n"
+    assert points_of(loaded(tmp_path, text, "a.csv")) == {"Lang, Eva": 2, "Roth, Jan": 1}
+
+
+@pytest.mark.parametrize(
+    ("rows", "pending", "unplayed"),
+    [
+        ("X,1,-,½ 0,X,½,- -,½,X,½ ½,-,½,X", 2, 0),
+        ("X,+,-,- -,X,-,- -,-,X,½ -,-,½,X", 4, 1),
+        ("X,1,-,½ 0,X,½,1 -,½,X,½ ½,0,½,X", 0, 1),
+        ("X,,-,½ ,X,½,- -,½,X,½ ½,-,½,X", 1, 2),
+        ("X,1-,½-,-- 0-,X,--,1- ½-,--,X,1- --,0-,0-,X", 8, 0),
+    ],
+)
+def test_dashes_in_a_grid_are_games_to_come_or_forfeits(tmp_path, rows, pending, unplayed):
+    lines = [f"{name},{row}" for name, row in zip(["Ann", "Bob", "Cy", "Di"], rows.split(), strict=True)]
+    read = loaded(tmp_path, "\n".join(["Name,1,2,3,4", *lines]), "a.csv")
+    assert (read.counts["pending"], read.counts["unplayed"]) == (pending, unplayed)
+    assert "a dash each" in " ".join(read.notices)
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "May 2{0} - Round {0}",
+        "Cup 2024 Round {}",
+        "{}. Runde 14:00",
+        "{} тур 12 мая",
+        "23rd May, round {}",
+        "{}nd round",
+    ],
+)
+def test_a_day_or_a_year_in_a_heading_is_not_the_round(tmp_path, heading):
+    text = f"white;black;result\n{heading.format(1)}\nA;B;1-0\n{heading.format(2)}\nB;A;1-0\n"
+    assert loaded(tmp_path, text, "a.csv").games["round"].tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("titles", [("Runde 1", "Runde 2"), ("1. kolo", "2. kolo"), ("1", "2")])
+def test_a_sheets_name_gives_its_round(tmp_path, titles):
+    sheets = {
+        title: [["white", "black", "result"], [*pair, "1-0"]] for title, pair in zip(titles, ["AB", "BA"], strict=True)
+    }
+    assert loaded(tmp_path, as_workbook(sheets), "a.xlsx").games["round"].tolist() == [1, 2]
+
+
+def test_a_cell_that_spans_rows_stands_in_each(tmp_path):
+    rows = ["<th>Round<th>White<th>Black<th>Result", "<td rowspan=2>1<td>A<td>B<td rowspan=2>1-0", "<td>C<td>D"]
+    page = "<table>" + "".join(f"<tr>{row}" for row in [*rows, "<td>2<td>B<td>C<td>0-1"])
+    read = loaded(tmp_path, page, "a.html")
+    assert (points_of(read), read.games["round"].tolist()) == ({"C": 2, "A": 1, "B": 0, "D": 0}, [1, 1, 2])
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
+def test_a_header_in_another_language_is_known_by_the_results_under_it(tmp_path, name):
+    header = ["Masa", "", "Beyaz", "Elo'su", "Kulüp", "Sonuç", "", "Siyah", "Elo'su"]
+    first, second = ["GM", "Ann", "2500"], ["IM", "Bob", "2400"]
+    sheet = [["Round 1"], header, ["1", *first, "Ankara Satranç", "1 - 0", *second]]
+    sheet += [["Round 2"], header, ["1", *second, "Bursa Satranç", "½ - ½", *first]]
+    content = as_workbook(sheet) if name == "a.xlsx" else "".join(";".join(row) + "\n" for row in sheet)
+    read = loaded(tmp_path, content, name)
+    assert (points_of(read), read.ratings.to_dict()) == ({"Ann": 1.5, "Bob": 0.5}, {"Ann": 2500, "Bob": 2400})
+    assert read.games["round"].tolist() == [1, 2] and "'Beyaz' as white" in " ".join(read.notices)
+
+
+def test_a_players_own_log_is_not_taken_for_such_a_table(tmp_path):
+    with pytest.raises(hp.InputError, match="no column for: white, black"):
+        loaded(tmp_path, "Opponent,Result,Opening\nBob,1-0,French\nCy,0-1,Dutch\n", "a.csv")
+
+
+def test_an_empty_month_is_no_fault(tmp_path):
+    sides = {"white": {"username": "a", "result": "win"}, "black": {"username": "b", "result": "resigned"}}
+    for month, games in (("01", [sides]), ("02", [])):
+        (tmp_path / f"{month}.json").write_text(json.dumps({"games": games}))
+    assert points_of(hp.load(tmp_path)) == {"a": 1, "b": 0}
+    with pytest.raises(hp.InputError, match="holds no games"):
+        hp.load(tmp_path / "02.json")
+
+
+@settings(max_examples=12)
+@given(rng=st.randoms(use_true_random=True))
+def test_a_grid_beside_its_games_counts_each_once(tmp_path, rng):
+    ratings, rows = random_event(rng, all_play_all=True)
+    expected, cut = clean(ratings, rows), rng.choice([len(rows), rng.randrange(len(rows))])
+    name, content = written(as_grid(ratings, rows, rng), rng)
+    (tmp_path / name).write_bytes(content)
+    some = pd.DataFrame(rows[:cut], columns=["round", "white", "black", "result"])
+    read = hp.load([tmp_path / name, some], withdrawal="ignore")
+    assert (points_of(read), read.counts) == (points_of(expected), expected.counts)
+    assert read.games["colours_known"].sum() >= cut
+
+
+def test_a_crosstable_that_contradicts_the_games_is_refused(tmp_path):
+    (tmp_path / "a.csv").write_text("No,Name,Rd 1\n1,A,W2\n2,B,L1\n")
+    game = {"round": [1], "white": ["B"], "black": ["A"]}
+    assert hp.load([tmp_path / "a.csv", pd.DataFrame(game | {"result": ["0-1"]})]).counts["played"] == 1
+    with pytest.raises(hp.InputError, match="disagree"):
+        hp.load([tmp_path / "a.csv", pd.DataFrame(game | {"result": ["1-0"]})])
+
+
+def test_a_crosstable_counts_beside_a_sheet_of_the_next_round(tmp_path):
+    table = [["No", "Name", "1.Rd"], [1, "A", "2w1"], [2, "B", "1b0"]]
+    book = as_workbook({"Table": table, "Round 2": [["white", "black", "result"], ["B", "A", ""]]})
+    assert loaded(tmp_path, book, "a.xlsx").games["status"].tolist() == ["played", "pending"]
+
+
+def test_groups_that_never_meet_are_reported_and_can_be_chosen(tmp_path):
+    def sheet(a, b, c):
+        return [["round", "white", "black", "result"], [1, a, b, "1-0"], [2, b, c, "1-0"], [3, c, a, "0-1"]]
+
+    book = as_workbook({"Group A": sheet(*"ABC"), "Group B": sheet(*"DEF")})
+    assert "have never met" in " ".join(loaded(tmp_path, book, "a.xlsx", format="round-robin").notices)
+    assert points_of(loaded(tmp_path, book, "a.xlsx", event="Group B")) == {"D": 2, "E": 1, "F": 0}
