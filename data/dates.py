@@ -10,7 +10,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.games import of_first_round, text_in
+from halfpoint.data.games import text_in
 from halfpoint.data.rules import Rules
 from halfpoint.data.years import A_YEAR
 
@@ -34,12 +34,19 @@ def first_day(games: pd.DataFrame, stated: str = "", name: str = "") -> Span | N
     for column in written:
         by_text = spans_of(column.unique().tolist())
         dated = column.where(column.map(by_text).notna(), "")
-        spans += [by_text[text] for text in of_first_round(dated, games).unique().tolist()]
+        spans += [by_text[text] for text in _of_first_round(dated, games).unique().tolist()]
     if not any(spans):
         names = re.sub(_RATING_LIMIT, "", " ".join([name, *text_in(games, "event").unique().tolist()]))
         spans = [_span(year, _ORDERS) for year in re.findall(A_YEAR, names)]
     known = list(filter(None, spans))
     return (min(first for first, _ in known), min(last for _, last in known)) if known else None
+
+
+def _of_first_round(values: pd.Series, games: pd.DataFrame) -> pd.Series:
+    """Those of the earliest round that has any, so that no later game bears on what is read from them."""
+    given = values[values != ""]
+    rounds = games["round"][given.index]
+    return given[(rounds == rounds.min()).fillna(False)] if rounds.notna().any() else given
 
 
 def last_possible_days(column: pd.Series) -> pd.Series:

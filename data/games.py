@@ -14,7 +14,13 @@ EXTRA_POINTS = ("white_extra_points", "black_extra_points")  # an arbiter's pena
 KNOWN_ONLY_AFTERWARDS = ("turns", "victory_status", "termination", "last_move_at", "winner", *EXTRA_POINTS)
 SET_BY_HAND = ("white_set_chance", "draw_set_chance", "black_set_chance")
 POSITION = ("ply", "eval", "white_clock", "black_clock")
-IN_PLAY = (*POSITION, "live_moves", *SET_BY_HAND)  # what is known of a game only while it lasts
+IN_PLAY = (
+    *POSITION,
+    "live_moves",
+    "eval_age",
+    "on_the_board",
+    *SET_BY_HAND,
+)  # what is known of a game only while it lasts
 CHOSEN_AT_THE_BOARD = ("opening_name", "opening_family", "opening_eco", "opening_ply", "variation", *IN_PLAY)
 MATE = 20.0  # as an eval, in pawns
 PAIR = ["_low", "_high"]
@@ -178,10 +184,3 @@ def _number_or_text(column: pd.Series) -> pd.Series:
     if pd.api.types.is_numeric_dtype(column):
         return column.astype(float).fillna(np.inf)  # NaN has more than one pattern of bits
     return column.astype("str").fillna("")
-
-
-def of_first_round(values: pd.Series, games: pd.DataFrame) -> pd.Series:
-    """Those of the earliest round that has any, so that no later game bears on what is read from them."""
-    given = values[values != ""]
-    rounds = games["round"][given.index]
-    return given[(rounds == rounds.min()).fillna(False)] if rounds.notna().any() else given

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from halfpoint.data.games import SCORING, of_first_round, text_in
+from halfpoint.data.games import SCORING, text_in
 from halfpoint.system.errors import unknown
 
 CLASSICAL, RAPID, BLITZ = SPEEDS = ("classical", "rapid", "blitz")
@@ -100,8 +100,9 @@ def speed_of_event(
     "" if nothing says.
     """
     games, evidence, own = games[games["status"].isin(SCORING)], [*stated], pd.Series([], dtype=int)
+    is_later = (games["round"] > games["round"].min()).fillna(False).astype(bool)  # and must not change earlier odds
     for column, speeds in speeds_of(games, online):
-        if len(first := speeds[speeds != ""] if online else of_first_round(speeds, games)):
+        if len(first := speeds[(speeds != "") & (online | ~is_later)]):
             speed, own = first.value_counts().index[0], own if len(own) else speeds[speeds != ""].value_counts()
             written = games[column][first.index[first == speed][0]]
             evidence.append((speed, f"its {'TimeControl' if column == 'time_control' else column}, {written}"))
@@ -115,7 +116,11 @@ def speed_of_event(
                 f"The speed is {checked_speed(speed)}, by {source}{_others(own.drop(speed, errors='ignore'))}.{mend}"
             )
             return speed
-    if unread := [text for text in (clock, *text_in(games, "time_control").head(1)) if re.search(r"\d", text)]:
+    if later := {speed for _, speeds in speeds_of(games, online) for speed in speeds.unique()} - {"", CLASSICAL}:
+        notices.append(
+            f"The first round has no time control, but a later game is {min(later)}. If all are, give --speed."
+        )
+    elif unread := [text for text in (clock, *text_in(games, "time_control").head(1)) if re.search(r"\d", text)]:
         notices.append(
             f"Can't tell the speed from the time control '{unread[0]}'. If it is not classical, give --speed."
         )

@@ -2,14 +2,17 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from halfpoint.data.careers.table import SHIPPED
 from halfpoint.data.cleaning.spelling import same_people
 from halfpoint.data.draw_rate import doubt_about_speed
 from halfpoint.data.estimates import Defaults, Estimates, is_wide, read_estimates
 from halfpoint.data.event import Event
+from halfpoint.data.speeds import CLASSICAL
 from halfpoint.models.declared import Declared, Entry, Tailoring, in_zoo
 from halfpoint.models.priors import Normal, Prior
 
@@ -20,9 +23,9 @@ _OF_THE_DRAW_RATE = frozenset(("draws", "level", "event", "style"))
 def tailored[M: Declared](model: M, event: Event, estimates: Estimates | None = None) -> M:
     """Any other model is left as it is, and so is each prior that the user has chosen."""
     estimates = estimates or read_estimates()
-    if model.tailoring or not in_zoo(model) or not (by_speed := estimates.defaults.get(model.log_weights.__name__)):
+    if model.tailoring or not is_tailored(model):
         return model
-    defaults = by_speed[event.speed]
+    defaults = estimates.defaults[model.log_weights.__name__][event.speed]
     whole = default_priors(defaults, estimates.careers.spread, is_wide(event.ratings.to_numpy()))
     priors = {
         name: whole[name].over(own.dims) if name in whole.keys() - model.chosen else own
@@ -52,10 +55,27 @@ def tailored[M: Declared](model: M, event: Event, estimates: Estimates | None = 
     return replace(model, priors=priors, by_label=by_label, tailoring=Tailoring(tuple(notices), warning))
 
 
+def is_tailored(model: Declared) -> bool:
+    return in_zoo(model) and model.log_weights.__name__ in read_estimates().defaults
+
+
+def unheeded(model: Declared, event: Event) -> list[str]:
+    """A notice, if this model keeps its own priors where the event's speed or the user's careers might change them."""
+    careers = event.bulletin.background.careers
+    has_own_careers = careers is not None and not (isinstance(careers, Path) and careers == SHIPPED)
+    if is_tailored(model) or not (has_own_careers or (event.format and event.speed != CLASSICAL)):
+        return []
+    return [
+        f"{model.name} keeps its own priors, whatever the speed or the careers. "
+        "Those set the defaults of the built-in davidson and ordered only."
+    ]
+
+
 def other_speed(model: Declared, event: Event) -> list[str]:
     """A notice, if priors that were settled on other games suit another speed than this event's."""
-    if not in_zoo(model) or not (by_speed := read_estimates().defaults.get(model.log_weights.__name__)):
+    if not is_tailored(model):
         return []
+    by_speed = read_estimates().defaults[model.log_weights.__name__]
     mean = model.priors["draws"].values.get("mu")
     if mean is None or isinstance(mean, Prior) or ("draws" in model.chosen and not model.earlier):
         return []

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.games import SET_BY_HAND, numbers_in
-from halfpoint.data.results import as_pregame
+from halfpoint.data.games import SET_BY_HAND, numbers_in, text_in
+from halfpoint.data.results import RESULTS, as_pregame
 from halfpoint.tournament.odds import Odds, OfPairs
 
 
@@ -38,6 +38,8 @@ class BoardOdds:
             before = chances[live].transpose(1, 0, 2).reshape(3, -1)
             now = self.in_play.chances(positions.assign(**as_pregame(before)))
             chances[live] = now.reshape(-1, self.size, 3).transpose(0, 2, 1)
+        if (over := live & text_in(games, "on_the_board").isin(RESULTS).to_numpy()).any():
+            chances[over] = np.eye(3)[games["on_the_board"][over].map(RESULTS.index).to_numpy(int), :, None]
         if (by_hand := priced["by_hand"].to_numpy()).any():
             chances[by_hand] = games[list(SET_BY_HAND)].to_numpy(float)[by_hand, :, None]
         return chances

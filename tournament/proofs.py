@@ -46,6 +46,16 @@ class Proofs:
         player = self.event.players.index(name)
         return not (self._race.can_miss(player, 1, alone) if round(p) else self._race.can_reach(player, 1, alone))
 
+    def leaders(self, p: float) -> bool:
+        """Who is first on points, alone or together."""
+        return _is_extreme(p) and len(self._leaders or ()) == 1
+
+    def playoff(self, p: float) -> bool:
+        if not _is_extreme(p) or not self._leaders:
+            return False
+        rules, are_tied = self.event.rules, {len(group) > 1 for group in self._leaders}
+        return are_tied == {True} and (rules.playoff_first or not rules.tiebreaks) if round(p) else are_tied == {False}
+
     def rank(self, p: float, name: str, rank: int) -> bool:
         if not _is_extreme(p):
             return False
@@ -66,6 +76,10 @@ class Proofs:
     def _race(self) -> Race | None:
         race = format_of(self.event).race
         return race(self.event) if race else None
+
+    @cached_property
+    def _leaders(self) -> set[tuple[int, ...]] | None:
+        return self._race.possible_leaders() if self._race else None
 
     @cached_property
     def _places(self) -> Mapping[str, tuple[int, int]]:

@@ -81,9 +81,13 @@ def sides_of(text: str, event: Event) -> list[str]:
     return [find_player(_words_of(text)[part], event.players) for part in ("first", "second")]
 
 
-def results_between(event: Event, pair: Sequence[str]) -> int:
-    games = event.contest.games if set(pair) <= event.squads.keys() else event.games
-    return int((games_between(games, *pair)["result"] != PENDING).sum())
+def results_between(event: Event, pair: Sequence[str], text: str = "") -> int:
+    """For a what-if about an armageddon, a draw is not yet a result."""
+    games = games_between(event.contest.games if set(pair) <= event.squads.keys() else event.games, *pair)
+    is_open = games["result"] == PENDING
+    if event.rules.scoring.armageddon and (words := _SENTENCE.fullmatch(text)) and words["armageddon"]:
+        is_open |= (games["result"] == DRAW) & (games["status"] != "armageddon")
+    return int((~is_open).sum())
 
 
 def _as_whole(event: Event, games: pd.DataFrame, notices: Sequence[str] = ()) -> Event:

@@ -104,7 +104,7 @@ class Lapsing:
         from halfpoint.tournament.what_if import results_between, sides_of
 
         def has_ended(text: str, pair: Sequence[str]) -> bool:
-            return self._first.setdefault(text, count := results_between(event, pair)) != count
+            return self._first.setdefault(text, count := results_between(event, pair, text)) != count
 
         for text in [text for text in asked.get("assume", ()) if has_ended(text, sides_of(text, event))]:
             asked["assume"] = [other for other in asked["assume"] if other != text]

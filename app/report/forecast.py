@@ -84,7 +84,8 @@ def odds(forecast: Forecast, everything: bool) -> list[Block]:
     if forecast.event.has_matches:
         note += " Points are match points. Where line-ups are not listed, they are drawn from the squads."
     if rules.playoff:
-        note += f" Chance of a play-off: {percent(forecast.p_playoff, sims, _is_settled(forecast))}."
+        is_proved = _is_settled(forecast) or forecast.proofs.playoff(forecast.p_playoff)
+        note += f" Chance of a play-off: {percent(forecast.p_playoff, sims, is_proved)}."
     if forecast.rounds_unpaired:
         note += f" {forecast.pairing_note}"
     return _odds_table(forecast, columns, note)
@@ -190,7 +191,7 @@ def the_rest(forecast: Forecast, shown: int) -> str:
 def first_place(forecast: Forecast, everything: bool) -> list[Block]:
     if not forecast.ranked_on_points:
         return []
-    sure = _is_settled(forecast)
+    sure = _is_settled(forecast) or forecast.proofs.leaders(forecast.first_place["p"].max())
     groups = forecast.first_place.head(20 if everything else SHOWN_GROUPS)
     likely = forecast.winning_score[forecast.winning_score >= 0.005]
     scores = ", ".join(

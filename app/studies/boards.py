@@ -8,15 +8,16 @@ import pandas as pd
 from halfpoint.data.by_hand import Chances, with_chances
 from halfpoint.data.cleaning.statuses import examples
 from halfpoint.data.event import Event, with_games
-from halfpoint.data.games import SET_BY_HAND, numbers_in, text_in
+from halfpoint.data.games import MATE, SET_BY_HAND, numbers_in, text_in
 from halfpoint.data.load import load
 from halfpoint.data.results import PENDING
-from halfpoint.data.speeds import CLASSICAL
+from halfpoint.data.speeds import CLASSICAL, speeds_of
 from halfpoint.inference import runner
 from halfpoint.inference.fit import Fit
 from halfpoint.models.registry import find
 from halfpoint.models.widths import centre
 from halfpoint.studies.engine import evals_by
+from halfpoint.system.errors import InputError
 from halfpoint.tournament.board_odds import BoardOdds, how_priced
 from halfpoint.tournament.odds import Odds
 
@@ -29,10 +30,20 @@ def with_boards_priced(event: Event, engine: str | os.PathLike[str] | None, chan
     games = with_chances(event.games, event.players, chances or {}, notices)
     is_open = (games["result"] == PENDING) & numbers_in(games, SET_BY_HAND[0]).isna()
     begun, evals = is_open & (numbers_in(games, "ply") > 0), numbers_in(games, "eval")
-    is_classical = (games["status"] == "pending") & (event.speed == CLASSICAL)
+    is_classical = (games["status"] == "pending") & (event.speed == CLASSICAL) & ~_have_fast_clocks(games)
+    if (too_large := is_open & (evals.abs() > MATE)).any():
+        raise InputError(
+            f"An eval is in pawns, with {MATE:g} for mate, but these are larger: {examples(games[too_large], most=4)}. "
+            "If the evals are in centipawns, divide them by 100."
+        )
+    games = _with_clocks_in_seconds(games, begun, notices)
 
-    if engine and (wanted := begun & is_classical & evals.isna() & (text_in(games, "live_moves") != "")).any():
-        evals = evals.fillna(evals_by(engine, games[wanted], notices))
+    is_current = evals.notna() & ~(numbers_in(games, "eval_age") > 0)
+    if engine and (wanted := begun & is_classical & ~is_current & (text_in(games, "live_moves") != "")).any():
+        answers = evals_by(engine, games[wanted], notices).reindex(games.index)
+        evals, games = answers["eval"].fillna(evals), games.assign(on_the_board=text_in(answers, "on_the_board"))
+        if (is_over := games["on_the_board"] != "").any():
+            notices.append(f"Over on the board, though no result is given yet: {examples(games[is_over], most=4)}.")
     reasons = {
         "since the model of games in play knows classical ones only": begun & ~is_classical,
         "for want of a recent eval" + ("" if engine else ", which --engine gives"): begun & is_classical & evals.isna(),
@@ -45,6 +56,32 @@ def with_boards_priced(event: Event, engine: str | os.PathLike[str] | None, chan
         if which.any()
     ]
     return with_games(event, games.assign(eval=evals.where(is_classical | ~is_open)), notices)
+
+
+def _have_fast_clocks(games: pd.DataFrame) -> pd.Series:
+    is_fast = pd.Series(False, games.index)
+    for _, speeds in speeds_of(games):
+        if (speeds == CLASSICAL).any():  # or else --speed has overruled this column
+            is_fast |= ~speeds.isin(("", CLASSICAL))
+    return is_fast
+
+
+def _with_clocks_in_seconds(games: pd.DataFrame, begun: pd.Series, notices: list[str]) -> pd.DataFrame:
+    """A table may have them as 1:30:56."""
+    for column in games.columns.intersection(["white_clock", "black_clock"]):
+        written = text_in(games, column).str.strip()
+        as_time = pd.to_timedelta(written.where(written.str.fullmatch(r"\d\d?:\d\d:\d\d")), errors="coerce")
+        seconds = numbers_in(games, column).fillna(as_time.dt.total_seconds())
+        if (unread := begun & seconds.isna() & (written != "")).any():
+            notices.append(f"Can't read the {column} '{written[unread].iloc[0][:20]}'. Write seconds, or like 1:30:56.")
+        games = games.assign(**{column: seconds})
+    return games
+
+
+def boards_ignored(event: Event) -> list[str]:
+    """A notice, for a study that prices games in play as unstarted."""
+    begun = event.games[(event.games["result"] == PENDING) & (numbers_in(event.games, "ply") > 0)]
+    return [f"Priced as unstarted here, though in play: {examples(begun, most=4)}."] if len(begun) else []
 
 
 def following_the_boards(odds: Odds, event: Event) -> Odds:

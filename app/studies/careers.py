@@ -46,7 +46,8 @@ def careers(archive: Table | Sequence[Table], *, players: Table | None = None) -
     table = table_of(periods, read_estimates().careers)
     if table.empty:
         raise InputError(
-            f"In these {plural(len(games), 'classical game')}, nobody has the eight or so that a career needs."
+            f"In these {plural(len(games), 'classical game')}, nobody has the eight or so that a career needs. "
+            + " ".join(notices[-1:])
         )
 
     born = pd.concat(period.people["born"] > 0 for period in periods).groupby(level=0).any()

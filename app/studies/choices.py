@@ -21,7 +21,7 @@ from halfpoint.models.declared import Tailoring
 from halfpoint.models.earlier import notices_of
 from halfpoint.models.overrides import has_prior, name_and_label, prior_names
 from halfpoint.models.registry import built_in, find
-from halfpoint.models.tailoring import tailored
+from halfpoint.models.tailoring import tailored, unheeded
 from halfpoint.system.errors import InputError, listing, unknown
 
 
@@ -132,6 +132,7 @@ def prior_notices(models: Sequence[Model], events: Sequence[Event]) -> list[str]
     """What a fit to each of these events would say of its priors."""
     notices: list[str] = []
     for model, event in product(models, events):
+        notices += unheeded(model, event)
         if model.earlier:
             notices += notices_of(blueprint_of(model, event), played(event.games))
         elif tailoring := tailored(model, event).tailoring:

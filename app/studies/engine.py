@@ -1,4 +1,4 @@
-"""Evals from a UCI engine, for the games in play that have none. Whatever goes wrong leaves a game without one."""
+"""Evals from a UCI engine, for the games in play. Whatever goes wrong leaves a game without one."""
 
 import os
 import shutil
@@ -11,24 +11,28 @@ import pandas as pd
 
 from halfpoint.data.cleaning.statuses import describe
 from halfpoint.data.games import MATE, text_in
+from halfpoint.data.results import BLACK, DRAW, WHITE
 from halfpoint.system import cache
 from halfpoint.system.errors import InputError
 
 SECONDS_EACH, SECONDS_IN_ALL = 0.3, 15
 PATIENCE = 5  # seconds, for an answer that is due
 
+type Answer = tuple[float, str]
 
-def evals_by(engine: str | os.PathLike[str], games: pd.DataFrame, notices: list[str]) -> pd.Series:
-    """In pawns for White, under the games' labels. Each position's answer is kept in the cache."""
-    evals = dict[Any, float]()
+
+def evals_by(engine: str | os.PathLike[str], games: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+    """Under the games' labels: the `eval` in pawns for White, and the result of a game that is over `on_the_board`."""
+    answers = dict[Any, Answer]()
     try:
-        evals.update(_answers(engine, games, notices))
+        answers.update(_answers(engine, games, notices))
     except InputError as error:
         notices.append(str(error))
-    return pd.Series(evals, dtype=float)
+    return pd.DataFrame(list(answers.values()), list(answers), ["eval", "on_the_board"]).astype({"eval": float})
 
 
-def _answers(engine: str | os.PathLike[str], games: pd.DataFrame, notices: list[str]) -> Iterator[tuple[Any, float]]:
+def _answers(engine: str | os.PathLike[str], games: pd.DataFrame, notices: list[str]) -> Iterator[tuple[Any, Answer]]:
+    """Each position's answer is kept in the cache."""
     try:
         from esca import uci
     except ImportError:
@@ -40,11 +44,14 @@ def _answers(engine: str | os.PathLike[str], games: pd.DataFrame, notices: list[
     with ExitStack() as running:
         process = None
         for label, position in _positions(games, notices):
+            if ending := _ending(position):
+                yield label, ending
+                continue
             key = cache.digest(
                 "eval", program, stamp.st_size, stamp.st_mtime_ns, position.position.fen, position.repetitions()
             )
             if kept := cache.fetch(key):
-                yield label, float(kept)
+                yield label, (float(kept), "")
                 continue
             try:
                 if process is None:
@@ -55,7 +62,7 @@ def _answers(engine: str | os.PathLike[str], games: pd.DataFrame, notices: list[
             except (uci.UciError, OSError) as error:
                 raise InputError(f"The engine {engine} failed: {str(error).rstrip('.')}.") from error
             cache.keep(key, str(score).encode())
-            yield label, score
+            yield label, (score, "")
 
 
 def _positions(games: pd.DataFrame, notices: list[str]) -> Iterator[tuple[Any, Any]]:
@@ -73,11 +80,20 @@ def _positions(games: pd.DataFrame, notices: list[str]) -> Iterator[tuple[Any, A
             yield label, position
 
 
+def _is_whites_move(position: Any) -> bool:
+    return " w " in position.position.fen
+
+
+def _ending(position: Any) -> Answer | None:
+    """A relay may show the last move some time before the result."""
+    if (outcome := position.outcome()) != "checkmate":
+        return (0.0, DRAW) if outcome else None
+    return (-MATE, BLACK) if _is_whites_move(position) else (MATE, WHITE)
+
+
 def _for_white(process: Any, position: Any, limits: Any) -> float:
     """An engine scores for the side to move."""
-    sign = 1 if " w " in position.position.fen else -1
-    if outcome := position.outcome():
-        return -sign * MATE if outcome == "checkmate" else 0.0
+    sign = 1 if _is_whites_move(position) else -1
     process.set_position(position)
     reports = process.go(limits, timeout=PATIENCE)  # unlike that of `analyse`, this time is for the whole search
     if not (lines := [line for line in reports if (line.cp, line.mate) != (None, None) and line.multipv in (None, 1)]):

@@ -23,7 +23,7 @@ from halfpoint.models.blueprint import layout_on
 from halfpoint.models.declared import in_zoo
 from halfpoint.models.design import sources_of
 from halfpoint.models.registry import find
-from halfpoint.models.tailoring import other_speed
+from halfpoint.models.tailoring import other_speed, unheeded
 from halfpoint.studies.boards import following_the_boards, with_boards_priced
 from halfpoint.studies.choices import several
 from halfpoint.studies.previous import odds_after
@@ -136,7 +136,7 @@ def _from_fit(event: Event, fit: Any, sims: int, seed: int, settings: dict[str, 
     if not isinstance(fit, Fit):
         fit = runner.warn(runner.run(model, event, seed=seed, cached=True))
     mismatches = _mismatches(event, fit)
-    notices = [*fit.notices, *_unrated(event, fit), *_respelt(event, fit)]
+    notices = [*fit.notices, *_unrated(event, fit), *_respelt(event, fit), *unheeded(fit.model, event)]
     notices += [] if fit.model.earlier else other_speed(fit.model, event)
     return _Basis(fit, fit.about, notices, provenance_from(fit, event, **settings), not mismatches, mismatches)
 

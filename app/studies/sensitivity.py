@@ -18,6 +18,7 @@ from halfpoint.models.blueprint import layout_on
 from halfpoint.models.layout import Layout
 from halfpoint.results.sensitivity import Sensitivity
 from halfpoint.studies import variations
+from halfpoint.studies.boards import boards_ignored
 from halfpoint.studies.choices import Models, Priors, for_a_study, methods_of, models_with, prior_notices, several
 from halfpoint.studies.forecast import DEFAULT_MODEL, check_forecastable, hindsight
 from halfpoint.studies.history import event_for
@@ -71,6 +72,7 @@ def sensitivity(
     if titles := bool(event.format) and not any(hindsight(model, event) for model in chosen):
         for each in events.values():
             check_forecastable(chosen[0], each, sims)
+            notices += boards_ignored(each)
     elif not event.format:
         notices.append("These games settle no event's format, so parameters are reported. For odds, give --format.")
     if power_scale and (vary or "map" in methods):

@@ -4,7 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from halfpoint.data.event import Event
+from halfpoint.data.event import Event, with_games
+from halfpoint.data.games import rounds_over_and_begun
 from halfpoint.data.load import Loadable, as_event
 from halfpoint.data.results import CHANCES
 from halfpoint.display.json_values import records
@@ -13,6 +14,7 @@ from halfpoint.inference.methods.table import Sampling, sampling_for
 from halfpoint.inference.record import provenance_of
 from halfpoint.models import Model
 from halfpoint.results.timeline import TIMELINE_COLUMNS, Timeline
+from halfpoint.studies.boards import following_the_boards, with_boards_priced
 from halfpoint.studies.choices import Priors, for_a_study, methods_of, models_with, prior_notices, settled
 from halfpoint.studies.forecast import DEFAULT_MODEL, check_forecastable
 from halfpoint.studies.tasks import Task, run_tasks
@@ -47,7 +49,12 @@ def timeline(
     sampling = sampling_for([method], chains=chains, tune=tune, step=step, target_accept=target_accept)[method]
     settings = {"method": method, "draws": draws, "sims": sims, "seed": seed, "sampling": sampling, "top": top}
     stages = [event.after_round(number) for number in range(event.reached + 1)]
-    if (event.games["status"] == "playoff").any():  # the last round's point takes in the play-off that followed it
+    over, begun = rounds_over_and_begun(event.games)
+    if over != begun == event.reached:
+        priced = with_boards_priced(event, None, None)
+        under_way = f"Round {begun} is under way, so its odds are those of this moment."
+        stages[-1] = event = with_games(priced, priced.games, [under_way])
+    elif (event.games["status"] == "playoff").any():  # the last round's point takes in the play-off that followed it
         stages[-1] = event
     tasks = [Task(_odds, for_a_study(chosen, stage), stage, settings) for stage in stages]
     rows, notices = [], [*event.notices, *prior_notices([chosen], [event])]
@@ -67,7 +74,7 @@ def _odds(
     model: Model, event: Event, method: str, draws: int, sims: int, seed: int, sampling: Sampling, top: int
 ) -> dict[str, Any]:
     fit = runner.run(model, event, method, draws, seed, sampling)
-    forecast = simulate(event, fit, sims, seed, min(top, len(event.contest.players)))
+    forecast = simulate(event, following_the_boards(fit, event), sims, seed, min(top, len(event.contest.players)))
     table = forecast.table.filter(TIMELINE_COLUMNS).rename_axis("player").reset_index()
     said = forecast.pairings[(forecast.pairings["round"] == event.reached + 1).fillna(False)]
     return {

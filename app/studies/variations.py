@@ -14,6 +14,7 @@ from halfpoint.models.layout import Layout
 from halfpoint.models.overrides import has_prior, prior_names
 from halfpoint.models.prior_text import parse
 from halfpoint.models.priors import Prior
+from halfpoint.models.tailoring import is_tailored
 from halfpoint.models.widths import is_a_width, rounded, scaled, width, with_scaled
 from halfpoint.studies.choices import check_prior_names, for_a_study, several
 from halfpoint.system.errors import InputError, unknown
@@ -63,6 +64,10 @@ def without_careers(vary: Mapping[str, Any], models: Sequence[Model]) -> tuple[M
     """The priors to vary, and the tables of careers, as in `careers={default, none}`."""
     if not isinstance(vary, Mapping) or CAREERS not in vary or any(CAREERS in prior_names(model) for model in models):
         return vary, []
+    if not any(map(is_tailored, models)):
+        raise InputError(
+            "Careers set the priors of the built-in davidson and ordered only, so there is nothing to vary."
+        )
     named = [part.strip() for item in several(vary[CAREERS]) for part in str(item).strip().strip("{}").split(",")]
     return {name: given for name, given in vary.items() if name != CAREERS}, list(dict.fromkeys(named))
 

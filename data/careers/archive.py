@@ -11,19 +11,21 @@ import pandas as pd
 
 from halfpoint.data import limits
 from halfpoint.data.dates import last_possible_days
-from halfpoint.data.games import SIDES, fide_ids, text_in
+from halfpoint.data.games import PAIR, SIDES, by_pair, fide_ids, text_in
 from halfpoint.data.reading.columns import NAMELESS, each_value, from_dataframe, parse_rating, tidy_name
 from halfpoint.data.reading.headers import EXTRA_GAMES, missing_columns
 from halfpoint.data.reading.nobody import is_surely_nobody
 from halfpoint.data.reading.paths import files_in, read_path
 from halfpoint.data.reading.tables import NoGames
-from halfpoint.data.results import RESULTS, parse_result
+from halfpoint.data.results import DRAW, RESULTS, parse_result
 from halfpoint.data.speeds import CLASSICAL, speed_in_words, speeds_of
 from halfpoint.system.errors import InputError, listing, plural
 
 type Archive = str | os.PathLike[str] | pd.DataFrame
 
 LOWEST, HIGHEST_HUMAN = 400, 2950  # ratings
+_NOT_CLASSICAL = "not classical chess over the board"
+_A_DAY = r"\d+\D\d+\D\d+"  # and not just a month or a year
 _ONLINE = r"(?i)\bonline\b|\bINT$|^(?:https?://)?(?:www\.)?(?:chess\.com|lichess\.org)/?(?:\w{8})?$"
 _OTHER_CHESS = r"(?i)960|freestyle|fischer.?random|blindfold|\bsimul"
 
@@ -114,15 +116,16 @@ def _reasons_to_skip(games: pd.DataFrame, rows: pd.DataFrame) -> Iterator[tuple[
     if "_half_moves" in rows:
         no_game |= rows["_half_moves"] < rows["_half_moves"].max()
     yield "not played", no_game | text_in(rows, "termination").str.lower().isin(("unplayed", "forfeit"))
-    yield "not classical chess over the board", ~_are_classical(rows, games)
+    if "speed" in rows and (stated := text_in(rows, "speed").str.strip().str.lower()).ne("").all():
+        yield _NOT_CLASSICAL, ~stated.isin((CLASSICAL, "standard"))
+    else:
+        yield from _signs_of_other_chess(rows, games)
     yield "without a date", games["day"].isna()
     yield "of engines", (games[["white_rating", "black_rating"]] > HIGHEST_HUMAN).any(axis=1)
 
 
-def _are_classical(rows: pd.DataFrame, games: pd.DataFrame) -> pd.Series:
-    """By a column of speeds, if there is one; or else by the clock, the event's name and the pace of play."""
-    if "speed" in rows and (stated := text_in(rows, "speed").str.strip().str.lower()).ne("").all():
-        return stated.isin((CLASSICAL, "standard"))
+def _signs_of_other_chess(rows: pd.DataFrame, games: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:
+    """With no column of speeds: the clock, the event's name and the pace of play."""
     event = text_in(rows, "event") + " " + text_in(rows, "broadcastname")
 
     def has(column: pd.Series, pattern: str) -> pd.Series:
@@ -132,18 +135,26 @@ def _are_classical(rows: pd.DataFrame, games: pd.DataFrame) -> pd.Series:
     for _, speeds in [*speeds_of(rows), ("event", each_value(event, speed_in_words))]:
         speed = speed.mask(speed == "", speeds)
     unsure = speed == ""
-    is_fast = (~unsure & (speed != CLASSICAL)) | (
-        unsure & (has(event, "(?i)rapid|blitz") | _several_a_day(games, event))
-    )
+    is_fast = (~unsure & (speed != CLASSICAL)) | (unsure & has(event, "(?i)rapid|blitz"))
     is_other = ~text_in(rows, "variant").str.lower().isin(("", "standard", "chess")) | (text_in(rows, "fen") != "")
     is_other |= has(event, _OTHER_CHESS) | has(event + " " + text_in(rows, "round"), f"(?i){EXTRA_GAMES}")
     is_other |= (text_in(rows, "whitetitle") == "BOT") | (text_in(rows, "blacktitle") == "BOT")
-    return ~(is_fast | is_other | has(event, _ONLINE) | has(text_in(rows, "site"), _ONLINE))
+    yield _NOT_CLASSICAL, is_fast | is_other | has(event, _ONLINE) | has(text_in(rows, "site"), _ONLINE)
+    yield (
+        "that replay a draw on its day, as an armageddon does",
+        _armageddons(games) & has(text_in(rows, "date") + text_in(rows, "utcdate"), _A_DAY),
+    )
+    yield "of pairs who meet with both colours on one date and have no clock", unsure & _several_a_day(games, event)
+
+
+def _armageddons(games: pd.DataFrame) -> pd.Series:
+    """The second of a pair's only two games of a day, if it follows a draw and keeps its colours."""
+    again = games.groupby(["day", "white", "black"])["result"]
+    meetings = by_pair(games).groupby(["day", *PAIR])["result"].transform("size")
+    return (again.shift() == DRAW) & (meetings == 2)
 
 
 def _several_a_day(games: pd.DataFrame, event: pd.Series) -> pd.Series:
     """A pair that meets with both colours on one day is in a play-off, unless its event has only that one date."""
-    white, black = games["white"], games["black"]
-    pair_and_day = [event, games["day"], white.where(white < black, black), black.where(white < black, white)]
-    both_colours = white.groupby(pair_and_day, dropna=False).transform("nunique") > 1
+    both_colours = by_pair(games).groupby([event, "day", *PAIR], dropna=False)["white"].transform("nunique") > 1
     return both_colours & (games["day"].groupby(event).transform("nunique") > 1)

@@ -19,13 +19,13 @@ def matched(players: pd.DataFrame, rows: pd.DataFrame, by_name_alone: bool = Fal
     A player with no rating is matched only `by_name_alone`.
     """
     rows = rows.reset_index(drop=True)
-    names, ids = rows["name"].tolist(), rows["fide_id"].tolist()
+    names, ids = list(map(_unnumbered, rows["name"].tolist())), rows["fide_id"].tolist()
     by_id = {fide_id: at for at, fide_id in enumerate(ids) if fide_id}
     tolerance = RATINGS_APART + APART_A_YEAR * (rows["years"] + (rows["form"] > 0)).to_numpy()
-    ratings, index = rows["rating"].to_numpy(), _by_word(names, players.index)
+    ratings, index = rows["rating"].to_numpy(), _by_word(names, players.index.map(_unnumbered))
 
     def by_name(name: str, fide_id: str, rating: float) -> list[int]:
-        spelling = Spelling.of(name)
+        spelling = Spelling.of(_unnumbered(name))
         near = sorted({at for reading in spelling.readings for word in reading for at in index.get(word, ())})
         if not (by_name_alone and np.isnan(rating)):
             near = [at for at in near if abs(ratings[at] - rating) <= tolerance[at]]
@@ -43,6 +43,11 @@ def matched(players: pd.DataFrame, rows: pd.DataFrame, by_name_alone: bool = Fal
     found = sure | {name: at for name, at in likely.items() if claims[at] == 1}
     in_order = [name for name in players.index if name in found]
     return rows.iloc[np.array([found[name] for name in in_order], int)].set_axis(pd.Index(in_order, dtype="str"))
+
+
+def _unnumbered(name: str) -> str:
+    """Databases tell namesakes apart by a digit, as in Li Chao2. Here the ratings do."""
+    return name[:-1] if name[-1:].isdigit() and name[-2:-1].islower() else name
 
 
 def _by_word(names: list[str], wanted: pd.Index) -> dict[str, list[int]]:

@@ -1,6 +1,7 @@
 """The careers of one event's players, as they stood on its first day."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -18,6 +19,7 @@ from halfpoint.data.games import SIDES, fide_ids, seats
 from halfpoint.system.errors import InputError, listing, plural
 
 NONE, DEFAULT = "none", "default"
+YOUNGEST, OLDEST = 3, 105
 _KNOWN = ["career", "style", "style_sigma", "form"]
 
 
@@ -68,13 +70,21 @@ def known_of(bulletin: Bulletin, ratings: pd.Series, is_over: bool) -> Known:
         notices.append(f"By FIDE id alone, since the names differ, these were matched: {listing(strangers, 4)}.")
     if background.began is None and len(known):
         notices.append("This event has no date, so the latest careers are used. If it is in the past, give it one.")
-    if births := pd.Series(dict(background.births), dtype=float).reindex(players.index).dropna().to_dict():
+    if births := _credible_births(background.births, players.index, background.began or date.today(), notices):
         known = known.reindex([name for name in players.index if name in known.index or name in births])
         known = known.fillna({"style": 0, "style_sigma": settings.spread})
         ages = age_on(background.began or date.today(), np.array(list(births.values())))
         known.loc[list(births), "form"] = settings.form_at(ages)
         notices.append(f"The form of {plural(len(births), 'player')} starts from their year of birth.")
     return Known(known, tuple(notices))
+
+
+def _credible_births(births: Mapping[str, int], players: pd.Index, day: date, notices: list[str]) -> dict[str, float]:
+    born = pd.Series(dict(births), dtype=float).reindex(players).dropna()
+    is_credible = (day.year - born).between(YOUNGEST, OLDEST)
+    if slips := [f"{name} in {year:g}" for name, year in born[~is_credible].items()]:
+        notices.append(f"These years of birth can't be right, and are not used: {listing(slips, 4)}.")
+    return born[is_credible].to_dict()
 
 
 def _identities(bulletin: Bulletin, ratings: pd.Series) -> pd.DataFrame:

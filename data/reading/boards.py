@@ -30,7 +30,7 @@ def with_boards(games: pd.DataFrame) -> pd.DataFrame:
 
 
 def board_of(movetext: str, fen: str = "") -> dict[str, str]:
-    """As text, like any column: `ply`, `live_moves`, and if known, `eval` in pawns and the clocks in seconds."""
+    """As text, like any column: `ply`, `live_moves`, any `eval` in pawns with its age, and clocks in seconds."""
     board, moves, start, evaluated_at = {}, list[str](), _half_moves_before(fen), 0
     for token in _main_line(str(movetext)):
         if token["move"]:
@@ -44,6 +44,8 @@ def board_of(movetext: str, fen: str = "") -> dict[str, str]:
             board["eval"], evaluated_at = str(_in_pawns(score, mover)), len(moves)
     if len(moves) - evaluated_at > RECENT:
         board.pop("eval", None)
+    elif "eval" in board:
+        board["eval_age"] = str(len(moves) - evaluated_at)
     return {"ply": str(start + len(moves)), "live_moves": " ".join(moves), **board}
 
 

@@ -97,11 +97,12 @@ def test_with_no_date_only_an_unfinished_event_gets_the_latest(made):
         ("So, Walter", 2750, None),
         ("Muzychuk, M", 2500, "Muzychuk, Mariya"),
         ("Wang, Y", 2650, None),
+        ("Li, Chao", 2700, "Li Chao2"),
     ],
 )
 def test_a_name_is_matched_where_the_rating_fits_and_there_is_one_reading(name, rating, career):
     people = {"Gukesh, D": 2750, "Erigaisi, Arjun Kumar": 2770, "So, Wesley": 2760, "Muzychuk, Mariya": 2500}
-    people |= {"Muzychuk, Anna": 2520, "Wang, Yue": 2650, "Wang, Yiye": 2600}
+    people |= {"Muzychuk, Anna": 2520, "Wang, Yue": 2650, "Wang, Yiye": 2600, "Li Chao2": 2700}
     table = pd.DataFrame({"name": list(people), "rating": people.values(), "date": "2025-01-01"})
     rows = pd.DataFrame({"white": [name], "black": "Other", "result": "*", "white_elo": rating, "date": "2025-02-01"})
     read = hp.load(rows, careers=table.assign(style=0.1, style_sigma=0.1, form=0))
@@ -151,6 +152,28 @@ def test_a_year_of_birth_in_an_event_file_or_a_trf_sets_the_form(tmp_path):
     trf = f"042 2026/07/01\n001    1      {'Kid':33} 2000{'':17}2011/00/00\n001    2      {'Al':33} 2000\n"
     for read in (loaded(tmp_path, toml, "a.toml"), loaded(tmp_path, trf, "a.trf")):
         assert read.careers["form"].to_dict() == {"Kid": pytest.approx(10 * SETTINGS.youth, abs=0.1)}
+    unborn = loaded(tmp_path, toml.replace("2011", "2031"), "a.toml")
+    assert unborn.careers.empty and "Kid in 2031" in " ".join(unborn.career_notices)
+
+
+def test_armageddons_are_no_part_of_a_career():
+    archive = simulated_archive([2020])
+    armageddons = archive[archive["result"] == "1/2-1/2"].assign(result="0-1", round=99)
+    assert hp.careers(pd.concat([archive, armageddons])).table.equals(hp.careers(archive).table)
+
+
+def test_a_model_that_takes_no_careers_or_speed_says_so(made):
+    def notices(read):
+        return " ".join(hp.forecast(read, hp.fit("base-rate", read, method="map"), sims=10).notices)
+
+    blitz = hp.load(all_play_all(NAMES, ["1-0"]), speed="blitz")
+    assert ["keeps its own priors" in notices(read) for read in (event(made), blitz, event(None))] == [
+        True,
+        True,
+        False,
+    ]
+    with pytest.raises(hp.InputError, match="nothing to vary"):
+        hp.sensitivity(event(None), "base-rate", {"careers": ["default", "none"]})
 
 
 def test_the_command_reads_pgn_and_fides_list_and_its_table_can_be_used(cli, tmp_path, made):

@@ -142,3 +142,9 @@ def test_a_fit_made_at_another_speed_says_so():
     said = (hp.forecast(blitz, fit, sims=10).notices, hp.fit("davidson", blitz, method="map", priors=fit).notices)
     assert ["that of classical chess, but this event is blitz" in " ".join(each) for each in said] == [True, True]
     assert "but this event is" not in " ".join(hp.forecast(classical, fit, sims=10).notices)
+
+
+def test_a_later_games_clock_does_not_set_the_speed():
+    rows = all_play_all("ABCD", ["1-0"] * 6)
+    read = hp.load(rows.assign(time_control=np.where(rows["round"] == 3, "180+2", "")))
+    assert read.speed == "classical" and "a later game is blitz" in " ".join(read.notices)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ OPEN, CLINCHED, ELIMINATED = "open", "clinched", "eliminated"
 _AT_MOST, _AT_LEAST = 1, -1
 _SECONDS = 5  # for one integer program, after which nothing is proved
 _INFEASIBLE = 2  # SciPy's status
+_MOST_TRIED = 7  # games, whose endings are all tried
 _FAR = 10**6
 
 
@@ -74,14 +76,23 @@ class Race:
         """Each player's score if they lose all their games, and if they win them all."""
         return self._total(self.last, self.first), self._total(self.first, self.last) + self.unpaired
 
+    def possible_leaders(self) -> set[tuple[int, ...]] | None:
+        """Each set of players that can end first on points. None if there are too many endings to try."""
+        if len(self.who) > _MOST_TRIED or self.unpaired.any():
+            return None
+        ways = np.array(list(product(*map(range, self.first, self.last + 1))), int)
+        finals = np.tile(self.points, (len(ways), 1))
+        for game, pair in enumerate(self.who):
+            finals[:, pair] += self.scores[:, ways[:, game]].T
+        return {tuple(np.flatnonzero(row)) for row in np.unique(finals == finals.max(axis=1, keepdims=True), axis=0)}
+
     def _getting_in(self, player: int, top: int, alone: bool, score: int | None) -> _Question:
         own, count = self.who == player, len(self.points)
         first, last = self.first, self.last
         if score is None:
             first, last = np.where(own[:, 1], last, first), np.where(own[:, 0], first, last)
         bound = (self.bounds()[1][player] if score is None else score) - alone * (np.arange(count) != player)
-        stops_early = count == 2  # so a match's loser need not be given the points that its winner lacks
-        return _Question(player, _AT_MOST, bound, count - top, first, last, score is not None and not stops_early)
+        return _Question(player, _AT_MOST, bound, count - top, first, last, score is not None)
 
     def _total(self, for_white: np.ndarray, for_black: np.ndarray) -> np.ndarray:
         gains = np.stack([self.scores[0, for_white], self.scores[1, for_black]], axis=1)

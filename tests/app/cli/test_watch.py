@@ -158,3 +158,11 @@ def test_what_is_said_of_a_game_lapses_with_it(watched, tmp_path, option):
     (_, after), said = watched(file, [lambda: file.write_text(rows.format("0-1"))], *QUICK, *option)
     assert "That game has ended" in said
     assert ("what_if" in after, [game["by_hand"] for game in after["games"]]) == (False, [False])
+
+
+def test_a_what_if_about_an_armageddon_outlasts_the_draw_before_it(watched, tmp_path):
+    file, rows = tmp_path / "a.csv", "round,white,black,result\n1,Ann,Bob,{}\n2,Bob,Cy,*\n3,Cy,Ann,*\n"
+    file.write_text(rows.format("*"))
+    steps = [lambda text=text: file.write_text(rows.format(text)) for text in ("1/2", "1/2\n1 armageddon,Ann,Bob,1-0")]
+    forecasts, _ = watched(file, steps, *QUICK, "--rules", "norway-chess", "--if", "Bob beats Ann in armageddon")
+    assert ["what_if" in each for each in forecasts] == [True, True, False]

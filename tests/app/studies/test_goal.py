@@ -1,5 +1,6 @@
 """Qualifying as the goal, what is proved, what-ifs beyond the classical games, and the change since the last round."""
 
+import re
 import tomllib
 from itertools import product
 
@@ -74,6 +75,20 @@ def test_what_is_proved_never_prints_as_a_bound(options):
         forecast(event(LAST_ROUND.replace("2 C D 1/2", "2 C D 1-0")), **options), everything=True, players=list("ABCD")
     )
     assert "<0." not in shown and ">99" not in shown and " 0%" in shown
+
+
+@pytest.mark.parametrize(
+    ("games", "rules", "line"),
+    [
+        ("1 A B 1/2; 2 B A 1/2; 3 A B 1/2; 4 B A *", {"format": "match", "rounds": 4}, r"1\.5 +[\d.]+% +0%"),
+        ("1 A C 1-0; 1 B D 1-0; 2 D A 0-1; 2 C B 0-1; 3 A B 1/2; 3 C D *", {}, "[AB] = [AB] +100%"),
+        ("1 A C 1-0; 1 B D 1-0; 2 D A 0-1; 2 C B 0-1; 3 A B 1/2; 3 C D *", {}, "play-off: 100%"),
+        ("1 A C 1-0; 1 B D 1-0; 2 D A 1/2; 2 C B 0-1; 3 A B *; 3 C D 1/2", {}, "play-off: 0%"),
+    ],
+)
+def test_a_lost_match_and_a_tie_for_first_are_proved(games, rules, line):
+    shown = text(forecast(event(games, rules=rules | {"playoff": [{"games": 2}]})), players=["A"])
+    assert re.search(line.replace(" ", r"\s"), shown)
 
 
 def test_what_is_only_unlikely_still_prints_as_a_bound():

@@ -110,6 +110,46 @@ def test_stockfish_scores_for_white_whoever_is_to_move_and_is_asked_once(tmp_pat
 def test_an_illegal_move_costs_only_its_own_game_and_mate_needs_no_search(tmp_path):
     found = forecast(last_round(tmp_path, "1. e4 e5 2. Ke3", "1. f3 e5 2. g4 Qh4#"), engine=STOCKFISH)
     assert found.games["eval"].fillna(0).tolist() == [-20, 0] and "Ke3 is illegal" in " ".join(found.notices)
+    assert found.games[CHANCES].iloc[0].tolist() == [0, 0, 1]
+
+
+@pytest.mark.skipif(not STOCKFISH, reason="needs Stockfish")
+def test_the_engine_overrules_an_eval_of_an_earlier_move_only(tmp_path):
+    stale, current = "1. e4 e5 2. Qh5 Nf6 {[%eval 0.3]} 3. a3 Nxh5", "1. e4 e5 {[%eval 2.5]}"
+    kept, replaced = forecast(last_round(tmp_path, stale, current), engine=STOCKFISH).games["eval"]
+    assert kept == 2.5 and replaced < -4
+
+
+def with_position(**position):
+    rows = pd.DataFrame(GAMES, columns=["round", "white", "black", "result"])
+    rows.loc[4:, "result"] = "*"
+    return hp.load(rows.join(pd.DataFrame(position | {"ply": 60}, [5])))
+
+
+def test_a_tables_clocks_may_be_times_but_its_evals_not_centipawns():
+    seconds, times = (
+        forecast(with_position(eval=0.3, white_clock=white, black_clock=black)).games["p_white"][1]
+        for white, black in ((60, 3600), ("0:01:00", "1:00:00"))
+    )
+    unread = forecast(with_position(eval=0.3, white_clock="1 min", black_clock=3600))
+    assert seconds == times < unread.games["p_white"][1] and "white_clock '1 min'" in " ".join(unread.notices)
+    with pytest.raises(hp.InputError, match="centipawns"):
+        forecast(with_position(eval=35))
+
+
+def test_a_rapid_game_in_a_classical_event_is_not_priced_by_its_position(tmp_path):
+    text = games(GAMES[:5], TimeControl="5400+30") + game(*GAMES[5][:3], "*", "1. e4 {[%eval 3]}", TimeControl="900+10")
+    assert not forecast(loaded(tmp_path, text)).games["in_play"].any()
+
+
+def test_a_timeline_ends_at_the_forecast_and_a_sweep_says_that_it_ignores_the_boards(tmp_path):
+    event = loaded(tmp_path, games(GAMES[:5]) + game(*GAMES[5][:3], "*", f"{SHUFFLE} e4 {{[%eval 9]}}"))
+    settings = {"priors": {"rates": "Fixed([0.3, 0.5, 0.2])"}, "sims": 20_000}
+    timeline = hp.timeline(event, "base-rate", method="map", **settings)
+    assert timeline.odds[3].to_dict() == pytest.approx(forecast(event).table["p_win"].to_dict())
+    assert timeline.odds[3]["Cole, Cy"] > 0.45 and "Round 3 is under way" in " ".join(timeline.notices)
+    sweep = hp.sensitivity(event, "base-rate", {"rates": ["Dirichlet([1, 1, 1])"]}, methods="map", sims=10)
+    assert "unstarted here, though in play: Cole" in " ".join(sweep.notices)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the engines are shell scripts")
