@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 TEAMS = ["white_team", "black_team"]
 BOARD = "match_board"  # a game's place in its match, from 1
+BOARD_NUMBERS = ("board", BOARD)  # the file's own, and ours
 # Columns of a table of matches, all in half-points. A lead is that of the team with White on the first board.
 GAME_POINTS = ["white_halves", "black_halves"]
 LEAD_RANGE = ["least_lead", "most_lead"]

@@ -12,11 +12,13 @@ def timeline_document(timeline: Timeline, everything: bool = False) -> list[Bloc
     statuses = timeline.table.pivot(index="player", columns="after_round", values=timeline.goal.status)
     side = timeline.event.shape.side
     short = timeline.goal.short_statuses
+    to_gain = timeline.table["expected_points"] - timeline.table["points"]
+    is_over = (to_gain.abs() < 1e-9).groupby(timeline.table["after_round"]).all()
     rows = [
         (
             name,
             *(
-                short.get(statuses.loc[name, number]) or percent(p, timeline.record["sims"])
+                short.get(statuses.loc[name, number]) or percent(p, timeline.record["sims"], is_over[number])
                 for number, p in row.items()
             ),
         )

@@ -12,6 +12,7 @@ from halfpoint.data.by_hand import Chances
 from halfpoint.data.event import Event
 from halfpoint.data.games import KNOWN_ONLY_AFTERWARDS, SIDES, played
 from halfpoint.data.load import Loadable, as_event
+from halfpoint.data.squads import BOARD_NUMBERS
 from halfpoint.data.years import YEAR
 from halfpoint.inference import runner
 from halfpoint.inference.diagnostics import EXTERNAL, NO_CHAINS
@@ -204,7 +205,8 @@ def _held_fixed(event: Event, fit: Fit) -> list[str]:
     """A game that is paired in a simulation has its players' own columns, and for the rest those of a real game."""
     games, model, needs = event.games, fit.model, [need for need in fit.posterior.layout.needs if need != YEAR]
     shared = [name for name in sources_of(needs) if name.partition("_")[0] not in ("white", "black")]
-    changing = [name for name in shared if name != "round" and name in games and games[name].nunique() > 1]
+    simulated = ("round", *(BOARD_NUMBERS if event.has_matches else ()))
+    changing = [name for name in shared if name not in simulated and name in games and games[name].nunique() > 1]
     if not changing:
         return []
     return [

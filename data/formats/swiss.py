@@ -26,6 +26,7 @@ from halfpoint.data.games import (
     by_pair,
     half_points,
     last_round,
+    numbers_in,
     pairings,
     players_in,
     seats,
@@ -37,6 +38,7 @@ from halfpoint.system.errors import InputError, listing, plural
 LARGEST_LIKELY_ROUND_ROBIN = 30  # players
 LARGEST_LIKELY_LEAGUE = 10  # teams
 MOST_ABSENT = 0.15  # of the field; with more missing from the last round, its list of games is unfinished
+LEADING = 0.1  # of the field
 _LICHESS_TAGS = ("studyname", "chaptername", "broadcastname", "broadcasturl", "gameurl")
 
 type Seat = tuple[int, str]  # a round, and a player
@@ -147,7 +149,10 @@ def _with_absences(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) ->
     whole = _last_whole_round(bulletin, seated, paired, notices)
     missed = [(number, name) for number in range(1, whole + 1) for name in players if (number, name) not in seated]
     if missed:
-        notices.append(_missed_matches(missed) if bulletin.shape.of_matches else _missed_notice(games, missed))
+        latest_first = sorted(missed, key=lambda seat: -seat[0])
+        notices.append(
+            _missed_matches(latest_first) if bulletin.shape.of_matches else _missed_notice(games, latest_first)
+        )
 
     gone = _seem_to_have_left(bulletin, attendance, whole, notices)
     for name in bulletin.withdrawals.named:
@@ -168,20 +173,28 @@ def _last_whole_round(bulletin: Bulletin, seated: set[Seat], paired: int, notice
     """The last round that is paired, unless so many are missing from it that its list must be unfinished."""
     players, shape = bulletin.roster, bulletin.shape
 
-    def newly_missing(number: int) -> int:
+    def newly_missing(number: int) -> list[str]:
         expected = [name for name in players if number == 1 or (number - 1, name) in seated]
-        return sum((number, name) not in seated for name in expected)
+        return [name for name in expected if (number, name) not in seated]
 
-    *earlier, unlisted = [newly_missing(number) for number in range(1, paired + 1)] or [0]
+    *earlier, unlisted = [newly_missing(number) for number in range(1, paired + 1)] or [[]]
     # Where nobody but an odd one out has been missing before, two more missing are a game that has not ended.
-    usual = max([len(players) % 2, *earlier])
-    if unlisted <= (usual + 1 if usual <= 1 else max(usual, MOST_ABSENT * len(players))):
+    usual = max([len(players) % 2, *map(len, earlier)])
+    are_few = len(unlisted) <= (usual + 1 if usual <= 1 else max(usual, MOST_ABSENT * len(players)))
+    if are_few and not (len(unlisted) > 1 and _seem_to_be_playing(unlisted, bulletin.games, paired)):
         return paired
     notices.append(
-        f"Round {paired} lists no {shape.encounter} for {plural(unlisted, shape.side)}, so each simulation pairs them. "
-        f"If they sat it out, add each as a {shape.encounter} against 'bye', with its points."
+        f"Round {paired} lists no {shape.encounter} for {plural(len(unlisted), shape.side)}, so each simulation "
+        f"pairs them. If they sat it out, add each as a {shape.encounter} against 'bye', with its points."
     )
     return paired - 1
+
+
+def _seem_to_be_playing(unlisted: list[str], games: pd.DataFrame, number: int) -> bool:
+    """Two of the leaders don't stay away. Nor do teams, where the round's other matches lack boards too."""
+    scores = half_points(games[games["status"].isin(("played", "unplayed")) & (games["round"] < number)])
+    leaders = scores.index[scores.rank(method="max", ascending=False) <= LEADING * len(scores)]
+    return leaders.isin(unlisted).sum() > 1 or numbers_in(games[games["round"] == number], "partly_listed").any()
 
 
 def _seem_to_have_left(bulletin: Bulletin, attendance: pd.DataFrame, whole: int, notices: Notices) -> list[str]:

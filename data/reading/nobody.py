@@ -14,6 +14,7 @@ _CERTAIN = phrases(
 # An engine or a club's member might be.
 _LIKELY = phrases(
     """exempt, exempte, dummy, free, frei, rest, absent, nobody, none, withdrawn, walkover, descansa, descanso, libre,
+    default, defaulted, forfeit, vacant, nn, n n, kampflos, nicht besetzt,
     exento, pause, riposo, folga, isento, vrij, oneven, frirond, oversidder, pauza, volno, свободен, пропуск"""
 )
 _KIND = r"(?:half|full|zero|one|requested|pairing|allocated|points?|pt|bye|[\d½]+)"

@@ -22,9 +22,10 @@ def with_boards(games: pd.DataFrame, rules: TeamRules, squads: Squads, notices: 
     """With each game's `BOARD`; and the colours on every board of the team that has White on the first."""
     between = by_match(on_boards(games))
     shown = [*between.groupby("match").size(), *(-(-sum(each.halves) // 2) for each in squads.fixtures if each.halves)]
+    shown += _highest_board(between)
     smallest_squad = min(map(len, squads.members.values()), default=1)
     boards = rules.boards or min(max(shown, default=len(rules.colours) or smallest_squad), limits.MOST_BOARDS)
-    if not rules.boards and between.empty:
+    if not rules.boards and between["round"].nunique() < 2:
         notices.append(f"Matches are taken to have {plural(boards, 'board')}. If not, {SET_BOARDS}.")
     colours = _repeated(rules.colours, boards) if rules.colours else ""
 
@@ -36,6 +37,14 @@ def with_boards(games: pd.DataFrame, rules: TeamRules, squads: Squads, notices: 
         notices.append("The games are not listed by board, so the boards were worked out from who meets whom.")
     numbers = _worked_out(between, colours, squads) if len(between) else between["match"]
     return games.assign(**{BOARD: numbers.astype("Int64")}), colours
+
+
+def _highest_board(games: pd.DataFrame) -> list[int]:
+    """By the games' own numbers, unless those run on from one match to the next."""
+    numbered = games.assign(board=numbers_in(games, "board")).dropna(subset="board")
+    start_afresh = numbered.duplicated(["round", "board"]).any() and not numbered.duplicated(["match", "board"]).any()
+    are_boards = start_afresh and numbered["board"].isin(range(1, limits.MOST_BOARDS + 1)).all()
+    return [int(numbered["board"].max())] if are_boards else []
 
 
 def by_match(games: pd.DataFrame) -> pd.DataFrame:

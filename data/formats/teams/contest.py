@@ -29,7 +29,10 @@ def bye_halves(rules: Rules, boards: int) -> int:
 def contest_of(event: Bulletin, games: pd.DataFrame, of_matches: Format) -> Bulletin:
     """With its whole schedule, which `of_matches` completes as it would one between players."""
     squads, boards, notices = event.seeding.squads, len(event.shape.colours), list[str]()
-    matches = matches_in(games, squads.fixtures, event.shape.colours, notices)
+    fixtures = squads.fixtures
+    if of_matches.all_play_all and team_rules(event.rules).match_points.bye is None:  # a rest then scores nothing
+        fixtures = tuple(each for each in fixtures if each.away or each.halves or each.result)
+    matches = matches_in(games, fixtures, event.shape.colours, notices)
     if of_matches.paired_by_results:
         matches = _with_unlisted_byes(matches, event, notices)
     tiebreaks = event.rules.tiebreaks or (() if event.rules.teams else ("game-points",))

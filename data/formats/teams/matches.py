@@ -56,10 +56,14 @@ def matches_in(games: pd.DataFrame, fixtures: Sequence[Fixture], colours: str, n
     if scored := [each for each in fixtures if each.halves and each.away]:
         notices.append(_scored_notice(scored, boards))
     if under_way:
-        notices.append(f"Many boards of round {under_way} are not listed, so they are taken to be still in play.")
+        notices.append(
+            f"Some boards of round {under_way} are not listed, and are taken to be still in play. "
+            "If they were forfeited, list them so, or give the match's score in an event file."
+        )
     table = in_round_order(pd.DataFrame(rows, columns=_COLUMNS))
     kinds = {"round": "Int64", "allocated": bool} | dict.fromkeys(["white", "black", "result", "status"], "str")
-    return table.astype(kinds).assign(white_rating=np.nan, black_rating=np.nan, colours_known=True)
+    table = table.astype(kinds).assign(white_rating=np.nan, black_rating=np.nan, colours_known=True)
+    return table.assign(partly_listed=(table["round"] == (under_way or 0)).to_numpy(bool))
 
 
 def _gathered(games: pd.DataFrame, fixtures: Sequence[Fixture], colours: str) -> list[_Match]:
@@ -93,10 +97,20 @@ def _boards(games: pd.DataFrame) -> Iterator[tuple[int, str, str, int, str, int,
 
 
 def _round_under_way(matches: Sequence[_Match], latest: int, boards: int) -> int | None:
+    """The latest round, if the boards that it lacks are likelier to be still in play than forfeited."""
     begun = [match for match in matches if match.statuses and match.black and not match.is_scored_by_hand]
-    missing = [boards - len(match.statuses) for match in begun if match.round == latest]
+    now, earlier = (
+        [match for match in begun if match.round == latest],
+        [match for match in begun if match.round < latest],
+    )
+    missing = [boards - len(match.statuses) for match in now]
     is_followed = any(match.round > latest for match in begun)
-    return latest if not is_followed and sum(missing) > max(MOST_MISSING * boards * len(missing), 1) else None
+    if is_followed or not any(missing):
+        return None
+    are_many = sum(missing) > max(MOST_MISSING * boards * len(now), 1)
+    others_are_playing = any("pending" in match.statuses for match in now)
+    are_the_first = np.count_nonzero(missing) > 1 and latest > 3 and all(len(m.statuses) == boards for m in earlier)
+    return latest if are_many or others_are_playing or are_the_first else None
 
 
 def _by_lead(lead: int) -> str:
@@ -137,9 +151,10 @@ def _short_notice(short: Sequence[_Match], boards: int) -> str:
     def could_turn(match: _Match) -> bool:
         return abs(match.halves[0] - match.halves[1]) <= 2 * (boards - len(match.statuses))
 
-    close = [match for match in short if could_turn(match)]
+    close = sorted(filter(could_turn, short), key=lambda match: -match.round)
     named = f"the result of {len(close):,}: {listing(close, 6)}" if close else f"no result: {listing(short, 3)}"
     return (
         f"Boards are missing from {plural(len(short), 'match')}, probably forfeits, and score for neither team. "
-        f"They could change {named}. An event file can give a match's score."
+        f"They could change {named}. An event file can give a match's score. "
+        "If a board is still in play, list its game with the result *."
     )

@@ -97,3 +97,13 @@ def test_one_game_missing_from_a_live_round_is_still_to_be_played():
     live = event("1 A D 1-0; 1 E B 0-1; 1 C F 1/2; 2 D C 1-0; 2 F E 1/2", format="swiss", rounds=2)
     found = hp.forecast(live, hp.fit("base-rate", live), sims=400).table
     assert found["expected_points"][["A", "B"]].sum() == pytest.approx(3) and found["status"]["A"] == "open"
+
+
+@pytest.mark.parametrize(("missing", "is_unfinished"), [((0, 4), True), ((3, 7), False)])
+def test_leaders_who_are_missing_from_the_last_round_are_still_playing(missing, is_unfinished):
+    first = [(1, 2 * board, 2 * board + 1, "1-0" if board in (0, 2) else "1/2") for board in range(14)]
+    rest = [number for number in range(30) if number not in missing]
+    second = [(2, white, black, "1/2") for white, black in zip(rest[:14], rest[14:], strict=True)]
+    rows = pd.DataFrame([*first, *second], columns=["round", "white", "black", "result"]).astype(str)
+    read = hp.load(rows.assign(white="P" + rows["white"], black="P" + rows["black"]), format="swiss", rounds=5)
+    assert ("each simulation pairs them" in " ".join(read.notices)) == is_unfinished

@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 from leagues import boards, league, team_points
@@ -125,6 +127,49 @@ def test_a_round_that_lists_only_its_finished_games_is_still_in_play():
     event = league("1 A B 1==1; 1 C D 0===; 2 A C 1...; 2 D B .=..")
     assert team_points(event)["A"] == (2, 3) and said(event, "still in play")
     assert event.contest.games.query("round == 2")["boards_left"].tolist() == [3, 3]
+
+
+@pytest.mark.parametrize(
+    ("last_round", "in_play"),
+    [
+        ("4 A E 1==.; 4 B D 1=0*; 4 C F ====", 2),
+        ("4 A E 1==.; 4 B D 1=0.; 4 C F ====", 2),
+        ("4 A E 1==.; 4 B D 1=0=", 0),
+    ],
+)
+def test_a_few_missing_boards_are_in_play_if_others_are_or_none_was_ever_missing(last_round, in_play):
+    pairs = ["1 A B", "1 C D", "1 E F", "2 A C", "2 B E", "2 D F", "3 A D", "3 B F", "3 C E"]
+    text = "; ".join(f"{pair} 1===1===" for pair in pairs) + "; " + re.sub(r"( \S{4})(?=;|$)", r"\1====", last_round)
+    matches = league(text).contest.games.query("round == 4 and white_halves > 0")
+    assert (matches["status"] == "pending").sum() == in_play
+
+
+def test_the_numbers_of_the_boards_show_their_count_while_round_one_is_played():
+    games = boards("1 A B 1....=; 1 C D .0...1").assign(board=[1, 6, 2, 6])
+    event = hp.load(games, rules="league")
+    assert event.contest.games.query("round == 1")["boards_left"].tolist() == [4, 4] and said(event, "have 6 boards")
+
+
+def test_a_team_with_no_finished_game_is_not_absent_from_a_round_in_play(teams):
+    games = hp.load(teams / "olympiad-2024-open.pgn", careers="none").bulletin.games
+    has_india = (games["white_team"] == "India") | (games["black_team"] == "India")
+    live = hp.load(
+        games[(games["round"] < 11) | ~has_india].filter(regex="^(round|result|(white|black)(_team)?)$"),
+        rules="olympiad",
+    )
+    assert live.contest.games.query("round == 11 and white == 'India'").empty and said(live, "simulation pairs them")
+
+
+def test_an_empty_board_is_no_member_of_the_squad():
+    event = hp.load(boards("1 A B 1==1; 1 C D 0==1").replace({"B4": "N.N.", "D4": "Default"}), rules="league")
+    assert (event.squads["B"], event.counts["played"], team_points(event)["A"]) == (("B1", "B2", "B3"), 6, (2, 3))
+
+
+@pytest.mark.parametrize(("rule", "points"), [("", (0, 0)), ("teams = {bye = 1, bye_game_points = 0.5}", (1, 0.5))])
+def test_a_leagues_rest_scores_only_by_its_rules(tmp_path, rule, points):
+    matches = '{round = 1, home = "A", away = "B", score = "1-0"}, {round = 1, home = "C", away = "bye"}'
+    text = f'rules = "league"\n{rule}\nmatches = [{matches}]\n[squads]\nA = ["Ann"]\nB = ["Bob"]\nC = ["Cy"]'
+    assert team_points(loaded(tmp_path, text, "event.toml"))["C"] == points
 
 
 def test_a_cut_keeps_a_leagues_fixtures_but_only_the_next_line_ups():

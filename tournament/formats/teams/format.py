@@ -118,7 +118,7 @@ def _played_out(
 ) -> np.ndarray:
     """The half-points (side, match, lane) of the teams (match, lane) with White and with Black on the first board."""
     first, second = (boards.line_ups.draw(teams, rng).reshape(-1, len(draws)) for teams in (white, black))
-    chances = boards.chances(first, second, np.tile(boards.colours, len(white)), draws, number)
+    chances = boards.chances(first, second, np.tile(np.arange(len(boards.colours)), len(white)), draws, number)
     dice = rng.random(first.shape)
     lost = (dice >= chances[:, 0]).astype(np.int8) + (dice >= 1 - chances[:, 2])
     halves = np.array([2 - lost, lost]) * ((first != NOBODY) | (second != NOBODY))

@@ -9,10 +9,10 @@ import pandas as pd
 from halfpoint.data.event import Event
 from halfpoint.data.formats.teams.matches import in_matches
 from halfpoint.data.games import players_in
-from halfpoint.data.squads import BOARD, GAME_POINTS, LEAD_RANGE, TEAMS
+from halfpoint.data.squads import BOARD, BOARD_NUMBERS, GAME_POINTS, LEAD_RANGE, TEAMS
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.formats.teams.line_ups import CHOICES, NOBODY, LineUps
-from halfpoint.tournament.odds import Odds, possible_games
+from halfpoint.tournament.odds import PANEL, Odds, possible_games
 from halfpoint.tournament.ranking.cards import endings
 from halfpoint.tournament.simulation.pending import Pending, rows_of_next_round
 
@@ -41,19 +41,36 @@ class Boards:
         self.line_ups, self.colours, self._odds = LineUps(event), np.array(list(event.shape.colours)) == "W", odds
         self._next, last = contest.reached + 1, max(event.rounds or 0, contest.reached + 1)
         everyone = possible_games(event, event.players, event.players).assign(status="pending")
-        self._of_pairs = odds.of_pairs(everyone, range(1, last + 1))
+        self._of_pairs = [
+            odds.of_pairs(seats, range(1, last + 1)) for seats in _by_board(everyone, len(self.colours), odds)
+        ]
         self._games = in_matches(games)
         self._rows = self._games.groupby(["round", TEAMS[0]]).indices
         self.pending = self._games[self._games["status"] == "pending"]
         self.of_pending = odds.chances(self.pending.assign(colours_known=True))
 
     def chances(
-        self, first: np.ndarray, second: np.ndarray, is_white: np.ndarray, draws: np.ndarray, number: int
+        self,
+        first: np.ndarray,
+        second: np.ndarray,
+        boards: np.ndarray,
+        draws: np.ndarray,
+        number: int,
+        away: bool = False,
     ) -> np.ndarray:
-        """The first players' (board, lane) chances of a win, a draw and a loss: (board, outcome, lane)."""
-        is_white = is_white[:, None]
+        """The first players' (board, lane) chances of a win, a draw and a loss: (board, outcome, lane).
+
+        Their team has White on the top board, unless it is `away`.
+        """
+        is_white = (self.colours[boards] ^ away)[:, None]
         white, black = np.where(is_white, first, second), np.where(is_white, second, first)
-        chances = self._of_pairs(white, black, draws, number)
+        if len(self._of_pairs) == 1:
+            chances = self._of_pairs[0](white, black, draws, number)
+        else:
+            chances = np.empty((len(boards), 3, len(draws)))
+            for board in np.unique(boards):
+                here = boards == board
+                chances[here] = self._of_pairs[board](white[here], black[here], draws, number)
         chances = np.where(is_white[:, None], chances, chances[:, ::-1])
         if min(first.min(initial=0), second.min(initial=0)) == NOBODY:
             chances = np.where((second == NOBODY)[:, None], _WON_BY_DEFAULT, chances)
@@ -98,11 +115,9 @@ class Boards:
         choices = (self.line_ups.choices(team, len(unlisted), players_in(listed)) for team in teams)
         first, second = (own[rng.permutation(len(draws)) % CHOICES].T for own in choices)
         if match["colours_known"]:
-            chances = self.chances(first, second, self.colours[unlisted], draws, number)
+            chances = self.chances(first, second, unlisted, draws, number)
         else:
-            either = [
-                self.chances(first, second, self.colours[unlisted] ^ swap, draws, number) for swap in (False, True)
-            ]
+            either = [self.chances(first, second, unlisted, draws, number, away) for away in (False, True)]
             chances = np.where(_half_of(draws, rng), *either)
         yield from zip(chances, ((first == NOBODY) & (second == NOBODY))[:, 0].tolist(), strict=True)
 
@@ -137,6 +152,15 @@ class PendingMatches(Pending):
         white, black = self.games[GAME_POINTS].to_numpy().T / 2
         rest = {name: self.games[name].to_numpy() for name in ("boards_left", "assumed")}
         return {"white_points": white, "black_points": black, **rest, "scores": pd.Series(scores, dtype=object)}
+
+
+def _by_board(games: pd.DataFrame, boards: int, odds: Odds) -> list[pd.DataFrame]:
+    """These games on each board, if its number bears on their chances; or else just once."""
+    columns, some = games.columns.intersection(BOARD_NUMBERS), odds.take(np.arange(min(odds.size, 3)))
+    on_each = [games.assign(**dict.fromkeys(columns, board)) for board in range(1, boards + 1)]
+    on_each = [each.astype(games.dtypes[columns].to_dict()) for each in on_each]
+    chances = some.chances(pd.concat([each.head(PANEL) for each in on_each], ignore_index=True)).reshape(boards, -1)
+    return [games] if np.allclose(chances, chances[0], rtol=0, atol=1e-12) else on_each
 
 
 def _half_of(draws: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -44,7 +44,8 @@ def with_match_assumed(event: Event, text: str) -> Event:
     (first, second), matches = teams_of(text, event), event.contest.games
     if (row := next_match(matches, first, second)) is None:
         raise InputError(
-            f"'{text}': no match between {first} and {second} is still to be played, and not already assumed."
+            f"'{text}': no match between {first} and {second} is listed as still to be played, and not already "
+            "assumed. If they have just been paired, add it under `matches` in an event file."
         )
     match = matches.loc[row]
     least, most = _leads_in(text, int(match[GAME_POINTS].sum() + 2 * match["boards_left"]))

@@ -181,3 +181,17 @@ def test_a_board_that_was_missed_once_is_not_lost_for_the_season():
     event = league("1 A B ==.; 1 C D ===")
     table = simulate(event, KnownOdds.constant(event.players, [0, 1, 0]), 100).table
     assert set(table["expected_points"]) == {3} and "stands in" in " ".join(event.notices)
+
+
+def test_a_model_that_reads_the_board_gets_each_boards_own_number():
+    @hp.model(sharp=hp.Fixed(30))
+    def top_board_decides(games, sharp):
+        """White wins on the first board, and the others are drawn."""
+        return sharp * (1.5 - games.board), 0 * games.board, -sharp + 0 * games.board
+
+    games = boards("1 A B 1==; 1 C D 1==").assign(board=[1, 2, 3] * 2)
+    for rules in ("league", {"format": "swiss", "rounds": 3, "teams": {}}):
+        read = hp.load(games, rules=rules)
+        found = hp.forecast(read, hp.fit(top_board_decides, read, method="map"), sims=200)
+        assert (found.final_points.loc[:, found.final_points.columns % 2 == 1] == 0).all(axis=None)
+        assert "reads board" not in " ".join(found.notices)
