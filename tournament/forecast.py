@@ -156,6 +156,25 @@ class Forecast(Result):
         """The end of a sentence, under a what-if."""
         return f", if {' and '.join(self.about['what_if']['assumed'])}" if "what_if" in self.about else ""
 
+    @property
+    def caveat(self) -> str:
+        """A sentence, for wherever the odds are shown without their notices; or ""."""
+        by_hand = "Some games' chances were set by hand." * bool(self.games["by_hand"].any())
+        in_doubt = "These odds may be off." * bool(self.cautions or self.about.get("diagnostics", {}).get("warnings"))
+        return f"{by_hand} {in_doubt}".strip()
+
+    @property
+    def in_order(self) -> pd.Index:
+        """As in `table`; or once it is over, by final rank."""
+        if not self.is_over:
+            return self.table.index
+        return (self.ranks @ self.ranks.columns.to_numpy()).round(9).sort_values(kind="stable").index
+
+    def status_of(self, name: str) -> str:
+        """For the goal. Once every game is over, the tie-breaks and the play-off settle things too."""
+        p, status = self.table.loc[name, [self.goal.chance, self.goal.status]]
+        return {0: "eliminated", 1: "clinched"}.get(round(p, 9), status) if self.is_over else status
+
     def heat_maps(self) -> dict[str, pd.DataFrame]:
         """`final_points` and `ranks` for the leaders, without the columns that are all but empty."""
         leaders = self.table.index[: plots.PLOTTED_PLAYERS]
@@ -178,13 +197,12 @@ class Forecast(Result):
         self, ax: Axes = None, title: str = "", credit: str = "", names: Mapping[str, str] | None = None
     ) -> Axes:
         """The leaders' odds and the round, as a card for a link's preview."""
-        leaders, goal = self.table.head(plots.SHARED_PLAYERS), self.goal
-        colour = colours(contenders(self.event), leaders.index)
-        bars = [
-            ((names or {}).get(name, name), p, title_chance(p, status, self.sims, self.is_over), colour[name])
-            for name, p, status in leaders[[goal.chance, goal.status]].itertuples()
-        ]
-        subtitle = f"{self.stage or 'Now'}: the chance of {goal.words}{self.supposing}"
+        leaders, goal = self.in_order[: plots.SHARED_PLAYERS], self.goal
+        colour, bars = colours(contenders(self.event), leaders), []
+        for name, p in self.table.loc[leaders, goal.chance].items():
+            text = title_chance(p, self.status_of(name), self.sims, self.is_over)
+            bars.append(((names or {}).get(name, name), p, text, colour[name]))
+        subtitle = f"{self.stage or 'Now'}: the chance of {goal.words}{self.supposing}. {self.caveat}".rstrip(". ")
         byline = " · ".join(filter(None, [f"{self.made_at.day} {self.made_at:%B %Y, %H:%M} UTC", credit]))
         return plots.share_card(bars, title or self.event.name, subtitle, byline, ax)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import partial
+from textwrap import dedent
 from typing import Any
 
 import numpy as np
@@ -69,22 +70,16 @@ def _some_of_each(fit: Fit, most: int) -> pd.DataFrame:
 def fit_explained(fit: Fit) -> list[Block | Picture]:
     """What each parameter means, the formula, and the largest parameter's curves a few at a time."""
     layout, priors = fit.posterior.layout, priors_as_text(fit.model)
-    rows = [
-        (
-            name,
-            meaning_of(fit.model, name),
-            priors.get(name, layout.variables[name].text),
-            ", ".join(layout.variables[name].dims),
-        )
-        for name in layout.reported
-    ]
-    columns = [
-        column
-        for column in zip(("Parameter", "What it is", "Prior", "One for each"), *rows, strict=True)
-        if any(column[1:])
-    ]
-    header, *cells = zip(*columns, strict=True)
-    blocks: list[Block | Picture] = [Heading("The model"), Verbatim(fit.model.maths), Table(header, cells, range(4))]
+
+    def described(name: str) -> str:
+        variable, meaning = layout.variables[name], meaning_of(fit.model, name)
+        prior, each = priors.get(name, variable.text), " and ".join(variable.dims)
+        sentences = [meaning, each and f"One for each {each}", prior and f"Prior: {prior}"]
+        return " ".join(f"{sentence}." for sentence in sentences if sentence)
+
+    parameters = Table(("Parameter", "What it is"), [(name, described(name)) for name in layout.reported], (0, 1))
+    maths = [Verbatim(dedent(part)) if part.startswith(" ") else part for part in fit.model.maths.split("\n\n")]
+    blocks: list[Block | Picture] = [Heading("The model"), *maths, parameters]
     if by_label := sorted({name.partition("[")[0] for name in priors if "[" in name}):
         blocks.append(f"Some entries of {listing(by_label)} have priors of their own, which the JSON lists.")
     if fit.size == 1:
@@ -174,6 +169,6 @@ FIT = View[Fit](
     can_plot=lambda fit: fit.size > 1,
     fit=lambda fit: fit,
     whole={"most": SAVED_PARAMETERS},
-    for_a_page=fit_explained,
+    for_a_page=lambda fit: [*fit_explained(fit), Heading("The estimates")],
     best_plots=lambda fit: ["strength"] if changing_over_time(fit.posterior) else [],
 )

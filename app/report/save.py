@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
@@ -93,7 +94,7 @@ def _as_page(result: Result, publishing: Publishing) -> str:
     view, (heading, first, *rest) = view_of(result.kind), _in_full(result, publishing)
     front = Front(heading.text if isinstance(heading, Heading) else "", credit=publishing.credit, url=publishing.url)
     if view.for_a_page:
-        return as_html(front, [*view.for_a_page(result), Heading("The estimates"), first, *rest])
+        return as_html(replace(front, scripts=view.scripts), [*view.for_a_page(result), first, *rest])
     methods = [view.plots[name].method for name in view.default_plots(result)] if view.can_plot(result) else []
     pictures = [Picture((method.__doc__ or "").partition("\n")[0], partial(method, result)) for method in methods]
     return as_html(front, [first, *pictures, *rest])

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from halfpoint.data.games import MATE
+from halfpoint.data.games import MATE, last_round
 from halfpoint.data.results import CHANCES, OUTCOMES, RESULTS
 from halfpoint.data.squads import in_points
 from halfpoint.display.chances import percent, title_chance
@@ -66,6 +66,21 @@ def matches(forecast: Forecast, everything: bool) -> list[Block]:
         for match in listed.head(None if everything else SHOWN_GAMES).to_dict("records")
     ]
     return [Table(("Round", "Match", *result_words(forecast), "Likeliest scores"), rows, (1, 5), pinned=(1,))]
+
+
+def expected_rounds(forecast: Forecast) -> list[str]:
+    """A note, if the games have been put in rounds that the source doesn't list yet."""
+    event = forecast.real_event or forecast.event
+    listed = last_round(event.bulletin.games)
+    if (
+        event.has_matches
+        or not forecast.ranked_on_points
+        or len(event.players) <= 2
+        or last_round(forecast.games) <= listed
+    ):
+        return []
+    since = f" after round {listed}" if listed else ""
+    return [f"No pairings were given{since}, so those rounds are in the usual order. The organisers' may differ."]
 
 
 def result_words(forecast: Forecast) -> tuple[str, str, str]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from halfpoint.display.document import Block
 
 if TYPE_CHECKING:
-    from halfpoint.display.page import Picture
+    from halfpoint.display.page import Picture, Widget
     from halfpoint.inference.fit import Fit
 
 
@@ -28,7 +28,8 @@ class View[R]:
     best_plots: Callable[[R], Sequence[str]] = lambda result: ()  # where the first is not the one for this result
     own_formats: Mapping[str, Callable[[R], str]] = field(default_factory=dict)  # by suffix
     whole: Mapping[str, Any] = field(default_factory=dict)  # the options under which a file leaves no row out
-    for_a_page: "Callable[[R], list[Block | Picture]] | None" = None  # in place of the default plots
+    for_a_page: "Callable[[R], Sequence[Block | Picture | Widget]] | None" = None  # in place of the default plots
+    scripts: Sequence[str] = ()  # that those need
 
     def default_plots(self, result: R) -> Sequence[str]:
         """A page shows them all, and an image the first."""

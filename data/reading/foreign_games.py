@@ -8,7 +8,7 @@ import pandas as pd
 
 from halfpoint.data.reading.columns import parse_rating
 from halfpoint.data.reading.game_lists import read_games
-from halfpoint.data.reading.headers import standard_name
+from halfpoint.data.reading.headers import key_of, standard_name
 from halfpoint.data.reading.name_columns import first_like_names
 from halfpoint.data.reading.sheet import Row, Sheet
 from halfpoint.data.results import RESULTS, parse_result
@@ -28,7 +28,8 @@ def read_foreign_games(sheet: Sheet, header_at: int, notices: list[str]) -> pd.D
 
     def translated(rows: Iterable[Row]) -> Iterator[Row]:
         for line, cells in rows:
-            yield line, [names.get(at, cell) for at, cell in enumerate(cells)] if cells == header else cells
+            is_header = all(at < len(cells) and key_of(cells[at]) == key_of(header[at]) for at in names)
+            yield line, [names.get(at, cell) for at, cell in enumerate(cells)] if is_header else cells
 
     meanings = ", ".join(f"'{header[at]}' as {name}" for at, name in sorted(names.items()))
     notices.append(f"Going by what the columns of {sheet.label} hold, it was read with {meanings}.")

@@ -38,10 +38,10 @@
   function describe(answer, count) {
     if (!count) return "Set a result to see the odds change.";
     if (!answer) return "The model gives these picks no chance, so the odds are unchanged.";
-    const picks = `${count} set, with a chance of ${percent(answer.chance, 0.001)}.`;
+    const picks = `${count} set: ${percent(answer.chance, 0.001)} likely to happen.`;
     if (!answer.error || rows.every((row) => !row.chance.textContent.endsWith("%"))) return picks;
     const doubt = answer.isStrained ? " They are far from what the model expects, so the odds are rough." : "";
-    return `${picks} Odds are good to ±${Math.max(1, Math.round(200 * answer.error))}.${doubt}`;
+    return `${picks} Odds are within ±${Math.max(1, Math.round(200 * answer.error))}%.${doubt}`;
   }
 
   function draw() {

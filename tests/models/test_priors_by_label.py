@@ -110,7 +110,7 @@ def test_an_earlier_fits_moments_are_kept_and_newcomers_get_the_default(round_9,
     later = hp.fit("davidson", field, priors=[earlier, {"style": "Normal(0, 1)"}])
     for then, now in (("slope", "slope"), (f"form[{NEPO}]", "form[Nepomniachtchi,I]")):
         assert has_moments(later, now, *earlier.table.loc[then, ["mean", "sd"]])
-    assert has_moments(later, "form[Rapport, Anna]", 0, 23)
+    assert has_moments(later, "form[Rapport, Anna]", 0, hp.models("davidson").priors["form"].values["sigma"])
     assert has_moments(later, "style[Ding, Liren]", 0, 1)
     assert "no player Rapport, Anna; Gukesh" in later.notices[1]
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from halfpoint.data.event import Event
 from halfpoint.display.document import Block, Heading, Table
 from halfpoint.display.page import Widget
 from halfpoint.display.plots.canvas import PALETTE, colours
-from halfpoint.tournament.forecast import Forecast
 from halfpoint.tournament.standings import contenders
 
 GREY = "#8a949e"
@@ -23,10 +23,10 @@ class Cast:
     colours: Mapping[str, str]
 
     @classmethod
-    def of(cls, forecast: Forecast, short: Mapping[str, str], leaders: Iterable[str]) -> "Cast":
+    def of(cls, event: Event, short: Mapping[str, str], leaders: Iterable[str]) -> "Cast":
         """As many `leaders` as there are colours get one each, and the rest are grey."""
-        leaders = list(dict.fromkeys([*leaders, *forecast.table.index]))[: len(PALETTE)]
-        own = colours(contenders(forecast.event), leaders)
+        leaders = list(dict.fromkeys(leaders))[: len(PALETTE)]
+        own = colours(contenders(event), leaders)
         return cls(short, {name: own[name] for name in leaders})
 
     def name(self, name: str) -> str:

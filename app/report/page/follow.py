@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from halfpoint.data.games import SCORING, SIDES, armageddon_winners, played, players_in
-from halfpoint.data.results import CHANCES, HALVES
+from halfpoint.data.results import CHANCES, HALVES, PENDING
 from halfpoint.data.squads import GAME_POINTS, in_points
 from halfpoint.display.document import Heading, Table
 from halfpoint.display.page import Widget
@@ -16,7 +16,7 @@ from halfpoint.inference.fit import Fit
 from halfpoint.models.glossary import meaning_of
 from halfpoint.report import stakes
 from halfpoint.report.page.cast import WITHOUT_PICKS, Cast, Part, fold
-from halfpoint.report.page.top import bar, status_of
+from halfpoint.report.page.top import bar
 from halfpoint.results.story import Story
 from halfpoint.tournament.forecast import Forecast
 from halfpoint.tournament.stakes import FEWEST
@@ -59,12 +59,13 @@ def follow(story: Story, cast: Cast, asked: Sequence[str]) -> list[Part]:
         for name in sorted(table.index, key=lambda name: cast.name(name).casefold())
     ]
     notes = ["A finished game has the odds that it was given before its round."] if story.history else []
+    notes += stakes.expected_rounds(forecast)
     notes += _key_to_traits(story, bool(traits))
     return [WITHOUT_PICKS, Widget("follow", {"label": side.capitalize(), "panels": panels}), " ".join(notes)]
 
 
 def _hopes(forecast: Forecast, name: str, cast: Cast, in_full: bool) -> list[Part]:
-    is_open = status_of(forecast, name) == "open"
+    is_open = forecast.status_of(name) == "open"
     chance = bar(forecast, cast, name)["text"] + (f" for {forecast.goal.words}" if is_open else "")
     heading = Heading(f"{cast.name(name)}: {chance}")
     if not is_open or forecast.is_over:
@@ -90,15 +91,17 @@ def _needs(forecast: Forecast, name: str) -> list[str]:
     given, reached = stakes.goal_given_points(forecast).loc[name], forecast.final_points.loc[name]
     least = given.index[given > 0].min()
     given = given[reached * forecast.sims >= FEWEST][::-1].cummin()[::-1]
-    points, words = forecast.table.loc[name, "points"], forecast.goal.words
+    have, words = f"They have {forecast.table.loc[name, 'points']:g}", forecast.goal.words
+    if forecast.real_event:
+        have += " without the assumed results" if forecast.event.has_matches else " with the assumed results"
     likely, nearly_sure = (given.index[given >= chance].min() for chance in (0.5, 0.9))
     if pd.isna(likely):
         lowest = (
             f"The least that was enough in any simulation is {least:g}" if least >= 0 else "No simulation got there"
         )
-        return [f"They have {points:g}, and need others' help for {words}. {lowest}."]
-    text = f"They have {points:g}, and need {likely:g} for even odds or better of {words}"
-    return [text + ("." if pd.isna(nearly_sure) or nearly_sure == likely else f"; {nearly_sure:g} gives over 90%.")]
+        return [f"{have}, and need others' help for {words}. {lowest}."]
+    text = f"{have}. Ending on {likely:g} gives at least an even chance of {words}"
+    return [text + ("." if pd.isna(nearly_sure) or nearly_sure == likely else f", and {nearly_sure:g} over 90%.")]
 
 
 def _games_by_player(story: Story, cast: Cast) -> dict[str, list[Row]]:
@@ -111,9 +114,10 @@ def _games_by_player(story: Story, cast: Cast) -> dict[str, list[Row]]:
         for game in table.to_dict("records"):
             chances[_key(game)].append([game[name] for name in CHANCES])
 
-    for game in games[games["status"].isin(SCORING)].sort_values("round", kind="stable").to_dict("records"):
+    is_shown = games["status"].isin(SCORING) | ((games["status"] == "playoff") & (games["result"] != PENDING))
+    for game in games[is_shown].sort_values("round", kind="stable").to_dict("records"):
         is_priced = (
-            game["status"] != "unplayed"
+            game["status"] in ("played", "pending")
             and not game["imagined"]
             and game.get("assumed") is not True
             and chances[_key(game)]
@@ -137,7 +141,9 @@ def _result(game: Mapping[str, Any], side: int) -> str:
     if "least_lead" in game:
         return "-".join(in_points(game[name]) for name in GAME_POINTS[:: -1 if side else 1])
     mark = in_points(HALVES[game["result"]][side])
-    if game["prevailed"]:
+    if game["status"] == "playoff":
+        mark += ", play-off"
+    elif game["prevailed"]:
         mark += ", then won" if game["prevailed"] == SIDES[side] else ", then lost"
     return f"{mark}, assumed" if game["imagined"] else f"{mark}, unplayed" if game["status"] == "unplayed" else mark
 

@@ -1,7 +1,5 @@
 """How the odds have moved, and how each round's odds compare with its results."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -9,16 +7,12 @@ from halfpoint.data.results import CHANCES, RESULTS
 from halfpoint.data.squads import GAME_POINTS, in_points
 from halfpoint.display.chances import percent
 from halfpoint.display.document import Table
-from halfpoint.display.page import Widget
 from halfpoint.report.page.cast import Cast, Part, fold
-from halfpoint.report.page.top import status_of
+from halfpoint.report.page.chart import Step, as_table, chart
 from halfpoint.report.stakes import result_words
 from halfpoint.results.story import History
 from halfpoint.system.errors import plural
 from halfpoint.tournament.forecast import Forecast
-
-MOST_TICKS = 8
-LEAST_DRAWN = 0.002
 
 
 def leaders_in(history: History, forecast: Forecast) -> list[str]:
@@ -34,56 +28,34 @@ def timeline(history: History, forecast: Forecast, cast: Cast) -> list[Part]:
     )
     chances = chances.sort_values(chances.columns[-1], ascending=False, kind="stable")
     if not forecast.real_event:
-        statuses[statuses.columns[-1]] = [status_of(forecast, name) for name in statuses.index]
+        statuses[statuses.columns[-1]] = [forecast.status_of(name) for name in statuses.index]
     settled = statuses.where(statuses.isin(["clinched", "eliminated"])).ffill(axis=1)
-    words = forecast.goal.short_statuses
-    step = next(step for step in (0.02, 0.05, 0.1, 0.25) if 4 * step >= min(chances.max(axis=None), 1))
-    across = np.linspace(0, 100, chances.shape[1])
-
-    def row(name: str) -> dict[str, Any]:
-        own = chances.loc[name]
-        cells = zip(own, settled.loc[name], sims.loc[name], strict=True)
-        points = " ".join(f"{x:.1f},{100 - 25 * p / step:.1f}" for x, p in zip(across, own, strict=True) if p >= 0)
-        return {
-            "key": name,
-            "name": cast.name(name),
-            "colour": cast.colour(name),
-            "faint": name not in cast.colours,
-            "points": points if name in cast.colours or own.max() >= LEAST_DRAWN else "",
-            "chances": own.fillna(-1).round(5).tolist(),
-            "texts": [words.get(status) or percent(p, count) for p, status, count in cells],
-        }
-
-    rows, steps = list(map(row, chances.index)), _steps(list(chances.columns), across, forecast)
-    ticks = [{"at": 25 * level, "text": f"{level * step:.0%}"} for level in range(5)]
-    description = f"A line for each {forecast.event.shape.side}'s chance of {forecast.goal.words}, round by round"
-    header = (forecast.event.shape.side.capitalize(), *(each["short"] for each in steps))
+    words, side, steps = forecast.goal.short_statuses, forecast.event.shape.side, _steps(list(chances), forecast)
+    texts = pd.DataFrame(
+        {
+            number: [
+                words.get(settled.at[name, number]) or percent(p, sims.at[name, number]) for name, p in own.items()
+            ]
+            for number, own in chances.items()
+        },
+        chances.index,
+    )
     error = 100 / np.sqrt(history.odds["sims"].min())
     return [
-        Widget("timeline", {"rows": rows, "steps": steps, "ticks": ticks, "description": description}),
+        chart(chances, texts, steps, cast, side, forecast.goal),
         "Point at the chart, or move the slider, for each round's odds. Each uses only what was known then, and is "
-        f"good to about ±{max(error, 1):.0f}." + (" An assumed result is not in them." if forecast.real_event else ""),
-        fold(
-            "The odds after every round, as a table", [Table(header, [(each["name"], *each["texts"]) for each in rows])]
-        ),
+        f"good to about ±{max(error, 1):.0f}%." + (" An assumed result is not in them." if forecast.real_event else ""),
+        fold("The odds after every round, as a table", [as_table(texts.rename(index=cast.name), steps, side)]),
     ]
 
 
-def _steps(rounds: list[int], across: np.ndarray, forecast: Forecast) -> list[dict[str, Any]]:
-    steps = [
-        {
-            "at": round(at, 1),
-            "short": str(number or "Start"),
-            "name": f"After round {number}" if number else "At the start",
-        }
-        for number, at in zip(rounds, across, strict=True)
-    ]
+def _steps(rounds: list[int], forecast: Forecast) -> list[Step]:
+    steps = list(map(Step.after, rounds))
     if forecast.round_begun != forecast.after_round:
-        steps[-1] |= {"short": "Now", "name": f"During round {forecast.round_begun}"}
+        steps[-1] = Step.during(forecast.round_begun)
     if forecast.games["by_hand"].any():
-        steps[-1] |= {"short": "Now", "name": "Now, with games set by hand"}
-    every = -(-len(steps) // MOST_TICKS)
-    return [step | {"tick": "" if (len(steps) - 1 - at) % every else step["short"]} for at, step in enumerate(steps)]
+        steps[-1] = Step("Now", "Now, with games set by hand")
+    return steps
 
 
 def said_against_happened(said: pd.DataFrame, forecast: Forecast, cast: Cast) -> list[Part]:
@@ -100,7 +72,7 @@ def said_against_happened(said: pd.DataFrame, forecast: Forecast, cast: Cast) ->
     is_clear = abs(lead.iloc[-1]) > 2 * (said["loss"] - said["baseline"]).std() * len(said) ** 0.5
     constant = "Playing every board at" if forecast.event.has_matches else "Giving every game"
     verdict = (
-        f"Over {plural(len(said), encounter)}, what happened had typically been given {percent(ours)}. {constant} "
+        f"Over {plural(len(said), encounter)}, the model gave the actual result {percent(ours)} on average. {constant} "
         f"the usual rates of elite chess would have made that {percent(theirs)}. "
         + (f"So the model is {'ahead' if ours > theirs else 'behind'}." if is_clear else "Luck could explain that gap.")
     )
@@ -108,7 +80,10 @@ def said_against_happened(said: pd.DataFrame, forecast: Forecast, cast: Cast) ->
         fold(f"Round {number}", _round(own, forecast, cast), open=number == by_round.index[-1] and len(own) <= 8)
         for number, own in said.groupby("round")
     ]
-    key = f"Each score is the mean log loss of a {encounter}, so lower is better. The lead is the model's, in all."
+    key = (
+        f"Those averages are geometric. Each score is the mean log loss of a {encounter}, so lower is better. "
+        "The running lead adds up the difference so far, and is above zero when the model is ahead."
+    )
     return [verdict, Table(("Round", "The model", "Constant rates", "Running lead"), scores), key, *rounds[::-1]]
 
 

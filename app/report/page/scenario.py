@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from halfpoint.data.games import PAIR, by_pair
 from halfpoint.data.results import CHANCES, OUTCOMES
 from halfpoint.display.page import Widget
 from halfpoint.report.page.cast import Cast, Part
 from halfpoint.report.page.top import bar
-from halfpoint.report.stakes import pairing, result_words
+from halfpoint.report.stakes import expected_rounds, pairing, result_words
 from halfpoint.results.story import Picks, Replay
 from halfpoint.system.errors import plural
 from halfpoint.tournament.forecast import Forecast
@@ -52,7 +53,22 @@ def scenario(forecast: Forecast, scenarios: Picks | Replay, cast: Cast) -> list[
         key += " * marks colours that are not yet known: there the first result is a win for whoever is named first."
     if contest.rules.scoring.armageddon and isinstance(scenarios, Replay):
         key += " ½ W and ½ B are a draw whose armageddon is won by White or by Black."
-    return [f"{note} {key}", Widget("scenario", {"rounds": rounds, "rows": rows, "data": data})]
+    if forecast.event.has_matches:
+        key += " Win and Loss are for the team named first."
+    elif isinstance(scenarios, Picks) and by_pair(forecast.games).duplicated(PAIR).any():
+        key += " Each is only the first game that those two have left."
+    return [
+        f"{note} {key}",
+        *expected_rounds(forecast),
+        Widget("scenario", {"rounds": rounds, "rows": rows, "data": data}),
+    ]
+
+
+def why_nothing_can_be_set(forecast: Forecast) -> str:
+    encounter = forecast.event.shape.encounter
+    if forecast.pairings.empty:
+        return f"No {encounter} can be set until the next round is paired."
+    return f"No {encounter} of the next round is still open, and later ones can't be set here."
 
 
 def _ids(games: pd.DataFrame, schedule: pd.DataFrame) -> list[str]:

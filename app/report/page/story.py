@@ -13,7 +13,7 @@ from halfpoint.report import stakes
 from halfpoint.report.page.cast import WITHOUT_PICKS, Cast, Part, fold, section
 from halfpoint.report.page.follow import follow
 from halfpoint.report.page.history import leaders_in, said_against_happened, timeline
-from halfpoint.report.page.scenario import SCRIPTS, scenario
+from halfpoint.report.page.scenario import SCRIPTS, scenario, why_nothing_can_be_set
 from halfpoint.report.page.top import bar, top
 from halfpoint.report.publishing import Publishing
 from halfpoint.report.record import record_notes
@@ -27,14 +27,16 @@ NO_HISTORY = "Past odds are not shown. They need a round for every game, and a m
 
 def as_page(story: Story, publishing: Publishing) -> str:
     forecast, history, shape = story.forecast, story.history, story.forecast.event.shape
-    cast = Cast.of(
-        forecast, publishing.names(list(forecast.table.index)), leaders_in(history, forecast) if history else ()
-    )
+    leaders = [*(leaders_in(history, forecast) if history else ()), *forecast.table.index]
+    cast = Cast.of(forecast.event, publishing.names(list(forecast.table.index)), leaders)
     parts: dict[tuple[str, str], list[Part]] = {}
     scripts = ["address.js", "follow.js"]
+    to_set = "set", f"Set the {plural(2, shape.encounter)[2:]}"
     if story.scenarios:
-        parts["set", f"Set the {plural(2, shape.encounter)[2:]}"] = scenario(forecast, story.scenarios, cast)
+        parts[to_set] = scenario(forecast, story.scenarios, cast)
         scripts += SCRIPTS[type(story.scenarios)]
+    elif not forecast.is_over:
+        parts[to_set] = [why_nothing_can_be_set(forecast)]
     parts["follow", f"Follow a {shape.side}"] = follow(story, cast, list(map(forecast.named, publishing.players)))
     if history:
         parts["timeline", "How the odds have moved"] = timeline(history, forecast, cast)
@@ -55,19 +57,19 @@ def as_page(story: Story, publishing: Publishing) -> str:
 
 
 def as_compact_page(forecast: Forecast, publishing: Publishing) -> str:
-    cast = Cast.of(forecast, publishing.names(list(forecast.table.index)), ())
+    cast = Cast.of(forecast.event, publishing.names(list(forecast.table.index)), forecast.table.index)
     return as_html(replace(_front(forecast, cast, publishing), compact=True), [top(forecast, cast, (), compact=True)])
 
 
 def _front(forecast: Forecast, cast: Cast, publishing: Publishing) -> Front:
-    leaders = ", ".join("{name} {text}".format_map(bar(forecast, cast, name)) for name in forecast.table.index[:3])
+    leaders = ", ".join("{name} {text}".format_map(bar(forecast, cast, name)) for name in forecast.in_order[:3])
     state = (forecast.made_at, forecast.table.to_numpy().tolist(), forecast.games.to_numpy().tolist())
     return Front(
         title=publishing.title or forecast.event.name,
         kicker=forecast.stage,
         made_at=forecast.made_at,
         credit=publishing.credit,
-        description=f"The chance of {forecast.goal.words}{forecast.supposing}: {leaders}.",
+        description=f"The chance of {forecast.goal.words}{forecast.supposing}: {leaders}. {forecast.caveat}".rstrip(),
         url=publishing.url,
         image=publishing.image_address,
         stamp=hashlib.sha256(repr(state).encode()).hexdigest()[:16] if publishing.live else "",
@@ -81,7 +83,7 @@ def _to_come(forecast: Forecast, cast: Cast) -> list[Part]:
         listed = [*stakes.matches(forecast, everything=True), *stakes.games(forecast, everything=True)]
         words = "and their likeliest scores" if side == "team" else "with its odds"
         blocks += [fold(f"Everything that is listed to be played, {words}", cast.shortened(listed))] if listed else []
-    return [WITHOUT_PICKS, *blocks] if blocks else []
+    return [WITHOUT_PICKS, *stakes.expected_rounds(forecast), *blocks] if blocks else []
 
 
 def _finish(forecast: Forecast, cast: Cast) -> list[Part]:

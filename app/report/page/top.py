@@ -22,7 +22,7 @@ MOST_BOARDS = 7
 
 def top(forecast: Forecast, cast: Cast, contents: Sequence[tuple[str, str]], compact: bool) -> Widget:
     count = COMPACT_BARS if compact else BARS_OF_MANY
-    names = _in_order(forecast)[: None if len(forecast.table) <= (BARS_OF_MANY if compact else MOST_BARS) else count]
+    names = forecast.in_order[: None if len(forecast.table) <= (BARS_OF_MANY if compact else MOST_BARS) else count]
     changes, since = _changes(forecast)
     rows = [bar(forecast, cast, name) | _change(changes.get(name, 0)) for name in names]
     notes = list(_state(forecast, cast))
@@ -46,20 +46,8 @@ def top(forecast: Forecast, cast: Cast, contents: Sequence[tuple[str, str]], com
 
 def bar(forecast: Forecast, cast: Cast, name: str) -> dict[str, Any]:
     p = forecast.table.loc[name, forecast.goal.chance]
-    text = title_chance(p, status_of(forecast, name), forecast.sims, forecast.is_over)
+    text = title_chance(p, forecast.status_of(name), forecast.sims, forecast.is_over)
     return {"name": cast.name(name), "p": p, "text": text, "colour": cast.colour(name)}
-
-
-def status_of(forecast: Forecast, name: str) -> str:
-    """Once every game is over, the tie-breaks and the play-off settle things too."""
-    p, status = forecast.table.loc[name, [forecast.goal.chance, forecast.goal.status]]
-    return {0: "eliminated", 1: "clinched"}.get(round(p, 9), status) if forecast.is_over else status
-
-
-def _in_order(forecast: Forecast) -> pd.Index:
-    if not forecast.is_over:
-        return forecast.table.index
-    return (forecast.ranks @ forecast.ranks.columns.to_numpy()).round(9).sort_values(kind="stable").index
 
 
 def _cautions(forecast: Forecast, cast: Cast) -> Iterator[str]:
@@ -75,11 +63,13 @@ def _cautions(forecast: Forecast, cast: Cast) -> Iterator[str]:
 def _state(forecast: Forecast, cast: Cast) -> Iterator[str]:
     event = forecast.event
     if not forecast.is_over:
-        yield f"{forecast.remaining.capitalize()}."
+        yield forecast.remaining.capitalize() + (
+            ", with the assumed results counted." if _counts_assumed(forecast) else "."
+        )
     elif unplayed := event.counts["pending"]:
         yield f"It is decided, with {plural(unplayed, 'game')} left unplayed."
     else:
-        points = forecast.table.loc[_in_order(forecast)[:3], "points"]
+        points = forecast.table.loc[forecast.in_order[:3], "points"]
         scores = listing(f"{cast.name(name)} {own:g}" for name, own in points.items())
         yield f"Final points: {scores}." if forecast.ranked_on_points else "Every game has been played."
     if forecast.round_begun != forecast.after_round and len(forecast.games) and not forecast.games["in_play"].any():
@@ -87,7 +77,12 @@ def _state(forecast: Forecast, cast: Cast) -> Iterator[str]:
     if forecast.is_over and forecast.ranked_on_points and forecast.p_playoff:
         finished = event.games[(event.games["status"] == "playoff") & (event.games["result"] != PENDING)]
         score = listing(f"{cast.name(name)} {in_points(own)}" for name, own in half_points(finished).items())
-        yield f"The play-off for first place stands at {score}." if score else "First place goes to a play-off."
+        verb = "ended" if forecast.table["p_win"].max() == 1 else "stands at"
+        yield f"The play-off for first place {verb} {score}." if score else "First place goes to a play-off."
+
+
+def _counts_assumed(forecast: Forecast) -> bool:
+    return bool(forecast.real_event and forecast.real_event.contest.counts != forecast.event.contest.counts)
 
 
 def _changes(forecast: Forecast) -> tuple[pd.Series, str]:

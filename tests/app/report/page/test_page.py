@@ -262,7 +262,7 @@ def test_a_play_off_and_a_decided_match_say_where_they_stand(visit):
     level = "1 A B 1/2; 2 B A 1/2"
     for text, texts, words in (
         (level, None, "First place goes to a play-off."),
-        (f"{level}; playoff A B 1-0; playoff B A 1/2", ["clinched", "eliminated"], "stands at A 1½, B ½."),
+        (f"{level}; playoff A B 1-0; playoff B A 1/2", ["clinched", "eliminated"], "ended A 1½, B ½."),
         ("1 A B 1-0; 2 B A 0-1", ["clinched", "eliminated"], "It is decided, with 1 game left unplayed."),
     ):
         rules = {"format": "match", "rounds": 2 if level in text else 3, "playoff": [{"games": 2}]}
@@ -277,3 +277,29 @@ def test_what_undermines_the_odds_is_on_the_first_screen(visit, event, fit, fore
     assert ["by hand" in (cautions := page.locator(".caution").all_inner_texts())[0], "looks ahead" in cautions[1]] == [
         True
     ] * 2
+
+
+def test_a_links_preview_and_its_image_say_what_is_set_by_hand(visit, event, fit, forecast):
+    game = forecast.games.iloc[0]
+    by_hand = hp.forecast(event, fit, chances={(game["white"], game["black"]): (0, 0.3, 0.7)}, sims=500)
+    for found, is_said in ((by_hand, True), (forecast, False)):
+        preview = visit(found, compact=True).get_attribute("[property='og:description']", "content")
+        card = " ".join(text.get_text() for text in found.plot_share().texts).replace("\n", " ")
+        assert ["set by hand" in each for each in (preview, card)] == [is_said] * 2
+
+
+def test_the_page_says_what_is_not_paired_yet(visit):
+    games = table("1 A D 1-0; 1 B C 1/2; 2 D C 1/2; 2 A B 1-0")
+    round_robin = visit(hp.forecast(hp.load(games, format="round-robin"), uncertain_chances("ABCD"), sims=500))
+    assert "No pairings were given after round 2" in round_robin.inner_text("#set")
+    swiss = visit(hp.forecast(hp.load(games, format="swiss", rounds=3), uncertain_chances("ABCD"), sims=500))
+    assert "until the next round is paired" in swiss.inner_text("#set")
+
+
+def test_a_timelines_own_page_gives_each_rounds_values(visit, event):
+    timeline = hp.timeline(event.after_round(2), "candidates", method="map", sims=500)
+    page = visit(timeline)
+    page.focus("#moment")
+    page.keyboard.press("ArrowLeft")
+    assert page.inner_text("#moment-name") == "After round 1"
+    assert page.inner_text("#readout b") == f"{timeline.odds[1].max():.1%}"
