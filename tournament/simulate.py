@@ -16,6 +16,7 @@ from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.goal import TITLE, Goal
 from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.ranking.cards import ledger, totals
+from halfpoint.tournament.simulation.plan import BATCHES
 from halfpoint.tournament.simulation.run import run_plan
 from halfpoint.tournament.summary import means_table, summarise
 
@@ -51,11 +52,11 @@ def simulate(event: Event, odds: Odds, sims: int = SIMS, seed: int = 0, top: int
     return summarise(event, plan, tally, errors, odds, top, goal)
 
 
-def headline(event: Event, odds: Odds, sims: int, seed: int, top: int = 0) -> pd.DataFrame:
+def headline(event: Event, odds: Odds, sims: int, seed: int, top: int = 0, batches: int = BATCHES) -> pd.DataFrame:
     """Just the expected points and the chances of first place and of the `top`, as `simulate` would give them."""
     if not top and event.rules.playoff_first and any(stage.decisive for stage in event.rules.playoff):
         event = event.under(replace(event.rules, tiebreaks=()))  # they could only order the lower places
-    table = means_table(event, *run_plan(format_of(event).plan(event, odds), sims, seed, top=top))
+    table = means_table(event, *run_plan(format_of(event).plan(event, odds), sims, seed, batches, top))
     return table.sort_values("p_win", ascending=False, kind="stable")
 
 

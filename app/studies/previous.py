@@ -19,6 +19,7 @@ from halfpoint.tournament.simulate import check_playable, headline
 
 LEAST_SHARE = 0.5  # of the draws that must stay effective. Undoing games needs more than assuming them does
 FEWEST_SIMS, MOST_SIMS = 2_000, 25_000
+FEW_BATCHES = 10  # since so few simulations would spend their time in starting each
 FEW_DRAWS = 250  # in each chain
 
 _last_of: WeakKeyDictionary[Fit, tuple[object, pd.DataFrame]] = WeakKeyDictionary()  # since --watch asks at every move
@@ -34,7 +35,7 @@ def odds_after(number: int, event: Event, fit: Fit, sims: int, seed: int, top: i
     if _last_of.get(fit, (None,))[0] != key:
         sims = sims_for_change(then, sims)
         odds = _posterior_then(fit, event, then, number)
-        table = headline(then, odds, sims, seed, min(top, len(then.contest.players)))
+        table = headline(then, odds, sims, seed, min(top, len(then.contest.players)), FEW_BATCHES)
         names = {f"{goal}{error}": f"{goal}_previous{error}" for goal in ("p_win", "p_top") for error in ("", "_se")}
         _last_of[fit] = key, table.filter(list(names)).rename(columns=names)
     return _last_of[fit][1]

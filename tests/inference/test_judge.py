@@ -162,6 +162,7 @@ def test_a_model_is_judged_on_the_real_labels(candidates):
         hp.fit(sixth, all_play_all("ABCD", ["1-0"] * 6), method="map")
 
 
+@pytest.mark.long
 def test_a_long_model_is_sampled_without_machine_code(capsys):
     nodes, weights = np.polynomial.hermite_e.hermegauss(31)
 

@@ -46,6 +46,7 @@ def test_log_likelihood_gives_the_exact_leave_one_out_and_log_prior_the_density(
 
 
 @pytest.mark.parametrize("method", ["map", "nuts"])
+@pytest.mark.long
 def test_rating_turns_matches_mnlogit_on_lichess(shared, method):
     games = hp.load(shared / "lichess/games.csv.gz", keep={"rated": True})
     fit = hp.fit("rating-turns", games, method=method, draws=400)

@@ -41,6 +41,7 @@ def test_the_others_keep_the_default(eve, priors):
     assert hp.fit("davidson", eve, priors=fit.about["priors"]).table.equals(fit.table)
 
 
+@pytest.mark.long
 def test_a_label_may_have_another_family_beside_a_learnt_scale(eve, tmp_path):
     priors = {"form[Ding]": "Gamma(9, 0.3)", "form[Duda]": "Fixed(7)", "form": "Normal(0, Uniform(9, 11))"}
     fit = hp.fit("davidson", eve, priors=priors, log_prior=True, predictive=True)
@@ -85,6 +86,7 @@ def test_a_label_that_cannot_apply_is_refused(eve, model, priors, cause):
         hp.fit(model, eve, priors=priors, method="map")
 
 
+@pytest.mark.long
 def test_a_label_holds_in_splits_that_lack_its_player(round_9):
     sure = {"form[Ding]": "Normal(3000, 1)"}
     scores = hp.compare(round_9, "davidson", "map", vary={"form[Ding]": "Normal({0, 3000}, 1)"}, train_size=1, splits=3)

@@ -111,6 +111,7 @@ def test_no_cache_makes_no_folder_for_numba(tmp_path):
         assert (tmp_path / "cache").exists() == made
 
 
+@pytest.mark.long
 def test_processes_share_it_and_a_second_run_never_loads_pymc(fits):
     def run(extra):
         words = [

@@ -50,6 +50,7 @@ def odds(forecast):
     return pd.Series({player["name"]: player["p_win"] for player in forecast["players"]}).sort_index()
 
 
+@pytest.mark.long
 def test_a_real_round_runs_from_one_forecast_to_the_next(shared, watched, monkeypatch, tmp_path):
     file = shared / "wild/lichess_candidates_2022.pgn"
     records, fitted, run = records_of(file.read_text()), [], runner.run

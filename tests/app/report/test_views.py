@@ -184,6 +184,7 @@ def test_the_share_image_is_a_card_that_names_the_round(results, tmp_path):
     assert all(words in drawn for words in (">After round 3: the chance of the title<", ">$Cup$<", "· Desk<"))
 
 
+@pytest.mark.long
 def test_every_results_page_fits_a_phone_a_desktop_and_paper(results, visit):
     for result in results.values():
         page = visit(result)

@@ -43,6 +43,7 @@ def cluster():
         yield running
 
 
+@pytest.mark.long
 def test_processes_match_a_serial_run(model, round_9):
     serial, parallel = (hp.sensitivity(round_9, model, VARY, sims=500, jobs=jobs).to_dict() for jobs in (1, 2))
     assert serial == parallel

@@ -24,6 +24,7 @@ def test_elicited_priors_reproduce_their_statements_in_check(cli, tmp_path):
     assert np.array(intervals) == pytest.approx(np.array(ASKED), abs=0.012)
 
 
+@pytest.mark.long
 def test_what_a_model_cannot_meet_is_named_and_the_rest_is_met(round_9):
     with pytest.warns(hp.FitWarning, match="best player scores"):
         result = hp.elicit("base-rate", round_9, [FORMS[2], FORMS[0]])
@@ -79,6 +80,7 @@ def test_a_model_of_openings_is_checked_without_imaginary_games():
     assert table.query("check == 'underlying'")["statistic"].tolist() == ["Chance of a draw", "White's expected score"]
 
 
+@pytest.mark.long
 def test_what_was_not_spoken_of_stays_where_it_was(round_9):
     result = hp.elicit("davidson", round_9, "White scores 45% to 60%")
     assert (result.table["met"].all(), list(result.priors)) == (True, ["white_edge"])

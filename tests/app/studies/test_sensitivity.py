@@ -36,6 +36,7 @@ def test_the_cells_match_jags(cli):
     assert "never changes" in found["findings"][0]
 
 
+@pytest.mark.long
 def test_a_grid_over_everything(cli):
     options = "--after-round 2,3 --model candidates --model rating --method map --method laplace --sims 50 --json"
     vary = ["strength=Normal(0, {1, 2})", "strength=StudentT(4, 0, 1)", "intercept={Normal(0, 1), Normal(0, 2)}"]
@@ -138,6 +139,7 @@ def test_each_varied_prior_has_a_column_of_widths_and_two_make_a_heat_map(round_
     assert set(in_turn.query("varied == 'strength'")["intercept"]) == {1}
 
 
+@pytest.mark.long
 def test_a_forecast_at_the_tipping_width_lands_on_the_threshold(round_9):
     study = hp.sensitivity(round_9, "candidates", tipping="strength", threshold=0.92, sims=20_000)
     tip = study.to_dict()["tipping"]

@@ -14,7 +14,10 @@ from halfpoint.data.reading.boards import board_of
             "1. e4 e5?! { [%eval 1.09] } { Dubious. Nc6 was best. } { [%clk 0:01:00] } *",
             {"ply": "2", "eval": "1.09", "black_clock": "60"},
         ),
-        ("1.e4 {[%eval +0.25,22]} (1.d4 {[%eval 9]} d5 (1...f5)) 1...e5 *", {"ply": "2", "eval": "0.25", "eval_age": "1"}),
+        (
+            "1.e4 {[%eval +0.25,22]} (1.d4 {[%eval 9]} d5 (1...f5)) 1...e5 *",
+            {"ply": "2", "eval": "0.25", "eval_age": "1"},
+        ),
         ("1. f3 e5 2. g4 { [%eval #-1] [%clk 0:00:00] } *", {"ply": "3", "eval": "-20.0", "white_clock": ""}),
         ("1. f3 e5 2. g4 Qh4# { [%eval #0] } *", {"ply": "4", "eval": "-20.0"}),
         ("1. e4 { [%eval 0.3] } e5 2. Nf3 Nc6 3. Bc4 *", {"ply": "5", "eval": "0.3", "eval_age": "4"}),

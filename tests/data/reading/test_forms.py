@@ -100,6 +100,7 @@ def test_any_form_reads_back_the_same(tmp_path, games, rng):
 
 @settings(max_examples=150)
 @given(games=events, rng=st.randoms(use_true_random=True))
+@pytest.mark.long
 def test_damage_never_gives_a_traceback(tmp_path, games, rng):
     name, content = written(games, rng)
     at = rng.randrange(len(content))

@@ -174,6 +174,7 @@ def test_the_sites_json_reads_back_the_same(tmp_path, rng):
 
 @settings(max_examples=120)
 @given(form=st.sampled_from([as_pairing_sheet, as_swiss_table, as_grid, as_json]), rng=st.randoms(use_true_random=True))
+@pytest.mark.long
 def test_damage_never_gives_a_traceback(tmp_path, form, rng):
     ratings, rows = random_event(rng, all_play_all=form in (as_grid, as_json))
     made = form(ratings, rows, rng)

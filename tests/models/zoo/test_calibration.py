@@ -47,6 +47,7 @@ def test_ranks_are_uniform(name, request):
     assert smallest_p_value(hp.models(name), hp.models(name), runs, method) > 0.002
 
 
+@pytest.mark.long
 def test_the_check_catches_a_wrong_prior():
     model = hp.models("base-rate")
     assert smallest_p_value(model, model.with_priors({"rates": "Dirichlet(40)"}), 25, "metropolis") < 0.002

@@ -79,6 +79,7 @@ def test_a_year_comes_from_the_date_or_else_the_name():
         years_of(games, strict=True)
 
 
+@pytest.mark.long
 def test_the_candidates_of_2013_to_2022(shared):
     fit = hp.fit("drift", sorted(shared.glob("events/round-robin/candidates-20*.csv")))
     strength = fit.idata.posterior["strength"].mean(("chain", "draw")).to_pandas()

@@ -95,6 +95,7 @@ def test_status_needs_a_bound():
         assert set(simulate(swiss, KnownOdds.constant("ABCD", [0.3, 0.4, 0.3]), 50).table["status"]) == statuses
 
 
+@pytest.mark.long
 def test_a_large_swiss_is_the_same_on_any_threads_and_a_what_if_is_its_stake(shared, monkeypatch):
     swiss = hp.load(shared / "events/swiss/grand-swiss-2021.csv", rules="grand-swiss").after_round(9)
     fit, tables = hp.fit("davidson", swiss, method="laplace", draws=50), []

@@ -150,6 +150,7 @@ def test_a_what_if_that_cant_be(text, why):
         assuming(hp.load(boards(SMALL), rules="league"), [text])
 
 
+@pytest.mark.long
 def test_every_command_takes_a_team_event(cli, shared, tmp_path):
     source = (shared / "teams/club-swiss-2025.csv", "--rounds", 7)
     quickly = ("--method", "laplace", "--draws", 50, "--sims", 2000)
