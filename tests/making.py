@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import openpyxl
 import pandas as pd
+import pytest
 
 import halfpoint as hp
 
@@ -177,3 +178,8 @@ def serving():
     finally:
         server.shutdown()
         server.server_close()
+
+
+def long_but_for(quick, cases):
+    """For `parametrize`: `make test` runs the quick cases, and `make test-all` every one."""
+    return [pytest.param(case, marks=[] if case in quick else [pytest.mark.long]) for case in cases]

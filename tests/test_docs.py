@@ -7,16 +7,20 @@ from pathlib import Path
 import matplotlib
 import nbformat
 import pytest
+from making import long_but_for
 from nbclient import NotebookClient
 
 import halfpoint as hp
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+MANY_FITS = ("researcher", "teacher", "forecaster", "adding-a-model", "swiss-and-knockout", "other-tools", "careers")
 matplotlib.use("agg")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", long_but_for([page for page in PAGES if page.stem not in MANY_FITS], PAGES), ids=lambda page: page.name
+)
 def test_examples_run_and_links_resolve(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     text, space = page.read_text(), {}
@@ -46,13 +50,8 @@ def test_the_reference_names_every_command_flag_and_public_name(cli):
     assert [name for name in hp.__all__ if f"`{name}" not in python] == []
 
 
-@pytest.mark.parametrize(
-    "lesson",
-    [
-        pytest.param(lesson, id=lesson.stem, marks=[pytest.mark.long] if lesson.stem[0] != "1" else [])
-        for lesson in sorted(ROOT.glob("examples/*.ipynb"))
-    ],
-)
+@pytest.mark.long
+@pytest.mark.parametrize("lesson", sorted(ROOT.glob("examples/*.ipynb")), ids=lambda lesson: lesson.stem)
 def test_a_lesson_runs(lesson, tmp_path, monkeypatch):
     monkeypatch.delenv("MPLBACKEND", raising=False)
     notebook = NotebookClient(nbformat.read(lesson, 4), resources={"metadata": {"path": tmp_path}}).execute()

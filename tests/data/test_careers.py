@@ -269,6 +269,7 @@ def test_a_limit_of_rating_is_no_year(made):
     assert len(event(made, event="Cup U2000").careers) == 4
 
 
+@pytest.mark.long
 def test_newcomers_keep_their_careers_beside_an_earlier_fit(made):
     earlier = hp.fit("davidson", event(made, ["Wild,W", "X", "Y", "Z"], date="2023-06-01"), method="laplace")
     today = event(made, date="2023-06-02")

@@ -15,7 +15,7 @@ from scipy.special import softmax
 import halfpoint as hp
 
 matplotlib.use("agg")
-pytestmark = pytest.mark.filterwarnings("ignore::halfpoint.FitWarning")
+pytestmark = [pytest.mark.filterwarnings("ignore::halfpoint.FitWarning"), pytest.mark.long]  # PyMC compiles slowly
 LEARNT = {"strength": "Normal(0, HalfNormal(1))"}
 
 
@@ -89,7 +89,6 @@ def test_other_games_or_other_priors_are_refused(sampled, round_9):
         load(sampled, round_9, priors=LEARNT | {"intercept": "Fixed(0)"})
 
 
-@pytest.mark.long
 def test_pymc_replays_the_games_under_our_posterior_and_not_the_prior(round_9):
     fit = hp.fit("candidates", round_9, priors={"strength": "Normal(0.1, HalfNormal(3))"}, draws=500, predictive=True)
     built = fit.model.to_pymc(round_9)

@@ -106,6 +106,7 @@ def test_a_conjugate_posterior_carries_over_whole():
 
 
 @pytest.mark.parametrize("slope", ["Normal(1, 0.3)", "HalfNormal(1)", "Beta(2, 2)", "Uniform(0.2, 3)"])
+@pytest.mark.long
 def test_an_earlier_fits_moments_are_kept_and_newcomers_get_the_default(round_9, slope):
     earlier = hp.fit("davidson", round_9, priors={"form": "Normal(0, 80)", "slope": slope})
     field = all_play_all(["Nepomniachtchi,I", "Ding, Liren", "Gukesh", "Rapport, Anna"], [])

@@ -24,6 +24,7 @@ def test_forecast_as_json(cli):
 
 
 @pytest.mark.parametrize("command", ["forecast --all --player Ding --top 2", "timeline", "sensitivity"])
+@pytest.mark.long
 def test_few_simulations_claim_no_more_than_they_measured(cli, tmp_path, command):
     options = "candidates-2022 --after-round 11 --model candidates --method map --sims 1000"
     picture = ("--out", tmp_path / "odds.svg", "--out", tmp_path / "odds.html") if "forecast" in command else ()

@@ -21,18 +21,21 @@ def file(request, tmp_path):
     return tmp_path / "event.toml"
 
 
+@pytest.mark.long
 def test_the_timeline_ends_in_the_winner(cli, file):
     rows = pd.DataFrame(cli("timeline", file, *QUICK, "--json").json["rows"])
     assert rows.groupby("after_round")["p_win"].sum().tolist() == pytest.approx([1] * 4)
     assert rows.query("status == 'clinched'")[["after_round", "player"]].values.tolist() == [[3, "A"]]
 
 
+@pytest.mark.long
 def test_the_backtest_scores_every_classical_game(cli, file):
     found = cli("backtest", file, *QUICK, "--json").json
     assert found["games"] == cli("standings", file, "--json").json["counts"]["played"]
     assert all(0 < row["winner_log_loss"] < 3 for row in found["rows"])
 
 
+@pytest.mark.long
 def test_the_report_and_a_sweep(cli, file, tmp_path):
     found = cli("forecast", file, "--after-round", 1, *QUICK, "--out", tmp_path / "odds.html", "--json").json
     assert sum(player["p_top"] for player in found["players"]) == pytest.approx(found["top"])

@@ -49,6 +49,7 @@ def test_the_constant_baseline_has_its_closed_form():
     assert constant["winner_log_loss"] == pytest.approx(-np.log([0.5, 0.875]).mean(), abs=0.01)
 
 
+@pytest.mark.long
 def test_an_interrupted_run_resumes(monkeypatch):
     events, calls, call = [rated(["1-0"] * 6), rated(["1/2", "0-1"] * 3)], [], tasks.Task.__call__
 
@@ -113,6 +114,7 @@ def test_a_folder_gives_each_event_once(tmp_path):
 @pytest.mark.parametrize(
     ("wins", "draws", "losses", "length"), [(3, 7, 0, 12), (4, 7, 0, 14), (1, 10, 1, None), (2, 9, 1, None)]
 )
+@pytest.mark.long
 def test_a_match_that_was_won_early_is_replayed_at_its_scheduled_length(wins, draws, losses, length):
     games = match_of(0, draws, losses)
     last = match_of(draws + losses + wins, 0, 0).tail(wins)

@@ -11,6 +11,7 @@ from halfpoint.studies.statements import FORMS, read_statements
 ASKED = [[0.45, 0.70], [0.52, 0.58], [0.55, 0.70]]
 
 
+@pytest.mark.long
 def test_elicited_priors_reproduce_their_statements_in_check(cli, tmp_path):
     said = [word for form in FORMS for word in ("--say", form)]
     found = cli("elicit", "candidates-2022", *said, "--out", tmp_path / "priors.toml", "--json").json

@@ -149,6 +149,7 @@ def test_a_forecast_at_the_tipping_width_lands_on_the_threshold(round_9):
     assert there["p_win"] == pytest.approx(0.92, abs=4 * (there["p_win_se"] + tip["p_win_se"] / 2))
 
 
+@pytest.mark.long
 def test_the_favourite_tips_where_two_players_are_level():
     event = hp.load("candidates-2022", careers="none").after_round(1)
     tip = hp.sensitivity(event, tipping="form", methods="laplace", sims=20_000).tipping

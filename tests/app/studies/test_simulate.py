@@ -23,6 +23,7 @@ def test_results_follow_the_given_chances():
 @pytest.mark.parametrize(
     ("model", "values"), [("pooled", {"sigma": 1, "skill[A]": 2, "tie": 0.5}), (cut_points, {"cuts": [-1.5, 0.5]})]
 )
+@pytest.mark.long
 def test_simulated_parameters_are_recovered(model, values):
     games = hp.simulate(model, SCHEDULE, values, seed=1)
     table = hp.fit(model, games, method="laplace").table.query("sd > 0")

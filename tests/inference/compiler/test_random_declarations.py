@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import numpy as np
 from declarations import random_model
+from making import long_but_for
 from pytensor.compile import Mode
 
 import halfpoint as hp
@@ -23,7 +24,7 @@ AS_WRITTEN = Mode("py", None)
 
 
 def pytest_generate_tests(metafunc):
-    metafunc.parametrize("seed", range(metafunc.config.getoption("--declarations")))
+    metafunc.parametrize("seed", long_but_for(range(3), range(metafunc.config.getoption("--declarations"))))
 
 
 def close(found, expected):

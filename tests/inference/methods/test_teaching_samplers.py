@@ -73,6 +73,7 @@ def test_advi_warns_on_a_ridge(round_9):
 
 
 @pytest.mark.parametrize("private_api", [True, False])
+@pytest.mark.long
 def test_nuts_heeds_its_settings(round_9, private_api, monkeypatch, tmp_path):
     monkeypatch.setenv("HALFPOINT_NO_CACHE", "1")
     monkeypatch.setattr(nutpie_core, "is_tested", lambda: private_api)

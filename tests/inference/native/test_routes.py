@@ -68,6 +68,7 @@ def test_numpy_samples_the_same_posterior_and_is_no_slow_route_for_many_games(mo
     assert (fit.diagnostics["route"], fit.diagnostics["slow_because"]) == ("numpy", None)
 
 
+@pytest.mark.long
 def test_nutpie_still_imports_after_its_extension_was_loaded_alone():
     code = (
         "import halfpoint as h; h.fit('rating', 'candidates-2022', seed=7); import nutpie; print(nutpie._lib.__name__)"

@@ -5,7 +5,7 @@ from importlib.resources import files
 import pandas as pd
 import pytest
 from leagues import boards
-from making import all_play_all, event, match_of
+from making import all_play_all, event, long_but_for, match_of
 from pages import as_chances, check_keyboard, check_layout, check_printing, pick, shown, uncertain_chances
 
 import halfpoint as hp
@@ -63,7 +63,9 @@ def set_and_compare(page, event, chances, rows, letters, tolerance, /, **options
     return expected
 
 
-@pytest.mark.parametrize("rules", EVENTS)
+@pytest.mark.parametrize(
+    "rules", long_but_for(("candidates", "norway-chess", "world-championship", "grand-swiss"), EVENTS)
+)
 def test_picks_give_what_if_gives_under_every_preset(visit, rules):
     event = EVENTS[rules]()
     chances = uncertain_chances(event.players)
@@ -81,7 +83,7 @@ def test_picks_give_what_if_gives_under_every_preset(visit, rules):
         check_printing(page)
 
 
-@pytest.mark.parametrize("tiebreak", TIEBREAK_NAMES)
+@pytest.mark.parametrize("tiebreak", long_but_for(("direct-encounter", "sonneborn-berger", "koya"), TIEBREAK_NAMES))
 def test_each_tie_break_decides_the_places_as_in_python(visit, tiebreak):
     games = rated(all_play_all(SIX[:5], [*RESULTS[:3], "+/-", *RESULTS[4:6]]))
     games["colours_known"] = games.index < 8
@@ -125,9 +127,13 @@ def test_a_game_that_was_set_by_hand_still_teaches_what_if_teaches(visit):
 
 
 @pytest.mark.parametrize(
-    ("letters", "top"), [("wwwww", 1), ("dbdwdd", 2), ("bwdbwdb", 1), ("bwdbwdb", 2), ("d" * 9, 2)]
+    "picks",
+    long_but_for(
+        [("wwwww", 1), ("dbdwdd", 2)], [("wwwww", 1), ("dbdwdd", 2), ("bwdbwdb", 1), ("bwdbwdb", 2), ("d" * 9, 2)]
+    ),
 )
-def test_what_is_settled_reads_as_settled(visit, letters, top):
+def test_what_is_settled_reads_as_settled(visit, picks):
+    letters, top = picks
     event = round_robin({"tiebreaks": ["sonneborn-berger"]}, 6)
     chances, options = uncertain_chances(event.players, draws=20), {"top": top, "goal": "top"}
     forecast = hp.forecast(event, chances, sims=100, **options)

@@ -70,6 +70,7 @@ def endings(games, odds):
             yield chance * chances[range(len(pending)), outcomes].prod(axis=0), final
 
 
+@pytest.mark.long
 def test_a_forecast_matches_every_way_that_py4swiss_could_pair_it():
     games = table("1 A D 1-0; 1 E B 1/2; 1 C F 1-0; 1 G bye 1-0; 2 G A *; 2 B C 0-1; 2 D E 1/2; 2 F bye 1-0")
     odds, sims = KnownOdds.random(RATINGS, draws=3), 60_000
