@@ -5,8 +5,8 @@ import numpy as np
 from halfpoint.system.jit import compiled
 from halfpoint.tournament.formats.swiss import criteria
 from halfpoint.tournament.formats.swiss.completion import complete
-from halfpoint.tournament.formats.swiss.criteria import PLAYER
 from halfpoint.tournament.formats.swiss.groups import ROWS, pair_group
+from halfpoint.tournament.formats.swiss.history import History, history_before, read_lane
 from halfpoint.tournament.ranking.cards import Cards
 
 
@@ -19,80 +19,26 @@ def pair_round(
     """
     last = slot == cards.score.shape[1] - 1
     leading = slot * win // 2 if last else 2**30
-    return _pair_lanes(
-        *as_arrays(cards), slot, seeds.astype(np.int32), waiting, white_first, leading, np.zeros(len(seeds), PLAYER)
-    )
-
-
-def as_arrays(cards: Cards) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """The cards that `read_cards` takes, since compiled code can't take the record."""
-    away = np.broadcast_to(cards.away[..., 0], cards.score.shape[:2]).copy()
-    return cards.opponent, cards.score, cards.black, cards.played, away
+    listed = seeds[waiting[seeds]].astype(np.int32)
+    return _pair_lanes(history_before(slot, cards, seeds), listed, white_first, leading)
 
 
 @compiled
 def _pair_lanes(
-    opponent: np.ndarray,
-    score: np.ndarray,
-    black: np.ndarray,
-    played: np.ndarray,
-    away: np.ndarray,
-    slot: int,
-    seeds: np.ndarray,
-    waiting: np.ndarray,
-    white_first: np.ndarray,
-    leading: int,
-    field: np.ndarray,
+    history: History, listed: np.ndarray, white_first: np.ndarray, leading: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    players, _, lanes = score.shape
+    players, _, lanes = history.score.shape
     paired, has_black = np.full((players, lanes), -1, np.int32), np.zeros((players, lanes), np.bool_)
-    met, mate = np.zeros((players, players), np.bool_), np.empty(players + 1, np.int32)
-    listed, work = seeds[waiting[seeds]], np.empty((ROWS, players + 1), np.int64)
+    field, met = history.field.copy(), history.met.copy()
+    mate, work = np.empty(players + 1, np.int32), np.empty((ROWS, players + 1), np.int64)
     for lane in range(lanes):
-        read_cards(
-            opponent[:, :, lane], score[:, :, lane], black[:, :, lane], played[:, :, lane], away, slot, field, met
-        )
-        for number in range(players):
-            player = field[seeds[number]]
-            player.number, player.top = number, player.score > leading
-            criteria.set_preference(player)
+        read_lane(history, lane, field, met)
+        for player in field:
+            player.top = player.score > leading
         order = by_score(field, listed)
         _pair_all(field, met, order, mate, work)
         write_pairs(field, order, mate, white_first[lane], paired[:, lane], has_black[:, lane])
-        for own in range(players):
-            for past in range(slot):
-                met[own, opponent[own, past, lane]] = False
     return paired, has_black
-
-
-@compiled
-def read_cards(
-    opponent: np.ndarray,
-    score: np.ndarray,
-    black: np.ndarray,
-    played: np.ndarray,
-    away: np.ndarray,
-    slot: int,
-    field: np.ndarray,
-    met: np.ndarray,
-) -> None:
-    for player in field:
-        player.score = player.games = player.balance = player.blacks = player.down = player.up = 0
-        player.had_bye = False
-    for past in range(slot):
-        for own in range(len(field)):
-            player, other = field[own], opponent[own, past]
-            if played[own, past]:
-                met[own, other], colour = True, np.int32(black[own, past])
-                player.games, player.balance = player.games + 1, player.balance + 1 - 2 * colour
-                player.blacks = player.blacks << 1 | colour
-                gap = player.score - field[other].score
-            else:
-                gap = np.int64(score[own, past] > 0)
-                player.had_bye |= not away[own, past]  # whatever the bye scored
-            player.down, player.up = player.down << 1 | (gap > 0), player.up << 1 | (gap < 0)
-        for own in range(len(field)):
-            field[own].score += score[own, past]
 
 
 @compiled

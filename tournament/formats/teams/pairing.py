@@ -5,8 +5,8 @@ import numpy as np
 from halfpoint.system.jit import compiled
 from halfpoint.tournament.formats.swiss import criteria
 from halfpoint.tournament.formats.swiss.completion import complete
-from halfpoint.tournament.formats.swiss.criteria import PLAYER
-from halfpoint.tournament.formats.swiss.pairing import as_arrays, by_score, end_of_group, read_cards, write_pairs
+from halfpoint.tournament.formats.swiss.history import History, history_before, read_lane
+from halfpoint.tournament.formats.swiss.pairing import by_score, end_of_group, write_pairs
 from halfpoint.tournament.ranking.cards import Cards
 
 MOST_STEPS = 3_000  # of the search in one group, after which it counts as having no pairing
@@ -17,37 +17,18 @@ def pair_teams(
     cards: Cards, slot: int, seeds: np.ndarray, waiting: np.ndarray, white_first: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """As `swiss.pairing.pair_round` does for players. A team's colour is that of its first board."""
-    return _pair_lanes(
-        *as_arrays(cards), slot, seeds.astype(np.int32), waiting, white_first, np.zeros(len(seeds), PLAYER)
-    )
+    return _pair_lanes(history_before(slot, cards, seeds), seeds[waiting[seeds]].astype(np.int32), white_first)
 
 
 @compiled
-def _pair_lanes(
-    opponent: np.ndarray,
-    score: np.ndarray,
-    black: np.ndarray,
-    played: np.ndarray,
-    away: np.ndarray,
-    slot: int,
-    seeds: np.ndarray,
-    waiting: np.ndarray,
-    white_first: np.ndarray,
-    field: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    teams, _, lanes = score.shape
+def _pair_lanes(history: History, listed: np.ndarray, white_first: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    teams, _, lanes = history.score.shape
     paired, has_black = np.full((teams, lanes), -1, np.int32), np.zeros((teams, lanes), np.bool_)
-    met, mate = np.zeros((teams, teams), np.bool_), np.empty(teams + 1, np.int32)
-    work = np.empty((teams // 2 + 2, teams + 1), np.int32)
+    field, met = history.field.copy(), history.met.copy()
+    mate, work = np.empty(teams + 1, np.int32), np.empty((teams // 2 + 2, teams + 1), np.int32)
     for lane in range(lanes):
-        met[:], mate[:] = False, -1
-        read_cards(
-            opponent[:, :, lane], score[:, :, lane], black[:, :, lane], played[:, :, lane], away, slot, field, met
-        )
-        for number in range(teams):
-            field[seeds[number]].number = number
-            criteria.set_preference(field[seeds[number]])
-        order = by_score(field, seeds[waiting[seeds]])
+        read_lane(history, lane, field, met)
+        order, mate[:] = by_score(field, listed), -1
         _pair_all(field, met, order, mate, work)
         write_pairs(field, order, mate, white_first[lane], paired[:, lane], has_black[:, lane])
     return paired, has_black
