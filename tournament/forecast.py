@@ -79,6 +79,7 @@ class Forecast(Result):
     stage_places: Mapping[str, int]
     rounds_unpaired: int
     pairing_note: str
+    awaits_deciders: bool = False  # armageddons or play-offs, of the round that is otherwise over
     real_event: Event | None = None  # the event without the results that were assumed
     day: pd.DataFrame | None = None  # under --watch, the odds at each moment of the round
     notices: tuple[str, ...] = ()
@@ -149,6 +150,8 @@ class Forecast(Result):
         over, begun = self.after_round, self.round_begun
         if begun != over:
             return f"After round {over}, with round {begun} under way" if over else "During round 1"
+        if over and self.awaits_deciders:
+            return f"Round {over}, with {'armageddons' if self.ranked_on_points else 'play-offs'} to finish"
         return "" if over is None else f"After round {over}" if over else "Before round 1"
 
     @property

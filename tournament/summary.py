@@ -90,6 +90,7 @@ def summarise(
         goal=goal,
         after_round=after_round,
         round_begun=round_begun,
+        awaits_deciders=event_format.awaits_deciders(event),
         made_at=now(),
         odds=odds,
         stage_places=stage_places,

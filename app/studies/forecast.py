@@ -113,6 +113,7 @@ def _beside_the_real(imagined: Forecast, real: Forecast) -> Forecast:
         real_event=real.event,
         after_round=real.after_round,
         round_begun=real.round_begun,
+        awaits_deciders=real.awaits_deciders,
     )
 
 

@@ -12,13 +12,12 @@ from halfpoint.data.reading.headers import EXTRA_GAMES, ROUND_WORDS
 from halfpoint.data.reading.sheet import Row, filled
 
 _WORD = f"(?:{'|'.join(ROUND_WORDS)})"
-# Surest first, since a heading may have a day or a year beside the word too.
-_NAMED = [
-    re.compile(rf"(?i)(?<![\d.:])\b(\d{{1,3}})(?:st|nd|rd|th|\.?[ªº]|[.ea]|-?[ыо]?й) ?{_WORD}\b"),
-    re.compile(r"(?i)\b(\d{1,3}) (?:тур|kolo|forduló|runda)\b"),
-    re.compile(rf"(?i)\b{_WORD}\W{{0,3}}(\d{{1,4}})\b(?!:\d\d)"),
-    re.compile(rf"(?i)\b(\d{{1,3}})\W{{1,3}}{_WORD}\b"),
-]
+_ORDINAL_FIRST = re.compile(rf"(?i)(?<![\d.:])\b(\d{{1,3}})(?:st|nd|rd|th|\.?[ªº]|[.ea]|-?[ыо]?й) ?{_WORD}\b")
+_WORD_THAT_FOLLOWS = re.compile(r"(?i)\b(\d{1,3}) (?:тур|kolo|forduló|runda)\b")
+_WORD_FIRST = re.compile(rf"(?i)\b{_WORD}\W{{0,3}}(\d{{1,4}})\b(?!:\d\d)")
+_NUMBER_FIRST = re.compile(rf"(?i)\b(\d{{1,3}})\W{{1,3}}{_WORD}\b")
+_ROMAN_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
+_ROMAN = ["X" * tens + units for tens in range(3) for units in _ROMAN_UNITS]
 _DATE = re.compile(r"\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./]\d{2,4}")
 _TIME_OR_YEAR = re.compile(r"\d\d?[:.h]\d\d|\d{4}")
 _LONGEST = 200  # characters
@@ -43,12 +42,33 @@ def heading_in(row: Row) -> Heading | None:
     if not texts or len(text := " ".join(texts)) > _LONGEST:
         return None
     undated = _DATE.sub(" ", text)
-    if named := next(filter(None, (pattern.search(undated) for pattern in _NAMED)), None):
-        return Heading(line, text, int(named[1]), is_sure=True)
+    if (number := _named_round(undated)) is not None:
+        return Heading(line, text, number, is_sure=True)
     if len(texts) > 1 or not re.search(r"[^\W\d]", text):
         return None
-    numbers = re.findall(r"\d+", _TIME_OR_YEAR.sub(" ", undated))
+    timeless = _TIME_OR_YEAR.sub(" ", undated)
+    numbers = re.findall(r"\d+", timeless) or re.findall(r"\d+", _in_digits(timeless))
     return Heading(line, text, int(numbers[0]) if len(numbers) == 1 else None, is_sure=False)
+
+
+def _named_round(text: str) -> int | None:
+    """Surest first, since a heading may have a day, a year or the event's edition beside the word too."""
+    in_digits = _in_digits(text)
+    named = (
+        _ORDINAL_FIRST.search(text)
+        or _WORD_THAT_FOLLOWS.search(text)
+        or _WORD_THAT_FOLLOWS.search(in_digits)
+        or _WORD_FIRST.search(text)
+        or _NUMBER_FIRST.search(text)
+        or _WORD_FIRST.search(in_digits)
+        or _NUMBER_FIRST.search(in_digits)
+    )
+    return int(named[1]) if named else None
+
+
+def _in_digits(text: str) -> str:
+    """Roman numerals, as in "Runda IV"."""
+    return re.sub(r"\b[IVX]+\b", lambda word: str(_ROMAN.index(word[0])) if word[0] in _ROMAN else word[0], text)
 
 
 def with_rounds_from(headings: Sequence[Heading], games: pd.DataFrame, label: str, notices: list[str]) -> pd.DataFrame:

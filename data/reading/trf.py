@@ -16,7 +16,7 @@ from halfpoint.data.reading.nobody import is_surely_nobody
 from halfpoint.data.reading.streams import whole_text
 from halfpoint.data.reading.trf_header import Header, options_in, white_first
 from halfpoint.data.reading.trf_points import HALVES_OF_LETTER, Extra, extra_points, worth
-from halfpoint.data.reading.trf_teams import has_teams, squads_in, team_rules_in, why_unranked
+from halfpoint.data.reading.trf_teams import clubs_in, has_teams, squads_in, team_rules_in, why_unranked
 from halfpoint.data.results import BY_HALVES, PENDING
 from halfpoint.data.rules import Scoring
 from halfpoint.data.squads import Squads
@@ -165,8 +165,7 @@ def _announced_byes(header: Header, paired: int, label: str) -> list[tuple[int, 
 
 
 def _teams(header: Header) -> dict[int, str]:
-    members = [(text[:32].strip(), text[32:]) for text in header["013"]]
-    return {int(number): team for team, numbers in members for number in re.findall(r"(?a)\b\d{1,4}\b", numbers)}
+    return {player: club for club, players in clubs_in(header) for player in players}
 
 
 def _games(

@@ -20,7 +20,6 @@ _TIEBREAKS = {
     "EMGSB": "game-sonneborn-berger",
     "EMGSB/C1": "game-sonneborn-berger-cut-1",
 }
-_NUMBERS = r"(?a)\b\d{1,4}\b"
 
 
 def has_teams(header: Header, games: Iterable[tuple[int, int, int]]) -> bool:
@@ -28,7 +27,7 @@ def has_teams(header: Header, games: Iterable[tuple[int, int, int]]) -> bool:
     its clubs don't meet as teams."""
     if re.search("(?i)team|mannschaft|scheveningen|schiller", " ".join([*header["192"], *header["092"]])):
         return True
-    team_of = {int(number): at for at, text in enumerate(header["013"]) for number in re.findall(_NUMBERS, text[32:])}
+    team_of = {player: at for at, (_, players) in enumerate(clubs_in(header)) for player in players}
     matches = Counter((number, team_of.get(own), team_of.get(other)) for number, own, other in games) if team_of else {}
     together = sum(
         count for (_, own, other), count in matches.items() if count > 1 and own != other and None not in (own, other)
@@ -54,16 +53,22 @@ def squads_in(header: Header, names: Mapping[int, str], label: str) -> Squads:
         ) from error
 
 
-def _team_lines(header: Header, label: str) -> Iterator[tuple[int, str, list[int]]]:
-    def players(text: str) -> list[int]:
-        return [int(number) for number in re.findall(_NUMBERS, text) if int(number)]
+def clubs_in(header: Header) -> list[tuple[str, list[int]]]:
+    """Each 013 line's name, and its players' numbers."""
+    return [(tidy_name(text[:32]), _player_numbers(text[32:])) for text in header["013"]]
 
+
+def _player_numbers(text: str) -> list[int]:
+    return [int(number) for number in re.findall(r"(?a)\b\d{1,4}\b", text) if int(number)]
+
+
+def _team_lines(header: Header, label: str) -> Iterator[tuple[int, str, list[int]]]:
     for line in header["310"]:
         if not line[4:7].strip().isdecimal():
             raise InputError(f"{label}: can't read '{line[:40]}'. A 310 has the team's number in columns 5-7.")
-        yield int(line[4:7]), tidy_name(line[8:40]), players(line[72:])
-    for number, text in enumerate([] if header["310"] else header["013"], 1):
-        yield number, tidy_name(text[:32]), players(text[32:])
+        yield int(line[4:7]), tidy_name(line[8:40]), _player_numbers(line[72:])
+    if not header["310"]:
+        yield from ((number, *club) for number, club in enumerate(clubs_in(header), 1))
 
 
 def _fixtures(header: Header, teams: Mapping[int, str]) -> Iterator[Fixture]:

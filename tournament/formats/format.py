@@ -42,6 +42,8 @@ class Format:
     playoff_scores: Callable[[Event], Mapping[tuple[str, int], str]] = lambda event: {}
     # Where the play-off between two players stands, if one is due now.
     playoff: Callable[[Event, set[str]], Verdict | None] = playoff_for_first
+    # Whether a round's games are over, but not the armageddons or play-offs that belong to it.
+    awaits_deciders: Callable[[Event], bool] = lambda event: _awaits_armageddons(event)
     # Each draw's log-likelihood of whatever is assumed of the event, beyond the results of single games.
     evidence: Callable[[Event, Odds], np.ndarray] = lambda event, odds: np.zeros(odds.size)
     why_no_replay: str = ""  # why a page's script can't play the rest, as a reader is told
@@ -64,6 +66,13 @@ def on_points(plan: Callable[[Event, Odds], Plan], race: Callable[[Event], Race]
 def listed_race(event: Event) -> Race:
     """For an event whose remaining pairings are all known."""
     return Race(ledger(event, with_due=True), event.players, event.rules.scoring)
+
+
+def _awaits_armageddons(event: Event) -> bool:
+    if not event.rules.scoring.armageddon:
+        return False
+    games = ledger(event)
+    return bool((games["waiting"] & (games["status"] != "pending")).any())
 
 
 def _prospects_in(race: Race, event: Event, top: int) -> Prospects:

@@ -16,6 +16,7 @@ from halfpoint.tournament.goal import in_the_top
 from halfpoint.tournament.simulate import simulate
 
 LAST_ROUND = "1 A D 1-0; 1 B C 1-0; 2 A B 1-0; 2 C D 1/2; 3 A C *; 3 D B *"  # A 2, B 1, C and D a half
+NORWAY = {"rules": "norway-chess", "format": "round-robin"}
 RATES = {"rates": "Fixed([0.3, 0.5, 0.2])"}
 
 
@@ -190,3 +191,16 @@ def test_the_change_is_since_the_forecast_of_the_round_before(model, number):
     keys = now.to_dict()
     assert (keys["after_round"], pd.Timestamp(keys["made_at"]).year) == (number, 2027)
     assert f"After round {number}. Made 2027-01-15 08:00 UTC." in text(now)
+
+
+@pytest.mark.parametrize(
+    ("games", "options", "stage"),
+    [
+        ("1 A B 1/2; 1 C D 1-0", NORWAY, "Round 1, with armageddons to finish"),
+        ("1 A B 0-1; 1 C D 1-0", NORWAY, "After round 1"),
+        ("1 A B 1/2; 1 B A 1/2; 1 C D 1-0; 1 D C 0-1", {"rules": "world-cup"}, "Round 1, with play-offs to finish"),
+        ("1 A B 1-0; 1 B A 1/2; 1 C D 1-0; 1 D C 0-1", {"rules": "world-cup"}, "After round 1"),
+    ],
+)
+def test_a_round_is_not_over_before_its_deciders(games, options, stage):
+    assert forecast(event(games, **options)).stage == stage

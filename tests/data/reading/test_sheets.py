@@ -335,11 +335,19 @@ def test_dashes_in_a_grid_are_games_to_come_or_forfeits(tmp_path, rows, pending,
         "{} тур 12 мая",
         "23rd May, round {}",
         "{}nd round",
+        "Group I, round {}",
+        "Memorial XII. Round {}",
     ],
 )
 def test_a_day_or_a_year_in_a_heading_is_not_the_round(tmp_path, heading):
     text = f"white;black;result\n{heading.format(1)}\nA;B;1-0\n{heading.format(2)}\nB;A;1-0\n"
     assert loaded(tmp_path, text, "a.csv").games["round"].tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("heading", ["Runda {}", "{} тур 12 мая", "{}. forduló", "XX Open, ronda {}", "Kierros {}"])
+def test_a_heading_may_number_its_round_in_roman(tmp_path, heading):
+    text = f"white;black;result\n{heading.format('IV')}\nA;B;1-0\n{heading.format('V')}\nB;A;1-0\n"
+    assert loaded(tmp_path, text, "a.csv").games["round"].tolist() == [4, 5]
 
 
 @pytest.mark.parametrize("titles", [("Runde 1", "Runde 2"), ("1. kolo", "2. kolo"), ("1", "2")])

@@ -76,6 +76,10 @@ def _playoff(event: Event, pair: set[str]) -> Verdict | None:
     return None
 
 
+def _awaits_playoffs(event: Event) -> bool:
+    return any(not (match.winner or match.pending_rows) for match in matches_of(event))
+
+
 KNOCKOUT = Format(
     _plan,
     _prospects,
@@ -84,5 +88,6 @@ KNOCKOUT = Format(
     stages=stages_of,
     playoff_scores=playoff_scores,
     playoff=_playoff,
+    awaits_deciders=_awaits_playoffs,
     why_no_replay="this page can't play out a knockout by itself",
 )
