@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import combinations
+from itertools import combinations, groupby
 from typing import NamedTuple
 
 import pandas as pd
@@ -31,6 +31,7 @@ class Verdict:
     half_points: Mapping[str, int] = field(default_factory=dict)  # in the stage under way
     to_play: tuple[tuple[str, str], ...] = ()  # likewise, unless it is a decisive one
     by_total: bool = False  # whether the rules' stages failed to explain the games
+    as_ladder: bool = False  # and if so, whether they are matches whose losers dropped out
 
     @property
     def winner(self) -> str | None:
@@ -53,13 +54,15 @@ def judge(tied: Sequence[str], stages: Sequence[Stage], games: Sequence[Game]) -
         if verdict.winner or verdict.stages:
             break
     if len(tied) > 1 and (unexplained or (listed and not stages)):
-        return _by_total(tuple(tied), listed)
+        finalists, final = _after_any_ladder(tuple(tied), listed)
+        return replace(_by_total(finalists, final), as_ladder=len(finalists) < len(tied))
     return verdict
 
 
-def total_notice(players: str, has_stages: bool) -> str:
+def total_notice(players: str, has_stages: bool, as_ladder: bool = False) -> str:
     why = "don't fit the rules' stages" if has_stages else "have no stages in the rules"
-    return f"The play-off games of {players} {why}, so the total of those listed decides. Check --rules."
+    how = "they are read as matches whose losers drop out" if as_ladder else "the total of those listed decides"
+    return f"The play-off games of {players} {why}, so {how}. Check --rules."
 
 
 def _scored_stage(players: tuple[str, ...], stages: tuple[Stage, ...], unexplained: list[Game]) -> Verdict:
@@ -86,6 +89,19 @@ def _decisive_stage(players: tuple[str, ...], stages: tuple[Stage, ...], unexpla
             half_points[winner] += 2
             left.remove(loser)
     return Verdict(tuple(left), stages if len(left) > 1 else (), half_points)
+
+
+def _after_any_ladder(players: tuple[str, ...], listed: list[Game]) -> tuple[tuple[str, ...], list[Game]]:
+    """The last two players and their games, if the others went out in matches before; or else all of them."""
+    *earlier, final = (list(games) for _, games in groupby(listed, lambda game: game.players))
+    left = players
+    for match in earlier:
+        pair = tuple(name for name in left if name in match[0].players)
+        is_over = len(pair) == 2 and len(match) > 1 and all(game.result != PENDING for game in match)
+        if not (is_over and (winner := _standing(pair, (), match, []).winner)):
+            return players, listed
+        left = tuple(name for name in left if name == winner or name not in pair)
+    return (left, final) if set(left) == final[0].players else (players, listed)
 
 
 def _by_total(players: tuple[str, ...], listed: list[Game]) -> Verdict:

@@ -164,6 +164,6 @@ def rules_notices(event: Event, games: pd.DataFrame) -> list[str]:
         notices.append("The armageddon games score nothing under these rules. Try --rules norway-chess.")
     if not data_formats.format_of(event.shape).playoffs_in_rounds and (played := playoff_games(event.games)):
         tied = sorted({name for game in played for name in game.players})
-        if judge(tied, rules.playoff, played).by_total:
-            notices.append(total_notice(listing(tied, 4), bool(rules.playoff)))
+        if (verdict := judge(tied, rules.playoff, played)).by_total:
+            notices.append(total_notice(listing(tied, 4), bool(rules.playoff), verdict.as_ladder))
     return notices

@@ -1,6 +1,7 @@
 """Which event each record belongs to, and which one the user wants."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from itertools import combinations
 from pathlib import PurePath
@@ -10,7 +11,7 @@ import pandas as pd
 from halfpoint.data.cleaning.satellites import Satellite, as_part_of, extra_words, find_satellites
 from halfpoint.data.games import players_in, text_in
 from halfpoint.data.reading.columns import each_value, ungarbled
-from halfpoint.data.reading.headers import EXTRA_GAMES
+from halfpoint.data.reading.headers import EXTRA_GAMES, ROUND_WORDS
 from halfpoint.system.errors import InputError, listing, plural
 
 EVERY_EVENT = "*"
@@ -47,7 +48,7 @@ def with_extra_games_labelled(games: pd.DataFrame) -> pd.DataFrame:
 def choose_event(games: pd.DataFrame, wanted: str | None, online: bool, notices: list[str]) -> tuple[pd.DataFrame, str]:
     """The wanted event's records, and its name if it has one."""
     tags = _tags(games)
-    names = _names(games, tags)
+    names = _names(games, _without_own_rounds(tags, games["round"]))
     if wanted and wanted != EVERY_EVENT and names.nunique() == 1 and games["_file"].nunique() > 1:
         is_fitted = all(_parts_asked_for(wanted, [names.iloc[0]]))
         names = names if is_fitted else games["_file"]
@@ -123,6 +124,21 @@ def _tags(games: pd.DataFrame) -> pd.Series:
     return each_value(
         text_in(games, "event"), lambda tag: " ".join(ungarbled(tag).split()) if tag.strip() != "?" else ""
     )
+
+
+def _without_own_rounds(tags: pd.Series, rounds: pd.Series) -> pd.Series:
+    """Tags such as "Cup (3. Runde)", which differ only in a number that is their games' round."""
+    if not 1 < tags.nunique() <= _MOST_LISTED:
+        return tags
+    spans = rounds.groupby(tags).agg(["min", "max"]).dropna()
+    word = rf"(?:\b(?:{'|'.join(ROUND_WORDS)}|r)(?![^\W\d])\W{{0,2}})?"
+    bare = {
+        tag: " ".join(re.sub(rf"(?i)[\s|:,(–-]*{word}(?<!\d)0?{first}(?!\d)\.? ?{word}\)?", " ", tag).split())
+        for tag, first, last in spans.itertuples()
+        if first == last
+    }
+    tags_of = Counter(name for tag, name in bare.items() if name != tag)
+    return tags.replace({tag: name for tag, name in bare.items() if tags_of[name] > 1})
 
 
 def _names(games: pd.DataFrame, tags: pd.Series) -> pd.Series:

@@ -130,12 +130,15 @@ def mark_surplus_games(
 
 
 def _crowded_last_day(match: pd.DataFrame) -> pd.Series:
-    """The games of a match's last round or day, if it alone has several."""
+    """The games of a match's last round or day, if it alone has several, and an even number came before."""
     dates = text_in(match, "date")
     for when in (match["round"], dates.where(dates.str.fullmatch(ISO_DATE))):
         distinct = when[~match.duplicated(["round", "_part", "white", "_game"]) | match["round"].isna()]
         is_last = distinct == distinct.max() if len(when) and when.notna().all() else None
-        if is_last is not None and is_last.sum() > 1 and (~is_last).sum() > 1 and distinct[~is_last].is_unique:
+        if is_last is None:
+            continue
+        before = distinct[~is_last]
+        if is_last.sum() > 1 and len(before) > 1 and len(before) % 2 == 0 and before.is_unique:
             return (when == when.max()).astype(bool)
     return pd.Series(False, match.index)
 

@@ -61,11 +61,11 @@ def with_rounds_from_tags(games: pd.DataFrame, notices: list[str]) -> pd.DataFra
     return games.assign(round=rounds)
 
 
-def anyone_plays_twice(games: pd.DataFrame) -> bool:
-    """In one round. Games that have none count as one round."""
+def seats_taken_twice(games: pd.DataFrame) -> int:
+    """How often someone plays again in one round. Games that have none count as one round."""
     numbers = games["round"].fillna(0).tolist()
     sat = [seat for side in SIDES for seat in zip(numbers, games[side].tolist(), strict=True) if seat[1]]
-    return len(set(sat)) < len(sat)
+    return len(sat) - len(set(sat))
 
 
 def without_a_constant_round(games: pd.DataFrame, notices: list[str]) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from halfpoint.data.cleaning.repeats import several_games_a_round
 from halfpoint.data.cleaning.spelling import same_people
 from halfpoint.data.games import PAIR, SIDES, by_pair, half_points, last_round, players_in, seats, text_in
 from halfpoint.data.reading.columns import ISO_DATE
@@ -61,6 +62,8 @@ def find_satellites(games: pd.DataFrame, names: pd.Series, hosts: Sequence[str])
 def as_part_of(host: str, main: pd.DataFrame, other: pd.DataFrame) -> Satellite:
     """For an event that the user joins to the host: more of its rounds, or else games that decide ties."""
     other = _respelt(other, same_people(sorted(players_in(other)), sorted(players_in(main))))
+    if sequel := _later_stages(host, main, other) or _more_of_a_match(host, main, other):
+        return sequel
     everyone = players_in(other) >= players_in(main) and len(players_in(main)) > 2
     if other["round"].notna().all() and not _clashes(main, other) and (everyone or len(players_in(other)) > 4):
         return Satellite(host, "part")
@@ -115,7 +118,7 @@ def _armageddons(host: str, main: pd.DataFrame, other: pd.DataFrame) -> Satellit
     draws = main[main["result"].isin((DRAW, PENDING))]
     pairs, drawn = (pd.MultiIndex.from_frame(games[["white", "black"]]) for games in (other, draws))
     repeats = pairs.isin(drawn)
-    if other["_label"].str.contains("armageddon", case=False).all():
+    if is_called_so := other["_label"].str.contains("armageddon", case=False).all():
         fits = repeats.mean() >= 0.5
     else:
         fits = (
@@ -124,7 +127,7 @@ def _armageddons(host: str, main: pd.DataFrame, other: pd.DataFrame) -> Satellit
             and len(other) >= 0.8 * len(draws)
             and bool(_are_near(main, other))
         )
-    if not fits or (len(draws) == len(main) and not _is_labelled(other)):
+    if not fits or (len(draws) == len(main) and not is_called_so):
         return None
     return Satellite(host, "the armageddons", "armageddon")
 
@@ -135,9 +138,8 @@ def _play_off(host: str, main: pd.DataFrame, other: pd.DataFrame) -> Satellite |
         totals, ours, theirs = half_points(main), _days(main), _days(other)
         leaders = set(totals.index[totals == totals.max()])
         follows = bool(_are_near(main, other)) and theirs.min() >= ours.max()
-        if _says_more(other, main, _OTHER_CHESS) or not (
-            follows and players_in(other) == leaders and (main["result"] != PENDING).all()
-        ):
+        are_level = players_in(other) == leaders and not 2 < len(leaders) == len(totals)
+        if _says_more(other, main, _OTHER_CHESS) or not (follows and are_level and (main["result"] != PENDING).all()):
             return None
     return Satellite(host, "the play-off", "playoff")
 
@@ -155,6 +157,29 @@ def _strays(host: str, main: pd.DataFrame, other: pd.DataFrame) -> Satellite | N
     return Satellite(host, "part") if fits else None
 
 
+def _more_of_a_match(host: str, main: pd.DataFrame, other: pd.DataFrame) -> Satellite | None:
+    """Its rounds go on from the host's, at one game a day."""
+    if len(players_in(main)) != 2 or _is_labelled(other) or _says_more(other, main, _OTHER_CHESS + _FAST):
+        return None
+    next_rounds = range(last_round(main) + 1, last_round(main) + 1 + len(other))
+    goes_on = sorted(other["round"].fillna(0)) == list(next_rounds) and _days(other).nunique() == len(other)
+    return Satellite(host, "part") if goes_on else None
+
+
+def _later_stages(host: str, main: pd.DataFrame, other: pd.DataFrame) -> Satellite | None:
+    """The host is a knockout so far, and these are matches between its winners, as a final is."""
+    if other["round"].hasnans or _is_labelled(other) or _says_more(other, main, _OTHER_CHESS + _FAST):
+        return None
+    if len(players_in(main)) < 4 or not several_games_a_round(main):
+        return None
+    ours, theirs = (set(by_pair(games)[PAIR].itertuples(index=False)) for games in (main, other))
+    has_room = len(ours) + len(theirs) <= len(players_in(main))  # a match for each who goes out, and for third place
+    if not has_room or ours & theirs or len(theirs) >= len(ours):
+        return None
+    first_rounds = by_pair(other).groupby(PAIR)["round"].transform("min")
+    return Satellite(host, "later stages", rounds=(last_round(main) + first_rounds.rank(method="dense")).to_dict())
+
+
 def _clashes(main: pd.DataFrame, other: pd.DataFrame) -> bool:
     """Whether any of these games gives a player two in one round; or, in mini-matches, two as one game of it."""
     slot = ["round", "_part"] if by_pair(main).duplicated(["round", *PAIR]).any() else ["round"]
@@ -164,4 +189,11 @@ def _clashes(main: pd.DataFrame, other: pd.DataFrame) -> bool:
     )
 
 
-_ROLES: Sequence[Callable[[str, pd.DataFrame, pd.DataFrame], Satellite | None]] = (_armageddons, _play_off, _strays)
+# Games that fit into the schedule are no play-off, even between the leaders. Any that come after it are found later.
+_ROLES: Sequence[Callable[[str, pd.DataFrame, pd.DataFrame], Satellite | None]] = (
+    _armageddons,
+    _later_stages,
+    _strays,
+    _more_of_a_match,
+    _play_off,
+)

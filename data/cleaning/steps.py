@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from halfpoint.data.cleaning import (
+    brackets,
     chapters,
     events,
     extra_games,
@@ -40,6 +41,7 @@ def one_events_games(
 
     rows = rounds.with_rounds_filled_down(rows, notices)
     rows = rounds.with_rounds_from_tags(rows, notices)
+    rows = brackets.without_numbers_after_names(rows, notices)
 
     to_nobody = {alias: name for alias, name in {**described.aliases, **aliases}.items() if is_surely_nobody(name)}
     rows = names.with_aliases(rows, to_nobody, notices, strict=False)
@@ -66,7 +68,7 @@ def in_their_places(games: pd.DataFrame, has_armageddons: bool, is_one_event: bo
         return games
     games = overlaps.without_overlaps(games, notices)
     games = rounds.with_far_round_mended(games, notices)
-    if not rounds.anyone_plays_twice(games):
+    if not rounds.seats_taken_twice(games):
         return extra_games.mark_armageddons(games, has_armageddons, notices)
     games = moves.with_games_told_apart(games)
     games = rounds.without_a_constant_round(games, notices)

@@ -12,7 +12,7 @@ from halfpoint.data.cleaning.extra_games import mark_surplus_games, with_playoff
 from halfpoint.data.cleaning.repeats import without_repeats
 from halfpoint.data.cleaning.statuses import examples
 from halfpoint.data.formats.withdrawals import after_withdrawals
-from halfpoint.data.games import PAIR, SCORING, by_pair, last_round, pairings
+from halfpoint.data.games import PAIR, SCORING, by_pair, last_round, pairings, players_in
 from halfpoint.data.reading.description import Description
 from halfpoint.data.rules import Rules
 from halfpoint.data.shape import Shape
@@ -55,7 +55,13 @@ def tidy_rounds(
 ) -> tuple[pd.DataFrame, Shape]:
     """For a format of one game a round: set apart those after the schedule's end, and drop repeats."""
     if not reading.is_collection and not games.empty:
+        listed = games["status"].isin(SCORING).sum()
         games = mark_surplus_games(games, stated.rounds, cycles, reading.rules.scoring)
+        if not stated.rounds and (kept := games["status"].isin(SCORING).sum()) < listed and len(players_in(games)) == 2:
+            reading.notices.append(
+                f"The match was level after {kept:,} games, and the rest are of one day or round, so they are taken "
+                "for its play-off. If they are not, give its length with --rounds."
+            )
     games = without_repeats(games, reading.is_collection, False, reading.notices)
     return with_playoff_in_order(games), stated
 

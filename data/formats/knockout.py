@@ -15,16 +15,21 @@ from halfpoint.data.formats.bracket import seeding_of, with_games_due
 from halfpoint.data.formats.format import Completed, Format, Notices, Reading, report_overdue, with_byes_to_come
 from halfpoint.data.formats.match_lengths import stage_lengths
 from halfpoint.data.formats.mini_matches import mini_matches
+from halfpoint.data.formats.stage_names import with_stages_numbered
 from halfpoint.data.formats.withdrawals import forfeited
 from halfpoint.data.games import PAIR, by_pair, half_points, players_in, playing_order, seats
 from halfpoint.data.reading.columns import ISO_DATE
 from halfpoint.data.shape import Shape
 from halfpoint.system.errors import InputError
 
+_MOST_GAMES = 20 * limits.MOST_PLAYERS
+
 
 def _recognise_untidied(games: pd.DataFrame, stated: Shape, reading: Reading) -> Shape | None:
     if stated.format:
         return None
+    if len(games) <= _MOST_GAMES:
+        games = with_stages_numbered(games)
     if not _begins_like_one(games):
         if _has_few_pairs(games) and several_games_a_round(games):
             _refuse_two_spellings(games)
@@ -70,7 +75,7 @@ def _refuse_two_spellings(games: pd.DataFrame) -> None:
 
 def _begins_like_one(games: pd.DataFrame) -> bool:
     """Whether the first stage leaves a power of two, and then losers drop out or pairs play mini-matches."""
-    if games["round"].isna().any() or len(games) > 20 * limits.MOST_PLAYERS:
+    if games["round"].isna().any() or len(games) > _MOST_GAMES:
         return False
     players, games = len(players_in(games)), by_pair(games[games["black"] != ""])
     pairs = len(games.drop_duplicates(PAIR))
@@ -100,6 +105,9 @@ def _begins_like_one(games: pd.DataFrame) -> bool:
 
 
 def _tidy(games: pd.DataFrame, stated: Shape, reading: Reading) -> tuple[pd.DataFrame, Shape]:
+    if games["round"].hasnans:
+        games = with_stages_numbered(games)
+        reading.notices.append("The knockout's named stages were numbered in order.")
     _refuse_two_spellings(games)
     games = without_repeats(_numbered(games), False, True, reading.notices)
     return _as_stages(games, stated, len(roster_of(games, reading.described)), reading.notices)
@@ -109,7 +117,7 @@ def _numbered(games: pd.DataFrame) -> pd.DataFrame:
     """Where the round gives only the stage, or the stage and a board, a pair's games are numbered by date."""
     if games["round"].isna().any():
         raise InputError(
-            "Some games have no round, which a knockout needs: its stage, such as 3, or 3.1 with the game."
+            "Some games have no round, which a knockout needs: its stage, such as Final or 3, or 3.1 with the game."
         )
     games = by_pair(games)
     whites_of_one_part = games[games["_part"] != ""].groupby(["round", *PAIR, "_part"])["white"].nunique()

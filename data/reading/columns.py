@@ -30,6 +30,7 @@ _ROUND = re.compile(
     r"(?i)(?:(?:round|runde|ronde|game|rd|r|g)\W*)?(\d+)(?:st|nd|rd|th)?((?:[.,]\d+)*|[-–_]\d{1,3})(?:\.\??)?"
 )
 _ARMAGEDDON = re.compile(r"(?i)(\d+)\W*armageddon\W*")
+_FRACTION = re.compile(r"1/(?:2|4|8|16|32|64|128)(?!\d|/)")  # a knockout's stage
 _GARBLED = re.compile("[Â-ï][^\0-\x7fÀ-ÿ]")
 _MOST_NAMED = 4  # records, in one message
 
@@ -181,6 +182,8 @@ def _rounds(games: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
         text = text.strip()
         if match := _ROUND.fullmatch(text) or re.search(r"(?i)\bround\W*(\d+)", text) or _ARMAGEDDON.fullmatch(text):
             return min(int(match[1][:9]), limits.MOST_ROUNDS + 1) or None
+        if _FRACTION.match(text):
+            return None
         return -1 if looks_like_date(text) or text[:1].isdigit() or re.match(r"-\d", text) else None
 
     def part(text: str) -> str:
@@ -205,6 +208,7 @@ def parse_rating(text: str) -> float:
     if text in BLANK or text in ("unrated", "unr", "unr.", "nr"):
         return 0
     text = re.sub(r"(?<=^\d)[.,'’\s](?=\d{3}(?![\de]))", "", text).rstrip("?*").replace(",", ".")
+    text = re.sub(r"(?<=^\d{4}) ?[fnep]$", "", text)  # FIDE, national, estimated or provisional
     return float(text) if re.fullmatch(r"\d+(\.\d*)?(e\+?\d\d?)?", text, re.ASCII) else -1
 
 

@@ -52,9 +52,14 @@ def read_crosstable(sheet: Sheet, header_at: int, notices: list[str]) -> pd.Data
     if len(lines) > limits.MOST_PLAYERS:
         raise InputError(f"{label}: an event can have up to {limits.MOST_PLAYERS:,} players.")
 
+    if not headed_as_names(list(map(key_of, header))):
+        _report_guess(header, body, layout, label, notices)
+
     is_grid = grid.is_grid(lines)
     if not is_grid and len(lines) > len(layout.results) > 2 and grid.is_grid(lines[: len(layout.results)]):
         raise InputError(f"{label} has more players than its grid has columns. Give each grid a file or a sheet.")
+    if not is_grid and _starts_again(lines):
+        raise InputError(f"{label} has several crosstables, each numbered from 1. Give each a file or a sheet.")
     meetings = grid.meetings(lines, label, notices) if is_grid else swiss_table.meetings(lines, label)
     _check_totals(lines, meetings, label, notices)
     unrated = {line.line for line in lines if parse_rating(line.rating) <= 0}
@@ -121,6 +126,22 @@ def _lines(header: Sequence[str], body: Sequence[Row], layout: _Layout) -> list[
                 )
             )
     return lines
+
+
+def _starts_again(lines: Sequence[Line]) -> bool:
+    """Whether the first column counts 1, 2 more than once."""
+    numbers = [line.numbers[0].rstrip(".") for line in lines if line.numbers]
+    return list(pairwise(numbers)).count(("1", "2")) > 1
+
+
+def _report_guess(header: Sequence[str], body: Sequence[Row], layout: _Layout, label: str, notices: list[str]) -> None:
+    """No header says where the names are. That needs saying if another column could hold them as well."""
+    rows, (chosen,) = [cells for _, cells in body[:HEADER_WITHIN]], layout.name
+    later = range(chosen + 1, layout.results[0].start)
+    if any(first_like_names(rows, [at, chosen]) == at for at in later):
+        notices.append(
+            f"In {label} the players are taken from the column '{header[chosen]}'. If that is wrong, call theirs Name."
+        )
 
 
 def _rating_column(keys: Sequence[str]) -> int:

@@ -6,13 +6,14 @@ from itertools import chain, islice
 import pandas as pd
 
 from halfpoint.data import limits
-from halfpoint.data.reading.headers import missing_columns, standard_names
+from halfpoint.data.reading.headers import REQUIRED, missing_columns, standard_name, standard_names
 from halfpoint.data.reading.round_headings import Heading, heading_in, with_rounds_from
 from halfpoint.data.reading.sheet import Row, Sheet, filled
 from halfpoint.system.errors import InputError, listing
 
 _ROWS_AT_ONCE = 50_000
 _MOST_HEADINGS = 2_000
+_A_SCORE_EACH = (["result", "white", "result", "black"], ["white", "result", "black", "result"])
 
 
 def header_of_games(rows: Sequence[Row]) -> int | None:
@@ -26,11 +27,10 @@ def lacking(cells: Sequence[str]) -> list[str]:
 
 def read_games(sheet: Sheet, header_at: int, notices: list[str]) -> pd.DataFrame:
     header, label = _trimmed(sheet.head[header_at][1], sheet.label), sheet.label
+    header, rows = _with_one_result(header, chain(sheet.head[header_at + 1 :], sheet.rest))
     names = standard_names(header, label)
     headings = list(filter(None, map(heading_in, sheet.head[:header_at])))
-    rows = _as_wide_as(
-        header, _without_headings(chain(sheet.head[header_at + 1 :], sheet.rest), names, headings), label
-    )
+    rows = _as_wide_as(header, _without_headings(rows, names, headings), label)
 
     frames, count = list[pd.DataFrame](), 0
     while (batch := list(islice(rows, _ROWS_AT_ONCE))) or not frames:
@@ -49,6 +49,23 @@ def _trimmed(header: Sequence[str], label: str) -> Sequence[str]:
     if len(header) > limits.MOST_COLUMNS:
         raise InputError(f"{label} has more than the limit of {limits.MOST_COLUMNS} columns.")
     return header
+
+
+def _with_one_result(header: Sequence[str], rows: Iterator[Row]) -> tuple[Sequence[str], Iterator[Row]]:
+    """Under "Res, White, Res, Black", each player has their own score."""
+    columns = [(at, name) for at, cell in enumerate(header) if (name := standard_name(cell)) in REQUIRED]
+    if [name for _, name in columns] not in _A_SCORE_EACH:
+        return header, rows
+    whites, blacks = (at for at, name in columns if name == "result")
+
+    def joined(cells: Sequence[str]) -> Sequence[str]:
+        if len(cells) <= blacks or not cells[blacks].strip() or cells[blacks] == header[blacks]:
+            return cells
+        return [f"{cell}-{cells[blacks]}" if at == whites else cell for at, cell in enumerate(cells)]
+
+    return ["" if at == blacks else cell for at, cell in enumerate(header)], (
+        (line, joined(cells)) for line, cells in rows
+    )
 
 
 def _without_headings(rows: Iterator[Row], names: Sequence[str], headings: list[Heading]) -> Iterator[Row]:

@@ -14,7 +14,10 @@ def phrases(text: str) -> tuple[str, ...]:
 
 
 ROUND_WORDS = phrases("round, rd, rnd, runde, ronde, ronda, rodada, runda, rond, turno, tour, тур, kolo, forduló")
-NAME_WORDS = phrases("name, player, playername, nombre, nom, nome, naam, namn, navn, spieler, jugador, имя, nazwisko")
+NAME_WORDS = phrases(
+    """name, player, playername, participant, nombre, nom, nome, naam, namn, navn, spieler, teilnehmer, speler,
+    deelnemer, joueur, jugador, jogador, giocatore, имя, участник, nazwisko, zawodnik"""
+)
 # Best first. chess-results adds I to an international rating, and N to a national one.
 RATING_WORDS = phrases("rating, elo, rtg, rtgi, eloi, irtg, fide, рейт, рейтинг, rtgn, elon, nrtg, dwz, twz")
 

@@ -18,6 +18,7 @@ _WORD_FIRST = re.compile(rf"(?i)\b{_WORD}\W{{0,3}}(\d{{1,4}})\b(?!:\d\d)")
 _NUMBER_FIRST = re.compile(rf"(?i)\b(\d{{1,3}})\W{{1,3}}{_WORD}\b")
 _ROMAN_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 _ROMAN = ["X" * tens + units for tens in range(3) for units in _ROMAN_UNITS]
+_STAGE = re.compile(r"(?i)final|финал|finał|\b(?:round of|last) \d|^1/\d|semis|quarters|octavos|cuartos")
 _DATE = re.compile(r"\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./]\d{2,4}")
 _TIME_OR_YEAR = re.compile(r"\d\d?[:.h]\d\d|\d{4}")
 _LONGEST = 200  # characters
@@ -73,10 +74,13 @@ def _in_digits(text: str) -> str:
 
 def with_rounds_from(headings: Sequence[Heading], games: pd.DataFrame, label: str, notices: list[str]) -> pd.DataFrame:
     """Each game that has no round gets the heading above it: its number, or else its words, as in "Play-off"."""
-    numbered = [heading for heading in headings if heading.is_sure] or _in_another_language(headings, games)
-    if not numbered:
+    stages = [heading for heading in headings if not heading.is_sure and _STAGE.search(heading.text)]
+    stages = stages if len(stages) > 1 else []  # one alone may be a title, such as "Final results"
+    numbered = [heading for heading in headings if heading.is_sure]
+    if not stages and not (numbered := numbered or _in_another_language(headings, games)):
         return games
-    kept = [heading for heading in headings if heading in numbered or _starts_a_section(heading, numbered)]
+    rounds = [heading for heading in headings if heading in numbered or heading in stages]
+    kept = [heading for heading in headings if heading in rounds or _starts_a_section(heading, rounds)]
     above = np.searchsorted([heading.line for heading in kept], games["_line"]) - 1
 
     def column(name: str, values: list[str]) -> pd.Series:
@@ -93,7 +97,7 @@ def with_rounds_from(headings: Sequence[Heading], games: pd.DataFrame, label: st
 def _as_label(heading: Heading, is_numbered: bool) -> str:
     if extra := re.search(EXTRA_GAMES, heading.text.lower()):
         return f"{extra[0]} round {heading.number}" if is_numbered else extra[0]
-    return str(heading.number)
+    return str(heading.number) if is_numbered else _DATE.sub("", heading.text).strip()
 
 
 def _starts_a_section(heading: Heading, numbered: Sequence[Heading]) -> bool:

@@ -425,3 +425,38 @@ def test_groups_that_never_meet_are_reported_and_can_be_chosen(tmp_path):
     book = as_workbook({"Group A": sheet(*"ABC"), "Group B": sheet(*"DEF")})
     assert "have never met" in " ".join(loaded(tmp_path, book, "a.xlsx", format="round-robin").notices)
     assert points_of(loaded(tmp_path, book, "a.xlsx", event="Group B")) == {"D": 2, "E": 1, "F": 0}
+
+
+@pytest.mark.parametrize(
+    ("text", "rated"),
+    [
+        ("Round;White;Result;Black\n1;Ann (0);1-0;Bob (0)\n2;Bob (0);½-½;Ann (1)\n", 0),
+        ("Round;White;Result;Black\n1;Ann (2100 0.0);1-0;Bob (unr. 0.0)\n2;Bob (unr. 0.0);½-½;Ann (2100 1.0)\n", 1),
+        ("Round;Res;White;Res;Black\n1;1;Ann;0;Bob\n2;½;Bob;½;Ann\n", 0),
+        ("Runde;Teilnehmer;-;Teilnehmer;Ergebnis\n1;Ann;-;Bob;1 - 0\n2;Bob;-;Ann;½ - ½\n", 0),
+        ("Pl;Nom;Elo;R 1;R 2\n1;Ann;2100 F;+ 2B;= 2N\n2;Bob;1399 E;- 1N;= 1B\n", 2),
+        ("Nr;Verein;Teilnehmer;1;2\n1;Ulm;Ann;2w1;2s½\n2;Aue;Bob;1s0;1w½\n", 0),
+    ],
+)
+def test_other_pairing_programs_layouts(tmp_path, text, rated):
+    read = loaded(tmp_path, text, "a.csv")
+    assert (hp.standings(read).table["points"].to_dict(), read.ratings.count()) == ({"Ann": 1.5, "Bob": 0.5}, rated)
+
+
+def test_numbers_that_tell_namesakes_apart_are_kept(tmp_path):
+    assert loaded(tmp_path, "white;black;result\nFish (16);Fish (17);1-0\n", "a.csv").players == (
+        "Fish (16)",
+        "Fish (17)",
+    )
+
+
+def test_a_guess_between_two_columns_of_names_is_said(tmp_path):
+    text = "Nr;Seura;Pelaaja;1;2;3\n1;Turku;Ann;2w1;2b½;2w1\n2;Oulu;Bob;1b0;1w½;1b0\n"
+    assert "from the column 'Seura'" in " ".join(loaded(tmp_path, text, "a.csv").notices)
+    assert loaded(tmp_path, text.replace("Pelaaja", "Name"), "a.csv").players == ("Ann", "Bob")
+
+
+def test_two_sections_on_one_sheet_are_refused_as_such(tmp_path):
+    section = "Nr;Name;1;2;3\n1;{};2w1;2b½;2w1\n2;{};1b0;1w½;1b0\n"
+    with pytest.raises(hp.InputError, match="several crosstables"):
+        loaded(tmp_path, section.format("Ann", "Bob") + section.format("Cy", "Di"), "a.csv")

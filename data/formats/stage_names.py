@@ -1,0 +1,44 @@
+"""A knockout's stages that have names, such as "Quarterfinals" or "QF.2", in any language, and no numbers."""
+
+import re
+
+import pandas as pd
+
+from halfpoint.data.games import PAIR, by_pair, last_round, players_in, text_in
+from halfpoint.data.reading.columns import ISO_DATE, each_value
+from halfpoint.data.reading.headers import EXTRA_GAMES
+
+_SIZES = (16, 32, 64, 128, 256)
+_SIZE = re.compile(r"(?:\b(?:of|last|top|round) ?|\br|\b1/)(\d+)")  # as in "Round of 16", "R16" and "1/4"
+
+
+def with_stages_numbered(games: pd.DataFrame) -> pd.DataFrame:
+    """Named stages follow any numbered ones: by date, or else the larger first. Unchanged if a pair has neither."""
+    if not games["round"].hasnans:
+        return games
+    if games["round"].dropna().isin(_SIZES).all():  # "R16" has been read as round 16
+        games = games.assign(round=pd.Series(pd.NA, games.index, "Int64"))
+    paired = by_pair(games)
+    pair = [paired[column] for column in PAIR]
+    rounds = games["round"].fillna(games["round"].groupby(pair).transform("max"))
+    names = each_value(games["_label"], _stage_name)
+    names = names.mask(names == "").groupby(pair).transform("first")[rounds.isna()]
+    if names.hasnans:
+        return games
+
+    dates = text_in(games, "date")
+    is_dated = dates.str.fullmatch(ISO_DATE).all()
+
+    def lateness(name: str) -> tuple[str, int]:
+        rows = names.index[names == name]
+        return dates[rows].min() if is_dated else "", -len(players_in(games.loc[rows]))
+
+    numbers = {name: at for at, name in enumerate(sorted(names.unique(), key=lateness), last_round(games) + 1)}
+    return games.assign(round=rounds.fillna(names.map(numbers)).astype("Int64"))
+
+
+def _stage_name(label: str) -> str:
+    """Without the game's number, or a word for its play-off."""
+    if size := _SIZE.search(label := label.lower()):
+        return size[0]
+    return re.sub(rf"{EXTRA_GAMES}|\b(?:game|match|g)(?=\W*\d)|[\W\d]", "", label)

@@ -1,0 +1,106 @@
+"""Stages with names, other Event tags, and play-offs: the same games give the same event however they are labelled."""
+
+import pandas as pd
+import pytest
+from making import GAMES, event, game, games, loaded, points_of, table
+
+import halfpoint as hp
+
+# D wins, though A scores most. Each stage is its winners and losers, and a match's results for the winner.
+STAGES = [
+    [("A", "H", "11"), ("B", "G", "1="), ("C", "F", "==1="), ("D", "E", "===1")],
+    [("A", "B", "11"), ("D", "C", "=1")],
+    [("D", "A", "==1=")],
+]
+
+
+def knockout(labels):
+    rows = []
+    for label, matches in zip(labels, STAGES, strict=True):
+        for winner, loser, results in matches:
+            for at, mark in enumerate(results):
+                white, black, win = (loser, winner, "0-1") if at % 2 else (winner, loser, "1-0")
+                rows.append((label.format(at + 1), white, black, win if mark == "1" else "1/2-1/2"))
+    return pd.DataFrame(rows, columns=["round", "white", "black", "result"])
+
+
+def is_the_knockout(read):
+    order = list(hp.standings(read).table.index[:2])
+    return (read.format, read.rounds, read.counts["played"], read.counts["playoff"], order) == (
+        "knockout", 3, 14, 6, ["D", "A"],
+    )  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["Quarterfinals", "Semifinals", "Final"],
+        ["Round of 8", "Round of 4", "Final, game {}"],
+        ["1.{}", "SF.{}", "F.{}"],
+        ["R32", "R16", "F"],
+        ["1/4", "1/2", "Финал"],
+        ["Viertelfinale G{}", "Halbfinale G{}", "Finale G{}"],
+    ],
+)
+def test_a_knockouts_stages_may_have_names(labels):
+    rows = knockout(labels)
+    latest_first = pd.concat([stage for _, stage in rows.groupby(rows.index // 12)][::-1])
+    assert is_the_knockout(hp.load(rows)) and is_the_knockout(hp.load(latest_first, format="knockout"))
+
+
+def test_or_be_headings(tmp_path):
+    stages = knockout(["1/4 final", "Semi-finals", "Final"]).groupby("round", sort=False)
+    text = "".join(f"{name}\n" + rows.iloc[:, 1:].to_csv(header=False, index=False) for name, rows in stages)
+    assert is_the_knockout(loaded(tmp_path, f"white,black,result\n{text}", "a.csv"))
+
+
+@pytest.mark.parametrize("wanted", [None, "Cup + The final"])
+def test_or_the_final_an_event_tag_of_its_own(wanted):
+    rows = knockout(["1.{}", "2.{}", "{}"])
+    rows["event"] = ["Cup"] * 16 + ["The final"] * 4
+    assert is_the_knockout(hp.load(rows, event=wanted))
+
+
+def test_a_stray_tag_on_the_leaders_game_makes_no_play_off():
+    rows = table("1 A D 1-0; 1 B C 1-0; 2 C D 1/2; 2 A B 1-0")
+    rows = rows.assign(event=["Cup"] * 3 + ["Cup (live)"], date="2024-01-0" + rows["round"])
+    read = hp.load(rows, format="round-robin")
+    assert (points_of(read)["A"], read.counts["playoff"]) == (2, 0)
+
+
+@pytest.mark.parametrize("later", [1, 4])
+def test_nor_does_another_tag_on_a_level_match(later):
+    rows = table(";".join(f"{n} {'A B' if n % 2 else 'B A'} 1/2" for n in range(1, 5 + later)))
+    rows = rows.assign(event=["Match"] * 4 + ["FIDE Title"] * later, date="2024-01-0" + rows["round"])
+    assert hp.load(rows, rounds=12).counts == {"played": 4 + later, "unplayed": 0, "pending": 8 - later, "playoff": 0}
+
+
+@pytest.mark.parametrize(("level", "playoff"), [(5, 0), (4, 2)])
+def test_two_games_in_a_day_are_a_play_off_only_after_an_even_number(level, playoff):
+    rows = table(";".join(f"{n} {'A B' if n % 2 else 'B A'} 1/2" for n in range(1, level + 3)))
+    read = hp.load(rows.assign(date=[f"2024-01-0{min(n, level + 1)}" for n in range(1, level + 3)]))
+    assert read.counts["playoff"] == playoff and ("--rounds" in " ".join(read.notices)) == bool(playoff)
+
+
+@pytest.mark.parametrize("tag", ["Cup 2024 ({}. Runde)", "Cup 2024, ronda {}", "Cup 2024 R{}"])
+def test_an_event_tag_may_hold_the_round(tmp_path, tag):
+    read = loaded(tmp_path, "".join(game(*row, Event=tag.format(str(row[0])[0])) for row in GAMES))
+    assert (read.name, read.counts) == ("Cup 2024", loaded(tmp_path, games()).counts)
+
+
+def test_a_play_off_of_a_field_that_drew_every_game_is_no_armageddons():
+    pairs = ["1 A B", "1 C D", "2 A C", "2 D B", "3 D A", "3 B C"]
+    drawn, decided = (table(";".join(f"{pair} {result}" for pair in pairs)) for result in ("1/2", "1-0"))
+    decided.loc[4, "result"] = "0-1"
+    read = hp.load(
+        pd.concat([drawn.assign(event="Cup A", date="2024-01-05"), decided.assign(event="Playoff", date="2024-01-05")])
+    )
+    assert set(read.games["status"]) == {"played", "playoff"} and hp.standings(read).table.index[0] == "A"
+
+
+@pytest.mark.parametrize(("final", "winner"), [("C B 1-0; playoff B C 1/2", "C"), ("C B 0-1; playoff B C 1/2", "B")])
+def test_a_ladder_is_won_in_its_last_match(final, winner):
+    level = "1 A D 1-0; 1 B C 1/2; 2 D C 0-1; 2 A B 1/2; 3 B D 1-0; 3 C A 1/2"
+    standings = hp.standings(event(f"{level}; playoff B A 0-1; playoff A B 0-1; playoff B A 1-0; playoff {final}"))
+    assert list(standings.table.index[standings.table["rank"] == 1]) == [winner]
+    assert "matches whose losers drop out" in " ".join(standings.notices)
