@@ -29,7 +29,7 @@ from halfpoint.data.shape import Shape
 from halfpoint.data.simulation import without_truth
 from halfpoint.data.sources.gather import Source, gather
 from halfpoint.data.sources.rules_file import edition_for, find_rules
-from halfpoint.data.speeds import speed_of_event
+from halfpoint.data.speeds import CLASSICAL, speed_of_event
 from halfpoint.system.errors import InputError
 
 type Loadable = Event | Source | Sequence[Source]
@@ -119,6 +119,12 @@ def load(
         births={one.name: one.born for one in described.entrants if one.born},
     )
 
+    rapid_ratings = {one.name: one.rapid_rating for one in described.entrants if one.rapid_rating}
+    stated_ratings = {one.name: one.rating for one in described.entrants if one.rating}
+    if rapid_ratings and (background.speed or CLASSICAL) != CLASSICAL:
+        stated_ratings |= rapid_ratings
+        notices.append(f"This event is {background.speed}, so a player's rapid_rating stands in for their rating.")
+
     bulletin = Bulletin(
         name=name,
         roster=players,
@@ -126,10 +132,8 @@ def load(
         shape=shape,
         rules=rules_in_force,
         notices=tuple(notices),
-        stated_ratings={entrant.name: entrant.rating for entrant in described.entrants if entrant.rating},
-        stated_rapid_ratings={
-            entrant.name: entrant.rapid_rating for entrant in described.entrants if entrant.rapid_rating
-        },
+        stated_ratings=stated_ratings,
+        stated_rapid_ratings=rapid_ratings,
         withdrawals=_withdrawals(
             ({"withdrawal": "ignore"} if has_gaps else {}) | options,
             withdrawn,

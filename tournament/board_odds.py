@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.games import SET_BY_HAND, numbers_in, text_in
+from halfpoint.data.games import MATE, SET_BY_HAND, numbers_in, text_in
 from halfpoint.data.results import RESULTS, as_pregame
 from halfpoint.tournament.odds import Odds, OfPairs
+
+EARLIEST_MATE = 60  # half-moves. The model has seen few before, and makes little of any eval in the opening
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +64,6 @@ def _positions(games: pd.DataFrame) -> dict[str, np.ndarray]:
     """If either clock is not known, they are taken to be level."""
     clocks = np.array([numbers_in(games, f"{side}_clock") for side in ("white", "black")])
     white, black = np.where((clocks > 0).all(axis=0), clocks, 0)
-    return {
-        **{name: numbers_in(games, name).to_numpy() for name in ("ply", "eval")},
-        "white_clock": white,
-        "black_clock": black,
-    }
+    ply, evals = (numbers_in(games, name).to_numpy() for name in ("ply", "eval"))
+    ply = np.where(abs(evals) >= MATE, np.maximum(ply, EARLIEST_MATE), ply)
+    return {"ply": ply, "eval": evals, "white_clock": white, "black_clock": black}

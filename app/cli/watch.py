@@ -148,6 +148,7 @@ def _ends_mid_game(event: "Event", good: "Event") -> bool:
     now, before = (each.bulletin.games.tail(1) for each in (event, good))
     is_same = now[["white", "black"]].to_numpy().tolist() == before[["white", "black"]].to_numpy().tolist()
     lost = numbers_in(before, "ply").sum() - numbers_in(now, "ply").sum()
+    is_same &= len(event.bulletin.games) == len(good.bulletin.games)  # or else it is that game's armageddon
     return is_same and bool((now["result"] == "*").all()) and lost > 4
 
 

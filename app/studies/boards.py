@@ -29,7 +29,7 @@ def with_boards_priced(event: Event, engine: str | os.PathLike[str] | None, chan
     notices: list[str] = []
     games = with_chances(event.games, event.players, chances or {}, notices)
     is_open = (games["result"] == PENDING) & numbers_in(games, SET_BY_HAND[0]).isna()
-    begun, evals = is_open & (numbers_in(games, "ply") > 0), numbers_in(games, "eval")
+    begun, evals = is_open & (numbers_in(games, "ply") > 0), _evals_in_pawns(games, is_open, notices)
     is_classical = (games["status"] == "pending") & (event.speed == CLASSICAL) & ~_have_fast_clocks(games)
     if (too_large := is_open & (evals.abs() > MATE)).any():
         raise InputError(
@@ -41,9 +41,10 @@ def with_boards_priced(event: Event, engine: str | os.PathLike[str] | None, chan
     is_current = evals.notna() & ~(numbers_in(games, "eval_age") > 0)
     if engine and (wanted := begun & is_classical & ~is_current & (text_in(games, "live_moves") != "")).any():
         answers = evals_by(engine, games[wanted], notices).reindex(games.index)
-        evals, games = answers["eval"].fillna(evals), games.assign(on_the_board=text_in(answers, "on_the_board"))
-        if (is_over := games["on_the_board"] != "").any():
-            notices.append(f"Over on the board, though no result is given yet: {examples(games[is_over], most=4)}.")
+        ended = text_in(answers, "on_the_board").where(wanted, text_in(games, "on_the_board"))
+        evals, games = answers["eval"].fillna(evals), games.assign(on_the_board=ended)
+    if (is_over := is_classical & (text_in(games, "on_the_board") != "")).any():
+        notices.append(f"Over on the board, though no result is given yet: {examples(games[is_over], most=4)}.")
     reasons = {
         "since the model of games in play knows classical ones only": begun & ~is_classical,
         "for want of a recent eval" + ("" if engine else ", which --engine gives"): begun & is_classical & evals.isna(),
@@ -56,6 +57,17 @@ def with_boards_priced(event: Event, engine: str | os.PathLike[str] | None, chan
         if which.any()
     ]
     return with_games(event, games.assign(eval=evals.where(is_classical | ~is_open)), notices)
+
+
+def _evals_in_pawns(games: pd.DataFrame, is_open: pd.Series, notices: list[str]) -> pd.Series:
+    """A table may have them as +1,5, or a mate as #3 or -M3."""
+    written = text_in(games, "eval").str.strip().str.replace("−", "-")
+    mates = written[written.str.fullmatch(r"(?i)[-+]?[#m][-+]?[1-9]\d*")]
+    evals = pd.to_numeric(written.str.replace(",", "."), errors="coerce").astype(float)
+    evals = evals.fillna(MATE * (1 - 2 * mates.str.contains("-")))
+    if (unread := is_open & evals.isna() & (written != "")).any():
+        notices.append(f"Can't read the eval '{written[unread].iloc[0][:20]}'. Write pawns for White, or like #-3.")
+    return evals
 
 
 def _have_fast_clocks(games: pd.DataFrame) -> pd.Series:

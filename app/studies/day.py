@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from halfpoint.data.cleaning.spelling import same_people
 from halfpoint.display.spreadsheet import as_csv
 from halfpoint.system import cache
 from halfpoint.system.errors import InputError
@@ -30,6 +31,7 @@ class Day:
         if self._rows is None:
             self._path = _usual_path(forecast)
             self._rows = _read(self._path)
+        self._rows = self._as_now_spelt(self._rows, forecast)
         leaders = forecast.table.head(KEPT_PLAYERS).reindex(columns=["p_win", "p_top"]).round(6)
         moment = {
             "made_at": pd.Timestamp(forecast.made_at).round("ms"),
@@ -45,6 +47,16 @@ class Day:
         eve = rows["made_at"] == rows["made_at"][~is_today & (rows["round"] < moment["round"])].max()
         self._rows = rows[is_today | eve]
         return self._rows.drop(columns="version")
+
+    def _as_now_spelt(self, rows: pd.DataFrame, forecast: Forecast) -> pd.DataFrame:
+        """Without those who are no longer in the event. If they are most of the latest, it is another event."""
+        spellings = same_people(list(rows["player"].unique()), list(forecast.table.index))
+        is_known = rows["player"].isin(list(spellings))
+        if self._is_users and is_known[rows["made_at"] == rows["made_at"].max()].mean() <= 0.5:
+            raise InputError(
+                f"{self._path} has the odds of other players than {forecast.event.name}. Give another --day."
+            )
+        return rows[is_known].assign(player=rows["player"][is_known].map(spellings))
 
     def _append(self, rows: pd.DataFrame, forecast: Forecast) -> None:
         if not self._path:

@@ -59,19 +59,20 @@ def _answers(engine: str | os.PathLike[str], games: pd.DataFrame, notices: list[
                     running.callback(process.kill)
                     process.handshake()
                 score = _for_white(process, position, limits)
-            except (uci.UciError, OSError) as error:
+            except (uci.UciError, OSError, ValueError) as error:
                 raise InputError(f"The engine {engine} failed: {str(error).rstrip('.')}.") from error
             cache.keep(key, str(score).encode())
             yield label, (score, "")
 
 
 def _positions(games: pd.DataFrame, notices: list[str]) -> Iterator[tuple[Any, Any]]:
-    from esca import Game
+    from esca import CHESS960, CLASSIC, Game
 
+    is_960 = text_in(games, "variant").str.contains("960|fischer|freestyle", case=False)
     for (label, game), fen in zip(games.iterrows(), text_in(games, "fen"), strict=True):
-        move = "its starting position"
+        move, variant = "its starting position", CHESS960 if is_960[label] else CLASSIC
         try:
-            position = Game.from_fen(fen) if fen else Game()
+            position = Game.from_fen(fen, variant=variant) if fen else Game()
             for move in game["live_moves"].split():
                 position.play_san(move)
         except ValueError:

@@ -73,6 +73,8 @@ def sensitivity(
         for each in events.values():
             check_forecastable(chosen[0], each, sims)
             notices += boards_ignored(each)
+        if (event.rules.top or 1) > 1:
+            notices.append(f"These odds are of the title. For the top {event.rules.top}, give forecast each --prior.")
     elif not event.format:
         notices.append("These games settle no event's format, so parameters are reported. For odds, give --format.")
     if power_scale and (vary or "map" in methods):

@@ -16,10 +16,15 @@ _RATING_WORD = re.compile(r"elo|rating|rtg|dwz|uscf|fide(?!_?id)")
 
 
 def with_slips_replaced(games: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
-    rated = seats(games[games["status"].isin(SCORING)], own=["rating"]).dropna()
+    """A rating that a player has in both their first two games is no slip, and later ones must not change it."""
+    rated = seats(games[games["status"].isin(SCORING)], own=["rating"], shared=["round"]).dropna(subset="rating")
     rated["usual"] = rated.groupby("name")["rating"].transform("median")
     far = abs(rated["rating"] - rated["usual"]) > FAR
     outvoted = far & (far.groupby(rated["name"]).transform("mean") < 0.5)
+    if outvoted.any():
+        first_two = rated.sort_values(["round", "game"], kind="stable").groupby("name").head(2)
+        began_with = first_two[first_two.duplicated(["name", "rating"])].set_index("name")["rating"]
+        outvoted &= rated["rating"] != rated["name"].map(began_with)
     if outvoted.any():
         slips = examples(rated[outvoted], lambda seat: f"{seat['name']} at {seat['rating']:g}, not {seat['usual']:g}")
         notices.append(f"A rating far from the player's others was replaced by their usual one: {slips}.")

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 import pandas as pd
 
 from halfpoint.data.games import MATE, SIDES, text_in
-from halfpoint.data.results import RESULTS
+from halfpoint.data.results import BLACK, RESULTS, WHITE
 
 RECENT = 4  # half-moves, after which an eval no longer describes the board
 MOST_BOARDS = 5_000  # past which a file is a book of openings, and no broadcast
 
 _TOKEN = re.compile(
     r"(?P<comment>\{[^}]*\}?|;[^\n]*)|(?P<bracket>[()])"
-    r"|(?P<move>[KQRBN]?[a-h]?[1-8]?x?[a-h][1-8](?:=?[QRBN])?|[O0]-[O0](?:-[O0])?)"
+    r"|(?P<move>[KQRBN]?[a-h]?[1-8]?x?[a-h][1-8](?:=?[QRBN])?|[O0]-[O0](?:-[O0])?)(?P<mates>#)?"
 )
 _EVAL = re.compile(r"\[%eval\s+(#?)([-+]?\d+(?:\.\d+)?)")
 _CLOCK = re.compile(r"\[%clk\s+(\d+):(\d+):(\d+)")
@@ -33,10 +33,13 @@ def board_of(movetext: str, fen: str = "") -> dict[str, str]:
     """As text, like any column: `ply`, `live_moves`, any `eval` in pawns with its age, and clocks in seconds."""
     board, moves, start, evaluated_at = {}, list[str](), _half_moves_before(fen), 0
     for token in _main_line(str(movetext)):
-        if token["move"]:
-            moves.append(token["move"].replace("0", "O"))
-            continue
+        moves += [token["move"].replace("0", "O")] if token["move"] else []
         mover = SIDES[(start + len(moves) - 1) % 2]
+        if token["mates"]:
+            pawns, result = (MATE, WHITE) if mover == "white" else (-MATE, BLACK)
+            board["eval"], board["on_the_board"], evaluated_at = str(pawns), result, len(moves)
+        if token["move"]:
+            continue
         if clock := _CLOCK.search(token["comment"]):
             seconds = 3600 * int(clock[1]) + 60 * int(clock[2]) + int(clock[3])
             board[f"{mover}_clock"] = str(seconds or "")  # 0:00:00 is a placeholder

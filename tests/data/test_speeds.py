@@ -148,3 +148,10 @@ def test_a_later_games_clock_does_not_set_the_speed():
     rows = all_play_all("ABCD", ["1-0"] * 6)
     read = hp.load(rows.assign(time_control=np.where(rows["round"] == 3, "180+2", "")))
     assert read.speed == "classical" and "a later game is blitz" in " ".join(read.notices)
+
+
+@pytest.mark.parametrize(("speed", "ratings"), [("classical", [2700, 2600]), ("rapid", [2550, 2600])])
+def test_a_fast_event_goes_by_rapid_ratings(tmp_path, speed, ratings):
+    players = '[{name = "Ann", rating = 2700, rapid_rating = 2550}, {name = "Bob", rating = 2600}]'
+    (tmp_path / "a.toml").write_text(f'format = "match"\nrounds = 2\nspeed = "{speed}"\nplayers = {players}')
+    assert hp.load(tmp_path / "a.toml").games["white_rating"].tolist() == ratings

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
+from math import prod
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ OPEN, CLINCHED, ELIMINATED = "open", "clinched", "eliminated"
 _AT_MOST, _AT_LEAST = 1, -1
 _SECONDS = 5  # for one integer program, after which nothing is proved
 _INFEASIBLE = 2  # SciPy's status
-_MOST_TRIED = 7  # games, whose endings are all tried
+_MOST_TRIED = 20_000  # combinations of endings
 _FAR = 10**6
 
 
@@ -78,7 +79,7 @@ class Race:
 
     def possible_leaders(self) -> set[tuple[int, ...]] | None:
         """Each set of players that can end first on points. None if there are too many endings to try."""
-        if len(self.who) > _MOST_TRIED or self.unpaired.any():
+        if prod((self.last - self.first + 1).tolist()) > _MOST_TRIED or self.unpaired.any():
             return None
         ways = np.array(list(product(*map(range, self.first, self.last + 1))), int)
         finals = np.tile(self.points, (len(ways), 1))

@@ -167,3 +167,27 @@ def test_a_what_if_about_an_armageddon_outlasts_the_draw_before_it(watched, tmp_
     steps = [lambda text=text: file.write_text(rows.format(text)) for text in ("1/2", "1/2\n1 armageddon,Ann,Bob,1-0")]
     forecasts, _ = watched(file, steps, *QUICK, "--rules", "norway-chess", "--if", "Bob beats Ann in armageddon")
     assert ["what_if" in each for each in forecasts] == [True, True, False]
+
+
+def test_an_armageddon_listed_with_the_draw_before_it_is_no_torn_game(watched, tmp_path):
+    file, before = tmp_path / "a.pgn", game(1, "Cy", "Di", "*", "1. d4")
+    file.write_text(before + game(1, "Ann", "Bob", "*", ANNOTATED))
+    drawn = before + game(1, "Ann", "Bob", "1/2-1/2", ANNOTATED) + game("1 armageddon", "Ann", "Bob", "*", "1. c4")
+    forecasts, _ = watched(
+        file, [lambda: file.write_text(drawn)], *QUICK, "--rules=norway-chess", "--format=round-robin"
+    )
+    assert [len(each["games"]) for each in forecasts] == [6, 5]
+
+
+def test_the_day_follows_a_new_spelling_but_takes_no_other_event(watched, cli, tmp_path):
+    file, day = tmp_path / "live.pgn", tmp_path / "day.csv"
+    text = "\n\n".join(during(SIMULATED, 3, 10, boards=2))
+    file.write_text(text)
+    respell = [lambda: file.write_text(text.replace("Cole, Cy", "Cy Cole"))]
+    watched(file, respell, *QUICK, "--day", day, "--out", tmp_path / "day.svg", "--plot", "day")
+    assert (tmp_path / "day.svg").read_text().count("Cole") == 1
+
+    kept = day.read_bytes()
+    file.write_text(text.replace("Arden, Ann", "Eck, Ed").replace("Brill, Bob", "Fay, Flo"))
+    ran = cli("forecast", file, "--watch", *QUICK, "--day", day)
+    assert (ran.code, "other players" in ran.err, day.read_bytes()) == (2, True, kept)

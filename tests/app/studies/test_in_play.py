@@ -108,7 +108,7 @@ def test_stockfish_scores_for_white_whoever_is_to_move_and_is_asked_once(tmp_pat
 
 @pytest.mark.skipif(not STOCKFISH, reason="needs Stockfish")
 def test_an_illegal_move_costs_only_its_own_game_and_mate_needs_no_search(tmp_path):
-    found = forecast(last_round(tmp_path, "1. e4 e5 2. Ke3", "1. f3 e5 2. g4 Qh4#"), engine=STOCKFISH)
+    found = forecast(last_round(tmp_path, "1. e4 e5 2. Ke3", "1. f3 e5 2. g4 Qh4"), engine=STOCKFISH)
     assert found.games["eval"].fillna(0).tolist() == [-20, 0] and "Ke3 is illegal" in " ".join(found.notices)
     assert found.games[CHANCES].iloc[0].tolist() == [0, 0, 1]
 
@@ -135,6 +135,25 @@ def test_a_tables_clocks_may_be_times_but_its_evals_not_centipawns():
     assert seconds == times < unread.games["p_white"][1] and "white_clock '1 min'" in " ".join(unread.notices)
     with pytest.raises(hp.InputError, match="centipawns"):
         forecast(with_position(eval=35))
+
+
+def test_a_tables_eval_may_be_a_mate_or_have_a_comma():
+    evals = [forecast(with_position(eval=text)).games["eval"][1] for text in ("#3", "-M2", "+1,5")]
+    assert evals == [20, -20, 1.5] and "the eval 'good'" in " ".join(forecast(with_position(eval="good")).notices)
+
+
+def test_a_mate_in_the_opening_is_as_good_as_a_later_one(tmp_path):
+    coming, given = forecast(last_round(tmp_path, "1. f3 e5 2. g4 Qh4#", "1. f3 e5 2. g4 {[%eval #-1]}")).games[
+        "p_black"
+    ]
+    assert coming > 0.98 and given == 1
+
+
+@pytest.mark.skipif(not STOCKFISH, reason="needs Stockfish")
+def test_the_engine_judges_chess960(tmp_path):
+    tags = {"Variant": "Chess960", "FEN": "bbqnnrkr/pppppppp/8/8/8/8/PPPPPPPP/BBQNNRKR w KQkq - 0 1"}
+    event = loaded(tmp_path, game(1, "Ann", "Bob", "*", "1. c4 e5 2. Qc3 d5 3. Qg3 f6 4. Qxg7+ Nxg7", **tags), rounds=2)
+    assert forecast(event, engine=STOCKFISH).games["eval"][0] < -3
 
 
 def test_a_rapid_game_in_a_classical_event_is_not_priced_by_its_position(tmp_path):

@@ -19,7 +19,7 @@ from halfpoint.data.reading.boards import board_of
             {"ply": "2", "eval": "0.25", "eval_age": "1"},
         ),
         ("1. f3 e5 2. g4 { [%eval #-1] [%clk 0:00:00] } *", {"ply": "3", "eval": "-20.0", "white_clock": ""}),
-        ("1. f3 e5 2. g4 Qh4# { [%eval #0] } *", {"ply": "4", "eval": "-20.0"}),
+        ("1. f3 e5 2. g4 Qh4# { [%eval #0] } *", {"ply": "4", "on_the_board": "0-1", "eval": "-20.0"}),
         ("1. e4 { [%eval 0.3] } e5 2. Nf3 Nc6 3. Bc4 *", {"ply": "5", "eval": "0.3", "eval_age": "4"}),
         ("1. e4 { [%eval 0.3] } e5 2. Nf3 Nc6 3. Bc4 Bc5 4. 0-0 *", {"ply": "7"}),
     ],
