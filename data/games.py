@@ -89,13 +89,18 @@ def last_round(games: pd.DataFrame) -> int:
 
 
 def rounds_over_and_begun(games: pd.DataFrame) -> tuple[int | None, int | None]:
-    """The last round that is over, and the last that has a result or a move. Neither, if the games have no rounds."""
+    """The last round that is over, and the last that has a result or a move. Neither, if the games have no rounds.
+
+    A forfeit may be known in advance, so it begins no round while a game before it, or beside it, is still to come.
+    """
     games = pairings(games)
     is_pending = games["status"] == "pending"
-    begun = games[~is_pending | (numbers_in(games, "ply") > 0)]
-    if begun["round"].hasnans:
+    begun = games[(games["status"] == "played") | (numbers_in(games, "ply") > 0)]
+    if begun["round"].hasnans or games["round"][~is_pending].hasnans:
         return None, None
-    latest = last_round(begun)
+    latest, due = last_round(begun), games["round"][is_pending].dropna()
+    first_due = min(due[due >= latest], default=np.inf)
+    latest = max(latest, last_round(games[~is_pending & (games["round"] < first_due).fillna(False)]))
     return latest - bool((games["round"][is_pending] == latest).any()), latest
 
 

@@ -19,6 +19,10 @@ def percent(p: float, sims: float = math.inf, exact: bool = False) -> str:
     return f"<{bound:g}%" if p < 0.5 else f">{100 - bound:g}%"
 
 
+def whole_percent(p: float) -> str:
+    return "<1%" if 0 < p < 0.005 else ">99%" if 0.995 <= p < 1 - 1e-12 else f"{p:.0%}"
+
+
 def title_chance(p: float, status: str, sims: float, exact: bool = False) -> str:
     """What is proved prints differently from what was merely never sampled."""
     return status if status in ("eliminated", "clinched") else percent(p, sims, exact)

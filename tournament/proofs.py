@@ -32,7 +32,7 @@ class Proofs:
         """A place among the first `top`, for a player who ends on any score or on these `points`."""
         if not _is_extreme(p):
             return False
-        player, race = self.event.players.index(name), self._race
+        player, race = self.event.players.index(name), self.race
         if race is None:
             best, worst = self._places[name]
             return worst <= top if round(p) else best > top
@@ -41,10 +41,10 @@ class Proofs:
         return self._is_over or not possible
 
     def first_on_points(self, p: float, name: str, alone: bool) -> bool:
-        if not _is_extreme(p) or self._race is None:
+        if not _is_extreme(p) or self.race is None:
             return False
         player = self.event.players.index(name)
-        return not (self._race.can_miss(player, 1, alone) if round(p) else self._race.can_reach(player, 1, alone))
+        return not (self.race.can_miss(player, 1, alone) if round(p) else self.race.can_reach(player, 1, alone))
 
     def leaders(self, p: float) -> bool:
         """Who is first on points, alone or together."""
@@ -65,21 +65,21 @@ class Proofs:
 
     def points(self, p: float, name: str | None, points: float) -> bool:
         """A player's final score, or with no name the winner's."""
-        if not _is_extreme(p) or self._race is None:
+        if not _is_extreme(p) or self.race is None:
             return False
         least, most = (
-            each.max() if name is None else each[self.event.players.index(name)] for each in self._race.bounds()
+            each.max() if name is None else each[self.event.players.index(name)] for each in self.race.bounds()
         )
         return least == most or not least <= self.event.rules.scoring.units(points)[0] <= most
 
     @cached_property
-    def _race(self) -> Race | None:
+    def race(self) -> Race | None:
         race = format_of(self.event).race
         return race(self.event) if race else None
 
     @cached_property
     def _leaders(self) -> set[tuple[int, ...]] | None:
-        return self._race.possible_leaders() if self._race else None
+        return self.race.possible_leaders() if self.race else None
 
     @cached_property
     def _places(self) -> Mapping[str, tuple[int, int]]:
@@ -88,7 +88,7 @@ class Proofs:
 
     @property
     def _is_over(self) -> bool:
-        return self._race is not None and self._race.waiting.empty and not self._race.unpaired.any()
+        return self.race is not None and self.race.waiting.empty and not self.race.unpaired.any()
 
 
 def _is_extreme(p: float) -> bool:

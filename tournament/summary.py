@@ -121,7 +121,9 @@ def _rounds_over_and_begun(event: Event) -> tuple[int | None, int | None]:
     over, begun = rounds_over_and_begun(event.games)
     if begun is None or not event.has_matches:
         return over, begun
-    matches, begun = event.contest.games, max(begun, event.contest.reached)
+    matches = event.contest.games
+    by_boards = rounds_over_and_begun(event.games[event.games["status"] != "unplayed"])[1]
+    begun = max(by_boards or 0, rounds_over_and_begun(matches)[1] or 0)
     return begun - bool((matches["round"][matches["status"] == "pending"] == begun).any()), begun
 
 

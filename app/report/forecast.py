@@ -10,7 +10,7 @@ from halfpoint.display.chances import percent, title_chance
 from halfpoint.display.document import Block, Heading, Table
 from halfpoint.inference.fit import Fit
 from halfpoint.report.fit import method_note
-from halfpoint.report.stakes import games, matches, next_round, one_player
+from halfpoint.report.stakes import games, matches, matches_under_way, next_round, one_player
 from halfpoint.report.view import Plot, View
 from halfpoint.system.errors import InputError, plural
 from halfpoint.tournament.forecast import Forecast
@@ -28,6 +28,7 @@ def forecast_document(forecast: Forecast, everything: bool = False, players: Seq
         *odds(forecast, everything),
         *first_place(forecast, everything),
     ]
+    blocks += filter(None, [matches_under_way(forecast)])
     blocks += next_round(forecast, everything)
     blocks += matches(forecast, everything)
     if everything or forecast.stakes.empty or (forecast.event.has_matches and forecast.games["in_play"].any()):

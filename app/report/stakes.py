@@ -10,11 +10,13 @@ from halfpoint.data.results import CHANCES, OUTCOMES, RESULTS
 from halfpoint.data.squads import in_points
 from halfpoint.display.chances import percent, title_chance
 from halfpoint.display.document import Block, Heading, Table
+from halfpoint.system.errors import listing
 from halfpoint.tournament.forecast import Forecast
 from halfpoint.tournament.stakes import FEWEST, GAME, LARGE_FIELD
 
 SHOWN_GAMES = 8
 SHOWN_SCORES = 3
+SHOWN_UNDER_WAY = 4
 TOO_RARE = "? is a result that came up too seldom to say."
 
 type Game = Mapping[str, Any]
@@ -66,6 +68,19 @@ def matches(forecast: Forecast, everything: bool) -> list[Block]:
         for match in listed.head(None if everything else SHOWN_GAMES).to_dict("records")
     ]
     return [Table(("Round", "Match", *result_words(forecast), "Likeliest scores"), rows, (1, 5), pinned=(1,))]
+
+
+def matches_under_way(forecast: Forecast) -> str:
+    """Between teams, a sentence with the scores so far of those with the best chances; or ""."""
+    if forecast.matches is None:
+        return ""
+    begun, chances = forecast.matches.query("white_points + black_points > 0"), forecast.table[forecast.goal.chance]
+    best_first = sorted(begun.itertuples(), key=lambda match: -chances[match.white] - chances[match.black])
+    scores = [
+        f"{match.white} {in_points(2 * match.white_points)}-{in_points(2 * match.black_points)} {match.black}"
+        for match in best_first
+    ]
+    return f"Under way: {listing(scores, SHOWN_UNDER_WAY)}." if scores else ""
 
 
 def expected_rounds(forecast: Forecast) -> list[str]:
@@ -201,7 +216,7 @@ def _short(forecast: Forecast) -> str:
 
 
 def _chances(game: Game) -> list[str]:
-    is_exact = bool(game.get("by_hand")) or ("scores" in game and min(game[name] for name in CHANCES) == 0)
+    is_exact = min(game[name] for name in CHANCES) == 0
     return [percent(game[name], exact=is_exact) for name in CHANCES]
 
 

@@ -24,6 +24,7 @@ TIEBREAKS = {  # each one's heading, and what it is
     "buchholz-cut-1": ("BH-C1", "the sum of the opponents' points, less the lowest"),
     "average-rating": ("ARO", "the opponents' average rating"),
     "average-rating-cut-1": ("ARO-C1", "the opponents' average rating, without the lowest"),
+    "game-points": ("GP", "game points"),
     "game-sonneborn-berger": ("EMGSB", "the sum of each match's game points times that opponent's match points"),
     "game-sonneborn-berger-cut-1": ("EMGSB-C1", "game points times opponents' match points, less the weakest's"),
     "olympiad-sonneborn-berger": ("OSB", "game points times opponents' match points, less the weakest's or the bye"),
@@ -65,16 +66,16 @@ def crosstable(standings: Standings, everything: bool, careers: bool = True) -> 
         columns["Age adds"] = ["" if pd.isna(form) or not form else f"{form:+.0f}" for form in table["form"]]
     columns |= {f"{'' if standings.is_grid else 'R'}{label}": cells[label].tolist() for label in cells}
     columns["Points"] = [f"{points:g}" for points in table["points"]]
-    if shape.of_matches:
+    tiebreaks = [name for name in standings.event.rules.tiebreaks if name in table]
+    if shape.of_matches and "game-points" not in tiebreaks:
         columns["GP"] = [f"{points:g}" for points in table["game_points"]]
-    tiebreaks = [name for name in standings.event.rules.tiebreaks if name in table and name in TIEBREAKS]
     columns |= {TIEBREAKS[name][0]: [f"{value:g}" for value in table[name]] for name in tiebreaks}
     if "out_in_round" in table:
         columns["Out in"] = ["" if pd.isna(number) else f"R{number}" for number in table["out_in_round"]]
     is_shared = standings.table["rank"].duplicated(keep=False)
     columns["Rank"] = [f"{rank}=" if is_shared[name] else str(rank) for name, rank in table["rank"].items()]
     if table["split_by"].notna().any():
-        columns["Tie split by"] = table["split_by"].fillna("").tolist()
+        columns["Tie split by"] = [TIEBREAKS.get(rule, [rule])[0] for rule in table["split_by"].fillna("")]
 
     header, rows = list(columns), list(zip(*columns.values(), strict=True))
     text_columns = (1, len(columns) - ("Tie split by" in columns))

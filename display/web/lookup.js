@@ -1,6 +1,15 @@
 // Odds that were simulated beforehand, for every combination of results in a few games. A combination's number has
 // a digit in base 3 for each game, and its row has its chance, the variance of that, and each member's share of it.
-function oddsGiven({ combinations, members, settled, chances }) {
+function oddsGiven({ combinations, members, race, settled, chances, places }) {
+  function statusOnPoints(outcomes, player, p) {
+    if (p > 0 && p < 0.999) return ""; // the rows are rounded
+    const isIn = p > 0;
+    const fits = (game, way) => (outcomes[game.pick] ?? -1) < 0 || race.ways[way].outcome === outcomes[game.pick];
+    const allowed = race.games.map((game) => game.ways.filter((way) => fits(game, way)));
+    const points = race.points.map((own, each) => own + ((each === player) !== isIn ? race.unpaired[each] : 0));
+    return isProved({ ...race, points }, allowed, places, player, isIn) ? (isIn ? "clinched" : "eliminated") : "";
+  }
+
   return function* (picks) {
     const outcomes = picks.map((pick) => (pick ? "wdb".indexOf(pick) : -1));
     const digit = (number, game) => Math.floor(number / 3 ** (picks.length - 1 - game)) % 3;
@@ -10,7 +19,8 @@ function oddsGiven({ combinations, members, settled, chances }) {
     if (chance < 1e-12) return;
     const answer = { chance, error: Math.sqrt(total(1)) / chance / 2, chances: chances.map(() => 0), statuses: [] };
     members.forEach((player, at) => (answer.chances[player] = Math.min(total(at + 2) / chance, 1)));
-    outcomes.forEach((own, game) => Object.assign(answer.statuses, settled[game][own]));
+    if (race) members.forEach((player) => (answer.statuses[player] = statusOnPoints(outcomes, player, answer.chances[player])));
+    else outcomes.forEach((own, game) => Object.assign(answer.statuses, settled[game][own]));
     yield answer;
   };
 }

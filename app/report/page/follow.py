@@ -10,6 +10,7 @@ import pandas as pd
 from halfpoint.data.games import SCORING, SIDES, armageddon_winners, played, players_in
 from halfpoint.data.results import CHANCES, HALVES, PENDING
 from halfpoint.data.squads import GAME_POINTS, in_points
+from halfpoint.display.chances import whole_percent
 from halfpoint.display.document import Heading, Table
 from halfpoint.display.page import Widget
 from halfpoint.inference.fit import Fit
@@ -122,7 +123,7 @@ def _games_by_player(story: Story, cast: Cast) -> dict[str, list[Row]]:
             and game.get("assumed") is not True
             and chances[_key(game)]
         )
-        odds = [f"{p:.0%}" for p in chances[_key(game)].pop(0)] if is_priced else [""] * 3
+        odds = list(map(whole_percent, chances[_key(game)].pop(0))) if is_priced else [""] * 3
         for at, side in enumerate(SIDES):
             opponent = cast.name(game[SIDES[1 - at]]) or "Bye"
             colour = side.capitalize() if game["colours_known"] and game["black"] else ""
@@ -136,10 +137,14 @@ def _key(game: Mapping[str, Any]) -> tuple[object, ...]:
 
 
 def _result(game: Mapping[str, Any], side: int) -> str:
+    score = (
+        "-".join(in_points(game[name]) for name in GAME_POINTS[:: -1 if side else 1]) if "least_lead" in game else ""
+    )
     if game["status"] == "pending":
-        return "assumed" if game.get("assumed") is True else "not played" if game["is_cancelled"] else ""
-    if "least_lead" in game:
-        return "-".join(in_points(game[name]) for name in GAME_POINTS[:: -1 if side else 1])
+        so_far = f"at {score}" if score not in ("", "0-0") else ""
+        return "assumed" if game.get("assumed") is True else "not played" if game["is_cancelled"] else so_far
+    if score:
+        return score
     mark = in_points(HALVES[game["result"]][side])
     if game["status"] == "playoff":
         mark += ", play-off"

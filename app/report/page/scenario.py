@@ -10,6 +10,7 @@ import pandas as pd
 
 from halfpoint.data.games import PAIR, by_pair
 from halfpoint.data.results import CHANCES, OUTCOMES
+from halfpoint.display.chances import whole_percent
 from halfpoint.display.page import Widget
 from halfpoint.report.page.cast import Cast, Part
 from halfpoint.report.page.top import bar
@@ -17,10 +18,14 @@ from halfpoint.report.stakes import expected_rounds, pairing, result_words
 from halfpoint.results.story import Picks, Replay
 from halfpoint.system.errors import plural
 from halfpoint.tournament.forecast import Forecast
+from halfpoint.tournament.ranking.certainty import Race
 
 LEAST_SHOWN = {Replay: 0.001, Picks: 0.005}
 MOST_MEMBERS = 40
-SCRIPTS = {Replay: ("ranking.js", "proofs.js", "replay.js", "scenario.js"), Picks: ("lookup.js", "scenario.js")}
+SCRIPTS = {
+    Replay: ("ranking.js", "proofs.js", "replay.js", "scenario.js"),
+    Picks: ("proofs.js", "lookup.js", "scenario.js"),
+}
 _SETTLED = ("clinched", "eliminated")
 
 
@@ -86,7 +91,7 @@ def _game(forecast: Forecast, game: Mapping[str, Any], cast: Cast) -> dict[str, 
     labels = dict(zip("wdb", result_words(forecast), strict=True)) | {"x": "½ W", "y": "½ B"}
     awaits_armageddon = game["status"] != "pending"
     choices = [
-        {"value": pick, "label": labels[pick], "chance": "<1%" if p < 0.005 else ">99%" if p > 0.995 else f"{p:.0%}"}
+        {"value": pick, "label": labels[pick], "chance": whole_percent(p)}
         for pick in ("xy" if awaits_armageddon else "wdxyb")
         if (p := game["chances"].get(pick, 0)) > 1e-9
     ]
@@ -116,28 +121,48 @@ def _members(forecast: Forecast, picks: Picks) -> list[str]:
 
 
 def _looked_up(forecast: Forecast, picks: Picks, games: pd.DataFrame, shown: list[str]) -> dict[str, Any]:
-    players, places = forecast.event.contest.players, forecast.goal.places
-    totals = picks.titles.to_numpy().sum(axis=1) / places
+    totals = picks.titles.to_numpy().sum(axis=1) / forecast.goal.places
     rows = np.column_stack([totals, picks.variance, picks.titles[shown]])
-    by_results = picks.titles[shown].assign(**{"": totals}).to_numpy().reshape(*[3] * len(games), -1)
-    still_open = forecast.table.loc[shown, forecast.goal.status] == "open"
-
-    def proved(at: int, game: Mapping[str, Any], outcome: int) -> dict[int, str]:
-        *shares, total = by_results.take(outcome, axis=at).reshape(-1, len(shown) + 1).sum(axis=0)
-        if total < 1e-12:
-            return {}
-        proofs = forecast.proofs.given(game, OUTCOMES[outcome])
-        return {
-            players.index(name): "clinched" if share / total > 0.5 else "eliminated"
-            for name, share in zip(shown, shares, strict=True)
-            if still_open[name] and proofs.within(share / total, name, places)
-        }
-
+    race = forecast.proofs.race
     return {
         "combinations": [[float(f"{x:.4g}") or 0 for x in row] for row in rows],
-        "members": [players.index(name) for name in shown],
-        "settled": [[proved(at, game, way) for way in range(3)] for at, game in enumerate(games.to_dict("records"))],
+        "members": [forecast.event.contest.players.index(name) for name in shown],
+        **({"race": _as_data(race, games)} if race else {"settled": _settled_by_each(forecast, games, shown)}),
     }
+
+
+def _as_data(race: Race, games: pd.DataFrame) -> dict[str, Any]:
+    """For proofs.js. A game that a reader can set has the number of its `pick`."""
+    pick_of = {label: at for at, label in enumerate(games.index)}
+    rows = zip(race.waiting.index, race.who.tolist(), race.first.tolist(), race.last.tolist(), strict=True)
+    return {
+        "points": race.points.tolist(),
+        "unpaired": race.unpaired.tolist(),
+        "ways": [
+            {"outcome": int(each), "score": own} for each, own in zip(race.outcome, race.scores.T.tolist(), strict=True)
+        ],
+        "games": [
+            {"white": white, "black": black, "ways": list(range(first, last + 1)), "pick": pick_of.get(label)}
+            for label, (white, black), first, last in rows
+        ],
+    }
+
+
+def _settled_by_each(forecast: Forecast, games: pd.DataFrame, shown: list[str]) -> list[list[dict[int, str]]]:
+    """By game and outcome, the statuses that it proves, where the players are not ranked on points."""
+    players, places = forecast.event.contest.players, forecast.goal.places
+    still_open = [name for name in shown if forecast.table.loc[name, forecast.goal.status] == "open"]
+
+    def proved(game: Mapping[str, Any], outcome: str) -> dict[int, str]:
+        proofs = forecast.proofs.given(game, outcome)
+        return {
+            players.index(name): status
+            for name in still_open
+            for p, status in zip((1, 0), _SETTLED, strict=True)
+            if proofs.within(p, name, places)
+        }
+
+    return [[proved(game, outcome) for outcome in OUTCOMES] for game in games.to_dict("records")]
 
 
 def _why_not_the_rest(forecast: Forecast, picks: Picks, shown: list[str]) -> str:

@@ -12,7 +12,7 @@ from halfpoint.display.chances import percent, title_chance
 from halfpoint.display.page import Widget
 from halfpoint.report.forecast import changes_since, the_rest
 from halfpoint.report.page.cast import Cast
-from halfpoint.report.stakes import eval_of
+from halfpoint.report.stakes import eval_of, matches_under_way
 from halfpoint.system.errors import listing, plural
 from halfpoint.tournament.forecast import Forecast
 
@@ -72,6 +72,8 @@ def _state(forecast: Forecast, cast: Cast) -> Iterator[str]:
         points = forecast.table.loc[forecast.in_order[:3], "points"]
         scores = listing(f"{cast.name(name)} {own:g}" for name, own in points.items())
         yield f"Final points: {scores}." if forecast.ranked_on_points else "Every game has been played."
+    if under_way := matches_under_way(forecast):
+        yield cast.in_text(under_way)
     if forecast.round_begun != forecast.after_round and len(forecast.games) and not forecast.games["in_play"].any():
         yield "Any game under way is priced as if it had not begun."
     if forecast.is_over and forecast.ranked_on_points and forecast.p_playoff:

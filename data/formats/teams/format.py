@@ -8,6 +8,7 @@ from halfpoint.data import limits
 from halfpoint.data.bulletin import Bulletin, Seeding
 from halfpoint.data.cleaning.repeats import without_repeats
 from halfpoint.data.cleaning.spelling import find_player
+from halfpoint.data.cleaning.statuses import examples
 from halfpoint.data.formats.format import Completed, Evidence, Format, Notices, Reading
 from halfpoint.data.formats.round_robin import DOUBLE_ROUND_ROBIN, ROUND_ROBIN
 from halfpoint.data.formats.swiss import SWISS, with_rounds_listed
@@ -17,7 +18,7 @@ from halfpoint.data.formats.teams.matches import matches_in
 from halfpoint.data.formats.teams.recognise import team_mates_unsaid, teams_meet
 from halfpoint.data.formats.teams.tags import ASK_FOR_SQUADS, on_boards, why_no_matches, with_teams
 from halfpoint.data.formats.withdrawals import forfeited
-from halfpoint.data.games import pairings, team_seats, text_in
+from halfpoint.data.games import games_of, last_round, pairings, played, team_seats, text_in
 from halfpoint.data.rules import Scoring
 from halfpoint.data.shape import Shape
 from halfpoint.data.squads import Fixture, Squads
@@ -134,10 +135,14 @@ def _seeding(games: pd.DataFrame, players: tuple[str, ...], shape: Shape, readin
 
 def _complete(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) -> Completed:
     """The matches still to come belong to the contest. Their games are not known."""
-    named = bulletin.withdrawals.named
-    notices += [f"{name} withdrew, and is left out of later line-ups." for name in named if name in bulletin.roster]
-    gone = [player for name in named for player in bulletin.seeding.squads.members.get(name, [name])]
-    return bulletin.roster, forfeited(games, gone)
+    named, squads = bulletin.withdrawals.named, bulletin.seeding.squads.members
+    for name in (name for name in named if name in bulletin.roster):
+        theirs = games_of(games, name) & (games["status"] == "pending")
+        is_later = theirs & (games["round"] > last_round(played(games))).fillna(False)
+        forfeits = f" They forfeit {examples(games[theirs & ~is_later])}." if (theirs & ~is_later).any() else ""
+        notices.append(f"{name} withdrew, and is left out of later line-ups.{forfeits}")
+        games = games[~is_later]
+    return bulletin.roster, forfeited(games, [player for name in named for player in squads.get(name, [name])])
 
 
 def _after_round(cut: Bulletin, whole: Bulletin, number: int) -> Bulletin:

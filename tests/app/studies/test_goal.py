@@ -204,3 +204,15 @@ def test_the_change_is_since_the_forecast_of_the_round_before(model, number):
 )
 def test_a_round_is_not_over_before_its_deciders(games, options, stage):
     assert forecast(event(games, **options)).stage == stage
+
+
+def test_forfeits_that_are_known_in_advance_begin_no_round():
+    read = hp.load(all_play_all("ABCDEF", ["1-0"] * 9), withdrawn="F", format="round-robin")
+    assert read.counts["unplayed"] == 2 and forecast(read).stage == "After round 3"
+
+
+def test_no_play_off_is_proved_however_many_armageddons_remain():
+    rows = all_play_all("ABCDEFG", ["1/2"] * 21)  # A and B win all but their own game, which can't leave them level
+    has_white, has_black = rows["white"].isin(["A", "B"]), rows["black"].isin(["A", "B"])
+    rows["result"] = np.select([has_white & has_black, has_white, has_black], ["*", "1-0", "0-1"], "1/2")
+    assert "play-off: 0%" in text(forecast(hp.load(rows, **NORWAY)))

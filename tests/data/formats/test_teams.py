@@ -50,6 +50,7 @@ def test_the_olympiads_published_medallists(teams, year, medallists):
     surnames = [name.partition(",")[0] for name in event.squads["India"]]
     assert surnames == ["Gukesh", "Praggnanandhaa", "Erigaisi", "Vidit", "Harikrishna"]
     assert event.ratings[list(event.squads["India"])].between(2690, 2780).all() and said(event, "table of careers")
+    assert event.ratings["Ding, Liren"] > 2700 and said(event, "for 2270")
     assert hp.load(teams / f"olympiad-{year}-open.pgn", careers="none").ratings[list(event.squads["India"])].hasnans
 
 
@@ -264,3 +265,10 @@ def test_a_trf_whose_only_sign_of_teams_is_that_they_meet(tmp_path):
 def test_a_knockout_does_not_fall_into_teams(shared):
     event = hp.load(shared / "wild/chessforge_world_cup_2025_tags.pgn")
     assert event.format == "knockout" and not event.shape.teams
+
+
+def test_a_player_who_leaves_forfeits_only_a_game_under_way():
+    event = league("1 A B 1*; 1 C D 11; 2 A C **; 2 B D **", withdrawn="A2")
+    own = event.games[(event.games["white"] == "A2") | (event.games["black"] == "A2")]
+    assert own[["round", "status"]].to_numpy().tolist() == [[1, "unplayed"]] and said(event, "They forfeit")
+    assert event.contest.games.query("round == 2")["boards_left"].tolist() == [2, 2]

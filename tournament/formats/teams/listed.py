@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -99,15 +100,40 @@ class Boards:
             totals.append(white + black + 2 * (match["boards_left"] - empty))
         return Scores(chances, np.array(totals, np.int16), log_likelihood)
 
+    def given_what_is_assumed(self, matches: pd.DataFrame) -> np.ndarray:
+        """The mean chances (game, outcome) of the `pending` games, where each match ends within its range."""
+        means, ways, rng = self.of_pending.mean(axis=2), leads(len(self.colours)), np.random.default_rng(0)
+        for match in matches[matches["assumed"]].to_dict("records"):
+            left = [board for board, _ in self._left_in(match, np.arange(self._odds.size), rng)]
+            (white, black), (least, most) = ([match[name] for name in names] for names in (GAME_POINTS, LEAD_RANGE))
+            so_far, is_allowed = (ways == white - black)[:, None] * np.ones(1), (least <= ways) & (ways <= most)
+            for at, (row, is_first) in enumerate(self._pending_in(match)):
+                by_others = reduce(_with_board, left[:at] + left[at + 1 :], so_far)
+                joint = left[at] * [_with_board(by_others, sure)[is_allowed].sum(axis=0) for sure in np.eye(3)]
+                if (possible := joint.sum(axis=0) > 0).any():
+                    given = joint[:, possible] / joint[:, possible].sum(axis=0)
+                    means[row] = given.mean(axis=1)[:: 1 if is_first else -1]
+        return means
+
+    def _listed_in(self, match: dict) -> pd.DataFrame:
+        keys = [] if pd.isna(match["round"]) else [(match["round"], match[side]) for side in ("white", "black")]
+        return self._games.iloc[[row for key in keys for row in self._rows.get(key, ())]]
+
+    def _pending_in(self, match: dict) -> list[tuple[int, bool]]:
+        """Each game's position in `pending`, and whether the team that is named first has White in it."""
+        listed = self._listed_in(match)
+        pending = listed[listed["status"] == "pending"]
+        return list(
+            zip(self.pending.index.get_indexer(pending.index), pending[TEAMS[0]] == match["white"], strict=True)
+        )
+
     def _left_in(self, match: dict, draws: np.ndarray, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, bool]]:
         """For each board still to be decided, the chances (outcome, scenario) of the team that is named first, and
         whether neither team can fill it."""
         teams, number = (match["white"], match["black"]), self._next if pd.isna(match["round"]) else match["round"]
-        rows = [] if pd.isna(match["round"]) else [row for team in teams for row in self._rows.get((number, team), ())]
-        listed = self._games.iloc[rows]
-        pending = listed[listed["status"] == "pending"]
-        for row, team in zip(self.pending.index.get_indexer(pending.index), pending[TEAMS[0]], strict=True):
-            yield self.of_pending[row][:: 1 if team == teams[0] else -1].take(draws, axis=1), False
+        listed, pending = self._listed_in(match), self._pending_in(match)
+        for row, is_first in pending:
+            yield self.of_pending[row][:: 1 if is_first else -1].take(draws, axis=1), False
 
         unlisted = np.setdiff1d(np.arange(len(self.colours)), listed[BOARD].dropna().to_numpy(int) - 1)
         if not len(unlisted := unlisted[: match["boards_left"] - len(pending)]):
@@ -138,7 +164,7 @@ class PendingMatches(Pending):
         return np.array([total + lead, total - lead]) // 2
 
     def between_players(self) -> tuple[pd.DataFrame, np.ndarray]:
-        return self._boards.pending, self._boards.of_pending.mean(axis=2)
+        return self._boards.pending, self._boards.given_what_is_assumed(self.games)
 
     def details(self) -> dict[str, object]:
         """Each match's score so far, and the chance of each final one, likeliest first."""

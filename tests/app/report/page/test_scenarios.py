@@ -150,3 +150,12 @@ def test_a_loss_in_a_knockout_reads_as_the_end(visit):
     page = visit(hp.forecast(event, uncertain_chances(event.players), sims=5000, goal="title"))
     pick(page, "Di - Ann", "w")
     assert shown(page)["Ann"] == "eliminated"
+
+
+def test_picks_that_only_together_settle_a_league_say_so(visit):
+    event = hp.load(boards("1 A B 1=; 1 C D 1=; 2 A C ==; 2 D B ==; 3 A D **; 3 B C **"), rules="league")
+    page = visit(hp.forecast(event, uncertain_chances(event.players), sims=2000))
+    pick(page, "A - D", "w")
+    assert shown(page)["A"].endswith("%")
+    pick(page, "B - C", "d")
+    assert (shown(page)["A"], shown(page)["C"]) == ("clinched", "eliminated")

@@ -8,6 +8,7 @@ from leagues import boards, league
 from making import KnownOdds, loaded, within_sampling_error
 
 import halfpoint as hp
+from halfpoint.report.save import document
 from halfpoint.studies.what_if import updated
 from halfpoint.tournament.formats.teams.line_ups import LineUps
 from halfpoint.tournament.simulate import simulate
@@ -196,3 +197,28 @@ def test_a_model_that_reads_the_board_gets_each_boards_own_number():
         found = hp.forecast(read, hp.fit(top_board_decides, read, method="map"), sims=200)
         assert (found.final_points.loc[:, found.final_points.columns % 2 == 1] == 0).all(axis=None)
         assert "reads board" not in " ".join(found.notices)
+
+
+def even_forecast(event, **options):
+    fit = hp.fit("base-rate", event, method="map", priors={"rates": "Fixed([0.3, 0.5, 0.2])"})
+    return hp.forecast(event, fit, sims=500, **options)
+
+
+def test_the_boards_of_an_assumed_match_agree_with_it():
+    games = even_forecast(league("1 A B **; 1 C D 1="), assume="A beats B").games
+    # A wins one board and does not lose the other. It has White, and so 0.3 to win, on the first.
+    first = np.array([0.3 * (0.2 + 0.5), 0.5 * 0.2, 0])
+    assert games[["p_white", "p_draw", "p_black"]].iloc[0].tolist() == pytest.approx(first / first.sum())
+
+
+def test_a_match_under_way_gives_its_score_and_a_later_default_begins_no_round():
+    found = even_forecast(
+        league("1 A B 1*; 1 C D 1=; 2 A C **; 2 B D **; 3 D A **; 3 B C **", withdrawn="D", withdrawal="forfeit")
+    )
+    assert found.stage == "During round 1" and "Under way: A 1-0 B." in document(found)
+
+
+def test_the_key_has_the_olympiads_tie_breaks_in_order():
+    _, table, key, *_ = document(hp.standings(league("1 A B 1=11; 1 C D 1===", "olympiad")))
+    assert [name for name in table.header if name in ("GP", "OSB", "OBH")] == ["OSB", "GP", "OBH"]
+    assert key.index("OSB is") < key.index("GP is") < key.index("OBH is")
