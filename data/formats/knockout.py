@@ -15,7 +15,7 @@ from halfpoint.data.formats.bracket import seeding_of, with_games_due
 from halfpoint.data.formats.format import Completed, Format, Notices, Reading, report_overdue, with_byes_to_come
 from halfpoint.data.formats.match_lengths import stage_lengths
 from halfpoint.data.formats.mini_matches import mini_matches
-from halfpoint.data.formats.stage_names import with_stages_numbered
+from halfpoint.data.formats.stage_names import with_stages_by_order, with_stages_numbered
 from halfpoint.data.formats.withdrawals import forfeited
 from halfpoint.data.games import PAIR, by_pair, half_points, players_in, playing_order, seats
 from halfpoint.data.reading.columns import ISO_DATE
@@ -23,13 +23,16 @@ from halfpoint.data.shape import Shape
 from halfpoint.system.errors import InputError
 
 _MOST_GAMES = 20 * limits.MOST_PLAYERS
+_FEWEST_UNLABELLED = 8  # players; fewer may fall into a bracket by chance
 
 
 def _recognise_untidied(games: pd.DataFrame, stated: Shape, reading: Reading) -> Shape | None:
     if stated.format:
         return None
-    if len(games) <= _MOST_GAMES:
+    if len(games) <= _MOST_GAMES and games["round"].hasnans:
         games = with_stages_numbered(games)
+        if len(players_in(games)) >= _FEWEST_UNLABELLED and _has_few_pairs(games):
+            games = with_stages_by_order(games)
     if not _begins_like_one(games):
         if _has_few_pairs(games) and several_games_a_round(games):
             _refuse_two_spellings(games)
@@ -106,8 +109,8 @@ def _begins_like_one(games: pd.DataFrame) -> bool:
 
 def _tidy(games: pd.DataFrame, stated: Shape, reading: Reading) -> tuple[pd.DataFrame, Shape]:
     if games["round"].hasnans:
-        games = with_stages_numbered(games)
-        reading.notices.append("The knockout's named stages were numbered in order.")
+        games = with_stages_by_order(with_stages_numbered(games))
+        reading.notices.append("The knockout's stages were numbered in order.")
     _refuse_two_spellings(games)
     games = without_repeats(_numbered(games), False, True, reading.notices)
     return _as_stages(games, stated, len(roster_of(games, reading.described)), reading.notices)

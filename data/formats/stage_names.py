@@ -1,4 +1,4 @@
-"""A knockout's stages that have names, such as "Quarterfinals" or "QF.2", in any language, and no numbers."""
+"""A knockout's stages that have no numbers: only names, such as "Quarterfinals" or "QF.2", or nothing at all."""
 
 import re
 
@@ -35,6 +35,20 @@ def with_stages_numbered(games: pd.DataFrame) -> pd.DataFrame:
 
     numbers = {name: at for at, name in enumerate(sorted(names.unique(), key=lateness), last_round(games) + 1)}
     return games.assign(round=rounds.fillna(names.map(numbers)).astype("Int64"))
+
+
+def with_stages_by_order(games: pd.DataFrame) -> pd.DataFrame:
+    """Where no game has a round, a pair's stage is the one after its players' last, by date or else as listed."""
+    if games["round"].notna().any():
+        return games
+    dates, paired = text_in(games, "date"), by_pair(games)[PAIR]
+    in_order = paired.loc[dates.sort_values(kind="stable").index] if dates.str.fullmatch(ISO_DATE).all() else paired
+    stage_of_pair, last_stage_of = {}, dict[str, int]()
+    for pair in in_order.drop_duplicates().itertuples(index=False, name=None):
+        stage_of_pair[pair] = max(last_stage_of.get(name, 0) for name in pair) + 1
+        last_stage_of |= {name: stage_of_pair[pair] for name in pair if name}
+    stages = [stage_of_pair[pair] for pair in paired.itertuples(index=False, name=None)]
+    return games.assign(round=pd.array(stages, "Int64"))
 
 
 def _stage_name(label: str) -> str:

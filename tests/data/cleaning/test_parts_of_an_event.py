@@ -48,6 +48,10 @@ def test_a_knockouts_stages_may_have_names(labels):
     assert is_the_knockout(hp.load(rows)) and is_the_knockout(hp.load(latest_first, format="knockout"))
 
 
+def test_or_have_nothing_but_their_order():
+    assert is_the_knockout(hp.load(knockout(["", "", ""])))
+
+
 def test_or_be_headings(tmp_path):
     stages = knockout(["1/4 final", "Semi-finals", "Final"]).groupby("round", sort=False)
     text = "".join(f"{name}\n" + rows.iloc[:, 1:].to_csv(header=False, index=False) for name, rows in stages)
@@ -93,7 +97,12 @@ def test_a_play_off_of_a_field_that_drew_every_game_is_no_armageddons():
     drawn, decided = (table(";".join(f"{pair} {result}" for pair in pairs)) for result in ("1/2", "1-0"))
     decided.loc[4, "result"] = "0-1"
     read = hp.load(
-        pd.concat([drawn.assign(event="Cup A", date="2024-01-05"), decided.assign(event="Playoff", date="2024-01-05")])
+        pd.concat(
+            [
+                drawn.assign(event="GpB Cup", date="2024-01-05"),
+                decided.assign(event="GpB Playoff Cup", date="2024-01-05"),
+            ]
+        )
     )
     assert set(read.games["status"]) == {"played", "playoff"} and hp.standings(read).table.index[0] == "A"
 
