@@ -17,6 +17,7 @@ from halfpoint.models.declared import Declared, Entry, Tailoring, in_zoo
 from halfpoint.models.priors import Normal, Prior
 
 AMONG_TEAM_MATES = 130  # a guess at how far a player is from the others' mean, in Elo points
+SEVERAL_TEAMS = 5
 _OF_THE_DRAW_RATE = frozenset(("draws", "level", "event", "style"))
 
 
@@ -107,9 +108,20 @@ def _entries(name: str, careers: pd.DataFrame, defaults: Defaults, form: Prior) 
 
 
 def _by_team_mates(event: Event, known_earlier: Collection[str]) -> Iterator[Entry]:
-    """`unrated` is added to the field's median, so it is centred on how far a team's rated players are from that."""
+    """`unrated` is added to the field's median, so it is centred on how far a team's rated players are from that.
+
+    A team with no rating at all is taken to be like those that lack some, if they are several.
+    """
     ratings = event.ratings
-    for members in event.squads.values() if ratings.hasnans else ():
-        own = ratings.reindex(list(members))
-        for player in own.index[own.isna()].difference(list(known_earlier)) if own.count() else ():
-            yield Entry((player,), Normal(round(own.mean() - ratings.median()), AMONG_TEAM_MATES), inherited=True)
+    squads = [ratings.reindex(list(members)) for members in event.squads.values()] if ratings.hasnans else []
+    squads = [own - ratings.median() for own in squads if own.hasnans]
+    centres = pd.Series([own.mean() for own in squads], dtype=float)
+    for own, centre in zip(squads, centres, strict=True):
+        if own.count():
+            prior = Normal(round(centre), AMONG_TEAM_MATES)
+        elif centres.count() >= SEVERAL_TEAMS:
+            prior = Normal(round(centres.mean()), round(np.hypot(centres.std(), AMONG_TEAM_MATES)))
+        else:
+            continue
+        for player in own.index[own.isna()].difference(list(known_earlier)):
+            yield Entry((player,), prior, inherited=True)

@@ -192,8 +192,8 @@ def _unrated(event: Event, fit: Fit) -> list[str]:
     if unrated.empty or "white_unrated" not in fit.posterior.layout.needs:
         return []
     who = "Nobody has a rating" if len(unrated) == len(event.players) else f"No rating for {listing(unrated, 6)}"
-    start = "any rated team-mates, or else the" if event.has_matches else "the"
-    return [f"{who}, so strength is learnt from the results, starting from {start} middle of the field."]
+    start = "any rated team-mates, or else from other teams" if event.has_matches else "the middle of the field"
+    return [f"{who}, so strength is learnt from the results, starting from {start}."]
 
 
 def _respelt(event: Event, fit: Fit) -> list[str]:

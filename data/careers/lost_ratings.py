@@ -35,14 +35,15 @@ def with_lost_ratings(bulletin: Bulletin) -> Bulletin:
     lost, mistaken = dict[str, float](), dict[str, float]()
     for members in squads.values():
         known = likely.reindex(list(members)).dropna()
-        for name in known.index[known != ratings[known.index]]:
+        for name in known.index[ratings[known.index].isna() | has_fallen[known.index]]:
             mates = known.drop(name)
-            if (
-                np.abs(mates - known[name]).min() <= MATES_APART
-                and not np.abs(mates - ratings[name]).min() <= MATES_APART
-            ):
+            if _is_near(known[name], mates) and not _is_near(ratings[name], mates):
                 (mistaken if has_fallen[name] else lost)[name] = float(known[name])
     return _with_ratings(bulletin, ratings, lost, mistaken) if lost or mistaken else bulletin
+
+
+def _is_near(rating: float, mates: pd.Series) -> bool:
+    return bool(mates.between(rating - MATES_APART, rating + MATES_APART).any())
 
 
 def _with_ratings(

@@ -9,7 +9,7 @@ from halfpoint.data.cleaning.repeats import several_games_a_round
 from halfpoint.data.cleaning.statuses import describe
 from halfpoint.data.games import SCORING, players_in, playing_order, seats, text_in, with_half_points
 from halfpoint.data.reading.columns import ISO_DATE
-from halfpoint.data.reading.headers import EXTRA_GAMES
+from halfpoint.data.reading.headers import EXTRA_GAMES, THIRD_PLACE
 from halfpoint.data.results import DRAW, PENDING, WHITE
 from halfpoint.data.rules import Scoring
 from halfpoint.data.shape import cycle_length
@@ -18,7 +18,8 @@ from halfpoint.system.errors import InputError
 
 def mark_labelled_games(games: pd.DataFrame) -> pd.DataFrame:
     """Those that are called a play-off or an armageddon. A file of nothing else is an event of its own."""
-    labelled = games["_label"].str.contains(EXTRA_GAMES, case=False)
+    labels = games["_label"].str.replace(THIRD_PLACE, "", case=False, regex=True)  # that play-off is a match
+    labelled = labels.str.contains(EXTRA_GAMES, case=False)
     return games if labelled.all() else games.assign(status=games["status"].mask(labelled, "playoff"))
 
 

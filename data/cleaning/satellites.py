@@ -167,17 +167,34 @@ def _more_of_a_match(host: str, main: pd.DataFrame, other: pd.DataFrame) -> Sate
 
 
 def _later_stages(host: str, main: pd.DataFrame, other: pd.DataFrame) -> Satellite | None:
-    """The host is a knockout so far, and these are matches between its winners, as a final is."""
+    """The host is a knockout so far, and these are later matches between those who are still in it."""
     if other["round"].hasnans or _is_labelled(other) or _says_more(other, main, _OTHER_CHESS + _FAST):
         return None
-    if len(players_in(main)) < 4 or not several_games_a_round(main):
+    if len(players_in(main)) < 4 or not several_games_a_round(main) or _days(other).min() < _days(main).max():
         return None
     ours, theirs = (set(by_pair(games)[PAIR].itertuples(index=False)) for games in (main, other))
     has_room = len(ours) + len(theirs) <= len(players_in(main))  # a match for each who goes out, and for third place
-    if not has_room or ours & theirs or len(theirs) >= len(ours):
+    if not has_room or ours & theirs or not players_in(other) <= _still_playing(main):
         return None
-    first_rounds = by_pair(other).groupby(PAIR)["round"].transform("min")
-    return Satellite(host, "later stages", rounds=(last_round(main) + first_rounds.rank(method="dense")).to_dict())
+    # Stages under several tags must come in order: by date, or else the larger first. The knockout closes any gaps.
+    if len(days := _days(other)) == len(other) and len(_days(main)):
+        lateness = (days - _days(main).min()).dt.days + 1
+    else:
+        lateness = other["round"].rank(method="dense") + len(players_in(main)) - len(players_in(other))
+    pair = [by_pair(other)[column] for column in PAIR]
+    return Satellite(
+        host, "later stages", rounds=(last_round(main) + lateness.groupby(pair).transform("min")).to_dict()
+    )
+
+
+def _still_playing(knockout: pd.DataFrame) -> set[str]:
+    """Those who have lost no match; and the last four, who may play for third place."""
+    beaten, last_round_of = set[str](), seats(knockout, shared=["round"]).groupby("name")["round"].max()
+    for _, match in by_pair(knockout[knockout["black"] != ""]).groupby(PAIR):
+        totals = half_points(match)
+        beaten |= set(totals.index[totals < totals.max()])
+    unbeaten = players_in(knockout) - beaten
+    return unbeaten | set(last_round_of.nlargest(4).index) if len(unbeaten) <= 2 else unbeaten
 
 
 def _clashes(main: pd.DataFrame, other: pd.DataFrame) -> bool:

@@ -6,10 +6,10 @@ import pandas as pd
 
 from halfpoint.data.games import PAIR, by_pair, last_round, players_in, text_in
 from halfpoint.data.reading.columns import ISO_DATE, each_value
-from halfpoint.data.reading.headers import EXTRA_GAMES
+from halfpoint.data.reading.headers import EXTRA_GAMES, STAGE_BY_SIZE
 
 _SIZES = (16, 32, 64, 128, 256)
-_SIZE = re.compile(r"(?:\b(?:of|last|top|round) ?|\br|\b1/)(\d+)")  # as in "Round of 16", "R16" and "1/4"
+_NOT_OF_THE_NAME = re.compile(rf"{EXTRA_GAMES}|\b(?:game|match|g)(?=\W*\d)|(?<=\w\W)[a-h]\b|[\W\d]")
 
 
 def with_stages_numbered(games: pd.DataFrame) -> pd.DataFrame:
@@ -52,7 +52,6 @@ def with_stages_by_order(games: pd.DataFrame) -> pd.DataFrame:
 
 
 def _stage_name(label: str) -> str:
-    """Without the game's number, or a word for its play-off."""
-    if size := _SIZE.search(label := label.lower()):
-        return size[0]
-    return re.sub(rf"{EXTRA_GAMES}|\b(?:game|match|g)(?=\W*\d)|[\W\d]", "", label)
+    """Without the game's number, the match's letter, or a word for its play-off."""
+    size = re.search(rf"{STAGE_BY_SIZE}|^round \d+", label.lower())
+    return size[0] if size else _NOT_OF_THE_NAME.sub("", label.lower())

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data import limits
-from halfpoint.data.reading.headers import standard_names
+from halfpoint.data.reading.headers import STAGE_BY_SIZE, THIRD_PLACE, standard_names
 from halfpoint.data.results import (
     BLACK,
     PENDING,
@@ -30,7 +30,7 @@ _ROUND = re.compile(
     r"(?i)(?:(?:round|runde|ronde|game|rd|r|g)\W*)?(\d+)(?:st|nd|rd|th)?((?:[.,]\d+)*|[-–_]\d{1,3})(?:\.\??)?"
 )
 _ARMAGEDDON = re.compile(r"(?i)(\d+)\W*armageddon\W*")
-_FRACTION = re.compile(r"1/(?:2|4|8|16|32|64|128)(?!\d|/)")  # a knockout's stage
+_STAGE = re.compile(f"(?i){STAGE_BY_SIZE}|{THIRD_PLACE}")  # of a knockout
 _GARBLED = re.compile("[Â-ï][^\0-\x7fÀ-ÿ]")
 _MOST_NAMED = 4  # records, in one message
 
@@ -182,7 +182,7 @@ def _rounds(games: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
         text = text.strip()
         if match := _ROUND.fullmatch(text) or re.search(r"(?i)\bround\W*(\d+)", text) or _ARMAGEDDON.fullmatch(text):
             return min(int(match[1][:9]), limits.MOST_ROUNDS + 1) or None
-        if _FRACTION.match(text):
+        if _STAGE.match(text):
             return None
         return -1 if looks_like_date(text) or text[:1].isdigit() or re.match(r"-\d", text) else None
 

@@ -7,6 +7,8 @@ from halfpoint.system.errors import InputError
 
 REQUIRED = ("white", "black", "result")
 EXTRA_GAMES = r"play-?\s?offs?|tie-?\s?break(?:er)?s?|\btb\d*\b|armageddon|sudden.death|stichkampf|desempate|départage"
+STAGE_BY_SIZE = r"(?:\b(?:round of|last|top) ?|\br|(?<![\d/])1/)(?:2|4|8|16|32|64|128|256)(?![\d/])"  # as in R16 or 1/4
+THIRD_PLACE = r"(?:third|3rd)\W+place(?:\W+play-?\s?off)?"
 
 
 def phrases(text: str) -> tuple[str, ...]:

@@ -8,17 +8,17 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.reading.headers import EXTRA_GAMES, ROUND_WORDS
+from halfpoint.data.reading.headers import EXTRA_GAMES, ROUND_WORDS, STAGE_BY_SIZE, THIRD_PLACE
 from halfpoint.data.reading.sheet import Row, filled
 
 _WORD = f"(?:{'|'.join(ROUND_WORDS)})"
 _ORDINAL_FIRST = re.compile(rf"(?i)(?<![\d.:])\b(\d{{1,3}})(?:st|nd|rd|th|\.?[ªº]|[.ea]|-?[ыо]?й) ?{_WORD}\b")
 _WORD_THAT_FOLLOWS = re.compile(r"(?i)\b(\d{1,3}) (?:тур|kolo|forduló|runda)\b")
 _WORD_FIRST = re.compile(rf"(?i)\b{_WORD}\W{{0,3}}(\d{{1,4}})\b(?!:\d\d)")
-_NUMBER_FIRST = re.compile(rf"(?i)\b(\d{{1,3}})\W{{1,3}}{_WORD}\b")
+_NUMBER_FIRST = re.compile(rf"(?i)\b(\d{{1,3}})\W{{1,3}}{_WORD}\b(?!\W?robin)")
 _ROMAN_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 _ROMAN = ["X" * tens + units for tens in range(3) for units in _ROMAN_UNITS]
-_STAGE = re.compile(r"(?i)final|финал|finał|\b(?:round of|last) \d|^1/\d|semis|quarters|octavos|cuartos")
+_STAGE = re.compile(f"(?i)final|финал|finał|semis|quarters|octavos|cuartos|{STAGE_BY_SIZE}|{THIRD_PLACE}")
 _DATE = re.compile(r"\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./]\d{2,4}")
 _TIME_OR_YEAR = re.compile(r"\d\d?[:.h]\d\d|\d{4}")
 _LONGEST = 200  # characters
@@ -74,12 +74,10 @@ def _in_digits(text: str) -> str:
 
 def with_rounds_from(headings: Sequence[Heading], games: pd.DataFrame, label: str, notices: list[str]) -> pd.DataFrame:
     """Each game that has no round gets the heading above it: its number, or else its words, as in "Play-off"."""
-    stages = [heading for heading in headings if not heading.is_sure and _STAGE.search(heading.text)]
-    stages = stages if len(stages) > 1 else []  # one alone may be a title, such as "Final results"
-    numbered = [heading for heading in headings if heading.is_sure]
-    if not stages and not (numbered := numbered or _in_another_language(headings, games)):
+    numbered = [heading for heading in headings if heading.is_sure] or _in_another_language(headings, games)
+    stages = [heading for heading in _stages(headings, games) if heading not in numbered]
+    if not (rounds := [heading for heading in headings if heading in numbered or heading in stages]):
         return games
-    rounds = [heading for heading in headings if heading in numbered or heading in stages]
     kept = [heading for heading in headings if heading in rounds or _starts_a_section(heading, rounds)]
     above = np.searchsorted([heading.line for heading in kept], games["_line"]) - 1
 
@@ -94,8 +92,16 @@ def with_rounds_from(headings: Sequence[Heading], games: pd.DataFrame, label: st
     return games[~games["_line"].isin([heading.line for heading in kept])]
 
 
+def _stages(headings: Sequence[Heading], games: pd.DataFrame) -> list[Heading]:
+    """A knockout's, if several stand right above games. One alone may be a title, such as "Final results"."""
+    lines = [heading.line for heading in headings]
+    above_games = np.unique(np.searchsorted(lines, games["_line"][~games["_line"].isin(lines)]) - 1)
+    stages = [headings[at] for at in above_games[above_games >= 0] if _STAGE.search(headings[at].text)]
+    return stages if len(stages) > 1 else []
+
+
 def _as_label(heading: Heading, is_numbered: bool) -> str:
-    if extra := re.search(EXTRA_GAMES, heading.text.lower()):
+    if extra := re.search(EXTRA_GAMES, re.sub(THIRD_PLACE, "", heading.text.lower())):
         return f"{extra[0]} round {heading.number}" if is_numbered else extra[0]
     return str(heading.number) if is_numbered else _DATE.sub("", heading.text).strip()
 
@@ -110,7 +116,8 @@ def _in_another_language(headings: Sequence[Heading], games: pd.DataFrame) -> li
     One alone is a round if it has a date.
     """
     numbered = [heading for heading in headings if heading.number]
-    if not numbered or "white" not in games or "black" not in games:
+    are_stages = all(re.search(STAGE_BY_SIZE, heading.text.lower()) for heading in numbered)
+    if are_stages or "white" not in games or "black" not in games:
         return []
     games = games[(games["white"] != "") & (games["black"] != "") & (games["white"] != games["black"])]
     above = np.searchsorted([heading.line for heading in numbered], games["_line"]) - 1

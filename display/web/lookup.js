@@ -4,9 +4,11 @@ function oddsGiven({ combinations, members, race, settled, chances, places }) {
   function statusOnPoints(outcomes, player, p) {
     if (p > 0 && p < 0.999) return ""; // the rows are rounded
     const isIn = p > 0;
-    const fits = (game, way) => (outcomes[game.pick] ?? -1) < 0 || race.ways[way].outcome === outcomes[game.pick];
-    const allowed = race.games.map((game) => game.ways.filter((way) => fits(game, way)));
-    const points = race.points.map((own, each) => own + ((each === player) !== isIn ? race.unpaired[each] : 0));
+    const isSet = (game) => game.pick !== null && outcomes[game.pick] >= 0;
+    const allowed = race.games.map((game) => game.ways.filter((way) => !isSet(game) || race.ways[way].outcome === outcomes[game.pick]));
+    // The rounds that are not yet paired go against the claim.
+    const winsTheRest = (each) => (isIn ? each !== player : each === player);
+    const points = race.points.map((own, each) => own + (winsTheRest(each) ? race.unpaired[each] : 0));
     return isProved({ ...race, points }, allowed, places, player, isIn) ? (isIn ? "clinched" : "eliminated") : "";
   }
 

@@ -18,7 +18,7 @@ from halfpoint.data.formats.teams.matches import matches_in
 from halfpoint.data.formats.teams.recognise import team_mates_unsaid, teams_meet
 from halfpoint.data.formats.teams.tags import ASK_FOR_SQUADS, on_boards, why_no_matches, with_teams
 from halfpoint.data.formats.withdrawals import forfeited
-from halfpoint.data.games import games_of, last_round, pairings, played, team_seats, text_in
+from halfpoint.data.games import games_of, pairings, rounds_over_and_begun, team_seats, text_in
 from halfpoint.data.rules import Scoring
 from halfpoint.data.shape import Shape
 from halfpoint.data.squads import Fixture, Squads
@@ -137,8 +137,9 @@ def _complete(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) -> Comp
     """The matches still to come belong to the contest. Their games are not known."""
     named, squads = bulletin.withdrawals.named, bulletin.seeding.squads.members
     for name in (name for name in named if name in bulletin.roster):
+        _, begun = rounds_over_and_begun(games)
         theirs = games_of(games, name) & (games["status"] == "pending")
-        is_later = theirs & (games["round"] > last_round(played(games))).fillna(False)
+        is_later = theirs & (games["round"] > (begun or 0)).fillna(False)
         forfeits = f" They forfeit {examples(games[theirs & ~is_later])}." if (theirs & ~is_later).any() else ""
         notices.append(f"{name} withdrew, and is left out of later line-ups.{forfeits}")
         games = games[~is_later]

@@ -65,6 +65,31 @@ def test_or_the_final_an_event_tag_of_its_own(wanted):
     assert is_the_knockout(hp.load(rows, event=wanted))
 
 
+@pytest.mark.parametrize("labels", [["1.{}", "2.{}", "3.{}"], ["1.{}", "{}", "{}"]])
+def test_or_each_stage_a_tag_of_its_own(labels):
+    assert is_the_knockout(hp.load(knockout(labels).assign(event=["Cup"] * 12 + ["Semis"] * 4 + ["A final"] * 4)))
+
+
+def test_or_each_match():
+    rows = knockout(["1.{}", "1.{}", "1.{}"]).assign(event=["Cup"] * 12 + ["SF1"] * 2 + ["SF2"] * 2 + ["F"] * 4)
+    assert is_the_knockout(hp.load(rows.assign(date=["2024-01-01"] * 12 + ["2024-01-02"] * 4 + ["2024-01-03"] * 4)))
+
+
+@pytest.mark.parametrize(("pair", "date"), [("A E", "2024-01-06"), ("A D", "2024-01-02")])
+def test_a_match_that_is_earlier_or_has_a_beaten_player_is_no_later_stage(pair, date):
+    first_stage = knockout(["1.{}", "2.{}", "3.{}"]).head(12).assign(event="Cup", date="2024-01-05")
+    match = table(f"1 {pair} 1-0; 2 {pair[::-1]} 1-0").assign(event="Friendly", date=date)
+    assert "later stages" not in " ".join(hp.load(pd.concat([first_stage, match]), event="Cup").notices)
+
+
+@pytest.mark.parametrize("label", ["Third place play-off", "3rd place"])
+def test_matches_may_have_letters_and_one_be_for_third_place(label):
+    rows = knockout(["Quarterfinal", "Semifinal", "Final"])
+    rows.loc[:11, "round"] += [f" {letter}" for letter in "AABBCCCCDDDD"]
+    read = hp.load(pd.concat([rows, table("4 B C 0-1; 4 C B 1/2").assign(round=label)]))
+    assert hp.standings(read).table["rank"].to_dict() == {"D": 1, "A": 2, "C": 3, "B": 4} | dict.fromkeys("EFGH", 5)
+
+
 def test_a_stray_tag_on_the_leaders_game_makes_no_play_off():
     rows = table("1 A D 1-0; 1 B C 1-0; 2 C D 1/2; 2 A B 1-0")
     rows = rows.assign(event=["Cup"] * 3 + ["Cup (live)"], date="2024-01-0" + rows["round"])

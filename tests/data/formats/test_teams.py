@@ -272,3 +272,16 @@ def test_a_player_who_leaves_forfeits_only_a_game_under_way():
     own = event.games[(event.games["white"] == "A2") | (event.games["black"] == "A2")]
     assert own[["round", "status"]].to_numpy().tolist() == [[1, "unplayed"]] and said(event, "They forfeit")
     assert event.contest.games.query("round == 2")["boards_left"].tolist() == [2, 2]
+
+
+def test_a_game_is_under_way_from_its_first_move():
+    rows = boards("1 A B 1=; 1 C D 11; 2 A C **; 2 B D **").assign(ply=[0] * 4 + [40] * 4)
+    assert said(hp.load(rows, rules="league", withdrawn="A2"), "They forfeit")
+
+
+def test_a_team_with_no_rating_starts_where_other_unrated_players_do():
+    rows = boards(";".join(f"1 {pair[0]} {pair[1]} 1=" for pair in ("AB", "CD", "EF", "GH", "IJ", "KL")))
+    ratings = {f"{team}1": 1800 for team in "ABCDE"} | {f"{team}{board}": 2500 for team in "FGHIJK" for board in "12"}
+    rows = rows.assign(white_elo=rows["white"].map(ratings), black_elo=rows["black"].map(ratings))
+    priors = hp.fit("davidson", hp.load(rows, rules="league"), method="map").about["priors"]
+    assert priors["unrated[L1]"] == priors["unrated[A2]"] and "-700" in priors["unrated[L1]"]

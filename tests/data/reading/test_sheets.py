@@ -350,6 +350,21 @@ def test_a_heading_may_number_its_round_in_roman(tmp_path, heading):
     assert loaded(tmp_path, text, "a.csv").games["round"].tolist() == [4, 5]
 
 
+@pytest.mark.parametrize(
+    ("title", "heading"),
+    [
+        ("Superfinal\nFinal results", "Day {}"),
+        ("Cup", "Final - Day {}"),
+        ("Cup", "R{}"),
+        ("Cup", "1/1{0}/2025 Day {0}"),
+        ("Category XV round-robin", "Day {}"),
+    ],
+)
+def test_a_title_or_a_date_is_no_stage_and_no_round(tmp_path, title, heading):
+    text = f"{title}\nwhite;black;result\n{heading.format(1)}\nA;B;1-0\n{heading.format(2)}\nB;A;1-0\n"
+    assert loaded(tmp_path, text, "a.csv").games["round"].tolist() == [1, 2]
+
+
 @pytest.mark.parametrize("titles", [("Runde 1", "Runde 2"), ("1. kolo", "2. kolo"), ("1", "2")])
 def test_a_sheets_name_gives_its_round(tmp_path, titles):
     sheets = {

@@ -84,12 +84,10 @@ class Boards:
         chances, totals, log_likelihood = np.zeros((len(matches), len(ways), size)), [], np.zeros(size)
         for at, match in enumerate(matches.to_dict("records")):
             repeats = -(-SCENARIOS // size) * (FOR_A_WHAT_IF if match["assumed"] else 1)
-            white, black = (match[name] for name in GAME_POINTS)
-            by_lead, empty = (ways == white - black)[:, None] * np.ones(1), 0
+            by_lead, empty = self._so_far(match), 0
             for board, is_empty in self._left_in(match, np.arange(size).repeat(repeats), rng):
                 by_lead, empty = _with_board(by_lead, board), empty + is_empty
-            least, most = (match[name] for name in LEAD_RANGE)
-            by_lead = by_lead.reshape(len(ways), size, -1).mean(axis=2) * ((least <= ways) & (ways <= most))[:, None]
+            by_lead = by_lead.reshape(len(ways), size, -1).mean(axis=2) * self._is_allowed(match)[:, None]
             likelihood = by_lead.sum(axis=0)
             if not likelihood.all():
                 by_lead = by_lead + 1e-200 * by_lead.mean(axis=1, keepdims=True)  # for a draw that has no weight
@@ -97,16 +95,15 @@ class Boards:
                 raise InputError(f"What is assumed of {match['white']} - {match['black']} has no chance at all.")
             chances[at] = by_lead / by_lead.sum(axis=0)
             log_likelihood += np.log(likelihood + 1e-300)
-            totals.append(white + black + 2 * (match["boards_left"] - empty))
+            totals.append(sum(match[name] for name in GAME_POINTS) + 2 * (match["boards_left"] - empty))
         return Scores(chances, np.array(totals, np.int16), log_likelihood)
 
     def given_what_is_assumed(self, matches: pd.DataFrame) -> np.ndarray:
         """The mean chances (game, outcome) of the `pending` games, where each match ends within its range."""
-        means, ways, rng = self.of_pending.mean(axis=2), leads(len(self.colours)), np.random.default_rng(0)
+        means, rng = self.of_pending.mean(axis=2), np.random.default_rng(0)
         for match in matches[matches["assumed"]].to_dict("records"):
             left = [board for board, _ in self._left_in(match, np.arange(self._odds.size), rng)]
-            (white, black), (least, most) = ([match[name] for name in names] for names in (GAME_POINTS, LEAD_RANGE))
-            so_far, is_allowed = (ways == white - black)[:, None] * np.ones(1), (least <= ways) & (ways <= most)
+            so_far, is_allowed = self._so_far(match), self._is_allowed(match)
             for at, (row, is_first) in enumerate(self._pending_in(match)):
                 by_others = reduce(_with_board, left[:at] + left[at + 1 :], so_far)
                 joint = left[at] * [_with_board(by_others, sure)[is_allowed].sum(axis=0) for sure in np.eye(3)]
@@ -114,6 +111,15 @@ class Boards:
                     given = joint[:, possible] / joint[:, possible].sum(axis=0)
                     means[row] = given.mean(axis=1)[:: 1 if is_first else -1]
         return means
+
+    def _so_far(self, match: dict) -> np.ndarray:
+        """The chance of each lead (way, 1) before the boards that are left."""
+        white, black = (match[name] for name in GAME_POINTS)
+        return (leads(len(self.colours)) == white - black).astype(float)[:, None]
+
+    def _is_allowed(self, match: dict) -> np.ndarray:
+        ways, (least, most) = leads(len(self.colours)), (match[name] for name in LEAD_RANGE)
+        return (least <= ways) & (ways <= most)
 
     def _listed_in(self, match: dict) -> pd.DataFrame:
         keys = [] if pd.isna(match["round"]) else [(match["round"], match[side]) for side in ("white", "black")]
