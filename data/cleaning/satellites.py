@@ -198,12 +198,17 @@ def _still_playing(knockout: pd.DataFrame) -> set[str]:
 
 
 def _clashes(main: pd.DataFrame, other: pd.DataFrame) -> bool:
-    """Whether any of these games gives a player two in one round; or, in mini-matches, two as one game of it."""
-    slot = ["round", "_part"] if by_pair(main).duplicated(["round", *PAIR]).any() else ["round"]
-    sat = seats(pd.concat([main, other]), shared=slot)
-    return bool(
-        (sat.duplicated([*slot, "name"], keep=False) & sat["game"].isin(other.index) & (sat["name"] != "")).any()
-    )
+    """Whether any of these games gives a player two in one round; in mini-matches, two opponents or a game twice."""
+
+    def doubles(games: pd.DataFrame, slot: list[str]) -> bool:
+        sat = seats(games, shared=slot)
+        is_theirs = sat["game"].isin(other.index) & (sat["name"] != "")
+        return bool((sat.duplicated([*slot, "name"], keep=False) & is_theirs).any())
+
+    both = by_pair(pd.concat([main, other]))
+    if not by_pair(main).duplicated(["round", *PAIR]).any():
+        return doubles(both, ["round"])
+    return doubles(both, ["round", "_part"]) or doubles(both.drop_duplicates(["round", *PAIR]), ["round"])
 
 
 # Games that fit into the schedule are no play-off, even between the leaders. Any that come after it are found later.

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from halfpoint.data.games import half_points
+from halfpoint.data.games import SIDES, half_points
 from halfpoint.data.results import CHANCES, PENDING
 from halfpoint.data.squads import in_points
 from halfpoint.display.chances import percent, title_chance
@@ -110,9 +110,13 @@ def _in_play(forecast: Forecast) -> pd.DataFrame:
 
 
 def _board(game: dict[str, Any], cast: Cast) -> dict[str, Any]:
+    def player(side: str) -> str:
+        team = game.get(f"{side}_team")
+        return cast.name(game[side]) + (f" ({cast.name(team)})" if team else "")
+
     chances = [game[name] for name in CHANCES]
     return {
-        "pairing": f"{cast.name(game['white'])} - {cast.name(game['black'])}",
+        "pairing": " - ".join(map(player, SIDES)),
         "eval": eval_of(game),
         "move": (game["ply"] + 1) // 2,
         "chances": chances,

@@ -79,7 +79,7 @@ def test_or_each_match():
 def test_a_match_that_is_earlier_or_has_a_beaten_player_is_no_later_stage(pair, date):
     first_stage = knockout(["1.{}", "2.{}", "3.{}"]).head(12).assign(event="Cup", date="2024-01-05")
     match = table(f"1 {pair} 1-0; 2 {pair[::-1]} 1-0").assign(event="Friendly", date=date)
-    assert "later stages" not in " ".join(hp.load(pd.concat([first_stage, match]), event="Cup").notices)
+    assert "Left out 2 games" in " ".join(hp.load(pd.concat([first_stage, match]), event="Cup").notices)
 
 
 @pytest.mark.parametrize("label", ["Third place play-off", "3rd place"])
