@@ -1,5 +1,6 @@
 """The odds as they stood a round earlier, from which a forecast gives each player's change."""
 
+import json
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -8,11 +9,14 @@ import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.formats.table import format_of
-from halfpoint.data.games import games_digest, played
+from halfpoint.data.games import played
 from halfpoint.inference import runner
 from halfpoint.inference.fit import Fit
+from halfpoint.inference.programs import fingerprint
 from halfpoint.studies.choices import for_a_study
+from halfpoint.studies.tasks import event_digest
 from halfpoint.studies.what_if import likelihoods, resampled
+from halfpoint.system import cache
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.odds import Odds, thinned
 from halfpoint.tournament.simulate import check_playable, headline
@@ -22,23 +26,41 @@ FEWEST_SIMS, MOST_SIMS = 2_000, 25_000
 FEW_BATCHES = 10  # since so few simulations would spend their time in starting each
 FEW_DRAWS = 250  # in each chain
 
-_last_of: WeakKeyDictionary[Fit, tuple[object, pd.DataFrame]] = WeakKeyDictionary()  # since --watch asks at every move
+type Columns = dict[str, dict[str, float]]  # by column, and then by name
+
+_last_of: WeakKeyDictionary[Fit, tuple[str, Columns]] = WeakKeyDictionary()  # since --watch asks at every move
 
 
 def odds_after(number: int, event: Event, fit: Fit, sims: int, seed: int, top: int) -> pd.DataFrame | None:
     """`p_win_previous`, and so on. `fit` is of all the event's results. None if that round has no forecast."""
     try:
-        check_playable(then := event.after_round(number), sims)
+        then = event.after_round(number)
     except InputError:
         return None
-    key = (games_digest(then.games), then.bulletin.seeding, then.rules, then.shape, sims, seed, top)
+    styles = event.careers if event.rules.playoff else None
+    key = cache.digest("previous", event_digest(then), styles, _some_draws(fit), sims, seed, top)
     if _last_of.get(fit, (None,))[0] != key:
-        sims = sims_for_change(then, sims)
-        odds = _posterior_then(fit, event, then, number)
-        table = headline(then, odds, sims, seed, min(top, len(then.contest.players)), FEW_BATCHES)
-        names = {f"{goal}{error}": f"{goal}_previous{error}" for goal in ("p_win", "p_top") for error in ("", "_se")}
-        _last_of[fit] = key, table.filter(list(names)).rename(columns=names)
-    return _last_of[fit][1]
+        model = fingerprint(fit.posterior.blueprint)
+        on_disk = model and cache.digest(key, model, roughly(fit), fit.games)
+        if not (kept := cache.fetch(on_disk)):
+            cache.keep(on_disk, kept := json.dumps(_worked_out(number, event, then, fit, sims, seed, top)).encode())
+        _last_of[fit] = key, json.loads(kept)
+    return pd.DataFrame(columns).rename_axis("name") if (columns := _last_of[fit][1]) else None
+
+
+def _some_draws(fit: Fit) -> list[bytes]:
+    return [values[:, [0, -1]].tobytes() for values in fit.posterior.draws.values()]
+
+
+def _worked_out(number: int, event: Event, then: Event, fit: Fit, sims: int, seed: int, top: int) -> Columns:
+    try:
+        check_playable(then, sims)
+    except InputError:
+        return {}
+    odds, top = _posterior_then(fit, event, then, number), min(top, len(then.contest.players))
+    table = headline(then, odds, sims_for_change(then, sims), seed, top, FEW_BATCHES)
+    names = {f"{goal}{error}": f"{goal}_previous{error}" for goal in ("p_win", "p_top") for error in ("", "_se")}
+    return table.filter(list(names)).rename(columns=names).to_dict()
 
 
 def sims_for_change(event: Event, sims: int) -> int:

@@ -27,16 +27,16 @@ class Task:
     event: Event
     settings: dict[str, Any]
 
-    def key(self, event_digest: Callable[[Event], str]) -> str | None:
+    def key(self, digest_of: Callable[[Event], str]) -> str | None:
         if (model := fingerprint_on(self.model, self.event)) is None:
             return None
-        return cache.digest(self.function.__qualname__, model, event_digest(self.event), self.settings)
+        return cache.digest(self.function.__qualname__, model, digest_of(self.event), self.settings)
 
     def __call__(self) -> bytes:
         return json.dumps(self.function(self.model, self.event, **self.settings)).encode()
 
 
-def _event_digest(event: Event) -> str:
+def event_digest(event: Event) -> str:
     """Without its notices, which tomorrow's file words otherwise for the same past round."""
     parts = (part.name for part in fields(event.bulletin) if part.name != "notices")
     return cache.digest(*(getattr(event.bulletin, name) for name in parts))
@@ -45,8 +45,8 @@ def _event_digest(event: Event) -> str:
 def run_tasks(tasks: Sequence[Task], label: str, jobs: int = 1, scheduler: Any = None) -> list[Any]:
     """Each task's result, in order. They run here, on `jobs` processes, or on Dask: an address or a `Client`."""
     jobs = whole_number("jobs", jobs, 1, 4096)
-    event_digest = functools.cache(_event_digest)  # many tasks share an event
-    keys = [task.key(event_digest) for task in tasks]
+    digest_of = functools.cache(event_digest)  # many tasks share an event
+    keys = [task.key(digest_of) for task in tasks]
     results = [cache.fetch(key) for key in keys]
     firsts: dict[object, int] = {}
     same_as = [firsts.setdefault(key or at, at) for at, key in enumerate(keys)]

@@ -12,6 +12,7 @@ from making import KnownOdds, all_play_all, event, table, within_sampling_error
 import halfpoint as hp
 from halfpoint.display.terminal import as_text
 from halfpoint.report.save import document
+from halfpoint.studies import previous
 from halfpoint.tournament.goal import in_the_top
 from halfpoint.tournament.simulate import simulate
 
@@ -216,3 +217,13 @@ def test_no_play_off_is_proved_however_many_armageddons_remain():
     has_white, has_black = rows["white"].isin(["A", "B"]), rows["black"].isin(["A", "B"])
     rows["result"] = np.select([has_white & has_black, has_white, has_black], ["*", "1-0", "0-1"], "1/2")
     assert "play-off: 0%" in text(forecast(hp.load(rows, **NORWAY)))
+
+
+def test_the_round_before_is_kept_but_never_stale(monkeypatch):
+    def before(**options):
+        read = event(LAST_ROUND, **options)
+        return hp.forecast(read, hp.fit("base-rate", read), sims=4000).table["p_win_previous"]
+
+    first, under_other_rules = before(), before(rules={"scoring": {"win": 3, "draw": 1}})
+    monkeypatch.setattr(previous, "_worked_out", None)
+    assert before().equals(first) and not first.equals(under_other_rules)
