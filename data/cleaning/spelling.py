@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from halfpoint.system.errors import InputError, listing, unknown
 
@@ -34,6 +35,7 @@ class Spelling:
     initials: Words
 
     @classmethod
+    @lru_cache(2**14)
     def of(cls, text: str) -> "Spelling":
         bare = _TITLES.sub("", text)
         surname, comma, given = bare.partition(",")

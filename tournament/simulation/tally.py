@@ -67,10 +67,12 @@ class Tally:
             top_by_outcome=np.zeros((layout.next_games, 3, players * bool(layout.top))),
         )
 
-    def __add__(self, other: "Tally") -> "Tally":
-        both = Tally(*(getattr(self, count.name) + getattr(other, count.name) for count in fields(self)))
-        both.leaders = _without_the_rarest(both.leaders)
-        return both
+    def __iadd__(self, other: "Tally") -> "Tally":
+        self.leaders.update(other.leaders)
+        self.leaders = _without_the_rarest(self.leaders)
+        for count in (count.name for count in fields(self) if count.name != "leaders"):
+            setattr(self, count, getattr(self, count) + getattr(other, count))
+        return self
 
     def means(self) -> dict[str, np.ndarray]:
         """Each player's headline figures, in the order of the roster."""
