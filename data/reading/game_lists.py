@@ -6,7 +6,7 @@ from itertools import chain, islice
 import pandas as pd
 
 from halfpoint.data import limits
-from halfpoint.data.reading.headers import REQUIRED, missing_columns, standard_name, standard_names
+from halfpoint.data.reading.headers import REQUIRED, key_of, missing_columns, standard_name, standard_names
 from halfpoint.data.reading.round_headings import Heading, heading_in, with_rounds_from
 from halfpoint.data.reading.sheet import Row, Sheet, filled
 from halfpoint.system.errors import InputError, listing
@@ -57,6 +57,8 @@ def _with_one_result(header: Sequence[str], rows: Iterator[Row]) -> tuple[Sequen
     if [name for _, name in columns] not in _A_SCORE_EACH:
         return header, rows
     whites, blacks = (at for at, name in columns if name == "result")
+    if key_of(header[whites]) != key_of(header[blacks]):  # as with Result and Winner, of which the better is read
+        return header, rows
 
     def joined(cells: Sequence[str]) -> Sequence[str]:
         if len(cells) <= blacks or not cells[blacks].strip() or cells[blacks] == header[blacks]:

@@ -448,6 +448,7 @@ def test_groups_that_never_meet_are_reported_and_can_be_chosen(tmp_path):
         ("Round;White;Result;Black\n1;Ann (0);1-0;Bob (0)\n2;Bob (0);½-½;Ann (1)\n", 0),
         ("Round;White;Result;Black\n1;Ann (2100 0.0);1-0;Bob (unr. 0.0)\n2;Bob (unr. 0.0);½-½;Ann (2100 1.0)\n", 1),
         ("Round;Res;White;Res;Black\n1;1;Ann;0;Bob\n2;½;Bob;½;Ann\n", 0),
+        ("Round;White;Result;Black;Winner\n1;Ann;1-0;Bob;white\n2;Bob;½-½;Ann;draw\n", 0),
         ("Runde;Teilnehmer;-;Teilnehmer;Ergebnis\n1;Ann;-;Bob;1 - 0\n2;Bob;-;Ann;½ - ½\n", 0),
         ("Pl;Nom;Elo;R 1;R 2\n1;Ann;2100 F;+ 2B;= 2N\n2;Bob;1399 E;- 1N;= 1B\n", 2),
         ("Nr;Verein;Teilnehmer;1;2\n1;Ulm;Ann;2w1;2s½\n2;Aue;Bob;1s0;1w½\n", 0),
