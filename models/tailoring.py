@@ -112,9 +112,9 @@ def _by_team_mates(event: Event, known_earlier: Collection[str]) -> Iterator[Ent
 
     A team with no rating at all is taken to be like those that lack some, if they are several.
     """
-    ratings = event.ratings
-    squads = [ratings.reindex(list(members)) for members in event.squads.values()] if ratings.hasnans else []
-    squads = [own - ratings.median() for own in squads if own.hasnans]
+    gaps = event.ratings - event.ratings.median()
+    squads = [gaps.reindex(list(members)) for members in event.squads.values()] if gaps.hasnans else []
+    squads = [own for own in squads if own.hasnans]
     centres = pd.Series([own.mean() for own in squads], dtype=float)
     for own, centre in zip(squads, centres, strict=True):
         if own.count():

@@ -95,6 +95,11 @@ def _says_more(other: pd.DataFrame, main: pd.DataFrame, words: Sequence[str]) ->
     return any(word in theirs and word not in ours for word in words)
 
 
+def _is_of_another_kind(other: pd.DataFrame, main: pd.DataFrame) -> bool:
+    """Whether its words keep it out of the host's own schedule: as a play-off, faster chess or a variant."""
+    return _is_labelled(other) or _says_more(other, main, _OTHER_CHESS + _FAST)
+
+
 def _days(games: pd.DataFrame) -> pd.Series:
     dates = text_in(games, "date")
     return pd.to_datetime(dates[dates.str.fullmatch(ISO_DATE)], format="%Y-%m-%d", errors="coerce").dropna()
@@ -146,7 +151,7 @@ def _play_off(host: str, main: pd.DataFrame, other: pd.DataFrame) -> Satellite |
 
 def _strays(host: str, main: pd.DataFrame, other: pd.DataFrame) -> Satellite | None:
     """A few games that fill gaps: their players have no other game in those rounds, or have not yet met."""
-    if len(other) > max(1, len(main) // 2) or _is_labelled(other) or _says_more(other, main, _OTHER_CHESS + _FAST):
+    if len(other) > max(1, len(main) // 2) or _is_of_another_kind(other, main):
         return None
     both = pd.concat([main, other])
     if both["round"].isna().any():
@@ -159,7 +164,7 @@ def _strays(host: str, main: pd.DataFrame, other: pd.DataFrame) -> Satellite | N
 
 def _more_of_a_match(host: str, main: pd.DataFrame, other: pd.DataFrame) -> Satellite | None:
     """Its rounds go on from the host's, at one game a day."""
-    if len(players_in(main)) != 2 or _is_labelled(other) or _says_more(other, main, _OTHER_CHESS + _FAST):
+    if len(players_in(main)) != 2 or _is_of_another_kind(other, main):
         return None
     next_rounds = range(last_round(main) + 1, last_round(main) + 1 + len(other))
     goes_on = sorted(other["round"].fillna(0)) == list(next_rounds) and _days(other).nunique() == len(other)
@@ -168,7 +173,7 @@ def _more_of_a_match(host: str, main: pd.DataFrame, other: pd.DataFrame) -> Sate
 
 def _later_stages(host: str, main: pd.DataFrame, other: pd.DataFrame) -> Satellite | None:
     """The host is a knockout so far, and these are later matches between those who are still in it."""
-    if other["round"].hasnans or _is_labelled(other) or _says_more(other, main, _OTHER_CHESS + _FAST):
+    if other["round"].hasnans or _is_of_another_kind(other, main):
         return None
     if len(players_in(main)) < 4 or not several_games_a_round(main) or _days(other).min() < _days(main).max():
         return None

@@ -15,7 +15,7 @@ from halfpoint.data.formats.bracket import seeding_of, with_games_due
 from halfpoint.data.formats.format import Completed, Format, Notices, Reading, report_overdue, with_byes_to_come
 from halfpoint.data.formats.match_lengths import stage_lengths
 from halfpoint.data.formats.mini_matches import mini_matches
-from halfpoint.data.formats.stage_names import with_stages_by_order, with_stages_numbered
+from halfpoint.data.formats.stage_names import stages_in_turn, with_stages_by_order, with_stages_numbered
 from halfpoint.data.formats.withdrawals import forfeited
 from halfpoint.data.games import PAIR, by_pair, half_points, players_in, playing_order, seats
 from halfpoint.data.reading.columns import ISO_DATE
@@ -174,13 +174,7 @@ def _stages(games: pd.DataFrame) -> pd.Series:
     """
     first_rounds = games.groupby(PAIR)["round"].min().sort_values(kind="stable")
     without_gaps = first_rounds.rank(method="dense").astype(int) + int(first_rounds.min()) - 1
-    stage_of_pair, last_stage_of = {}, dict[str, int]()
-    for pair, number in without_gaps.items():
-        earlier = [last_stage_of[name] for name in pair if name in last_stage_of]
-        stage_of_pair[pair] = max(earlier) + 1 if earlier else number
-        last_stage_of |= {name: stage_of_pair[pair] for name in pair if name}
-    pairs = games[PAIR].itertuples(index=False, name=None)
-    return pd.Series([stage_of_pair[pair] for pair in pairs], games.index, "Int64")
+    return stages_in_turn(games, without_gaps.items())
 
 
 def _complete(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) -> Completed:

@@ -1,6 +1,7 @@
 """A knockout's stages that have no numbers: only names, such as "Quarterfinals" or "QF.2", or nothing at all."""
 
 import re
+from collections.abc import Iterable
 
 import pandas as pd
 
@@ -14,8 +15,6 @@ _NOT_OF_THE_NAME = re.compile(rf"{EXTRA_GAMES}|\b(?:game|match|g)(?=\W*\d)|(?<=\
 
 def with_stages_numbered(games: pd.DataFrame) -> pd.DataFrame:
     """Named stages follow any numbered ones: by date, or else the larger first. Unchanged if a pair has neither."""
-    if not games["round"].hasnans:
-        return games
     if games["round"].dropna().isin(_SIZES).all():  # "R16" has been read as round 16
         games = games.assign(round=pd.Series(pd.NA, games.index, "Int64"))
     paired = by_pair(games)
@@ -43,12 +42,20 @@ def with_stages_by_order(games: pd.DataFrame) -> pd.DataFrame:
         return games
     dates, paired = text_in(games, "date"), by_pair(games)[PAIR]
     in_order = paired.loc[dates.sort_values(kind="stable").index] if dates.str.fullmatch(ISO_DATE).all() else paired
+    pairs = in_order.drop_duplicates().itertuples(index=False, name=None)
+    return games.assign(round=stages_in_turn(paired, ((pair, 1) for pair in pairs)))
+
+
+def stages_in_turn(games: pd.DataFrame, openings: Iterable[tuple[tuple[str, str], int]]) -> pd.Series:
+    """Each game's stage: the one after its players' last. `openings` has the pairs in the order of play, each with
+    the stage that it takes if neither has played before."""
     stage_of_pair, last_stage_of = {}, dict[str, int]()
-    for pair in in_order.drop_duplicates().itertuples(index=False, name=None):
-        stage_of_pair[pair] = max(last_stage_of.get(name, 0) for name in pair) + 1
+    for pair, opening in openings:
+        earlier = [last_stage_of[name] for name in pair if name in last_stage_of]
+        stage_of_pair[pair] = max(earlier) + 1 if earlier else opening
         last_stage_of |= {name: stage_of_pair[pair] for name in pair if name}
-    stages = [stage_of_pair[pair] for pair in paired.itertuples(index=False, name=None)]
-    return games.assign(round=pd.array(stages, "Int64"))
+    pairs = games[PAIR].itertuples(index=False, name=None)
+    return pd.Series([stage_of_pair[pair] for pair in pairs], games.index, "Int64")
 
 
 def _stage_name(label: str) -> str:

@@ -136,8 +136,9 @@ def _seeding(games: pd.DataFrame, players: tuple[str, ...], shape: Shape, readin
 def _complete(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) -> Completed:
     """The matches still to come belong to the contest. Their games are not known."""
     named, squads = bulletin.withdrawals.named, bulletin.seeding.squads.members
-    for name in (name for name in named if name in bulletin.roster):
-        _, begun = rounds_over_and_begun(games)
+    leaving = [name for name in named if name in bulletin.roster]
+    begun = rounds_over_and_begun(games)[1] if leaving else None
+    for name in leaving:
         theirs = games_of(games, name) & (games["status"] == "pending")
         is_later = theirs & (games["round"] > (begun or 0)).fillna(False)
         forfeits = f" They forfeit {examples(games[theirs & ~is_later])}." if (theirs & ~is_later).any() else ""

@@ -104,7 +104,7 @@ class Boards:
         for match in matches[matches["assumed"]].to_dict("records"):
             left = [board for board, _ in self._left_in(match, np.arange(self._odds.size), rng)]
             so_far, is_allowed = self._so_far(match), self._is_allowed(match)
-            for at, (row, is_first) in enumerate(self._pending_in(match)):
+            for at, (row, is_first) in enumerate(self._pending_in(self._listed_in(match), match["white"])):
                 by_others = reduce(_with_board, left[:at] + left[at + 1 :], so_far)
                 joint = left[at] * [_with_board(by_others, sure)[is_allowed].sum(axis=0) for sure in np.eye(3)]
                 if (possible := joint.sum(axis=0) > 0).any():
@@ -125,19 +125,17 @@ class Boards:
         keys = [] if pd.isna(match["round"]) else [(match["round"], match[side]) for side in ("white", "black")]
         return self._games.iloc[[row for key in keys for row in self._rows.get(key, ())]]
 
-    def _pending_in(self, match: dict) -> list[tuple[int, bool]]:
-        """Each game's position in `pending`, and whether the team that is named first has White in it."""
-        listed = self._listed_in(match)
+    def _pending_in(self, listed: pd.DataFrame, first: str) -> list[tuple[int, bool]]:
+        """Each game's position in `pending`, and whether the team `first` has White in it."""
         pending = listed[listed["status"] == "pending"]
-        return list(
-            zip(self.pending.index.get_indexer(pending.index), pending[TEAMS[0]] == match["white"], strict=True)
-        )
+        return list(zip(self.pending.index.get_indexer(pending.index), pending[TEAMS[0]] == first, strict=True))
 
     def _left_in(self, match: dict, draws: np.ndarray, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, bool]]:
         """For each board still to be decided, the chances (outcome, scenario) of the team that is named first, and
         whether neither team can fill it."""
         teams, number = (match["white"], match["black"]), self._next if pd.isna(match["round"]) else match["round"]
-        listed, pending = self._listed_in(match), self._pending_in(match)
+        listed = self._listed_in(match)
+        pending = self._pending_in(listed, teams[0])
         for row, is_first in pending:
             yield self.of_pending[row][:: 1 if is_first else -1].take(draws, axis=1), False
 
