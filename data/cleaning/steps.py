@@ -41,7 +41,8 @@ def one_events_games(
 
     rows = rounds.with_rounds_filled_down(rows, notices)
     rows = rounds.with_rounds_from_tags(rows, notices)
-    rows = brackets.without_numbers_after_names(rows, notices)
+    known = [*(entrant.name for entrant in described.entrants), *described.aliases, *aliases]
+    rows = brackets.without_numbers_after_names(rows, known, notices)
 
     to_nobody = {alias: name for alias, name in {**described.aliases, **aliases}.items() if is_surely_nobody(name)}
     rows = names.with_aliases(rows, to_nobody, notices, strict=False)

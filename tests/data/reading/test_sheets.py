@@ -466,6 +466,15 @@ def test_numbers_that_tell_namesakes_apart_are_kept(tmp_path):
     )
 
 
+def test_a_name_whose_number_never_changes_or_has_an_alias_stays_as_written(tmp_path):
+    text = "round;white;black;result\n1;Ann (2100);Bob (2000);1-0\n"
+    assert loaded(tmp_path, text, "a.csv").ratings.to_dict() == {"Ann (2100)": 2100, "Bob (2000)": 2000}
+    read = loaded(tmp_path, f"{text}2;Bob (2000);Ann (2105);1-0\n", "a.csv", aliases={"Ann (2105)": "Ann (2100)"})
+    assert read.players == ("Ann (2100)", "Bob (2000)")
+    listed = 'games = "a.csv"\nplayers = ["Ann (2100)", "Bob (2000)"]\n[aliases]\n"Ann (2105)" = "Ann (2100)"'
+    assert loaded(tmp_path, listed, "a.toml").players == read.players
+
+
 def test_a_guess_between_two_columns_of_names_is_said(tmp_path):
     text = "Nr;Seura;Pelaaja;1;2;3\n1;Turku;Ann;2w1;2b½;2w1\n2;Oulu;Bob;1b0;1w½;1b0\n"
     assert "from the column 'Seura'" in " ".join(loaded(tmp_path, text, "a.csv").notices)
