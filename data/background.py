@@ -15,4 +15,5 @@ class Background:
     careers: Path | pd.DataFrame | None = None
     fide_ids: Mapping[str, str] = field(default_factory=dict)  # besides those in the games
     births: Mapping[str, int] = field(default_factory=dict)
+    rating_doubts: Mapping[str, float] = field(default_factory=dict)  # in Elo points, of ratings taken from careers
     is_over: bool | None = None  # for an event that was cut, or a part of one: whether the whole of it is

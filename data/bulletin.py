@@ -7,12 +7,13 @@ from functools import cached_property
 import pandas as pd
 
 from halfpoint.data.background import Background
+from halfpoint.data.basis import Sources
 from halfpoint.data.games import SCORING, last_round, seats
 from halfpoint.data.rules import Rules
 from halfpoint.data.shape import Shape
 from halfpoint.data.simulation import Truth
 from halfpoint.data.squads import Squads
-from halfpoint.system.errors import unknown
+from halfpoint.system.errors import InputError, unknown
 
 WITHDRAWAL_RULES = ("fide", "annul", "forfeit", "ignore")
 
@@ -30,12 +31,17 @@ class Seeding:
 
 @dataclass(frozen=True)
 class Withdrawals:
-    rule: str = "fide"
+    rule: str | None = None  # if the user gives one. Otherwise it is FIDE's, for whoever has surely left
     named: tuple[str, ...] = ()  # whom the user says has left
+    absence: float | None = None  # the share of a win, for a round of a Swiss that lists nothing for a player
+    # Looking back: whether a player had left, where the later rounds show it. It only answers a question about them.
+    in_the_end: Mapping[str, bool] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if self.rule not in WITHDRAWAL_RULES:
+        if self.rule not in (None, *WITHDRAWAL_RULES):
             raise unknown("withdrawal rule", self.rule, WITHDRAWAL_RULES)
+        if self.absence not in (None, 0, 0.5, 1):
+            raise InputError(f"absence is a share of a win: 0, 0.5 or 1, not {self.absence!r}.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +60,8 @@ class Bulletin:
     truth: Truth | None = None  # if the results are simulated
     history: pd.DataFrame | None = None  # the games of earlier events, for a model that follows players over the years
     is_whole: bool = False  # whether the games are already the whole schedule
+    sources: Sources = field(default_factory=dict)
+    is_collection: bool = True  # unless the games are one event's, as a source gives them
 
     @cached_property
     def reached(self) -> int:

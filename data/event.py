@@ -9,14 +9,15 @@ from typing import Any
 import pandas as pd
 
 from halfpoint.data.background import Background
+from halfpoint.data.basis import FACTS, GIVEN, INFERRED, OF_THE_LENGTH, OPEN, Question, questions_in, without_questions
 from halfpoint.data.bulletin import Bulletin
 from halfpoint.data.careers.of_event import Known, careers_from, known_of
-from halfpoint.data.formats.earlier import as_it_stood
-from halfpoint.data.formats.schedule import Schedule, schedule_of
+from halfpoint.data.formats.earlier import as_it_stood, taken_as_whole
 from halfpoint.data.formats.table import format_of
 from halfpoint.data.formats.teams.format import contest_in
 from halfpoint.data.games import players_in
 from halfpoint.data.rules import Rules
+from halfpoint.data.schedule import Schedule, schedule_of
 from halfpoint.data.shape import Shape
 from halfpoint.data.speeds import CLASSICAL, checked_speed
 
@@ -70,8 +71,8 @@ class Event:
 
     @property
     def ratings(self) -> pd.Series:
-        """Each player's rating: as stated, or else the median over their games. NaN if they have none."""
-        return self.bulletin.ratings.reindex(list(self.players))
+        """Each player's rating: as stated, or the median over their games, or their career's. NaN if they have none."""
+        return self._schedule.ratings.reindex(list(self.players))
 
     @property
     def rapid_ratings(self) -> Mapping[str, float]:
@@ -80,7 +81,35 @@ class Event:
     @property
     def speed(self) -> str:
         """`classical`, unless something says `rapid` or `blitz`."""
-        return self.bulletin.background.speed or CLASSICAL
+        return self._schedule.speed or CLASSICAL
+
+    @property
+    def background(self) -> Background:
+        """The bulletin's, with what the games have shown, for a part or a variation of this event to keep."""
+        return replace(self._background_of_a_part, speed=self._schedule.speed, rating_doubts=self.rating_doubts)
+
+    @property
+    def rating_doubts(self) -> Mapping[str, float]:
+        """The standard deviation of each rating that was taken from a career."""
+        return self._schedule.rating_doubts
+
+    @property
+    def basis(self) -> pd.DataFrame:
+        """Each `fact` that a forecast rests on, its `value`, and its `source`: `open`, if nothing settles it."""
+        values = (self.format, self.rounds, self.rules.name, self.speed)
+        in_doubt = {fact for question in self.questions for fact in question.about}
+        rows = [
+            (fact, None, OPEN)
+            if value is None or fact in in_doubt
+            else (fact, value, self.bulletin.sources.get(fact, INFERRED))
+            for fact, value in zip(FACTS, values, strict=True)
+        ]
+        return pd.DataFrame(rows, columns=["fact", "value", "source"], dtype=object)
+
+    @property
+    def questions(self) -> tuple[Question, ...]:
+        """What must be answered before it can be forecast. Each names its readings, and the flag for each."""
+        return questions_in(self._all_that_is_said)
 
     @property
     def careers(self) -> pd.DataFrame:
@@ -90,6 +119,10 @@ class Event:
     @property
     def career_notices(self) -> tuple[str, ...]:
         return self._known.notices
+
+    @property
+    def rating_notices(self) -> tuple[str, ...]:
+        return self._known.of_ratings
 
     @property
     def games(self) -> pd.DataFrame:
@@ -107,9 +140,7 @@ class Event:
     @property
     def notices(self) -> tuple[str, ...]:
         """All that was merged, dropped or assumed."""
-        own = self.bulletin.notices + self._schedule.notices
-        of_matches = self.contest.notices if self.has_matches else ()
-        return (*own, *(notice for notice in of_matches if notice not in own))
+        return without_questions(self._all_that_is_said)
 
     @property
     def squads(self) -> dict[str, tuple[str, ...]]:
@@ -136,6 +167,20 @@ class Event:
         cut = as_it_stood(self.bulletin, number)
         return Event(replace(cut, background=self._background_of_a_part), self.files)
 
+    def as_whole(self) -> "Event":
+        """For a study that looks back: with an open length taken from the file, unless the games deny it."""
+        whole = taken_as_whole(self.bulletin)
+        return self if whole is self.bulletin else Event(whole, self.files)
+
+    def with_length_of(self, earlier: "Event") -> "Event":
+        """A file that listed its games to come no longer does once they are played, but its length is the same."""
+        asked = [question for question in questions_in(self.bulletin.notices) if question.is_of_the_length]
+        if not asked or self.format != earlier.format or len(self.contest.players) != len(earlier.contest.players):
+            return self
+        notices = tuple(notice for notice in self.bulletin.notices if notice not in asked)
+        sources = {**self.bulletin.sources, **{fact: earlier.bulletin.sources[fact] for fact in OF_THE_LENGTH}}
+        return Event(replace(self.bulletin, shape=earlier.shape, notices=notices, sources=sources), self.files)
+
     def under(self, rules: Rules) -> "Event":
         """The same schedule under other tie-breaks and play-offs."""
         return Event(replace(self.bulletin, rules=rules), self.files, self._schedule)
@@ -145,11 +190,17 @@ class Event:
         present = players_in(games)
         roster = tuple(name for name in self.players if everyone or name in present)
         bulletin = Bulletin(self.name, roster, games.reset_index(drop=True), history=self.bulletin.history)
-        return Event(replace(bulletin, background=self._background_of_a_part), self.files)
+        return Event(replace(bulletin, background=self.background), self.files)
+
+    @property
+    def _all_that_is_said(self) -> tuple[str, ...]:
+        own = self.bulletin.notices + self._schedule.notices
+        of_matches = self.contest.bulletin.notices if self.has_matches else ()
+        return (*own, *(notice for notice in of_matches if notice not in own))
 
     @cached_property
     def _of_matches(self) -> "Event":
-        return Event(contest_in(self.bulletin, self.games), self.files)
+        return Event(contest_in(self.bulletin, self.games, self.ratings), self.files)
 
     @cached_property
     def _known(self) -> Known:
@@ -174,16 +225,16 @@ class Event:
 
 def with_background(event: Event, speed: str | None = None, careers: Any = None) -> Event:
     """With another speed or other careers, as `load` takes them. None leaves either as it is."""
-    background, files = event.bulletin.background, event.files
+    background, sources, files = event.bulletin.background, event.bulletin.sources, event.files
     if speed is not None:
-        background = replace(background, speed=checked_speed(speed))
+        background, sources = replace(background, speed=checked_speed(speed)), {**sources, "speed": GIVEN}
     if careers is not None:
         background = replace(background, careers=careers_from(careers))
         files += (background.careers,) if isinstance(background.careers, Path) else ()
-    return replace(event, bulletin=replace(event.bulletin, background=background), files=files)
+    return replace(event, bulletin=replace(event.bulletin, background=background, sources=sources), files=files)
 
 
 def with_games(event: Event, games: pd.DataFrame, notices: Sequence[str] = ()) -> Event:
     """With more known of the same games, and more said. An earlier round of it has neither."""
-    said = event.notices[len(event.bulletin.notices) :]
-    return Event(event.bulletin, event.files, Schedule(event.players, games, (*said, *notices)))
+    schedule = event._schedule  # noqa: SLF001
+    return Event(event.bulletin, event.files, replace(schedule, games=games, notices=(*schedule.notices, *notices)))

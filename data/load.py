@@ -8,28 +8,22 @@ from typing import Any
 
 import pandas as pd
 
-from halfpoint.data.background import Background
-from halfpoint.data.bulletin import Bulletin, Withdrawals
-from halfpoint.data.careers.lost_ratings import with_lost_ratings
-from halfpoint.data.careers.of_event import NONE, careers_from
-from halfpoint.data.cleaning import ratings, steps
+from halfpoint.data.assembly import Material, assembled
+from halfpoint.data.bulletin import Bulletin, median_ratings
+from halfpoint.data.catalogue.editions import Entry, as_in_its_year, ask_about_a_lookalike, edition_of
+from halfpoint.data.catalogue.rules_file import find_rules
+from halfpoint.data.cleaning import steps
 from halfpoint.data.cleaning.events import EVERY_EVENT
-from halfpoint.data.cleaning.extra_games import are_only_armageddons
-from halfpoint.data.cleaning.groups import report_separate_groups
-from halfpoint.data.cleaning.roster import report_unlisted, roster_of
-from halfpoint.data.cleaning.selection import only_wanted
-from halfpoint.data.cleaning.spelling import find_player
-from halfpoint.data.dates import first_day, with_unplayed_rules
+from halfpoint.data.cleaning.groups import EVERY_GROUP, group_of
+from halfpoint.data.dates import first_day
 from halfpoint.data.event import Event
-from halfpoint.data.formats.format import Evidence, Reading
-from halfpoint.data.formats.table import format_of, recognise_untidied, settle
+from halfpoint.data.facts import shape_in
+from halfpoint.data.formats.teams.recognise import teams_meet
+from halfpoint.data.games import SIDES, players_in, text_in
 from halfpoint.data.reading.columns import typed
-from halfpoint.data.rules import Rules
-from halfpoint.data.shape import Shape
 from halfpoint.data.simulation import without_truth
 from halfpoint.data.sources.gather import Source, gather
-from halfpoint.data.sources.rules_file import edition_for, find_rules
-from halfpoint.data.speeds import CLASSICAL, speed_of_event
+from halfpoint.data.squads import TEAMS
 from halfpoint.system.errors import InputError
 
 type Loadable = Event | Source | Sequence[Source]
@@ -48,8 +42,13 @@ def load(
     withdrawn: Iterable[str] = (),
     speed: str | None = None,
     careers: Any = None,
+    group: str | None = None,
+    match_games: int | Sequence[int] | None = None,
+    absence: float | None = None,
 ) -> Event:
     """Read games. All that is merged, dropped or assumed on the way is listed in the event's `notices`.
+
+    Its `basis` says where its format, length, rules and speed came from, and its `questions` what is still open.
 
     Parameters
     ----------
@@ -60,122 +59,84 @@ def load(
     format, rounds : the event's shape, where the games don't settle it.
     rules : a preset's name, a TOML file, or a dict of the same form.
     aliases : other spellings, each with the name that it stands for.
-    withdrawal : `"fide"` (the default), `"annul"`, `"forfeit"` or `"ignore"`.
+    withdrawal : for players who have stopped playing: `"fide"`, `"annul"` or `"forfeit"`; or `"ignore"` if they stay.
     withdrawn : players who have left, though the games don't show it yet.
     speed : `"classical"`, `"rapid"` or `"blitz"`, where the rules, the time control or the name should not decide.
     careers : a table from `halfpoint.careers`, or its file, in place of the shipped one; or `"none"`.
+    group : of several groups that never meet, a player of the one to take; or `"*"` if they are one field.
+    match_games : the classical games of a knockout's matches, or a list with those of each stage.
+    absence : the share of a win, 0, 0.5 or 1, for a round of a Swiss in which a player has no game listed.
     """
     notices: list[str] = []
     gathered = gather(source if isinstance(source, list | tuple) else [source], notices)
     described, (rows, truth) = gathered.described, without_truth(gathered.rows, notices)
-    given = {"event": event, "format": format, "rounds": rounds, "rules": rules, "withdrawal": withdrawal}
-    options: dict[str, Any] = {**described.options, **{key: value for key, value in given.items() if value is not None}}
-    if truth and not options.keys() & {"event", "format", "rounds"} and not keep:
-        options |= truth.shape
-    rules_in_force = find_rules(options.get("rules", Rules()))
-    stated = _stated_shape(options, rules_in_force)
+    which = {"event": event, "keep": keep, "group": group}
+    shape = {"format": format, "rounds": rounds, "match_games": match_games, "rules": rules, "speed": speed}
+    players = {"withdrawal": withdrawal, "absence": absence, "careers": careers}
+    given = _given(described.options, {**which, **shape, **players}, withdrawn)
+    if truth and not given.keys() & {"event", "format", "rounds"} and not keep:
+        described = replace(described, header={**described.header, **truth.shape})
 
-    # Which rows are this event's games, and who played them.
-    chosen = steps.one_events_games(typed(rows, notices), described, options.get("event"), aliases or {}, notices)
-    games, described = chosen.games, chosen.described
-    if games.empty and not described.entrants and not described.bracket:
+    chosen = steps.one_events_games(typed(rows, notices), described, given.get("event"), aliases or {}, notices)
+    if chosen.games.empty and not chosen.described.entrants and not chosen.described.bracket:
         raise InputError(f"{gathered.label} holds no games between two named players.")
-    is_collection = chosen.online or options.get("event") == EVERY_EVENT
-    if not chosen.online:
-        games = steps.in_their_places(games, rules_in_force.scoring.armageddon, not is_collection, notices)
-    has_gaps = not is_collection and are_only_armageddons(games, notices)
+    if given.get("group", EVERY_GROUP) != EVERY_GROUP:
+        chosen = _one_group(chosen, given["group"], notices)
 
-    # What kind of event they make.
-    name = described.name or chosen.name or gathered.label
-    began = first_day(games, described.began, name)
-    rules_in_force = edition_for(rules_in_force, began, notices)
-    reading = Reading(described, rules_in_force, is_collection, notices, has_gaps)
-    shape = recognise_untidied(games, stated, reading)
-    games, shape = format_of(shape).tidy(games, shape, reading)
-    if not is_collection:
-        games = ratings.with_slips_replaced(games, notices)
-    ratings.refuse_impossible(games)
-    ratings.report_unread(games, notices)
-    if keep:
-        games = only_wanted(games, keep, notices)
-    players = roster_of(games, described)
-    report_unlisted(players, described, notices)
-    shape = settle(shape, Evidence(games, len(players)), reading)
-    if shape.format and not shape.teams:
-        report_separate_groups(games, 2 if format_of(shape).all_play_all else 4, notices)
-    seeding = format_of(shape).seeding(games, players, shape, reading)
-    if format_of(shape).has_unplayed_rules:
-        rules_in_force = with_unplayed_rules(rules_in_force, began, notices)
+    name = chosen.described.name or chosen.name or gathered.label
+    began = first_day(chosen.games, described.began, name)
+    if "rules" in given:
+        given["rules"] = as_in_its_year(given["rules"], began, notices)
+    is_collection = chosen.online or given.get("event") == EVERY_EVENT
+    material = Material(name, chosen, given, began, is_collection, truth, tuple(notices))
+    bulletin = assembled(material) if is_collection else _with_the_catalogue(material)
 
-    # What was known before the first move.
-    speeds = [(speed, "--speed"), (options.get("speed"), "the event file"), (rules_in_force.speed, "the rules")]
-    if careers is None and chosen.online:  # an account's name and rating are not FIDE's
-        careers = NONE
-    background = Background(
-        speed=speed_of_event(speeds, games, described.clock, f"{name} {chosen.name}", chosen.online, notices),
-        began=began[0] if began else None,
-        careers=careers_from(careers),
-        fide_ids={one.name: str(one.fide_id).lstrip("0") for one in described.entrants if one.fide_id},
-        births={one.name: one.born for one in described.entrants if one.born},
-    )
-
-    rapid_ratings = {one.name: one.rapid_rating for one in described.entrants if one.rapid_rating}
-    stated_ratings = {one.name: one.rating for one in described.entrants if one.rating}
-    if rapid_ratings and (background.speed or CLASSICAL) != CLASSICAL:
-        stated_ratings |= rapid_ratings
-        notices.append(f"This event is {background.speed}, so a player's rapid_rating stands in for their rating.")
-
-    bulletin = Bulletin(
-        name=name,
-        roster=players,
-        games=_without_working_columns(games),
-        shape=shape,
-        rules=rules_in_force,
-        notices=tuple(notices),
-        stated_ratings=stated_ratings,
-        stated_rapid_ratings=rapid_ratings,
-        withdrawals=_withdrawals(
-            ({"withdrawal": "ignore"} if has_gaps else {}) | options,
-            withdrawn,
-            (*seeding.squads.members, *players),
-            shape,
-        ),
-        seeding=seeding,
-        background=background,
-        truth=truth,
-    )
-    own_careers = background.careers if isinstance(careers, str | os.PathLike) else None
-    return Event(
-        with_lost_ratings(bulletin),
-        (*gathered.files, *(file for file in (rules_in_force.file, own_careers) if isinstance(file, Path))),
-    )
+    own_careers = bulletin.background.careers if isinstance(careers, str | os.PathLike) else None
+    settings = (file for file in (bulletin.rules.file, own_careers) if isinstance(file, Path))
+    return Event(bulletin, (*gathered.files, *settings))
 
 
 def as_event(games: Loadable) -> Event:
     return games if isinstance(games, Event) else load(games)
 
 
-def _stated_shape(options: Mapping[str, Any], rules: Rules) -> Shape:
-    """The options override the rules. A length that the rules give holds only for the format that they give."""
-    default = rules.shape
-    if default.format and options.get("format", default.format) != default.format:
-        default = Shape()
-    stated = replace(
-        default, **{key: options[key] for key in ("format", "rounds", "rounds_a_pairing") if key in options}
-    )
-    format_of(stated)  # which refuses a name that it doesn't know
-    return stated
+def _given(of_event_file: Mapping[str, Any], arguments: Mapping[str, Any], withdrawn: Iterable[str]) -> dict[str, Any]:
+    """All that the user has stated. An argument overrides the event file."""
+    given = {**of_event_file, **{key: value for key, value in arguments.items() if value is not None}}
+    given["withdrawn"] = (*given.get("withdrawn", ()), *([withdrawn] if isinstance(withdrawn, str) else withdrawn))
+    if "rules" in given:
+        given["rules"] = find_rules(given["rules"])
+    shape_in(given)  # so that a slip shows before the games are cleaned
+    return given
 
 
-def _withdrawals(
-    options: Mapping[str, Any], withdrawn: Iterable[str], players: Sequence[str], shape: Shape
-) -> Withdrawals:
-    rule = options.get("withdrawal", "fide")
-    if rule == "annul" and format_of(shape).paired_by_results:
-        raise InputError("In a Swiss or a knockout, the results of a player who leaves can't be annulled.")
-    named = [*options.get("withdrawn", ()), *([withdrawn] if isinstance(withdrawn, str) else withdrawn)]
-    return Withdrawals(rule, tuple(find_player(text, players) for text in named))
+def _one_group(chosen: steps.Chosen, member: str, notices: list[str]) -> steps.Chosen:
+    games = group_of(chosen.games, member, TEAMS if teams_meet(chosen.games) else SIDES, notices)
+    others = players_in(chosen.games) - players_in(games)
+    entrants = tuple(one for one in chosen.described.entrants if one.name not in others)
+    return replace(chosen, games=games, described=replace(chosen.described, entrants=entrants))
 
 
-def _without_working_columns(games: pd.DataFrame) -> pd.DataFrame:
-    return games.drop(columns=[name for name in games if name.startswith("_")]).reset_index(drop=True)
+def _with_the_catalogue(material: Material) -> Bulletin:
+    """As the known event that it is, unless the games or the user contradict that."""
+    entry = _entry_of(material)
+    if edition := edition_of(entry):
+        try:
+            return assembled(material, edition)
+        except InputError as error:
+            notice = f"This is named like {edition.title}, but is not read as that event, since: {error}"
+            return assembled(replace(material, notices=(*material.notices, notice)))
+    bulletin = assembled(material)
+    if "rules" in bulletin.sources or bulletin.background.speed not in ("", "classical"):
+        return bulletin
+    return replace(bulletin, notices=(*bulletin.notices, *ask_about_a_lookalike(entry)))
+
+
+def _entry_of(material: Material) -> Entry:
+    games, described = material.chosen.games, material.chosen.described
+    stated = pd.Series({one.name: one.rating for one in described.entrants}, dtype=float)
+    players = sorted({*players_in(games), *stated.index, *described.bracket} - {""})
+    ratings = stated.reindex(players).fillna(median_ratings(games)).astype(float)
+    tags = [material.chosen.name, described.title, *text_in(games, "broadcastname").head(1)]
+    names = [described.name, *(tags if any(tags) else [material.name.partition(".")[0]])]
+    return Entry([name for name in names if name], material.began, ratings)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import combinations, groupby
+from itertools import combinations
 from typing import NamedTuple
 
 import pandas as pd
@@ -30,8 +30,8 @@ class Verdict:
     stages: tuple[Stage, ...] = ()  # the one under way, and those after it
     half_points: Mapping[str, int] = field(default_factory=dict)  # in the stage under way
     to_play: tuple[tuple[str, str], ...] = ()  # likewise, unless it is a decisive one
+    matches: "tuple[Verdict, ...] | None" = None  # in a knockout, those under way. A match won is two half-points
     by_total: bool = False  # whether the rules' stages failed to explain the games
-    as_ladder: bool = False  # and if so, whether they are matches whose losers dropped out
 
     @property
     def winner(self) -> str | None:
@@ -49,19 +49,22 @@ def judge(tied: Sequence[str], stages: Sequence[Stage], games: Sequence[Game]) -
     unexplained = [game for game in listed if game.result != PENDING]
     verdict = Verdict(tuple(tied))
     for number, stage in enumerate(stages):
+        if stage.is_knockout_of(len(verdict.left)):
+            to_come = [game for game in listed if game.result == PENDING]
+            if knockout := _knockout(verdict.left, tuple(stages[number:]), unexplained + to_come):
+                return knockout
         take_stage = _decisive_stage if stage.decisive else _scored_stage
         verdict = take_stage(verdict.left, tuple(stages[number:]), unexplained)
         if verdict.winner or verdict.stages:
             break
     if len(tied) > 1 and (unexplained or (listed and not stages)):
-        finalists, final = _after_any_ladder(tuple(tied), listed)
-        return replace(_by_total(finalists, final), as_ladder=len(finalists) < len(tied))
+        return replace(_as_matches(tuple(tied), tuple(stages), listed) or _by_total(tuple(tied), listed), by_total=True)
     return verdict
 
 
-def total_notice(players: str, has_stages: bool, as_ladder: bool = False) -> str:
+def total_notice(players: str, has_stages: bool, as_matches: bool = False) -> str:
     why = "don't fit the rules' stages" if has_stages else "have no stages in the rules"
-    how = "they are read as matches whose losers drop out" if as_ladder else "the total of those listed decides"
+    how = "they are read as matches whose losers drop out" if as_matches else "the total of those listed decides"
     return f"The play-off games of {players} {why}, so {how}. Check --rules."
 
 
@@ -91,25 +94,42 @@ def _decisive_stage(players: tuple[str, ...], stages: tuple[Stage, ...], unexpla
     return Verdict(tuple(left), stages if len(left) > 1 else (), half_points)
 
 
-def _after_any_ladder(players: tuple[str, ...], listed: list[Game]) -> tuple[tuple[str, ...], list[Game]]:
-    """The last two players and their games, if the others went out in matches before; or else all of them."""
-    *earlier, final = (list(games) for _, games in groupby(listed, lambda game: game.players))
-    left = players
-    for match in earlier:
-        pair = tuple(name for name in left if name in match[0].players)
-        is_over = len(pair) == 2 and len(match) > 1 and all(game.result != PENDING for game in match)
-        if not (is_over and (winner := _standing(pair, (), match, []).winner)):
-            return players, listed
-        left = tuple(name for name in left if name == winner or name not in pair)
-    return (left, final) if set(left) == final[0].players else (players, listed)
+def _knockout(players: tuple[str, ...], stages: tuple[Stage, ...], listed: list[Game]) -> Verdict | None:
+    """Each pair's games are a match, whose loser drops out. None if someone plays on who has not come through."""
+    games_of: dict[frozenset[str], list[Game]] = {}
+    for game in listed:
+        games_of.setdefault(frozenset(game.players), []).append(game)
+    left, half_points, under_way = players, Counter[str](), list[Verdict]()
+    for pair, games in games_of.items():
+        if pair.isdisjoint(left):  # the losers may play for third place
+            continue
+        if not pair.issubset(left) or any(pair.intersection(match.left) for match in under_way):
+            return None
+        match = judge([name for name in left if name in pair], stages, games)
+        if match.winner:
+            half_points[match.winner] += 2
+            left = tuple(name for name in left if name == match.winner or name not in pair)
+        else:
+            under_way.append(match)
+    return Verdict(left, (stages or (Stage(),)) if len(left) > 1 else (), half_points, matches=tuple(under_way))
+
+
+def _as_matches(players: tuple[str, ...], stages: tuple[Stage, ...], listed: list[Game]) -> Verdict | None:
+    """Games that the rules don't explain are a knockout, if its first pair has met again and no loser plays on."""
+    first_pair_meets = sum(game.players == listed[0].players for game in listed)
+    if len(players) <= 2 or first_pair_meets == 1:
+        return None
+    return _knockout(players, stages, listed) or _knockout(players, (), listed)
 
 
 def _by_total(players: tuple[str, ...], listed: list[Game]) -> Verdict:
-    """All the listed games make one stage. A lone game is taken to be the first of a pair."""
+    """All the listed games make one stage, in which every pair meets as often. Two players have two games at least."""
     played = [game for game in listed if game.result != PENDING]
-    to_come = listed if len(listed) == 1 else [game for game in listed if game.result == PENDING]
-    to_play = [(game.white, game.black) for game in to_come if game.players <= set(players)]
-    return replace(_standing(players, (Stage(),), played, to_play), by_total=True)
+    meetings = max(*Counter(frozenset(game.players) for game in listed).values(), 2 if len(listed) == 1 else 1)
+    to_play = [
+        pair for pair in combinations(players, 2) for _ in range(meetings - sum(g.players == {*pair} for g in played))
+    ]
+    return _standing(players, (Stage(),), played, to_play)
 
 
 def _standing(

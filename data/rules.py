@@ -13,7 +13,7 @@ from halfpoint.system.errors import InputError, whole_number
 BY_RATING = ("average-rating", "average-rating-cut-1")
 TIEBREAK_NAMES = (
     *("direct-encounter", "wins", "games-won", "sonneborn-berger", "koya", "black-games", "black-wins"),
-    *("buchholz", "buchholz-cut-1", *BY_RATING),
+    *("buchholz", "buchholz-cut-1", *BY_RATING, "title-holder"),
 )
 TEAM_TIEBREAK_NAMES = (
     *("game-points", "game-sonneborn-berger", "game-sonneborn-berger-cut-1"),
@@ -71,6 +71,10 @@ class Stage:
     draw_rate: float | None = None  # between equals, in place of the speed's own model
     decisive: str | None = None  # "sudden-death" or "armageddon": a knockout that always finds a winner
     speed: str = "rapid"
+    knockout_from: int | None = None  # so many players or more are paired off, and each match is played as between two
+
+    def is_knockout_of(self, players: int) -> bool:
+        return self.knockout_from is not None and players >= self.knockout_from
 
 
 @dataclass(frozen=True)
@@ -100,6 +104,8 @@ class Rules:
     tiebreaks: tuple[str, ...] = ()
     playoff: tuple[Stage, ...] = ()
     playoff_first: bool = True  # or only between those whom the tie-breaks leave level
+    playoff_players: int | None = None  # the most who play off, chosen by the tie-breaks
+    holder: str = ""  # who keeps the title under the tie-break title-holder
     unplayed_rules: int | None = None  # the year of FIDE's rules for a Swiss's unplayed games, if not the latest
     third_place: bool = False
     top: int | None = None  # the places that qualify

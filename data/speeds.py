@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import pandas as pd
 
-from halfpoint.data.games import SCORING, text_in
-from halfpoint.system.errors import unknown
+from halfpoint.data.basis import FILE, GIVEN, INFERRED, Question, Stated
+from halfpoint.data.games import SCORING, numbers_in, text_in
+from halfpoint.system.errors import plural, unknown
 
 CLASSICAL, RAPID, BLITZ = SPEEDS = ("classical", "rapid", "blitz")
 _MOVES = 60  # FIDE counts the time for so many
@@ -26,6 +28,12 @@ _HOURS = re.compile(rf"{_NUMBER}\s*(?:h\b|h(?=\d)|hour|hr|std)")
 _SECONDS = re.compile(rf"{_NUMBER}\s*(?:s\b|sec|sek|seg|\"|''|”|″)")
 
 
+class Clue(NamedTuple):
+    speed: str  # or "" if it says none
+    source: str
+    reason: str  # for a notice, if it needs one
+
+
 def checked_speed(speed: object) -> str:
     if speed not in SPEEDS:
         raise unknown("speed", speed, SPEEDS)
@@ -41,11 +49,16 @@ def speed_in_words(text: str) -> str:
     return ""
 
 
-def speed_of_clock(text: str, online: bool = False) -> str:
-    """From PGN's `40/7200:3600+30`, a broadcast's `90+30`, or prose such as `15 min + 10 s`. "" if it is none."""
-    minutes = _minutes_in_figures(text.strip(), online) or _minutes_in_prose(text.lower())
-    if not minutes:
-        return speed_in_words(text)
+def speed_of_clock(text: str, online: bool = False, starting: float = 0) -> str:
+    """From PGN's `40/7200:3600+30`, a broadcast's `90+30`, or prose such as `15 min + 10 s`. "" if it is none.
+
+    `starting` is the seconds that the clocks show at first, if that is known.
+    """
+    minutes = _minutes_in_figures(text.strip(), online, starting) or _minutes_in_prose(text.lower())
+    return _speed_of(minutes) if minutes else speed_in_words(text)
+
+
+def _speed_of(minutes: float) -> str:
     return BLITZ if minutes <= _LONGEST_BLITZ else RAPID if minutes < _SHORTEST_CLASSICAL else CLASSICAL
 
 
@@ -53,16 +66,23 @@ def _number(text: str | None) -> float:
     return float((text or "0").replace(",", "."))
 
 
-def _minutes_in_figures(text: str, online: bool) -> float:
+def _minutes_in_figures(text: str, online: bool, starting: float) -> float:
     if stopwatch := _STOPWATCH.fullmatch(text):
         return 60 * _number(stopwatch[1]) + _number(stopwatch[2]) + _number(stopwatch[3]) * _MOVES / 60
     periods = [_PERIOD.fullmatch(part.strip()) for part in text.split(":")]
     if not (found := list(filter(None, periods))) or len(found) < len(periods):
         return 0
     base, increment = sum(_number(period[2]) for period in found), max(_number(period[3]) for period in found)
-    # PGN's standard counts seconds, but only servers and engines play at two minutes a game.
-    in_minutes = _number(found[0][2]) <= _LONGEST_IN_MINUTES and not online and increment.is_integer()
+    in_minutes = _counts_minutes(_number(found[0][2]), increment, online, starting)
     return (base if in_minutes else base / 60) + increment * _MOVES / 60
+
+
+def _counts_minutes(base: float, increment: float, online: bool, starting: float) -> bool:
+    """PGN's standard counts seconds, and people minutes. The clocks settle it; or else only bullet is so short."""
+    if starting and base <= _LONGEST_IN_MINUTES:
+        return starting > 8 * base  # nearer to 60 times it than to itself
+    is_bullet = base >= 30 and 0 < increment <= 2  # nobody adds a second or two to half an hour
+    return base <= _LONGEST_IN_MINUTES and not online and increment.is_integer() and not is_bullet
 
 
 def _minutes_in_prose(text: str) -> float:
@@ -75,10 +95,12 @@ def _minutes_in_prose(text: str) -> float:
 
 def speeds_of(games: pd.DataFrame, online: bool = False) -> Iterator[tuple[str, pd.Series]]:
     """Each game's speed, or "", by each column that can tell it: the surest first."""
+    starting = numbers_in(games, "_starting_clock").dropna()
+    by_control = starting.groupby(text_in(games, "time_control")).median().to_dict() if len(starting) else {}
     readers = {
         "speed": speed_in_words,
         "time_class": speed_in_words,
-        "time_control": lambda text: speed_of_clock(text, online),
+        "time_control": lambda text: speed_of_clock(text, online, by_control.get(text, 0)),
         "increment_code": lambda text: speed_of_clock(text.replace("+", " min +")),
     }
     for column, read in readers.items():
@@ -88,34 +110,56 @@ def speeds_of(games: pd.DataFrame, online: bool = False) -> Iterator[tuple[str, 
 
 
 def speed_of_event(
-    stated: Sequence[tuple[str | None, str]],
+    stated: Sequence[Clue],
+    known: Clue,
     games: pd.DataFrame,
     clock: str,
     name: str,
     online: bool,
     notices: list[str],
-) -> str:
-    """The first that is known: one of those `stated`, each with its source; the games' own; a TRF's; or the name's.
+) -> Stated[str]:
+    """The first that anything says: those `stated`, the games, a TRF's `clock`, what is `known` of the event, its name.
 
-    "" if nothing says.
+    Its value is "" if nothing does.
     """
-    games, evidence, own = games[games["status"].isin(SCORING)], [*stated], pd.Series([], dtype=int)
+    games, clues, own = games[games["status"].isin(SCORING)], [*stated], pd.Series([], dtype=int)
     is_later = (games["round"] > games["round"].min()).fillna(False).astype(bool)  # and must not change earlier odds
     for column, speeds in speeds_of(games, online):
         if len(first := speeds[(speeds != "") & (online | ~is_later)]):
             speed, own = first.value_counts().index[0], own if len(own) else speeds[speeds != ""].value_counts()
             written = games[column][first.index[first == speed][0]]
-            evidence.append((speed, f"its {'TimeControl' if column == 'time_control' else column}, {written}"))
-    evidence += [(speed_of_clock(clock), f"the TRF's time control, {clock}"), (speed_in_words(name), "its name")]
-    if re.search(_WORDS[RAPID], name.lower()) and "blitz" in name.lower():
-        evidence.append((RAPID, "its name, which says blitz too"))
-    for speed, source in evidence:
-        if speed:
-            mend = "" if source == "--speed" else " If it is not, give --speed."
+            clues.append(Clue(speed, FILE, f"its {'TimeControl' if column == 'time_control' else column}, {written}"))
+    clues += [Clue(speed_of_clock(clock), FILE, f"the TRF's time control, {clock}"), known]
+    clues += [Clue(speed_in_words(name), FILE, "its name"), _by_first_clocks(games[~is_later])]
+    for speed, source, reason in clues:
+        if speed and reason:
+            mend = "" if source == GIVEN else " If it is not, give --speed."
             notices.append(
-                f"The speed is {checked_speed(speed)}, by {source}{_others(own.drop(speed, errors='ignore'))}.{mend}"
+                f"The speed is {checked_speed(speed)}, by {reason}{_others(own.drop(speed, errors='ignore'))}.{mend}"
             )
-            return speed
+        if speed:
+            return Stated(speed, source)
+    return _unsaid(games, clock, name, online, notices)
+
+
+def _by_first_clocks(games: pd.DataFrame) -> Clue:
+    """The increment is not known, so it is taken to be the usual one, which adds two thirds."""
+    if (clocks := numbers_in(games, "_starting_clock").dropna()).empty:
+        return Clue("", FILE, "")
+    minutes = clocks.median() / 60
+    return Clue(_speed_of(minutes * 5 / 3), FILE, f"its clocks, which start at {plural(round(minutes), 'minute')}")
+
+
+def _unsaid(games: pd.DataFrame, clock: str, name: str, online: bool, notices: list[str]) -> Stated[str]:
+    if re.search(_WORDS[RAPID], name.lower()) and "blitz" in name.lower():
+        notices.append(
+            Question(
+                "speed",
+                "The event's name says both rapid and blitz. For the games of one part, give --speed rapid or "
+                "--speed blitz. An event in which both parts count can't be forecast yet.",
+            )
+        )
+        return Stated(RAPID, INFERRED)
     if later := {speed for _, speeds in speeds_of(games, online) for speed in speeds.unique()} - {"", CLASSICAL}:
         notices.append(
             f"The first round has no time control, but a later game is {min(later)}. If all are, give --speed."
@@ -124,7 +168,7 @@ def speed_of_event(
         notices.append(
             f"Can't tell the speed from the time control '{unread[0]}'. If it is not classical, give --speed."
         )
-    return ""
+    return Stated("", INFERRED)
 
 
 def _others(counts: pd.Series) -> str:

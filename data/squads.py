@@ -9,6 +9,7 @@ BOARD = "match_board"  # a game's place in its match, from 1
 BOARD_NUMBERS = ("board", BOARD)  # the file's own, and ours
 # Columns of a table of matches, all in half-points. A lead is that of the team with White on the first board.
 GAME_POINTS = ["white_halves", "black_halves"]
+EXTRA_GAME_POINTS = ["white_extra_halves", "black_extra_halves"]
 LEAD_RANGE = ["least_lead", "most_lead"]
 
 BY_DEFAULT = {"+-": "1-0", "-+": "0-1", "--": "0-0", "0-0": "0-0"}
@@ -34,6 +35,16 @@ class Fixture:
 
 
 @dataclass(frozen=True)
+class Adjustment:
+    """An arbiter's penalty or bonus for a team."""
+
+    team: str
+    round: int  # 0 if none is named
+    match_points: float
+    game_points: float
+
+
+@dataclass(frozen=True)
 class Assumed:
     """A what-if: the next match between these teams ends with a lead for the first in this range of half-points."""
 
@@ -48,7 +59,9 @@ class Squads:
     members: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by team, in board order
     fixtures: tuple[Fixture, ...] = ()
     numbered: bool = False  # whether the teams are in the order of their starting numbers
-    listed: tuple[str, ...] = ()  # the teams whose whole squads were given, and are not just those seen to play
+    # The squads that were given whole, and are not just those seen to play.
+    listed: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    adjustments: tuple[Adjustment, ...] = ()
     assumed: tuple[Assumed, ...] = ()
 
 

@@ -11,6 +11,7 @@ from halfpoint.models.axes import AXES, as_text, own_axes
 from halfpoint.models.blueprint import blueprint_of, sketch
 from halfpoint.models.checks import check_names, checked_prior
 from halfpoint.models.declared import Declared, stated_priors
+from halfpoint.models.following import checked_follows
 from halfpoint.models.overrides import overridden
 from halfpoint.models.priors import Prior
 from halfpoint.system.errors import InputError, listing
@@ -53,7 +54,13 @@ class Model(Declared):
 
 
 def model(
-    *, name: str | None = None, players: int | None = None, coords: Any = None, **priors: Prior
+    *,
+    name: str | None = None,
+    players: int | None = None,
+    coords: Any = None,
+    follows: Any = None,
+    estimates: Any = None,
+    **priors: Prior,
 ) -> Callable[[Callable[..., Any]], Model]:
     """Declare a model: give any named priors, above a function of `games` and those parameters.
 
@@ -65,9 +72,14 @@ def model(
     name : by default the function's, with hyphens for underscores.
     players : the only number of players for which the model makes sense, if there is one.
     coords : axes of the model's own, each with a length or its labels, such as `{"knot": 6}`.
+    follows : the priors that follow an event's speed and its players' careers, such as `["draws", "style"]`; or for
+        priors with names of their own, `{"tie": "draws"}`. Each is declared as it is for classical games.
+    estimates : whose estimates those follow: `"davidson"`, or `"ordered"` for an ordered logit's.
     """
-    if isinstance(coords, Prior):  # a parameter that happens to have this name
-        coords, priors = None, {**priors, "coords": coords}
+    settings = {"coords": coords, "follows": follows, "estimates": estimates}
+    # A parameter may happen to have one of these names.
+    priors |= {key: value for key, value in settings.items() if isinstance(value, Prior)}
+    coords, follows, estimates = (None if key in priors else value for key, value in settings.items())
     axes = own_axes({} if coords is None else coords)
 
     def declare(function: Callable[..., Any]) -> Model:
@@ -80,6 +92,7 @@ def model(
             )
         checked = {key: checked_prior(key, prior, {**AXES, **as_text(axes)}) for key, prior in priors.items()}
         check_names(checked, axes)
-        return Model(name or function.__name__.replace("_", "-"), checked, function, players, axes)
+        following = checked_follows(() if follows is None else follows, estimates or "davidson", checked)
+        return Model(name or function.__name__.replace("_", "-"), checked, function, players, axes, follows=following)
 
     return declare

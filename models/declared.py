@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from halfpoint.models.axes import AXES, Coords, as_text, distinct_axes
+from halfpoint.models.following import Following
 from halfpoint.models.priors import Prior
 
 
@@ -47,6 +48,7 @@ class Declared:
     replaced: Mapping[str, Prior] = field(default_factory=dict)  # in place of variables that the body declares
     by_label: Mapping[str, tuple[Entry, ...]] = field(default_factory=dict)
     earlier: EarlierFit | None = None
+    follows: Mapping[str, Following] = field(default_factory=dict, compare=False)
     # The named priors that the user has replaced, which no event changes; and whether the others are an event's own.
     chosen: frozenset[str] = field(default=frozenset(), compare=False)
     tailoring: Tailoring | None = field(default=None, compare=False)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.games import MATE, SET_BY_HAND, numbers_in, text_in
-from halfpoint.data.results import RESULTS, as_pregame
+from halfpoint.data.results import PENDING, RESULTS, as_pregame
 from halfpoint.tournament.odds import Odds, OfPairs
 
 EARLIEST_MATE = 60  # half-moves. The model has seen few before, and makes little of any eval in the opening
@@ -29,7 +29,10 @@ class BoardOdds:
         return self.pregame.of_pairs(seats, rounds)
 
     def chances(self, games: pd.DataFrame) -> np.ndarray:
-        chances = self.pregame.chances(games)
+        return self.on_the_boards(games, self.pregame.chances(games))
+
+    def on_the_boards(self, games: pd.DataFrame, chances: np.ndarray) -> np.ndarray:
+        """From these games' chances before their first move (game, outcome, draw), those that they have now."""
         if games.columns.intersection(["eval", *SET_BY_HAND]).empty:
             return chances
         chances, priced = chances.copy(), how_priced(games)
@@ -49,7 +52,8 @@ class BoardOdds:
 
 def how_priced(games: pd.DataFrame) -> dict[str, pd.Series]:
     """Whether each game's chances are set `by_hand`, or else it is `in_play`; and then its `eval` and `ply`."""
-    is_pending, evals, plies = games["status"] == "pending", numbers_in(games, "eval"), numbers_in(games, "ply")
+    evals, plies = numbers_in(games, "eval"), numbers_in(games, "ply")
+    is_pending = (games["status"] == "pending") | (text_in(games, "result") == PENDING)  # which an armageddon can be
     by_hand = is_pending & numbers_in(games, SET_BY_HAND[0]).notna()
     in_play = is_pending & ~by_hand & evals.notna() & (plies > 0)
     return {
@@ -63,7 +67,7 @@ def how_priced(games: pd.DataFrame) -> dict[str, pd.Series]:
 def _positions(games: pd.DataFrame) -> dict[str, np.ndarray]:
     """If either clock is not known, they are taken to be level."""
     clocks = np.array([numbers_in(games, f"{side}_clock") for side in ("white", "black")])
-    white, black = np.where((clocks > 0).all(axis=0), clocks, 0)
+    white, black = np.where((clocks >= 0).all(axis=0), clocks, 0)
     ply, evals = (numbers_in(games, name).to_numpy() for name in ("ply", "eval"))
     ply = np.where(abs(evals) >= MATE, np.maximum(ply, EARLIEST_MATE), ply)
     return {"ply": ply, "eval": evals, "white_clock": white, "black_clock": black}

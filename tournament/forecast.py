@@ -253,6 +253,7 @@ class Forecast(Result):
             "format": self.event.format,
             "rules": self.event.rules.name,
             "speed": self.event.speed,
+            "basis": (self.real_event or self.event).basis.to_dict("records"),
             "after_round": self.after_round,
             "made_at": self.made_at.isoformat(timespec="seconds"),
             "goal": self.goal.name,

@@ -104,6 +104,8 @@ def _rules(field: Field, fast_chess: FastChess) -> dict[str, Any]:
         "ratings": None if field.ratings is None else field.ratings.tolist(),
         "hasColours": field.has_colours,
         "playoffFirst": rules.playoff_first,
+        "playoffPlayers": rules.playoff_players,
+        "holder": field.holder,
         "stages": [
             asdict(stage) | {"curve": asdict((fast := by_speed[stage.speed]).curve), "style_carry": fast.style_carry}
             for stage in rules.playoff

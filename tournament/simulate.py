@@ -31,9 +31,14 @@ def check_playable(event: Event, sims: int) -> None:
             f"'{first}' and '{second}' look like one player spelt two ways: they never met or played in the same "
             f"round. If so, add --alias '{second}={first}'. If not, give their FIDE ids or list their game."
         )
+    for question in event.questions[:1]:
+        raise InputError(str(question))
     format_of(event).check(event)
-    if EXTRA_POINTS[0] in event.games and (totals(ledger(event), event.players) < 0).any():
-        raise InputError(f"A penalty leaves a player of {event.name} below zero, which a forecast can't follow.")
+    contest = event.contest
+    if EXTRA_POINTS[0] in contest.games and (totals(ledger(contest), contest.players) < 0).any():
+        raise InputError(
+            f"A penalty leaves a {event.shape.side} of {event.name} below zero, which a forecast can't follow."
+        )
     if (pending := event.counts["pending"]) > limits.MOST_PENDING:
         raise InputError(
             f"{event.name} has {pending:,} games to come, past a forecast's limit of {limits.MOST_PENDING:,}."

@@ -20,8 +20,8 @@ from halfpoint.system.provenance import Provenance
 from halfpoint.system.versions import own_versions
 from halfpoint.tournament import crosstable
 from halfpoint.tournament.formats.table import format_of
-from halfpoint.tournament.ranking.cards import ledger, totals
-from halfpoint.tournament.ranking.field import Field
+from halfpoint.tournament.ranking.cards import extra_halves_of, ledger, totals
+from halfpoint.tournament.ranking.field import Field, unrated_in
 from halfpoint.tournament.ranking.places import by_points
 
 
@@ -96,6 +96,8 @@ class Standings(Result):
             "format": self.event.format,
             "rules": self.event.rules.name,
             "speed": self.event.speed,
+            "basis": self.event.basis.to_dict("records"),
+            "questions": list(map(str, self.event.questions)),
             "players": _entries(self.table, self.event),
             **({} if self.teams is None else {"teams": _entries(self.teams, self.event.contest)}),
             "counts": self.event.counts,
@@ -120,16 +122,18 @@ def standings_of(event: Event) -> Standings:
     table.insert(0, "rank", by_points(points[:, None])[:, 0] + 1)
     if event.shape.of_matches:
         halves = seats(games[~games["waiting"]], own=["halves"]).groupby("name")["halves"].sum()
-        table.insert(2, "game_points", halves.reindex(table.index, fill_value=0) / 2)
+        halves = halves.reindex(table.index, fill_value=0)
+        table.insert(2, "game_points", (halves + extra_halves_of(games, event.players)) / 2)
     table["split_by"] = None
     table = format_of(event).rank(event, table.assign(order=0), notices)
     table = table.sort_index().sort_values(["rank", "order"], kind="stable").drop(columns="order")
     if len(careers := event.careers):
         table = table.join(careers[["career", "style", "form"]].round({"style": 2, "form": 0}))
+    last_words = (*event.career_notices, *event.rating_notices, *(f"Open: {each}" for each in event.questions))
     if not event.has_matches:
-        return Standings(event, table, (*event.notices, *notices, *event.career_notices))
+        return Standings(event, table, (*event.notices, *notices, *last_words))
     of_teams, team_of = standings_of(event.contest), {name: team for team, own in event.squads.items() for name in own}
-    notices = list(dict.fromkeys([*event.notices, *of_teams.notices, *event.career_notices]))
+    notices = list(dict.fromkeys([*event.notices, *of_teams.notices, *last_words]))
     return Standings(event, table.assign(team=table.index.map(team_of)), tuple(notices), of_teams)
 
 
@@ -148,10 +152,10 @@ def rules_notices(event: Event, games: pd.DataFrame) -> list[str]:
     rules, notices = event.rules, []
     if rules.unconfirmed:
         notices.append(f"The {rules.name} rules: {rules.unconfirmed}.")
-    if event.ratings.hasnans and (dropped := [name for name in rules.tiebreaks if name in BY_RATING]):
+    if (dropped := [name for name in rules.tiebreaks if name in BY_RATING]) and (unrated := unrated_in(event)):
         notices.append(
             f"By FIDE's rule {listing(dropped)} is dropped, since there is no rating for "
-            f"{listing(event.ratings.index[event.ratings.isna()], 4)}. An event file can give them one."
+            f"{listing(unrated, 4)}. An event file can give them one."
         )
     by_colour = [name for name in rules.tiebreaks if name.startswith("black-")]
     if by_colour and not Field.of(event).has_colours:
@@ -165,5 +169,5 @@ def rules_notices(event: Event, games: pd.DataFrame) -> list[str]:
     if not data_formats.format_of(event.shape).playoffs_in_rounds and (played := playoff_games(event.games)):
         tied = sorted({name for game in played for name in game.players})
         if (verdict := judge(tied, rules.playoff, played)).by_total:
-            notices.append(total_notice(listing(tied, 4), bool(rules.playoff), verdict.as_ladder))
+            notices.append(total_notice(listing(tied, 4), bool(rules.playoff), verdict.matches is not None))
     return notices

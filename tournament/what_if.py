@@ -99,6 +99,7 @@ def _as_whole(event: Event, games: pd.DataFrame, notices: Sequence[str] = ()) ->
         notices=tuple(notices),
         stated_ratings=dict(event.ratings.dropna()),
         stated_rapid_ratings=event.rapid_ratings,
+        background=event.background,
         is_whole=True,
     )
     return Event(bulletin, event.files)
@@ -171,6 +172,8 @@ def _with_playoff(event: Event, said: _Said, one_game: bool, in_armageddon: bool
 
 
 def _have_a_game(verdict: Verdict, pair: set[str]) -> bool:
+    if any(len(pair.intersection(match.left)) == 1 for match in verdict.matches or ()):
+        return False
     in_a_scored_stage = bool(verdict.to_play)
     return pair <= set(verdict.left) and (pair in map(set, verdict.to_play) or not in_a_scored_stage)
 

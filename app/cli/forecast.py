@@ -77,6 +77,7 @@ def forecast(
     from halfpoint.studies.fit import fit
     from halfpoint.tournament.forecast import Forecast
     from halfpoint.tournament.goal import top_and_goal
+    from halfpoint.tournament.simulate import check_playable
     from halfpoint.tournament.standings import contestant
     from halfpoint.tournament.what_if import assuming
 
@@ -112,6 +113,8 @@ def forecast(
         return load_fit(saved or "", model, games=event, priors=settings.get("priors"))
 
     def publish(event: "Event") -> None:
+        if event.questions:  # one short message, with nothing before it
+            check_playable(event, 1)
         tell("Notice", event.notices)
         # A slip in the words should not wait for the fit.
         names, _ = [contestant(player, event) for player in players or ()], top_and_goal(event, top, goal)

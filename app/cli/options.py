@@ -114,6 +114,13 @@ class Source:
     ] = None
     withdrawn: Annotated[list[str] | None, option("--withdrawn", "PLAYER", SHAPE, "Someone who has left.")] = None
     withdrawal: Annotated[str | None, option("--withdrawal", "RULE", SHAPE, "fide, annul, forfeit or ignore.")] = None
+    group: Annotated[str | None, option("--group", "PLAYER", GAMES, "Which group of several that never meet.")] = None
+    match_games: Annotated[
+        list[str] | None, option("--match-games", "N|N,N...", SHAPE, "In a knockout's matches, or in each stage's.")
+    ] = None
+    absence: Annotated[
+        float | None, option("--absence", "0|0.5|1", SHAPE, "What a Swiss's round with no game listed scores.")
+    ] = None
     speed: Speed = None
     careers: Careers = None
 
@@ -145,6 +152,9 @@ class Source:
             withdrawn=self.withdrawn or (),
             speed=self.speed,
             careers=self.careers,
+            group=self.group,
+            match_games=whole_numbers("--match-games", self.match_games),
+            absence=self.absence,
         )
 
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from halfpoint.data.sources.broadcast import Broadcast
 
 FOR_FILES, FOR_ADDRESSES, POLITE = 0.5, 60, 15  # seconds
+SETTLING = 4  # seconds for which a source that has lost something must stay so, since it may be half-written
 
 type Read = Callable[[Sequence["Broadcast"]], "Event"]  # given those among its sources that are already fetched
 
@@ -33,7 +34,10 @@ def interval_for(sources: list[str], asked: float | None) -> float:
 def watch(
     sources: list[str], read: Read, publish: Callable[["Event"], None], interval: float, every_move: bool
 ) -> NoReturn:
-    """Only the first reading must succeed. After it, a fault is reported once and the last forecast stands."""
+    """Only the first reading must succeed, and the length that it settles is not asked for again.
+
+    After it, a fault is reported once and the last forecast stands.
+    """
     with _changes_in(sources, interval) as (fetched, wait):
         publish(good := read(fetched()))
         how = "following the stream" if fetched() else f"looking every {interval:g} seconds"
@@ -42,9 +46,8 @@ def watch(
         while True:
             wait(good.files)
             try:
-                event = read(fetched())
-                _check_whole(event, good)
-                if (results_of(event), _boards(event, every_move)) != (results_of(good), _boards(good, every_move)):
+                event = _once_written(lambda: read(fetched()), good).with_length_of(good)
+                if _state_of(event, every_move) != _state_of(good, every_move):
                     publish(event)
                 good, complaint = event, ""
             except InputError as error:
@@ -115,15 +118,38 @@ class Lapsing:
 
 
 def results_of(event: "Event") -> tuple[object, ...]:
-    """All that a fit rests on: the pairings, the results and the ratings, and what sets the priors."""
-    games = event.games[["round", "white", "black", "result", "status", "white_rating", "black_rating"]]
+    """All that a fit rests on: every column of the played games, the pairings, and what sets the priors."""
+    from halfpoint.data.games import games_digest, played
+
+    games = event.games
     return (
-        sorted(map(str, games.itertuples(index=False))),
+        games_digest(played(games).replace("", None).dropna(axis=1, how="all")),
+        games_digest(games[["round", "white", "black", "result", "status", "white_rating", "black_rating"]]),
+        sorted(event.players),
         event.ratings.dropna().to_dict(),
+        event.careers.sort_index().to_csv(),
         event.speed,
         event.rules,
         event.shape,
-        event.bulletin.seeding.squads,
+        event.bulletin.seeding,
+    )
+
+
+def _state_of(event: "Event", every_move: bool) -> tuple[object, ...]:
+    """All that a forecast rests on."""
+    from halfpoint.data.games import CHOSEN_AT_THE_BOARD, games_digest
+
+    # A relay fills these in as a game goes on.
+    of_the_moves = {*CHOSEN_AT_THE_BOARD, "turns", "termination", "last_move_at", "created_at", "currentposition"}
+    games = event.games.drop(columns=list(of_the_moves), errors="ignore").replace("", None).dropna(axis=1, how="all")
+    return (
+        results_of(event),
+        games_digest(games),
+        _boards(event, every_move),
+        event.name,
+        event.rapid_ratings,
+        event.bulletin.withdrawals,
+        event.questions,
     )
 
 
@@ -152,15 +178,17 @@ def _ends_mid_game(event: "Event", good: "Event") -> bool:
     return is_same and bool((now["result"] == "*").all()) and lost > 4
 
 
-def _check_whole(event: "Event", good: "Event") -> None:
-    """A file caught while it is being written can parse well, and still lack its end."""
-    listed, listed_before = len(event.bulletin.games), len(good.bulletin.games)
-    if (
-        listed < listed_before
-        or _ends_mid_game(event, good)
-        or any("cut short" in notice for notice in set(event.notices) - set(good.notices))
-    ):
-        raise InputError(
-            f"The source looks half-written: it lists {listed:,} games of {listed_before:,}, or ends within one. "
-            "If that is on purpose, start again."
-        )
+def _once_written(read: Callable[[], "Event"], good: "Event") -> "Event":
+    """A file caught while it is being written can parse well, and still lack its end. A correction stays as it is."""
+    event, sizes = read(), list[int]()
+    while (listed := len(event.bulletin.games)) < len(good.bulletin.games) or _ends_mid_game(event, good):
+        if not sizes:
+            say("Notice", ["The source has lost games or moves. It may be half-written, so it is given a few seconds."])
+        sizes.append(listed)
+        if sizes.count(listed) * FOR_FILES > SETTLING:
+            break
+        sleep(FOR_FILES)
+        event = read()
+    if any("cut short" in notice for notice in set(event.notices) - set(good.notices)):
+        raise InputError("The source looks half-written: it ends within a game.")
+    return event

@@ -11,6 +11,7 @@ from halfpoint.display.document import Block, Heading, Table
 from halfpoint.inference.fit import Fit
 from halfpoint.report.fit import method_note
 from halfpoint.report.stakes import games, matches, matches_under_way, next_round, one_player
+from halfpoint.report.standings import rests_on
 from halfpoint.report.view import Plot, View
 from halfpoint.system.errors import InputError, plural
 from halfpoint.tournament.forecast import Forecast
@@ -37,7 +38,7 @@ def forecast_document(forecast: Forecast, everything: bool = False, players: Seq
         blocks += distributions(forecast)
     for player in players:
         blocks += one_player(forecast, forecast.named(player))
-    blocks += method(forecast)
+    blocks += [*method(forecast), rests_on(forecast.real_event or forecast.event)]
     if not everything:
         side = forecast.event.shape.side
         blocks.append(

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from halfpoint.data.basis import OPEN
+from halfpoint.data.event import Event
 from halfpoint.data.rules import Scoring
 from halfpoint.display.document import Block, Heading, Table
 from halfpoint.report.view import View
@@ -24,6 +26,7 @@ TIEBREAKS = {  # each one's heading, and what it is
     "buchholz-cut-1": ("BH-C1", "the sum of the opponents' points, less the lowest"),
     "average-rating": ("ARO", "the opponents' average rating"),
     "average-rating-cut-1": ("ARO-C1", "the opponents' average rating, without the lowest"),
+    "title-holder": ("Holder", "1 for the champion, who keeps the title in a tie"),
     "game-points": ("GP", "game points"),
     "game-sonneborn-berger": ("EMGSB", "the sum of each match's game points times that opponent's match points"),
     "game-sonneborn-berger-cut-1": ("EMGSB-C1", "game points times opponents' match points, less the weakest's"),
@@ -41,7 +44,17 @@ def standings_document(standings: Standings, everything: bool = False) -> list[B
         *(_squads(standings) if everything and event.has_matches else []),
         f"Games: {counts['played']:,} played, {counts['unplayed']:,} unplayed, {counts['pending']:,} pending, "
         f"{counts['playoff']:,} play-off or armageddon.",
+        rests_on(event),
     ]
+
+
+def rests_on(event: Event) -> str:
+    """Each fact, and where it came from."""
+    facts = (
+        f"{fact} {'open' if source == OPEN else f'{value} ({source})'}"
+        for fact, value, source in event.basis.itertuples(index=False)
+    )
+    return f"Basis: {', '.join(facts)}."
 
 
 def _squads(standings: Standings) -> list[Block]:

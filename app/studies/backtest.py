@@ -19,7 +19,7 @@ from halfpoint.data.games import outcomes, played
 from halfpoint.data.history import as_one, with_history
 from halfpoint.data.load import Loadable, load
 from halfpoint.data.results import CHANCES
-from halfpoint.data.rules import Rules
+from halfpoint.data.rules import Rules, Scoring
 from halfpoint.data.sources.gather import events_in
 from halfpoint.inference import runner
 from halfpoint.inference.methods.table import Sampling, sampling_for
@@ -202,9 +202,10 @@ def _unfit(event: Event) -> str:
 
 def _as_scheduled(event: Event, notices: list[str]) -> Event:
     """As its players knew it beforehand. A finished event has no careers unless it has a date."""
-    bulletin = data_formats.format_of(event.shape).as_scheduled(event.bulletin)
-    if bulletin.shape != event.shape:
-        notices.append(f"{event.name} is taken to have been of {bulletin.shape.rounds} games, and won early.")
+    whole = event if data_formats.format_of(event.shape).paired_by_results and not event.rounds else event.as_whole()
+    if whole is not event and (whole.rounds or 0) > event.reached:
+        notices.append(f"{event.name} is taken to have been of {whole.rounds} games, and won early.")
+    bulletin = whole.bulletin
     return Event(replace(bulletin, background=replace(bulletin.background, is_over=True)), event.files)
 
 
@@ -220,7 +221,7 @@ def _background_notices(models: Sequence[Model], events: Sequence[Event]) -> lis
     ]
     if undated := [event.name for event in events if not event.bulletin.background.began]:
         notices.append(f"No careers are used without a date, which these lack: {listing(undated, 3)}.")
-    if doubted := [event.name for event in events if doubt_about_speed(event, read_estimates())]:
+    if doubted := [e.name for e in events if doubt_about_speed(e.games, e.speed, e.careers, read_estimates())]:
         notices.append(f"The draws of {listing(doubted, 3)} contradict the speed. Check it with `halfpoint fit`.")
     return notices
 
@@ -249,11 +250,10 @@ def replay(
 ) -> dict[str, Any]:
     """Events differ in their tie-breaks, so unless `by_rules`, the winner is judged on points alone."""
     on_points = format_of(event).stages is None and not by_rules
-    event = (
-        event.under(Rules(scoring=event.rules.scoring, teams=team_rules(event.rules) if event.has_matches else None))
-        if on_points
-        else event
-    )
+    if on_points:
+        lacks_armageddons = event.rules.scoring.armageddon and not (event.games["status"] == "armageddon").any()
+        scoring = Scoring() if lacks_armageddons else event.rules.scoring
+        event = event.under(Rules(scoring=scoring, teams=team_rules(event.rules) if event.has_matches else None))
     table, is_finished = standings_of(event).contest.table, _is_finished(event)
     final = table["points"]
     won = final == final.max() if on_points else table["rank"] == 1

@@ -11,7 +11,7 @@ from halfpoint.data.event import Event, with_games
 from halfpoint.data.games import MATE, SET_BY_HAND, numbers_in, text_in
 from halfpoint.data.load import load
 from halfpoint.data.results import PENDING
-from halfpoint.data.speeds import CLASSICAL, speeds_of
+from halfpoint.data.speeds import CLASSICAL
 from halfpoint.inference import runner
 from halfpoint.inference.fit import Fit
 from halfpoint.models.registry import find
@@ -30,7 +30,6 @@ def with_boards_priced(event: Event, engine: str | os.PathLike[str] | None, chan
     games = with_chances(event.games, event.players, chances or {}, notices)
     is_open = (games["result"] == PENDING) & numbers_in(games, SET_BY_HAND[0]).isna()
     begun, evals = is_open & (numbers_in(games, "ply") > 0), _evals_in_pawns(games, is_open, notices)
-    is_classical = (games["status"] == "pending") & (event.speed == CLASSICAL) & ~_have_fast_clocks(games)
     if (too_large := is_open & (evals.abs() > MATE)).any():
         raise InputError(
             f"An eval is in pawns, with {MATE:g} for mate, but these are larger: {examples(games[too_large], most=4)}. "
@@ -39,15 +38,14 @@ def with_boards_priced(event: Event, engine: str | os.PathLike[str] | None, chan
     games = _with_clocks_in_seconds(games, begun, notices)
 
     is_current = evals.notna() & ~(numbers_in(games, "eval_age") > 0)
-    if engine and (wanted := begun & is_classical & ~is_current & (text_in(games, "live_moves") != "")).any():
+    if engine and (wanted := begun & ~is_current & (text_in(games, "live_moves") != "")).any():
         answers = evals_by(engine, games[wanted], notices).reindex(games.index)
         ended = text_in(answers, "on_the_board").where(wanted, text_in(games, "on_the_board"))
         evals, games = answers["eval"].fillna(evals), games.assign(on_the_board=ended)
-    if (is_over := is_classical & (text_in(games, "on_the_board") != "")).any():
+    if (is_over := is_open & (text_in(games, "on_the_board") != "")).any():
         notices.append(f"Over on the board, though no result is given yet: {examples(games[is_over], most=4)}.")
     reasons = {
-        "since the model of games in play knows classical ones only": begun & ~is_classical,
-        "for want of a recent eval" + ("" if engine else ", which --engine gives"): begun & is_classical & evals.isna(),
+        "for want of a recent eval" + ("" if engine else ", which --engine gives"): begun & evals.isna(),
         "since an eval needs its half-move, in a column ply": is_open & ~begun & evals.notna(),
     }
     notices += [
@@ -56,7 +54,12 @@ def with_boards_priced(event: Event, engine: str | os.PathLike[str] | None, chan
         for reason, which in reasons.items()
         if which.any()
     ]
-    return with_games(event, games.assign(eval=evals.where(is_classical | ~is_open)), notices)
+    if (fast := begun & evals.notna() & ((games["status"] != "pending") | (event.speed != CLASSICAL))).any():
+        notices.append(
+            "The model of games in play learnt from classical ones. In faster games an edge is lost more often than "
+            f"it allows: {examples(games[fast], most=4)}."
+        )
+    return with_games(event, games.assign(eval=evals), notices)
 
 
 def _evals_in_pawns(games: pd.DataFrame, is_open: pd.Series, notices: list[str]) -> pd.Series:
@@ -68,14 +71,6 @@ def _evals_in_pawns(games: pd.DataFrame, is_open: pd.Series, notices: list[str])
     if (unread := is_open & evals.isna() & (written != "")).any():
         notices.append(f"Can't read the eval '{written[unread].iloc[0][:20]}'. Write pawns for White, or like #-3.")
     return evals
-
-
-def _have_fast_clocks(games: pd.DataFrame) -> pd.Series:
-    is_fast = pd.Series(False, games.index)
-    for _, speeds in speeds_of(games):
-        if (speeds == CLASSICAL).any():  # or else --speed has overruled this column
-            is_fast |= ~speeds.isin(("", CLASSICAL))
-    return is_fast
 
 
 def _with_clocks_in_seconds(games: pd.DataFrame, begun: pd.Series, notices: list[str]) -> pd.DataFrame:
@@ -90,17 +85,11 @@ def _with_clocks_in_seconds(games: pd.DataFrame, begun: pd.Series, notices: list
     return games
 
 
-def boards_ignored(event: Event) -> list[str]:
-    """A notice, for a study that prices games in play as unstarted."""
-    begun = event.games[(event.games["result"] == PENDING) & (numbers_in(event.games, "ply") > 0)]
-    return [f"Priced as unstarted here, though in play: {examples(begun, most=4)}."] if len(begun) else []
-
-
 def following_the_boards(odds: Odds, event: Event) -> Odds:
     priced = how_priced(event.games) if "eval" in event.games or SET_BY_HAND[0] in event.games else {}
     if not priced or not (priced["in_play"] | priced["by_hand"]).any():
         return odds
-    return BoardOdds(odds, _in_play() if priced["in_play"].any() and event.speed == CLASSICAL else None)
+    return BoardOdds(odds, _in_play() if priced["in_play"].any() else None)
 
 
 @cache

@@ -99,6 +99,6 @@ def _for_white(process: Any, position: Any, limits: Any) -> float:
     reports = process.go(limits, timeout=PATIENCE)  # unlike that of `analyse`, this time is for the whole search
     if not (lines := [line for line in reports if (line.cp, line.mate) != (None, None) and line.multipv in (None, 1)]):
         raise InputError("The engine gave no score.")
-    best = lines[-1]
+    best = ([line for line in lines if not line.bound] or lines)[-1]  # a bound is a search that was cut short
     pawns = best.cp / 100 if best.mate is None else MATE if best.mate > 0 else -MATE
     return sign * max(-MATE, min(pawns, MATE))

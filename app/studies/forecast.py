@@ -86,6 +86,8 @@ def forecast(
     if (result.rounds_unpaired or event.has_matches) and isinstance(basis.odds, Fit):
         notices += _held_fixed(event, basis.odds)
     previous, cautions = None, list(basis.mismatches)
+    if isinstance(basis.odds, Fit) and "white_rating" in sources_of(basis.odds.posterior.layout.needs):
+        cautions += event.rating_notices
     if result.round_begun and isinstance(basis.odds, Fit) and basis.may_refit:
         previous = odds_after(result.round_begun - 1, event, basis.odds, sims, seed, top)
     if assume:
@@ -118,7 +120,7 @@ def _beside_the_real(imagined: Forecast, real: Forecast) -> Forecast:
 
 
 class _Basis(NamedTuple):
-    """What a forecast rests on."""
+    """The chances that a forecast plays with, and how they were made."""
 
     odds: Odds
     about: dict[str, Any]

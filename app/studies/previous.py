@@ -72,6 +72,8 @@ def _posterior_then(fit: Fit, event: Event, then: Event, number: int) -> Odds:
     """Each draw is weighted against the later games' likelihood. If too few then count, the model is fitted again."""
     games = played(event.games)
     later = games[games["round"] > number]
+    if set(then.players) - set(event.players):  # someone has since left, and their results with them
+        return refit_roughly(fit, then)
     if later.empty:
         return fit
     some = thinned(fit, len(later))

@@ -18,7 +18,7 @@ from halfpoint.models.blueprint import layout_on
 from halfpoint.models.layout import Layout
 from halfpoint.results.sensitivity import Sensitivity
 from halfpoint.studies import variations
-from halfpoint.studies.boards import boards_ignored
+from halfpoint.studies.boards import with_boards_priced
 from halfpoint.studies.choices import Models, Priors, for_a_study, methods_of, models_with, prior_notices, several
 from halfpoint.studies.forecast import DEFAULT_MODEL, check_forecastable, hindsight
 from halfpoint.studies.history import event_for
@@ -66,13 +66,13 @@ def sensitivity(
     chosen, methods = models_with(models, priors), methods_of(methods)
     sampling = sampling_for(methods, chains=chains, tune=tune, step=step, target_accept=target_accept)
     event = event_for(chosen, games)
-    events = {number: event.after_round(number) for number in several(after_round)} or {None: event}
+    events = {number: event.after_round(number) for number in several(after_round)}
+    events = events or {None: with_boards_priced(event, None, None)}
     notices = [*dict.fromkeys(notice for each in events.values() for notice in each.notices)]
     notices += prior_notices(chosen, [event])
     if titles := bool(event.format) and not any(hindsight(model, event) for model in chosen):
         for each in events.values():
             check_forecastable(chosen[0], each, sims)
-            notices += boards_ignored(each)
         if (event.rules.top or 1) > 1:
             notices.append(f"These odds are of the title. For the top {event.rules.top}, give forecast each --prior.")
     elif not event.format:

@@ -44,6 +44,7 @@ def timeline(
 ) -> Timeline:
     """Fit and forecast afresh before the event and after each of its rounds so far."""
     event, (chosen,), (method,) = as_event(event), models_with([model], priors), methods_of(method)
+    event = event.as_whole() if event.rounds else event  # tonight's Swiss or match looks like a finished one
     check_forecastable(chosen, event, sims)
     chosen, (top, aim) = settled(chosen, [event]), top_and_goal(event, top, goal)
     sampling = sampling_for([method], chains=chains, tune=tune, step=step, target_accept=target_accept)[method]

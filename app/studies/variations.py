@@ -65,9 +65,7 @@ def without_careers(vary: Mapping[str, Any], models: Sequence[Model]) -> tuple[M
     if not isinstance(vary, Mapping) or CAREERS not in vary or any(CAREERS in prior_names(model) for model in models):
         return vary, []
     if not any(map(is_tailored, models)):
-        raise InputError(
-            "Careers set the priors of the built-in davidson and ordered only, so there is nothing to vary."
-        )
+        raise InputError("No prior of these models follows the careers, as davidson's do, so there is nothing to vary.")
     named = [part.strip() for item in several(vary[CAREERS]) for part in str(item).strip().strip("{}").split(",")]
     return {name: given for name, given in vary.items() if name != CAREERS}, list(dict.fromkeys(named))
 

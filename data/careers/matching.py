@@ -6,7 +6,9 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
+from halfpoint.data.bulletin import Bulletin
 from halfpoint.data.cleaning.spelling import Spelling, words
+from halfpoint.data.games import SIDES, fide_ids, seats
 
 RATINGS_APART = 200  # at most, between a player and a row that has only their name in common...
 APART_A_YEAR = 50  # ...and more for each year of the row's age, or of the growth that its form shows
@@ -43,6 +45,23 @@ def matched(players: pd.DataFrame, rows: pd.DataFrame, by_name_alone: bool = Fal
     found = sure | {name: at for name, at in likely.items() if claims[at] == 1}
     in_order = [name for name in players.index if name in found]
     return rows.iloc[np.array([found[name] for name in in_order], int)].set_axis(pd.Index(in_order, dtype="str"))
+
+
+def identities(bulletin: Bulletin, ratings: pd.Series) -> pd.DataFrame:
+    """A column such as `white_id` may hold FIDE's ids or someone else's. Only a player's first game counts."""
+    games, stated = bulletin.games, pd.Series(dict(bulletin.background.fide_ids), dtype="str")
+    in_games = pd.Series([], dtype="str")
+    if games.columns.isin([f"{side}_{kind}" for side in SIDES for kind in ("fide_id", "account")]).any():
+        sat = seats(
+            games.assign(**{f"{side}_id": fide_ids(games, side, or_any_id=True) for side in SIDES}),
+            own=["id"],
+            shared=["round"],
+        )
+        first_games = sat.sort_values(["round", "game"], kind="stable")
+        in_games = first_games.drop_duplicates("name").set_index("name")["id"]
+    ids = stated.reindex(ratings.index).fillna(in_games).fillna("")
+    id_is_fides = ratings.index.isin(stated.index) | ("white_fide_id" in games)
+    return pd.DataFrame({"fide_id": ids, "rating": ratings, "id_is_fides": id_is_fides})
 
 
 def _unnumbered(name: str) -> str:

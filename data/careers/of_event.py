@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.bulletin import Bulletin
-from halfpoint.data.careers.matching import matched
+from halfpoint.data.careers.matching import identities, matched
+from halfpoint.data.careers.ratings import FAR_FROM_CAREER, doubted_ratings
 from halfpoint.data.careers.table import SHIPPED, age_on, as_of, as_table, checked, read_table
 from halfpoint.data.cleaning.spelling import words
 from halfpoint.data.estimates import read_estimates
-from halfpoint.data.games import SIDES, fide_ids, seats
 from halfpoint.system.errors import InputError, listing, plural
 
 NONE, DEFAULT = "none", "default"
@@ -29,6 +29,7 @@ class Known:
 
     players: pd.DataFrame
     notices: tuple[str, ...] = ()
+    of_ratings: tuple[str, ...] = ()  # notices of those that the careers put in doubt
 
 
 def careers_from(given: Any, folder: Path = Path()) -> Path | pd.DataFrame | None:
@@ -50,7 +51,7 @@ def careers_from(given: Any, folder: Path = Path()) -> Path | pd.DataFrame | Non
 def known_of(bulletin: Bulletin, ratings: pd.Series, is_over: bool) -> Known:
     """`ratings` has every player. Rows dated after the first day may hold its results, so they are never used."""
     background, nobody = bulletin.background, pd.DataFrame(columns=_KNOWN, dtype=float)
-    players = _identities(bulletin, ratings)
+    players = identities(bulletin, ratings)
     can_match = players["rating"].notna().any() or (players["fide_id"] != "").any()
     if background.careers is None or not (can_match or background.births):
         return Known(nobody)
@@ -62,7 +63,10 @@ def known_of(bulletin: Bulletin, ratings: pd.Series, is_over: bool) -> Known:
     settings, latest = read_estimates().careers, table["date"].max()
     day = background.began or (latest.date() if len(table) else date.today())
     rows = as_of(table, day, settings)
-    known = matched(players, rows).rename(columns={"name": "career"})[_KNOWN]
+    found = matched(players, rows)
+    agree = found.index[~((found["rating"] - ratings[found.index]).abs() > FAR_FROM_CAREER)]
+    of_ratings = tuple(doubted_ratings(bulletin, ratings, list(ratings.index.difference(agree))))
+    known = found.rename(columns={"name": "career"})[_KNOWN]
 
     notices = [f"Careers were found for {len(known):,} of {plural(len(players), 'player')}"]
     notices[0] += f", as of {rows['date'].max():%Y-%m-%d}." if len(rows) else f": none is dated by {day}."
@@ -76,7 +80,7 @@ def known_of(bulletin: Bulletin, ratings: pd.Series, is_over: bool) -> Known:
         ages = age_on(background.began or date.today(), np.array(list(births.values())))
         known.loc[list(births), "form"] = settings.form_at(ages)
         notices.append(f"The form of {plural(len(births), 'player')} starts from their year of birth.")
-    return Known(known, tuple(notices))
+    return Known(known, tuple(notices), of_ratings)
 
 
 def _credible_births(births: Mapping[str, int], players: pd.Index, day: date, notices: list[str]) -> dict[str, float]:
@@ -85,20 +89,3 @@ def _credible_births(births: Mapping[str, int], players: pd.Index, day: date, no
     if slips := [f"{name} in {year:g}" for name, year in born[~is_credible].items()]:
         notices.append(f"These years of birth can't be right, and are not used: {listing(slips, 4)}.")
     return born[is_credible].to_dict()
-
-
-def _identities(bulletin: Bulletin, ratings: pd.Series) -> pd.DataFrame:
-    """A column such as `white_id` may hold FIDE's ids or someone else's. Only a player's first game counts."""
-    games, stated = bulletin.games, pd.Series(dict(bulletin.background.fide_ids), dtype="str")
-    in_games = pd.Series([], dtype="str")
-    if games.columns.isin([f"{side}_{kind}" for side in SIDES for kind in ("fide_id", "account")]).any():
-        sat = seats(
-            games.assign(**{f"{side}_id": fide_ids(games, side, or_any_id=True) for side in SIDES}),
-            own=["id"],
-            shared=["round"],
-        )
-        first_games = sat.sort_values(["round", "game"], kind="stable")
-        in_games = first_games.drop_duplicates("name").set_index("name")["id"]
-    ids = stated.reindex(ratings.index).fillna(in_games).fillna("")
-    id_is_fides = ratings.index.isin(stated.index) | ("white_fide_id" in games)
-    return pd.DataFrame({"fide_id": ids, "rating": ratings, "id_is_fides": id_is_fides})

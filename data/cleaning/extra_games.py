@@ -199,8 +199,8 @@ def _are_second(games: pd.DataFrame) -> pd.Series:
     return sat.duplicated(["round", "name"]).groupby(sat["game"]).all()
 
 
-def _points(games: pd.DataFrame, armageddons: pd.DataFrame, scoring: Scoring) -> pd.Series:
-    """In the scoring's units. Whoever prevails in an armageddon gets its extra points."""
+def points_in_units(games: pd.DataFrame, armageddons: pd.DataFrame, scoring: Scoring) -> pd.Series:
+    """Each player's. Whoever prevails in an armageddon gets its extra points."""
     draw = scoring.armageddon_loss if scoring.armageddon else scoring.draw
     worth = dict(enumerate(scoring.units(scoring.loss, draw, scoring.win)))
     sat = seats(with_half_points(games[games["result"] != PENDING]), own=["half_points"])
@@ -222,7 +222,7 @@ def _as_playoff(games: pd.DataFrame, suspects: pd.Series, scoring: Scoring | Non
     )
     if rest.empty or (rest["result"] == PENDING).any():
         return games
-    totals = _points(rest, games[games["status"] == "armageddon"], scoring or Scoring())
+    totals = points_in_units(rest, games[games["status"] == "armageddon"], scoring or Scoring())
     leaders = totals.index[totals == totals.max()]
     between_leaders = games["white"][suspects].isin(leaders) & games["black"][suspects].isin(leaders)
     whole_field_level = 2 < len(leaders) == len(totals)

@@ -15,12 +15,12 @@ HIGHEST = 5000  # engines stay below it
 _RATING_WORD = re.compile(r"elo|rating|rtg|dwz|uscf|fide(?!_?id)")
 
 
-def with_slips_replaced(games: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+def with_slips_replaced(games: pd.DataFrame, notices: list[str], above: float = 0) -> pd.DataFrame:
     """A rating that a player has in both their first two games is no slip, and later ones must not change it."""
     rated = seats(games[games["status"].isin(SCORING)], own=["rating"], shared=["round"]).dropna(subset="rating")
     rated["usual"] = rated.groupby("name")["rating"].transform("median")
     far = abs(rated["rating"] - rated["usual"]) > FAR
-    outvoted = far & (far.groupby(rated["name"]).transform("mean") < 0.5)
+    outvoted = far & (far.groupby(rated["name"]).transform("mean") < 0.5) & (rated["rating"] > above)
     if outvoted.any():
         first_two = rated.sort_values(["round", "game"], kind="stable").groupby("name").head(2)
         began_with = first_two[first_two.duplicated(["name", "rating"])].set_index("name")["rating"]
@@ -32,15 +32,22 @@ def with_slips_replaced(games: pd.DataFrame, notices: list[str]) -> pd.DataFrame
         for has_black, wrong in rated[outvoted].groupby("has_black"):
             games.loc[wrong["game"], "black_rating" if has_black else "white_rating"] = wrong["usual"].to_numpy()
     spans = rated[~outvoted].groupby("name")["rating"].agg(["min", "max"]).reset_index()
-    if len(wide := spans[spans["max"] - spans["min"] > FAR]):
+    if not above and len(wide := spans[spans["max"] - spans["min"] > FAR]):
         ranges = examples(wide, lambda span: f"{span['name']} from {span['min']:g} to {span['max']:g}")
         notices.append(f"Some players' ratings are far apart, and were used as given: {ranges}.")
     return games
 
 
-def refuse_impossible(games: pd.DataFrame) -> None:
-    if not (games[["white_rating", "black_rating"]] > HIGHEST).any(axis=None):
-        return
+def without_impossible(games: pd.DataFrame, is_one_event: bool, notices: list[str]) -> pd.DataFrame:
+    """A number that no rating can be is an error, unless the player's other games in the event outvote it."""
+
+    def has_any(games: pd.DataFrame) -> bool:
+        return bool((games[["white_rating", "black_rating"]] > HIGHEST).any(axis=None))
+
+    if is_one_event and has_any(games):
+        games = with_slips_replaced(games, notices, above=HIGHEST)
+    if not has_any(games):
+        return games
     rated = seats(games, own=["rating"], shared=["_file", "_line"]).sort_values("game", kind="stable")
     wrong = rated[rated["rating"] > HIGHEST].drop_duplicates("name")
     named = examples(wrong, lambda seat: f"{place(seat)}: {seat['name']} has {seat['rating']:g}", 4)

@@ -7,7 +7,7 @@ from itertools import batched, count
 import pandas as pd
 
 from halfpoint.data.bulletin import Seeding, median_ratings
-from halfpoint.data.cleaning.spelling import find_player
+from halfpoint.data.cleaning.spelling import find_player, words
 from halfpoint.data.formats.format import Reading
 from halfpoint.data.formats.mini_matches import MiniMatch, mini_matches
 from halfpoint.data.games import with_pending
@@ -37,7 +37,11 @@ def seeding_of(games: pd.DataFrame, players: Sequence[str], shape: Shape, readin
         raise InputError(f"The bracket names {twice[0]} twice.")
     try:
         seeds = players if len(described.entrants) == len(players) else None
-        bracket = _find(players, matches, drawn, seeds, median_ratings(games), notices)
+        stated = pd.Series({one.name: one.rating for one in described.entrants}, dtype=float).dropna()
+        ratings = stated.combine_first(median_ratings(games))
+        if seeds and not drawn and not described.numbered:
+            seeds = _by_rating_if_alphabetical(seeds, ratings, matches)
+        bracket = _find(players, matches, drawn, seeds, ratings, notices)
     except InputError as error:
         notices.extend([str(error)] if drawn else [])
         return Seeding(unsettled=str(error))
@@ -68,7 +72,8 @@ def _find(
         bracket = sum(sections, ())
     elif seeds:
         bracket = _seeded(seeds)
-        notices.append("The bracket is seeded in the order that the players are listed: the first meets the last.")
+        how = "in the order of the list of players" if seeds == players else "by rating, as the list is alphabetical"
+        notices.append(f"The bracket is seeded {how}: the first meets the last. `bracket` can give another.")
     elif bracket := _by_rating(sections, ratings):
         notices.append(
             "The games don't settle the bracket. They fit the usual seeding by rating, in which the first meets the "
@@ -90,6 +95,19 @@ def _find(
                 f"games don't lead to. Check that no match is missing. {'' if drawn else _ASK}".strip()
             )
     return bracket
+
+
+def _by_rating_if_alphabetical(
+    listed: Sequence[str], ratings: pd.Series, matches: Sequence[MiniMatch]
+) -> Sequence[str]:
+    """A list in the order of the alphabet, by first word or by last, is no seeding, unless the games follow it."""
+    orders = ([words(name)[::way] for name in listed] for way in (1, -1))
+    if len(listed) < 4 or not any(order == sorted(order) for order in orders):
+        return listed
+    by_rating = tuple(ratings.reindex(list(listed)).sort_values(ascending=False, kind="stable").index)
+    first = matches[0].round if matches else 1
+    due = {tuple(sorted(pair)) for _, *pair in meetings(_seeded(by_rating), matches, first)}
+    return by_rating if all(match.for_third or match.players in due for match in matches) else listed
 
 
 def _seeded(players: Sequence[str]) -> Bracket:

@@ -5,17 +5,28 @@ from dataclasses import replace
 import pandas as pd
 
 from halfpoint.data import limits
-from halfpoint.data.bulletin import Bulletin, median_ratings
+from halfpoint.data.basis import questions_in
+from halfpoint.data.bulletin import Bulletin
 from halfpoint.data.formats.format import Format
 from halfpoint.data.formats.table import format_of
-from halfpoint.data.games import CHOSEN_AT_THE_BOARD, IN_PLAY, KNOWN_ONLY_AFTERWARDS, SCORING, players_in, seats
+from halfpoint.data.games import (
+    CHOSEN_AT_THE_BOARD,
+    IN_PLAY,
+    KNOWN_ONLY_AFTERWARDS,
+    SCORING,
+    pairings,
+    players_in,
+    seats,
+)
 from halfpoint.data.results import PENDING
 from halfpoint.data.squads import TEAMS
-from halfpoint.system.errors import InputError, whole_number
+from halfpoint.system.errors import InputError, plural, whole_number
 
 
 def as_it_stood(whole: Bulletin, number: int) -> Bulletin:
     number = _checked_round(whole, number)
+    if number < whole.reached or whole.shape.rounds:  # tonight's Swiss or match is not over for being cut at its end
+        whole = taken_as_whole(whole)
     games, event_format = whole.games, format_of(whole.shape)
     later = (games["round"] > number).fillna(True).astype(bool)
 
@@ -23,10 +34,20 @@ def as_it_stood(whole: Bulletin, number: int) -> Bulletin:
     cut = replace(
         whole,
         games=_without_results(games, later)[listed_then].reset_index(drop=True),
-        stated_ratings={**_ratings_then(games, later), **whole.stated_ratings},
+        stated_ratings={**_ratings_of_newcomers(games, later), **whole.stated_ratings},
     )
-    cut = event_format.after_round(cut, whole, number)
-    return _without_later_withdrawals(cut, games[later], number)
+    return event_format.after_round(_without_later_withdrawals(cut, games[later], number), whole, number)
+
+
+def taken_as_whole(bulletin: Bulletin) -> Bulletin:
+    """With any question about its length answered by the file itself, unless the games show that it goes on."""
+    asked = [question for question in questions_in(bulletin.notices) if question.is_of_the_length]
+    if not asked or not (length := format_of(bulletin.shape).length_if_whole(bulletin)):
+        return bulletin
+    event = f"a {bulletin.shape.format} of {plural(length, 'round')}" + ", won early" * (length > bulletin.reached > 0)
+    notice = f"Looking back, the file is taken to hold the whole event: {event}. If not, give --format or --rounds."
+    notices = (*(each for each in bulletin.notices if each not in asked), notice)
+    return replace(bulletin, shape=replace(bulletin.shape, rounds=length), notices=notices)
 
 
 def _checked_round(whole: Bulletin, number: int) -> int:
@@ -63,13 +84,11 @@ def _without_results(games: pd.DataFrame, later: pd.Series) -> pd.DataFrame:
     )
 
 
-def _ratings_then(games: pd.DataFrame, later: pd.Series) -> dict[str, float]:
-    """Each player's median so far; or, for one who had no rated game yet, the first rating that they were given."""
-    in_order = seats(games[games["status"].isin(SCORING)], own=["rating"], shared=["round"]).sort_values(
-        ["round", "game"], kind="stable"
-    )
-    first_given = in_order.groupby("name")["rating"].first()
-    return dict(median_ratings(games[~later]).combine_first(first_given).dropna())
+def _ratings_of_newcomers(games: pd.DataFrame, later: pd.Series) -> dict[str, float]:
+    """For each player who had not yet played, the rating in their first game, which was set before it."""
+    sat = seats(pairings(games), own=["rating"], shared=["round"]).sort_values(["round", "game"], kind="stable")
+    first_games = sat.drop_duplicates("name").set_index("name")
+    return dict(first_games["rating"][later[first_games["game"]].to_numpy()].dropna())
 
 
 def _without_later_withdrawals(cut: Bulletin, later_games: pd.DataFrame, number: int) -> Bulletin:
@@ -84,4 +103,7 @@ def _without_later_withdrawals(cut: Bulletin, later_games: pd.DataFrame, number:
         for name in cut.withdrawals.named
         if name in still_playing
     )
-    return replace(cut, withdrawals=replace(cut.withdrawals, named=gone), notices=(*cut.notices, *notices))
+    stayed = () if format_of(cut.shape).paired_by_results else sorted(still_playing)
+    in_the_end = {**cut.withdrawals.in_the_end, **dict.fromkeys(stayed, False)}
+    withdrawals = replace(cut.withdrawals, named=gone, in_the_end=in_the_end)
+    return replace(cut, withdrawals=withdrawals, notices=(*cut.notices, *notices))

@@ -11,8 +11,8 @@ from halfpoint.data.bulletin import Bulletin, Seeding
 from halfpoint.data.cleaning.extra_games import mark_surplus_games, with_playoff_in_order
 from halfpoint.data.cleaning.repeats import without_repeats
 from halfpoint.data.cleaning.statuses import examples
-from halfpoint.data.formats.withdrawals import after_withdrawals
-from halfpoint.data.games import PAIR, SCORING, by_pair, last_round, pairings, players_in
+from halfpoint.data.formats.withdrawals import after_withdrawals, forfeited
+from halfpoint.data.games import PAIR, SCORING, by_pair, last_round, numbers_in, pairings, players_in
 from halfpoint.data.reading.description import Description
 from halfpoint.data.rules import Rules
 from halfpoint.data.shape import Shape
@@ -30,6 +30,7 @@ class Reading:
     is_collection: bool  # of games that are not one tournament's
     notices: Notices
     has_gaps: bool = False  # whether only some of the pairings are meant to be there
+    is_one_group: bool = False  # whether the user or the catalogue says so
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Evidence:
     games: pd.DataFrame
     players: int
     of_matches: bool = False  # whether the players are teams
+    is_fast: bool = False  # whether the games are rapid or blitz
 
     @cached_property
     def meetings(self) -> pd.Series:
@@ -48,6 +50,21 @@ class Evidence:
     @cached_property
     def last_round(self) -> int:
         return last_round(self.games[self.games["status"].isin(SCORING)])
+
+    @cached_property
+    def rounds_to_come(self) -> int:
+        """How many are listed that have not begun. With no rounds, as many as the games would fill."""
+        games = pairings(self.games)
+        is_unstarted = (games["status"] == "pending") & ~(numbers_in(games, "ply") > 0)
+        if games["round"].hasnans:
+            return int(is_unstarted.sum()) // max(self.players // 2, 1)
+        begun = last_round(games[~is_unstarted & (games["status"] != "unplayed")])
+        return int(games["round"][is_unstarted & (games["round"] > begun)].nunique())
+
+    @property
+    def lists_games_to_come(self) -> bool:
+        """Any live file may list the round in play and the next. Only one that lists more has the whole schedule."""
+        return self.rounds_to_come >= 2
 
 
 def tidy_rounds(
@@ -71,6 +88,15 @@ def check_length(shape: Shape, evidence: Evidence) -> None:
     if shape.rounds:
         to_come = shape.rounds * (evidence.players // 2) - int(evidence.meetings.sum())
         limits.check_schedule(to_come, f"A {shape.format} of {evidence.players:,} players and {shape.rounds:,} rounds")
+
+
+def rounds_if_none_pending(bulletin: Bulletin) -> int | None:
+    statuses = forfeited(bulletin.games, bulletin.withdrawals.named)["status"]
+    return (
+        None
+        if (statuses == "pending").any() or not bulletin.shape.format
+        else bulletin.shape.rounds or bulletin.reached
+    )
 
 
 def report_overdue(games: pd.DataFrame, notices: Notices) -> bool:
@@ -107,22 +133,24 @@ class Format:
     tidy: Callable[[pd.DataFrame, Shape, Reading], tuple[pd.DataFrame, Shape]] = tidy_rounds
     # Recognise tidy games for which no format was stated, given the number of rounds if that was.
     recognise: Callable[[Evidence, int | None, Notices], Shape | None] = lambda evidence, rounds, notices: None
-    # Refuse a shape that the games contradict, and fill in what it implies.
-    settle: Callable[[Shape, Evidence], Shape] = lambda shape, evidence: shape
+    # Refuse a shape that the games contradict, fill in what it implies, and ask for what they leave open.
+    settle: Callable[[Shape, Evidence, Notices], Shape] = lambda shape, evidence, notices: shape
     seeding: Callable[[pd.DataFrame, tuple[str, ...], Shape, Reading], Seeding] = _as_described
     # Add the games to come, and deal with withdrawals.
     complete: Callable[[Bulletin, pd.DataFrame, Notices], Completed] = _as_listed
     # Given a bulletin cut after some round, and the whole one: hide whatever else came later.
     after_round: Callable[[Bulletin, Bulletin, int], Bulletin] = lambda cut, whole, number: cut
-    # Whether it is won, though games remain; and a finished event with the length that it was to have.
+    # Whether it is won, though games remain.
     is_decided: Callable[[Bulletin], bool] = lambda bulletin: False
-    as_scheduled: Callable[[Bulletin], Bulletin] = lambda bulletin: bulletin
+    # The rounds that it was to have, if the file holds all of it. None if the games show that it doesn't.
+    length_if_whole: Callable[[Bulletin], int | None] = lambda bulletin: rounds_if_none_pending(bulletin)
     # Pairs of names that are probably one person.
     doubles: Callable[[Bulletin], list[tuple[str, str]]] = lambda bulletin: []
     # Why the scores can't be known from a whole schedule, or "".
     why_scores_unknown: Callable[[pd.DataFrame], str] = lambda games: ""
 
     why_unnamed: str = "its games don't settle its format"  # for an event whose `format` is None
+    opponents_in_a_group: int = 4  # on average, before players who have not met others are more than an accident
     all_play_all: bool = False
     paired_by_results: bool = False
     has_unplayed_rules: bool = False  # whether FIDE's rules for unplayed games bear on its tie-breaks

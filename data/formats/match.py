@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from halfpoint.data.basis import Question
 from halfpoint.data.bulletin import Bulletin
 from halfpoint.data.formats.format import Completed, Evidence, Format, Notices, check_length
 from halfpoint.data.formats.withdrawals import after_withdrawals
@@ -17,23 +18,30 @@ def _recognise(evidence: Evidence, rounds: int | None, notices: Notices) -> Shap
     return Shape("match", rounds) if evidence.players == 2 else None
 
 
-def _settle(shape: Shape, evidence: Evidence) -> Shape:
+def _settle(shape: Shape, evidence: Evidence, notices: Notices) -> Shape:
     if evidence.players != 2:
         raise InputError(f"A match has two players, but these games have {evidence.players:,}.")
     check_length(shape, evidence)
-    if shape.rounds is None and (evidence.games["status"] == "playoff").any():  # which shows that the rest is over
-        return replace(shape, rounds=len(pairings(evidence.games)) or None)
+    if shape.rounds:
+        return shape
+    listed = len(pairings(evidence.games))
+    if listed and (evidence.games["status"] == "playoff").any():  # which shows that the rest is over
+        return replace(shape, rounds=listed)
+    if evidence.rounds_to_come >= 2 + listed % 2:  # an odd number is likelier to be the next few games than all
+        notices.append(f"The match is taken to have the {listed:,} games listed. If not, give --rounds.")
+        return replace(shape, rounds=listed)
+    if_all = f"If the {plural(listed, 'game')} listed are all of it, give --rounds {listed}. If more follow, give"
+    mend = f"{if_all if listed > 1 else 'Give'} its length with --rounds N."
+    notices.append(Question("rounds", f"The games don't say how long the match is. {mend}"))
     return shape
 
 
 def _complete(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) -> Completed:
-    listed, length = pairings(games), bulletin.shape.rounds
-    if length is None:
-        if (listed["status"] == "pending").any():
-            notices.append(f"The match is taken to have the {len(listed):,} games listed. If not, give --rounds.")
-    elif len(listed) > length:
+    listed = pairings(games)
+    length = bulletin.shape.rounds or len(listed)
+    if len(listed) > length:
         raise InputError(f"The match has {len(listed):,} games, more than the {length:,} rounds given.")
-    elif len(listed) < length:
+    if len(listed) < length:
         notices.append(f"Added the match's {plural(length - len(listed), 'remaining game')}, with alternating colours.")
         games = with_pending(games, _remaining(listed, bulletin.roster, length))
     return after_withdrawals(bulletin, games, bulletin.withdrawals.named, notices)
@@ -61,17 +69,21 @@ def _is_decided(bulletin: Bulletin) -> bool:
     return not bulletin.rules.scoring.armageddon and _is_won(listed, bulletin.shape.rounds or len(listed))
 
 
-def _as_scheduled(bulletin: Bulletin) -> Bulletin:
-    """A match stops when it is won. So its length is the shortest even one that its last game was needed to win."""
+def _length_if_whole(bulletin: Bulletin) -> int | None:
+    """A match stops when it is won. So its length is the shortest even one that its last game was needed to win.
+
+    An odd number of games that have not won it is a match still under way.
+    """
     listed = pairings(bulletin.games)
-    if bulletin.shape.rounds or (listed["status"] == "pending").any() or bulletin.rules.scoring.armageddon:
-        return bulletin
+    if (listed["status"] == "pending").any():
+        return None
     lengths = range(len(listed) + len(listed) % 2, 2 * len(listed), 2)
     length = next((n for n in lengths[:200] if not _is_won(listed.iloc[:-1], n)), 0)
-    ended_early = length > len(listed) and _is_won(listed, length)
-    return replace(bulletin, shape=replace(bulletin.shape, rounds=length)) if ended_early else bulletin
+    if length > len(listed) and _is_won(listed, length) and not bulletin.rules.scoring.armageddon:
+        return length
+    return None if len(listed) % 2 else len(listed)
 
 
 MATCH = Format(
-    recognise=_recognise, settle=_settle, complete=_complete, is_decided=_is_decided, as_scheduled=_as_scheduled
+    recognise=_recognise, settle=_settle, complete=_complete, is_decided=_is_decided, length_if_whole=_length_if_whole
 )

@@ -1,10 +1,11 @@
 """How many classical games each stage of a knockout has, where no rules say."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
+from halfpoint.data.basis import Question
 from halfpoint.data.games import PAIR, with_half_points
 from halfpoint.system.errors import plural
 
@@ -19,6 +20,8 @@ def stage_lengths(games: pd.DataFrame, stages: range, notices: list[str]) -> tup
     """
     leads = _leads(games)
     under_way = max(leads, default=0)
+    if under_way in (stages.start, stages.stop - 1):
+        notices += _ask_if_two_are_all(leads[under_way], under_way, stages)
     choices = sorted(range(1, LONGEST + 1), key=lambda length: (length % 2, length))
     misfit = {
         stage: {length: sum(_misfit(lead, length, stage < under_way) for lead in matches) for length in choices}
@@ -27,8 +30,7 @@ def stage_lengths(games: pd.DataFrame, stages: range, notices: list[str]) -> tup
     best = {stage: [n for n in choices if costs[n] == min(costs.values())] for stage, costs in misfit.items()}
     if throughout := [length for length in choices if all(length in fitting for fitting in best.values())]:
         notices.append(
-            f"Each mini-match is taken to have {plural(throughout[0], 'classical game')}. "
-            "If not, give --rules world-cup, or a rules file with match_games."
+            f"Each mini-match is taken to have {plural(throughout[0], 'classical game')}. If not, give --match-games."
         )
         return (throughout[0],) * len(stages)
 
@@ -39,9 +41,20 @@ def stage_lengths(games: pd.DataFrame, stages: range, notices: list[str]) -> tup
         lengths.append(lengths[-1] if lengths and lengths[-1] in fitting else (no_shorter or fitting)[0])
     notices.append(
         f"The stages differ in length, and are taken to have match_games = {lengths} classical games. "
-        "If not, and above all for those still to come, give that line in a rules file."
+        "If not, and above all for those still to come, give them with --match-games."
     )
     return tuple(lengths)
+
+
+def _ask_if_two_are_all(matches: Sequence[np.ndarray], stage: int, stages: range) -> Iterator[Question]:
+    """Nothing goes before the first stage, and a final is often longer. There, two games may be half of a match."""
+    if max(map(len, matches)) == 2 and any(len(lead) == 2 and lead[-1] > 0 for lead in matches):
+        longer = "4" if stage == stages.start else ",".join(["2"] * (len(stages) - 1) + ["4"])
+        yield Question(
+            "rounds",
+            f"Two games may have decided a match of round {stage}, or be only the first of more. "
+            f"Say which with --match-games 2 or --match-games {longer}, or with --rules.",
+        )
 
 
 def _leads(games: pd.DataFrame) -> dict[int, list[np.ndarray]]:

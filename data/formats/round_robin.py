@@ -8,6 +8,7 @@ from itertools import combinations
 
 import pandas as pd
 
+from halfpoint.data.basis import Question
 from halfpoint.data.bulletin import Bulletin
 from halfpoint.data.cleaning.names import probable_doubles
 from halfpoint.data.cleaning.statuses import examples
@@ -21,10 +22,16 @@ from halfpoint.data.formats.format import (
     report_overdue,
     tidy_rounds,
 )
-from halfpoint.data.formats.withdrawals import after_withdrawals
-from halfpoint.data.games import last_round, pairings, players_in, seats, with_half_points, with_pending
+from halfpoint.data.formats.withdrawals import after_withdrawals, who_has_left
+from halfpoint.data.games import last_round, pairings, with_pending
 from halfpoint.data.shape import Shape, cycle_length
 from halfpoint.system.errors import InputError, plural
+
+LARGEST_DOUBLE, LARGEST_FAST_DOUBLE = 12, 24  # players, for a second cycle to be an ordinary thing
+_ASK_ABOUT_RETURN_GAMES = (
+    "A few games follow the first cycle. If they begin the second, give --format double-round-robin. If they are a "
+    "play-off, write that as their round, and give --format round-robin."
+)
 
 type Pairing = tuple[int | None, str, str, bool]  # round, White, Black, and whether those colours are known
 
@@ -38,18 +45,40 @@ def _recognise(evidence: Evidence, rounds: int | None, notices: Notices) -> Shap
     if rounds and rounds % length == 0 and most <= rounds // length:
         return Shape("double-round-robin" if rounds == 2 * length else "round-robin", rounds)
     if most == 1 and (share_met == 1 or (share_met >= 0.7 and last == length)):
-        notices.append(
-            "Read as a single round-robin. If it is the first half of a double one, add --format double-round-robin."
-        )
+        _after_whole_cycles(1, evidence, notices)
         return Shape("round-robin", rounds)
     if most == 2 and share_met >= 0.7 and (length < last <= 2 * length or (not last and share_met == 1)):
+        if (meetings == 2).sum() < players // 2:
+            notices.append(Question(("format", "rounds"), _ASK_ABOUT_RETURN_GAMES))
         return Shape("double-round-robin", rounds)
     if most > 2 and share_met == 1 and meetings.min() == most and last in (0, most * length):
+        _after_whole_cycles(most, evidence, notices)
         return Shape("round-robin", rounds or most * length)
     return None
 
 
-def _settle(shape: Shape, evidence: Evidence, only_cycles: int | None = None) -> Shape:
+def _after_whole_cycles(cycles: int, evidence: Evidence, notices: Notices) -> None:
+    """Games that end with a cycle may be all of the event, or as far as it has come."""
+    length = cycle_length(evidence.players)
+    if evidence.lists_games_to_come or (evidence.games["status"] == "playoff").any():
+        return
+    if cycles > 1:
+        question = (
+            f"All have met {cycles} times. If that ends the event, give --rounds {cycles * length}. "
+            f"If another cycle follows, give --rounds {(cycles + 1) * length}."
+        )
+    elif evidence.players <= (LARGEST_FAST_DOUBLE if evidence.is_fast else LARGEST_DOUBLE):
+        question = (
+            f"These {plural(length, 'round')} may be a whole round-robin, or the first half of a double one. "
+            "Say which with --format round-robin or --format double-round-robin."
+        )
+    else:
+        notices.append("Read as a single round-robin, since so large a field seldom plays two. If not, give --format.")
+        return
+    notices.append(Question(("format", "rounds"), question))
+
+
+def _settle(shape: Shape, evidence: Evidence, notices: Notices, only_cycles: int | None = None) -> Shape:
     players, meetings, length = evidence.players, evidence.meetings, cycle_length(evidence.players)
     rounds = shape.rounds or length * (only_cycles or 1)
     cycles, spare_rounds = divmod(rounds, length)
@@ -73,7 +102,7 @@ def _complete(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) -> Comp
     to_come = _rest_of_round_robin(pairings(games), roster, shape, notices)
     if len(roster) % 2:
         games = _with_byes_due(games, roster, shape, notices)
-    players, games = after_withdrawals(bulletin, with_pending(games, to_come), _who_has_left(bulletin), notices)
+    players, games = after_withdrawals(bulletin, with_pending(games, to_come), who_has_left(bulletin, notices), notices)
     if not report_overdue(games, notices) and last_round(games[games["status"] == "played"]) == shape.rounds:
         _report_unplaced(games, notices)
     return players, games
@@ -139,27 +168,11 @@ def _with_byes_due(games: pd.DataFrame, players: Sequence[str], shape: Shape, no
     return pd.concat([games, due.assign(colours_known=True)], ignore_index=True)
 
 
-def _who_has_left(bulletin: Bulletin) -> list[str]:
-    """Those named, and whoever has missed or forfeited the last two rounds, or three where a rest is normal."""
-    games, players, named = pairings(bulletin.games), bulletin.roster, bulletin.withdrawals.named
-    rounds_of_results = games["round"][games["status"] != "pending"]
-    if bulletin.withdrawals.rule == "ignore" or rounds_of_results.empty or games["round"].isna().any():
-        return list(named)
-    last = rounds_of_results.max()
-    if (rounds_of_results == last).sum() < len(players) // 2 - 1:
-        last -= 1  # that round is still being played
-
-    so_far = seats(with_half_points(games[games["round"] <= last]), own=["half_points"], shared=["round", "status"])
-    turned_up = so_far[(so_far["status"] != "unplayed") | (so_far["half_points"] == 2)]
-    last_seen = turned_up.groupby("name")["round"].max().reindex(list(players)).fillna(0)
-    playing_now = players_in(games[(games["round"] > last) & (games["status"] == "played")])
-    gone = set(last_seen.index[last - last_seen >= 2 + len(players) % 2]) - playing_now
-    if len(gone) > max(1, len(players) // 3):  # that is a wrong round number, not an exodus
-        gone = set()
-    seats_of_others = (~so_far["name"].isin(gone)).sum()
-    if seats_of_others < 0.6 * last * (len(players) - len(gone)):  # with so many games missing, theirs say nothing
-        gone = set()
-    return [name for name in players if name in gone or name in named]
+def _after_round(cut: Bulletin, whole: Bulletin, number: int) -> Bulletin:
+    """Whoever is missing by then, and has surely left by the end, had left."""
+    gone = who_has_left(whole, notices := list[str]())
+    in_the_end = {**cut.withdrawals.in_the_end, **dict.fromkeys(() if notices else gone, True)}
+    return replace(cut, withdrawals=replace(cut.withdrawals, in_the_end=in_the_end))
 
 
 def _report_unplaced(games: pd.DataFrame, notices: Notices) -> None:
@@ -174,7 +187,9 @@ ROUND_ROBIN = Format(
     recognise=_recognise,
     settle=_settle,
     complete=_complete,
+    after_round=_after_round,
     doubles=lambda bulletin: probable_doubles(bulletin.games, 0.6),
+    opponents_in_a_group=2,
     all_play_all=True,
 )
 DOUBLE_ROUND_ROBIN = replace(ROUND_ROBIN, tidy=partial(tidy_rounds, cycles=2), settle=partial(_settle, only_cycles=2))

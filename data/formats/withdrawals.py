@@ -4,10 +4,68 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from halfpoint.data.basis import Question
 from halfpoint.data.bulletin import Bulletin
-from halfpoint.data.games import SCORING, SIDES, games_of
+from halfpoint.data.games import SCORING, SIDES, games_of, pairings, players_in, seats, with_half_points
 from halfpoint.data.results import BLACK, WHITE
 from halfpoint.system.errors import plural
+
+MOST_POSTPONED = 4  # rounds running
+
+
+def who_has_left(bulletin: Bulletin, notices: list[str]) -> list[str]:
+    """In a round-robin: those named, and those who have stopped playing.
+
+    Listed forfeits show that, and so does a long absence. After a short one the games may only be postponed, so that
+    is asked. Until it is answered the player stays, unless the last round is over.
+    """
+    withdrawals, missing = bulletin.withdrawals, _stopped_playing(bulletin)
+    gone = set(withdrawals.named)
+    for name, missed, forfeited_all in missing[~missing.index.isin(gone)].itertuples():
+        if withdrawals.rule or forfeited_all or missed > MOST_POSTPONED or withdrawals.in_the_end.get(name):
+            gone.add(name)
+        elif name not in withdrawals.in_the_end:
+            notices.append(
+                Question(
+                    "withdrawals",
+                    f"{name} has missed the last {missed} rounds. If they have left, give --withdrawn '{name}'. "
+                    "If those are only postponed, give --withdrawal ignore.",
+                )
+            )
+            gone |= {name} if bulletin.reached == bulletin.shape.rounds else set()
+    return [name for name in bulletin.roster if name in gone]
+
+
+def _stopped_playing(bulletin: Bulletin) -> pd.DataFrame:
+    """Whoever has missed or forfeited the last two rounds, or three where a rest is normal.
+
+    By name: how many rounds they have `missed`, and whether two of those are listed as `forfeited`.
+    """
+    games, players = pairings(bulletin.games), bulletin.roster
+    rounds_of_results, nobody = (
+        games["round"][games["status"] != "pending"],
+        pd.DataFrame(columns=["missed", "forfeited"]),
+    )
+    if bulletin.withdrawals.rule == "ignore" or rounds_of_results.empty or games["round"].isna().any():
+        return nobody
+    last = rounds_of_results.max()
+    if (rounds_of_results == last).sum() < len(players) // 2 - 1:
+        last -= 1  # that round is still being played
+
+    so_far = seats(with_half_points(games[games["round"] <= last]), own=["half_points"], shared=["round", "status"])
+    turned_up = (so_far["status"] != "unplayed") | (so_far["half_points"] == 2)
+    last_seen = so_far[turned_up].groupby("name")["round"].max().reindex(list(players)).fillna(0)
+    playing_now = players_in(games[(games["round"] > last) & (games["status"] == "played")])
+    gone = set(last_seen.index[last - last_seen >= 2 + len(players) % 2]) - playing_now
+    is_an_exodus = len(gone) > max(1, len(players) // 3)  # which is likelier a wrong round number
+    others_lack_many = (~so_far["name"].isin(gone)).sum() < 0.6 * last * (len(players) - len(gone))
+    if not gone or is_an_exodus or others_lack_many:
+        return nobody
+    forfeits = so_far["name"][so_far["round"] > so_far["name"].map(last_seen)].value_counts()
+    found = pd.DataFrame(
+        {"missed": last - last_seen, "forfeited": forfeits.reindex(last_seen.index, fill_value=0) >= 2}
+    )
+    return found[found.index.isin(gone)]
 
 
 def after_withdrawals(

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
+from math import nan
 
 import pandas as pd
 
@@ -9,6 +11,8 @@ from halfpoint.data.games import MATE, SIDES, text_in
 from halfpoint.data.results import BLACK, RESULTS, WHITE
 
 RECENT = 4  # half-moves, after which an eval no longer describes the board
+LONGEST_THINK = 30 * 60  # seconds, that would use up a clock in one move
+FIRST_GAMES = 200  # whose clocks are enough to tell an event's speed
 MOST_BOARDS = 5_000  # past which a file is a book of openings, and no broadcast
 
 _TOKEN = re.compile(
@@ -41,8 +45,7 @@ def board_of(movetext: str, fen: str = "") -> dict[str, str]:
         if token["move"]:
             continue
         if clock := _CLOCK.search(token["comment"]):
-            seconds = 3600 * int(clock[1]) + 60 * int(clock[2]) + int(clock[3])
-            board[f"{mover}_clock"] = str(seconds or "")  # 0:00:00 is a placeholder
+            board[f"{mover}_clock"] = _reading(_seconds(clock), board.get(f"{mover}_clock", ""))
         if score := _EVAL.search(token["comment"]):
             board["eval"], evaluated_at = str(_in_pawns(score, mover)), len(moves)
     if len(moves) - evaluated_at > RECENT:
@@ -50,6 +53,25 @@ def board_of(movetext: str, fen: str = "") -> dict[str, str]:
     elif "eval" in board:
         board["eval_age"] = str(len(moves) - evaluated_at)
     return {"ply": str(start + len(moves)), "live_moves": " ".join(moves), **board}
+
+
+def with_starting_clocks(games: pd.DataFrame) -> pd.DataFrame:
+    """With `_starting_clock` for a file's first games: the most seconds that either player has in the first moves."""
+
+    def starting_clock(movetext: object) -> float:
+        return max(map(_seconds, islice(_CLOCK.finditer(str(movetext)), 4)), default=0) or nan
+
+    return games.assign(_starting_clock=games["_movetext"].head(FIRST_GAMES).map(starting_clock).astype(float))
+
+
+def _seconds(clock: re.Match[str]) -> int:
+    return 3600 * int(clock[1]) + 60 * int(clock[2]) + int(clock[3])
+
+
+def _reading(seconds: int, before: str) -> str:
+    """Relays write 0:00:00 for a clock that they can't read. It is real only where the clock was running low."""
+    has_run_down = before != "" and int(before) <= LONGEST_THINK
+    return str(seconds) if seconds or has_run_down else ""
 
 
 def _main_line(movetext: str) -> Iterator[re.Match[str]]:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data import limits
+from halfpoint.data.games import EXTRA_POINTS, text_in
 from halfpoint.data.reading.headers import STAGE_BY_SIZE, THIRD_PLACE, standard_names
 from halfpoint.data.results import (
     BLACK,
@@ -101,6 +102,8 @@ def typed(raw: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
     for name in games.columns.difference([*_TEXT, "white_account", "black_account", "increment_code", "time_control"]):
         if not name.startswith("_") and pd.api.types.is_string_dtype(games[name].dtype):
             games[name] = _numbers_if_possible(games[name].fillna("").str.strip())
+    if any(name in games for name in EXTRA_POINTS):
+        games = games.assign(**{name: _extra_points(games, name) for name in EXTRA_POINTS})
     if "move_time" not in games:
         for name, unit in (("time_control", 1), ("increment_code", 60)):
             if name in games:
@@ -222,6 +225,15 @@ def _ratings(games: pd.DataFrame, column: str) -> pd.Series:
         games, (ratings != 0) & ~ratings.between(10, 100_000), column, "Write it like 2750, or leave it empty."
     )
     return ratings.mask(ratings == 0)
+
+
+def _extra_points(games: pd.DataFrame, column: str) -> pd.Series:
+    """A table may have the column for one side alone, and write a number as −0,5 or +½."""
+    written = text_in(games, column).str.strip().str.replace("[−–]", "-", regex=True)
+    written = written.mask(written.str.lower().isin(BLANK), "0")
+    points = pd.to_numeric(written.str.replace(",", ".").str.replace("½", ".5"), errors="coerce").astype(float)
+    _refuse_cells(games, points.isna(), column, "Write it like -1 or 0.5, or leave it empty.")
+    return points
 
 
 def _date(text: str) -> str:

@@ -23,6 +23,8 @@ class Description:
     games: tuple[str, ...] = ()
     aliases: Mapping[str, str] = field(default_factory=dict)
     options: Mapping[str, Any] = field(default_factory=dict)  # defaults for the arguments of `load`
+    header: Mapping[str, Any] = field(default_factory=dict)  # the like, from the file of games itself
+    title: str = ""  # in that header
     bracket: tuple[str, ...] = ()  # with "" for a bye
     numbered: bool = False  # whether the entrants are in the order of a Swiss's starting numbers
     white_first: bool | None = None

@@ -48,6 +48,8 @@ _SYNONYMS: Mapping[str, str] = {
     "black_fide_id": _for_each_side("fideid")[1],
     "white_account": _for_each_side("id username")[0],
     "black_account": _for_each_side("id username")[1],
+    "white_extra_points": _for_each_side("extrapoints")[0],
+    "black_extra_points": _for_each_side("extrapoints")[1],
     "white_team": "whiteteam",
     "black_team": "blackteam",
     "id": "id gameid",

@@ -10,7 +10,7 @@ import pandas as pd
 
 from halfpoint.data import limits
 from halfpoint.data.reading import streams
-from halfpoint.data.reading.boards import with_boards
+from halfpoint.data.reading.boards import with_boards, with_starting_clocks
 from halfpoint.data.reading.headers import standard_names
 from halfpoint.data.reading.pages import is_page
 from halfpoint.data.reading.pgn import is_pgn, read_pgn
@@ -98,7 +98,7 @@ def read_pgn_games(chunks: Iterable[str], label: str, notices: list[str]) -> pd.
     names = dict(zip(own, standard_names(own, label), strict=True))
     games = tags.drop(columns=[name for name in own if not names[name]]).rename(columns=names)
     lacking = {name: "" for name in ("white", "black", "result") if name not in games}
-    return with_boards(games.assign(_file=label, **lacking))
+    return with_starting_clocks(with_boards(games.assign(_file=label, **lacking)))
 
 
 # A page or JSON may hold PGN, so they are asked first.

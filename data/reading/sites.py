@@ -114,6 +114,7 @@ def _from_chess_com(game: Game) -> dict[str, Any]:
         "time_class": game.get("time_class"),
         "time_control": game.get("time_control"),
         "_rated_afterwards": True,
+        "_ended_at": game.get("end_time"),
     }
     for side in endings:
         row |= {f"{side}_account": game[side]["username"] or "?", f"{side}_rating": game[side].get("rating")}
@@ -132,6 +133,4 @@ def _with_notices(games: pd.DataFrame, label: str, notices: list[str]) -> pd.Dat
         notices.append(
             f"{label} has games of {listing(variants)}. To leave them out, use --keep on the column variant."
         )
-    if "_rated_afterwards" in games:
-        notices.append("chess.com gives each rating as it was after the game, so it holds a little of the result.")
     return games[~void]

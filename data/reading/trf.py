@@ -94,7 +94,7 @@ def read_trf(chunks: Iterable[str], label: str, notices: list[str]) -> pd.DataFr
     games.attrs["described"] = Description(
         title,
         entrants,
-        options=options,
+        header=options,
         numbered=True,
         white_first=white_first(header),
         began="".join(header["042"][:1]),

@@ -32,7 +32,8 @@ def extra_points(
     """
     extra = defaultdict[tuple[int, int], float](float)
     for record in records:
-        kind, points, number, named = _parsed(record, label)
+        kind, match_points, game_points, number, named = parsed_299(record, label)
+        points = game_points if game_points or (kind and game_points is not None) else match_points
         for own in named or letters:
             if own not in letters:
                 raise InputError(f"{label} adjusts the points of number {own}, who has no line.")
@@ -47,7 +48,8 @@ def extra_points(
     return {seat: points for seat, points in extra.items() if points}
 
 
-def _parsed(record: str, label: str) -> tuple[str, float, int, list[int]]:
+def parsed_299(record: str, label: str) -> tuple[str, float, float | None, int, list[int]]:
+    """The result's letter, the match points, any game points, the round, and the numbers of those it is about."""
     columns = _RECORD.fullmatch(record.upper().ljust(22))
     try:
         if not columns or not (columns["game"] + columns["match"]).strip():
@@ -59,5 +61,4 @@ def _parsed(record: str, label: str) -> tuple[str, float, int, list[int]]:
             f"{label}: can't read '{record[:40]}'. A 299 has fixed columns: the result's letter in 5, the points in "
             "14-17, the round in 20-22, and from 24 the players' numbers."
         ) from None
-    kind = columns["letter"].strip()
-    return kind, game if game or (kind and columns["game"].strip()) else match, number, named
+    return columns["letter"].strip(), match, game if columns["game"].strip() else None, number, named

@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from halfpoint.data.reading.columns import tidy_name
 from halfpoint.data.reading.trf_header import TIEBREAKS, Header, tiebreaks_in
+from halfpoint.data.reading.trf_points import parsed_299
 from halfpoint.data.rules import Rules, Scoring, TeamRules
-from halfpoint.data.squads import BY_DEFAULT, Fixture, Squads
+from halfpoint.data.squads import BY_DEFAULT, Adjustment, Fixture, Squads
 from halfpoint.system.errors import InputError
 
 _ASKED_FOR = {"F": "1-0", "H": "1/2-0", "Z": "0-0"}
@@ -45,8 +46,10 @@ def squads_in(header: Header, names: Mapping[int, str], label: str) -> Squads:
         if missing := [player for player in listed if player not in names]:
             raise InputError(f"{label}: {team} has player number {missing[0]}, who has no line. Is it cut short?")
         teams[number], members[team] = team, tuple(names[player] for player in listed)
+    adjustments = tuple(_adjustments(header, teams, label)) if teams else ()
     try:
-        return Squads(members, tuple(_fixtures(header, teams)) if teams else (), numbered=bool(header["310"]))
+        fixtures = tuple(_fixtures(header, teams)) if teams else ()
+        return Squads(members, fixtures, numbered=bool(header["310"]), adjustments=adjustments)
     except (KeyError, ValueError) as error:
         raise InputError(
             f"{label}: a 240, 320 or 330 line can't be read, or names a team that is not listed ({error})."
@@ -83,6 +86,15 @@ def _fixtures(header: Header, teams: Mapping[int, str]) -> Iterator[Fixture]:
         yield Fixture(int(number), teams[int(white)], teams[int(black)], result=BY_DEFAULT[signs])
 
 
+def _adjustments(header: Header, teams: Mapping[int, str], label: str) -> Iterator[Adjustment]:
+    for record in header["299"]:
+        kind, match_points, game_points, number, named = parsed_299(record, label)
+        for own in () if kind else named or teams:
+            if own not in teams:
+                raise InputError(f"{label} adjusts the points of team number {own}, which is not listed.")
+            yield Adjustment(teams[own], number, match_points, game_points or 0)
+
+
 def team_rules_in(header: Header, label: str, notices: list[str]) -> Rules | None:
     """None if the file gives none."""
     if not any(header[code] for code in ("202", "212", "320", "352", "362")):
@@ -103,4 +115,5 @@ def team_rules_in(header: Header, label: str, notices: list[str]) -> Rules | Non
 def why_unranked(header: Header) -> str:
     if re.search(r"(?i)(?<!MP)_GP(_|\b)", " ".join(header["192"])) or "".join(header["212"]).startswith("GPTS"):
         return "it ranks by game points first, and halfpoint by match points"
-    return "its 299 lines adjust the teams' points" if header["299"] else ""
+    has_letter = any(record[4:5].strip() for record in header["299"])
+    return "a 299 line changes what a kind of result is worth" if has_letter else ""

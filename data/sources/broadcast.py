@@ -22,6 +22,8 @@ from halfpoint.system.errors import InputError, listing
 _OF_A_PART = re.compile(
     r"(?i:(?:\b(?:boards?|matches|tables?|part)\W*)\d+(?:\W+\d+)?\+?|\b\d{1,3}\s*[-–]\s*\d{1,3}\b)|\b[IVX]{1,4}\s*$"
 )
+_ROMAN = re.compile(r"\b[IVX]{1,4}\s*$")
+_OF_A_SECTION = re.compile(r"(?i)\b(?:gr(?:oup|upp?[eoa]|oep)e?|section|sektion|division|pool|class|league|liga)\W*$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,13 @@ class Part:
     @property
     def stem(self) -> str:
         return _OF_A_PART.sub("", self.name).strip(" |-–,()")
+
+    def is_named_as_part_of(self, other: "Part") -> bool:
+        """A Roman numeral may also count sections. Those of one Swiss exchange players from its second round on."""
+        if self.stem != other.stem or not (_ROMAN.search(self.name) or _ROMAN.search(other.name)):
+            return self.stem == other.stem
+        rounds = {number for number, _ in self.seats | other.seats}
+        return len(rounds) < 2 and not _OF_A_SECTION.search(self.stem)
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,7 +149,7 @@ def _events_among(parts: Sequence[Part]) -> list[list[Part]]:
     for part in parts:
 
         def belongs_to(event: list[Part], part: Part = part) -> bool:
-            is_alike = any(part.stem == other.stem or len(part.players & other.players) > 1 for other in event)
+            is_alike = any(part.is_named_as_part_of(other) or len(part.players & other.players) > 1 for other in event)
             clashes = sum(len(part.seats & other.seats) for other in event)
             return is_alike and clashes <= len(part.seats) / 10  # a featured board may be shown twice
 

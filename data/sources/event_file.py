@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from halfpoint.data import limits
+from halfpoint.data.catalogue.rules_file import find_rules, with_team_settings
 from halfpoint.data.dates import spans_of
 from halfpoint.data.reading.columns import tidy_name
 from halfpoint.data.reading.description import Description, Entrant
 from halfpoint.data.reading.settings import NUMBER, checked, read_toml
-from halfpoint.data.sources.rules_file import find_rules, with_team_settings
 from halfpoint.data.squads import BY_DEFAULT, Fixture, Squads, parse_score
 from halfpoint.system.errors import InputError
 
@@ -26,6 +26,9 @@ def read_event_file(path: Path) -> Description:
         "withdrawal": str,
         "withdrawn": list,
         "speed": str,
+        "group": str,
+        "match_games": (int, list),
+        "absence": NUMBER,
     }
     kinds: dict[str, Any] = {"players": (list, dict), "games": (str, list), "aliases": dict, "bracket": list}
     kinds |= {"squads": dict, "matches": list, "teams": (bool, dict)}
@@ -64,7 +67,7 @@ def read_event_file(path: Path) -> Description:
         files,
         aliases,
         chosen,
-        places,
+        bracket=places,
         lists_only_people=True,
         began=str(table.get("date", "")),
         squads=Squads(

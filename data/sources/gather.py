@@ -75,7 +75,7 @@ def _with_event_file(named: Sequence[Source]) -> tuple[Description, list[Source]
     if len(event_files) > 1:
         raise InputError("Give one event file at most.")
     if not event_files:
-        return Description(options={"rules": "candidates"} if names == ["candidates-2022"] else {}), others
+        return Description(), others
     described = read_event_file(Path(event_files[0]).expanduser())
     return described, [*described.games, *others]
 
@@ -106,7 +106,8 @@ def _with_header(described: Description, headers: Sequence[Description]) -> Desc
         entrants=tuple(_amended(one, stated.get(one.name, one)) for one in latest.entrants)
         if only_amends
         else described.entrants,
-        options={**latest.options, **described.options},
+        header=latest.header,
+        title=latest.name,
         numbered=latest.numbered and only_amends,
         white_first=latest.white_first,
         began=described.began or latest.began,
@@ -114,6 +115,7 @@ def _with_header(described: Description, headers: Sequence[Description]) -> Desc
         squads=replace(
             described.squads if described.squads.members else latest.squads,
             fixtures=(*latest.squads.fixtures, *described.squads.fixtures),
+            adjustments=latest.squads.adjustments,
         ),
         teams=latest.teams if described.teams is None else described.teams,
         unranked=latest.unranked,

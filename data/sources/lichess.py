@@ -15,6 +15,7 @@ from halfpoint.system.errors import InputError
 ID = re.compile(r"[A-Za-z0-9]{8}")
 _WITH_BOARDS = "?clocks=true&comments=true"
 _TAG = re.compile(r'^\[(\w+) "(.*)"\]', re.MULTILINE)
+_COMMENT = re.compile(r"\{[^}]*(?:\}|(?P<open>$))|;.*")  # they don't nest
 _ENDING = re.compile(r"(?:^|\s)(?:\*|(?:1|0|1/2)-(?:1|0|1/2))\s*$")
 
 type Games = dict[tuple[str, ...], str]  # each game's PGN, under what tells it from the others
@@ -65,16 +66,19 @@ class Api:
 
 def games_in(lines: Iterable[str], only_whole: bool = False) -> Iterator[tuple[tuple[str, ...], str]]:
     """Each game as soon as its result has come. With `only_whole`, one that is cut short is dropped."""
-    record, has_moves, open_comments = list[str](), False, 0
+    record, has_moves, in_comment = list[str](), False, False
     for line in lines:
-        is_tag = line.startswith("[") and not open_comments
+        line = line.strip()  # a stream is kept alive by spaces, which can come just before a tag
+        is_tag = line.startswith('[Event "' if in_comment else "[")
         if is_tag and has_moves:
             yield from [] if only_whole else [_keyed(record)]
             record, has_moves = [], False
-        record.append(line.rstrip("\r\n"))
-        if line.strip() and not is_tag:
-            has_moves, open_comments = True, max(open_comments + line.count("{") - line.count("}"), 0)
-            if not open_comments and _ENDING.search(line[-20:]):
+        record.append(line)
+        in_comment &= not is_tag  # one that is never closed ends with its game
+        if line and not is_tag:
+            text = "{" * in_comment + line
+            has_moves, in_comment = True, any(comment["open"] is not None for comment in _COMMENT.finditer(text))
+            if not in_comment and _ENDING.search(_COMMENT.sub(" ", text).rstrip()[-20:]):
                 yield _keyed(record)
                 record, has_moves = [], False
     if not only_whole and any(map(str.strip, record)):

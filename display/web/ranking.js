@@ -27,6 +27,7 @@ function ranking(replay, places, random) {
     "buchholz-cut-1": (card) => sum(card, opposition) - Math.min(...card.map(opposition)),
     "average-rating": (card) => averageRating(card, 0),
     "average-rating-cut-1": (card) => averageRating(card, 1),
+    "title-holder": (card) => Number(card === cards[replay.holder]),
   };
 
   // The mean of each pair's games. 55,440 divides by any number of them up to twelve.
@@ -74,19 +75,31 @@ function ranking(replay, places, random) {
     return left.filter((_, at) => halves[at] === Math.max(...halves));
   }
 
-  // Players queue by lot, and whoever wins a game goes to the back.
-  function decisiveStage(stage, left) {
+  // Players queue by lot, and each winner goes to the back.
+  function lastOneStanding(left, winnerOf) {
     const queue = left.map((player) => [random(), player]).sort((a, b) => a[0] - b[0]).map((lot) => lot[1]);
-    while (queue.length > 1) {
-      const [first, second] = queue.splice(0, 2), [won, drawn] = fastChances(stage, first, second);
-      queue.push(random() < (stage.decisive === "armageddon" ? won + drawn / 2 : won / (1 - drawn)) ? first : second);
-    }
+    while (queue.length > 1) queue.push(winnerOf(...queue.splice(0, 2)));
     return queue;
+  }
+
+  function decisiveGame(stage, first, second) {
+    const [won, drawn] = fastChances(stage, first, second);
+    return random() < (stage.decisive === "armageddon" ? won + drawn / 2 : won / (1 - drawn)) ? first : second;
+  }
+
+  function playStages([stage, ...later], left) {
+    if (!stage || left.length === 1) return left;
+    if (stage.knockout_from && left.length >= stage.knockout_from) {
+      const byLot = (level) => level[Math.floor(random() * level.length)];
+      return lastOneStanding(left, (...pair) => byLot(playStages([stage, ...later], pair)));
+    }
+    if (stage.decisive) return lastOneStanding(left, (...pair) => decisiveGame(stage, ...pair));
+    return playStages(later, scoredStage(stage, left));
   }
 
   function playOff(level) {
     level.forEach((player) => playedOff.add(player));
-    return stages.reduce((left, stage) => (left.length > 1 ? (stage.decisive ? decisiveStage : scoredStage)(stage, left) : left), level);
+    return playStages(stages, level);
   }
 
   function writeCards(ended) {
@@ -98,10 +111,10 @@ function ranking(replay, places, random) {
     });
   }
 
-  function addShares(finalPoints, ended, ofDraw, shares) {
-    let level = everyone, ahead = 0, isWritten = false;
-    points = finalPoints;
-    draw = ofDraw;
+  // By these rules in turn: who is `sure` of the first `count` places, and who is still `level` for the rest of them.
+  function leaders(field, count, rules, ended) {
+    const sure = [];
+    let level = field, isWritten = false;
 
     // Whoever is then sure of a place gets it, and `level` becomes the tie that is left. True if it was split.
     function split(valueOf) {
@@ -110,19 +123,18 @@ function ranking(replay, places, random) {
         let best = -Infinity;
         for (const value of values) if (value < ceiling && value > best) best = value;
         level = before.filter((_, at) => values[at] === best);
-        if (ahead + level.length > places) return level.length < before.length;
-        for (const player of level) shares[player]++;
-        ahead += level.length;
+        if (sure.length + level.length > count) return level.length < before.length;
+        sure.push(...level);
         ceiling = best;
-        if (ahead === places) return (level = []), false;
+        if (sure.length === count) return (level = []), false;
       }
     }
 
     split((player) => points[player]);
-    for (const rule of order) {
-      if (!level.length) return;
+    for (const rule of rules) {
+      if (!level.length) break;
       if (rule === "play-off") {
-        const winners = ahead === 0 && stages.length ? playOff(level) : null;
+        const winners = !sure.length && stages.length ? playOff(inThePlayOff(level, ended)) : null;
         if (winners) split((player) => Number(winners.includes(player)));
         continue;
       }
@@ -131,7 +143,21 @@ function ranking(replay, places, random) {
       if (rule === "direct-encounter") while (split((player, _, group) => miniTable(player, group)));
       else split((player) => TIEBREAKS[rule](cards[player]));
     }
-    for (const player of level) shares[player] += (places - ahead) / level.length;
+    return { sure, level };
+  }
+
+  function inThePlayOff(tied, ended) {
+    if (!replay.playoffPlayers || tied.length <= replay.playoffPlayers) return tied;
+    const { sure, level } = leaders(tied, replay.playoffPlayers, replay.tiebreaks, ended);
+    return [...sure, ...level];
+  }
+
+  function addShares(finalPoints, ended, ofDraw, shares) {
+    points = finalPoints;
+    draw = ofDraw;
+    const { sure, level } = leaders(everyone, places, order, ended);
+    for (const player of sure) shares[player]++;
+    for (const player of level) shares[player] += (places - sure.length) / level.length;
   }
 
   return { addShares, playedOff };

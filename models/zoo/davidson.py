@@ -21,6 +21,8 @@ PER_ELO = 2.302585 / 400  # ln(10) / 400: Elo's own scale, in log odds for each 
     # These two are guesses, since the others were estimated from games between rated players.
     unrated=Normal(0, 200, dims="player"),
     unrated_draws=Normal(0, 1),
+    # An event moves these to suit its speed and its players' careers, in any copy of this file too.
+    follows=["slope", "white_edge", "draws", "level", "mismatch", "event", "form", "style", "unrated"],
 )
 def davidson(
     games: Games,

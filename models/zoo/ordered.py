@@ -15,6 +15,8 @@ from halfpoint.models.zoo.davidson import PER_ELO
     style=Normal(0, 0.41, dims="player"),
     unrated=Normal(0, 200, dims="player"),
     unrated_draws=Normal(0, 1),
+    follows=["slope", "white_edge", "draws", "level", "mismatch", "event", "form", "style", "unrated"],
+    estimates="ordered",
 )
 def ordered(
     games: Games,

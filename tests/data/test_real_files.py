@@ -9,7 +9,7 @@ import halfpoint as hp
 READINGS = {
     "wild/twic_candidates_2022.pgn": (8, (56, 0, 0, 0), {"Nepo": 9.5}, ""),
     "wild/lichess_candidates_2022.pgn": (8, (56, 0, 0, 0), {"Nepo": 9.5}, "'Liren Ding' into 'Ding, Liren'"),
-    "wild/twic_candidates_2022_after_round5.pgn": (8, (20, 0, 0, 0), {"Nepo": 3.5}, ""),
+    "wild/twic_candidates_2022_after_round5.pgn": (8, (20, 0, 36, 0), {"Nepo": 3.5}, ""),
     "wild/pgnmentor_candidates_2022_55_games.pgn": (8, (55, 0, 1, 0), {}, "Nakamura,Hi in round 12"),
     "wild/chesscom_tata_2026_live.pgn": (14, (49, 0, 42, 0), {"Abdusattorov": 5.5}, ""),
     "wild/twic_wijk_2022_forfeits.pgn": (14, (87, 4, 0, 0), {"Carlsen": 9.5}, "4 forfeits"),
@@ -20,7 +20,7 @@ READINGS = {
     "wild/cutechess_sprt.pgn": (2, (80, 3, 27, 0), {}, ""),
     "wild/lichess_womens_world_rapid_2024_swiss.pgn": (110, (605, 0, 0, 0), {"Koneru": 8.5}, ""),
     "wild/chesscom_world_cup_2025_byes.pgn": (206, (149, 57, 0, 0), {}, "50 byes"),
-    "wild/chessforge_world_cup_2025_tags.pgn": (206, (412, 50, 0, 255), {"Sindarov": 9.5}, "2 classical games"),
+    "wild/chessforge_world_cup_2025_tags.pgn": (206, (412, 50, 0, 255), {"Sindarov": 9.5}, "The world-cup rules"),
 }
 
 
@@ -29,8 +29,9 @@ def test_the_right_reading(shared, cli, file):
     check_reading(cli, shared / file, *READINGS[file])
 
 
-def test_an_unsettled_shape_is_asked_for(shared, cli):
-    file = shared / "wild/twic_candidates_2022_after_round5.pgn"
+def test_an_unsettled_shape_is_asked_for(shared, cli, tmp_path):
+    text = (shared / "wild/twic_candidates_2022_after_round5.pgn").read_text()
+    (file := tmp_path / "games.pgn").write_text(text.replace("FIDE Candidates 2022", "Harbour Masters"))
     assert "--format" in cli("forecast", file).err
     for option in (("--format", "double-round-robin"), ("--rules", "candidates")):
         found = cli("forecast", file, *option, "--method", "map", "--sims", 100, "--json").json

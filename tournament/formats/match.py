@@ -20,7 +20,7 @@ from halfpoint.tournament.simulation.tally import Finish
 
 
 def _check(event: Event) -> None:
-    if event.rounds is None and not event.counts["pending"]:
+    if event.rounds is None:
         raise InputError(f"The games don't say how long the match {event.name} is. Give its length with --rounds.")
 
 

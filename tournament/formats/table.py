@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from halfpoint.data.event import Event
+from halfpoint.data.formats.table import ask_for_a_format
 from halfpoint.data.formats.teams.format import OF_MATCHES
 from halfpoint.tournament.formats.format import Format, unplayable
 from halfpoint.tournament.formats.knockout.format import KNOCKOUT
@@ -28,10 +29,7 @@ def format_of(event: Event) -> Format:
 
 
 def _ask_for_a_format(event: Event) -> str:
-    return (
-        f"The games of {event.name} ({len(event.players):,} players) don't settle what kind of event it is. "
-        f"Say which with --format ({', '.join(FORMATS)}), or with --rules that set one."
-    )
+    return ask_for_a_format(f"The games of {event.name}", len(event.players))
 
 
 def _ask_about_teams(event: Event) -> str:

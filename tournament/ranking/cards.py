@@ -11,7 +11,7 @@ from halfpoint.data.event import Event
 from halfpoint.data.games import EXTRA_POINTS, PAIR, SCORING, armageddon_winners, by_pair
 from halfpoint.data.results import DRAW, HALVES
 from halfpoint.data.rules import Scoring
-from halfpoint.data.squads import GAME_POINTS, LEAD_RANGE
+from halfpoint.data.squads import EXTRA_GAME_POINTS, GAME_POINTS, LEAD_RANGE
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.ranking.arithmetic import NUMPY_ARITHMETIC, Arithmetic, of_opponents
 
@@ -33,6 +33,7 @@ class Cards:
     arithmetic: Arithmetic = NUMPY_ARITHMETIC
     extra: np.ndarray | None = None  # (player, 1): penalties and bonuses, which belong to no game
     game_points: np.ndarray | None = None  # where the games are matches between teams, in half-points
+    extra_game_points: np.ndarray | None = None  # (team, 1), likewise
 
     @cached_property
     def points(self) -> np.ndarray:
@@ -61,7 +62,8 @@ class Cards:
         opponent, score, black = map(in_lanes, (self.opponent, self.score, self.black))
         played, counted, away = map(in_lanes, (self.played, self.counted, self.away))
         game_points = None if self.game_points is None else in_lanes(self.game_points)
-        return Cards(opponent, score, black, played, counted, away, self.arithmetic, self.extra, game_points)
+        some = Cards(opponent, score, black, played, counted, away, self.arithmetic, self.extra, game_points)
+        return replace(some, extra_game_points=self.extra_game_points)
 
     def in_lanes(self, lanes: int) -> "Cards":
         """With a copy for each tournament of all that its own pairings will change."""
@@ -129,6 +131,13 @@ def extra_of(games: pd.DataFrame, players: Sequence[str]) -> np.ndarray:
     return _by_player(games, ["white_extra", "black_extra"], players)
 
 
+def extra_halves_of(matches: pd.DataFrame, teams: Sequence[str]) -> np.ndarray:
+    """Each team's penalties and bonuses in game points, as half-points."""
+    if EXTRA_GAME_POINTS[0] not in matches:
+        return np.zeros(len(teams), np.int32)
+    return _by_player(matches, EXTRA_GAME_POINTS, teams)
+
+
 def _by_player(games: pd.DataFrame, columns: list[str], players: Sequence[str]) -> np.ndarray:
     values = games[columns].to_numpy().ravel()
     return np.bincount(numbered(games, players).ravel() + 1, values, len(players) + 1)[1:].astype(np.int32)
@@ -178,5 +187,6 @@ def deal(
         away=card(games[["white_away", "black_away"]].to_numpy(), bool),
         extra=extra[:, None] if (extra := extra_of(games, players)).any() else None,
         game_points=card(games[GAME_POINTS].to_numpy() * counted, np.int16) if LEAD_RANGE[0] in games else None,
+        extra_game_points=halves[:, None] if (halves := extra_halves_of(games, players)).any() else None,
     )
     return cards, seats

@@ -19,16 +19,23 @@ class Field:
     swiss: bool = False  # whether FIDE's rules for a Swiss's unplayed games apply
     meetings: int = 1  # the games of each pairing in a Swiss
     has_colours: bool = True  # or else the tie-breaks that count games with Black are dropped
+    holder: int = -1  # the place in the roster of whoever holds the title
 
     @classmethod
     def of(cls, event: Event, swiss: bool = False) -> "Field":
-        ratings = None if event.ratings.hasnans else event.ratings.to_numpy().round().astype(np.int32)
+        ratings = None if unrated_in(event) else event.ratings.to_numpy().round().astype(np.int32)
         has_colours = bool(played(event.games)["colours_known"].all())
-        return cls(event.rules, ratings, swiss, event.shape.games_a_pairing if swiss else 1, has_colours)
+        holder = event.players.index(event.rules.holder) if event.rules.holder in event.players else -1
+        return cls(event.rules, ratings, swiss, event.shape.games_a_pairing if swiss else 1, has_colours, holder)
 
     @property
     def win(self) -> int:
         return self.rules.scoring.units(self.rules.scoring.win)[0]
+
+
+def unrated_in(event: Event) -> list[str]:
+    """For the tie-breaks, a rating that was taken from a career is none."""
+    return [name for name, rating in event.ratings.items() if np.isnan(rating) or name in event.rating_doubts]
 
 
 def summed(marks: np.ndarray) -> np.ndarray:

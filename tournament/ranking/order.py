@@ -24,7 +24,7 @@ def steps(cards: Cards, field: Field, decide: Decide | None) -> Iterator[tuple[s
         if rule == PLAYOFF:
             if decide is None:
                 continue
-            place = refine(place, decide(place == 0))
+            place = refine(place, decide(_in_the_playoff(place, cards, field)))
         elif rule == "direct-encounter":
             place = direct_encounter(cards, place, field)
         elif rule == tiebreaks[0] or len(lanes := with_ties(place)) > place.shape[1] // 2:
@@ -33,6 +33,13 @@ def steps(cards: Cards, field: Field, decide: Decide | None) -> Iterator[tuple[s
             place = place.copy()
             place[:, lanes] = refine(place[:, lanes], TIEBREAKS[rule].of(cards.only(lanes), field))
         yield rule, place
+
+
+def _in_the_playoff(place: np.ndarray, cards: Cards, field: Field) -> np.ndarray:
+    """Those who share first place; or only the best of them by the tie-breaks, with any who are level even so."""
+    if not (most := field.rules.playoff_players):
+        return place == 0
+    return (place == 0) & (rank(cards, field, None)[0] < most)
 
 
 def rank(cards: Cards, field: Field, decide: Decide | None) -> tuple[np.ndarray, np.ndarray]:

@@ -7,7 +7,7 @@ from halfpoint.tournament.ranking.field import Field, least, opposition, summed
 
 
 def game_points(cards: Cards, field: Field) -> np.ndarray:
-    return summed(_halves(cards))
+    return summed(_halves(cards)) + (0 if cards.extra_game_points is None else cards.extra_game_points)
 
 
 def game_sonneborn_berger(cards: Cards, field: Field, cut: bool = False) -> np.ndarray:

@@ -67,6 +67,11 @@ def koya(cards: Cards, field: Field) -> np.ndarray:
     return cards.against(2 * cards.points >= most)
 
 
+def title_holder(cards: Cards, field: Field) -> np.ndarray:
+    """1 for the champion, who keeps the title if nobody finishes ahead."""
+    return np.broadcast_to(np.arange(len(cards.points))[:, None] == field.holder, cards.points.shape).astype(np.int32)
+
+
 class Tiebreak(NamedTuple):
     of: Callable[[Cards, Field], np.ndarray]
     power: int = 0  # of the scoring's unit, in which it comes out
@@ -87,6 +92,7 @@ TIEBREAKS: Mapping[str, Tiebreak] = {
     "buchholz-cut-1": Tiebreak(buchholz_cut_1, 1),
     "average-rating": Tiebreak(average_rating),
     "average-rating-cut-1": Tiebreak(partial(average_rating, cut=1)),
+    "title-holder": Tiebreak(title_holder),
     "game-points": Tiebreak(game_points, in_halves=True),
     "game-sonneborn-berger": Tiebreak(game_sonneborn_berger, 1, in_halves=True),
     "game-sonneborn-berger-cut-1": Tiebreak(partial(game_sonneborn_berger, cut=True), 1, in_halves=True),

@@ -11,7 +11,9 @@ from halfpoint.data.estimates import PER_ELO, RATING_OF_AN_UNRATED_FIELD, read_e
 from halfpoint.data.event import Event
 from halfpoint.data.playoff import Game, playoff_games
 from halfpoint.data.rules import Stage
+from halfpoint.tournament.board_odds import BoardOdds, how_priced
 from halfpoint.tournament.odds import Odds, panel, possible_games
+from halfpoint.tournament.ranking.cards import numbered
 from halfpoint.tournament.ranking.order import Decide
 from halfpoint.tournament.ranking.playoff import Playoff
 
@@ -35,7 +37,7 @@ class FastChess:
         rapid = np.array([event.rapid_ratings.get(name, np.nan) for name in event.players])
         fast_chess = cls(event, odds, rapid, playoff_games(event.games))
         if event.rules.playoff or event.rules.scoring.armageddon:
-            fast_chess.classical, fast_chess.habits  # noqa: B018 (worked out once, before any thread asks)
+            fast_chess.classical, fast_chess.habits, fast_chess.in_play  # noqa: B018 (worked out once, before any thread asks)
         return fast_chess
 
     @cached_property
@@ -55,6 +57,20 @@ class FastChess:
         styles = self.event.careers["style"].reindex(ratings.index).fillna(0)
         usual = ratings.median() if ratings.count() else RATING_OF_AN_UNRATED_FIELD
         return ratings.fillna(usual).to_numpy(), styles.to_numpy(float)
+
+    @cached_property
+    def in_play(self) -> dict[tuple[str, str], np.ndarray]:
+        """The three chances in each armageddon or play-off game that is priced by its board, by White and Black."""
+        if not isinstance(self.odds, BoardOdds):
+            return {}
+        games = self.event.games
+        games = games[games["status"].isin(("playoff", "armageddon")) & how_priced(games)["in_play"]]
+        if games.empty:
+            return {}
+        white, black = numbered(games, self.event.players).T[..., None]
+        win, draw = self.chances((*self.event.rules.playoff, Stage())[0], white, black, np.arange(self.odds.size))
+        now = self.odds.on_the_boards(games, np.stack([win, draw, 1 - win - draw], axis=1)).mean(axis=2)
+        return dict(zip(zip(games["white"], games["black"], strict=True), now, strict=True))
 
     def chances(
         self, stage: Stage, player: np.ndarray, opponent: np.ndarray, draws: np.ndarray
@@ -97,4 +113,5 @@ class FastChess:
 
         # Its own dice, so that a play-off in one tournament leaves the games of later ones as they were.
         dice = np.random.default_rng(rng.integers(2**63))
-        return Playoff(self.event.rules.playoff, chances, dice, self.playoff_games, self.event.players).decide
+        stages = self.event.rules.playoff
+        return Playoff(stages, chances, dice, self.playoff_games, self.event.players, self.in_play).decide

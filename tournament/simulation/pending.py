@@ -90,7 +90,10 @@ def chances_of(games: pd.DataFrame, fast_chess: FastChess) -> np.ndarray:
         return chances
     chances[(games["status"] != "pending").to_numpy()] = [[0], [1], [0]]
     white, black = numbered(games, fast_chess.event.players).T[..., None]
-    return with_armageddons(chances, fast_chess.armageddon(white, black, np.arange(fast_chess.odds.size)))
+    prevails = fast_chess.armageddon(white, black, np.arange(fast_chess.odds.size))
+    for (first, second), (white_wins, *_) in fast_chess.in_play.items():
+        prevails[((games["white"] == first) & (games["black"] == second)).to_numpy()] = white_wins
+    return with_armageddons(chances, prevails)
 
 
 def with_armageddons(chances: np.ndarray, prevails: np.ndarray) -> np.ndarray:

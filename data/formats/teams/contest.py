@@ -1,6 +1,6 @@
 """A team event as a contest in which the players are teams and the games their matches."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,12 +9,12 @@ import pandas as pd
 from halfpoint.data.bulletin import Bulletin, Seeding
 from halfpoint.data.formats.format import Format
 from halfpoint.data.formats.teams.matches import matches_in
-from halfpoint.data.games import games_between, last_round, seats, with_half_points
+from halfpoint.data.games import EXTRA_POINTS, games_between, games_of, last_round, seats, with_half_points
 from halfpoint.data.results import WHITE
 from halfpoint.data.rules import Rules, TeamRules
 from halfpoint.data.shape import Shape
-from halfpoint.data.squads import GAME_POINTS, LEAD_RANGE, Squads
-from halfpoint.system.errors import listing
+from halfpoint.data.squads import EXTRA_GAME_POINTS, GAME_POINTS, LEAD_RANGE, Adjustment, Squads
+from halfpoint.system.errors import InputError, listing
 
 
 def team_rules(rules: Rules) -> TeamRules:
@@ -26,7 +26,7 @@ def bye_halves(rules: Rules, boards: int) -> int:
     return 2 * boards if points is None else round(2 * points)
 
 
-def contest_of(event: Bulletin, games: pd.DataFrame, of_matches: Format) -> Bulletin:
+def contest_of(event: Bulletin, games: pd.DataFrame, ratings: pd.Series, of_matches: Format) -> Bulletin:
     """With its whole schedule, which `of_matches` completes as it would one between players."""
     squads, boards, notices = event.seeding.squads, len(event.shape.colours), list[str]()
     fixtures = squads.fixtures
@@ -42,7 +42,7 @@ def contest_of(event: Bulletin, games: pd.DataFrame, of_matches: Format) -> Bull
         matches,
         Shape(event.shape.format, event.shape.rounds, colours=event.shape.colours, of_matches=True),
         replace(event.rules, scoring=team_rules(event.rules).match_points, tiebreaks=tiebreaks, playoff=()),
-        stated_ratings=_seeding_ratings(squads, event.ratings, boards),
+        stated_ratings=_seeding_ratings(squads, ratings, boards),
         withdrawals=replace(
             event.withdrawals, named=tuple(name for name in event.withdrawals.named if name in squads.members)
         ),
@@ -51,6 +51,7 @@ def contest_of(event: Bulletin, games: pd.DataFrame, of_matches: Format) -> Bull
     )
     teams, matches = of_matches.complete(contest, matches, notices)
     matches = _with_lead_range(_with_unplayed_scored(matches, event.rules, boards), squads)
+    matches = _with_adjustments(matches, squads.adjustments, notices)
     if (matches["status"] == "pending").any() or (event.shape.rounds or 0) > last_round(matches):
         notices += _short_squads(event, boards)
     return replace(contest, roster=teams, games=matches.reset_index(drop=True), notices=tuple(notices), is_whole=True)
@@ -109,6 +110,23 @@ def _with_unplayed_scored(matches: pd.DataFrame, rules: Rules, boards: int) -> p
     halves = np.where(np.isnan(stated) | is_forfeited, by_result, stated).astype(int)
     boards_left = matches["boards_left"].astype(float).fillna(boards).where(is_pending, 0).astype(int)
     return matches.assign(**dict(zip(GAME_POINTS, halves.T, strict=True)), boards_left=boards_left, allocated=allocated)
+
+
+def _with_adjustments(matches: pd.DataFrame, adjustments: Sequence[Adjustment], notices: list[str]) -> pd.DataFrame:
+    """Each stands beside its team's last finished match, and leaves that match's result as it is."""
+    if not adjustments:
+        return matches
+    matches = matches.assign(**dict.fromkeys([*EXTRA_POINTS, *EXTRA_GAME_POINTS], 0.0))
+    finished = matches[matches["status"].isin(("played", "unplayed"))]
+    for each in adjustments:
+        if (own := finished[games_of(finished, each.team)]).empty:
+            raise InputError(f"The points of {each.team} are adjusted, but it has no result yet. Remove that 299.")
+        row = own["round"].idxmax()
+        side = int(matches.loc[row, "black"] == each.team)
+        matches.loc[row, [EXTRA_POINTS[side], EXTRA_GAME_POINTS[side]]] += (each.match_points, 2 * each.game_points)
+    changes = (f"{each.team} {each.match_points:+g} and {each.game_points:+g}" for each in adjustments)
+    notices.append(f"Some teams' match points and game points are adjusted: {listing(changes, 6)}.")
+    return matches
 
 
 def _with_lead_range(matches: pd.DataFrame, squads: Squads) -> pd.DataFrame:

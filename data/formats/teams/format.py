@@ -6,29 +6,30 @@ import pandas as pd
 
 from halfpoint.data import limits
 from halfpoint.data.bulletin import Bulletin, Seeding
+from halfpoint.data.cleaning.groups import ask_which_group
 from halfpoint.data.cleaning.repeats import without_repeats
 from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.cleaning.statuses import examples
 from halfpoint.data.formats.format import Completed, Evidence, Format, Notices, Reading
 from halfpoint.data.formats.round_robin import DOUBLE_ROUND_ROBIN, ROUND_ROBIN
-from halfpoint.data.formats.swiss import SWISS, with_rounds_listed
+from halfpoint.data.formats.swiss import SWISS
 from halfpoint.data.formats.teams.boards import SET_BOARDS, in_board_order, with_boards
 from halfpoint.data.formats.teams.contest import contest_of, team_rules
 from halfpoint.data.formats.teams.matches import matches_in
 from halfpoint.data.formats.teams.recognise import team_mates_unsaid, teams_meet
 from halfpoint.data.formats.teams.tags import ASK_FOR_SQUADS, on_boards, why_no_matches, with_teams
 from halfpoint.data.formats.withdrawals import forfeited
-from halfpoint.data.games import games_of, pairings, rounds_over_and_begun, team_seats, text_in
+from halfpoint.data.games import games_of, pairings, players_in, rounds_over_and_begun, team_seats, text_in
 from halfpoint.data.rules import Scoring
 from halfpoint.data.shape import Shape
-from halfpoint.data.squads import Fixture, Squads
+from halfpoint.data.squads import TEAMS, Fixture, Squads
 from halfpoint.system.errors import InputError, listing
 
 OF_MATCHES = {"round-robin": ROUND_ROBIN, "double-round-robin": DOUBLE_ROUND_ROBIN, "swiss": SWISS}
 
 
-def contest_in(bulletin: Bulletin, games: pd.DataFrame) -> Bulletin:
-    return contest_of(bulletin, games, OF_MATCHES.get(bulletin.shape.format or "", Format()))
+def contest_in(bulletin: Bulletin, games: pd.DataFrame, ratings: pd.Series) -> Bulletin:
+    return contest_of(bulletin, games, ratings, OF_MATCHES.get(bulletin.shape.format or "", Format()))
 
 
 def _recognise_untidied(games: pd.DataFrame, stated: Shape, reading: Reading) -> Shape | None:
@@ -57,7 +58,7 @@ def _tidy(games: pd.DataFrame, stated: Shape, reading: Reading) -> tuple[pd.Data
     games, colours = with_boards(tagged, rules, reading.described.squads, notices)
     squads = _squads(games, colours, reading)
     evidence = Evidence(matches_in(games, squads.fixtures, colours, []), len(squads.members), of_matches=True)
-    shape = _shape_of_matches(stated, evidence, notices)
+    shape = _shape_of_matches(stated, evidence, reading)
     if not reading.rules.teams:
         notices.append(
             "This is a team event. With no rules for teams, a match scores 2, 1 or 0, and "
@@ -80,14 +81,18 @@ def _why_unranked(games: pd.DataFrame, stated: Shape, reading: Reading) -> str:
     return reading.described.unranked or why_no_matches(games, team_rules(reading.rules))
 
 
-def _shape_of_matches(stated: Shape, evidence: Evidence, notices: Notices) -> Shape:
-    shape = Shape(stated.format, stated.rounds, of_matches=True)
+def _shape_of_matches(stated: Shape, evidence: Evidence, reading: Reading) -> Shape:
+    shape, notices = Shape(stated.format, stated.rounds, of_matches=True), reading.notices
+    least = OF_MATCHES.get(stated.format or "", SWISS).opponents_in_a_group
+    if not reading.is_one_group and (questions := list(ask_which_group(evidence.games, least, "team"))):
+        notices += questions
+        return Shape(of_matches=True)
     if not stated.format:
         answers = (each.recognise(evidence, stated.rounds, notices) for each in OF_MATCHES.values())
         shape = replace(next(filter(None, answers), shape), of_matches=True)
     if shape.format == "round-robin" and not shape.rounds and evidence.meetings.max() == 2:
         shape = replace(shape, format="double-round-robin")
-    return OF_MATCHES[shape.format].settle(shape, evidence) if shape.format else shape
+    return OF_MATCHES[shape.format].settle(shape, evidence, notices) if shape.format else shape
 
 
 def _squads(games: pd.DataFrame, colours: str, reading: Reading) -> Squads:
@@ -99,7 +104,7 @@ def _squads(games: pd.DataFrame, colours: str, reading: Reading) -> Squads:
     fixtures = [_checked(each, list(members), len(colours)) for each in listed.fixtures]
     _refuse_clashes(fixtures, games)
     fixtures = [each.reversed() if home_has_black else each for each in fixtures]
-    return replace(listed, members=members, fixtures=tuple(fixtures), listed=tuple(listed.members))
+    return replace(listed, members=members, fixtures=tuple(fixtures), listed=listed.members)
 
 
 def _checked(fixture: Fixture, teams: list[str], boards: int) -> Fixture:
@@ -160,11 +165,29 @@ def _after_round(cut: Bulletin, whole: Bulletin, number: int) -> Bulletin:
     to_come = matches[(matches["round"] > number) & ((matches["round"] == number + 1) | all_are_known)]
     fixtures = [each for each in squads.fixtures if each.round <= number + (not each.away)]
     fixtures += [Fixture(each.round, each.white, each.black) for each in pairings(to_come).itertuples()]
-    cut = replace(cut, seeding=replace(cut.seeding, squads=replace(squads, fixtures=tuple(fixtures))))
-    is_finished = not (matches["status"] == "pending").any()
-    if whole.shape.format != "swiss" or whole.shape.rounds or number >= whole.reached or not is_finished:
-        return cut
-    return with_rounds_listed(cut, whole)
+    adjustments = tuple(each for each in squads.adjustments if (each.round or whole.reached) <= number)
+    members = _squads_then(cut.games, whole)
+    squads = replace(squads, members=members, fixtures=tuple(fixtures), adjustments=adjustments)
+    unseen = players_in(whole.games) - players_in(cut.games) - {name for own in members.values() for name in own}
+    roster = tuple(name for name in cut.roster if name not in unseen)
+    return replace(cut, roster=roster, seeding=replace(cut.seeding, squads=squads))
+
+
+def _squads_then(games: pd.DataFrame, whole: Bulletin) -> dict[str, tuple[str, ...]]:
+    """As they were listed, or as these games show them. A team that had not been seen has its first line-up."""
+    squads = whole.seeding.squads
+    members = in_board_order(games, Squads(squads.listed))
+    for team in squads.members.keys() - members.keys():
+        own = whole.games[whole.games[TEAMS].eq(team).any(axis=1)]
+        members[team] = in_board_order(own[own["round"] == own["round"].min()], Squads())[team]
+    return {team: members[team] for team in squads.members}
+
+
+def _length_if_whole(bulletin: Bulletin) -> int | None:
+    if not bulletin.shape.format:
+        return None
+    matches = matches_in(bulletin.games, bulletin.seeding.squads.fixtures, bulletin.shape.colours, [])
+    return None if (matches["status"] == "pending").any() else bulletin.shape.rounds or bulletin.reached
 
 
 TEAM_LEAGUE = Format(
@@ -173,6 +196,7 @@ TEAM_LEAGUE = Format(
     seeding=_seeding,
     complete=_complete,
     after_round=_after_round,
+    length_if_whole=_length_if_whole,
     why_unnamed="it is a team event whose matches or format are not settled",
 )
 TEAM_SWISS = replace(TEAM_LEAGUE, paired_by_results=True, has_unplayed_rules=True)

@@ -72,7 +72,7 @@ def test_match_and_models(cli):
         ("forecast candidates-2022 --fit corrupt.nc", "corrupt.nc is corrupt"),
         ("forecast candidates-2022 --fit fit.nc --draws 50", "can't change a saved fit"),
         ("forecast candidates-2022 --out no/such.json", "no folder"),
-        ("forecast others.csv --format match --fit fit.nc", "Unknown player: Bob"),
+        ("forecast others.csv --rounds 2 --fit fit.nc", "Unknown player: Bob"),
         ("forecast others.csv --rounds 10000000", "past the limit of 1,000,000"),
         ("forecast others.csv --rounds 100003", "limit of 100,000"),
         ("standings candidates-2022 --format round-robin --rounds 700000", "past the limit of 1,000,000"),

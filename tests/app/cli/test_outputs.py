@@ -17,7 +17,9 @@ FILES = {
     "priors.toml": 'edge = "Normal(0, 2)"',
     "mine.py": "import halfpoint as hp\nmine = hp.model(edge=hp.Normal(0, 1))(lambda games, edge: (edge, 0, 0))",
 }
-FORECAST = "forecast event.toml --rules rules.toml --model mine.py --priors priors.toml --method map --sims 9"
+FORECAST = (
+    "forecast event.toml --rules rules.toml --model mine.py --priors priors.toml --method map --sims 9 --rounds 3"
+)
 
 
 @pytest.fixture(autouse=True)

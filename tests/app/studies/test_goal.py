@@ -30,7 +30,7 @@ def text(found, **options):
 
 
 def test_the_chance_of_a_place_under_each_result_equals_enumeration():
-    read, odds, sims = event(LAST_ROUND), KnownOdds.random("ABCD", draws=1), 60_000
+    read, odds, sims = event(LAST_ROUND, format="round-robin"), KnownOdds.random("ABCD", draws=1), 60_000
     shares = np.zeros((3, 3, 4))
     for first, second in product(range(3), repeat=2):
         points = np.array([2 + 1 - first / 2, 1 + second / 2, 0.5 + first / 2, 0.5 + 1 - second / 2])
@@ -52,7 +52,7 @@ def test_the_chance_of_a_place_under_each_result_equals_enumeration():
 
 
 def test_rules_that_say_how_many_qualify_make_that_the_goal():
-    read = event(LAST_ROUND, rules={"top": 2})
+    read = event(LAST_ROUND, format="round-robin", rules={"top": 2})
     top, title = forecast(read), forecast(read, goal="title")
     assert (top.goal.name, top.stakes["white"].iloc[0], title.stakes["white"].iloc[0]) == ("top", "D", "A")
     assert top.table.loc["D", ["status", "status_top"]].tolist() == ["eliminated", "open"]
@@ -68,13 +68,15 @@ def test_rules_that_say_how_many_qualify_make_that_the_goal():
     timeline = hp.timeline(read, "base-rate", method="map", priors=RATES, sims=500)
     assert timeline.odds.sum().tolist() == pytest.approx([2] * 3)
     with pytest.raises(hp.InputError, match="--top K"):
-        forecast(event(LAST_ROUND), goal="top")
+        forecast(event(LAST_ROUND, format="round-robin"), goal="top")
 
 
 @pytest.mark.parametrize("options", [{}, {"top": 2, "goal": "top"}, {"assume": "A beats C", "top": 2}])
 def test_what_is_proved_never_prints_as_a_bound(options):
     shown = text(
-        forecast(event(LAST_ROUND.replace("2 C D 1/2", "2 C D 1-0")), **options), everything=True, players=list("ABCD")
+        forecast(event(LAST_ROUND.replace("2 C D 1/2", "2 C D 1-0"), format="round-robin"), **options),
+        everything=True,
+        players=list("ABCD"),
     )
     assert "<0." not in shown and ">99" not in shown and " 0%" in shown
 
@@ -83,9 +85,9 @@ def test_what_is_proved_never_prints_as_a_bound(options):
     ("games", "rules", "line"),
     [
         ("1 A B 1/2; 2 B A 1/2; 3 A B 1/2; 4 B A *", {"format": "match", "rounds": 4}, r"1\.5 +[\d.]+% +0%"),
-        ("1 A C 1-0; 1 B D 1-0; 2 D A 0-1; 2 C B 0-1; 3 A B 1/2; 3 C D *", {}, "[AB] = [AB] +100%"),
-        ("1 A C 1-0; 1 B D 1-0; 2 D A 0-1; 2 C B 0-1; 3 A B 1/2; 3 C D *", {}, "play-off: 100%"),
-        ("1 A C 1-0; 1 B D 1-0; 2 D A 1/2; 2 C B 0-1; 3 A B *; 3 C D 1/2", {}, "play-off: 0%"),
+        ("1 A C 1-0; 1 B D 1-0; 2 D A 0-1; 2 C B 0-1; 3 A B 1/2; 3 C D *", {"rounds": 3}, "[AB] = [AB] +100%"),
+        ("1 A C 1-0; 1 B D 1-0; 2 D A 0-1; 2 C B 0-1; 3 A B 1/2; 3 C D *", {"rounds": 3}, "play-off: 100%"),
+        ("1 A C 1-0; 1 B D 1-0; 2 D A 1/2; 2 C B 0-1; 3 A B *; 3 C D 1/2", {"rounds": 3}, "play-off: 0%"),
     ],
 )
 def test_a_lost_match_and_a_tie_for_first_are_proved(games, rules, line):
@@ -94,7 +96,7 @@ def test_a_lost_match_and_a_tie_for_first_are_proved(games, rules, line):
 
 
 def test_what_is_only_unlikely_still_prints_as_a_bound():
-    read = event(LAST_ROUND)
+    read = event(LAST_ROUND, format="round-robin")
     rare = hp.fit("base-rate", read, method="map", priors={"rates": "Fixed([0.5, 0.4999999, 0.0000001])"})
     assert ">99" in text(hp.forecast(read, rare, sims=1000))
 
@@ -129,7 +131,7 @@ def test_an_armageddon_can_be_assumed():
     [
         ("1 A B 1/2; 2 B A 1/2", {"format": "match", "rounds": 2}, ["B beats A in the play-off"]),
         ("1 A B 1/2; 2 B A *", {"format": "match", "rounds": 2}, ["A draws B", "A loses to B in tie-breaks"]),
-        ("1 A C 1-0; 2 B C 1-0; 3 A B 1/2", {}, ["B beats A in armageddon"]),
+        ("1 A C 1-0; 2 B C 1-0; 3 A B 1/2", {"rounds": 3}, ["B beats A in armageddon"]),
         (
             "1.1 A B 1/2; 1.2 B A 1/2; 1.3 A B 1-0",
             {"format": "knockout", "match_games": 2},
@@ -165,7 +167,7 @@ def first_stage(pairs):
 
 
 def test_a_live_knockout_takes_the_seeding_that_fits():
-    found = forecast(hp.load(first_stage("AH BG CF ED"), format="knockout"))
+    found = forecast(hp.load(first_stage("AH BG CF ED"), format="knockout", match_games=2))
     assert {frozenset(pair) for pair in found.games[["white", "black"]].to_numpy()} == {
         frozenset("AE"),
         frozenset("BC"),
@@ -176,10 +178,10 @@ def test_a_live_knockout_takes_the_seeding_that_fits():
 def test_failing_that_it_prints_an_event_file_that_works(tmp_path):
     games = first_stage("AB CD EF HG")
     with pytest.raises(hp.InputError, match="fit no seeding") as refusal:
-        forecast(hp.load(games, format="knockout"))
+        forecast(hp.load(games, format="knockout", match_games=2))
     (tmp_path / "event.toml").write_text(printed := str(refusal.value).partition("\n\n")[2])
     assert tomllib.loads(printed) == {"bracket": ["A", "C", "E", "H"]}
-    assert len(forecast(hp.load([tmp_path / "event.toml", games], format="knockout")).games) == 4
+    assert len(forecast(hp.load([tmp_path / "event.toml", games], format="knockout", match_games=2)).games) == 4
 
 
 @pytest.mark.parametrize(("model", "number"), [("davidson", 9), ("candidates", 1)], ids=["reweighted", "refitted"])
@@ -221,7 +223,7 @@ def test_no_play_off_is_proved_however_many_armageddons_remain():
 
 def test_the_round_before_is_kept_but_never_stale(monkeypatch):
     def before(**options):
-        read = event(LAST_ROUND, **options)
+        read = event(LAST_ROUND, format="round-robin", **options)
         return hp.forecast(read, hp.fit("base-rate", read), sims=4000).table["p_win_previous"]
 
     first, under_other_rules = before(), before(rules={"scoring": {"win": 3, "draw": 1}})

@@ -21,7 +21,7 @@ SHUFFLE = "Nf3 Nf6 Ng1 Ng8 " * 20
 def last_round(folder, moves, other="", **options):
     """Arden has 1.5, Brill and Cole 1. Brill plays Dunn, and Cole has White against Arden."""
     live = game(*GAMES[4][:3], "*", other) + game(*GAMES[5][:3], "*", moves)
-    return loaded(folder, games(GAMES[:4]) + live, careers="none", **options)
+    return loaded(folder, games(GAMES[:4]) + live, careers="none", format="round-robin", **options)
 
 
 def forecast(event, **options):
@@ -57,7 +57,6 @@ def test_a_game_is_priced_by_the_models_formula_and_the_title_follows(tmp_path):
     ("moves", "options", "notice"),
     [
         ("1. e4 e5", {}, "for want of a recent eval"),
-        ("1. e4 e5 {[%eval 3]}", {"speed": "rapid"}, "classical ones only"),
     ],
 )
 def test_a_game_that_is_priced_as_unstarted_is_named(tmp_path, moves, options, notice):
@@ -123,7 +122,7 @@ def test_the_engine_overrules_an_eval_of_an_earlier_move_only(tmp_path):
 def with_position(**position):
     rows = pd.DataFrame(GAMES, columns=["round", "white", "black", "result"])
     rows.loc[4:, "result"] = "*"
-    return hp.load(rows.join(pd.DataFrame(position | {"ply": 60}, [5])))
+    return hp.load(rows.join(pd.DataFrame(position | {"ply": 60}, [5])), format="round-robin")
 
 
 def test_a_tables_clocks_may_be_times_but_its_evals_not_centipawns():
@@ -156,19 +155,59 @@ def test_the_engine_judges_chess960(tmp_path):
     assert forecast(event, engine=STOCKFISH).games["eval"][0] < -3
 
 
-def test_a_rapid_game_in_a_classical_event_is_not_priced_by_its_position(tmp_path):
-    text = games(GAMES[:5], TimeControl="5400+30") + game(*GAMES[5][:3], "*", "1. e4 {[%eval 3]}", TimeControl="900+10")
-    assert not forecast(loaded(tmp_path, text)).games["in_play"].any()
+@pytest.mark.parametrize("clock", ["900+10", "180+2"])
+def test_a_fast_game_follows_its_board(tmp_path, clock):
+    text = game(1, "Ann", "Bob", "*", "1. e4 e5 2. Bc4 Nc6 3. Qh5 Nf6 {[%eval #1]}", TimeControl=clock)
+    found = hp.forecast(loaded(tmp_path, text, rounds=1), sims=2000)
+    assert found.games["p_white"][0] > 0.97 and "learnt from classical ones" in " ".join(found.notices)
 
 
-def test_a_timeline_ends_at_the_forecast_and_a_sweep_says_that_it_ignores_the_boards(tmp_path):
-    event = loaded(tmp_path, games(GAMES[:5]) + game(*GAMES[5][:3], "*", f"{SHUFFLE} e4 {{[%eval 9]}}"))
+@pytest.mark.parametrize(
+    ("label", "rules"),
+    [
+        ("1 armageddon", "norway-chess"),
+        ("play-off", {"playoff": [{"decisive": "sudden-death"}]}),
+        ("1.2", {"format": "knockout", "match_games": 1, "playoff": [{"decisive": "sudden-death"}]}),
+    ],
+)
+@pytest.mark.parametrize(("mate", "winner"), [("#1", "Ann"), ("#-1", "Bob")])
+def test_so_does_a_game_that_decides_a_tie(tmp_path, label, rules, mate, winner):
+    text = game(1, "Ann", "Bob", "1/2-1/2") + game(label, "Ann", "Bob", "*", f"1. d4 d5 {{[%eval {mate}]}}")
+    assert forecast(loaded(tmp_path, text, rounds=1, rules=rules)).table["p_win"][winner] > 0.97
+
+
+def test_a_clock_that_has_run_down_is_no_better_than_one_with_a_second_left(tmp_path):
+    def white_wins(before, now):
+        moves = f"{SHUFFLE} e4 {{[%clk {before}]}} e5 {{[%clk 1:10:00]}} d4 {{[%eval 0.2] [%clk {now}]}}"
+        return forecast(last_round(tmp_path, moves)).games["p_white"][1]
+
+    assert white_wins("0:10:00", "0:00:00") < white_wins("0:10:00", "0:00:01") < white_wins("1:20:00", "0:00:00")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the engine is a shell script")
+def test_an_engines_bound_is_no_score(tmp_path):
+    answers = "info depth 20 score cp 20\\ninfo depth 21 score cp 600 upperbound\\nbestmove g1f3"
+    (program := tmp_path / "engine").write_text(
+        "#!/bin/sh\nwhile read -r line; do case $line in uci) echo uciok;; isready) echo readyok;; "
+        f"go*) printf '{answers}\\n';; esac; done\n"
+    )
+    program.chmod(0o755)
+    assert forecast(last_round(tmp_path, "1. e4 e5"), engine=program).games["eval"][1] == 0.2
+
+
+def test_a_timeline_and_a_sweep_follow_the_boards_as_the_forecast_does(tmp_path):
+    event = loaded(
+        tmp_path, games(GAMES[:5]) + game(*GAMES[5][:3], "*", f"{SHUFFLE} e4 {{[%eval 9]}}"), format="round-robin"
+    )
     settings = {"priors": {"rates": "Fixed([0.3, 0.5, 0.2])"}, "sims": 20_000}
     timeline = hp.timeline(event, "base-rate", method="map", **settings)
     assert timeline.odds[3].to_dict() == pytest.approx(forecast(event).table["p_win"].to_dict())
     assert timeline.odds[3]["Cole, Cy"] > 0.45 and "Round 3 is under way" in " ".join(timeline.notices)
-    sweep = hp.sensitivity(event, "base-rate", {"rates": ["Dirichlet([1, 1, 1])"]}, methods="map", sims=10)
-    assert "unstarted here, though in play: Cole" in " ".join(sweep.notices)
+    sweep = hp.sensitivity(event, "base-rate", {"rates": ["Fixed([0.3, 0.5, 0.2])"]}, methods="map", sims=20_000)
+    assert within_sampling_error(
+        sweep.table.set_index("player")["p_win"]["Cole, Cy"], timeline.odds[3]["Cole, Cy"], 10**4
+    )
+    assert "unstarted" not in " ".join(sweep.notices)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the engines are shell scripts")

@@ -117,7 +117,10 @@ def test_each_point_of_the_timeline_is_that_days_forecast(cli):
 @pytest.mark.parametrize("over_http", [False, True])
 def test_watch_publishes_only_whole_changed_results(cli, tmp_path, monkeypatch, server, over_http):
     first, second = (all_play_all("ABCD", ["1-0"] * count).to_csv(index=False).encode() for count in (2, 3))
-    states, seen = iter([first + b"\n", second[:60], None, b"\0\0", second, second]), []
+    states, seen = (
+        iter([first + b"\n", b"".join(second.splitlines(keepends=True)[:4]), None, b"\0\0", second, second]),
+        [],
+    )
     file, out = tmp_path / "games.csv", tmp_path / "odds.json"
 
     def put(content):

@@ -307,7 +307,8 @@ def test_a_long_match_counts_the_draws_whose_armageddon_was_won():
 
 
 @pytest.mark.parametrize(("rounds", "kept"), [(1, 2870), (2, 2700)])
-def test_later_ratings_overrule_a_first_one_only_if_it_stands_alone(rounds, kept):
+def test_later_ratings_overrule_a_first_one_only_if_it_stands_alone_and_never_in_an_earlier_round(rounds, kept):
     rows = table(";".join(f"{n} A B 1/2" for n in range(1, 7)))
     rows = rows.assign(white_elo=[2700] * rounds + [2870] * (6 - rounds), black_elo=2700)
-    assert hp.load(rows, rounds=6).after_round(rounds).ratings["A"] == kept
+    whole = hp.load(rows, rounds=6)
+    assert (whole.games["white_rating"][0], whole.after_round(rounds).ratings["A"]) == (kept, 2700)

@@ -35,8 +35,9 @@ def test_later_rounds_change_no_earlier_forecast(shared):
 
 
 def test_missing_byes_are_reported_and_lichess_is_named():
-    assert said(plain := event(FIVE, format="swiss"), "E in round 1") and not said(plain, "Lichess")
-    assert said(hp.load(table(FIVE).assign(GameURL="x"), format="swiss"), "Lichess file seems to lack byes")
+    games = table("1 A B 1-0; 1 C D 1-0; 2 A C 1-0; 2 B E 1-0; 2 D F 1-0")
+    assert said(plain := hp.load(games, format="swiss"), "E in round 1") and not said(plain, "Lichess")
+    assert said(hp.load(games.assign(GameURL="x"), format="swiss"), "Lichess file seems to lack byes")
 
 
 def test_two_missed_rounds_are_a_withdrawal_unless_overruled():

@@ -438,7 +438,7 @@ def test_groups_that_never_meet_are_reported_and_can_be_chosen(tmp_path):
         return [["round", "white", "black", "result"], [1, a, b, "1-0"], [2, b, c, "1-0"], [3, c, a, "0-1"]]
 
     book = as_workbook({"Group A": sheet(*"ABC"), "Group B": sheet(*"DEF")})
-    assert "have never met" in " ".join(loaded(tmp_path, book, "a.xlsx", format="round-robin").notices)
+    assert "have never met" in " ".join(loaded(tmp_path, book, "a.xlsx", format="round-robin").questions)
     assert points_of(loaded(tmp_path, book, "a.xlsx", event="Group B")) == {"D": 2, "E": 1, "F": 0}
 
 

@@ -36,7 +36,8 @@ def test_an_unrated_player_is_learnt_about_quickly(model):
     games = all_play_all("ABCDEF", ["1-0", "1/2", "1/2"] * 4)  # A wins every game
     rated = games.assign(white_elo=2000, black_elo=2000)
     unrated = rated.assign(white_elo=rated["white_elo"].where(games["white"] != "A"))
-    sure, unsure = (hp.forecast(table, hp.fit(model, table, method="laplace"), sims=100) for table in (rated, unrated))
+    events = (hp.load(table, rounds=5) for table in (rated, unrated))
+    sure, unsure = (hp.forecast(event, hp.fit(model, event, method="laplace"), sims=100) for event in events)
     assert unsure.games["p_white"][0] > sure.games["p_white"][0] + 0.1
     assert "No rating for A" in unsure.notices[-1]
 

@@ -120,3 +120,55 @@ def test_numbered_play_off_games_count_in_their_order_and_not_the_files():
     games = "1 A B 1/2; 2 B A 1/2; 3.3 A B 1/2; 3.2 B A 1-0; 3.1 A B 1-0"
     match = event(games, rounds=2, rules={"playoff": [{"games": 2}, {"decisive": "armageddon"}]})
     assert hp.standings(match).table["rank"].to_dict() == {"B": 1, "A": 2}
+
+
+FOUR_LEVEL = "1 A B 1/2; 1 C D 1/2; 2 A C 1/2; 2 B D 1/2; 3 D A 1/2; 3 C B 1/2"
+SEMI_FINALS = "TB A D 1/2; TB D A 0-1", "TB B C 0-1; TB C B 0-1; TB B C 1-0"
+
+
+@pytest.mark.parametrize("rules", ["tata-steel", "default"])
+@pytest.mark.parametrize(
+    ("played", "chances"),
+    [
+        ([SEMI_FINALS[0]], [0.5, 0.25, 0.25, 0]),
+        (SEMI_FINALS, [0.5, 0.5, 0, 0]),
+        ([*SEMI_FINALS, "TB D C 1-0; TB A B 1/2; TB B A 0-1"], [1, 0, 0, 0]),
+    ],
+)
+def test_a_play_off_can_be_a_knockout(rules, played, chances):
+    """Rules that have none leave the games unexplained, and then they are read as one all the same."""
+    read = event("; ".join([FOUR_LEVEL, *played]), rules=rules, format="round-robin")
+    assert within_sampling_error(simulate(read, EQUAL, 20_000).table["p_win"].sort_index(), chances, 20_000)
+
+
+def test_a_knockout_of_four_is_drawn_by_lot_and_each_match_played_as_between_two():
+    ratings = {"A": 2900, "B": 2700, "C": 2700, "D": 2700}
+    read = hp.Event(replace(event(FOUR_LEVEL, rules="tata-steel").bulletin, stated_rapid_ratings=ratings))
+    game = one_game("blitz", 2900, 2700)
+    pair = np.convolve(game, game)
+    wins_a_match = pair[:2].sum() + pair[2] * game[0] / (game[0] + game[2])
+    assert within_sampling_error(simulate(read, EQUAL).table.loc["A", "p_win"], wins_a_match**2, 100_000)
+
+
+def test_tata_steel_2024_went_to_wei_yi(shared):
+    games = pd.read_csv(shared / "stages/tata-2024-playoff/playoff.csv", dtype=str)
+    rows = all_play_all(sorted({*games["white"]}), cycle(["1/2"])).astype(str)
+    read = hp.load(pd.concat([rows, games[rows.columns].assign(round="play-off")]), rules="tata-steel")
+    standings = hp.standings(read)
+    assert standings.table["rank"].to_dict().items() >= {"Wei, Yi": 1, "Giri, Anish": 2}.items()
+    assert "don't fit" not in " ".join(standings.notices)
+
+
+def test_only_the_best_two_may_play_off():
+    rules = {"format": "round-robin", "tiebreaks": ["wins"], "playoff_players": 2, "playoff": [{"games": 2}]}
+    read = event("1 A B 1-0; 1 C D 1/2; 2 A C 1/2; 2 B D 1-0; 3 D A 1-0; 3 C B 1/2", rules=rules)
+    assert simulate(read, EQUAL, 2000).table["p_win"]["C"] == 0  # all have 1½, and only C has no win
+
+
+def test_a_champion_keeps_the_title_in_a_tie():
+    rules = {"tiebreaks": ["title-holder"], "holder": "Bob"}
+    odds = KnownOdds.constant(["Ann", "Bob"], [0.2, 0.6, 0.2])
+    found = simulate(hp.load(match_of(0, 1, 0), rounds=2, rules=rules), odds)
+    assert within_sampling_error(found.table["p_win"]["Bob"], 0.8, 100_000)
+    with pytest.raises(hp.InputError, match="Unknown player 'Cy'"):
+        hp.load(match_of(0, 1, 0), rules=rules | {"holder": "Cy"})

@@ -30,7 +30,7 @@ def test_the_2013_candidates(shared):
     then, by_sb = hp.standings(hp.load(file, rules="candidates-2013")).table, ranked(file, "sonneborn-berger")
     assert (then.index[0][:7], then["split_by"].iloc[0], then["wins"].tolist()[:2]) == ("Carlsen", "wins", [5, 4])
     assert (by_sb.index[0][:7], by_sb["sonneborn-berger"].tolist()[:2]) == ("Kramnik", [57.75, 56.25])
-    today = hp.standings(hp.load(file, rules="candidates"))
+    today = hp.standings(hp.load(pd.read_csv(file).drop(columns=["event", "date"]), rules="candidates"))
     assert (today.table["rank"].tolist()[:3], "awaits a play-off" in " ".join(today.notices)) == ([1, 1, 3], True)
 
 
@@ -102,7 +102,7 @@ def test_simulated_tournaments_rank_as_their_real_standings_would(rules):
         first = hp.standings(hp.load(finished, rules=rules)).table["rank"] == 1
         exact += p * first / first.sum()
     assert within_sampling_error(
-        simulate(hp.load(games, rules=rules), odds).table["p_win"].sort_index(), exact, 100_000
+        simulate(hp.load(games, rules=rules, format="round-robin"), odds).table["p_win"].sort_index(), exact, 100_000
     )
 
 

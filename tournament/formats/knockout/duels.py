@@ -169,8 +169,7 @@ class Duels:
             return self.pair_odds.fast_chess.chances(stage, pairs[seat, tie], pairs[other_seat, tie], draws[tie])
 
         games, names = (begun.playoff, begun.players) if begun else ((), ())
-        first_is_left, second_is_left = Playoff(self.rules.playoff, chances, dice, games, names).decide(
-            np.ones(pairs.shape, bool)
-        )
+        playoff = Playoff(self.rules.playoff, chances, dice, games, names, self.pair_odds.fast_chess.in_play)
+        first_is_left, second_is_left = playoff.decide(np.ones(pairs.shape, bool))
         lot_favours_first = dice.random(len(draws)) < 0.5
         return np.where(first_is_left & (~second_is_left | lot_favours_first), *pairs)

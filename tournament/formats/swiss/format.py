@@ -7,7 +7,8 @@ import pandas as pd
 
 from halfpoint.data import limits
 from halfpoint.data.event import Event
-from halfpoint.data.formats.swiss import check_rounds, last_paired
+from halfpoint.data.formats.absences import last_paired
+from halfpoint.data.formats.swiss import check_rounds
 from halfpoint.data.games import seats as seats_of
 from halfpoint.data.playoff import Verdict
 from halfpoint.system.errors import InputError
@@ -128,16 +129,29 @@ def top_boards_first(event: Event) -> pd.DataFrame:
 
 
 def _race(event: Event) -> Race:
-    """Exact once the last round is paired. Until then anyone may win or lose all their games, or return to them."""
-    games, scoring = ledger(event, with_due=True), event.rules.scoring
-    paired, absent = last_paired(event.games), event.games["status"][games.index] == "absent"
-    games = games[(games["round"] < paired) | ((games["round"] == paired) & ~absent)]  # the game may just be unlisted
-    rounds_seated = seats_of(games, shared=["round"]).groupby("name")["round"].nunique()
-    rounds_left = (event.rounds or 0) - rounds_seated.reindex(list(event.players), fill_value=0).to_numpy()
-    to_pair = rounds_left * event.shape.games_a_round
-    if not to_pair.any():
+    """Exact once the last round is paired. Until then anyone may win or lose all their games, or return to them.
+
+    A past round that lists nothing for a player may have been worth as much as a win.
+    """
+    games, scoring = _seated(event), event.rules.scoring
+    unscored = games["white"][games["unscored"].eq(True)] if "unscored" in games else games["white"].head(0)
+    unknown = _rounds_left(event, games) + unscored.value_counts().reindex(list(event.players), fill_value=0).to_numpy()
+    if not unknown.any():
         return listed_race(event)
-    return Race(games, event.players, scoring, to_pair * max(scoring.units(scoring.win, scoring.allocated_bye)))
+    most = max(scoring.units(scoring.win, scoring.allocated_bye))
+    return Race(games, event.players, scoring, unknown * event.shape.games_a_round * most)
+
+
+def _seated(event: Event) -> pd.DataFrame:
+    """The ledger up to the last round that is paired, without that round's absences: the game may just be unlisted."""
+    games, paired = ledger(event, with_due=True), last_paired(event.games)
+    absent = event.games["status"][games.index] == "absent"
+    return games[(games["round"] < paired) | ((games["round"] == paired) & ~absent)]
+
+
+def _rounds_left(event: Event, seated: pd.DataFrame) -> np.ndarray:
+    rounds_seated = seats_of(seated, shared=["round"]).groupby("name")["round"].nunique()
+    return (event.rounds or 0) - rounds_seated.reindex(list(event.players), fill_value=0).to_numpy()
 
 
 def _ranked(event: Event, table: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
@@ -153,7 +167,7 @@ def _ranked(event: Event, table: pd.DataFrame, notices: list[str]) -> pd.DataFra
 
 
 def _playoff(event: Event, pair: set[str]) -> Verdict | None:
-    if _race(event).unpaired.any():
+    if _rounds_left(event, _seated(event)).any():
         return None
     cards, _ = deal(ledger(event), event.players, rounds=event.rounds, each=event.shape.games_a_round)
     return playoff_for_first(event, pair, cards, Field.of(event, swiss=True))

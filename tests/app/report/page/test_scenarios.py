@@ -1,6 +1,6 @@
 """The odds under a reader's picks, against `--if`."""
 
-from importlib.resources import files
+import tomllib
 
 import pandas as pd
 import pytest
@@ -9,6 +9,7 @@ from making import all_play_all, event, long_but_for, match_of
 from pages import as_chances, check_keyboard, check_layout, check_printing, pick, shown, uncertain_chances
 
 import halfpoint as hp
+from halfpoint.data.catalogue.rules_file import PRESETS
 from halfpoint.data.rules import TIEBREAK_NAMES
 
 SIMS = 60_000
@@ -34,6 +35,9 @@ EVENTS = {
     "candidates-2013": lambda: round_robin("candidates-2013", 21, cycles=2),
     "tata-steel": lambda: round_robin("tata-steel", 6),
     "norway-chess": lambda: round_robin("norway-chess", 6),
+    "tata-steel-2018": lambda: round_robin("tata-steel-2018", 6),
+    "norway-chess-2019": lambda: round_robin("norway-chess-2019", 6),
+    "london-classic-2009": lambda: round_robin("london-classic-2009", 6),
     "world-championship": lambda: hp.load(rated(match_of(1, 7, 1)), rules="world-championship"),
     "world-cup": lambda: event("1.1 Ann Di 1/2; 1.2 Di Ann *; 1.1 Bob Cy 1-0; 1.2 Cy Bob *", rules="world-cup"),
     "olympiad": lambda: hp.load(boards(TEAMS), rules="olympiad", rounds=3),
@@ -45,8 +49,13 @@ EVENTS = {
 }
 
 
-def test_every_preset_has_an_event_here():
-    assert set(EVENTS) == {file.name.removesuffix(".toml") for file in (files("halfpoint.data") / "presets").iterdir()}
+def test_every_setting_of_a_preset_has_an_event_here():
+    def settings(name):
+        table = tomllib.loads((PRESETS / f"{name}.toml").read_text())
+        return {*table, *table.get("scoring", ()), *(key for stage in table.get("playoff", ()) for key in stage)}
+
+    untried = set().union(*(settings(file.stem) for file in PRESETS.iterdir())).difference(*map(settings, EVENTS))
+    assert untried == {"holder", "final_games"}  # the tie-breaks' test has the first, and no page plays a knockout
 
 
 def set_and_compare(page, event, chances, rows, letters, tolerance, /, **options):
@@ -87,8 +96,17 @@ def test_picks_give_what_if_gives_under_every_preset(visit, rules):
 def test_each_tie_break_decides_the_places_as_in_python(visit, tiebreak):
     games = rated(all_play_all(SIX[:5], [*RESULTS[:3], "+/-", *RESULTS[4:6]]))
     games["colours_known"] = games.index < 8
-    event = hp.load(games, rules={"format": "round-robin", "tiebreaks": [tiebreak], "top": 2})
+    holder = {"holder": SIX[3]} if tiebreak == "title-holder" else {}
+    event = hp.load(games, rules={"format": "round-robin", "tiebreaks": [tiebreak], "top": 2, **holder})
     chances = uncertain_chances(event.players, draws=50)
+    forecast = hp.forecast(event, chances, sims=100)
+    set_and_compare(visit(forecast), event, chances, forecast.games.head(1), "d", 0.013)
+
+
+@pytest.mark.parametrize("rules", long_but_for(["tata-steel"], ["tata-steel", "tata-steel-2018"]))
+def test_a_play_off_of_many_is_played_as_in_python(visit, rules):
+    event = hp.load(rated(all_play_all(SIX, ["1/2"] * 13)), rules=rules)
+    chances = uncertain_chances(event.players)
     forecast = hp.forecast(event, chances, sims=100)
     set_and_compare(visit(forecast), event, chances, forecast.games.head(1), "d", 0.013)
 
@@ -98,7 +116,7 @@ def test_a_play_off_with_its_own_draw_rate_and_rapid_ratings(visit, tmp_path):
     players = ", ".join(f'{{name = "{name}", rapid_rating = {2800 - 90 * at}}}' for at, name in enumerate(SIX[:3]))
     rules = '{playoff = [{games = 2, draw_rate = 0.6}, {decisive = "armageddon"}]}'
     (tmp_path / "cup.toml").write_text(f'games = "games.csv"\nrules = {rules}\nplayers = [{players}, "Di"]')
-    event = hp.load(tmp_path / "cup.toml")
+    event = hp.load(tmp_path / "cup.toml", rounds=3)
     forecast = hp.forecast(event, chances := uncertain_chances(event.players), sims=100)
     assert set_and_compare(visit(forecast), event, chances, forecast.games, "d", 0.013).p_playoff == 1
 

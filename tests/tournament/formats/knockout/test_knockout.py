@@ -100,7 +100,7 @@ LAST = "; 3.1 F D 1-0; 3.2 D F 1/2; 3.1 A G 0-1; 3.2 G A 1/2"
 
 
 def test_a_finished_knockout_is_recognised_and_ranked_by_how_far_each_got():
-    cup = event(FIRST + SEMIS + LAST, rules={"playoff": [{"games": 2}, {"decisive": "armageddon"}]})
+    cup = event(FIRST + SEMIS + LAST, match_games=2, rules={"playoff": [{"games": 2}, {"decisive": "armageddon"}]})
     assert (cup.format, cup.rounds, cup.counts["playoff"]) == ("knockout", 3, 3)
     assert hp.standings(cup).table["rank"].to_dict() == {"F": 1, "D": 2, "G": 3, "A": 4} | dict.fromkeys("BCEH", 5)
     final = simulate(cup, KnownOdds.random("ABCDEFGH"), 40).table
@@ -125,7 +125,7 @@ def test_a_cut_keeps_the_bracket_but_no_later_result():
 
 def test_an_unsettled_bracket_is_asked_for_and_one_name_a_match_settles_it(tmp_path):
     with pytest.raises(hp.InputError, match="don't settle the bracket"):
-        hp.forecast(event(FIRST))
+        hp.forecast(event(FIRST, match_games=2))
     table(FIRST).to_csv(tmp_path / "games.csv", index=False)
     cup = described(tmp_path, 'games = "games.csv"\nbracket = ["A", "G", "C", "E"]')
     assert cup.games.query("status == 'pending'")[["round", "white", "black"]].values.tolist() == [

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping
 from dataclasses import asdict, replace
-from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +14,9 @@ from halfpoint.data.shape import Shape
 from halfpoint.data.speeds import checked_speed
 from halfpoint.system.errors import InputError, unknown, whole_number
 
-PRESETS = Path(__file__).parents[1] / "presets"
+PRESETS = Path(__file__).with_name("presets")
 _OF_TEAMS: dict[str, Any] = {"boards": int, "colours": str, "bottom": int}
 _OF_TEAMS |= dict.fromkeys(("win", "draw", "loss", "bye", "bye_game_points"), NUMBER)
-_EDITIONS = {("grand-swiss", 2021): "grand-swiss-2021"}  # the years in which a preset's event had other rules
 
 
 def find_rules(rules: Rules | str | os.PathLike[str] | Mapping[str, Any], folder: Path = Path()) -> Rules:
@@ -32,18 +30,13 @@ def find_rules(rules: Rules | str | os.PathLike[str] | Mapping[str, Any], folder
         raise (
             InputError(f"There is no rules file {path}.")
             if path.suffix
-            else unknown("rules", rules, [*presets, "FILE.toml"])
+            else unknown("rules", rules, [*(name for name in presets if not name[-1].isdigit()), "FILE.toml"])
         )
     return replace(_parsed(read_toml(path), path.stem, str(path)), file=path)
 
 
-def edition_for(rules: Rules, began: tuple[date, date] | None, notices: list[str]) -> Rules:
-    """A preset's rules as they were in the event's year."""
-    is_preset = rules.file is not None and rules.file.parent == PRESETS
-    if not (is_preset and began and (edition := _EDITIONS.get((rules.name, began[0].year)))):
-        return rules
-    notices.append(f"This event is of {began[0].year}, so the rules are {edition}.")
-    return find_rules(edition)
+def is_preset(rules: Rules) -> bool:
+    return rules.file is not None and rules.file.parent == PRESETS
 
 
 def _parsed(table: dict[str, Any], name: str, where: str) -> Rules:
@@ -57,6 +50,8 @@ def _parsed(table: dict[str, Any], name: str, where: str) -> Rules:
         tiebreaks=list,
         playoff=list,
         playoff_first=bool,
+        playoff_players=int,
+        holder=str,
         unplayed_rules=int,
         match_games=(int, list),
         final_games=int,
@@ -70,6 +65,7 @@ def _parsed(table: dict[str, Any], name: str, where: str) -> Rules:
         table.get("scoring", {}), f"{where}, [scoring]", **dict.fromkeys(Scoring.__dataclass_fields__, NUMBER)
     )
     kinds: dict[str, Any] = {"speed": str, "games": int, "cycles": int, "draw_rate": NUMBER, "decisive": str}
+    kinds["knockout_from"] = int
     stages = [checked(stage, f"{where}, [[playoff]]", **kinds) for stage in table.get("playoff", ())]
     teams = checked(table.get("teams", {}), f"{where}, [teams]", **_OF_TEAMS)
     try:
@@ -84,6 +80,9 @@ def _parsed(table: dict[str, Any], name: str, where: str) -> Rules:
             )
         checked_speed(table.get("speed", "classical"))
         whole_number("top", table.get("top", 1), 1, limits.MOST_PLAYERS)
+        whole_number("playoff_players", table.get("playoff_players", 2), 2, limits.MOST_PLAYERS)
+        if ("title-holder" in table.get("tiebreaks", ())) != ("holder" in table):
+            raise InputError("holder and the tie-break title-holder go together.")
         of_shape = ("format", "rounds", "match_games", "final_games")
         parts: dict[str, Any] = {key: value for key, value in table.items() if key not in of_shape}
         shape = {key: table[key] for key in of_shape if key in table}
@@ -118,11 +117,18 @@ def _team_rules(
 
 
 def _stage(
-    speed: str = "rapid", games: int = 2, cycles: int = 1, draw_rate: float | None = None, decisive: str | None = None
+    speed: str = "rapid",
+    games: int = 2,
+    cycles: int = 1,
+    draw_rate: float | None = None,
+    decisive: str | None = None,
+    knockout_from: int | None = None,
 ) -> Stage:
     if decisive not in (None, "sudden-death", "armageddon"):
         raise unknown("decisive stage", decisive, ("sudden-death", "armageddon"))
     if draw_rate is not None and not 0 <= draw_rate < 1:
         raise InputError(f"draw_rate must be at least 0 and under 1, not {draw_rate}.")
     games, cycles = whole_number("games", games, 1, 100), whole_number("cycles", cycles, 1, 10)
-    return Stage(games, cycles, draw_rate, decisive, checked_speed(speed))
+    if knockout_from is not None:
+        whole_number("knockout_from", knockout_from, 3, limits.MOST_PLAYERS)
+    return Stage(games, cycles, draw_rate, decisive, checked_speed(speed), knockout_from)

@@ -1,0 +1,108 @@
+"""Ratings that a file lacks, from the table of careers; and ratings that the careers put in doubt."""
+
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from halfpoint.data.bulletin import Bulletin
+from halfpoint.data.careers.matching import identities, matched
+from halfpoint.data.careers.table import as_of, as_table
+from halfpoint.data.estimates import read_estimates
+from halfpoint.system.errors import listing, plural
+
+MOST_UNRATED = 0.25  # of the players; with more, the file has left ratings out
+OLDEST_ROW = 3  # years
+PEERS_APART = 250  # at most, between a rating that was found and that of a peer who vouches for it
+ENOUGH_PEERS = 5
+FAR_FROM_CAREER = 300
+DRIFT = 25  # the standard deviation of an adult's change of rating in a year, in the shipped table
+
+
+def ratings_from_careers(bulletin: Bulletin, notices: list[str]) -> pd.DataFrame:
+    """The `rating` and its `doubt`, for each unrated player whom the careers know beyond doubt.
+
+    In a team event whose file has lost many ratings, one far below both the career and the team-mates is a namesake's.
+    """
+    ratings, squads = bulletin.ratings.reindex(list(bulletin.roster)), bulletin.seeding.squads.members
+    rows = _careers_by_name(bulletin, ratings.index)
+    are_left_out = bool(ratings.isna().mean() > MOST_UNRATED)
+    has_fallen = (rows["rating"].reindex(ratings.index) - ratings > FAR_FROM_CAREER) & bool(squads and are_left_out)
+    has_fallen &= ~ratings.index.isin(list(bulletin.stated_ratings))
+    likely = ratings.mask(has_fallen).fillna(rows["rating"])
+
+    lost, mistaken = list[str](), list[str]()
+    for peers in (likely.reindex(list(members)) for members in squads.values() or [bulletin.roster]):
+        # Among the rated, to have no rating is itself a sign of a weak player, so it takes more peers to outweigh it.
+        needed = (len(peers) - 1) / 2
+        if are_left_out:
+            needed = 1 if squads else min(needed, ENOUGH_PEERS)
+        for name in rows.index.intersection(peers.index):
+            if np.isnan(ratings[name]) and (rows["by_id"][name] or _near(likely[name], peers.drop(name)) >= needed):
+                lost.append(name)
+            elif (
+                has_fallen[name] and _near(likely[name], mates := peers.drop(name)) and not _near(ratings[name], mates)
+            ):
+                mistaken.append(name)
+
+    found = rows.loc[list(dict.fromkeys([*lost, *mistaken]))].sort_values("rating", ascending=False, kind="stable")
+    if len(found):
+        notices.append(_found_notice(found["rating"], ratings))
+    # A junior's rating moves by about their form each year. A row's rating is half a year old on average.
+    doubt = (DRIFT + found["form"].clip(lower=0)) * np.sqrt(found["years"] + 0.5)
+    return pd.DataFrame({"rating": found["rating"], "doubt": doubt.round()}, dtype=float)
+
+
+def doubted_ratings(bulletin: Bulletin, ratings: pd.Series, unconfirmed: Sequence[str]) -> list[str]:
+    """A notice of ratings far from that of a career under the same name, where the career's would suit the field."""
+    doubted = ratings.reindex(list(unconfirmed)).dropna()
+    if doubted.empty:
+        return []
+    rows = _careers_by_name(bulletin, doubted.index)
+    gaps = rows["rating"] - doubted[rows.index]
+    suspects = [
+        f"{name} at {doubted[name]:.0f}, whose career is {abs(gap):.0f} {'higher' if gap > 0 else 'lower'} ({own:.0f})"
+        for (name, gap), own in zip(gaps.items(), rows["rating"], strict=True)
+        if abs(gap) > FAR_FROM_CAREER and _near(own, ratings.drop(name))
+    ]
+    check = "Check these ratings, which are used as given. Each may be a slip, or a namesake's"
+    return [f"{check}: {listing(suspects, 4)}."] if suspects else []
+
+
+def ratings_by_name(names: pd.Index, careers: Path | pd.DataFrame, day: date) -> pd.Series:
+    players = pd.DataFrame({"fide_id": "", "rating": np.nan, "id_is_fides": False}, names)
+    return _recent(players, careers, day)["rating"]
+
+
+def _careers_by_name(bulletin: Bulletin, names: pd.Index) -> pd.DataFrame:
+    """By FIDE id, or by a name that only one recent career has, whatever the rating."""
+    background, players = bulletin.background, identities(bulletin, pd.Series(np.nan, names))
+    assert background.careers is not None
+    rows = _recent(players, background.careers, background.began or as_table(background.careers)["date"].max())
+    return rows.assign(by_id=(rows["fide_id"] != "") & (rows["fide_id"] == players["fide_id"].reindex(rows.index)))
+
+
+def _recent(players: pd.DataFrame, careers: Path | pd.DataFrame, day: date) -> pd.DataFrame:
+    rows = as_of(as_table(careers), day, read_estimates().careers)
+    return matched(players, rows[rows["years"] <= OLDEST_ROW], by_name_alone=True)
+
+
+def _near(rating: float, peers: pd.Series) -> int:
+    return int(peers.between(rating - PEERS_APART, rating + PEERS_APART).sum())
+
+
+def _found_notice(found: pd.Series, given: pd.Series) -> str:
+    is_lost = given[found.index].isna()
+    notice = f"No rating is given for {plural(int(given.isna().sum()), 'player')}. "
+    if is_lost.any():
+        lost = listing((f"{name} {rating:.0f}" for name, rating in found[is_lost].items()), 3)
+        notice += (
+            f"For {is_lost.sum():,} the table of careers has an earlier one, which is used with its doubt: {lost}. "
+        )
+    if not is_lost.all():
+        changed = listing((f"{name} {rating:.0f} for {given[name]:.0f}" for name, rating in found[~is_lost].items()), 6)
+        notice += "Ratings far below both the player's career and their team-mates are taken for a namesake's, "
+        notice += f"and the career's is used: {changed}. "
+    return notice + "An event file can give their real ones, and --careers none leaves them as they are."

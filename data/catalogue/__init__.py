@@ -1,0 +1,1 @@
+"""Known events, and the rules that each had in each year."""

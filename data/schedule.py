@@ -1,0 +1,99 @@
+"""From what a source lists to all that follows from it: the whole schedule, the ratings in force, and the speed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import pandas as pd
+
+from halfpoint.data import limits
+from halfpoint.data.bulletin import Bulletin
+from halfpoint.data.careers.ratings import ratings_from_careers
+from halfpoint.data.cleaning.ratings import report_outliers, with_slips_replaced
+from halfpoint.data.cleaning.statuses import report_unfitted
+from halfpoint.data.formats.table import format_of
+from halfpoint.data.games import CHOSEN_AT_THE_BOARD, KNOWN_ONLY_AFTERWARDS, SCORING, SIDES, colours_known
+from halfpoint.data.pace import speed_by_pace
+from halfpoint.system.errors import plural
+
+FIRST_COLUMNS = ["round", "white", "black", "result", "status", "white_rating", "black_rating", "colours_known"]
+
+
+@dataclass(frozen=True, eq=False)
+class Schedule:
+    players: tuple[str, ...]
+    games: pd.DataFrame
+    ratings: pd.Series
+    speed: str  # if anything says or shows it
+    rating_doubts: Mapping[str, float] = field(default_factory=dict)
+    notices: tuple[str, ...] = ()
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        by_status = self.games["status"].replace("armageddon", "playoff").value_counts()
+        return {status: int(by_status.get(status, 0)) for status in (*SCORING, "playoff")}
+
+
+def schedule_of(bulletin: Bulletin) -> Schedule:
+    """Nothing here looks past the bulletin, so one that was cut after a round gives what was known then."""
+    speed, doubts = bulletin.background.speed, bulletin.background.rating_doubts
+    if bulletin.is_whole:
+        return Schedule(bulletin.roster, bulletin.games, bulletin.ratings, speed, doubts)
+    notices = report_unfitted(bulletin.games)
+    listed = _with_ratings_in_force(bulletin.games, bulletin.stated_ratings)
+    listed = listed.assign(colours_known=colours_known(listed))
+    if not bulletin.is_collection:
+        listed = with_slips_replaced(listed, notices)
+        speed = speed or speed_by_pace(listed, notices)
+    if unknown := int((~listed["colours_known"] & (listed["status"] == "played")).sum()):
+        notices.append(f"The colours of {plural(unknown, 'game')} are not known, so a fit allows for either.")
+    players, games = format_of(bulletin.shape).complete(bulletin, listed, notices)
+
+    ratings = bulletin.ratings
+    if _may_take_ratings_from_careers(bulletin, games) and len(found := ratings_from_careers(bulletin, notices)):
+        games = _with_ratings_in_force(games, found["rating"].to_dict())
+        ratings, doubts = found["rating"].combine_first(ratings), found["doubt"].to_dict()
+    if len(players) <= limits.MOST_PLAYERS:
+        report_outliers(ratings, notices)
+    if bulletin.shape.format or bulletin.stated_ratings:
+        games = _with_usual_ratings(games, ratings)
+        if (games["status"] == "pending").any():
+            games = _with_constants(games, bulletin.games)
+    others = [name for name in games if name not in FIRST_COLUMNS and not name.startswith("_")]
+    games = games[[*FIRST_COLUMNS, *others]].reset_index(drop=True)
+    return Schedule(players, games, ratings, speed, doubts, tuple(notices))
+
+
+def _may_take_ratings_from_careers(bulletin: Bulletin, games: pd.DataFrame) -> bool:
+    """With no date, the latest careers serve only an event that is still under way."""
+    background = bulletin.background
+    if bulletin.is_collection or background.careers is None or len(bulletin.roster) > limits.MOST_PLAYERS:
+        return False
+    is_under_way = (games["status"] == "pending").any() or bulletin.reached < (bulletin.shape.rounds or 0)
+    is_datable = bool(background.began or (is_under_way and not background.is_over))
+    return is_datable and bulletin.ratings.reindex(list(bulletin.roster)).hasnans
+
+
+def _with_ratings_in_force(games: pd.DataFrame, ratings: Mapping[str, float]) -> pd.DataFrame:
+    """In place of those in the event's own games. A play-off's may be rapid ratings."""
+    for side in SIDES if ratings else ():
+        in_force = games[side].map(ratings).astype(float).where(~games["status"].isin(("playoff", "armageddon")))
+        games = games.assign(**{f"{side}_rating": in_force.fillna(games[f"{side}_rating"])})
+    return games
+
+
+def _with_usual_ratings(games: pd.DataFrame, ratings: pd.Series) -> pd.DataFrame:
+    """For a game that gives a player none."""
+    for side in SIDES:
+        if (given := games[f"{side}_rating"]).hasnans:
+            games = games.assign(**{f"{side}_rating": given.fillna(games[side].map(ratings).astype(float))})
+    return games
+
+
+def _with_constants(games: pd.DataFrame, listed: pd.DataFrame) -> pd.DataFrame:
+    """What is the same in every listed game, such as the time control, holds for those to come."""
+    columns = listed.columns.difference([*FIRST_COLUMNS, *KNOWN_ONLY_AFTERWARDS, *CHOSEN_AT_THE_BOARD])
+    distinct = {name: listed[name].dropna().unique() for name in columns}
+    return games.assign(
+        **{name: games[name].fillna(values[0]) for name, values in distinct.items() if len(values) == 1}
+    )
