@@ -40,7 +40,7 @@ class Question(str):
 def questions_in(notices: Iterable[str]) -> tuple[Question, ...]:
     """The widest first, since its answer may settle the others."""
     questions = dict.fromkeys(notice for notice in notices if isinstance(notice, Question))
-    return tuple(sorted(questions, key=lambda question: not {"groups", "phases"}.intersection(question.about)))
+    return tuple(sorted(questions, key=lambda question: not {"groups", "phases", "field"}.intersection(question.about)))
 
 
 def without_questions(notices: Iterable[str]) -> tuple[str, ...]:

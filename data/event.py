@@ -9,13 +9,23 @@ from typing import Any
 import pandas as pd
 
 from halfpoint.data.background import Background
-from halfpoint.data.basis import FACTS, GIVEN, INFERRED, OF_THE_LENGTH, OPEN, Question, questions_in, without_questions
+from halfpoint.data.basis import (
+    FACTS,
+    FILE,
+    GIVEN,
+    INFERRED,
+    OF_THE_LENGTH,
+    OPEN,
+    Question,
+    questions_in,
+    without_questions,
+)
 from halfpoint.data.bulletin import Bulletin
 from halfpoint.data.careers.of_event import Known, careers_from, known_of
 from halfpoint.data.formats.earlier import as_it_stood, taken_as_whole
 from halfpoint.data.formats.table import format_of
 from halfpoint.data.formats.teams.format import contest_in
-from halfpoint.data.games import players_in
+from halfpoint.data.games import last_round, players_in
 from halfpoint.data.rules import Rules
 from halfpoint.data.schedule import Schedule, schedule_of
 from halfpoint.data.shape import Shape
@@ -175,7 +185,11 @@ class Event:
     def with_length_of(self, earlier: "Event") -> "Event":
         """A file that listed its games to come no longer does once they are played, but its length is the same."""
         asked = [question for question in questions_in(self.bulletin.notices) if question.is_of_the_length]
-        if not asked or self.format != earlier.format or len(self.contest.players) != len(earlier.contest.players):
+        is_the_same = self.format == earlier.format and len(self.contest.players) == len(earlier.contest.players)
+        was_listed = earlier.bulletin.sources.get("rounds") == FILE and last_round(self.bulletin.games) <= (
+            earlier.rounds or 0
+        )
+        if not (asked and is_the_same and was_listed):
             return self
         notices = tuple(notice for notice in self.bulletin.notices if notice not in asked)
         sources = {**self.bulletin.sources, **{fact: earlier.bulletin.sources[fact] for fact in OF_THE_LENGTH}}

@@ -10,7 +10,13 @@ import pandas as pd
 
 from halfpoint.data.assembly import Material, assembled
 from halfpoint.data.bulletin import Bulletin, median_ratings
-from halfpoint.data.catalogue.editions import Entry, as_in_its_year, ask_about_a_lookalike, edition_of
+from halfpoint.data.catalogue.editions import (
+    Entry,
+    as_in_its_year,
+    ask_about_a_lookalike,
+    ask_about_the_field,
+    edition_of,
+)
 from halfpoint.data.catalogue.rules_file import find_rules
 from halfpoint.data.cleaning import steps
 from halfpoint.data.cleaning.events import EVERY_EVENT
@@ -19,7 +25,7 @@ from halfpoint.data.dates import first_day
 from halfpoint.data.event import Event
 from halfpoint.data.facts import shape_in
 from halfpoint.data.formats.teams.recognise import teams_meet
-from halfpoint.data.games import SIDES, players_in, text_in
+from halfpoint.data.games import SIDES, last_round, players_in, text_in
 from halfpoint.data.reading.columns import typed
 from halfpoint.data.simulation import without_truth
 from halfpoint.data.sources.gather import Source, gather
@@ -126,10 +132,12 @@ def _with_the_catalogue(material: Material) -> Bulletin:
         except InputError as error:
             notice = f"This is named like {edition.title}, but is not read as that event, since: {error}"
             return assembled(replace(material, notices=(*material.notices, notice)))
-    bulletin = assembled(material)
-    if "rules" in bulletin.sources or bulletin.background.speed not in ("", "classical"):
-        return bulletin
-    return replace(bulletin, notices=(*bulletin.notices, *ask_about_a_lookalike(entry)))
+    bulletin, questions = assembled(material), list[str]()
+    if last_round(bulletin.games) == 1 and "rounds" not in material.given:
+        questions += ask_about_the_field(entry)
+    if "rules" not in bulletin.sources and bulletin.background.speed in ("", "classical"):
+        questions += ask_about_a_lookalike(entry)
+    return replace(bulletin, notices=(*bulletin.notices, *questions))
 
 
 def _entry_of(material: Material) -> Entry:

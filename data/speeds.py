@@ -124,7 +124,7 @@ def speed_of_event(
     """
     games, clues, own = games[games["status"].isin(SCORING)], [*stated], pd.Series([], dtype=int)
     is_later = (games["round"] > games["round"].min()).fillna(False).astype(bool)  # and must not change earlier odds
-    for column, speeds in speeds_of(games, online):
+    for column, speeds in speeds_of(games, online or "bullet" in name.lower()):  # whose clock counts seconds
         if len(first := speeds[(speeds != "") & (online | ~is_later)]):
             speed, own = first.value_counts().index[0], own if len(own) else speeds[speeds != ""].value_counts()
             written = games[column][first.index[first == speed][0]]

@@ -1,5 +1,6 @@
 """The one exception that bad input raises, and the wording that its messages share."""
 
+import shlex
 import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -44,3 +45,8 @@ def with_line_of(error: BaseException, file: str) -> str:
     line = lines[-1] if lines else getattr(error, "lineno", None)
     kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
     return f"{file}{f', line {line}' if line else ''}: {kind}{str(error).strip().partition('\n')[0]}"
+
+
+def for_the_shell(text: str) -> str:
+    """In quotes, as a message offers it after a flag."""
+    return quoted if (quoted := shlex.quote(text)) != text else f"'{text}'"

@@ -43,7 +43,7 @@ def possible_games(event: Event, white: Sequence[str] | np.ndarray, black: Seque
     games = pd.DataFrame({"white": pd.array(white, "str"), "black": pd.array(black, "str")})
     for column, value in _conditions(event).items():
         games[column] = games[column.partition("_")[0]].map(value) if isinstance(value, pd.Series) else value
-    ratings = {f"{side}_rating": games[side].map(event.bulletin.ratings).astype(float) for side in SIDES}
+    ratings = {f"{side}_rating": games[side].map(event.ratings).astype(float) for side in SIDES}
     return games.assign(**ratings, colours_known=True)
 
 

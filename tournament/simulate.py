@@ -10,7 +10,7 @@ from halfpoint.data.event import Event
 from halfpoint.data.formats import table as data_formats
 from halfpoint.data.games import EXTRA_POINTS
 from halfpoint.data.results import CHANCES
-from halfpoint.system.errors import InputError, whole_number
+from halfpoint.system.errors import InputError, for_the_shell, whole_number
 from halfpoint.tournament.forecast import Forecast
 from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.goal import TITLE, Goal
@@ -29,7 +29,8 @@ def check_playable(event: Event, sims: int) -> None:
     for first, second in _doubles(event)[:1]:
         raise InputError(
             f"'{first}' and '{second}' look like one player spelt two ways: they never met or played in the same "
-            f"round. If so, add --alias '{second}={first}'. If not, give their FIDE ids or list their game."
+            f"round. If so, add --alias {for_the_shell(f'{second}={first}')}. "
+            "If not, give their FIDE ids or list their game."
         )
     for question in event.questions[:1]:
         raise InputError(str(question))

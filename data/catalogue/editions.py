@@ -21,7 +21,9 @@ from halfpoint.data.rules import Rules
 from halfpoint.data.shape import Shape
 from halfpoint.data.speeds import CLASSICAL
 
-_SAY_NOTHING = {"the", "fide", "chess", "tournament", "open", "men", "mens", "section", "st", "nd", "rd", "th"}
+_SAY_NOTHING = frozenset(
+    ["the", "fide", "chess", "tournament", "open", "men", "mens", "section", "st", "nd", "rd", "th", "v", "vs"]
+)
 _PLURALS = {"championships": "championship"}
 _FAR_FUTURE = 2200
 _NEAR = timedelta(days=2)
@@ -86,8 +88,11 @@ class Edition:
         return any(needed <= own for needed in self.names) and own <= self.also.union(*self.names)
 
     def agrees_with(self, entry: Entry) -> bool:
-        """In its year and month, and in the size and the strength of its field."""
-        if not entry.began or entry.began[0].year not in self.years or len(entry.ratings) not in self.players:
+        return len(entry.ratings) in self.players and self.agrees_but_for_its_size(entry)
+
+    def agrees_but_for_its_size(self, entry: Entry) -> bool:
+        """In its year and month, and in the strength of its field."""
+        if not entry.began or entry.began[0].year not in self.years:
             return False
         return entry.month in (None, *self.months) and (not self.rating or entry.strength >= self.rating)
 
@@ -108,6 +113,18 @@ def ask_about_a_lookalike(entry: Entry) -> Iterator[Question]:
                 f"The dates and the field are those of {edition.title}, where a win scores "
                 f"{edition.rules.scoring.win:g}. If it is that event, give --rules {edition.event}. "
                 "For one point a win, give --rules default.",
+            )
+
+
+def ask_about_the_field(entry: Entry) -> Iterator[Question]:
+    """For the first round of a known event, whose file may list only the games that have ended."""
+    for edition in editions():
+        is_short = len(entry.ratings) < edition.players.start
+        if is_short and any(map(edition.is_called, entry.names)) and edition.agrees_but_for_its_size(entry):
+            yield Question(
+                "field",
+                f"This is named like {edition.title}, which has more players than these {len(entry.ratings)}. List "
+                "the rest of round 1, with the result *. If it is another event, give its --format and --rounds.",
             )
 
 

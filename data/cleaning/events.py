@@ -12,7 +12,7 @@ from halfpoint.data.cleaning.satellites import Satellite, as_part_of, extra_word
 from halfpoint.data.games import players_in, text_in
 from halfpoint.data.reading.columns import each_value, ungarbled
 from halfpoint.data.reading.headers import EXTRA_GAMES, ROUND_WORDS
-from halfpoint.system.errors import InputError, listing, plural
+from halfpoint.system.errors import InputError, for_the_shell, listing, plural
 
 EVERY_EVENT = "*"
 _AND = " + "
@@ -116,7 +116,7 @@ def _how_to_join(games: pd.DataFrame, names: pd.Series, events: list[str]) -> st
     for host, other in combinations(larger_first, 2):
         if fields[other] == fields[host] or (fields[other] < fields[host] and len(fields[other]) <= 4):
             both = f"{host or '?'}{_AND}{other or '?'}" if len(fields) == 2 else f"MAIN{_AND}PART"
-            return f" If one is part of another, such as its play-off, join them: --event '{both}'."
+            return f" If one is part of another, such as its play-off, join them: --event {for_the_shell(both)}."
     return ""
 
 

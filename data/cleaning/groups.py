@@ -8,7 +8,7 @@ from halfpoint.data.basis import Question
 from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.games import SIDES, pairings, text_in
 from halfpoint.data.reading.headers import EXTRA_GAMES
-from halfpoint.system.errors import listing, plural
+from halfpoint.system.errors import for_the_shell, listing, plural
 
 EVERY_GROUP = "*"
 
@@ -29,8 +29,8 @@ def ask_which_group(games: pd.DataFrame, least_opponents: int, side: str = "play
         yield Question(
             ("groups", "format", "rounds"),
             f"The {side}s fall into groups that have never met: {named}. "
-            f"Choose one by any of its {side}s, as in --group '{min(groups[0])}'. If they are one field, give "
-            f"--group '{EVERY_GROUP}'.",
+            f"Choose one by any of its {side}s, as in --group {for_the_shell(min(groups[0]))}. "
+            f"If they are one field, give --group '{EVERY_GROUP}'.",
         )
 
 

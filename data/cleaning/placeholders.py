@@ -10,7 +10,7 @@ from halfpoint.data.games import SIDES, colours_swapped, half_points, last_round
 from halfpoint.data.reading.columns import NAMELESS, each_value, place
 from halfpoint.data.reading.nobody import is_surely_nobody, means_nobody
 from halfpoint.data.results import BY_HALVES, DRAW, HALVES, PENDING, WHITE
-from halfpoint.system.errors import listing, plural
+from halfpoint.system.errors import for_the_shell, listing, plural
 
 NOBODY = "bye"
 
@@ -35,7 +35,9 @@ def find_placeholders(games: pd.DataFrame, people: Collection[str], notices: lis
             "If that is a player, give them a rating."
         )
     for name in sorted(doubtful - shown)[:3]:
-        notices.append(f"'{name}' has never scored. If that is nobody, add --alias '{name}={NOBODY}'.")
+        notices.append(
+            f"'{name}' has never scored. If that is nobody, add --alias {for_the_shell(f'{name}={NOBODY}')}."
+        )
     return certain | likely | shown
 
 

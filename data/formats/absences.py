@@ -168,10 +168,16 @@ def _last_whole_round(bulletin: Bulletin, seated: set[Seat], paired: int, notice
 
 
 def _seem_to_be_playing(unlisted: list[str], games: pd.DataFrame, number: int) -> bool:
-    """Two of the leaders don't stay away. Nor do teams, where the round's other matches lack boards too."""
-    scores = half_points(games[games["status"].isin(("played", "unplayed")) & (games["round"] < number)])
+    """The leaders don't stay away: two of them, or one whom a win would put first.
+
+    Nor do teams, where the round's other matches lack boards too.
+    """
+    finished = games[games["status"].isin(("played", "unplayed"))]
+    scores = half_points(finished[finished["round"] < number]).drop("", errors="ignore")
     leaders = scores.index[scores.rank(method="max", ascending=False) <= LEADING * len(scores)]
-    return leaders.isin(unlisted).sum() > 1 or numbers_in(games[games["round"] == number], "partly_listed").any()
+    could_lead = scores.reindex(unlisted).max() + 2 >= half_points(finished).max()
+    lacks_boards = numbers_in(games[games["round"] == number], "partly_listed").any()
+    return bool(leaders.isin(unlisted).sum() > 1 or could_lead or lacks_boards)
 
 
 def _seem_to_have_left(bulletin: Bulletin, attendance: pd.DataFrame, whole: int, notices: Notices) -> list[str]:

@@ -25,7 +25,7 @@ from halfpoint.system.errors import InputError, plural, whole_number
 
 def as_it_stood(whole: Bulletin, number: int) -> Bulletin:
     number = _checked_round(whole, number)
-    if number < whole.reached or whole.shape.rounds:  # tonight's Swiss or match is not over for being cut at its end
+    if number < whole.reached:  # tonight's file is not over for being cut at its end
         whole = taken_as_whole(whole)
     games, event_format = whole.games, format_of(whole.shape)
     later = (games["round"] > number).fillna(True).astype(bool)

@@ -20,7 +20,7 @@ from halfpoint.data.formats.withdrawals import forfeited
 from halfpoint.data.games import PAIR, by_pair, half_points, players_in, playing_order, seats
 from halfpoint.data.reading.columns import ISO_DATE
 from halfpoint.data.shape import Shape
-from halfpoint.system.errors import InputError
+from halfpoint.system.errors import InputError, for_the_shell
 
 _MOST_GAMES = 20 * limits.MOST_PLAYERS
 _FEWEST_UNLABELLED = 8  # players; fewer may fall into a bracket by chance
@@ -72,7 +72,7 @@ def _refuse_two_spellings(games: pd.DataFrame) -> None:
             if SequenceMatcher(None, one, other).ratio() > 0.85 and not re.search(r"\d", one):
                 raise InputError(
                     f"'{one}' and '{other}' have the same opponent in one round of a knockout. "
-                    f"If they are one player, add --alias '{other}={one}'."
+                    f"If they are one player, add --alias {for_the_shell(f'{other}={one}')}."
                 )
 
 

@@ -27,7 +27,8 @@ def _settle(shape: Shape, evidence: Evidence, notices: Notices) -> Shape:
     listed = len(pairings(evidence.games))
     if listed and (evidence.games["status"] == "playoff").any():  # which shows that the rest is over
         return replace(shape, rounds=listed)
-    if evidence.rounds_to_come >= 2 + listed % 2:  # an odd number is likelier to be the next few games than all
+    # Two to come are only the next two if the total is odd, or if a match of that length would be won by now.
+    if evidence.rounds_to_come >= 2 + (listed % 2 or _is_won(pairings(evidence.games), listed)):
         notices.append(f"The match is taken to have the {listed:,} games listed. If not, give --rounds.")
         return replace(shape, rounds=listed)
     if_all = f"If the {plural(listed, 'game')} listed are all of it, give --rounds {listed}. If more follow, give"

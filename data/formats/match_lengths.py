@@ -20,8 +20,14 @@ def stage_lengths(games: pd.DataFrame, stages: range, notices: list[str]) -> tup
     """
     leads = _leads(games)
     under_way = max(leads, default=0)
+    lengths = _best_fitting(leads, stages, notices)
     if under_way in (stages.start, stages.stop - 1):
-        notices += _ask_if_two_are_all(leads[under_way], under_way, stages)
+        notices += _ask_if_that_is_all(leads[under_way], under_way, dict(zip(stages, lengths, strict=True)))
+    return lengths
+
+
+def _best_fitting(leads: dict[int, list[np.ndarray]], stages: range, notices: list[str]) -> tuple[int, ...]:
+    under_way = max(leads, default=0)
     choices = sorted(range(1, LONGEST + 1), key=lambda length: (length % 2, length))
     misfit = {
         stage: {length: sum(_misfit(lead, length, stage < under_way) for lead in matches) for length in choices}
@@ -46,15 +52,23 @@ def stage_lengths(games: pd.DataFrame, stages: range, notices: list[str]) -> tup
     return tuple(lengths)
 
 
-def _ask_if_two_are_all(matches: Sequence[np.ndarray], stage: int, stages: range) -> Iterator[Question]:
-    """Nothing goes before the first stage, and a final is often longer. There, two games may be half of a match."""
-    if max(map(len, matches)) == 2 and any(len(lead) == 2 and lead[-1] > 0 for lead in matches):
-        longer = "4" if stage == stages.start else ",".join(["2"] * (len(stages) - 1) + ["4"])
+def _ask_if_that_is_all(matches: Sequence[np.ndarray], stage: int, lengths: dict[int, int]) -> Iterator[Question]:
+    """Nothing goes before the first stage, and a final is often longer. There, a match that seems won may go on."""
+    length, longer = lengths[stage], lengths[stage] + 2
+    is_won_if_short = any(2 * (length - len(lead)) < lead[-1] <= 2 * (longer - len(lead)) for lead in matches)
+    if 1 < max(map(len, matches)) <= length and is_won_if_short:
+        if_longer = {number: longer if number >= stage else own for number, own in lengths.items()}
         yield Question(
             "rounds",
-            f"Two games may have decided a match of round {stage}, or be only the first of more. "
-            f"Say which with --match-games 2 or --match-games {longer}, or with --rules.",
+            f"A match of round {stage} is won if it has {length} games, but it may have more. "
+            f"Say which with --match-games {_as_a_flag(lengths)} or --match-games {_as_a_flag(if_longer)}, "
+            "or with --rules.",
         )
+
+
+def _as_a_flag(lengths: dict[int, int]) -> str:
+    each = list(lengths.values())
+    return ",".join(map(str, each if len(set(each)) > 1 else each[:1]))
 
 
 def _leads(games: pd.DataFrame) -> dict[int, list[np.ndarray]]:

@@ -28,6 +28,7 @@ from halfpoint.data.shape import Shape, cycle_length
 from halfpoint.system.errors import InputError, plural
 
 LARGEST_DOUBLE, LARGEST_FAST_DOUBLE = 12, 24  # players, for a second cycle to be an ordinary thing
+LARGEST_QUADRUPLE = 4
 _ASK_ABOUT_RETURN_GAMES = (
     "A few games follow the first cycle. If they begin the second, give --format double-round-robin. If they are a "
     "play-off, write that as their round, and give --format round-robin."
@@ -50,6 +51,8 @@ def _recognise(evidence: Evidence, rounds: int | None, notices: Notices) -> Shap
     if most == 2 and share_met >= 0.7 and (length < last <= 2 * length or (not last and share_met == 1)):
         if (meetings == 2).sum() < players // 2:
             notices.append(Question(("format", "rounds"), _ASK_ABOUT_RETURN_GAMES))
+        elif players <= LARGEST_QUADRUPLE and share_met == 1 and meetings.min() == 2:
+            _after_whole_cycles(2, evidence, notices)
         return Shape("double-round-robin", rounds)
     if most > 2 and share_met == 1 and meetings.min() == most and last in (0, most * length):
         _after_whole_cycles(most, evidence, notices)
@@ -92,7 +95,7 @@ def _settle(shape: Shape, evidence: Evidence, notices: Notices, only_cycles: int
         first, second = meetings.idxmax()
         raise InputError(
             f"{first} and {second} meet {plural(meetings.max(), 'time')}, too often for a {shape.format}. "
-            "Check the games, or give another --format."
+            f"Check the games, or give another --format, or a length such as --rounds {meetings.max() * length}."
         )
     return settled
 

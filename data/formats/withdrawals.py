@@ -8,7 +8,7 @@ from halfpoint.data.basis import Question
 from halfpoint.data.bulletin import Bulletin
 from halfpoint.data.games import SCORING, SIDES, games_of, pairings, players_in, seats, with_half_points
 from halfpoint.data.results import BLACK, WHITE
-from halfpoint.system.errors import plural
+from halfpoint.system.errors import for_the_shell, plural
 
 MOST_POSTPONED = 4  # rounds running
 
@@ -28,8 +28,8 @@ def who_has_left(bulletin: Bulletin, notices: list[str]) -> list[str]:
             notices.append(
                 Question(
                     "withdrawals",
-                    f"{name} has missed the last {missed} rounds. If they have left, give --withdrawn '{name}'. "
-                    "If those are only postponed, give --withdrawal ignore.",
+                    f"{name} has missed the last {missed} rounds. If they have left, give "
+                    f"--withdrawn {for_the_shell(name)}. If those are only postponed, give --withdrawal ignore.",
                 )
             )
             gone |= {name} if bulletin.reached == bulletin.shape.rounds else set()

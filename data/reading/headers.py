@@ -36,7 +36,8 @@ def _for_each_side(words: str) -> tuple[str, str]:
 _SYNONYMS: Mapping[str, str] = {
     "white": f"white {_for_each_side('player name pieces')[0]} weiss weiß blancs blancas wit brancas bianco "
     "белые białe",
-    "black": f"black {_for_each_side('player name pieces')[1]} schwarz noirs negras zwart pretas nero черные czarne",
+    "black": f"black {_for_each_side('player name pieces')[1]} schwarz noirs negras zwart pretas nero "
+    "черные чёрные czarne",
     "result": "result results res gameresult outcome score winner ergebnis résultat resultat resultado uitslag "
     "risultato результат wynik",
     "round": "round rd rnd r roundno roundnumber runde ronde ronda",

@@ -10,6 +10,7 @@ from leagues import boards
 from making import GAMES, all_play_all, event, game, games, loaded, match_of, points_of, table
 
 import halfpoint as hp
+from halfpoint.tournament.odds import possible_games
 
 QUICK = ("--model", "base-rate", "--method", "map", "--sims", 400, "--json")
 SIX = "ABCDEF"
@@ -45,6 +46,12 @@ def with_armageddons():
 OPEN = {
     "a match with its last game in play": (in_play(match_of(4, 2, 0), 1), "", ["--rounds 6", "--rounds 12"]),
     "a match with today's and tomorrow's": (in_play(match_of(5, 2, 0), 2), "", ["--rounds 7", "--rounds 12"]),
+    "a match that would be won before its two to come": (
+        in_play(match_of(3, 3, 0), 2),
+        "",
+        ["--rounds 6", "--rounds 12"],
+    ),
+    "two cycles among four": (all_play_all("ABCD", FIRST_WINS, cycles=2), "", ["--rounds 6", "--rounds 9"]),
     "a whole cycle": (all_play_all(SIX, FIRST_WINS), "", ["--format round-robin", "--format double-round-robin"]),
     "a cycle's last round in play": (
         all_play_all(SIX, FIRST_WINS[:12]),
@@ -64,6 +71,14 @@ OPEN = {
         table("1.1 A D 1-0; 1.2 D A 1/2; 1.1 B C 1-0; 1.2 C B 1/2; 2.1 A B 1-0; 2.2 B A 1/2"),
         "--format knockout",
         ["--match-games 2", "--match-games 2,4"],
+    ),
+    "a final of four games": (
+        table(
+            "1.1 A D 1-0; 1.2 D A 1/2; 1.3 A D 1/2; 1.4 D A 1/2; 1.1 B C 1-0; 1.2 C B 1/2; 1.3 B C 1/2; 1.4 C B 1/2; "
+            "2.1 A B 1-0; 2.2 B A 1/2; 2.3 A B 1/2; 2.4 B A 1/2"
+        ),
+        "--format knockout",
+        ["--match-games 4", "--match-games 4,6"],
     ),
     "a leader with a round unlisted": (
         table("1 A B 1-0; 1 C D 1/2; 1 E F 1/2; 2 C E 1/2; 2 D F 1/2; 3 A C 1-0; 3 B D 1/2; 3 F E 1/2"),
@@ -92,7 +107,7 @@ def test_a_forecast_asks_with_a_flag_for_each_reading_and_the_standings_still_an
 @pytest.mark.parametrize(
     ("rows", "options", "expected"),
     [
-        (in_play(match_of(4, 4, 0), 2), {}, ("match", 8, "file")),
+        (in_play(match_of(1, 7, 0), 2), {}, ("match", 8, "file")),
         (all_play_all(SIX, FIRST_WINS[:9]), {}, ("round-robin", 5, "file")),
         (all_play_all(SIX, FIRST_WINS, cycles=2).head(18), {}, ("double-round-robin", 10, "inferred")),
         (all_play_all("ABCDEFGHIJKLMN", FIRST_WINS * 4), {}, ("round-robin", 13, "inferred")),
@@ -299,3 +314,49 @@ def test_a_teams_penalty_counts_in_the_table_and_in_a_forecast(shared, tmp_path)
     assert hp.standings(read).teams["game-points"]["Armenia"] == plain["game_points"]["Armenia"] - 1.5
     assert hp.forecast(read, hp.fit("base-rate", read, method="map"), sims=10).table["expected_points"]["Armenia"] == 7
     assert "adjusted" not in " ".join(read.after_round(2).notices)
+
+
+def test_an_event_cut_at_its_latest_round_is_still_asked_about():
+    read = hp.load(all_play_all(SIX, FIRST_WINS))
+    assert read.after_round(5).questions and not read.after_round(4).questions
+
+
+def test_boards_missing_from_the_latest_round_are_in_play_if_they_could_turn_the_match():
+    others = "; ".join(f"1 {one} {other} 1111" for one, other in ("CD", "EF", "GH", "IJ"))
+    pending = [
+        hp.load(boards(f"1 A B {results}; {others}"), format="swiss", rounds=1).contest.counts["pending"]
+        for results in ("===", "111")
+    ]
+    assert pending == [1, 0]
+
+
+def test_a_contender_missing_from_the_last_round_with_one_other_is_still_playing():
+    rows = table("1 A B 1-0; 1 C D 1-0; 1 E F 1/2; 2 A C 1/2; 2 E B 1-0; 3 A D 1/2; 3 B F 1/2")
+    assert "Round 3 lists no game for 2 players" in " ".join(hp.load(rows, format="swiss", rounds=3).notices)
+
+
+def test_the_first_games_of_a_known_event_are_not_its_field():
+    first_two = hp.load("candidates-2022").games.head(2).assign(event="FIDE Candidates 2022")
+    assert "more players than these 4" in asked(hp.load(first_two, rules="candidates"))
+
+
+def test_a_bullet_clock_counts_seconds():
+    assert hp.load(match_of(2, 2, 0).assign(TimeControl="60+0", Event="Club bullet")).speed == "blitz"
+
+
+def test_a_flag_that_is_offered_can_be_pasted():
+    question = asked(hp.load(postponed().replace("A", "O'Kelly"), format="round-robin"))
+    assert shlex.split(re.search(r"--withdrawn .*?'\.", question)[0][:-1]) == ["--withdrawn", "O'Kelly"]
+
+
+def test_a_length_is_kept_only_from_a_file_that_listed_it_and_has_not_outgrown_it():
+    listed = hp.load(in_play(match_of(1, 5, 0), 2))
+    assert hp.load(match_of(1, 5, 0)).with_length_of(listed).rounds == 6
+    assert hp.load(match_of(1, 6, 0)).with_length_of(listed).questions
+    final = OPEN["a final of two games"][0]
+    assert hp.load(final, format="knockout").with_length_of(hp.load(final.head(4), format="knockout")).questions
+
+
+def test_a_rating_from_the_careers_holds_in_games_that_are_only_simulated():
+    read = hp.load(table("1 Carlsen,Magnus Caruana,Fabiano 1/2").assign(date="2021.06.01"), rounds=4)
+    assert possible_games(read, read.players[:1], read.players[1:])["white_rating"].item() > 2800

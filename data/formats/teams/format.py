@@ -62,7 +62,8 @@ def _tidy(games: pd.DataFrame, stated: Shape, reading: Reading) -> tuple[pd.Data
     if not reading.rules.teams:
         notices.append(
             "This is a team event. With no rules for teams, a match scores 2, 1 or 0, and "
-            f"{listing(reading.rules.tiebreaks) or 'game points'} break ties. Try --rules olympiad or --rules league."
+            f"{listing(reading.rules.tiebreaks) or 'game points'} break ties. Try --rules olympiad, "
+            "or --rules league if all play all once."
         )
     if not shape.format:
         notices.append(

@@ -28,6 +28,11 @@ class _Match:
     def is_scored_by_hand(self) -> bool:
         return bool(self.fixture and (self.fixture.halves or self.fixture.result))
 
+    def could_turn(self, boards: int) -> bool:
+        """Whether the boards that are not listed could change its result."""
+        missing = boards - len(self.statuses)
+        return missing > 0 and abs(self.halves[0] - self.halves[1]) <= 2 * missing
+
     def __str__(self) -> str:
         return f"{self.white} {'-'.join(map(in_points, self.halves))} {self.black} in round {self.round}"
 
@@ -97,7 +102,7 @@ def _boards(games: pd.DataFrame) -> Iterator[tuple[int, str, str, int, str, int,
 
 
 def _round_under_way(matches: Sequence[_Match], latest: int, boards: int) -> int | None:
-    """The latest round, if the boards that it lacks are likelier to be still in play than forfeited."""
+    """The latest round, if the boards that it lacks are likelier in play than forfeited, or could turn a match."""
     begun = [match for match in matches if match.statuses and match.black and not match.is_scored_by_hand]
     now, earlier = (
         [match for match in begun if match.round == latest],
@@ -110,7 +115,8 @@ def _round_under_way(matches: Sequence[_Match], latest: int, boards: int) -> int
     are_many = sum(missing) > max(MOST_MISSING * boards * len(now), 1)
     others_are_playing = any("pending" in match.statuses for match in now)
     are_the_first = np.count_nonzero(missing) > 1 and latest > 3 and all(len(m.statuses) == boards for m in earlier)
-    return latest if are_many or others_are_playing or are_the_first else None
+    could_turn = any(match.could_turn(boards) for match in now)
+    return latest if are_many or others_are_playing or are_the_first or could_turn else None
 
 
 def _by_lead(lead: int) -> str:
@@ -148,10 +154,7 @@ def _scored_notice(scored: Sequence[Fixture], boards: int) -> str:
 
 
 def _short_notice(short: Sequence[_Match], boards: int) -> str:
-    def could_turn(match: _Match) -> bool:
-        return abs(match.halves[0] - match.halves[1]) <= 2 * (boards - len(match.statuses))
-
-    close = sorted(filter(could_turn, short), key=lambda match: -match.round)
+    close = sorted((match for match in short if match.could_turn(boards)), key=lambda match: -match.round)
     named = f"the result of {len(close):,}: {listing(close, 6)}" if close else f"no result: {listing(short, 3)}"
     return (
         f"Boards are missing from {plural(len(short), 'match')}, probably forfeits, and score for neither team. "

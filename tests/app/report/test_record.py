@@ -16,7 +16,7 @@ SETTINGS = "--model candidates --prior intercept=Normal(0,0.123) --method laplac
 
 @pytest.fixture
 def games(tmp_path):
-    all_play_all("ABCD", ["1-0", "1/2", "0-1"] * 4, cycles=2).to_csv(tmp_path / "games.csv", index=False)
+    all_play_all("ABCDE", ["1-0", "1/2", "0-1"] * 7, cycles=2).to_csv(tmp_path / "games.csv", index=False)
     return tmp_path / "games.csv"
 
 

@@ -100,7 +100,7 @@ def test_one_game_missing_from_a_live_round_is_still_to_be_played():
     assert found["expected_points"][["A", "B"]].sum() == pytest.approx(3) and found["status"]["A"] == "open"
 
 
-@pytest.mark.parametrize(("missing", "is_unfinished"), [((0, 4), True), ((3, 7), False)])
+@pytest.mark.parametrize(("missing", "is_unfinished"), [((0, 4), True), ((3, 5), True), ((1, 5), False)])
 def test_leaders_who_are_missing_from_the_last_round_are_still_playing(missing, is_unfinished):
     first = [(1, 2 * board, 2 * board + 1, "1-0" if board in (0, 2) else "1/2") for board in range(14)]
     rest = [number for number in range(30) if number not in missing]

@@ -135,7 +135,8 @@ def test_a_round_that_lists_only_its_finished_games_is_still_in_play():
     [
         ("4 A E 1==.; 4 B D 1=0*; 4 C F ====", 2),
         ("4 A E 1==.; 4 B D 1=0.; 4 C F ====", 2),
-        ("4 A E 1==.; 4 B D 1=0=", 0),
+        ("4 A E 111.; 4 B D 1=0=", 0),
+        ("4 A E 1==.; 4 B D 1=0=", 1),
     ],
 )
 def test_a_few_missing_boards_are_in_play_if_others_are_or_none_was_ever_missing(last_round, in_play):
