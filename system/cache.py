@@ -5,6 +5,7 @@ Any number of processes may share it. An entry that is damaged, or can't be writ
 
 import hashlib
 import os
+import re
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -16,6 +17,7 @@ from halfpoint.system.files import cache_folder, replacing
 from halfpoint.system.versions import versions
 
 CACHE_BYTES = 2**29
+_KEY = re.compile("[0-9a-f]{64}")
 
 
 def digest(*parts: object) -> str:
@@ -41,11 +43,10 @@ def fetch(key: str | None) -> bytes | None:
     if key is None or not enabled():
         return None
     with suppress(OSError):
-        content = (path := _folder() / key).read_bytes()
-        if hashlib.sha256(key.encode() + content[32:]).digest() == content[:32]:
+        if (content := _content_of(path := _folder() / key)) is not None:
             with suppress(OSError):
                 os.utime(path)  # the least recently used go first
-            return content[32:]
+            return content
     return None
 
 
@@ -56,17 +57,27 @@ def keep(key: str | None, content: bytes) -> None:
         _folder().mkdir(mode=0o700, parents=True, exist_ok=True)
         with replacing(_folder() / key) as scratch:
             scratch.write_bytes(hashlib.sha256(key.encode() + content).digest() + content)
-        if len(content) < 2**16 and not key.endswith("0"):  # small entries need only an occasional look
-            return
-        entries = sorted(
-            (entry.stat().st_mtime_ns, entry.stat().st_size, entry.path) for entry in os.scandir(_folder())
-        )
-        excess = sum(max(size, 4096) for _, size, _ in entries) - CACHE_BYTES
-        for _, size, path in entries:
-            if excess <= 0:
-                break
-            Path(path).unlink(missing_ok=True)
-            excess -= max(size, 4096)
+        if len(content) >= 2**16 or key.endswith("0"):  # small entries need only an occasional look
+            _drop_least_recently_used()
+
+
+def _content_of(path: Path) -> bytes | None:
+    """None unless `keep` wrote this file under this name, which the checksum at its start shows."""
+    stored = path.read_bytes()
+    return stored[32:] if hashlib.sha256(path.name.encode() + stored[32:]).digest() == stored[:32] else None
+
+
+def _drop_least_recently_used() -> None:
+    """The folder may be one of the user's, so a file goes only if it is proved to be an entry."""
+    named_like_keys = (entry for entry in os.scandir(_folder()) if _KEY.fullmatch(entry.name) and entry.is_file())
+    entries = sorted((entry.stat().st_mtime_ns, entry.stat().st_size, Path(entry)) for entry in named_like_keys)
+    excess = sum(max(size, 4096) for _, size, _ in entries) - CACHE_BYTES
+    for _, size, path in entries:
+        if excess <= 0:
+            break
+        if size <= CACHE_BYTES and _content_of(path) is not None:
+            path.unlink(missing_ok=True)
+        excess -= max(size, 4096)
 
 
 def _folder() -> Path:

@@ -31,9 +31,31 @@ def refuse_to_replace(target: str | os.PathLike[str], inputs: Iterable[str | os.
             )
 
 
+def check_writable(path: str | os.PathLike[str]) -> None:
+    """Renaming would replace even a read-only file, which the shell's `>` refuses to."""
+    target = Path(path).expanduser()
+    if os.path.isdir(target):  # noqa: PTH112 (never raises)
+        raise InputError(f"Can't write {path}: it is a folder.")
+    if os.path.exists(target) and not os.access(target, os.W_OK):  # noqa: PTH110
+        raise InputError(f"Can't write {path}: it is read-only.")
+
+
+def append_whole(path: Path, content: bytes) -> None:
+    """All of it or, if the disk fills, none."""
+    with path.open("ab", buffering=0) as file:
+        length = file.tell()
+        try:
+            while content:
+                content = content[file.write(content) :]
+        except BaseException:
+            file.truncate(length)
+            raise
+
+
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a scratch file, which takes the place of `path` only if the block succeeds."""
+    check_writable(path)
     target = Path(path).expanduser().resolve()
     scratch = target.with_name(f".{secrets.token_hex(6)}.partial")
     try:

@@ -31,3 +31,9 @@ def test_every_import_is_a_declared_dependency():
     needed = {owners[name][0].lower().replace("_", "-") for name in modules - sys.stdlib_module_names - {"halfpoint"}}
     assert "pymc" in needed
     assert needed - declared == set()
+
+
+def test_every_nutpie_that_pip_may_install_takes_the_quick_route():
+    from halfpoint.inference.native.nutpie_core import TESTED
+
+    assert [need for need in PROJECT["dependencies"] if need.startswith("nutpie")] == [f"nutpie=={TESTED[0]}"]

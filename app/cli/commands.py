@@ -24,7 +24,7 @@ def fit(
     """Fit a model, and show its parameters."""
     from halfpoint.studies import fit as study
 
-    output.check(study.Fit, *source.source, fitting.priors)
+    output.check(study.Fit)
     chosen = options.models_named(model)
     event, settings = source.load(after_round, chosen), fitting.settings() | given(method=method)
     say("Notice", event.notices)
@@ -47,7 +47,7 @@ def standings(
     """Show what was read: the crosstable, the counts of games, and every notice."""
     from halfpoint.tournament.standings import Standings, standings_of
 
-    output.check(Standings, *source.source)
+    output.check(Standings)
     result = standings_of(source.load(after_round))
     output.show(result, everything=everything)
     say("Notice", result.notices)
@@ -95,7 +95,7 @@ def check(
     from halfpoint.studies.check import check
     from halfpoint.studies.fit import fit
 
-    output.check(Check, *source.source, fitting.priors)
+    output.check(Check)
     chosen = options.models_named(model)
     event = source.load(after_round, chosen)
     say("Notice", event.notices)
@@ -116,7 +116,7 @@ def careers(
     from halfpoint.results.careers import Careers
     from halfpoint.studies.careers import careers
 
-    output.check(Careers, *paths, players)
+    output.check(Careers)
     result = careers(paths, players=players)
     say("Notice", result.notices)
     output.show(result)

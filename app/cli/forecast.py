@@ -81,11 +81,11 @@ def forecast(
     from halfpoint.tournament.standings import contestant
     from halfpoint.tournament.what_if import assuming
 
-    output.check(Forecast, *source.source, fitting.priors, saved, live.day)
+    output.check(Forecast)
     if page.embed:
-        if page.embed.suffix.lower() != ".html" or page.embed in (output.out or ()):
+        if page.embed.suffix.lower() != ".html":
             raise InputError("--embed needs a file of its own that ends in .html.")
-        Output(out=[page.embed]).check(Forecast, *source.source)
+        Output(out=[page.embed]).check(Forecast)
     how = page.publishing(everything=everything, live=live.watching)
     settings = fitting.settings() | given(method=method)
     if saved:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from halfpoint.cli.paths import refuse_clashes
 from halfpoint.system.errors import InputError
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def expanded(**given: Any) -> None:
+        refuse_clashes(given)
         made = {name: group(**{f.name: given.pop(f.name) for f in fields(group)}) for name, group in groups.items()}
         command(**made, **given)
 

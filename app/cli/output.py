@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -41,12 +41,12 @@ class Output:
     ] = None
     plot: Annotated[list[str] | None, option("--plot", "NAME", OUTPUT, "The picture for each image of --out.")] = None
 
-    def check(self, result: type[Result], *inputs: str | Path | None) -> None:
-        """Refuse what can't be written, before any work is done. `inputs` are the names that may be files."""
+    def check(self, result: type[Result], inputs: Sequence[Path] = ()) -> None:
+        """Refuse what can't be written, before any work is done."""
         if len(self.plot or ()) > sum(path.suffix.lower() in IMAGES for path in self.out or ()):
             raise InputError("Each --plot needs an --out that ends in .png, .svg or .pdf.")
         for path, plot in self._targets():
-            check_target(result.kind, path, plot, list(filter(None, inputs)))
+            check_target(result.kind, path, plot, inputs)
 
     def show(
         self,
@@ -58,7 +58,7 @@ class Output:
     ) -> None:
         """Live output comes quickest first, and its JSON on one line. `embed` is for a forecast's compact page."""
         os.environ["MPLBACKEND"] = "agg"  # pictures go to files, so no window system is wanted
-        self.check(type(result), *result.provenance.files)
+        self.check(type(result), result.provenance.files)
         how = replace(how, image=next((path.name for path, plot in self._targets() if plot == "share"), ""))
         targets = [(path, plot, how) for path, plot in self._targets()]
         targets[:0] = [(embed, None, replace(how, compact=True))] if embed else []

@@ -19,7 +19,7 @@ def explore(
     from halfpoint.results.exploration import Exploration
     from halfpoint.studies.explore import explore
 
-    output.check(Exploration, *source.source)
+    output.check(Exploration)
     result = explore(source.load(after_round), [name.strip() for text in columns or () for name in text.split(",")])
     say("Notice", result.notices)
     output.show(result)
@@ -37,7 +37,7 @@ def elicit(
     from halfpoint.results.elicitation import Elicitation
     from halfpoint.studies.elicit import elicit
 
-    output.check(Elicitation, *source.source, priors.priors)
+    output.check(Elicitation)
     chosen = options.models_named(model)
     result = elicit(chosen[0], source.load(models=chosen), statements, **given(priors=priors.read(), seed=seed))
     say("Notice", result.notices)
@@ -58,7 +58,7 @@ def simulate(
     from halfpoint.results.games import Games
     from halfpoint.studies.simulate import simulate
 
-    output.check(Games, *source.source, priors.priors)
+    output.check(Games)
     numbers = {name: parse_numbers(text) for name, text in assignments("--value", "NAME=X", values).items()}
     chosen = options.models_named(model)
     event = simulate(chosen[0], source.load(models=chosen), numbers, **given(priors=priors.read(), seed=seed))

@@ -1,5 +1,6 @@
 """`--watch`: keep a forecast in step with a file or an address that is still changing."""
 
+import gc
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -44,6 +45,7 @@ def watch(
         say("Watching", [f"{how}. Ctrl-C stops."])
         complaint = ""
         while True:
+            gc.collect()  # figures hold cycles, and this program seldom looks for those by itself
             wait(good.files)
             try:
                 event = _once_written(lambda: read(fetched()), good).with_length_of(good)

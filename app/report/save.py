@@ -17,7 +17,7 @@ from halfpoint.report.publishing import Publishing
 from halfpoint.report.record import record_notes
 from halfpoint.report.view import View
 from halfpoint.system.errors import InputError, listing, unknown
-from halfpoint.system.files import refuse_to_replace, replacing
+from halfpoint.system.files import check_writable, refuse_to_replace, replacing
 
 # By each result's `kind`. A view is imported when it is wanted, so that a light command stays light.
 VIEWS: Mapping[str, str] = {
@@ -57,6 +57,7 @@ def check_target(kind: str, path: Path, plot: str | None, inputs: Sequence[str |
     if plot and plot.partition(":")[0] not in view.plots:
         raise unknown("plot", plot, view.plots)
     refuse_to_replace(path, inputs)
+    check_writable(path)
 
 
 def write(result: Result, path: Path, plot: str | None, publishing: Publishing) -> None:

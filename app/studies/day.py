@@ -2,6 +2,8 @@
 
 import hashlib
 import io
+import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,13 +13,15 @@ from halfpoint.data.cleaning.spelling import same_people
 from halfpoint.display.spreadsheet import as_csv
 from halfpoint.system import cache
 from halfpoint.system.errors import InputError
-from halfpoint.system.files import cache_folder, replacing
+from halfpoint.system.files import append_whole, cache_folder, replacing
 from halfpoint.system.provenance import RECORD_COLUMN
 from halfpoint.tournament.forecast import Forecast
 
 DAY_VERSION = 1
 COLUMNS = ["made_at", "round", "player", "p_win", "p_top", "version"]
 KEPT_PLAYERS = 16
+# The start of a line that a full disk cut short, before a moment that was added straight after it.
+_TORN = re.compile(rb'(?m)^\d[^"\n]*?(?:"[^"\n]*"?[^"\n]*?)??(?=\d{4}-\d\d-\d\dT[\d:.]+\+00:00,\d+,)')
 
 
 class Day:
@@ -68,8 +72,8 @@ class Day:
                 with replacing(self._path) as scratch:
                     scratch.write_text(as_csv(rows, forecast.record), "utf-8")
                 return
-            with self._path.open("a", encoding="utf-8") as file:
-                file.write(as_csv(rows.assign(**{RECORD_COLUMN: ""}), None).partition("\n")[2])
+            lines = as_csv(rows.assign(**{RECORD_COLUMN: ""}), None).partition("\n")[2]
+            append_whole(self._path, lines.encode())
         except (OSError, InputError) as error:
             if self._is_users:
                 raise InputError(f"Can't keep the day's odds in {self._path}: {error}.") from error
@@ -95,16 +99,16 @@ def _usual_path(forecast: Forecast) -> Path | None:
 
 
 def _read(path: Path | None) -> pd.DataFrame:
-    """A line that a crash cut short is removed."""
+    """A last line that a crash cut short is removed, which takes no room on the disk."""
     if path is None or not path.exists():
         return pd.DataFrame(columns=COLUMNS)
     with suppress(OSError, ValueError, KeyError):
         whole, _, torn = path.read_bytes().rpartition(b"\n")
-        rows = pd.read_csv(io.BytesIO(whole), dtype={"player": "str"}, keep_default_na=False, na_values=[""])
+        lines = io.BytesIO(_TORN.sub(b"", whole))
+        rows = pd.read_csv(lines, dtype={"player": "str"}, keep_default_na=False, na_values=[""])
         if list(rows) == [*COLUMNS, RECORD_COLUMN] and (rows["version"] == DAY_VERSION).all():
             rows["made_at"] = pd.to_datetime(rows["made_at"], format="ISO8601", utc=True)
             if torn:
-                with replacing(path) as scratch:
-                    scratch.write_bytes(whole + b"\n")
+                os.truncate(path, len(whole) + 1)
             return rows.assign(player=rows["player"].str.replace(r"^'([=+@-])", r"\1", regex=True))[COLUMNS]
     raise InputError(f"{path} is not a file of the day's odds, as this halfpoint writes them. Give another --day.")

@@ -16,7 +16,6 @@ from halfpoint.system import cache
 from halfpoint.system.errors import InputError
 
 SECONDS_EACH, SECONDS_IN_ALL = 0.3, 15
-PATIENCE = 5  # seconds, for an answer that is due
 
 type Answer = tuple[float, str]
 
@@ -34,13 +33,13 @@ def evals_by(engine: str | os.PathLike[str], games: pd.DataFrame, notices: list[
 def _answers(engine: str | os.PathLike[str], games: pd.DataFrame, notices: list[str]) -> Iterator[tuple[Any, Answer]]:
     """Each position's answer is kept in the cache."""
     try:
-        from esca import uci
+        from halfpoint.studies import uci
     except ImportError:
         raise InputError("--engine needs a chess library: pip install 'halfpoint[engine]'.") from None
     if not (found := shutil.which(os.path.expanduser(engine))):  # noqa: PTH111 (a Path would drop a leading ./)
         raise InputError(f"There is no engine to run at {engine}. Give its whole path.")
     program = str(Path(found).absolute())
-    stamp, limits = Path(program).stat(), uci.Limits(movetime=min(SECONDS_EACH, SECONDS_IN_ALL / len(games)))
+    stamp, seconds = Path(program).stat(), min(SECONDS_EACH, SECONDS_IN_ALL / len(games))
     with ExitStack() as running:
         process = None
         for label, position in _positions(games, notices):
@@ -54,12 +53,9 @@ def _answers(engine: str | os.PathLike[str], games: pd.DataFrame, notices: list[
                 yield label, (float(kept), "")
                 continue
             try:
-                if process is None:
-                    process = uci.Engine(program, timeout=PATIENCE)
-                    running.callback(process.kill)
-                    process.handshake()
-                score = _for_white(process, position, limits)
-            except (uci.UciError, OSError, ValueError) as error:
+                process = process or running.enter_context(uci.running(program))
+                score = _for_white(process.reports_on(position, seconds), position)
+            except (uci.EngineError, OSError, ValueError) as error:
                 raise InputError(f"The engine {engine} failed: {str(error).rstrip('.')}.") from error
             cache.keep(key, str(score).encode())
             yield label, (score, "")
@@ -92,11 +88,9 @@ def _ending(position: Any) -> Answer | None:
     return (-MATE, BLACK) if _is_whites_move(position) else (MATE, WHITE)
 
 
-def _for_white(process: Any, position: Any, limits: Any) -> float:
+def _for_white(reports: list[Any], position: Any) -> float:
     """An engine scores for the side to move."""
     sign = 1 if _is_whites_move(position) else -1
-    process.set_position(position)
-    reports = process.go(limits, timeout=PATIENCE)  # unlike that of `analyse`, this time is for the whole search
     if not (lines := [line for line in reports if (line.cp, line.mate) != (None, None) and line.multipv in (None, 1)]):
         raise InputError("The engine gave no score.")
     best = ([line for line in lines if not line.bound] or lines)[-1]  # a bound is a search that was cut short

@@ -33,13 +33,7 @@ def expanded(vary: Mapping[str, Any], models: Sequence[Model]) -> dict[str, list
     check_prior_names(vary, models)
     patterns = {}
     for name, given in vary.items():
-        priors = []
-        for item in several(given):
-            parts = [
-                [part] if at % 2 == 0 else _alternatives(part) for at, part in enumerate(re.split("[{}]", str(item)))
-            ]
-            _check_size(parts)
-            priors += [parse("".join(pieces)) for pieces in product(*parts)]
+        priors = [parse(text) for item in several(given) for text in spelt_out(str(item))]
         patterns[name] = list(dict.fromkeys(priors))
     _check_size(list(patterns.values()))
     return patterns
@@ -154,3 +148,10 @@ def _alternatives(text: str) -> list[str]:
 def _check_size(axes: Sequence[Sequence[Any]]) -> None:
     if not 0 < (cells := prod(map(len, axes))) <= MOST:
         raise InputError(f"--vary makes {cells:,} priors, and must make from 1 to {MOST:,}.")
+
+
+def spelt_out(pattern: str) -> list[str]:
+    """`a{1,2}` is `a1` and `a2`."""
+    parts = [[part] if at % 2 == 0 else _alternatives(part) for at, part in enumerate(re.split("[{}]", pattern))]
+    _check_size(parts)
+    return ["".join(pieces) for pieces in product(*parts)]

@@ -69,7 +69,9 @@ def _entries(source: str | os.PathLike[str] | pd.DataFrame) -> Iterator[Birth]:
     with streams.reading(label := str(source)):
         for name, stream in streams.members(Path(source).expanduser(), label, also=(".txt", ".xml")):
             if stream is None:
-                yield from _entries(pd.read_excel(Path(source).expanduser(), dtype=str))
+                with streams.reading_a_workbook(label):
+                    table = pd.read_excel(Path(source).expanduser(), dtype=str)
+                yield from _entries(table)
                 continue
             lines = filter(str.strip, streams.lines_in(streams.texts(stream, name, []), name))
             first = next(lines, "")

@@ -62,7 +62,9 @@ def _read(path: Path, modified: int, size: int) -> pd.DataFrame:
     label, parts = str(path), []
     for name, stream in streams.members(path, label):
         if stream is None:
-            return checked(pd.read_excel(path), label)
+            with streams.reading_a_workbook(label):
+                table = pd.read_excel(path)
+            return checked(table, label)
         parts.append(streams.whole_text(streams.texts(stream, name, []), name, "careers", limits.MOST_JSON))
     text = "".join(parts).lstrip()
     separator = max(",;\t", key=text.partition("\n")[0].count)

@@ -36,24 +36,28 @@ def sheets_in_page(chunks: Iterable[str], label: str) -> Iterator[Sheet]:
         last_line = max(element.sourceline or 0, last_line + 1)
         return last_line, cells
 
+    with_data = _tables_of_data(page)
+    within_data = {inner for table in with_data for inner in table.iterdescendants("table", *_HEADINGS)}
     for element in page.iter("table", *_HEADINGS):
-        if any(map(_holds_data, element.iterancestors("table"))):
+        if element in within_data:
             continue
         if element.tag != "table":
             above.append(numbered(element, [_text(element)]))
-        elif _holds_data(element):
+        elif element in with_data:
             captions = [numbered(caption, [_text(caption)]) for caption in element.findall("caption")]
             yield Sheet(label, [*above, *captions, *starmap(numbered, _with_cells(_rows(element)))])
             above = []
 
 
 def _rows(table: Any) -> list[Any]:
-    return table.xpath("./tr | ./thead/tr | ./tbody/tr | ./tfoot/tr")
+    groups = (child if child.tag in ("thead", "tbody", "tfoot") else [child] for child in table)
+    return [row for group in groups for row in group if row.tag == "tr"]
 
 
-def _holds_data(table: Any) -> bool:
-    """Tables also lay out the page around the data, and put a coloured square beside a name."""
-    return len(_rows(table)) > 1 and not any(len(_rows(inner)) > 1 for inner in table.iterdescendants("table"))
+def _tables_of_data(page: Any) -> set[Any]:
+    """The innermost that have several rows. Others lay out the page, or put a coloured square beside a name."""
+    of_several_rows = {table for table in page.iter("table") if len(_rows(table)) > 1}
+    return of_several_rows - {outer for table in of_several_rows for outer in table.iterancestors("table")}
 
 
 def _with_cells(rows: Iterable[Any]) -> Iterator[tuple[Any, list[str]]]:

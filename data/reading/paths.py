@@ -53,6 +53,12 @@ def files_in(folder: Path) -> list[Path]:
     )
 
 
+def may_hold_games(folder: Path) -> list[Path]:
+    """With the pages and JSON that `files_in` passes over."""
+    suffixes = (*streams.SUFFIXES, *streams.WEB_SUFFIXES)
+    return sorted(file for file in folder.iterdir() if streams.holds_games(file.name, suffixes))
+
+
 def is_own_table(path: Path) -> bool:
     """Whether this is a result that halfpoint saved, which the record of how it was made shows."""
     suffix = path.suffix.lower()

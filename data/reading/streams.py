@@ -62,6 +62,16 @@ def reading(label: str) -> Iterator[None]:
         raise InputError(f"Can't read {label}: {reason}.") from error
 
 
+@contextmanager
+def reading_a_workbook(label: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl passes on whatever its XML parser raises
+        raise InputError(f"Can't read {label}: the workbook is damaged ({error}).") from error
+
+
 def members(path: Path, label: str, also: tuple[str, ...] = ()) -> Iterator[tuple[str, IO[bytes] | None]]:
     """Each file that `path` holds, by name. A workbook comes with no stream, since it is read whole.
 

@@ -15,6 +15,7 @@ from halfpoint.data.reading.game_lists import header_of_games, lacking, read_gam
 from halfpoint.data.reading.headers import REQUIRED, ROUND_WORDS, standard_names
 from halfpoint.data.reading.pages import sheets_in_page
 from halfpoint.data.reading.sheet import HEADER_WITHIN, Row, Sheet, filled
+from halfpoint.data.reading.streams import reading_a_workbook
 from halfpoint.data.results import PENDING, parse_result
 from halfpoint.system.errors import InputError, listing
 
@@ -58,14 +59,9 @@ def read_workbook(path: Path, label: str, notices: list[str]) -> pd.DataFrame:
         rows = enumerate((["" if cell is None else str(cell) for cell in row] for row in worksheet.values), 1)
         return Sheet(f"{label}, sheet '{worksheet.title}'", list(islice(rows, HEADER_WITHIN)), rows, worksheet.title)
 
-    with path.open("rb") as file:
-        try:
-            sheets = list(map(as_sheet, openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets))
-            frames = _games_in(sheets, notices)
-        except InputError:
-            raise
-        except Exception as error:  # openpyxl passes on whatever its XML parser raises
-            raise InputError(f"Can't read {label}: the workbook is damaged ({error}).") from error
+    with path.open("rb") as file, reading_a_workbook(label):
+        sheets = list(map(as_sheet, openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets))
+        frames = _games_in(sheets, notices)
     if not frames:
         raise _no_table([row for sheet in sheets for row in sheet.head], label)
     for at, frame in frames.items():

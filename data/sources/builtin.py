@@ -50,7 +50,7 @@ def _lichess(notices: list[str]) -> pd.DataFrame:
                 f"{error} Get {LICHESS_URL} or Kaggle's datasnaek/chess another way, and pass that file's path "
                 "in place of 'lichess'. With no network, 'lichess-simulated' has simulated games."
             ) from error
-        if cache.enabled():
+        if cache.enabled() and not kept.exists():  # any other file of that name is the user's
             with suppress(InputError, OSError):  # a cache that can't be written only costs another download
                 kept.parent.mkdir(parents=True, exist_ok=True)
                 with replacing(kept) as scratch:

@@ -10,7 +10,7 @@ import pandas as pd
 from halfpoint.data.reading.columns import from_dataframe
 from halfpoint.data.reading.description import Description, Entrant
 from halfpoint.data.reading.headers import REQUIRED, missing_columns
-from halfpoint.data.reading.paths import files_in, is_own_table, read_path, together
+from halfpoint.data.reading.paths import files_in, is_own_table, may_hold_games, read_path, together
 from halfpoint.data.reading.settings import read_toml
 from halfpoint.data.reading.streams import holds_games
 from halfpoint.data.sources.addresses import is_address, read_address
@@ -43,7 +43,7 @@ def gather(given: Sequence[Source | Broadcast], notices: list[str]) -> Gathered:
     if not tables:
         raise InputError(f"{listing(sources)} holds a result that halfpoint saved, not games.")
     headers = [header for table in tables if (header := table.attrs.pop("described", None))]
-    files = _files([*named, *sources, getattr(described.options.get("rules"), "file", None)])
+    files = _files([*named, *sources, _rules_file(described)])
     return Gathered(together(tables, _label(sources)), _with_header(described, headers), _label(sources), files)
 
 
@@ -52,10 +52,34 @@ def addresses_in(sources: Sequence[str]) -> list[str]:
     return [source for source in map(str, _with_event_file(sources)[1]) if is_address(source)]
 
 
+def files_behind(name: str) -> tuple[Path, ...]:
+    """Each file that a source may stand for: itself, those that an event file names, or those in and below a folder."""
+    path = Path(name).expanduser()
+    if os.path.isdir(path):  # noqa: PTH112 (never raises)
+        within = (each for each in path.glob("[!.]*") if each.suffix == ".toml" or _is_inner_folder(each))
+        return *_files([path]), *(file for each in within for file in files_behind(str(each)))
+    if path.suffix.lower() == ".toml" and path.is_file() and _is_an_event_file(path):
+        described = read_event_file(path)
+        return path, *_files([*described.games, _rules_file(described)])
+    return (path,)
+
+
+def _is_inner_folder(path: Path) -> bool:
+    return path.is_dir() and not path.is_symlink()
+
+
+def _is_an_event_file(path: Path) -> bool:
+    """Rules and priors may lie beside the event files."""
+    return bool(read_toml(path).keys() & _OF_AN_EVENT)
+
+
+def _rules_file(described: Description) -> Path | None:
+    return getattr(described.options.get("rules"), "file", None)
+
+
 def events_in(folder: Path) -> Iterator[Path]:
     """Each event's file, here and in the folders within. An event file stands for the files of games that it names."""
-    # Rules and priors may lie beside the event files.
-    event_files = [file for file in sorted(folder.glob("*.toml")) if read_toml(file).keys() & _OF_AN_EVENT]
+    event_files = list(filter(_is_an_event_file, sorted(folder.glob("*.toml"))))
     named = {Path(games).resolve() for file in event_files for games in read_event_file(file).games}
     yield from event_files
     yield from (file for file in files_in(folder) if holds_games(file.name) and file.resolve() not in named)
@@ -129,7 +153,7 @@ def _amended(listed: Entrant, stated: Entrant) -> Entrant:
 
 def _files(sources: Iterable[object]) -> tuple[Path, ...]:
     paths = [Path(source).expanduser().absolute() for source in sources if isinstance(source, str | os.PathLike)]
-    files = [file for path in paths for file in (files_in(path) if os.path.isdir(path) else [path])]  # noqa: PTH112
+    files = [file for path in paths for file in (may_hold_games(path) if os.path.isdir(path) else [path])]  # noqa: PTH112
     return tuple(file for file in dict.fromkeys(files) if os.path.isfile(file) and not is_own_table(file))  # noqa: PTH113
 
 

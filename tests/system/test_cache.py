@@ -85,9 +85,9 @@ def test_a_damaged_entry_is_rebuilt(fits, tmp_path):
 def test_the_cache_keeps_to_its_size(fits, tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "CACHE_BYTES", 500_000)
     for number in range(12):
-        cache.keep(str(number), bytes(100_000))
+        cache.keep(cache.digest(number), bytes(100_000))
     assert sum(entry.stat().st_size for entry in (tmp_path / "cache/results").iterdir()) <= 500_000
-    assert (cache.fetch("0"), len(cache.fetch("11"))) == (None, 100_000)
+    assert (cache.fetch(cache.digest(0)), len(cache.fetch(cache.digest(11)))) == (None, 100_000)
 
 
 def test_a_cache_that_cannot_be_written_costs_only_time(fits, tmp_path):

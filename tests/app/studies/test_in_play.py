@@ -224,7 +224,7 @@ def test_a_timeline_and_a_sweep_follow_the_boards_as_the_forecast_does(tmp_path)
     ids=["missing", "dies", "silent", "never answers", "never stops"],
 )
 def test_a_broken_engine_leaves_the_pregame_odds(tmp_path, monkeypatch, script):
-    monkeypatch.setattr(engine, "PATIENCE", 0.3)
+    monkeypatch.setattr("halfpoint.studies.uci.PATIENCE", 0.3)
     if script:
         (tmp_path / "engine").write_text(f"#!/bin/sh\n{script}\n")
         (tmp_path / "engine").chmod(0o755)
