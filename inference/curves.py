@@ -8,7 +8,7 @@ import pandas as pd
 
 from halfpoint.data.games import outcomes, seats
 from halfpoint.inference.posterior import Posterior
-from halfpoint.inference.prior import prior_draws
+from halfpoint.inference.prior import NoPriorDraws, prior_draws
 from halfpoint.models.axes import Labels
 from halfpoint.models.categories import counts_on
 from halfpoint.system.errors import InputError, unknown
@@ -31,7 +31,7 @@ def by_player(fit: Posterior | None) -> pd.DataFrame:
     """The `QUANTILES` of the `prior` and the `posterior` of each parameter that players have a few values of."""
     rows: list[tuple[object, ...]] = []
     if fit and fit.size > 1:
-        with suppress(InputError):  # a flat prior
+        with suppress(NoPriorDraws):
             rows += _traits(fit)
     return pd.DataFrame(rows, columns=["player", "parameter", "prior", "posterior"])
 

@@ -106,6 +106,11 @@ class Density:
         )
         return dict(zip(self.blueprint.layout.variables, values, strict=True))
 
+    def evaluated(self, routine: Routine, points: np.ndarray) -> np.ndarray:
+        """The first result of any routine that takes the sampler's coordinates."""
+        with np.errstate(all="ignore"):
+            return routine.bind(self._data, values := self.split(points))(*values)[0]
+
     def without_prior_density(self, point: np.ndarray) -> list[str]:
         """The parameters and potentials whose own term is not a finite number at one point (coordinate, 1)."""
         layout, values = self.blueprint.layout, self.constrain(point)

@@ -101,9 +101,9 @@ def _with_derived(
     """All that is not free is worked out again, and must agree with what was kept."""
     layout, draws = blueprint.layout, dict(kept)
     if derived := [name for name in layout.variables if name not in layout.free]:
-        from halfpoint.models import builder, by_pymc
+        from halfpoint.models import by_pymc
 
-        built = builder.on_games(blueprint.model, blueprint.design, blueprint.columns(games), outcomes(games))
+        built = blueprint.to_pymc(games)
         free = {name: np.concatenate(kept[name]) for name in layout.free}
         with blaming(blueprint.model.name):
             values = by_pymc.evaluated(built, [built[name] for name in derived], free, shape[0] * shape[1])

@@ -202,6 +202,11 @@ class Fit(Result):
         """The chances of each game under each draw, as an array (game, outcome, draw)."""
         return self.posterior.chances(games)
 
+    @property
+    def columns_read(self) -> tuple[str, ...]:
+        """For the simulator: the columns of the games on which their chances depend."""
+        return self.posterior.layout.needs
+
     def of_pairs(self, seats: pd.DataFrame, rounds: Sequence[int]) -> Pairs:
         """For the simulator: the chances of any two of these players, in any of these rounds."""
         return Pairs(self.posterior.blueprint, self.posterior.by_draw(), self.seed, seats, rounds)

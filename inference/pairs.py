@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.games import SIDES
+from halfpoint.data.own_columns import PART
 from halfpoint.inference import judge
 from halfpoint.inference.density import games_data
 from halfpoint.inference.prediction import Draws, checked, predictor_for
@@ -52,20 +53,26 @@ class Pairs:
         """Each as an array (game, lane), with one lane if all are alike."""
         players, columns = {"white": white, "black": black}, []
         for name, sides in self._sides.items():
-            if len(sides) == 1:
+            if f"white_{PART}{name}" in self._seats:
+                total = sum(
+                    self._seats[f"{side}_{PART}{name}"].to_numpy().take(players[side].ravel()) for side in SIDES
+                )
+                columns.append(self._as_read(name, {name: np.round(total, 6)}).reshape(white.shape))
+            elif len(sides) == 1:
                 columns.append(self._by_player[name].take(players[min(sides)]))
             elif sides:
                 own = {
                     each: self._seats[each].to_numpy().take(players[_side_of(each)].ravel())
                     for each in sources_of([name])
                 }
-                columns.append(
-                    self._predictor.design.arrays(self._model, [name], pd.DataFrame(own))[name].reshape(white.shape)
-                )
+                columns.append(self._as_read(name, own).reshape(white.shape))
             else:
                 row = self._players + self._rounds.index(number)
                 columns.append(np.full((len(white), 1), self._predictor.columns[name][row]))
         return columns
+
+    def _as_read(self, name: str, sources: dict[str, np.ndarray]) -> np.ndarray:
+        return self._predictor.design.arrays(self._model, [name], pd.DataFrame(sources))[name]
 
     def _together(self, columns: list[np.ndarray], draws: np.ndarray, games: int) -> np.ndarray:
         predictor, routine = self._predictor, self._predictor.program.log_chances_apart

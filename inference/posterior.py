@@ -116,9 +116,9 @@ class Posterior:
         return prediction.log_priors(self.blueprint, self.by_draw(), self.games)
 
     def with_log_prior(self) -> "Posterior":
-        """Of each parameter, as `arviz.psense` needs."""
+        """Of each parameter and each potential, as `arviz.psense` needs."""
         terms = self.log_priors()
-        group = {name: terms[name].reshape(self.shape) for name in self.layout.named("parameter")}
+        group = {name: terms[name].reshape(self.shape) for name in self.layout.densities}
         return replace(self, groups={**self.groups, "log_prior": group})
 
     def with_predictive(self) -> "Posterior":

@@ -17,7 +17,7 @@ from halfpoint.models.categories import carries_on
 from halfpoint.models.declared import in_zoo
 from halfpoint.models.design import Design
 from halfpoint.models.new_labels import widened
-from halfpoint.models.settings import lengths_of
+from halfpoint.models.settings import numbers_of_axes
 from halfpoint.system.errors import InputError, listing
 
 type Draws = Mapping[str, np.ndarray]  # each variable, as an array (draw, ...)
@@ -42,7 +42,7 @@ class Predictor:
 def predictor_for(blueprint: Blueprint, draws: Draws, seed: int, games: pd.DataFrame, new_players: bool) -> Predictor:
     model, programs = blueprint.model, compiled_for(blueprint)
     program, wider = programs.quick, blueprint.design.including(games, new_players)
-    columns, settings = wider.arrays(model, blueprint.layout.needs, games), lengths_of(model, wider.labels)
+    columns, settings = wider.arrays(model, blueprint.layout.needs, games), numbers_of_axes(model, wider.labels)
     values = [_draws_last(value) for value in widened(blueprint, wider, draws, seed).values()]
     case = judge.Case(settings, columns, len(games), _few(values))
     if len(games) and (not in_zoo(model) or blueprint.layout.in_body):
@@ -112,7 +112,7 @@ def _check_new_labels(fitted: Blueprint, program: Program, wider: Design, case: 
             for dimension in (number for number, own in enumerate(layout.variables[name].dims) if own == axis):
                 value = np.insert(value, at, _IN_EVERY_SUPPORT, dimension)
             longer.append(value)
-        lengths = lengths_of(model, {**wider.labels, axis: (*labels, "")})
+        lengths = numbers_of_axes(model, {**wider.labels, axis: (*labels[:at], "?", *labels[at:])})
         with_one_more = replace(case, settings=lengths, columns=shifted, values=longer)
         try:
             before, after = case.log_chances(program.log_chances), with_one_more.log_chances(program.log_chances)

@@ -15,6 +15,10 @@ from halfpoint.system.errors import InputError
 THINNING = 2  # of draws that are Markov chains
 
 
+class NoPriorDraws(InputError):
+    """The prior is flat, or it reads the games."""
+
+
 def prior_draws(
     blueprint: Blueprint, games: pd.DataFrame, count: int, rng: np.random.Generator
 ) -> dict[str, np.ndarray]:
@@ -23,13 +27,13 @@ def prior_draws(
         return quick
     model, layout = blueprint.model, blueprint.layout
     if improper := [name for name in layout.in_body if layout.variables[name].text.startswith(("Flat", "HalfFlat"))]:
-        raise InputError(f"In {model.name} the prior of '{improper[0]}' is flat, so there are no draws from it.")
+        raise NoPriorDraws(f"In {model.name} the prior of '{improper[0]}' is flat, so there are no draws from it.")
     if not layout.generative:
         return _sampled(blueprint, games, count, rng)
 
-    from halfpoint.models import builder, by_pymc
+    from halfpoint.models import by_pymc
 
-    built = builder.on_games(model, blueprint.design, blueprint.columns(games), outcomes(games))
+    built = blueprint.to_pymc(games)
     try:
         values = by_pymc.evaluated(built, [built[name] for name in layout.variables], {}, count, rng)
     except NotImplementedError:  # a distribution that is known by its density alone
@@ -43,9 +47,9 @@ def prior_points(blueprint: Blueprint, games: pd.DataFrame, count: int, rng: np.
     parts = [drawn[name] for name in layout.free]
     free = [layout.variables[name] for name in layout.free]
     if layout.scales or any(variable.support != "real" or variable.tied_axes for variable in free):
-        from halfpoint.models import builder, by_pymc, coordinates
+        from halfpoint.models import by_pymc, coordinates
 
-        built = builder.on_games(blueprint.model, blueprint.design, blueprint.columns(games), outcomes(games))
+        built = blueprint.to_pymc(games)
         coordinates.rescale_funnels(built, leave=layout.constrained)
         parts = by_pymc.evaluated(
             built, coordinates.unconstrained(built), dict(zip(layout.free, parts, strict=True)), count
@@ -56,7 +60,7 @@ def prior_points(blueprint: Blueprint, games: pd.DataFrame, count: int, rng: np.
 def _sampled(blueprint: Blueprint, games: pd.DataFrame, count: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
     """PyMC's own draws would ignore a potential, or a transform that puts values in order. So NUTS fits no games."""
     if blueprint.layout.prior_reads_games:
-        raise InputError(f"The prior of {blueprint.model.name} can't be drawn from, since it reads the games.")
+        raise NoPriorDraws(f"The prior of {blueprint.model.name} can't be drawn from, since it reads the games.")
     program, none = compiled_for(blueprint).quick, games.head(0)
     density = Density(blueprint, program, blueprint.columns(none), outcomes(none))
     points = np.concatenate(nuts(density, Request(THINNING * max(-(-count // CHAINS), 10)), rng).points)[::THINNING][

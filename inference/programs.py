@@ -11,6 +11,7 @@ from halfpoint.inference import judge
 from halfpoint.inference.compiler.program import Program, Routine
 from halfpoint.models.blueprint import Blueprint, blueprint_of
 from halfpoint.models.declared import Declared, in_zoo, stated_priors
+from halfpoint.models.earlier_games import numbers_of_earlier
 from halfpoint.system import cache
 from halfpoint.system.progress import announce
 
@@ -34,6 +35,10 @@ class Compiled:
     @property
     def as_written(self) -> Program:
         return self._graphs.as_written
+
+    @property
+    def returned(self) -> Routine:
+        return self._graphs.returned
 
     def instead(self, why: str) -> Program:
         """PyTensor's own compiled program, in place of a translation that was found wanting."""
@@ -82,7 +87,12 @@ def fingerprint(blueprint: Blueprint) -> str | None:
     compiled, model = compiled_for(blueprint), blueprint.model
     if not compiled.quick.is_source:
         return None
-    return cache.digest(compiled.key, model.name, stated_priors(model), model.players)
+    return cache.digest(compiled.key, model.name, stated_priors(model), model.players, _earlier_part(blueprint))
+
+
+def _earlier_part(blueprint: Blueprint) -> list[bytes]:
+    numbers = numbers_of_earlier(blueprint.model, blueprint.design, blueprint.layout.needs)
+    return [value.tobytes() for value in numbers.values()]
 
 
 def fingerprint_on(model: Declared, event: Event) -> str | None:

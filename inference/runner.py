@@ -61,6 +61,8 @@ def run(
         posterior = replace(unsampled, draws=kept[0], stats=kept[1], diagnostics=kept[2])
     else:
         density = _checked_density(blueprint, programs, games, count)
+        if not in_zoo(model):
+            _check_are_log_weights(blueprint, programs, games)
         request = Request(draws, **sampling)
         if METHODS[method].starts_from_prior and density.size:
             request = replace(
@@ -78,7 +80,8 @@ def run(
 
 
 def _with_any_history(model: Model, event: Event) -> Event:
-    return after_its_history(event) if event.bulletin.history is not None and reads_history(model) else event
+    has_history = event.bulletin.history is not None
+    return after_its_history(event) if has_history and reads_history(model, event) else event
 
 
 def _checked_density(blueprint: Blueprint, programs: Compiled, games: pd.DataFrame, draws: int) -> Density:
@@ -94,6 +97,26 @@ def _checked_density(blueprint: Blueprint, programs: Compiled, games: pd.DataFra
         blueprint.check_shape(name, value)
     _check_size(model, density.size, draws, kept=sum(value.size for value in values.values()))
     return density if in_zoo(model) else density.under(programs.quick)
+
+
+def _check_are_log_weights(blueprint: Blueprint, programs: Compiled, games: pd.DataFrame) -> None:
+    """Three values that are positive and always sum to 1 are chances. Three thirds are the same either way."""
+    columns, observed = blueprint.columns(games), outcomes(games)
+    if games.empty:
+        if not all(blueprint.design.labels.values()):
+            return
+        columns, observed = blueprint.design.made_up_games(blueprint.layout.needs)
+    density = Density(blueprint, programs.as_written, columns, observed)
+    centre, width = density.guess
+    steps = np.random.default_rng(0).normal(size=(density.size, 3)) * [0, 0.3, 0.3]
+    with blaming(blueprint.model.name):
+        values = density.evaluated(programs.returned, centre[:, None] + steps * np.minimum(width, 1)[:, None])
+    is_a_distribution = np.allclose(values.sum(axis=1), 1) and (values[..., 0] > 0).mean() > 0.9
+    if is_a_distribution and not np.allclose(values, 1 / 3):
+        raise InputError(
+            f"{blueprint.model.name} returns three chances that sum to 1, where their logarithms are due. Write "
+            "`return hp.math.log(chances)`, or `return hp.math.log(white), hp.math.log(draw), hp.math.log(black)`."
+        )
 
 
 def _cache_key(unsampled: Posterior, draws: int) -> str | None:
@@ -175,6 +198,8 @@ def from_prior(model: Model, event: Event, draws: int, seed: int) -> Fit:
     """Independent draws from the prior, for this event's players and categories."""
     blueprint, games = blueprint_of(model, event), played(event.games)
     _check_size(model, _least_size(blueprint), draws)
+    if not in_zoo(model):
+        _check_are_log_weights(blueprint, compiled_for(blueprint), games)
     drawn = prior_draws(blueprint, games, draws, np.random.default_rng(seed))
     one_chain, diagnostics = {name: value[None] for name, value in drawn.items()}, {**NO_CHAINS, "warnings": []}
     return Fit(Posterior(blueprint, "prior", seed, one_chain, games.head(0), versions(), diagnostics=diagnostics))

@@ -5,9 +5,9 @@ import os
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,11 +17,12 @@ from halfpoint.data.results import RESULTS
 from halfpoint.inference import format_1
 from halfpoint.inference.posterior import Posterior
 from halfpoint.inference.routes import NO_ROUTE
-from halfpoint.inference.tree import SAMPLE_AXES, coordinates_of
+from halfpoint.inference.tree import SAMPLE_AXES, as_dataset, coordinates_of
+from halfpoint.inference.witness import AbsentCode, Witness, with_code, witness_of
 from halfpoint.models.axes import distinct_axes
-from halfpoint.models.blueprint import Blueprint, blueprint_for
+from halfpoint.models.blueprint import Blueprint
 from halfpoint.models.declaration import Model
-from halfpoint.models.declared import Entry, Tailoring
+from halfpoint.models.declared import EarlierFit, Entry, Tailoring
 from halfpoint.models.design import Design
 from halfpoint.models.layout import Layout
 from halfpoint.models.prior_draws import with_offsets
@@ -30,19 +31,8 @@ from halfpoint.models.registry import built_in, find
 from halfpoint.system.errors import InputError
 from halfpoint.system.files import replacing
 
-FIT_VERSION = 2
+FIT_VERSION = 3
 _OPTIONAL_GROUPS = ("log_likelihood", "log_prior", "prior", "prior_predictive", "posterior_predictive")
-
-
-@dataclass(frozen=True)
-class _AbsentCode:
-    """Stands for the declaration of a user's model, in a fit that was opened without it."""
-
-    model: str
-    witness: tuple[float, ...]
-
-    def __call__(self, *arguments: object, **named: object) -> NoReturn:
-        raise InputError(f"This is a fit of your own model {self.model}. To predict, add --model FILE.py:NAME.")
 
 
 def write(posterior: Posterior, tree: xr.DataTree, record: Mapping[str, Any], path: str | os.PathLike[str]) -> None:
@@ -58,7 +48,7 @@ def write(posterior: Posterior, tree: xr.DataTree, record: Mapping[str, Any], pa
             for name, entries in model.by_label.items()
         },
         "coords": dict(model.coords),
-        "layout": asdict(replace(posterior.layout, key="")),
+        "layout": asdict(replace(posterior.layout, key="", check="")),
         "notices": posterior.notices,
         "method": posterior.method,
         "sampling": dict(posterior.sampling),
@@ -66,9 +56,16 @@ def write(posterior: Posterior, tree: xr.DataTree, record: Mapping[str, Any], pa
         "design": {name: getattr(posterior.design, name) for name in ("labels", "typical_rating", "either_colour")},
         "diagnostics": dict(posterior.diagnostics),
         "versions": dict(posterior.versions),
-        "witness": _witness(posterior),
+        "witness": (witness := witness_of(posterior)).first_draw,
+        "more_witness": witness.many_draws,
+        "declared": witness.declared,
+        "chosen": sorted(model.chosen),
+        "known_ahead": model.known_ahead,
+        "earlier": model.earlier and _about_earlier(model.earlier),
     }
     tree = tree.copy()
+    if model.earlier:
+        tree["earlier_games"] = xr.DataTree(as_dataset(model.earlier.games, "earlier_game"))
     tree.attrs = {"halfpoint_format": FIT_VERSION, "halfpoint": json.dumps(about), "record": json.dumps(record)}
     checksums = {
         node.path: {
@@ -103,7 +100,7 @@ def from_own_tree(tree: xr.DataTree, model: Model | str | None, path: str | os.P
         posterior = _from_tree(tree, about, tree.attrs["halfpoint_format"])
     if model is None and not about["built_in"]:
         return posterior
-    return _with_code(posterior, find(model or posterior.model.name), path)
+    return with_code(posterior, find(model or posterior.model.name), path)
 
 
 @contextmanager
@@ -118,34 +115,10 @@ def _reading(path: str | os.PathLike[str]) -> Iterator[None]:
         raise InputError(f"{path} is corrupt, or is not a fit saved by halfpoint. Fit the model again.") from error
 
 
-def _with_code(saved: Posterior, model: Model, path: str | os.PathLike[str]) -> Posterior:
-    """With the model's declaration, if it is still the one that was fitted."""
-    if model.name != saved.model.name:
-        raise InputError(f"{path} is a fit of the model {saved.model.name}, not {model.name}.")
-    changed = InputError(f"The model {model.name} has changed since {path} was saved. Fit it again.")
-    axes_now, axes_then = ({name: prior.dims for name, prior in each.priors.items()} for each in (model, saved.model))
-    if axes_now != axes_then or model.coords != saved.model.coords:
-        raise changed
-    as_fitted = replace(saved.model, log_weights=model.log_weights, players=model.players)
-    blueprint = blueprint_for(as_fitted, saved.design, saved.layout.axes)
-    if blueprint is None or _outline(blueprint.layout) != _outline(saved.layout):
-        raise changed
-    posterior = replace(saved, blueprint=blueprint)
-    try:
-        now, then = _witness(posterior), _witness(saved)
-    except (IndexError, TypeError, ValueError) as error:
-        raise changed from error
-    if len(now) != len(then) or not np.allclose(now, then, rtol=1e-8):
-        raise changed
-    return posterior
-
-
-def _outline(layout: Layout) -> dict[str, tuple[str, ...]]:
-    return {name: variable.dims for name, variable in layout.variables.items()}
-
-
 def _from_tree(tree: xr.DataTree, about: Mapping[str, Any], version: int) -> Posterior:
     model = _model_without_code(about)
+    if about.get("earlier"):
+        model = replace(model, earlier=_earlier_fit(about["earlier"], tree["earlier_games"].to_dataset()))
     labels = {axis: tuple(values) for axis, values in about["design"]["labels"].items()}
     design = Design(**about["design"] | {"labels": labels, "closed": tuple(model.coords)})
     layout = format_1.layout_of(model) if version == 1 else Layout.from_json(about["layout"])
@@ -179,11 +152,28 @@ def _model_without_code(about: Mapping[str, Any]) -> Model:
     return Model(
         about["model"],
         {name: parse(text) for name, text in about["priors"].items()},
-        _AbsentCode(about["model"], tuple(about["witness"])),
+        AbsentCode(about["model"], Witness(tuple(about["witness"]), about.get("declared"), about.get("more_witness"))),
         coords={axis: tuple(labels) for axis, labels in about.get("coords", {}).items()},
         replaced={name: parse(text) for name, text in about.get("replaced", {}).items()},
         by_label=by_label,
+        chosen=frozenset(about.get("chosen", ())),
         tailoring=Tailoring(),
+        known_ahead=tuple(about.get("known_ahead", ())),
+    )
+
+
+def _about_earlier(earlier: EarlierFit) -> dict[str, Any]:
+    means = {name: (dims, mean.tolist()) for name, (dims, mean) in earlier.means.items()}
+    return {"labels": earlier.labels, "means": means, "overruled": earlier.overruled}
+
+
+def _earlier_fit(about: Mapping[str, Any], games: xr.Dataset) -> EarlierFit:
+    table = pd.DataFrame({str(name): column.values for name, column in games.data_vars.items()})
+    return EarlierFit(
+        table.astype(dict.fromkeys(("white", "black", "result"), "str")),
+        {axis: tuple(labels) for axis, labels in about["labels"].items()},
+        {name: (tuple(dims), np.array(mean)) for name, (dims, mean) in about["means"].items()},
+        about["overruled"],
     )
 
 
@@ -194,18 +184,3 @@ def _draws(variable: Any, axes: tuple[str, ...], labels: Mapping[str, np.ndarray
     names = distinct_axes(axes)
     wanted = {name: list(labels[axis]) for axis, name in zip(axes, names, strict=True) if len(labels.get(axis, ()))}
     return variable.sel(wanted).transpose(*SAMPLE_AXES, *names).values
-
-
-def _witness(posterior: Posterior) -> tuple[float, ...]:
-    """Two sums over every fitted game's chances, and the log prior if the body has a say in it.
-
-    A model that gives the same ones has the same posterior.
-    """
-    if isinstance(code := posterior.model.log_weights, _AbsentCode):
-        return code.witness
-    first = posterior.take(np.array([0]))
-    chances = first.chances(posterior.games)[:, :, 0]
-    in_body = [*posterior.layout.in_body, *posterior.layout.potentials]
-    log_priors = first.log_priors() if in_body else {}
-    by_games = *chances.sum(axis=0), *(1 + np.cos(np.arange(len(chances)))) @ chances
-    return *by_games, *(float(log_priors[name][0]) for name in in_body if name in log_priors)

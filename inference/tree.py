@@ -19,7 +19,7 @@ def to_tree(posterior: Posterior) -> xr.DataTree:
     groups = {
         "posterior": _of_parameters(posterior, posterior.draws),
         "observed_data": _numbered({"observed": (("game",), outcomes(posterior.games))}),
-        "constant_data": _numbered({name: (("game",), _for_netcdf(games[name])) for name in games}),
+        "constant_data": as_dataset(games, "game"),
     }
     for name, arrays in {"sample_stats": posterior.stats, **posterior.groups}.items():
         if name == "prior":
@@ -29,6 +29,10 @@ def to_tree(posterior: Posterior) -> xr.DataTree:
                 {key: ((*SAMPLE_AXES, "game")[: array.ndim], array) for key, array in arrays.items()}
             )
     return xr.DataTree.from_dict(groups)
+
+
+def as_dataset(games: pd.DataFrame, axis: str) -> xr.Dataset:
+    return _numbered({name: ((axis,), _for_netcdf(games[name])) for name in games})
 
 
 def _of_parameters(posterior: Posterior, draws: Arrays) -> xr.Dataset:

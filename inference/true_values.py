@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.games import outcomes
 from halfpoint.inference.density import blaming
 from halfpoint.inference.prior import prior_draws
 from halfpoint.models.blueprint import Blueprint
@@ -29,10 +28,10 @@ def true_values(
     if stands_alone and not any(variable.parents for variable in layout.variables.values()):
         return values | {name: _with_given(blueprint, name, values[name], own) for name, own in by_name.items()}
 
-    from halfpoint.models import builder, by_pymc
+    from halfpoint.models import by_pymc
     from halfpoint.models.coordinates import among
 
-    built = builder.on_games(blueprint.model, blueprint.design, blueprint.columns(games), outcomes(games))
+    built = blueprint.to_pymc(games)
     changed: list[str] = []
 
     def under_the_others(name: str) -> np.ndarray:

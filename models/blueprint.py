@@ -1,8 +1,7 @@
 """A model as it applies to one event: the labels of its axes, and the variables that its `pm.Model` has."""
 
-import json
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -10,23 +9,22 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
+from halfpoint.data.games import outcomes
 from halfpoint.data.years import YEAR
 from halfpoint.models.axes import Labels, as_text
-from halfpoint.models.by_label import fits_in, form_of, found
-from halfpoint.models.declared import Declared, in_zoo, named_axes
+from halfpoint.models.by_label import found
+from halfpoint.models.constraints import check_keep_constraints, check_replaceable
+from halfpoint.models.declared import Declared, Traced, in_zoo
 from halfpoint.models.design import Design, NewAxes
+from halfpoint.models.earlier_games import as_spelt_in, numbers_of_earlier
 from halfpoint.models.layout import Layout
-from halfpoint.models.settings import lengths_of, numbers_of
+from halfpoint.models.settings import numbers_of, numbers_of_axes
 from halfpoint.models.tailoring import tailored
-from halfpoint.system import cache
+from halfpoint.models.tracing import check_unchanged, template_of, trace
 from halfpoint.system.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from halfpoint.models.builder import Built
-
-type DesignFor = Callable[[tuple[str, ...]], Design]  # given the axes that the body names
-
-_zoo_layouts: dict[str, Layout] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +37,26 @@ class Blueprint:
     def settings(self) -> dict[str, Any]:
         """The data that doesn't come from games, under the builder's names."""
         model, labels = self.model, self.design.labels
-        whole, settings = model.whole_priors, dict[str, Any](lengths_of(model, labels))
+        whole, settings = model.whole_priors, dict[str, Any](numbers_of_axes(model, labels))
         for name in {**whole, **model.by_label}:
             dims = self.layout.variables[name].dims
             settings |= numbers_of(name, whole.get(name), model.by_label.get(name, ()), dims, labels)
-        return settings
+        return settings | numbers_of_earlier(model, self.design, self.layout.needs)
+
+    @property
+    def template(self) -> "Built":
+        """The model on any games. A user's is the graph that was built when it was fitted."""
+        return template_of(self.model, self.design)
+
+    def to_pymc(self, games: pd.DataFrame) -> Any:
+        return self.on_columns(self.columns(games), outcomes(games))
+
+    def on_columns(self, columns: Mapping[str, np.ndarray], observed: np.ndarray) -> Any:
+        """A new `pm.Model`, as one would write it by hand."""
+        from halfpoint.models.builder import on_games
+
+        check_unchanged(self.model)
+        return on_games(self.model, self.design, columns, observed)
 
     @cached_property
     def labels(self) -> dict[str, tuple[str, ...]]:
@@ -68,13 +81,33 @@ class Blueprint:
 
 
 def blueprint_of(model: Declared, event: Event) -> Blueprint:
-    model = tailored(model, event)
+    model = _to_be_traced(as_spelt_in(tailored(model, event), event.players))
     unlabelled = replace(model, by_label={})
-    design, layout = _traced(unlabelled, lambda axes: Design.of(model, event, axes))
+    design, layout = trace(unlabelled, lambda axes: Design.of(model, event, axes))
     if model.by_label:
         model = with_labels_found(model, layout, design.labels)
-        design, layout = _traced(model, lambda axes: design, layout.axes)
-    return Blueprint(model, design, layout)
+        check_keep_constraints(model, layout, design.labels)
+        design, layout = trace(model, lambda axes: design, layout.axes)
+    for name in model.replaced:
+        _check_can_stand_in(model, name, design, layout.axes)
+    return _remembered(Blueprint(model, design, layout))
+
+
+def _to_be_traced[M: Declared](model: M) -> M:
+    return model if model.traced or in_zoo(model) else replace(model, traced=Traced())
+
+
+def _remembered(blueprint: Blueprint) -> Blueprint:
+    if (traced := blueprint.model.traced) and not traced.first:
+        traced.first = replace(blueprint.model, traced=None), blueprint.design, blueprint.layout
+    return blueprint
+
+
+def _check_can_stand_in(model: Declared, name: str, design: Design, axes: tuple[str, ...]) -> None:
+    """A body that can't run on stand-in labels has not been asked before."""
+    if not in_zoo(model):
+        _, layout = trace(replace(model, replaced={}, by_label={}), lambda _: design, axes)
+        check_replaceable(model, name, layout.variables[name])
 
 
 def blueprint_for(model: Declared, design: Design, axes: tuple[str, ...]) -> Blueprint | None:
@@ -86,7 +119,8 @@ def blueprint_for(model: Declared, design: Design, axes: tuple[str, ...]) -> Blu
         return design
 
     try:
-        return Blueprint(model, *_traced(model, design_for, axes))
+        model = _to_be_traced(model)
+        return _remembered(Blueprint(model, *trace(model, design_for, axes)))
     except NewAxes:
         return None
 
@@ -109,75 +143,18 @@ def with_labels_found[M: Declared](model: M, layout: Layout, labels: Labels) -> 
 
 def sketch(model: Declared) -> Layout:
     """The layout on stand-in labels, for when there is no event."""
-    unlabelled = replace(model, by_label={})
-    return _traced(unlabelled, lambda axes: Design.stand_in(model, axes), with_key=False)[1]
+    unlabelled = replace(model, by_label={}, earlier=None, traced=None)
+    return trace(unlabelled, lambda axes: Design.stand_in(model, axes), with_key=False)[1]
 
 
-def reads_history(model: Declared) -> bool:
+def reads_history(model: Declared, event: Event) -> bool:
     """Whether it follows players over the years, and so can learn from earlier events."""
-    try:
-        return YEAR in sketch(model).needs
-    except InputError:  # which the real labels may mend, and will report if they don't
-        return False
+    return YEAR in layout_on(model, event).needs
 
 
 def layout_on(model: Declared, event: Event) -> Layout:
     """Enough to tell which columns and variables the model has, for less than a blueprint costs."""
     if in_zoo(model):
         return sketch(model)
-    return _traced(replace(model, by_label={}), lambda axes: Design.of(model, event, axes), with_key=False)[1]
-
-
-def _traced(
-    model: Declared, design_for: DesignFor, axes: tuple[str, ...] = (), with_key: bool = True
-) -> tuple[Design, Layout]:
-    """The zoo's layouts don't depend on the labels, and are kept, so that using one again needs no PyMC."""
-    if not in_zoo(model):
-        return _inspected(model, design_for, axes, None if with_key else "")
-    design, body = design_for(axes), model.log_weights
-    key = cache.digest(body.__module__, body.__qualname__, _structure(model), design.either_colour)
-    if key not in _zoo_layouts and (kept := cache.fetch(key)):
-        _zoo_layouts[key] = Layout.from_json(json.loads(kept))
-    if key not in _zoo_layouts:
-        _, _zoo_layouts[key] = _inspected(model, design_for, axes, key)
-        cache.keep(key, json.dumps(asdict(_zoo_layouts[key])).encode())
-    layout = _zoo_layouts[key]
-    return design if layout.axes == axes else design_for(layout.axes), layout
-
-
-def _inspected(model: Declared, design_for: DesignFor, axes: tuple[str, ...], key: str | None) -> tuple[Design, Layout]:
-    """With no `key`, the model is known by its graph."""
-    from halfpoint.models import inspection
-
-    design, built, axes = _built(model, design_for, axes)
-    if key is None:
-        key = cache.digest(inspection.graph_text(model, built), _structure(model))
-    layout = inspection.layout_of(model, design, built, key, axes)
-    for name in {**model.replaced, **model.by_label}.keys() - model.priors.keys() - built.in_body.keys():
-        raise unknown(f"prior of {model.name}", name, [*model.priors, *built.in_body])
-    return design, layout
-
-
-def _built(model: Declared, design_for: DesignFor, axes: tuple[str, ...]) -> tuple[Design, "Built", tuple[str, ...]]:
-    """A column is an index only if it is an axis, so the body starts again whenever it names a new one."""
-    from halfpoint.models.builder import template
-
-    while True:
-        design = design_for(axes)
-        try:
-            return design, template(model, design), axes
-        except NewAxes as missing:
-            for axis in missing.axes:
-                if not isinstance(axis, str) or axis in (*axes, *named_axes(model), "chain", "draw"):
-                    raise InputError(f"{model.name} can't have an axis called {axis!r}.") from None
-            axes = (*axes, *missing.axes)
-
-
-def _structure(model: Declared) -> list[Any]:
-    """All that shapes the model's graph, besides its body."""
-    whole = model.whole_priors
-    labelled = [
-        (name, fits_in(whole.get(name), entries), sorted({form_of(entry.prior) for entry in entries}))
-        for name, entries in model.by_label.items()
-    ]
-    return [[(name, prior.kind) for name, prior in whole.items()], labelled, model.coords]
+    model = replace(as_spelt_in(model, event.players), by_label={})
+    return trace(model, lambda axes: Design.of(model, event, axes), with_key=False)[1]

@@ -2,8 +2,10 @@
 
 import ast
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,10 +14,13 @@ import pytensor.tensor as pt
 from pymc.util import UNSET
 from pytensor.graph.utils import MissingInputError
 
+from halfpoint.models.categories import are_numbers, as_numbers
 from halfpoint.models.checks import checked_prior
 from halfpoint.models.declared import Declared, closed_axes, repeated_axes, source_file
 from halfpoint.models.design import Design, NewAxes
-from halfpoint.models.either_colour import under_either_colour
+from halfpoint.models.earlier_games import EARLIER_GAMES, has_earlier_games, numbers_of_earlier
+from halfpoint.models.either_colour import under_either_colour, with_swaps
+from halfpoint.models.own_values import give_own_values
 from halfpoint.models.variables import Argument, Tensor, Variables
 from halfpoint.system.errors import InputError, with_line_of
 
@@ -31,6 +36,7 @@ class Built:
 
     pymc: pm.Model
     weights: Tensor  # (game, outcome)
+    returned: Tensor  # the same, before any allowance for unknown colours
     columns: Mapping[str, Tensor]
     lengths: Sequence[Tensor]  # of the axes that the games give
     variables: Variables
@@ -74,14 +80,52 @@ def _build(model: Declared, design: Design, column: Column, observed: np.ndarray
             for name, prior in model.priors.items()
         }
         built.body = body = _Body(model, variables)
-        weights = _log_weights(model, games, named, built.dim_lengths["game"])
+        weights = returned = _log_weights(model, games, named, built.dim_lengths["game"])
         built.body = None
+        _give_own_values(model, design, variables, games.columns_read, weights)
         if design.either_colour:
             weights = under_either_colour(weights, games.columns_read, games.__getitem__, built.free_RVs)
+        if has_earlier_games(model):
+            _add_earlier_games(model, design, variables, games.columns_read, weights)
         if "observed" in built.named_vars:
             raise InputError(f"{model.name} can't call a variable 'observed', which is the name of the results.")
         pm.Categorical("observed", logit_p=weights, observed=observed, dims="game")
-    return Built(built, weights, games.columns_read, lengths, variables, body.declared, frozenset(body.constrained))
+    constrained = frozenset(body.constrained)
+    return Built(built, weights, returned, games.columns_read, lengths, variables, body.declared, constrained)
+
+
+def _give_own_values(
+    model: Declared, design: Design, variables: Variables, columns: Mapping[str, Tensor], weights: Tensor
+) -> None:
+    """To each column of numbers that is also an axis."""
+
+    def values_of(positions: Tensor, axis: str) -> Tensor:
+        return variables.number(f"{axis}.labels", as_numbers(design.labels[axis]))[positions]
+
+    built, axes = variables.built, {column: design.axis_of(name) for name, column in columns.items()}
+    of_numbers = {
+        column: partial(values_of, column, axis)
+        for column, axis in axes.items()
+        if axis and axis != "player" and are_numbers(design.labels[axis])
+    }
+    if of_numbers:
+        with _blaming_the_body(model):
+            give_own_values([weights, *built.basic_RVs, *built.deterministics, *built.potentials], of_numbers)
+
+
+def _add_earlier_games(
+    model: Declared, design: Design, variables: Variables, columns: Mapping[str, Tensor], weights: Tensor
+) -> None:
+    """The same log-weights on an earlier fit's games give their likelihood, which is a factor of the prior."""
+    built, numbers = variables.built, numbers_of_earlier(model, design, list(columns))
+    data = {key.removeprefix("earlier."): variables.number(key, value) for key, value in numbers.items()}
+    swaps = {column: data[f"games.{name}"] for name, column in columns.items()}
+    swaps[built.dim_lengths["game"]] = data["tally"].shape[0]
+    for name in (name for name in built.named_vars if f"mean.{name}" in data):
+        swaps[built[name]] = pt.switch(data[f"overruled.{name}"] > 0.5, data[f"mean.{name}"], built[name])
+    typed = {own: own.type.filter_variable(other.astype(own.dtype)) for own, other in swaps.items()}
+    log_chances = pt.special.log_softmax(with_swaps(weights, typed, built.free_RVs), axis=1)
+    pm.Potential(EARLIER_GAMES, (data["tally"] * log_chances).sum())
 
 
 def _add_axes(built: pm.Model, model: Declared, design: Design, games: int) -> None:
@@ -95,7 +139,7 @@ def _add_axes(built: pm.Model, model: Declared, design: Design, games: int) -> N
 
 def _log_weights(model: Declared, games: "_Games", named: Mapping[str, Tensor], count: Tensor) -> Tensor:
     """Run the body, and give what it returns the shape (games, 3)."""
-    try:
+    with _blaming_the_body(model):
         weights = model.log_weights(games, **named)
         if isinstance(weights, tuple | list):
             weights = pt.stack([pt.zeros(count) + weight for weight in weights], axis=1)
@@ -103,6 +147,12 @@ def _log_weights(model: Declared, games: "_Games", named: Mapping[str, Tensor], 
         if weights.ndim not in (1, 2) or weights.type.shape[-1] not in (3, None):
             raise InputError("a model must return three log-weights: White wins, draw, Black wins.")
         return weights if weights.type.broadcastable == (False, False) else pt.zeros((count, 1)) + weights
+
+
+@contextmanager
+def _blaming_the_body(model: Declared) -> Iterator[None]:
+    try:
+        yield
     except NewAxes:
         raise
     except Exception as error:

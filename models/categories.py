@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 MOST_SKIPPED = 1000
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII)
 
 
 def labels_in(
@@ -32,10 +33,19 @@ def _in_order(labels: Iterable[str]) -> tuple[str, ...]:
     """Numbers by their value; then text, in which "Board 2" comes before "Board 10"."""
 
     def key(label: str) -> tuple[float, list[str]]:
-        is_number = re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", label, re.ASCII)
+        is_number = _NUMBER.fullmatch(label)
         return float(label) if is_number else np.inf, [re.sub(r"\d+", lambda run: run[0].zfill(20), label), label]
 
     return tuple(sorted(labels, key=key))
+
+
+def as_numbers(labels: Sequence[str]) -> np.ndarray:
+    """NaN for one that is no number."""
+    return np.array([float(label) if _NUMBER.fullmatch(label) else np.nan for label in labels], float)
+
+
+def are_numbers(labels: Sequence[str]) -> bool:
+    return all(label == "?" or _NUMBER.fullmatch(label) for label in labels)
 
 
 def counts_on(labels: Sequence[str]) -> bool:

@@ -157,6 +157,8 @@ def _rescaled(variable: Tensor, built: pm.Model) -> Transform | None:
         return _InUnitsOfScale(*_LOCATION_AND_SCALE[family_of(variable)])
     if own is None and isinstance(variable.owner.op, RandomWalkRV) and is_learnt(inputs[1]):
         return _StepsInUnitsOfScale()
+    if isinstance(own, _ZeroSumInUnitsOfScale):  # a fit's one graph serves several programs
+        return None
     if getattr(own, "name", "") == "zerosum" and among(built.free_RVs, [inputs[_ZERO_SUM_SCALE]]):
         return _ZeroSumInUnitsOfScale(own)
     return None

@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from halfpoint.data.games import outcomes, played
+from halfpoint.data.games import played
 from halfpoint.data.load import Loadable, as_event
+from halfpoint.data.reading.headers import standard_name
 from halfpoint.models.axes import AXES, as_text, own_axes
 from halfpoint.models.blueprint import blueprint_of, sketch
 from halfpoint.models.checks import check_names, checked_prior
@@ -46,11 +47,9 @@ class Model(Declared):
 
     def to_pymc(self, games: Loadable) -> Any:
         """The `pymc.Model` of an event's played games."""
-        from halfpoint.models.builder import on_games
-
         event = as_event(games)
         blueprint, fitted = blueprint_of(self, event), played(event.games)
-        return on_games(blueprint.model, blueprint.design, blueprint.columns(fitted), outcomes(fitted))
+        return blueprint.to_pymc(fitted)
 
 
 def model(
@@ -60,6 +59,7 @@ def model(
     coords: Any = None,
     follows: Any = None,
     estimates: Any = None,
+    known_ahead: Any = None,
     **priors: Prior,
 ) -> Callable[[Callable[..., Any]], Model]:
     """Declare a model: give any named priors, above a function of `games` and those parameters.
@@ -75,12 +75,15 @@ def model(
     follows : the priors that follow an event's speed and its players' careers, such as `["draws", "style"]`; or for
         priors with names of their own, `{"tie": "draws"}`. Each is declared as it is for classical games.
     estimates : whose estimates those follow: `"davidson"`, or `"ordered"` for an ordered logit's.
+    known_ahead : columns of your own that are known before a game is played, such as `["rest_days"]`. One name serves
+        for both `white_NAME` and `black_NAME`.
     """
-    settings = {"coords": coords, "follows": follows, "estimates": estimates}
+    settings = {"coords": coords, "follows": follows, "estimates": estimates, "known_ahead": known_ahead}
     # A parameter may happen to have one of these names.
     priors |= {key: value for key, value in settings.items() if isinstance(value, Prior)}
-    coords, follows, estimates = (None if key in priors else value for key, value in settings.items())
+    coords, follows, estimates, known_ahead = (None if key in priors else value for key, value in settings.items())
     axes = own_axes({} if coords is None else coords)
+    ahead = tuple(map(standard_name, [known_ahead] if isinstance(known_ahead, str) else known_ahead or ()))
 
     def declare(function: Callable[..., Any]) -> Model:
         taken = list(inspect.signature(function).parameters)[1:]
@@ -93,6 +96,7 @@ def model(
         checked = {key: checked_prior(key, prior, {**AXES, **as_text(axes)}) for key, prior in priors.items()}
         check_names(checked, axes)
         following = checked_follows(() if follows is None else follows, estimates or "davidson", checked)
-        return Model(name or function.__name__.replace("_", "-"), checked, function, players, axes, follows=following)
+        own_name = name or function.__name__.replace("_", "-")
+        return Model(own_name, checked, function, players, axes, follows=following, known_ahead=ahead)
 
     return declare

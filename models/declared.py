@@ -4,9 +4,14 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
+from halfpoint.data.games import games_digest
 from halfpoint.models.axes import AXES, Coords, as_text, distinct_axes
 from halfpoint.models.following import Following
 from halfpoint.models.priors import Prior
+from halfpoint.system.errors import plural
 
 
 @dataclass(frozen=True)
@@ -21,13 +26,26 @@ class Entry:
         return f"{name}[{self.label if isinstance(self.label, str) else ', '.join(self.label)}]"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class EarlierFit:
-    """The fit whose posterior has become the prior."""
+    """The fit whose posterior has become the prior. That posterior is its priors times its games' likelihood."""
 
-    games: tuple[tuple[str, ...], ...]  # White, Black and the result of each
-    labels: Mapping[str, tuple[str, ...]]  # of the axes along which priors were carried over
-    left_out: tuple[str, ...]  # the parameters that no plain prior could stand in for
+    games: pd.DataFrame  # with the columns that the model reads
+    labels: Mapping[str, tuple[str, ...]]  # of each axis
+    means: Mapping[str, tuple[tuple[str, ...], np.ndarray]]  # each parameter's axes and posterior mean
+    overruled: Mapping[str, bool] = field(default_factory=dict)  # by a prior stated since: whole, or else by label
+
+
+@dataclass(eq=False)
+class Traced:
+    """What a user's body gave when it was fitted. A global that it reads may have changed since."""
+
+    first: Any = None  # the model, its `Design` and its `Layout`
+    by_shape: dict[str, Any] = field(default_factory=dict)  # each `Built`, with its `Layout`
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process builds them again, and checks that they are the same."""
+        return {"first": self.first, "by_shape": {}}
 
 
 @dataclass(frozen=True)
@@ -52,6 +70,8 @@ class Declared:
     # The named priors that the user has replaced, which no event changes; and whether the others are an event's own.
     chosen: frozenset[str] = field(default=frozenset(), compare=False)
     tailoring: Tailoring | None = field(default=None, compare=False)
+    known_ahead: tuple[str, ...] = field(default=(), compare=False)
+    traced: Traced | None = field(default=None, compare=False)  # once it has been fitted
 
     @property
     def whole_priors(self) -> dict[str, Prior]:
@@ -66,7 +86,16 @@ def stated_priors(model: Declared) -> dict[str, Prior]:
 
 
 def priors_as_text(model: Declared) -> dict[str, str]:
-    return {name: str(prior) for name, prior in stated_priors(model).items()}
+    priors = {name: str(prior) for name, prior in stated_priors(model).items()}
+    if earlier := model.earlier:
+        priors["earlier fit"] = f"{plural(len(earlier.games), 'game')}, with the digest {games_digest(earlier.games)}"
+    return priors
+
+
+def declared_prior(model: Declared, name: str) -> Prior:
+    """A named prior as it was before any event set it."""
+    is_set = name in model.follows and name not in model.chosen
+    return model.follows[name].declared if is_set else model.priors[name]
 
 
 def with_hyperpriors(name: str, prior: Prior) -> Iterator[tuple[str, Prior]]:

@@ -1,6 +1,5 @@
 """Turn a table of games into the arrays that a model reads."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -13,7 +12,7 @@ from halfpoint.data.event import Event
 from halfpoint.data.games import SIDES, colours_known, played, players_in
 from halfpoint.data.results import PREGAME, as_pregame
 from halfpoint.data.speeds import CLASSICAL
-from halfpoint.data.years import A_YEAR, YEAR, years_of
+from halfpoint.data.years import YEAR, years_of
 from halfpoint.models.axes import AXES
 from halfpoint.models.categories import as_categories, extended, labels_in, skipped_numbers
 from halfpoint.models.declared import Declared, closed_axes, named_axes
@@ -55,7 +54,10 @@ class Design:
                 f"{model.name} is a model of {model.players} players, but there are {len(event.players):,}."
             )
         games, ratings = event.games, event.ratings.dropna()
-        labels = _known_labels(model, body_axes) | {"player": event.players}
+        earlier = model.earlier.labels if model.earlier else {}
+        first, then = event.players, earlier.get("player", ())
+        players = (*then, *first) if model.players else (*first, *then)  # such a model tells them apart by their order
+        labels = _known_labels(model, body_axes) | {"player": tuple(dict.fromkeys(players))}
         open_axes = [axis for axis in labels if axis not in (*closed_axes(model), "player")]
         for axis in open_axes:
             _check_has_column(model, games, axis)
@@ -71,9 +73,11 @@ class Design:
             numbered["round"] = {*numbered["round"], *map(str, range(games["round"].max(), event.rounds + 1))}
         tied = {*body_axes, *_axes_of_tied_priors(model)}.intersection(open_axes)
         in_words = labels_in(coming.select_dtypes(exclude="number"), tied)
-        labels = extended(labels, labels_in(played(games), open_axes), numbered, in_words)
+        carried = {axis: set(earlier.get(axis, ())) for axis in open_axes}
+        labels = extended(labels, labels_in(played(games), open_axes), numbered, in_words, carried)
         typical_rating = float(ratings.median()) if len(ratings) else RATING_OF_AN_UNRATED_FIELD
         either_colour = bool((~colours_known(games) & (games["status"] == "played")).any())
+        either_colour |= bool(model.earlier and not colours_known(model.earlier.games).all())
         return cls(labels, typical_rating, tuple(model.coords), either_colour)
 
     @classmethod
@@ -179,10 +183,12 @@ def _check_has_column(model: Declared, games: pd.DataFrame, axis: str) -> None:
 
 def _every_year(model: Declared, years: pd.Series) -> tuple[str, ...]:
     """With none skipped, so that a step along the axis is a year. Those of an earlier fit lead up to the games'."""
-    inherited = (entry.label for entries in model.by_label.values() for entry in entries if entry.inherited)
-    earlier = {int(part) for label in inherited for part in label if re.fullmatch(A_YEAR, part)}
+    labels = model.earlier.labels.get(YEAR, ()) if model.earlier else ()
+    earlier = [int(label) for label in labels if label != UNDATED]
+    if years.notna().any() and UNDATED in labels:
+        raise InputError(f"The earlier fit of {model.name} had no dates, so it has no place among these years.")
     if years.notna().any():
-        return tuple(map(str, range(min([years.min(), *earlier]), years.max() + 1)))
+        return tuple(map(str, range(min([years.min(), *earlier]), max([years.max(), *earlier]) + 1)))
     if earlier:
         raise InputError(f"The earlier fit of {model.name} runs up to {max(earlier)}, so these games need dates too.")
     return (UNDATED,)

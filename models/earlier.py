@@ -4,7 +4,6 @@ from collections import Counter
 
 import pandas as pd
 
-from halfpoint.data.cleaning.spelling import same_people
 from halfpoint.models.blueprint import Blueprint
 from halfpoint.system.errors import listing, plural
 
@@ -18,20 +17,15 @@ def notices_of(blueprint: Blueprint, games: pd.DataFrame) -> tuple[str, ...]:
     if earlier is None:
         return of_the_event
     notices = [
-        f"The priors of {model.name} are its posterior in an earlier fit to {plural(len(earlier.games), 'game')}, "
-        "matched by each number's mean and variance, so any correlation between them is lost."
+        f"The priors of {model.name} are its posterior in an earlier fit to {plural(len(earlier.games), 'game')}."
     ]
-    if earlier.left_out:
-        notices.append(
-            f"Nothing is carried over for {listing(earlier.left_out)}: a plain prior can't stand in for one with a "
-            "transform, a structure, a potential or an axis that has no labels."
-        )
     notices += [
         f"The earlier fit has no {axis} {listing(new, 8)}, so the default prior holds there."
         for axis, new in _newcomers(blueprint).items()
     ]
-    before = Counter(earlier.games)
-    now = Counter[tuple[str, ...]](zip(games["white"], games["black"], games["result"], strict=True))
+    before, now = (
+        Counter(zip(each["white"], each["black"], each["result"], strict=True)) for each in (earlier.games, games)
+    )
     if (twice := (before & now).total()) and twice >= SHARE_OF_A_REPEAT * min(before.total(), now.total()):
         notices.append(
             f"The earlier fit seems to have seen {plural(twice, 'game')} of these. If so they count twice, and the "
@@ -43,8 +37,9 @@ def notices_of(blueprint: Blueprint, games: pd.DataFrame) -> tuple[str, ...]:
 def _newcomers(blueprint: Blueprint) -> dict[str, list[str]]:
     """On each axis, the labels that the earlier fit said nothing of."""
     earlier, newcomers = blueprint.model.earlier, {}
+    in_use = {axis for name in blueprint.layout.inputs for axis in blueprint.layout.variables[name].dims}
     for axis, known in earlier.labels.items() if earlier else ():
-        labels = blueprint.design.labels.get(axis, ())
-        matched = set(same_people(known, labels).values() if axis == "player" else known)
-        newcomers[axis] = [label for label in labels if label not in matched]
+        if axis in in_use:
+            matched = set(known)
+            newcomers[axis] = [label for label in blueprint.design.labels.get(axis, ()) if label not in matched]
     return {axis: labels for axis, labels in newcomers.items() if labels}

@@ -19,7 +19,9 @@ from halfpoint.models.builder import Built
 from halfpoint.models.coordinates import among, family_of, spread_inputs
 from halfpoint.models.declared import Declared, parameters, repeated_axes
 from halfpoint.models.design import Design
+from halfpoint.models.earlier_games import EARLIER_GAMES
 from halfpoint.models.layout import Layout, Role, Support, Variable
+from halfpoint.models.offsets import hand_written_offsets
 from halfpoint.models.variables import Tensor
 from halfpoint.system.errors import InputError
 
@@ -34,7 +36,7 @@ def layout_of(model: Declared, design: Design, built: Built, key: str, axes: tup
     medians = [rv.owner.inputs[2] for rv in pymc.free_RVs if family_of(rv) == "lognormal"]
     fixed = [pymc[name] for name in model.priors if name in built.variables.fixed]
     prior_reads_games = _reads_games(built, [*pymc.free_RVs, *potentials])
-    in_potentials = set(ancestors(potentials))
+    in_potentials = set(ancestors([each for each in potentials if each.name != EARLIER_GAMES]))
     given_axes = {*design.labels, *repeated_axes(model), "game"}
     own_coords = {axis: labels for axis, labels in pymc.coords.items() if labels and axis not in given_axes}
     return Layout(
@@ -49,6 +51,7 @@ def layout_of(model: Declared, design: Design, built: Built, key: str, axes: tup
         potentials=_names(potentials),
         generative=not potentials and not built.constrained,
         prior_reads_games=prior_reads_games,
+        offsets=_names(hand_written_offsets(pymc, built.returned)),
     )
 
 

@@ -42,6 +42,8 @@ class Layout:
     potentials: tuple[str, ...] = ()  # terms of the log density besides the priors and the games
     generative: bool = True  # whether drawing each variable in turn gives the prior
     prior_reads_games: bool = False
+    offsets: tuple[str, ...] = ()  # the free variables that the body multiplies by a learnt scale
+    check: str = ""  # as `key`, but the same for a body that makes new functions each time that it runs
 
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> "Layout":

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Mapping
+from dataclasses import replace
 from math import inf
 
 import numpy as np
@@ -11,6 +12,7 @@ from halfpoint.models.declared import parameters
 from halfpoint.models.design import Design
 from halfpoint.models.prior_draws import draw, learnt_arguments
 from halfpoint.models.priors import FAMILIES, Prior
+from halfpoint.models.tracing import ModelChanged
 from halfpoint.system.errors import InputError, listing
 
 type Draws = Mapping[str, np.ndarray]  # each (draw, ...)
@@ -36,9 +38,12 @@ def widened(fitted: Blueprint, wider: Design, draws: Draws, seed: int) -> dict[s
         try:
             earlier = {each: values[each] for each in fitted.layout.inputs[:at]}
             values[name] = _from_body(fitted, wider, name, values[name], earlier, seed)
+        except ModelChanged:
+            raise
         except (AssertionError, IndexError, TypeError, ValueError) as error:
-            axis = variable.dims[longer[0]]
-            raise _no_prior(fitted, name, axis, new[axis], "its distribution serves only those fitted") from error
+            axis, reason = variable.dims[longer[0]], str(error).strip().partition("\n")[0].rstrip(".")
+            why = f"its distribution serves only those fitted ({reason})"
+            raise _no_prior(fitted, name, axis, new[axis], why) from error
     return values
 
 
@@ -76,10 +81,10 @@ def _centre(prior: Prior, arguments: Mapping[str, np.ndarray], drawn: np.ndarray
 
 def _from_body(fitted: Blueprint, wider: Design, name: str, value: np.ndarray, earlier: Draws, seed: int) -> np.ndarray:
     """PyMC draws the whole variable under each draw of its parents, and the fitted entries are then put back."""
-    from halfpoint.models import builder, by_pymc
+    from halfpoint.models import by_pymc
 
     no_games = {need: np.empty(0, int if wider.axis_of(need) else float) for need in fitted.layout.needs}
-    built = builder.on_games(fitted.model, wider, no_games, np.empty(0, int))
+    built = replace(fitted, design=wider).on_columns(no_games, np.empty(0, int))
     variable = built[f"{name}_default" if name in fitted.model.by_label else name]
     rng = np.random.default_rng([seed, zlib.crc32(name.encode())])
     (whole,) = by_pymc.evaluated(

@@ -10,6 +10,7 @@ import pandas as pd
 
 from halfpoint.models.blueprint import sketch
 from halfpoint.models.checks import check_names, checked_prior
+from halfpoint.models.constraints import check_replaceable
 from halfpoint.models.declared import Declared, Entry, closed_axes
 from halfpoint.models.layout import Variable
 from halfpoint.models.prior_text import as_prior
@@ -26,7 +27,10 @@ def name_and_label(key: object) -> tuple[str, str | None]:
 
 
 def body_variables(model: Declared) -> dict[str, Variable] | None:
-    """Those that the body declares. None if the body can't run without an event's own labels."""
+    """Those that the body declares. None if the body can't run without an event's own labels.
+
+    Any prior that is taken on trust is checked when the body runs on those, and any error in it is raised then.
+    """
     try:
         layout = sketch(replace(model, replaced={}))
     except InputError:
@@ -54,8 +58,17 @@ def overridden[M: Declared](model: M, priors: Mapping[str, Any]) -> M:
             model = _with_entries(model, name, variable, by_label)
         else:
             model = _with_whole(model, name, variable, as_prior(given))
+        model = _overruling(model, name, is_whole=label is None and not by_label)
     check_names(model.whole_priors, model.coords)
     return model
+
+
+def _overruling[M: Declared](model: M, name: str, is_whole: bool) -> M:
+    """A stated prior wins over what an earlier fit learnt."""
+    if not (earlier := model.earlier) or name not in earlier.means:
+        return model
+    overruled = {**earlier.overruled, name: is_whole or earlier.overruled.get(name, False)}
+    return replace(model, earlier=replace(earlier, overruled=overruled))
 
 
 def _variable(model: Declared, name: str) -> Variable | None:
@@ -66,11 +79,7 @@ def _variable(model: Declared, name: str) -> Variable | None:
         return None
     if name not in in_body:
         raise unknown(f"prior of {model.name}", name, prior_names(model))
-    if not in_body[name].replaceable:
-        raise InputError(
-            f"In {model.name}, '{name}' has a transform or a structure that another prior would lose. "
-            "To change it from outside, give its arguments names, as in @model(spread=Fixed(0.5))."
-        )
+    check_replaceable(model, name, in_body[name])
     return in_body[name]
 
 

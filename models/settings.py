@@ -1,11 +1,13 @@
 """The data of a model that doesn't come from its games: the priors' numbers, and the axes' lengths."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from halfpoint.models.axes import Labels
 from halfpoint.models.by_label import fits_in, laid_out, parts_of
+from halfpoint.models.categories import as_numbers
 from halfpoint.models.declared import Declared, Entry, repeated_axes, with_hyperpriors
 from halfpoint.models.priors import Prior
 
@@ -25,6 +27,8 @@ def numbers_of(
     return numbers
 
 
-def lengths_of(model: Declared, labels: Labels) -> dict[str, int]:
+def numbers_of_axes(model: Declared, labels: Labels) -> dict[str, Any]:
+    """Each axis's length, and its labels as numbers."""
     lengths = {axis: len(values) for axis, values in labels.items()}
-    return lengths | {name: lengths[axis] for name, axis in repeated_axes(model).items()}
+    values = {f"{axis}.labels": as_numbers(own) for axis, own in labels.items() if axis != "player"}
+    return lengths | {name: lengths[axis] for name, axis in repeated_axes(model).items()} | values

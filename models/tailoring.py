@@ -33,7 +33,8 @@ def tailored[M: Declared](model: M, event: Event, estimates: Estimates | None = 
     known_earlier = same_people(model.earlier.labels.get("player", ()), event.players) if model.earlier else {}
     priors, by_label, wide = dict(model.priors), dict(model.by_label), is_wide(event.ratings.to_numpy())
     for name, each in following.items():
-        priors[name] = _at_speed(each, event.speed, wide, estimates)
+        if not model.earlier:  # whose own priors lie under its games
+            priors[name] = _at_speed(each, event.speed, wide, estimates)
         own = _by_player(each, event, estimates, wide)
         if entries := [Entry((who,), prior, inherited=True) for who, prior in own if who not in known_earlier.values()]:
             by_label[name] = (*entries, *by_label.get(name, ()))

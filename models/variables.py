@@ -60,6 +60,12 @@ class Variables:
         self._take_numbers(name, None, entries, dims)
         return self._assemble(name, entries, dims)
 
+    def number(self, name: str, value: np.ndarray) -> Tensor:
+        """Other data that is a setting, as a prior's numbers are."""
+        if name not in self.data:
+            self.data[name] = self.argument(name, value)
+        return pt.as_tensor(self.data[name])
+
     def _take_numbers(self, name: str, prior: Prior | None, entries: Sequence[Entry], dims: tuple[str, ...]) -> None:
         numbers = numbers_of(name, prior, entries, dims, self.labels)
         self.data |= {key: self.argument(key, value) for key, value in numbers.items()}
@@ -89,14 +95,18 @@ class Variables:
     def _assemble(self, name: str, entries: Sequence[Entry], dims: tuple[str, ...]) -> Tensor:
         """The default, with the labelled entries put in their places. Those that they cover touch no game."""
         default, parts = self.built[f"{name}_default"], parts_of(name, entries, dims, self.labels)
-        flat = default.ravel()
+        flat, is_free = default.ravel(), pt.ones(default.shape).ravel()
         for own_name, part in parts.items():
             cells = pt.as_tensor(self.data[f"{own_name}.cells"])
             flat = flat[cells].set(self._variable(own_name, own_name, part.example, (), (cells.shape[0],)))
+            is_free = is_free[cells].set(0)
         self.assembled[name] = [default.name, *parts]
         self.auxiliary.update(self.assembled[name])
-        whole = pt.specify_shape(flat.reshape(default.shape, ndim=default.ndim), default.type.shape)
-        return pm.Deterministic(name, whole, dims=distinct_axes(dims))
+        whole, is_free = (each.reshape(default.shape, ndim=default.ndim) for each in (flat, is_free))
+        if getattr(self.built.rvs_to_transforms.get(default), "name", "") == "zerosum":
+            # The others share what is left, which gives their exact distribution given the labelled entries.
+            whole -= is_free * whole.sum(axis=-1, keepdims=True) / pt.maximum(is_free.sum(axis=-1, keepdims=True), 1)
+        return pm.Deterministic(name, pt.specify_shape(whole, default.type.shape), dims=distinct_axes(dims))
 
     def _register(self, name: str, variable: Tensor, axes: tuple[str, ...] | None) -> Tensor:
         return pm.Model.register_rv(self.built, variable, name, dims=axes)  # past the model that takes replacements

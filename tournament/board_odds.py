@@ -25,6 +25,10 @@ class BoardOdds:
     def take(self, draws: np.ndarray) -> "BoardOdds":
         return replace(self, pregame=self.pregame.take(draws))
 
+    @property
+    def columns_read(self) -> Sequence[str]:
+        return getattr(self.pregame, "columns_read", ())
+
     def of_pairs(self, seats: pd.DataFrame, rounds: Sequence[int]) -> OfPairs:
         return self.pregame.of_pairs(seats, rounds)
 

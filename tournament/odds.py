@@ -8,10 +8,13 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
-from halfpoint.data.games import CHOSEN_AT_THE_BOARD, KNOWN_ONLY_AFTERWARDS, SIDES, seats
+from halfpoint.data.games import CHOSEN_AT_THE_BOARD, KNOWN_ONLY_AFTERWARDS, SCORING, SIDES, seats
+from halfpoint.data.own_columns import PART, by_players, kind_of, trait_of
+from halfpoint.data.squads import BOARD_NUMBERS
 
 MOST_HELD = 4_000_000  # games times draws
 PANEL = 12
+_OF_THE_SCHEDULE = ("round", "date", "calendar_year", "colours_known", *BOARD_NUMBERS)
 
 # White and Black, as rows of `seats` (game, lane); each lane's draw; the round -> the chances (game, outcome, lane)
 type OfPairs = Callable[[np.ndarray, np.ndarray, np.ndarray, int], np.ndarray]
@@ -38,13 +41,40 @@ def thinned(odds: Odds, games: int) -> Odds:
     return odds if odds.size <= most else odds.take(np.arange(most) * odds.size // most)
 
 
-def possible_games(event: Event, white: Sequence[str] | np.ndarray, black: Sequence[str] | np.ndarray) -> pd.DataFrame:
-    """Games that might be played between these players, in the conditions of the next real one."""
+def possible_games(
+    event: Event, white: Sequence[str] | np.ndarray, black: Sequence[str] | np.ndarray, odds: Odds | None = None
+) -> pd.DataFrame:
+    """Games that might be played between these players, in the conditions of the next real one.
+
+    A column that the `odds` read, and that belongs to the two players, is looked up for them.
+    """
     games = pd.DataFrame({"white": pd.array(white, "str"), "black": pd.array(black, "str")})
     for column, value in _conditions(event).items():
         games[column] = games[column.partition("_")[0]].map(value) if isinstance(value, pd.Series) else value
+    for column in getattr(odds, "columns_read", ()):
+        if column in _conditions(event) and column not in _OF_THE_SCHEDULE:
+            games = games.assign(**_looked_up(event, games, column))
     ratings = {f"{side}_rating": games[side].map(event.ratings).astype(float) for side in SIDES}
     return games.assign(**ratings, colours_known=True)
+
+
+def _looked_up(event: Event, games: pd.DataFrame, column: str) -> dict[str, pd.Series]:
+    """By player, with each one's part beside it; or else from the pair's own game."""
+    listed = event.games[event.games["status"].isin(SCORING)]
+    if (kind := kind_of(listed, column)) in ("event", "round") or (trait_of(column) != column and kind != "pair"):
+        return {}
+    if kind == "player" and (parts := by_players(listed, column)):
+        white, black = (games[side].map(part).astype(float) for side, part in zip(SIDES, parts, strict=True))
+        return {column: (white + black).round(6), f"white_{PART}{column}": white, f"black_{PART}{column}": black}
+
+    def of_the_pair(name: str, sides: list[str]) -> pd.Series:
+        values = listed.dropna(subset=name).groupby(sides)[name].last()
+        return values.reindex(pd.MultiIndex.from_frame(games[list(SIDES)])).set_axis(games.index)
+
+    side, trait = column.partition("_")[0], trait_of(column)
+    mirrored = column if trait == column else f"{'black' if side == 'white' else 'white'}_{trait}"
+    reversed_ = of_the_pair(mirrored if mirrored in listed else column, ["black", "white"])
+    return {column: of_the_pair(column, ["white", "black"]).fillna(reversed_).fillna(games[column])}
 
 
 @lru_cache(4)
@@ -58,6 +88,8 @@ def _conditions(event: Event) -> dict[str, object]:
         side, _, trait = column.partition("_")
         if side in SIDES and f"white_{trait}" in games and f"black_{trait}" in games:
             conditions[column] = seats(nearest_first, own=[trait]).groupby("name")[trait].first()
+        elif side in SIDES and trait:
+            conditions[column] = nearest_first.groupby(side)[column].first()
         else:
             conditions[column] = next(iter(nearest_first[column].dropna().head(1)), np.nan)
     return conditions
@@ -72,14 +104,14 @@ def panel(event: Event, size: int) -> list[str]:
 def between_equals(event: Event, odds: Odds) -> np.ndarray:
     """The three chances when a typical player of this field meets their double."""
     players = panel(event, PANEL)
-    return odds.chances(possible_games(event, players, players)).mean(axis=(0, 2))
+    return odds.chances(possible_games(event, players, players, odds)).mean(axis=(0, 2))
 
 
 def by_colour(event: Event, odds: Odds, players: list[str]) -> pd.DataFrame:
     """Each of these players' mean chances of a win and of a draw against the rest of the field."""
     pairs = [(own, other) for own in players for other in panel(event, 16) if other != own]
     own, other = map(list, zip(*pairs, strict=True))
-    white, black = np.split(odds.chances(possible_games(event, own + other, other + own)).mean(axis=2), 2)
+    white, black = np.split(odds.chances(possible_games(event, own + other, other + own, odds)).mean(axis=2), 2)
     chances = {
         "win_as_white": white[:, 0],
         "draw_as_white": white[:, 1],

@@ -43,7 +43,7 @@ def compare(
     from halfpoint.results.comparison import Comparison
     from halfpoint.studies.compare import compare
 
-    output.check(Comparison, *source.source, fitting.priors)
+    output.check(Comparison)
     if loo and (splits or share):
         raise InputError("--loo holds out each game in turn, so it takes neither --splits nor --test-share.")
     found = options.models_named(models)
@@ -81,7 +81,7 @@ def backtest(
     from halfpoint.results.backtest import Backtest
     from halfpoint.studies.backtest import backtest
 
-    output.check(Backtest, *paths, fitting.priors)
+    output.check(Backtest)
     result = backtest(
         list(map(str, paths)),
         **given(models=models, method=method, sims=sims, rules=rules, speed=speed, careers=careers),
@@ -109,7 +109,7 @@ def timeline(
     from halfpoint.results.timeline import Timeline
     from halfpoint.studies.timeline import timeline
 
-    output.check(Timeline, *source.source, fitting.priors)
+    output.check(Timeline)
     found = options.models_named(model)
     chosen = given(model=found[0], method=method, sims=sims, top=top, goal=goal)
     result = timeline(source.load(after_round, found), **chosen, **fitting.settings(), **workers.settings())
@@ -126,6 +126,7 @@ def sensitivity(
     power_scale: Annotated[
         bool, option("--power-scale", None, FITTING, "Reweight one fit instead of refitting.")
     ] = False,
+    scaled: Annotated[list[str] | None, option("--scaled", "PRIOR", FITTING, "One for --power-scale to scale.")] = None,
     tipping: Annotated[str | None, option("--tipping", "PRIOR", FITTING, "Find where the favourite changes.")] = None,
     threshold: Annotated[float | None, option("--threshold", "P", FITTING, "Or where their odds cross this.")] = None,
     rounds_after: Annotated[list[str] | None, option("--after-round", "N,N", GAMES, "One or more rounds.")] = None,
@@ -137,13 +138,14 @@ def sensitivity(
     from halfpoint.results.sensitivity import Sensitivity
     from halfpoint.studies.sensitivity import sensitivity
 
-    output.check(Sensitivity, *source.source, fitting.priors)
+    output.check(Sensitivity)
     found = options.models_named(models)
     chosen = given(models=found, methods=methods, sims=sims, after_round=whole_numbers("--after-round", rounds_after))
     result = sensitivity(
         source.load(models=found),
         vary=_patterns(vary),
         power_scale=power_scale,
+        scaled=[name.strip() for text in scaled or () for name in text.split(",")],
         tipping=tipping,
         threshold=threshold,
         **chosen,

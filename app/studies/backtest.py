@@ -43,6 +43,7 @@ from halfpoint.studies.choices import (
     several,
 )
 from halfpoint.studies.forecast import DEFAULT_MODEL, check_model
+from halfpoint.studies.own_columns import check_own_columns, pairs_in_simulations
 from halfpoint.studies.tasks import Task, run_tasks
 from halfpoint.system.cache import digest
 from halfpoint.system.errors import InputError, listing, plural, whole_number
@@ -108,9 +109,12 @@ def backtest(
         raise InputError(f"There is no event to replay. {listing(notices, 3)}")
     for model in chosen:
         check_model(model, replayed[0].after_round(0))
+        for event in replayed:
+            check_own_columns(model, event, simulated=pairs_in_simulations(event))
     notices += prior_notices([model for model in chosen if model.earlier], replayed)
     notices += _background_notices(chosen, replayed)
-    if len(replayed) > 1 and (followers := [model.name for model in chosen if reads_history(model)]):
+    followers = [model.name for model in chosen if reads_history(model, replayed[0])]
+    if len(replayed) > 1 and followers:
         collection = as_one(replayed)
         replayed = [with_history(event, collection) for event in replayed]
         notices.append(f"In each event, {listing(followers)} also learnt from these events' earlier games.")

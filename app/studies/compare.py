@@ -30,6 +30,7 @@ from halfpoint.studies.choices import (
 from halfpoint.studies.forecast import DEFAULT_MODEL
 from halfpoint.studies.held_out import confusion, hold_out, leave_one_out
 from halfpoint.studies.history import event_for
+from halfpoint.studies.own_columns import check_own_columns
 from halfpoint.studies.tasks import Task, run_tasks
 from halfpoint.system.errors import InputError, plural, whole_number
 
@@ -96,6 +97,8 @@ def compare(
     if loo:
         how, parts = "leave-one-out, by Pareto-smoothed importance sampling", [(everything, everything)]
     elif forward:
+        for model in chosen:
+            check_own_columns(model, event)
         parts = list(splitting.forward(usable, splits, test_share))
         how = f"the latest {test_share:.0%}, in {plural(len(parts), 'block')} forward in time"
     else:

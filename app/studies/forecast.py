@@ -10,9 +10,9 @@ import pandas as pd
 
 from halfpoint.data.by_hand import Chances
 from halfpoint.data.event import Event
-from halfpoint.data.games import KNOWN_ONLY_AFTERWARDS, SIDES, played
+from halfpoint.data.formats.table import format_of
+from halfpoint.data.games import KNOWN_ONLY_AFTERWARDS, SIDES, last_round, pairings, played
 from halfpoint.data.load import Loadable, as_event
-from halfpoint.data.squads import BOARD_NUMBERS
 from halfpoint.data.years import YEAR
 from halfpoint.inference import runner
 from halfpoint.inference.diagnostics import EXTERNAL, NO_CHAINS
@@ -27,6 +27,7 @@ from halfpoint.models.registry import find
 from halfpoint.models.tailoring import other_speed, unheeded
 from halfpoint.studies.boards import following_the_boards, with_boards_priced
 from halfpoint.studies.choices import several
+from halfpoint.studies.own_columns import check_own_columns
 from halfpoint.studies.previous import odds_after
 from halfpoint.studies.what_if import LEAST_SHARE, updated
 from halfpoint.system.errors import InputError, listing, plural
@@ -83,8 +84,6 @@ def forecast(
         return replace(simulate(event, following_the_boards(odds, event), sims, seed, top, aim), odds=odds)
 
     result, about, notices = played_out(event, basis.odds), basis.about, basis.notices
-    if (result.rounds_unpaired or event.has_matches) and isinstance(basis.odds, Fit):
-        notices += _held_fixed(event, basis.odds)
     previous, cautions = None, list(basis.mismatches)
     if isinstance(basis.odds, Fit) and "white_rating" in sources_of(basis.odds.posterior.layout.needs):
         cautions += event.rating_notices
@@ -175,6 +174,14 @@ def hindsight(model: Model, event: Event) -> list[str]:
 def check_forecastable(model: Model, event: Event, sims: int) -> None:
     check_model(model, event)
     check_playable(event, sims)
+    check_own_columns(model, event, simulated=_has_games_to_pair(event))
+
+
+def _has_games_to_pair(event: Event) -> bool:
+    """Or line-ups to draw."""
+    if event.has_matches:
+        return bool(event.contest.counts["pending"]) or event.reached < (event.rounds or 0)
+    return format_of(event.shape).paired_by_results and last_round(pairings(event.games)) < (event.rounds or 0)
 
 
 def check_model(model: Model, event: Event) -> None:
@@ -202,20 +209,6 @@ def _respelt(event: Event, fit: Fit) -> list[str]:
     spellings = fit.posterior.design.respellings(event.players)
     pairs = listing((f"{name} = {own}" for name, own in spellings.items()), 20)
     return [f"Matched to the fit's players by their spelling: {pairs}."] if spellings else []
-
-
-def _held_fixed(event: Event, fit: Fit) -> list[str]:
-    """A game that is paired in a simulation has its players' own columns, and for the rest those of a real game."""
-    games, model, needs = event.games, fit.model, [need for need in fit.posterior.layout.needs if need != YEAR]
-    shared = [name for name in sources_of(needs) if name.partition("_")[0] not in ("white", "black")]
-    simulated = ("round", *(BOARD_NUMBERS if event.has_matches else ()))
-    changing = [name for name in shared if name not in simulated and name in games and games[name].nunique() > 1]
-    if not changing:
-        return []
-    return [
-        f"{model.name} reads {listing(changing)}, which the rounds not yet paired keep as in the next listed game, "
-        "or else the last. If that matters to the model, these odds are off."
-    ]
 
 
 def _mismatches(event: Event, fit: Fit) -> list[str]:

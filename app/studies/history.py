@@ -6,8 +6,10 @@ from halfpoint.data.cleaning.events import EVERY_EVENT, SeveralEvents
 from halfpoint.data.event import Event
 from halfpoint.data.history import with_history
 from halfpoint.data.load import Loadable, as_event, load
+from halfpoint.data.years import YEAR
 from halfpoint.models import Model
 from halfpoint.models.blueprint import reads_history
+from halfpoint.models.declared import in_zoo
 
 type Loader = Callable[[str | None], Event]  # given which event to take, in place of the user's choice
 
@@ -24,7 +26,13 @@ def loaded_for(models: Sequence[Model], loader: Loader, one_was_chosen: bool = F
     try:
         event = loader(None)
     except SeveralEvents:
-        if not any(map(reads_history, models)):
+        if not _any_reads_history(models, lambda: loader(EVERY_EVENT)):
             raise
         return loader(EVERY_EVENT)
-    return with_history(event, loader(EVERY_EVENT)) if one_was_chosen and any(map(reads_history, models)) else event
+    has_history = one_was_chosen and _any_reads_history(models, lambda: event)
+    return with_history(event, loader(EVERY_EVENT)) if has_history else event
+
+
+def _any_reads_history(models: Sequence[Model], event: Callable[[], Event]) -> bool:
+    """A user's body may need real labels to run on. The zoo's don't, which spares reading every event to ask."""
+    return any(YEAR in model.needs if in_zoo(model) else reads_history(model, event()) for model in models)

@@ -1,6 +1,7 @@
 """Sensitivity without refitting: raise a prior to a power, and reweight the draws (Kallioinen and others, 2023)."""
 
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,11 @@ from halfpoint.inference.diagnostics import MOST_PARETO_K, smoothed_weights
 from halfpoint.inference.methods.table import Sampling
 from halfpoint.models import Model
 from halfpoint.models.declared import parameters
+from halfpoint.models.layout import Layout
+from halfpoint.models.powers import powered, stretch_to_the_power, width_to_the_power
 from halfpoint.models.priors import Exponential, Prior
-from halfpoint.models.widths import scaled, width
 from halfpoint.studies.boards import following_the_boards
-from halfpoint.system.errors import InputError
+from halfpoint.system.errors import InputError, listing
 from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.simulation.conditional import titles_by_draw
 from halfpoint.tournament.simulation.plan import BATCHES
@@ -27,7 +29,14 @@ LEAST_EFFECTIVE = 100
 
 
 def power_scaled(
-    model: Model, event: Event, method: str, draws: int, sims: int | None, seed: int, sampling: Sampling
+    model: Model,
+    event: Event,
+    method: str,
+    draws: int,
+    sims: int | None,
+    seed: int,
+    sampling: Sampling,
+    scaled: Sequence[str] | None = None,
 ) -> dict[str, Any]:
     fit = runner.run(model, event, method, draws, seed, sampling)
     if fit.size == 1:
@@ -42,33 +51,48 @@ def power_scaled(
             raise InputError(f"This event is too large to hold {fit.size:,} draws at once. Give --draws {fewer}.")
         titles = pd.DataFrame(titles_by_draw(plan, 5 * sims, seed), columns=event.contest.players)
     groups = fit.posterior.with_log_prior().with_log_likelihood().groups
-    # Under a learnt scale, the effects' own density is part of the model's structure. Its prior is the scale's.
-    variables = fit.posterior.layout.variables
-    log_priors = {name: terms for name, terms in groups["log_prior"].items() if not variables[name].parents}
+    layout = fit.posterior.layout
+    chosen = [name for name in scaled if name in layout.densities] if scaled else top_level_priors(layout)
+    if not chosen:
+        raise InputError(f"{model.name} has no prior to scale. Choose among {listing(layout.densities)}.")
+    log_priors = {name: groups["log_prior"][name] for name in chosen}
 
     rows, findings = [], []
     for name, log_prior in log_priors.items():
         prior, doubtful = parameters(model).get(name), []
+        printed = layout.variables[name].text if name in layout.variables else "Potential"
         for power in POWERS:
             weights, k = smoothed_weights((power - 1) * log_prior.ravel())
             reliable = bool(k <= MOST_PARETO_K and 1 / (weights**2).sum() >= LEAST_EFFECTIVE)
             doubtful += [] if reliable else [power]
-            size = width(scaled(prior, power**-0.5)) if prior else power**-0.5  # or relative to the body's own
-            text = f"{name}={prior or variables[name].text} ^ {power:g}"
+            size = width_to_the_power(prior, power) if prior else stretch_to_the_power(printed, power)
+            text = f"{name}={prior or printed} ^ {power:g}"
             labels = {"prior": text, "varied": name, "width": size, "power": power}
             table = _reweighted(values if titles is None else titles, weights, titles is not None)
             rows += records(table.assign(**labels, pareto_k=k, reliable=reliable))
         if doubtful:
-            likes = [scaled(prior, power**-0.5) for power in doubtful] if prior else []
-            refit = _as_vary(model, name, likes) if prior else f"--vary '{name}=...'"
+            likes = [like for power in doubtful if prior and (like := powered(prior, power))]
+            refit = _as_vary(model, name, likes) if likes else f"--vary '{name}=...'"
+            refit = "that potential changed" if name in layout.potentials else refit
             findings.append(f"Reweighting can't reach every power of {name} (see Pareto k). Refit with {refit}.")
     if not findings:
         findings.append(f"Every Pareto k is at most {MOST_PARETO_K}. For priors farther from these, refit with --vary.")
+    if left := [name for name in layout.densities if name not in chosen]:
+        why = "" if scaled else ", as the lower levels of a hierarchy. --scaled chooses others"
+        findings.append(f"Scaled in {model.name}: {listing(chosen, 30)}. Left alone: {listing(left, 30)}{why}.")
+    elif len(chosen) > 1:
+        findings.append(f"Scaled in {model.name}: {listing(chosen, 30)}. --scaled chooses some of them.")
     if titles is not None:  # each draw's odds are simulated, and a long shot's are mostly noise
         titles = titles[titles.mean().loc[lambda p: p >= LEAST_CHANCE].sort_values(ascending=False).index]
     quantities = values if titles is None else pd.concat([titles.rename(columns="title[{}]".format), values], axis=1)
     summary = _psense(quantities, sum(log_priors.values()), groups["log_likelihood"]["observed"].sum(axis=2))
     return {"rows": rows, "psense": records(summary), "findings": findings, "diagnostics": fit.diagnostics}
+
+
+def top_level_priors(layout: Layout) -> list[str]:
+    """Under a learnt scale, the effects' own density is part of the model's structure, however it is written."""
+    effects = {*layout.offsets, *(name for name, variable in layout.variables.items() if variable.parents)}
+    return [name for name in layout.densities if name not in effects]
 
 
 def _as_vary(model: Model, name: str, priors: list[Prior]) -> str:

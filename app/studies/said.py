@@ -11,6 +11,7 @@ from halfpoint.data.formats import table as data_formats
 from halfpoint.data.games import games_digest, in_round_order, outcomes, played
 from halfpoint.data.results import CHANCES
 from halfpoint.inference.fit import Fit
+from halfpoint.inference.routes import announce_once
 from halfpoint.results.story import History
 from halfpoint.studies.previous import refit_roughly, roughly, sims_for_change
 from halfpoint.studies.timeline import timeline
@@ -39,7 +40,8 @@ def history_of(forecast: Forecast) -> History | None:
         points.append(previous.reset_index().assign(after_round=latest - 1, sims=sims_for_change(event, forecast.sims)))
     try:
         earlier, said = _earlier_rounds(fit, event, latest, latest - len(points), sims, forecast.top)
-    except InputError:  # a past round that has no forecast
+    except InputError as error:  # the forecast itself stands
+        announce_once(f"Notice: The page has no chart of the rounds so far. {error}")
         return None
     if len(earlier):
         points.append(earlier.assign(p=earlier[goal.chance], status=earlier[goal.status], sims=sims))

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from numbers import Real
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -24,7 +25,7 @@ from halfpoint.studies.forecast import DEFAULT_MODEL, check_forecastable, hindsi
 from halfpoint.studies.history import event_for
 from halfpoint.studies.sweep import Cell, Sweep, what_moved
 from halfpoint.studies.tipping import LADDER, Search
-from halfpoint.system.errors import InputError, listing
+from halfpoint.system.errors import InputError, listing, unknown
 from halfpoint.tournament.simulate import SIMS
 
 MOST_CELLS = 100_000
@@ -39,6 +40,7 @@ def sensitivity(
     after_round: int | Sequence[int] = (),
     priors: Priors = None,
     power_scale: bool = False,
+    scaled: str | Sequence[str] = (),
     tipping: str | None = None,
     threshold: float | None = None,
     draws: int = runner.DRAWS,
@@ -60,6 +62,7 @@ def sensitivity(
         `"careers"` takes tables of careers, such as `["default", "none"]`.
     after_round : rounds at which to cut the event, as a further axis of the grid.
     power_scale : reweight one fit instead, which is quick but holds only near the priors that it used.
+    scaled : the priors and potentials that `power_scale` raises to a power. By default the top of each hierarchy.
     tipping : a prior, whose width is searched for the point at which the favourite changes.
     threshold : search instead for the width at which the favourite's odds cross this chance.
     """
@@ -71,8 +74,8 @@ def sensitivity(
     notices = [*dict.fromkeys(notice for each in events.values() for notice in each.notices)]
     notices += prior_notices(chosen, [event])
     if titles := bool(event.format) and not any(hindsight(model, event) for model in chosen):
-        for each in events.values():
-            check_forecastable(chosen[0], each, sims)
+        for model, each in product(chosen, events.values()):
+            check_forecastable(model, each, sims)
         if (event.rules.top or 1) > 1:
             notices.append(f"These odds are of the title. For the top {event.rules.top}, give forecast each --prior.")
     elif not event.format:
@@ -82,7 +85,10 @@ def sensitivity(
     places = list(product(chosen, methods, events))
     _check_tipping(tipping, threshold, alone=len(places) == 1 and not (vary or power_scale), titles=titles)
 
-    settings = {"draws": draws, "sims": sims if titles else None, "seed": seed}
+    settings: dict[str, Any] = {"draws": draws, "sims": sims if titles else None, "seed": seed}
+    if scaled := several(scaled):
+        _check_scaled(scaled, power_scale, [layout_on(model, event) for model in chosen])
+        settings["scaled"] = scaled
     sweep = Sweep(event, events, settings, sampling, power_scale, jobs, scheduler)
     vary, careers = variations.without_careers(vary or {}, chosen)
     patterns = variations.expanded(vary, chosen)
@@ -125,15 +131,25 @@ def sensitivity(
         "threshold": threshold,
         "after_round": None if None in events else list(events),
     }
+    provenance = provenance_of(chosen, [event], methods, **settings, **settings_of(sampling), **asked)
     return Sensitivity(
         table,
         about | settings | ({"tipping": tip} if tipping else {}),
         (*said, *moved, *outcome.findings),
         (*notices, *outcome.notices),
-        provenance_of(chosen, [event], methods, **settings, **settings_of(sampling), **asked),
+        replace(provenance, files=(*provenance.files, *map(Path, careers))),
         outcome.psense if power_scale else None,
         width_columns,
     )
+
+
+def _check_scaled(names: Sequence[str], power_scale: bool, layouts: Sequence[Layout]) -> None:
+    if not power_scale:
+        raise InputError("--scaled chooses the priors for --power-scale. To refit under others, give --vary.")
+    known = dict.fromkeys(name for layout in layouts for name in layout.densities)
+    for name in names:
+        if name not in known:
+            raise unknown("prior", name, known)
 
 
 def _not_varied(model: Model, layout: Layout) -> list[str]:

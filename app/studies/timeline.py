@@ -17,6 +17,7 @@ from halfpoint.results.timeline import TIMELINE_COLUMNS, Timeline
 from halfpoint.studies.boards import following_the_boards, with_boards_priced
 from halfpoint.studies.choices import Priors, for_a_study, methods_of, models_with, prior_notices, settled
 from halfpoint.studies.forecast import DEFAULT_MODEL, check_forecastable
+from halfpoint.studies.own_columns import check_own_columns, pairs_in_simulations
 from halfpoint.studies.tasks import Task, run_tasks
 from halfpoint.tournament.goal import top_and_goal
 from halfpoint.tournament.simulate import SIMS, simulate
@@ -46,6 +47,7 @@ def timeline(
     event, (chosen,), (method,) = as_event(event), models_with([model], priors), methods_of(method)
     event = event.as_whole() if event.rounds else event  # tonight's Swiss or match looks like a finished one
     check_forecastable(chosen, event, sims)
+    check_own_columns(chosen, event, simulated=pairs_in_simulations(event))
     chosen, (top, aim) = settled(chosen, [event]), top_and_goal(event, top, goal)
     sampling = sampling_for([method], chains=chains, tune=tune, step=step, target_accept=target_accept)[method]
     settings = {"method": method, "draws": draws, "sims": sims, "seed": seed, "sampling": sampling, "top": top}

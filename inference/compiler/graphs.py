@@ -20,7 +20,7 @@ from pytensor.graph.rewriting.basic import in2out
 from halfpoint.inference.compiler.program import Program, Routine
 from halfpoint.inference.compiler.source import Untranslatable
 from halfpoint.inference.compiler.translate import translate
-from halfpoint.models import builder, coordinates
+from halfpoint.models import coordinates
 from halfpoint.models.blueprint import Blueprint
 from halfpoint.models.by_pymc import ONE_AT_A_TIME, quietly
 from halfpoint.models.inspection import prior_density
@@ -40,7 +40,7 @@ class Graphs:
     def __init__(self, blueprint: Blueprint, jacobian: bool) -> None:
         self._model, self._layout = blueprint.model, blueprint.layout
         with quietly():
-            self._template = template = builder.template(blueprint.model, blueprint.design)
+            self._template = template = blueprint.template
             self._built = built = template.pymc
             coordinates.rescale_funnels(built, leave=template.constrained)
             values = built.replace_rvs_by_values([built[name] for name in self._layout.variables])
@@ -92,6 +92,13 @@ class Graphs:
         """Evaluated by PyTensor one operation at a time, with no rewriting: slow to run, but ready at once."""
         with quietly():
             return self._program(self._graphs(self._logp, self._logp), Mode("py", None))
+
+    @cached_property
+    def returned(self) -> Routine:
+        """What the body returns (game, outcome), from the sampler's coordinates."""
+        with quietly():
+            graph = self._graph(self._built.value_vars, self._built.replace_rvs_by_values([self._template.returned]))
+            return Routine(tuple(graph.data), _as_function(graph, Mode("py", None)))
 
     @cached_property
     def _logp(self) -> Variable:

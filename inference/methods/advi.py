@@ -39,13 +39,13 @@ def _by_pymc(density: Density, centre: np.ndarray, width: np.ndarray, seed: int)
     import pymc as pm
     import pytensor
 
-    from halfpoint.models import builder, coordinates
+    from halfpoint.models import coordinates
     from halfpoint.models.by_pymc import ONE_AT_A_TIME
 
     announce(f"PyMC is compiling {density.model.name} for ADVI; this takes up to half a minute.")
     blueprint = density.blueprint
     with ONE_AT_A_TIME, _without_pymcs_log():
-        built = builder.on_games(blueprint.model, blueprint.design, density.columns, density.observed)
+        built = blueprint.on_columns(density.columns, density.observed)
         coordinates.rescale_funnels(built, leave=blueprint.layout.constrained)
         centres, widths = ([part[..., 0] for part in density.split(each[:, None])] for each in (centre, width))
         coordinates.measure_from(built, centres, widths)

@@ -249,18 +249,6 @@ def test_a_new_category_may_not_change_the_others(round_9, whole, halls):
         fit.predict(pd.DataFrame({"hall": halls}))
 
 
-def test_a_column_that_unpaired_rounds_cannot_have_gets_a_notice(candidates):
-    def notices(model, **shape):
-        event = hp.load(candidates.games.head(16).assign(heat=np.arange(16)), **shape)
-        return " ".join(hp.forecast(event, hp.fit(model, event, method="map"), sims=16).notices)
-
-    by_heat = draw_weight(lambda games, d: d * games.heat + games.round / 9 + games.white_rating / 3000)
-    assert "mine reads heat, which" in notices(by_heat, format="swiss", rounds=7)
-    assert "reads" not in notices(draw_weight(lambda games, d: d * games.round), format="double-round-robin") + notices(
-        "davidson", format="swiss", rounds=7
-    )
-
-
 @pytest.mark.parametrize("method", ["nuts", "map", "laplace"])
 def test_a_gradient_that_is_no_number_is_explained(candidates, method):
     root = draw_weight(lambda games, d: hp.math.sqrt(hp.math.maximum(games.rating_dif, 0) * d), hp.HalfNormal(0.01))

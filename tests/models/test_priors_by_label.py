@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 import pymc as pm
 import pytest
-from making import all_play_all, match_of
-from scipy import stats
+from making import all_play_all
 
 import halfpoint as hp
 
@@ -64,7 +63,8 @@ def test_a_variable_of_the_body_can_be_replaced_too(eve):
     fit = hp.fit("pooled", eve, priors={"edge": "Laplace(2, 1)", "sigma": "Fixed(1)", "skill[Ding]": "Normal(3, 0.1)"})
     assert has_moments(fit, "edge", 2, 2**0.5)
     assert has_moments(fit, f"skill[{DING}]", 3, 0.1)
-    assert has_moments(fit, f"skill[{DUDA}]", 0, (7 / 8) ** 0.5)
+    assert has_moments(fit, f"skill[{DUDA}]", -3 / 7, (6 / 7) ** 0.5)
+    assert abs(fit.idata.posterior["skill"].sum("player")).max() < 1e-9
 
 
 @pytest.mark.parametrize(
@@ -78,6 +78,7 @@ def test_a_variable_of_the_body_can_be_replaced_too(eve):
         ("davidson", {"form": pd.Series({"Ding": 30.0})}, "Numbers alone"),
         ("candidates", {"strength[Ding, draw]": "Normal([1, 2, 3], 1)"}, "single number"),
         ("base-rate", {"rates[draw]": "Beta(1, 1)"}, "sum to 1"),
+        ("candidates", {"strength": "ZeroSumNormal(1)", "strength[Ding]": "Normal(1, 1)"}, "sums to zero"),
         ("pooled", {"best": "Normal(0, 1)"}, "spread, sigma, skill, edge, tie"),
     ],
 )
@@ -96,15 +97,6 @@ def test_a_label_holds_in_splits_that_lack_its_player(round_9):
     assert hp.backtest([without_ding, "candidates-2022"], priors=sure, method="map", sims=10).table["log_loss"][0] > 1.5
 
 
-def test_a_conjugate_posterior_carries_over_whole():
-    earlier = hp.fit("iid-match", match_of(10, 23, 3), draws=4000)
-    later = hp.fit("iid-match", match_of(2, 1, 4), priors=earlier)
-    assert later.model.priors["rates"].values["a"] == pytest.approx([11, 24, 4], rel=0.06)
-    exact = stats.dirichlet([13, 25, 8])
-    assert later.table["mean"].to_numpy() == pytest.approx(exact.mean(), abs=0.007)
-    assert "posterior in an earlier fit to 36 games" in later.notices[0]
-
-
 @pytest.mark.parametrize("slope", ["Normal(1, 0.3)", "HalfNormal(1)", "Beta(2, 2)", "Uniform(0.2, 3)"])
 @pytest.mark.long
 def test_an_earlier_fits_moments_are_kept_and_newcomers_get_the_default(round_9, slope):
@@ -113,7 +105,7 @@ def test_an_earlier_fits_moments_are_kept_and_newcomers_get_the_default(round_9,
     later = hp.fit("davidson", field, priors=[earlier, {"style": "Normal(0, 1)"}])
     for then, now in (("slope", "slope"), (f"form[{NEPO}]", "form[Nepomniachtchi,I]")):
         assert has_moments(later, now, *earlier.table.loc[then, ["mean", "sd"]])
-    assert has_moments(later, "form[Rapport, Anna]", 0, hp.models("davidson").priors["form"].values["sigma"])
+    assert has_moments(later, "form[Rapport, Anna]", 0, 80)
     assert has_moments(later, "style[Ding, Liren]", 0, 1)
     assert "no player Rapport, Anna; Gukesh" in later.notices[1]
 
@@ -123,14 +115,9 @@ def test_the_command_line_takes_a_saved_fit_and_says_what_it_did(cli, tmp_path):
     cli("fit", "candidates-2022", "--after-round", 5, "--model", "pooled", "--method", "laplace", "--out", saved)
     again = ("forecast", "candidates-2022", "--after-round", 9, "--priors", saved, "--sims", 100, "--json")
     found = cli(*again, "--model", "pooled", "--prior", "skill[Ding]=Normal(9, 0.1)").json
-    assert found["players"][0]["name"] == DING
+    assert found["record"]["priors"]["pooled"]["earlier fit"].startswith("20 games")
     assert ["earlier fit to 20 games" in text or "count twice" in text for text in found["notices"]].count(True) == 2
     assert "Give --model pooled" in cli(*again).err
-
-
-def test_a_single_estimate_makes_no_prior(round_9):
-    with pytest.raises(hp.InputError, match="no spread"):
-        hp.fit("rating", round_9, priors=hp.fit("rating", round_9, method="map"))
 
 
 @pytest.mark.parametrize(
@@ -151,9 +138,7 @@ def test_a_bodys_bounds_carry_over_and_its_potential_counts_once(round_9, eve):
 
     earlier = hp.fit(mine, round_9)
     later = hp.fit(mine, eve, priors=earlier)
-    for name in ("edge", "upset"):
+    for name in ("edge", "upset", "tie"):
         assert has_moments(later, name, *earlier.table.loc[name, ["mean", "sd"]])
-    assert has_moments(later, "tie", 0, 0.3)
-    assert "Nothing is carried over for tie" in later.notices[1]
     with pytest.raises(hp.InputError, match="no named prior to scale"):
         hp.sensitivity(round_9, mine)

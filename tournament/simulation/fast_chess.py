@@ -45,7 +45,7 @@ class FastChess:
         """The log odds of each player's expected score against a panel, with both colours: (player, draw)."""
         players, others = list(self.event.players), panel(self.event, 3)
         own, other = np.repeat(players, len(others)), np.tile(others, len(players))
-        chances = self.odds.chances(possible_games(self.event, [*own, *other], [*other, *own]))
+        chances = self.odds.chances(possible_games(self.event, [*own, *other], [*other, *own], self.odds))
         as_white, as_black = (chances[:, 0] + chances[:, 1] / 2).reshape(2, len(players), len(others), -1)
         expected = np.clip((as_white + 1 - as_black) / 2, 1e-9, 1 - 1e-9)
         return np.log(expected / (1 - expected)).mean(axis=1)

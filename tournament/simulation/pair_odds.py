@@ -27,7 +27,7 @@ class PairOdds:
         self._seat[list(members)] = range(len(members))
         names = np.array(event.players, object)[list(members)]
         if len(names) > 1 and rounds:
-            seats = possible_games(event, names, names).assign(status="pending")
+            seats = possible_games(event, names, names, odds).assign(status="pending")
             self._chances = self.fast_chess.odds.of_pairs(seats, rounds)
 
     def roll(

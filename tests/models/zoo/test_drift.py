@@ -88,7 +88,7 @@ def test_the_candidates_of_2013_to_2022(shared):
 
 
 def test_as_a_prior_it_keeps_the_years_that_led_up_to_now(files):
-    earlier = hp.fit("drift", files, priors=FIXED, method="laplace")
+    earlier = hp.fit("drift", files, priors=FIXED, method="map")
     next_year = all_play_all(["Lee, Ann", "Bob"], []).assign(date="2015-01-01")
     later = hp.fit("drift", next_year, priors=[earlier, FIXED], method="map").table["mean"]
     assert later["strength[Bob, 2015]"] == pytest.approx(earlier.table.loc["strength[Bob, 2014]", "mean"], abs=1e-3)

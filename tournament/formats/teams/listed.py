@@ -41,7 +41,7 @@ class Boards:
         contest, games = event.contest, event.games
         self.line_ups, self.colours, self._odds = LineUps(event), np.array(list(event.shape.colours)) == "W", odds
         self._next, last = contest.reached + 1, max(event.rounds or 0, contest.reached + 1)
-        everyone = possible_games(event, event.players, event.players).assign(status="pending")
+        everyone = possible_games(event, event.players, event.players, odds).assign(status="pending")
         self._of_pairs = [
             odds.of_pairs(seats, range(1, last + 1)) for seats in _by_board(everyone, len(self.colours), odds)
         ]

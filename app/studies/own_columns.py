@@ -1,0 +1,57 @@
+"""Whether the columns that a model reads can be known for the games to come."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from halfpoint.data.event import Event
+from halfpoint.data.formats.table import format_of
+from halfpoint.data.games import CHOSEN_AT_THE_BOARD, KNOWN_ONLY_AFTERWARDS, SCORING, SIDES
+from halfpoint.data.own_columns import kind_of, trait_of
+from halfpoint.data.squads import BOARD_NUMBERS
+from halfpoint.models.blueprint import layout_on
+from halfpoint.models.declaration import Model
+from halfpoint.models.design import DERIVED
+from halfpoint.system.errors import InputError
+
+_SIMULATED = {*SIDES, "white_rating", "black_rating", "round"}  # which any pairing has
+_SCHEDULED = {"date", "event", "site", "year", "time_control", "minutes", "increment", "increment_code"}
+_OTHERWISE_HANDLED = {*KNOWN_ONLY_AFTERWARDS, *CHOSEN_AT_THE_BOARD}
+
+
+def own_columns(model: Model, event: Event) -> list[str]:
+    """Those that it reads from the games as they stand in the file."""
+    given = _SIMULATED | _OTHERWISE_HANDLED | set(BOARD_NUMBERS if event.has_matches else ())
+    derived = DERIVED.keys() - {"rating_dif"}.intersection(event.games)
+    return [name for name in layout_on(model, event).needs if name in event.games and name not in given | derived]
+
+
+def check_own_columns(model: Model, event: Event, simulated: bool = False) -> None:
+    """`simulated` says that some games to come are paired only within a simulation."""
+    for column, kind in _kinds(model, event):
+        if kind == "game" and column not in _SCHEDULED and not {column, trait_of(column)} & set(model.known_ahead):
+            raise InputError(
+                f"{model.name} reads the column '{column}', which is not fixed for each player, pair or round, and so "
+                "may hold results that a game to come can't know. If it is known before the games are played, declare "
+                f'the model with @hp.model(known_ahead=["{trait_of(column)}"], ...).'
+            )
+        if simulated and kind not in ("event", "player"):
+            raise InputError(
+                f"{model.name} reads the column '{column}', which a game that is not yet paired doesn't have. Work it "
+                "out in the model, from games.round, the ratings, or columns such as white_NAME and black_NAME that "
+                "are fixed for each player."
+            )
+
+
+def _kinds(model: Model, event: Event) -> Iterator[tuple[str, str]]:
+    for column in own_columns(model, event):
+        yield column, kind_of(_scheduled(event.games), column)
+
+
+def _scheduled(games: pd.DataFrame) -> pd.DataFrame:
+    return games[games["status"].isin(SCORING)]
+
+
+def pairs_in_simulations(event: Event) -> bool:
+    """Whether a forecast from its start would make its own pairings or line-ups."""
+    return event.has_matches or format_of(event.shape).paired_by_results

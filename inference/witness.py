@@ -1,0 +1,137 @@
+"""Whether a declaration is still the one that a saved fit was made with.
+
+A file holds no code, and the text of a graph changes with PyTensor's version. So a fit keeps what its model made of
+some of the draws. A model that makes the same of them has the same posterior.
+"""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NoReturn
+
+import numpy as np
+
+from halfpoint.inference.judge import evenly_spaced
+from halfpoint.inference.posterior import Posterior
+from halfpoint.models.blueprint import blueprint_for
+from halfpoint.models.declaration import Model
+from halfpoint.models.declared import declared_prior, in_zoo
+from halfpoint.models.layout import Layout
+from halfpoint.system.errors import InputError, listing
+
+WITNESSED_DRAWS = 32
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A fit of format 1 or 2 has only the first."""
+
+    first_draw: Sequence[float]
+    declared: Mapping[str, str] | None  # the named priors that the user had not replaced, before any event set them
+    many_draws: Sequence[float] | None
+
+
+@dataclass(frozen=True, eq=False)
+class AbsentCode:
+    """Stands for the declaration of a user's model, in a fit that was opened without it."""
+
+    model: str
+    witness: Witness
+
+    def __call__(self, *arguments: object, **named: object) -> NoReturn:
+        raise InputError(f"This is a fit of your own model {self.model}. To predict, add --model FILE.py:NAME.")
+
+
+def witness_of(posterior: Posterior) -> Witness:
+    model = posterior.model
+    if isinstance(model.log_weights, AbsentCode):
+        return model.log_weights.witness
+    declared = {name: repr(declared_prior(model, name)) for name in model.priors if name not in model.chosen}
+    many_draws = None if in_zoo(model) else list(_of_many_draws(posterior))
+    return Witness(_sums(posterior.take(np.array([0]))), declared, many_draws)
+
+
+def with_code(saved: Posterior, model: Model, path: str | os.PathLike[str]) -> Posterior:
+    """With the model's declaration, if it is still the one that was fitted."""
+    if model.name != saved.model.name:
+        raise InputError(f"{path} is a fit of the model {saved.model.name}, not {model.name}.")
+    changed = InputError(f"The model {model.name} has changed since {path} was saved. Fit it again.")
+    axes_now, axes_then = ({name: prior.dims for name, prior in each.priors.items()} for each in (model, saved.model))
+    if axes_now != axes_then or model.coords != saved.model.coords:
+        raise changed
+    then = witness_of(saved)
+    saved = _with_priors_accounted_for(saved, model, then, path)
+    code = {name: getattr(model, name) for name in ("log_weights", "players", "follows", "known_ahead")}
+    blueprint = blueprint_for(replace(saved.model, **code), saved.design, saved.layout.axes)
+    if blueprint is None or _outline(blueprint.layout) != _outline(saved.layout):
+        raise changed
+    if _supports(blueprint.layout) != _supports(saved.layout):
+        raise changed
+    posterior = replace(saved, blueprint=blueprint)
+    try:
+        now = witness_of(posterior)
+    except InputError:
+        raise
+    except (IndexError, TypeError, ValueError) as error:
+        raise changed from error
+    if not (_agree(now.first_draw, then.first_draw) and _agree(now.many_draws, then.many_draws)):
+        raise changed
+    return posterior
+
+
+def _with_priors_accounted_for(
+    saved: Posterior, model: Model, then: Witness, path: str | os.PathLike[str]
+) -> Posterior:
+    """Each named prior must be as it was declared, unless the user had replaced it, or it is one of the zoo's."""
+    fitted, given = saved.model.priors, {name: declared_prior(model, name) for name in model.priors}
+    differing = [name for name in given if given[name] != fitted[name]]
+    if then.declared is None:  # the file doesn't say which were replaced
+        chosen = [name for name in differing if name not in model.follows]
+        notice = f"The fit's own priors stand, which differ from those of {model.name} now: {listing(chosen)}."
+        notices = (*saved.notices, *[notice] * bool(chosen and not in_zoo(model)))
+        blueprint = replace(saved.blueprint, model=replace(saved.model, chosen=frozenset(chosen)))
+        return replace(saved, blueprint=blueprint, notices=notices)
+    for name in () if in_zoo(model) else differing:
+        is_edited = name in then.declared and then.declared[name] != repr(given[name])
+        if is_edited or name in model.chosen:
+            raise InputError(
+                f"The model {model.name} has changed since {path} was saved: the prior of '{name}' was "
+                f"{then.declared.get(name, fitted[name])}, and is now {given[name]!r}. Fit it again."
+            )
+    return saved
+
+
+def _agree(now: Sequence[float] | None, then: Sequence[float] | None) -> bool:
+    return now is None or then is None or (len(now) == len(then) and np.allclose(now, then, rtol=1e-8))
+
+
+def _outline(layout: Layout) -> dict[str, tuple[str, ...]]:
+    return {name: variable.dims for name, variable in layout.variables.items()}
+
+
+def _supports(layout: Layout) -> tuple[object, ...]:
+    own = {name: (layout.variables[name].support, tuple(layout.variables[name].bounds)) for name in layout.in_body}
+    return own, layout.constrained
+
+
+def _sums(some: Posterior) -> list[float]:
+    """Two sums over every fitted game's chances, and the log prior if the body has a say in it."""
+    chances = some.chances(some.games).mean(axis=2)
+    in_body = [*some.layout.in_body, *some.layout.potentials]
+    log_priors = some.log_priors() if in_body else {}
+    by_games = *chances.sum(axis=0), *(1 + np.cos(np.arange(len(chances)))) @ chances
+    return [*map(float, by_games), *(float(log_priors[name].mean()) for name in in_body if name in log_priors)]
+
+
+def _of_many_draws(posterior: Posterior) -> Iterator[float]:
+    """Those sums, and where each transform that the body chose puts the draws."""
+    some = posterior.take(evenly_spaced(posterior.size, WITNESSED_DRAWS))
+    yield from _sums(some)
+    if constrained := [name for name in some.layout.constrained if name in some.layout.free]:
+        from halfpoint.models import by_pymc, coordinates
+
+        built, draws = some.blueprint.to_pymc(some.games), some.by_draw()
+        places = dict(zip(some.layout.free, coordinates.unconstrained(built), strict=True))
+        free = {name: draws[name] for name in some.layout.free}
+        for place in by_pymc.evaluated(built, [places[name] for name in constrained], free, some.size):
+            yield float(np.nan_to_num(place, nan=1e6, posinf=1e6, neginf=-1e6).mean())

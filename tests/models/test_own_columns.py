@@ -1,0 +1,123 @@
+"""A column of the user's own keeps its values, and is used for a game to come only if it can be known by then."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from making import all_play_all, table
+from scipy.special import expit
+
+import halfpoint as hp
+from halfpoint import math
+from halfpoint.data.own_columns import kind_of
+
+RATINGS = dict(zip("ABCDEF", (2700, 2650, 2500, 2450, 2300, 2100), strict=True))
+RESULTS = ["1-0", "1/2", "0-1", "1/2"] * 8
+
+
+def with_columns(rows):
+    white, black, number = rows["white"].map(RATINGS), rows["black"].map(RATINGS), rows["round"].astype(int)
+    return rows.assign(
+        white_elo=white,
+        black_elo=black,
+        white_age=white / 100,
+        black_age=black / 100,
+        gap=white - black,
+        rivals=(white * black) % 7,
+        rest=number % 2,
+        pace=number * 1.5,
+        white_run=(number * white) % 7,
+        black_run=(number * black) % 7,
+    )
+
+
+@pytest.mark.parametrize(
+    ("column", "once", "twice"),
+    [
+        ("white_age", "player", "player"),
+        ("gap", "player", "player"),
+        ("rest", "round", "round"),
+        ("rivals", "game", "pair"),
+        ("white_run", "game", "game"),
+    ],
+)
+def test_what_a_column_is_fixed_for_shows_only_in_repeats(column, once, twice):
+    events = (hp.load(with_columns(all_play_all("ABCDEF", RESULTS, cycles=cycles))) for cycles in (1, 2))
+    assert [kind_of(event.games, column) for event in events] == [once, twice]
+
+
+def reading(lead, **settings):
+    return hp.model(name="mine", slope=hp.Fixed(1), **settings)(lambda games, slope: (slope * lead(games), 0, 0))
+
+
+@pytest.mark.parametrize(
+    "study",
+    [
+        lambda event, model: hp.forecast(event.after_round(3), hp.fit(model, event.after_round(3)), sims=20),
+        lambda event, model: hp.timeline(event, model, sims=20, method="map"),
+        lambda event, model: hp.backtest(event, model, sims=20, method="map"),
+        lambda event, model: hp.compare(event, model, "map", forward=True, splits=1),
+    ],
+    ids=["forecast", "timeline", "backtest", "forward"],
+)
+def test_a_column_that_may_hold_results_needs_the_models_word(study):
+    event = hp.load(with_columns(all_play_all("ABCDEF", RESULTS)), format="round-robin")
+    with pytest.raises(hp.InputError, match=r"column 'white_run'.*known_ahead=\[\"run\"\]"):
+        study(event, reading(lambda games: games.white_run - games.black_run))
+    assert len(study(event, reading(lambda games: games.white_run - games.black_run, known_ahead=["run"])).table)
+
+
+def swiss():
+    rows = table("1 A D 1/2; 1 E B 1/2; 1 C F 1/2; 2 D B 1/2; 2 F E 1/2; 2 C A 1/2; 3 A E 1/2; 3 B C 1/2; 3 F D 1/2")
+    return hp.load(with_columns(rows), format="swiss", rounds=5)
+
+
+@pytest.mark.parametrize("event", [swiss, lambda: candidates()])
+def test_a_column_that_follows_from_the_players_is_looked_up_for_pairings_and_play_offs(event):
+    own, built_in = (
+        hp.forecast(event(), hp.fit(reading(lead), event(), method="map"), sims=2000).table["p_win"]
+        for lead in (lambda games: games.gap / 100, lambda games: games.rating_dif / 100)
+    )
+    pd.testing.assert_series_equal(own, built_in)
+
+
+def candidates():
+    return hp.load(with_columns(all_play_all("ABCDEF", ["1/2"] * 27, cycles=2)), rules="candidates")
+
+
+@pytest.mark.parametrize("column", ["rest", "white_run"])
+def test_no_other_is_held_fixed_in_a_simulated_pairing(column):
+    with pytest.raises(hp.InputError, match=f"column '{column}', which a game that is not yet paired"):
+        hp.forecast(swiss(), reading(lambda games: games[column], known_ahead=column), sims=20)
+
+
+@pytest.mark.parametrize(
+    ("column", "written", "expected"),
+    [
+        ("round", lambda own, mood: 1.0 * (own >= 4), lambda own: 1.0 * (own >= 4)),
+        ("round", lambda own, mood: math.log(own) + math.eq(own, 2), lambda own: np.log(own) + (own == 2)),
+        ("round", lambda own, mood: math.as_tensor(np.arange(5.0) / 7)[own - 1], lambda own: (own - 1) / 7),
+        ("round", lambda own, mood: mood[own[:, None]][:, 0] + (own[:, None] / 5)[:, 0], lambda own: own / 5),
+        ("pace", lambda own, mood: (own - 2) ** 2 / 10, lambda own: (own - 2) ** 2 / 10),
+        ("pace", lambda own, mood: math.switch(own > 3, own, 0) / 4, lambda own: own * (own > 3) / 4),
+    ],
+)
+def test_a_column_keeps_its_values_when_it_is_an_axis_too(column, written, expected):
+    @hp.model(mood=hp.Fixed(0, dims=column), tie=hp.Normal(0, 1e-9))
+    def mine(games, mood, tie):
+        return written(games[column], mood) + mood[games[column]], tie - np.log(2), -np.log(2)
+
+    event = hp.load(with_columns(all_play_all("ABCDEF", RESULTS)))
+    fit, right = hp.fit(mine, event, method="map"), expit(expected(event.games[column].to_numpy(float)))
+    assert fit.predict(event)["p_white"].to_numpy() == pytest.approx(right)
+    built = mine.to_pymc(event)
+    chances = built.replace_rvs_by_values([built["observed"].owner.inputs[-1]])[0]
+    assert chances.eval({built.value_vars[0]: 0.0}, mode="FAST_COMPILE")[:, 0] == pytest.approx(right)
+
+
+def test_a_round_keeps_its_number_in_a_simulated_pairing():
+    @hp.model(mood=hp.Fixed(0, dims="round"))
+    def white_wins_the_last(games, mood):
+        return 40.0 * (games.round >= 5) + mood[games.round], 20, 0
+
+    fit = hp.fit(white_wins_the_last, swiss(), method="map")
+    assert hp.forecast(swiss(), fit, sims=50).winning_score.idxmax() == 3
