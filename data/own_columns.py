@@ -30,7 +30,10 @@ def kind_of(games: pd.DataFrame, column: str) -> Kind:
         return "round"
     either_way = rows if is_sided else by_pair(rows.assign(white=rows["own"], black=rows["other"]))
     keys = ["own", "other"] if is_sided else PAIR
-    return "pair" if _is_fixed(either_way, keys, repeated_in=either_way) else "game"
+    numbers = pd.to_numeric(rows["value"], errors="coerce")
+    for_the_first = either_way.assign(value=numbers.where(rows["own"] < rows["other"], -numbers))  # as a lead is
+    forms = [either_way, *([] if is_sided or numbers.hasnans else [for_the_first])]
+    return "pair" if any(_is_fixed(each, keys, repeated_in=each) for each in forms) else "game"
 
 
 def _values(games: pd.DataFrame, column: str) -> pd.DataFrame:

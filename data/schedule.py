@@ -12,7 +12,7 @@ from halfpoint.data.careers.ratings import ratings_from_careers
 from halfpoint.data.cleaning.ratings import report_outliers, with_slips_replaced
 from halfpoint.data.cleaning.statuses import report_unfitted
 from halfpoint.data.formats.table import format_of
-from halfpoint.data.games import CHOSEN_AT_THE_BOARD, KNOWN_ONLY_AFTERWARDS, SCORING, SIDES, colours_known
+from halfpoint.data.games import CHOSEN_AT_THE_BOARD, KNOWN_ONLY_AFTERWARDS, SCORING, SIDES, colours_known, seats
 from halfpoint.data.pace import speed_by_pace
 from halfpoint.system.errors import plural
 
@@ -91,9 +91,16 @@ def _with_usual_ratings(games: pd.DataFrame, ratings: pd.Series) -> pd.DataFrame
 
 
 def _with_constants(games: pd.DataFrame, listed: pd.DataFrame) -> pd.DataFrame:
-    """What is the same in every listed game, such as the time control, holds for those to come."""
+    """What is the same in every listed game, or in all of one player's, holds for those to come."""
     columns = listed.columns.difference([*FIRST_COLUMNS, *KNOWN_ONLY_AFTERWARDS, *CHOSEN_AT_THE_BOARD])
     distinct = {name: listed[name].dropna().unique() for name in columns}
-    return games.assign(
-        **{name: games[name].fillna(values[0]) for name, values in distinct.items() if len(values) == 1}
-    )
+    filled = {name: games[name].fillna(values[0]) for name, values in distinct.items() if len(values) == 1}
+    to_come = games["status"] == "pending"
+    for trait in (name.removeprefix("white_") for name in columns if name.startswith("white_")):
+        own = [f"{side}_{trait}" for side in SIDES]
+        if own[1] in columns and trait != "team" and games.loc[to_come, own].isna().any(axis=None):
+            by_player = seats(listed, own=[trait]).groupby("name")[trait]
+            if by_player.nunique().max() == 1:
+                for side, name in zip(SIDES, own, strict=True):
+                    filled[name] = games[name].fillna(games[side][to_come].map(by_player.first()))
+    return games.assign(**filled)

@@ -9,8 +9,9 @@ import pandas as pd
 
 from halfpoint.data.games import colours_known
 from halfpoint.inference.posterior import Posterior
+from halfpoint.inference.witness import with_same_body
 from halfpoint.models.declaration import Model
-from halfpoint.models.declared import EarlierFit
+from halfpoint.models.declared import EarlierFit, in_zoo
 from halfpoint.models.design import DERIVED
 from halfpoint.system.errors import InputError, listing
 
@@ -19,6 +20,9 @@ def with_priors_from(model: Model, earlier: Posterior) -> Model:
     """A player or a category that the earlier fit lacks gets the prior that it would have had there."""
     then = earlier.model
     _check_can_be_carried(model, then)
+    if not in_zoo(model):
+        changed = f"The model {model.name} has changed since the earlier fit. Fit all the games together."
+        with_same_body(earlier, model, InputError(changed))
     inherited = {name: [replace(entry, inherited=True) for entry in own] for name, own in then.by_label.items()}
     by_label = {
         name: (*inherited.get(name, ()), *(entry for entry in model.by_label.get(name, ()) if not entry.inherited))

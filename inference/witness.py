@@ -20,6 +20,7 @@ from halfpoint.models.layout import Layout
 from halfpoint.system.errors import InputError, listing
 
 WITNESSED_DRAWS = 32
+LONGEST_EVENT = 30  # rounds
 
 
 @dataclass(frozen=True)
@@ -56,13 +57,22 @@ def with_code(saved: Posterior, model: Model, path: str | os.PathLike[str]) -> P
     if model.name != saved.model.name:
         raise InputError(f"{path} is a fit of the model {saved.model.name}, not {model.name}.")
     changed = InputError(f"The model {model.name} has changed since {path} was saved. Fit it again.")
+    _check_same_axes(saved, model, changed)
+    return with_same_body(_with_priors_accounted_for(saved, model, witness_of(saved), path), model, changed)
+
+
+def _check_same_axes(saved: Posterior, model: Model, changed: InputError) -> None:
     axes_now, axes_then = ({name: prior.dims for name, prior in each.priors.items()} for each in (model, saved.model))
     if axes_now != axes_then or model.coords != saved.model.coords:
         raise changed
+
+
+def with_same_body(saved: Posterior, model: Model, changed: InputError) -> Posterior:
+    """Under the fit's own priors. It raises `changed` if the body makes something else of the draws."""
+    _check_same_axes(saved, model, changed)
     then = witness_of(saved)
-    saved = _with_priors_accounted_for(saved, model, then, path)
     code = {name: getattr(model, name) for name in ("log_weights", "players", "follows", "known_ahead")}
-    blueprint = blueprint_for(replace(saved.model, **code), saved.design, saved.layout.axes)
+    blueprint = blueprint_for(replace(saved.model, **code, traced=None), saved.design, saved.layout.axes)
     if blueprint is None or _outline(blueprint.layout) != _outline(saved.layout):
         raise changed
     if _supports(blueprint.layout) != _supports(saved.layout):
@@ -123,10 +133,23 @@ def _sums(some: Posterior) -> list[float]:
     return [*map(float, by_games), *(float(log_priors[name].mean()) for name in in_body if name in log_priors)]
 
 
+def _in_later_rounds(some: Posterior) -> list[float]:
+    """An edit may touch only the games to come. So a fitted game is tried in each round, as far as the model goes."""
+    if "round" not in some.layout.needs or some.games.empty:
+        return []
+    rounds = some.design.labels.get("round", range(1, LONGEST_EVENT + 1))
+    games = some.games.iloc[[0] * len(rounds)].assign(round=list(rounds))
+    try:
+        return list(map(float, some.chances(games).mean(axis=2)[:, :2].ravel()))
+    except (InputError, IndexError):  # it has a table of fewer rounds, and the fitted games' sums must do
+        return []
+
+
 def _of_many_draws(posterior: Posterior) -> Iterator[float]:
     """Those sums, and where each transform that the body chose puts the draws."""
     some = posterior.take(evenly_spaced(posterior.size, WITNESSED_DRAWS))
     yield from _sums(some)
+    yield from _in_later_rounds(some)
     if constrained := [name for name in some.layout.constrained if name in some.layout.free]:
         from halfpoint.models import by_pymc, coordinates
 

@@ -20,7 +20,8 @@ from halfpoint.models.declared import Declared, closed_axes, repeated_axes, sour
 from halfpoint.models.design import Design, NewAxes
 from halfpoint.models.earlier_games import EARLIER_GAMES, has_earlier_games, numbers_of_earlier
 from halfpoint.models.either_colour import under_either_colour, with_swaps
-from halfpoint.models.own_values import give_own_values
+from halfpoint.models.equality import refusing_equals_in
+from halfpoint.models.own_values import check_indices, give_own_values
 from halfpoint.models.variables import Argument, Tensor, Variables
 from halfpoint.system.errors import InputError, with_line_of
 
@@ -102,15 +103,16 @@ def _give_own_values(
     def values_of(positions: Tensor, axis: str) -> Tensor:
         return variables.number(f"{axis}.labels", as_numbers(design.labels[axis]))[positions]
 
-    built, axes = variables.built, {column: design.axis_of(name) for name, column in columns.items()}
-    of_numbers = {
-        column: partial(values_of, column, axis)
-        for column, axis in axes.items()
-        if axis and axis != "player" and are_numbers(design.labels[axis])
-    }
-    if of_numbers:
-        with _blaming_the_body(model):
-            give_own_values([weights, *built.basic_RVs, *built.deterministics, *built.potentials], of_numbers)
+    built, of_numbers = variables.built, {}
+    outputs = [weights, *built.basic_RVs, *built.deterministics, *built.potentials]
+    with _blaming_the_body(model):
+        for name, column in columns.items():
+            if (axis := design.axis_of(name)) and axis != "player" and are_numbers(design.labels[axis]):
+                along = [built[each] for each, dims in built.named_vars_to_dims.items() if axis in dims]
+                check_indices(outputs, name, column, along)
+                of_numbers[column] = partial(values_of, column, axis)
+        if of_numbers:
+            give_own_values(outputs, of_numbers)
 
 
 def _add_earlier_games(
@@ -140,7 +142,8 @@ def _add_axes(built: pm.Model, model: Declared, design: Design, games: int) -> N
 def _log_weights(model: Declared, games: "_Games", named: Mapping[str, Tensor], count: Tensor) -> Tensor:
     """Run the body, and give what it returns the shape (games, 3)."""
     with _blaming_the_body(model):
-        weights = model.log_weights(games, **named)
+        with refusing_equals_in(source_file(model)):
+            weights = model.log_weights(games, **named)
         if isinstance(weights, tuple | list):
             weights = pt.stack([pt.zeros(count) + weight for weight in weights], axis=1)
         weights = pt.as_tensor(0 if weights is None else weights).astype("float64")
@@ -160,6 +163,8 @@ def _blaming_the_body(model: Declared) -> Iterator[None]:
             raise NewAxes(sorted(ast.literal_eval(missing[1]), key=str) if missing[1] else [missing[2]]) from error
         if isinstance(error, MissingInputError):
             error.args = ("a column has no values yet, since a model must serve any games. Use `hp.math` on it.",)
+        if str(error).startswith("index must be integers"):
+            error.args = ("to index by games.NAME, give the variable dims='NAME', or write games.NAME.astype(int).",)
         if not (file := source_file(model)):
             raise
         raise InputError(with_line_of(error, file)) from error

@@ -1,6 +1,7 @@
 """Refuse a prior from outside that would lose what a declaration says of a variable."""
 
 from collections import Counter
+from math import inf
 
 from halfpoint.models.axes import Labels
 from halfpoint.models.declared import Declared
@@ -21,6 +22,12 @@ def check_keep_constraints(model: Declared, layout: Layout, labels: Labels) -> N
         variable, stated = layout.variables[name], [entry for entry in entries if not entry.inherited]
         if variable.text:
             check_replaceable(model, name, variable)
+        least, most = _limits(model, name, variable)
+        for entry in (each for each in stated if each.prior.limits[0] < least or each.prior.limits[1] > most):
+            raise InputError(
+                f"'{name}' lies between {least:g} and {most:g}, and {entry.key(name)}={entry.prior} does not. "
+                "Choose a prior that does, as Truncated(PRIOR, lower, upper) makes one."
+            )
         if variable.support == "simplex" and any(len(entry.label) == len(variable.dims) for entry in stated):
             raise InputError(f"'{name}' holds chances that sum to 1, so {stated[0].key(name)} can't be set by itself.")
         if variable.support == "zero-sum" and stated:
@@ -31,3 +38,9 @@ def check_keep_constraints(model: Declared, layout: Layout, labels: Labels) -> N
                     f"'{name}' sums to zero, which these labels' priors leave no way to do. Leave a label along "
                     f"{variable.dims[-1]} without one, or lift the constraint with a prior such as {name}=Normal(0, 1)."
                 )
+
+
+def _limits(model: Declared, name: str, variable: Variable) -> tuple[float, ...]:
+    if default := model.whole_priors.get(name):
+        return (-inf, inf) if default.family == "Fixed" else default.limits
+    return variable.bounds or {"positive": (0, inf), "unit": (0, 1)}.get(variable.support, (-inf, inf))

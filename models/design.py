@@ -223,6 +223,7 @@ def _numbers(model: Declared, games: pd.DataFrame, column: str) -> np.ndarray:
         fault = "is empty" if pd.isna(value) or value == "" else f"holds '{value}'"
         raise InputError(
             f"{model.name} needs a number in the column '{column}', which {plural(bad.sum(), 'game')} "
-            f"can't give: for {which} it {fault}. Fill the column in, or choose another model."
+            f"can't give: for {which} it {fault}. "
+            "Fill the column in, for the games to come too, or choose another model."
         )
     return numbers

@@ -8,6 +8,7 @@ from halfpoint.models.blueprint import Blueprint
 from halfpoint.system.errors import listing, plural
 
 SHARE_OF_A_REPEAT = 0.9  # two events of one field also share some games by name and result, but not so many
+FEWEST_REPEATS = 10  # of a part of the games, before their like results are more than an accident
 
 
 def notices_of(blueprint: Blueprint, games: pd.DataFrame) -> tuple[str, ...]:
@@ -19,14 +20,18 @@ def notices_of(blueprint: Blueprint, games: pd.DataFrame) -> tuple[str, ...]:
     notices = [
         f"The priors of {model.name} are its posterior in an earlier fit to {plural(len(earlier.games), 'game')}."
     ]
+    if earlier.overruled:
+        notices.append(f"What it learnt of {listing(earlier.overruled)} is set aside wherever a prior is stated.")
     notices += [
-        f"The earlier fit has no {axis} {listing(new, 8)}, so the default prior holds there."
+        f"The earlier fit has no {axis} {listing(new, 8)}, so nothing is carried over there."
         for axis, new in _newcomers(blueprint).items()
     ]
     before, now = (
         Counter(zip(each["white"], each["black"], each["result"], strict=True)) for each in (earlier.games, games)
     )
-    if (twice := (before & now).total()) and twice >= SHARE_OF_A_REPEAT * min(before.total(), now.total()):
+    pairs_before, pairs_now = (Counter(game[:2] for game in each.elements()) for each in (before, now))
+    could_be_twice = max((pairs_before & pairs_now).total(), min(before.total(), now.total(), FEWEST_REPEATS))
+    if (twice := (before & now).total()) and twice >= SHARE_OF_A_REPEAT * could_be_twice:
         notices.append(
             f"The earlier fit seems to have seen {plural(twice, 'game')} of these. If so they count twice, and the "
             "odds are too sure."

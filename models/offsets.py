@@ -38,7 +38,7 @@ def hand_written_offsets(model: pm.Model, weights: Tensor) -> list[Tensor]:
             for node in set(users[variable]) - seen:
                 seen.add(node)
                 others = [each for each in node.inputs if offset not in parameters_in(each)]
-                if isinstance(_operation(node), ps.Mul | Dot) and any(map(is_a_scale, others)):
+                if isinstance(_operation(node), ps.Mul | ps.TrueDiv | Dot) and any(map(is_a_scale, others)):
                     continue
                 if isinstance(_operation(node), ps.Add | ps.Sub) and others:
                     return False

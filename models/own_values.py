@@ -22,6 +22,26 @@ _WRITES = (subtensor.IncSubtensor, subtensor.AdvancedIncSubtensor)
 _MOVES = (*_READS, Alloc, DimShuffle, Join, Reshape, SpecifyShape)
 
 
+def check_indices(outputs: Sequence[Tensor], name: str, column: Tensor, along_its_axis: Sequence[Tensor]) -> None:
+    """`mood[games.round - 1]` may mean this round's entry, counted from 0, or the last round's."""
+    positions, numbers, along = {column}, set[Tensor](), set(along_its_axis)
+    for node in toposort(list(outputs)):
+        data, indices = node.inputs[: _first_index(node)], node.inputs[_first_index(node) :]
+        if isinstance(node.op, Shape | Shape_i):
+            continue
+        if data and data[0] in along and any(each in numbers and each.dtype != "bool" for each in indices):
+            raise InputError(
+                f"an index is worked out from games.{name}, which could mean a value or a position. Index by "
+                f"games.{name} itself; for the entry before, write hp.math.roll(variable, 1)[games.{name}]."
+            )
+        if not along.isdisjoint(data) and positions.isdisjoint(indices):
+            along.update(node.outputs)
+        if _only_rearranges(node, positions):
+            positions.update(node.outputs)
+        elif not (positions | numbers).isdisjoint(data):
+            numbers.update(node.outputs)
+
+
 def give_own_values(outputs: Sequence[Tensor], columns: Mapping[Tensor, Callable[[], Tensor]]) -> None:
     """In place. `columns` has the positions of each such column, with a function that makes its values."""
     twins = dict(columns)  # what stands for a variable wherever it is used as a number
@@ -32,7 +52,7 @@ def give_own_values(outputs: Sequence[Tensor], columns: Mapping[Tensor, Callable
         indices = range(_first_index(node), len(node.inputs))
         if all(own not in twins or (at in indices and own in positions) for at, own in enumerate(node.inputs)):
             continue
-        if _only_rearranges(node) and not positions.isdisjoint(node.inputs[: indices.start]):
+        if _only_rearranges(node, positions):
             positions.add(node.outputs[0])
             twins[node.outputs[0]] = partial(_rearranged_values, node, twins, positions)
             continue
@@ -63,6 +83,9 @@ def _first_index(node: Any) -> int:
     return 1 if isinstance(node.op, _READS) else 2 if isinstance(node.op, _WRITES) else len(node.inputs)
 
 
-def _only_rearranges(node: Any) -> bool:
-    chooses = isinstance(getattr(node.op, "scalar_op", None), ps.Switch | ps.Cast)
-    return (chooses or isinstance(node.op, _MOVES)) and node.outputs[0].dtype.startswith(("int", "uint"))
+def _only_rearranges(node: Any, positions: set[Tensor]) -> bool:
+    operation, data = getattr(node.op, "scalar_op", node.op), node.inputs[: _first_index(node)]
+    if isinstance(operation, ps.Switch):
+        return positions.issuperset(data[1:])
+    is_whole = getattr(node.outputs[0], "dtype", "").startswith(("int", "uint"))
+    return isinstance(operation, (ps.Cast, *_MOVES)) and is_whole and not positions.isdisjoint(data)

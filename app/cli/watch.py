@@ -45,7 +45,7 @@ def watch(
         say("Watching", [f"{how}. Ctrl-C stops."])
         complaint = ""
         while True:
-            gc.collect()  # figures hold cycles, and this program seldom looks for those by itself
+            _collect_garbage()
             wait(good.files)
             try:
                 event = _once_written(lambda: read(fetched()), good).with_length_of(good)
@@ -56,6 +56,13 @@ def watch(
                 if str(error) != complaint:
                     say("Warning", [f"{error} The last forecast stands."])
                 complaint = str(error)
+
+
+def _collect_garbage() -> None:
+    """Figures hold cycles. It is done in another thread, since a Ctrl-C that lands in a finaliser is lost."""
+    collector = threading.Thread(target=gc.collect, daemon=True)
+    collector.start()
+    collector.join()
 
 
 @contextmanager

@@ -27,7 +27,7 @@ from halfpoint.models.registry import find
 from halfpoint.models.tailoring import other_speed, unheeded
 from halfpoint.studies.boards import following_the_boards, with_boards_priced
 from halfpoint.studies.choices import several
-from halfpoint.studies.own_columns import check_own_columns
+from halfpoint.studies.own_columns import check_own_columns, taken_as_constant
 from halfpoint.studies.previous import odds_after
 from halfpoint.studies.what_if import LEAST_SHARE, updated
 from halfpoint.system.errors import InputError, listing, plural
@@ -140,6 +140,7 @@ def _from_fit(event: Event, fit: Any, sims: int, seed: int, settings: dict[str, 
         fit = runner.warn(runner.run(model, event, seed=seed, cached=True))
     mismatches = _mismatches(event, fit)
     notices = [*fit.notices, *_unrated(event, fit), *_respelt(event, fit), *unheeded(fit.model, event)]
+    notices += taken_as_constant(fit.model, event)
     notices += [] if fit.model.earlier else other_speed(fit.model, event)
     return _Basis(fit, fit.about, notices, provenance_from(fit, event, **settings), not mismatches, mismatches)
 

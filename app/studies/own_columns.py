@@ -6,7 +6,7 @@ import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.formats.table import format_of
-from halfpoint.data.games import CHOSEN_AT_THE_BOARD, KNOWN_ONLY_AFTERWARDS, SCORING, SIDES
+from halfpoint.data.games import CHOSEN_AT_THE_BOARD, KNOWN_ONLY_AFTERWARDS, SCORING, SIDES, last_round
 from halfpoint.data.own_columns import kind_of, trait_of
 from halfpoint.data.squads import BOARD_NUMBERS
 from halfpoint.models.blueprint import layout_on
@@ -29,17 +29,17 @@ def own_columns(model: Model, event: Event) -> list[str]:
 def check_own_columns(model: Model, event: Event, simulated: bool = False) -> None:
     """`simulated` says that some games to come are paired only within a simulation."""
     for column, kind in _kinds(model, event):
-        if kind == "game" and column not in _SCHEDULED and not {column, trait_of(column)} & set(model.known_ahead):
-            raise InputError(
-                f"{model.name} reads the column '{column}', which is not fixed for each player, pair or round, and so "
-                "may hold results that a game to come can't know. If it is known before the games are played, declare "
-                f'the model with @hp.model(known_ahead=["{trait_of(column)}"], ...).'
-            )
         if simulated and kind not in ("event", "player"):
             raise InputError(
                 f"{model.name} reads the column '{column}', which a game that is not yet paired doesn't have. Work it "
                 "out in the model, from games.round, the ratings, or columns such as white_NAME and black_NAME that "
                 "are fixed for each player."
+            )
+        if kind == "game" and column not in _SCHEDULED and not {column, trait_of(column)} & set(model.known_ahead):
+            raise InputError(
+                f"{model.name} reads the column '{column}', which is not fixed for each player, pair or round, and so "
+                "may hold results that a game to come can't know. If it is known before the games are played, declare "
+                f'the model with @hp.model(known_ahead=["{trait_of(column)}"], ...).'
             )
 
 
@@ -55,3 +55,16 @@ def _scheduled(games: pd.DataFrame) -> pd.DataFrame:
 def pairs_in_simulations(event: Event) -> bool:
     """Whether a forecast from its start would make its own pairings or line-ups."""
     return event.has_matches or format_of(event.shape).paired_by_results
+
+
+def taken_as_constant(model: Model, event: Event) -> list[str]:
+    """A notice for each column that has had one value so far, and that some games to come don't give."""
+    listed = _scheduled(event.bulletin.games)
+    lacks_games = len(listed) < len(_scheduled(event.games)) or last_round(listed) < (event.rounds or 0)
+    return [
+        f"{model.name} reads the column '{column}', which is {listed[column].dropna().iloc[0]} in every game so far, "
+        "and is taken to stay so. If it changes, list the games to come with their values."
+        for column in own_columns(model, event)
+        if column in listed and column not in _SCHEDULED and listed[column].nunique() == 1
+        if lacks_games or listed[column].hasnans
+    ]

@@ -87,3 +87,10 @@ def test_a_stated_prior_wins_and_such_a_fit_is_carried_no_further(round_9):
     assert later.table["mean"][others].to_numpy() == pytest.approx(earlier.table["mean"][others], abs=1e-3)
     with pytest.raises(hp.InputError, match="Fit all the games together"):
         hp.fit("candidates", eve, priors=later)
+
+
+@pytest.mark.parametrize(("first", "is_told"), [(16, True), (40, False)])
+def test_games_that_count_twice_are_told_even_if_they_are_only_some(first, is_told):
+    games = games_for("")
+    notices = in_turn("base-rate", [games.iloc[:40], games.iloc[first:]], method="map").notices
+    assert ("count twice" in " ".join(notices)) == is_told

@@ -119,3 +119,22 @@ def test_chances_in_place_of_their_logarithms_are_refused(returned):
 def test_log_weights_that_happen_to_sum_to_one_are_not():
     model = hp.model(name="mine", edge=hp.Normal(0, 1))(lambda games, edge: (edge, 1, -edge))
     assert hp.fit(model, EVENT, method="map").size == 1
+
+
+def test_an_earlier_fit_of_a_model_that_has_changed_is_no_prior(round_9, tmp_path):
+    model = reading(settings := {"spread": 0.5, "edge": 0.5})
+    (earlier := hp.fit(model, round_9, method="map")).save(path := tmp_path / "fit.nc")
+    settings["spread"] = 5.0
+    for given in (earlier, path):
+        with pytest.raises(hp.InputError, match="changed since the earlier fit"):
+            hp.fit(model, round_9, priors=given, method="map")
+
+
+def test_an_edit_to_the_rounds_to_come_is_caught_too(round_9, tmp_path):
+    def late(size):
+        return hp.model(name="mine", tie=TIE)(lambda games, tie: (0, tie + size * (games.round >= 12), 0))
+
+    hp.fit(late(1.0), round_9, method="map").save(path := tmp_path / "fit.nc")
+    assert hp.load_fit(path, late(1.0)).size == 1
+    with pytest.raises(hp.InputError, match="has changed since"):
+        hp.load_fit(path, late(-3.0))

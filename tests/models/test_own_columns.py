@@ -121,3 +121,36 @@ def test_a_round_keeps_its_number_in_a_simulated_pairing():
 
     fit = hp.fit(white_wins_the_last, swiss(), method="map")
     assert hp.forecast(swiss(), fit, sims=50).winning_score.idxmax() == 3
+
+
+@pytest.mark.parametrize(
+    "lead", [lambda g: g.round == 3, lambda g: g.round % 2 != 0, lambda g: g.white_age == g.black_age]
+)
+def test_pythons_equals_is_refused_and_not_quietly_false(lead):
+    with pytest.raises(hp.InputError, match=r"line \d+.*hp\.math\.eq\(a, b\)"):
+        hp.fit(reading(lambda games: 1.0 * lead(games)), swiss(), method="map")
+    assert (math.scalar() == 3) is False
+
+
+@pytest.mark.parametrize(
+    "index", [lambda own: own - 1, lambda own: math.switch(own > 3, 3, own), lambda own: (own / 2).astype(int)]
+)
+def test_an_index_into_an_axis_is_not_worked_out_from_its_column(index):
+    model = hp.model(name="mine", mood=hp.Normal(0, 1, dims="round"))(
+        lambda games, mood: (mood.cumsum()[index(games.round)], 0, 0)
+    )
+    with pytest.raises(hp.InputError, match=r"roll\(variable, 1\)\[games.round\]"):
+        hp.fit(model, swiss(), method="map")
+
+
+def test_games_added_to_a_live_file_get_their_players_columns_and_a_constant_is_told():
+    whole = with_columns(all_play_all("ABCDEF", RESULTS)).assign(heat=0)
+    live = hp.load(whole.head(6), format="round-robin")
+    assert (live.games["black_age"] == live.games["black"].map(RATINGS) / 100).all()
+    found = hp.forecast(live, hp.fit(reading(lambda games: games.heat + games.white_age / 30), live), sims=20)
+    assert "'heat', which is 0" in " ".join(found.notices)
+
+
+def test_a_lead_in_a_pairs_history_is_fixed_for_that_pair():
+    rows = with_columns(all_play_all("ABCDEF", RESULTS, cycles=2))
+    assert kind_of(hp.load(rows.assign(lead=np.tanh(rows["gap"] / 200))).games, "lead") == "pair"

@@ -49,6 +49,7 @@ def offsets():
         (lambda w, b: scale() * ((z := offsets())[w] - z[b]) / 2, ["sigma"]),
         (lambda w, b: pm.math.exp(pm.Normal("sigma")) * offsets().cumsum()[w], ["sigma"]),
         (lambda w, b: scale() * (offsets()[w] + b), ["sigma", "z"]),
+        (lambda w, b: (offsets() / pm.math.sqrt(scale()))[w], ["sigma"]),
         (lambda w, b: scale() + offsets()[w], ["sigma", "z"]),
     ],
 )

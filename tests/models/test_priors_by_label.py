@@ -79,6 +79,7 @@ def test_a_variable_of_the_body_can_be_replaced_too(eve):
         ("candidates", {"strength[Ding, draw]": "Normal([1, 2, 3], 1)"}, "single number"),
         ("base-rate", {"rates[draw]": "Beta(1, 1)"}, "sum to 1"),
         ("candidates", {"strength": "ZeroSumNormal(1)", "strength[Ding]": "Normal(1, 1)"}, "sums to zero"),
+        ("davidson", {"form": "HalfNormal(9)", "form[Ding]": "Normal(1, 1)"}, "lies between 0 and inf"),
         ("pooled", {"best": "Normal(0, 1)"}, "spread, sigma, skill, edge, tie"),
     ],
 )
@@ -107,7 +108,7 @@ def test_an_earlier_fits_moments_are_kept_and_newcomers_get_the_default(round_9,
         assert has_moments(later, now, *earlier.table.loc[then, ["mean", "sd"]])
     assert has_moments(later, "form[Rapport, Anna]", 0, 80)
     assert has_moments(later, "style[Ding, Liren]", 0, 1)
-    assert "no player Rapport, Anna; Gukesh" in later.notices[1]
+    assert "no player Rapport, Anna; Gukesh" in later.notices[2]
 
 
 def test_the_command_line_takes_a_saved_fit_and_says_what_it_did(cli, tmp_path):
