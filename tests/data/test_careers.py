@@ -277,4 +277,4 @@ def test_newcomers_keep_their_careers_beside_an_earlier_fit(made):
         hp.fit("davidson", today, method="map", priors=each).about["priors"] for each in (earlier, None)
     )
     assert with_it["style[Solid, Sam]"] == without["style[Solid, Sam]"]
-    assert with_it["style[Wild, Wanda]"] != without["style[Wild, Wanda]"]
+    assert with_it["style[Wild, Wanda]"] == earlier.about["priors"]["style[Wild,W]"]
