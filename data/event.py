@@ -186,10 +186,9 @@ class Event:
         """A file that listed its games to come no longer does once they are played, but its length is the same."""
         asked = [question for question in questions_in(self.bulletin.notices) if question.is_of_the_length]
         is_the_same = self.format == earlier.format and len(self.contest.players) == len(earlier.contest.players)
-        was_listed = earlier.bulletin.sources.get("rounds") == FILE and last_round(self.bulletin.games) <= (
-            earlier.rounds or 0
-        )
-        if not (asked and is_the_same and was_listed):
+        was_listed = earlier.bulletin.sources.get("rounds") == FILE
+        still_fits = last_round(self.bulletin.games) <= (earlier.rounds or 0)
+        if not (asked and is_the_same and was_listed and still_fits):
             return self
         notices = tuple(notice for notice in self.bulletin.notices if notice not in asked)
         sources = {**self.bulletin.sources, **{fact: earlier.bulletin.sources[fact] for fact in OF_THE_LENGTH}}

@@ -88,8 +88,8 @@ def blueprint_of(model: Declared, event: Event) -> Blueprint:
         model = with_labels_found(model, layout, design.labels)
         check_keep_constraints(model, layout, design.labels)
         design, layout = trace(model, lambda axes: design, layout.axes)
-    for name in model.replaced:
-        _check_can_stand_in(model, name, design, layout.axes)
+    if model.replaced and not in_zoo(model):
+        _check_can_stand_in(model, design, layout.axes)
     return _remembered(Blueprint(model, design, layout))
 
 
@@ -103,10 +103,10 @@ def _remembered(blueprint: Blueprint) -> Blueprint:
     return blueprint
 
 
-def _check_can_stand_in(model: Declared, name: str, design: Design, axes: tuple[str, ...]) -> None:
+def _check_can_stand_in(model: Declared, design: Design, axes: tuple[str, ...]) -> None:
     """A body that can't run on stand-in labels has not been asked before."""
-    if not in_zoo(model):
-        _, layout = trace(replace(model, replaced={}, by_label={}), lambda _: design, axes)
+    _, layout = trace(replace(model, replaced={}, by_label={}), lambda _: design, axes)
+    for name in model.replaced:
         check_replaceable(model, name, layout.variables[name])
 
 

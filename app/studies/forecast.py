@@ -10,8 +10,7 @@ import pandas as pd
 
 from halfpoint.data.by_hand import Chances
 from halfpoint.data.event import Event
-from halfpoint.data.formats.table import format_of
-from halfpoint.data.games import KNOWN_ONLY_AFTERWARDS, SIDES, last_round, pairings, played
+from halfpoint.data.games import KNOWN_ONLY_AFTERWARDS, SIDES, played
 from halfpoint.data.load import Loadable, as_event
 from halfpoint.data.years import YEAR
 from halfpoint.inference import runner
@@ -27,7 +26,7 @@ from halfpoint.models.registry import find
 from halfpoint.models.tailoring import other_speed, unheeded
 from halfpoint.studies.boards import following_the_boards, with_boards_priced
 from halfpoint.studies.choices import several
-from halfpoint.studies.own_columns import check_own_columns, taken_as_constant
+from halfpoint.studies.own_columns import check_own_columns, has_games_to_pair, taken_as_constant
 from halfpoint.studies.previous import odds_after
 from halfpoint.studies.what_if import LEAST_SHARE, updated
 from halfpoint.system.errors import InputError, listing, plural
@@ -175,14 +174,7 @@ def hindsight(model: Model, event: Event) -> list[str]:
 def check_forecastable(model: Model, event: Event, sims: int) -> None:
     check_model(model, event)
     check_playable(event, sims)
-    check_own_columns(model, event, simulated=_has_games_to_pair(event))
-
-
-def _has_games_to_pair(event: Event) -> bool:
-    """Or line-ups to draw."""
-    if event.has_matches:
-        return bool(event.contest.counts["pending"]) or event.reached < (event.rounds or 0)
-    return format_of(event.shape).paired_by_results and last_round(pairings(event.games)) < (event.rounds or 0)
+    check_own_columns(model, event, simulated=has_games_to_pair(event))
 
 
 def check_model(model: Model, event: Event) -> None:

@@ -1,12 +1,10 @@
 """Whether the columns that a model reads can be known for the games to come."""
 
-from collections.abc import Iterator
-
 import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.formats.table import format_of
-from halfpoint.data.games import CHOSEN_AT_THE_BOARD, KNOWN_ONLY_AFTERWARDS, SCORING, SIDES, last_round
+from halfpoint.data.games import CHOSEN_AT_THE_BOARD, KNOWN_ONLY_AFTERWARDS, SCORING, SIDES, last_round, pairings
 from halfpoint.data.own_columns import kind_of, trait_of
 from halfpoint.data.squads import BOARD_NUMBERS
 from halfpoint.models.blueprint import layout_on
@@ -28,7 +26,8 @@ def own_columns(model: Model, event: Event) -> list[str]:
 
 def check_own_columns(model: Model, event: Event, simulated: bool = False) -> None:
     """`simulated` says that some games to come are paired only within a simulation."""
-    for column, kind in _kinds(model, event):
+    for column in own_columns(model, event):
+        kind = kind_of(_scheduled(event.games), column)
         if simulated and kind not in ("event", "player"):
             raise InputError(
                 f"{model.name} reads the column '{column}', which a game that is not yet paired doesn't have. Work it "
@@ -43,11 +42,6 @@ def check_own_columns(model: Model, event: Event, simulated: bool = False) -> No
             )
 
 
-def _kinds(model: Model, event: Event) -> Iterator[tuple[str, str]]:
-    for column in own_columns(model, event):
-        yield column, kind_of(_scheduled(event.games), column)
-
-
 def _scheduled(games: pd.DataFrame) -> pd.DataFrame:
     return games[games["status"].isin(SCORING)]
 
@@ -55,6 +49,13 @@ def _scheduled(games: pd.DataFrame) -> pd.DataFrame:
 def pairs_in_simulations(event: Event) -> bool:
     """Whether a forecast from its start would make its own pairings or line-ups."""
     return event.has_matches or format_of(event.shape).paired_by_results
+
+
+def has_games_to_pair(event: Event) -> bool:
+    """Or line-ups to draw."""
+    if event.has_matches:
+        return bool(event.contest.counts["pending"]) or event.reached < (event.rounds or 0)
+    return format_of(event.shape).paired_by_results and last_round(pairings(event.games)) < (event.rounds or 0)
 
 
 def taken_as_constant(model: Model, event: Event) -> list[str]:
