@@ -5,6 +5,7 @@ That is the joint distribution itself, so nothing is approximated, whatever the 
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from halfpoint.data.games import colours_known
@@ -45,15 +46,25 @@ def _check_can_be_carried(model: Model, then: Model) -> None:
     for name, prior in then.priors.items():
         if name not in model.priors or model.priors[name].dims != prior.dims:
             raise InputError(f"The model {model.name} has changed since the earlier fit: '{name}' is not as it was.")
-    if then.earlier and (overruled := [name for name in then.earlier.overruled if not _is_fixed(then, name)]):
+    if overruled := _set_aside(then):
         raise InputError(
             f"The earlier fit set aside what a still earlier one knew of {listing(overruled)}, so it can't be "
             "carried over in turn. Fit all the games together."
         )
 
 
-def _is_fixed(model: Model, name: str) -> bool:
-    return name in model.whole_priors and model.whole_priors[name].family == "Fixed"
+def _set_aside(model: Model) -> list[str]:
+    """The parameters that its own earlier games don't see as they are. One that is fixed at its old value they do."""
+    if not (earlier := model.earlier):
+        return []
+
+    def is_as_it_was(name: str) -> bool:
+        prior = model.whole_priors.get(name)
+        if not prior or prior.family != "Fixed" or name in model.by_label:
+            return False
+        return np.allclose(prior.values["value"], earlier.means[name][1])
+
+    return [name for name in earlier.overruled if not is_as_it_was(name)]
 
 
 def _games_behind(earlier: Posterior) -> pd.DataFrame:

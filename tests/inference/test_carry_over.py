@@ -94,3 +94,14 @@ def test_games_that_count_twice_are_told_even_if_they_are_only_some(first, is_to
     games = games_for("")
     notices = in_turn("base-rate", [games.iloc[:40], games.iloc[first:]], method="map").notices
     assert ("count twice" in " ".join(notices)) == is_told
+
+
+def test_a_value_fixed_anew_sets_the_earlier_games_aside_but_the_same_one_does_not(round_9):
+    fixed, eve = {"intercept": "Fixed(0)"}, round_9.after_round(0)
+    learnt, held = (hp.fit("candidates", round_9, method="map", priors=each) for each in (None, fixed))
+    again = hp.fit("candidates", eve, method="map", priors=[held, fixed])
+    third = hp.fit("candidates", eve, method="map", priors=again)
+    assert third.table["mean"].to_numpy() == pytest.approx(held.table["mean"], abs=1e-3)
+    anew = hp.fit("candidates", eve, method="map", priors=[learnt, fixed])
+    with pytest.raises(hp.InputError, match="Fit all the games together"):
+        hp.fit("candidates", eve, method="map", priors=anew)
