@@ -22,7 +22,6 @@ lint: install
 
 install: | $(UV)
 	@$(UV) sync --quiet
-	@.venv/bin/python -m compileall -q build  # as pip would; an editable install has no bytecode
 
 .tools/bin/uv:
 	@echo "Setting up; the first time takes a minute." >&2

@@ -23,13 +23,13 @@ from halfpoint.tournament.ranking.cards import deal, ledger, numbered
 TOP_MATCHES = 10
 
 
-def compared(contest: hp.Event, seeds: np.ndarray) -> pd.DataFrame:
+def compared(as_ranked: hp.Event, seeds: np.ndarray) -> pd.DataFrame:
     """A row for each real match after the first round."""
-    matches, rows = ledger(contest), []
-    cards, _ = deal(matches, contest.players, rounds=contest.rounds)
+    matches, rows = ledger(as_ranked), []
+    cards, _ = deal(matches, as_ranked.players, rounds=as_ranked.rounds)
     cards = replace(cards, counted=np.ones_like(cards.counted))
     for number, real in pairings(matches[matches["round"] > 1]).groupby("round"):
-        white, black = numbered(real, contest.players).T
+        white, black = numbered(real, as_ranked.players).T
         playing = np.isin(np.arange(len(seeds)), [white, black])
         opponent, has_black = (each[:, 0] for each in pair_teams(cards, number - 1, seeds, playing, np.ones(1, bool)))
         points = cards.score[:, : number - 1, 0].sum(axis=1)
@@ -45,23 +45,23 @@ def compared(contest: hp.Event, seeds: np.ndarray) -> pd.DataFrame:
     return pd.concat(rows)
 
 
-def seeds_by_first_round(path: str, contest: hp.Event) -> np.ndarray | None:
+def seeds_by_first_round(path: str, as_ranked: hp.Event) -> np.ndarray | None:
     """At table k, seed k meets a team of the lower half, and nearly always wins."""
     rows = read_path(Path(path), path, [])[0]
     rows = rows[rows["round"].str.startswith("1.")]
     tables = rows["round"].str[2:].astype(int).groupby(rows["white_team"]).first()
-    if tables.max() < len(contest.players) / 3:  # these numbers are boards
+    if tables.max() < len(as_ranked.players) / 3:  # these numbers are boards
         return None
-    first = pairings(contest.games.query("round == 1"))
+    first = pairings(as_ranked.games.query("round == 1"))
     first = first.assign(table=first["white"].map(tables)).sort_values("table")
     upset = first["result"] == "0-1"
     order = [*first["white"].mask(upset, first["black"]), *first["black"].mask(upset, first["white"])]
-    return pd.Index(contest.players).get_indexer([*order, *sorted(set(contest.players) - set(order))])
+    return pd.Index(as_ranked.players).get_indexer([*order, *sorted(set(as_ranked.players) - set(order))])
 
 
 if __name__ == "__main__":
     for file in sys.argv[1:]:
-        event = hp.load(file, rules="olympiad").contest
+        event = hp.load(file, rules="olympiad").as_ranked
         by_tables = seeds_by_first_round(file, event) if file.endswith(".pgn") else None
         for source, order in (("ratings", starting_list(event)), ("the first round", by_tables)):
             if order is not None:

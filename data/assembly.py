@@ -1,13 +1,13 @@
-"""From one event's games, and all that is stated of it, to its `Bulletin`."""
+"""From one event's games, and all that is stated of it, to its `EventAsRead`."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from halfpoint.data.as_read import EventAsRead, Withdrawals
 from halfpoint.data.background import Background
 from halfpoint.data.basis import CATALOGUE, FILE, GIVEN, INFERRED, Question, Stated
-from halfpoint.data.bulletin import Bulletin, Withdrawals
 from halfpoint.data.careers.of_event import NONE, careers_from
 from halfpoint.data.catalogue.editions import Edition
 from halfpoint.data.catalogue.rules_file import is_preset
@@ -23,9 +23,9 @@ from halfpoint.data.formats.format import Evidence, Reading
 from halfpoint.data.formats.table import format_of, recognise_untidied, settle
 from halfpoint.data.games import last_round, numbers_in
 from halfpoint.data.reading.description import Description
+from halfpoint.data.reading.true_values import Truth
 from halfpoint.data.rules import Rules
 from halfpoint.data.shape import Shape
-from halfpoint.data.simulation import Truth
 from halfpoint.data.speeds import CLASSICAL, Clue, checked_speed, speed_of_event
 from halfpoint.system.errors import InputError
 
@@ -41,7 +41,7 @@ class Material:
     notices: tuple[str, ...]
 
 
-def assembled(material: Material, edition: Edition | None = None) -> Bulletin:
+def assembled(material: Material, edition: Edition | None = None) -> EventAsRead:
     described, given, notices = material.chosen.described, material.given, list(material.notices)
     facts = stated_facts(given, {**_rounds_in_tags(material.chosen.games), **described.header}, edition)
     games, shape, reading = _tidied(material, facts, bool(edition), notices)
@@ -59,7 +59,7 @@ def assembled(material: Material, edition: Edition | None = None) -> Bulletin:
     if format_of(shape).has_unplayed_rules:
         rules = with_unplayed_rules(rules, material.began, notices)
     stated_ratings, rapid_ratings = _stated_ratings(described, speed.value, notices)
-    return Bulletin(
+    return EventAsRead(
         name=material.name,
         roster=players,
         games=games.drop(columns=[name for name in games if name.startswith("_")]).reset_index(drop=True),

@@ -10,9 +10,8 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.games import text_in
+from halfpoint.data.games import A_YEAR, text_in
 from halfpoint.data.rules import Rules
-from halfpoint.data.years import A_YEAR
 
 # FIDE's rules for unplayed games changed on these days.
 RULES_OF_2026, RULES_OF_2023 = date(2026, 3, 1), date(2023, 9, 1)

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from halfpoint.data.as_read import EventAsRead
 from halfpoint.data.background import Background
 from halfpoint.data.basis import (
     FACTS,
@@ -20,11 +21,10 @@ from halfpoint.data.basis import (
     questions_in,
     without_questions,
 )
-from halfpoint.data.bulletin import Bulletin
 from halfpoint.data.careers.of_event import Known, careers_from, known_of
 from halfpoint.data.formats.earlier import as_it_stood, taken_as_whole
 from halfpoint.data.formats.table import format_of
-from halfpoint.data.formats.teams.format import contest_in
+from halfpoint.data.formats.teams.format import as_ranked_in
 from halfpoint.data.games import last_round, players_in
 from halfpoint.data.rules import Rules
 from halfpoint.data.schedule import Schedule, schedule_of
@@ -40,7 +40,7 @@ class Event:
     from that, so `after_round` can't leak anything through them.
     """
 
-    bulletin: Bulletin
+    as_read: EventAsRead
     files: tuple[Path, ...] = ()  # all that were read to make it
     _given_schedule: Schedule | None = None
 
@@ -51,11 +51,11 @@ class Event:
 
     @property
     def name(self) -> str:
-        return self.bulletin.name
+        return self.as_read.name
 
     @property
     def shape(self) -> Shape:
-        return self.bulletin.shape
+        return self.as_read.shape
 
     @property
     def format(self) -> str | None:
@@ -68,12 +68,12 @@ class Event:
 
     @property
     def rules(self) -> Rules:
-        return self.bulletin.rules
+        return self.as_read.rules
 
     @property
     def reached(self) -> int:
         """The last round that has a result."""
-        return self.bulletin.reached
+        return self.as_read.reached
 
     @property
     def players(self) -> tuple[str, ...]:
@@ -86,7 +86,7 @@ class Event:
 
     @property
     def rapid_ratings(self) -> Mapping[str, float]:
-        return self.bulletin.rapid_ratings
+        return self.as_read.rapid_ratings
 
     @property
     def speed(self) -> str:
@@ -111,7 +111,7 @@ class Event:
         rows = [
             (fact, None, OPEN)
             if value is None or fact in in_doubt
-            else (fact, value, self.bulletin.sources.get(fact, INFERRED))
+            else (fact, value, self.as_read.sources.get(fact, INFERRED))
             for fact, value in zip(FACTS, values, strict=True)
         ]
         return pd.DataFrame(rows, columns=["fact", "value", "source"], dtype=object)
@@ -155,99 +155,99 @@ class Event:
     @property
     def squads(self) -> dict[str, tuple[str, ...]]:
         """In a team event, each team's players in board order."""
-        return dict(self.bulletin.seeding.squads.members)
+        return dict(self.as_read.seeding.squads.members)
 
     @property
     def has_matches(self) -> bool:
         return self.shape.teams and bool(self.shape.colours)
 
     @property
-    def contest(self) -> "Event":
+    def as_ranked(self) -> "Event":
         """What is ranked: this event, or for teams one whose players are the teams and whose games are matches."""
         return self._of_matches if self.has_matches else self
 
     @property
     def true_values(self) -> pd.Series | None:
         """The parameters from which `halfpoint.simulate` made these results, under the names of a fit's table."""
-        truth = self.bulletin.truth
+        truth = self.as_read.truth
         return pd.Series(truth.values, dtype=float, name="true_value").rename_axis("parameter") if truth else None
 
     def after_round(self, number: int) -> "Event":
         """The event as it stood when that round ended. Round 0 is the eve of the first."""
-        cut = as_it_stood(self.bulletin, number)
+        cut = as_it_stood(self.as_read, number)
         return Event(replace(cut, background=self._background_of_a_part), self.files)
 
     def as_whole(self) -> "Event":
         """For a study that looks back: with an open length taken from the file, unless the games deny it."""
-        whole = taken_as_whole(self.bulletin)
-        return self if whole is self.bulletin else Event(whole, self.files)
+        whole = taken_as_whole(self.as_read)
+        return self if whole is self.as_read else Event(whole, self.files)
 
     def with_length_of(self, earlier: "Event") -> "Event":
         """A file that listed its games to come no longer does once they are played, but its length is the same."""
-        asked = [question for question in questions_in(self.bulletin.notices) if question.is_of_the_length]
-        is_the_same = self.format == earlier.format and len(self.contest.players) == len(earlier.contest.players)
-        was_listed = earlier.bulletin.sources.get("rounds") == FILE
-        still_fits = last_round(self.bulletin.games) <= (earlier.rounds or 0)
+        asked = [question for question in questions_in(self.as_read.notices) if question.is_of_the_length]
+        is_the_same = self.format == earlier.format and len(self.as_ranked.players) == len(earlier.as_ranked.players)
+        was_listed = earlier.as_read.sources.get("rounds") == FILE
+        still_fits = last_round(self.as_read.games) <= (earlier.rounds or 0)
         if not (asked and is_the_same and was_listed and still_fits):
             return self
-        notices = tuple(notice for notice in self.bulletin.notices if notice not in asked)
-        sources = {**self.bulletin.sources, **{fact: earlier.bulletin.sources[fact] for fact in OF_THE_LENGTH}}
-        return Event(replace(self.bulletin, shape=earlier.shape, notices=notices, sources=sources), self.files)
+        notices = tuple(notice for notice in self.as_read.notices if notice not in asked)
+        sources = {**self.as_read.sources, **{fact: earlier.as_read.sources[fact] for fact in OF_THE_LENGTH}}
+        return Event(replace(self.as_read, shape=earlier.shape, notices=notices, sources=sources), self.files)
 
     def under(self, rules: Rules) -> "Event":
         """The same schedule under other tie-breaks and play-offs."""
-        return Event(replace(self.bulletin, rules=rules), self.files, self._schedule)
+        return Event(replace(self.as_read, rules=rules), self.files, self._schedule)
 
     def with_only(self, games: pd.DataFrame, everyone: bool = False) -> "Event":
         """Some of the rows of `games`, as a plain collection that knows nothing of the others."""
         present = players_in(games)
         roster = tuple(name for name in self.players if everyone or name in present)
-        bulletin = Bulletin(self.name, roster, games.reset_index(drop=True), history=self.bulletin.history)
-        return Event(replace(bulletin, background=self.background), self.files)
+        as_read = EventAsRead(self.name, roster, games.reset_index(drop=True), history=self.as_read.history)
+        return Event(replace(as_read, background=self.background), self.files)
 
     @property
     def _all_that_is_said(self) -> tuple[str, ...]:
-        own = self.bulletin.notices + self._schedule.notices
-        of_matches = self.contest.bulletin.notices if self.has_matches else ()
+        own = self.as_read.notices + self._schedule.notices
+        of_matches = self.as_ranked.as_read.notices if self.has_matches else ()
         return (*own, *(notice for notice in of_matches if notice not in own))
 
     @cached_property
     def _of_matches(self) -> "Event":
-        return Event(contest_in(self.bulletin, self.games, self.ratings), self.files)
+        return Event(as_ranked_in(self.as_read, self.games, self.ratings), self.files)
 
     @cached_property
     def _known(self) -> Known:
-        return known_of(self.bulletin, self.ratings, self._is_over)
+        return known_of(self.as_read, self.ratings, self._is_over)
 
     @property
     def _is_over(self) -> bool:
-        if (whole_is_over := self.bulletin.background.is_over) is not None:
+        if (whole_is_over := self.as_read.background.is_over) is not None:
             return whole_is_over
         rounds_to_pair = format_of(self.shape).paired_by_results and self.reached < (self.rounds or 0)
-        return bool(self.counts["played"]) and not self.contest.counts["pending"] and not rounds_to_pair
+        return bool(self.counts["played"]) and not self.as_ranked.counts["pending"] and not rounds_to_pair
 
     @property
     def _background_of_a_part(self) -> Background:
-        background = self.bulletin.background
+        background = self.as_read.background
         return background if background.began else replace(background, is_over=self._is_over)
 
     @cached_property
     def _schedule(self) -> Schedule:
-        return self._given_schedule or schedule_of(self.bulletin)
+        return self._given_schedule or schedule_of(self.as_read)
 
 
 def with_background(event: Event, speed: str | None = None, careers: Any = None) -> Event:
     """With another speed or other careers, as `load` takes them. None leaves either as it is."""
-    background, sources, files = event.bulletin.background, event.bulletin.sources, event.files
+    background, sources, files = event.as_read.background, event.as_read.sources, event.files
     if speed is not None:
         background, sources = replace(background, speed=checked_speed(speed)), {**sources, "speed": GIVEN}
     if careers is not None:
         background = replace(background, careers=careers_from(careers))
         files += (background.careers,) if isinstance(background.careers, Path) else ()
-    return replace(event, bulletin=replace(event.bulletin, background=background, sources=sources), files=files)
+    return replace(event, as_read=replace(event.as_read, background=background, sources=sources), files=files)
 
 
 def with_games(event: Event, games: pd.DataFrame, notices: Sequence[str] = ()) -> Event:
     """With more known of the same games, and more said. An earlier round of it has neither."""
     schedule = event._schedule  # noqa: SLF001
-    return Event(event.bulletin, event.files, replace(schedule, games=games, notices=(*schedule.notices, *notices)))
+    return Event(event.as_read, event.files, replace(schedule, games=games, notices=(*schedule.notices, *notices)))

@@ -5,14 +5,13 @@ from dataclasses import replace
 
 import pandas as pd
 
-from halfpoint.data.bulletin import Bulletin
+from halfpoint.data.as_read import EventAsRead
 from halfpoint.data.cleaning.events import EVERY_EVENT
 from halfpoint.data.cleaning.spelling import same_people
 from halfpoint.data.event import Event
-from halfpoint.data.games import SIDES, played, players_in
+from halfpoint.data.games import SIDES, YEAR, played, players_in, years_of
 from halfpoint.data.load import load
 from halfpoint.data.reading.columns import ISO_DATE
-from halfpoint.data.years import YEAR, years_of
 from halfpoint.system.errors import plural
 
 
@@ -42,17 +41,17 @@ def with_history(event: Event, collection: Event) -> Event:
         f"A model that follows players over the years still learns from {plural(len(earlier), 'earlier game')}, "
         f"in which {len(spellings)} of these {len(event.players)} players appear."
     )
-    bulletin = replace(event.bulletin, history=earlier, notices=(*event.bulletin.notices, notice))
-    return Event(bulletin, tuple(dict.fromkeys([*event.files, *collection.files])))
+    as_read = replace(event.as_read, history=earlier, notices=(*event.as_read.notices, notice))
+    return Event(as_read, tuple(dict.fromkeys([*event.files, *collection.files])))
 
 
 def after_its_history(event: Event) -> Event:
     """The earlier games and the event's own, as one collection."""
-    if (history := event.bulletin.history) is None:
+    if (history := event.as_read.history) is None:
         return event
     own = event.games.assign(**{YEAR: years_of(event.games.assign(event=event.name))})
     roster = (*event.players, *sorted(players_in(history).difference(event.players)))
-    return Event(Bulletin(event.name, roster, pd.concat([history, own], ignore_index=True)), event.files)
+    return Event(EventAsRead(event.name, roster, pd.concat([history, own], ignore_index=True)), event.files)
 
 
 def _dates(games: pd.DataFrame) -> pd.Series:

@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
+from halfpoint.data.as_read import EventAsRead, median_ratings
 from halfpoint.data.assembly import Material, assembled
-from halfpoint.data.bulletin import Bulletin, median_ratings
 from halfpoint.data.catalogue.editions import (
     Entry,
     as_in_its_year,
@@ -27,7 +27,7 @@ from halfpoint.data.facts import shape_in
 from halfpoint.data.formats.teams.recognise import teams_meet
 from halfpoint.data.games import SIDES, last_round, players_in, text_in
 from halfpoint.data.reading.columns import typed
-from halfpoint.data.simulation import without_truth
+from halfpoint.data.reading.true_values import without_truth
 from halfpoint.data.sources.gather import Source, gather
 from halfpoint.data.squads import TEAMS
 from halfpoint.system.errors import InputError
@@ -95,11 +95,11 @@ def load(
         given["rules"] = as_in_its_year(given["rules"], began, notices)
     is_collection = chosen.online or given.get("event") == EVERY_EVENT
     material = Material(name, chosen, given, began, is_collection, truth, tuple(notices))
-    bulletin = assembled(material) if is_collection else _with_the_catalogue(material)
+    as_read = assembled(material) if is_collection else _with_the_catalogue(material)
 
-    own_careers = bulletin.background.careers if isinstance(careers, str | os.PathLike) else None
-    settings = (file for file in (bulletin.rules.file, own_careers) if isinstance(file, Path))
-    return Event(bulletin, (*gathered.files, *settings))
+    own_careers = as_read.background.careers if isinstance(careers, str | os.PathLike) else None
+    settings = (file for file in (as_read.rules.file, own_careers) if isinstance(file, Path))
+    return Event(as_read, (*gathered.files, *settings))
 
 
 def as_event(games: Loadable) -> Event:
@@ -123,7 +123,7 @@ def _one_group(chosen: steps.Chosen, member: str, notices: list[str]) -> steps.C
     return replace(chosen, games=games, described=replace(chosen.described, entrants=entrants))
 
 
-def _with_the_catalogue(material: Material) -> Bulletin:
+def _with_the_catalogue(material: Material) -> EventAsRead:
     """As the known event that it is, unless the games or the user contradict that."""
     entry = _entry_of(material)
     if edition := edition_of(entry):
@@ -132,12 +132,12 @@ def _with_the_catalogue(material: Material) -> Bulletin:
         except InputError as error:
             notice = f"This is named like {edition.title}, but is not read as that event, since: {error}"
             return assembled(replace(material, notices=(*material.notices, notice)))
-    bulletin, questions = assembled(material), list[str]()
-    if last_round(bulletin.games) == 1 and "rounds" not in material.given:
+    as_read, questions = assembled(material), list[str]()
+    if last_round(as_read.games) == 1 and "rounds" not in material.given:
         questions += ask_about_the_field(entry)
-    if "rules" not in bulletin.sources and bulletin.background.speed in ("", "classical"):
+    if "rules" not in as_read.sources and as_read.background.speed in ("", "classical"):
         questions += ask_about_a_lookalike(entry)
-    return replace(bulletin, notices=(*bulletin.notices, *questions))
+    return replace(as_read, notices=(*as_read.notices, *questions))
 
 
 def _entry_of(material: Material) -> Entry:

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from halfpoint.data.draw_rate import NO_CAREERS, oddness_by_speed
-from halfpoint.data.estimates import read_estimates
+from halfpoint.data.careers.draw_rate import NO_CAREERS, oddness_by_speed
+from halfpoint.data.careers.estimates import read_estimates
 from halfpoint.data.games import pairings, seats, text_in
 from halfpoint.data.reading.columns import ISO_DATE
 from halfpoint.data.speeds import BLITZ, CLASSICAL, RAPID

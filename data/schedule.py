@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from halfpoint.data import limits
-from halfpoint.data.bulletin import Bulletin
+from halfpoint.data.as_read import EventAsRead
 from halfpoint.data.careers.ratings import ratings_from_careers
 from halfpoint.data.cleaning.ratings import report_outliers, with_slips_replaced
 from halfpoint.data.cleaning.statuses import report_unfitted
@@ -34,44 +34,44 @@ class Schedule:
         return {status: int(by_status.get(status, 0)) for status in (*SCORING, "playoff")}
 
 
-def schedule_of(bulletin: Bulletin) -> Schedule:
+def schedule_of(as_read: EventAsRead) -> Schedule:
     """Nothing here looks past the bulletin, so one that was cut after a round gives what was known then."""
-    speed, doubts = bulletin.background.speed, bulletin.background.rating_doubts
-    if bulletin.is_whole:
-        return Schedule(bulletin.roster, bulletin.games, bulletin.ratings, speed, doubts)
-    notices = report_unfitted(bulletin.games)
-    listed = _with_ratings_in_force(bulletin.games, bulletin.stated_ratings)
+    speed, doubts = as_read.background.speed, as_read.background.rating_doubts
+    if as_read.is_whole:
+        return Schedule(as_read.roster, as_read.games, as_read.ratings, speed, doubts)
+    notices = report_unfitted(as_read.games)
+    listed = _with_ratings_in_force(as_read.games, as_read.stated_ratings)
     listed = listed.assign(colours_known=colours_known(listed))
-    if not bulletin.is_collection:
+    if not as_read.is_collection:
         listed = with_slips_replaced(listed, notices)
         speed = speed or speed_by_pace(listed, notices)
     if unknown := int((~listed["colours_known"] & (listed["status"] == "played")).sum()):
         notices.append(f"The colours of {plural(unknown, 'game')} are not known, so a fit allows for either.")
-    players, games = format_of(bulletin.shape).complete(bulletin, listed, notices)
+    players, games = format_of(as_read.shape).complete(as_read, listed, notices)
 
-    ratings = bulletin.ratings
-    if _may_take_ratings_from_careers(bulletin, games) and len(found := ratings_from_careers(bulletin, notices)):
+    ratings = as_read.ratings
+    if _may_take_ratings_from_careers(as_read, games) and len(found := ratings_from_careers(as_read, notices)):
         games = _with_ratings_in_force(games, found["rating"].to_dict())
         ratings, doubts = found["rating"].combine_first(ratings), found["doubt"].to_dict()
     if len(players) <= limits.MOST_PLAYERS:
         report_outliers(ratings, notices)
-    if bulletin.shape.format or bulletin.stated_ratings:
+    if as_read.shape.format or as_read.stated_ratings:
         games = _with_usual_ratings(games, ratings)
         if (games["status"] == "pending").any():
-            games = _with_constants(games, bulletin.games)
+            games = _with_constants(games, as_read.games)
     others = [name for name in games if name not in FIRST_COLUMNS and not name.startswith("_")]
     games = games[[*FIRST_COLUMNS, *others]].reset_index(drop=True)
     return Schedule(players, games, ratings, speed, doubts, tuple(notices))
 
 
-def _may_take_ratings_from_careers(bulletin: Bulletin, games: pd.DataFrame) -> bool:
+def _may_take_ratings_from_careers(as_read: EventAsRead, games: pd.DataFrame) -> bool:
     """With no date, the latest careers serve only an event that is still under way."""
-    background = bulletin.background
-    if bulletin.is_collection or background.careers is None or len(bulletin.roster) > limits.MOST_PLAYERS:
+    background = as_read.background
+    if as_read.is_collection or background.careers is None or len(as_read.roster) > limits.MOST_PLAYERS:
         return False
-    is_under_way = (games["status"] == "pending").any() or bulletin.reached < (bulletin.shape.rounds or 0)
+    is_under_way = (games["status"] == "pending").any() or as_read.reached < (as_read.shape.rounds or 0)
     is_datable = bool(background.began or (is_under_way and not background.is_over))
-    return is_datable and bulletin.ratings.reindex(list(bulletin.roster)).hasnans
+    return is_datable and as_read.ratings.reindex(list(as_read.roster)).hasnans
 
 
 def _with_ratings_in_force(games: pd.DataFrame, ratings: Mapping[str, float]) -> pd.DataFrame:

@@ -9,15 +9,14 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.games import colours_known
-from halfpoint.inference.posterior import Posterior
-from halfpoint.inference.witness import with_same_body
-from halfpoint.models.declaration import Model
-from halfpoint.models.declared import EarlierFit, in_zoo
-from halfpoint.models.design import DERIVED
+from halfpoint.inference.fit import Fit
+from halfpoint.inference.storage.witness import with_same_body
+from halfpoint.models.building.design import DERIVED
+from halfpoint.models.building.model import EarlierFit, Model, in_zoo
 from halfpoint.system.errors import InputError, listing
 
 
-def with_priors_from(model: Model, earlier: Posterior) -> Model:
+def with_priors_from(model: Model, earlier: Fit) -> Model:
     """A player or a category that the earlier fit lacks gets the prior that it would have had there."""
     then = earlier.model
     _check_can_be_carried(model, then)
@@ -29,8 +28,8 @@ def with_priors_from(model: Model, earlier: Posterior) -> Model:
         name: (*inherited.get(name, ()), *(entry for entry in model.by_label.get(name, ()) if not entry.inherited))
         for name in {**model.by_label, **inherited}
     }
-    draws, layout = earlier.by_draw(), earlier.layout
-    means = {name: (layout.variables[name].dims, draws[name].mean(axis=0)) for name in layout.inputs}
+    draws, structure = earlier.by_draw(), earlier.structure
+    means = {name: (structure.variables[name].dims, draws[name].mean(axis=0)) for name in structure.inputs}
     return replace(
         model,
         priors={**model.priors, **then.priors},
@@ -38,7 +37,7 @@ def with_priors_from(model: Model, earlier: Posterior) -> Model:
         by_label={name: entries for name, entries in by_label.items() if entries},
         earlier=EarlierFit(_games_behind(earlier), earlier.design.labels, means),
         chosen=model.chosen | then.chosen,
-        tailoring=None,
+        event_defaults=None,
     )
 
 
@@ -67,10 +66,10 @@ def _set_aside(model: Model) -> list[str]:
     return [name for name in earlier.overruled if not is_as_it_was(name)]
 
 
-def _games_behind(earlier: Posterior) -> pd.DataFrame:
+def _games_behind(earlier: Fit) -> pd.DataFrame:
     """With those of any fit before it. What stood in for a missing rating then still does."""
     games, design = earlier.games, earlier.design
-    derived = [need for need in earlier.layout.needs if need in DERIVED and not design.axis_of(need)]
+    derived = [need for need in earlier.structure.needs if need in DERIVED and not design.axis_of(need)]
     games = games.assign(**design.arrays(earlier.model, derived, games) | {"colours_known": colours_known(games)})
     before = earlier.model.earlier
     return pd.concat([before.games, games] if before else [games], ignore_index=True)

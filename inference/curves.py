@@ -2,32 +2,35 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from halfpoint.data.games import outcomes, seats
-from halfpoint.inference.posterior import Posterior
 from halfpoint.inference.prior import NoPriorDraws, prior_draws
-from halfpoint.models.axes import Labels
-from halfpoint.models.categories import counts_on
+from halfpoint.models.building.categories import counts_on
+from halfpoint.models.priors.axes import Labels
 from halfpoint.system.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from halfpoint.inference.fit import Fit
 
 MOST_CURVES = 24
 QUANTILES = (0.1, 0.5, 0.9)
 MOST_PANELS = 60
 
 
-def prior_and_posterior(fit: Posterior, name: str | None) -> tuple[str, dict[str, tuple[np.ndarray, np.ndarray]]]:
+def prior_and_posterior(fit: "Fit", name: str | None) -> tuple[str, dict[str, tuple[np.ndarray, np.ndarray]]]:
     """A parameter, by default the largest, and the prior and posterior draws of each of its entries."""
     name = chosen_variable(fit, name, largest=True)
-    prior = prior_draws(fit.blueprint, fit.games, _prior_size(fit), np.random.default_rng(fit.seed))[name]
+    prior = prior_draws(fit.bound, fit.games, _prior_size(fit), np.random.default_rng(fit.seed))[name]
     labels = [label.removeprefix(name)[1:-1] for label in fit.names_in(name)]
     columns = (draws.reshape(len(draws), -1).T for draws in (prior, fit.by_draw()[name]))
     return name, dict(zip(labels, zip(*columns, strict=True), strict=False))
 
 
-def by_player(fit: Posterior | None) -> pd.DataFrame:
+def by_player(fit: "Fit | None") -> pd.DataFrame:
     """The `QUANTILES` of the `prior` and the `posterior` of each parameter that players have a few values of."""
     rows: list[tuple[object, ...]] = []
     if fit and fit.size > 1:
@@ -36,12 +39,12 @@ def by_player(fit: Posterior | None) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["player", "parameter", "prior", "posterior"])
 
 
-def _traits(fit: Posterior) -> Iterator[tuple[object, ...]]:
-    if not (names := [name for name in fit.layout.named("parameter") if _is_a_trait(fit, name)]):
+def _traits(fit: "Fit") -> Iterator[tuple[object, ...]]:
+    if not (names := [name for name in fit.structure.named("parameter") if _is_a_trait(fit, name)]):
         return
-    priors = prior_draws(fit.blueprint, fit.games, _prior_size(fit), np.random.default_rng(fit.seed))
+    priors = prior_draws(fit.bound, fit.games, _prior_size(fit), np.random.default_rng(fit.seed))
     for name in names:
-        players, draws = fit.blueprint.labels["player"], fit.by_draw()[name]
+        players, draws = fit.bound.labels["player"], fit.by_draw()[name]
         before, after = (
             np.quantile(each.reshape(len(each), -1), QUANTILES, axis=0).T for each in (priors[name], draws)
         )
@@ -53,29 +56,29 @@ def _traits(fit: Posterior) -> Iterator[tuple[object, ...]]:
         yield from zip(owners, labels, map(tuple, before), map(tuple, after), strict=True)
 
 
-def _prior_size(fit: Posterior) -> int:
+def _prior_size(fit: "Fit") -> int:
     """PyMC's draws take longer than NumPy's, and a large field's take room."""
-    return 4000 if fit.layout.in_body or len(fit.blueprint.labels["player"]) > 100 else 20_000
+    return 4000 if fit.structure.in_body or len(fit.bound.labels["player"]) > 100 else 20_000
 
 
-def _is_a_trait(fit: Posterior, name: str) -> bool:
-    return fit.layout.variables[name].dims[:1] == ("player",) and fit.by_draw()[name][0, 0].size <= 3
+def _is_a_trait(fit: "Fit", name: str) -> bool:
+    return fit.structure.variables[name].dims[:1] == ("player",) and fit.by_draw()[name][0, 0].size <= 3
 
 
-def chosen_variable(fit: Posterior, name: str | None, largest: bool = False) -> str:
+def chosen_variable(fit: "Fit", name: str | None, largest: bool = False) -> str:
     """The one that was named, or else the first parameter or the largest."""
     if fit.size == 1:
         raise InputError("A single estimate has no posterior to plot. Use --method nuts.")
-    learnt = fit.layout.named("parameter")
+    learnt = fit.structure.named("parameter")
     name = name or (max(learnt, key=lambda each: fit.draws[each].size) if largest else learnt[0])
-    if name not in (choices := fit.layout.named("parameter", "derived")):
+    if name not in (choices := fit.structure.named("parameter", "derived")):
         raise unknown("parameter", name, choices)
     return name
 
 
-def over_time(fit: Posterior, name: str | None) -> tuple[str, pd.DataFrame, int]:
+def over_time(fit: "Fit", name: str | None) -> tuple[str, pd.DataFrame, int]:
     """A variable; its mean and 80% interval by player and time, the highest peak first; and the players left out."""
-    variables, labels = fit.layout.variables, fit.blueprint.labels
+    variables, labels = fit.structure.variables, fit.bound.labels
     if not (choices := changing_over_time(fit)):
         raise InputError(
             f"{fit.model.name} has nothing here that changes by player and by year or round. "
@@ -98,9 +101,9 @@ def over_time(fit: Posterior, name: str | None) -> tuple[str, pd.DataFrame, int]
     return name, table.loc[peaks.sort_values(ascending=False).index], len(labels["player"]) - len(busiest)
 
 
-def changing_over_time(fit: Posterior) -> list[str]:
+def changing_over_time(fit: "Fit") -> list[str]:
     """The variables that have a value by player, and by year or round."""
-    return [name for name in fit.layout.reported if _time_axis(fit.layout.variables[name].dims, fit.blueprint.labels)]
+    return [name for name in fit.structure.reported if _time_axis(fit.structure.variables[name].dims, fit.bound.labels)]
 
 
 def _time_axis(dims: tuple[str, ...], labels: Labels) -> str | None:
@@ -108,7 +111,7 @@ def _time_axis(dims: tuple[str, ...], labels: Labels) -> str | None:
     return others[0] if len(dims) == 2 and len(others) == 1 and counts_on(labels.get(others[0], ())) else None
 
 
-def against_rating(fit: Posterior) -> tuple[np.ndarray, np.ndarray, pd.DataFrame]:
+def against_rating(fit: "Fit") -> tuple[np.ndarray, np.ndarray, pd.DataFrame]:
     """Gaps in rating; the chances at each, averaged over the other columns of some fitted games; and the rates seen."""
     games = fit.games
     if "white_rating" not in games or games["white_rating"].isna().all():

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from halfpoint.inference.compiler.program import Program, Routine, Run
-from halfpoint.models.blueprint import Blueprint
+from halfpoint.inference.backends.compiler.program import Program, Routine, Run
+from halfpoint.models.building.bound_model import BoundModel
 from halfpoint.system.errors import InputError
 
 BLOCK = 32_768  # games in one call: enough to repay its overhead, and to let another thread run meanwhile
@@ -39,11 +39,11 @@ class Density:
     """Points are columns: each method takes an array of shape (size, points)."""
 
     def __init__(
-        self, blueprint: Blueprint, program: Program, columns: Mapping[str, np.ndarray], observed: np.ndarray
+        self, bound: BoundModel, program: Program, columns: Mapping[str, np.ndarray], observed: np.ndarray
     ) -> None:
-        self.blueprint, self.model, self.program = blueprint, blueprint.model, program
+        self.bound, self.model, self.program = bound, bound.model, program
         self.columns, self.observed, self.games = columns, observed, len(observed)
-        self._data = blueprint.settings | games_data(columns, self.games)
+        self._data = bound.settings | games_data(columns, self.games)
         with blaming(self.model.name), np.errstate(all="ignore"):
             start = [each[..., 0] for each in program.start.bind(self._data, [])()]
         centres, widths = start[: len(start) // 2], start[len(start) // 2 :]
@@ -104,7 +104,7 @@ class Density:
         values = (
             blocks[0] if len(blocks) == 1 else [np.concatenate(each, axis=-1) for each in zip(*blocks, strict=True)]
         )
-        return dict(zip(self.blueprint.layout.variables, values, strict=True))
+        return dict(zip(self.bound.structure.variables, values, strict=True))
 
     def evaluated(self, routine: Routine, points: np.ndarray) -> np.ndarray:
         """The first result of any routine that takes the sampler's coordinates."""
@@ -113,17 +113,17 @@ class Density:
 
     def without_prior_density(self, point: np.ndarray) -> list[str]:
         """The parameters and potentials whose own term is not a finite number at one point (coordinate, 1)."""
-        layout, values = self.blueprint.layout, self.constrain(point)
-        given = [values[name] for name in layout.given]
+        structure, values = self.bound.structure, self.constrain(point)
+        given = [values[name] for name in structure.given]
         with np.errstate(all="ignore"):
             terms = self.program.log_prior.bind(self._data, given)(*given)
-        return [name for name, term in zip(layout.densities, terms, strict=True) if not np.isfinite(term).all()]
+        return [name for name, term in zip(structure.densities, terms, strict=True) if not np.isfinite(term).all()]
 
     @cached_property
     def scales(self) -> np.ndarray:
         """The coordinates that set the spread of others."""
-        layout = self.blueprint.layout
-        parts = [part for name, part in zip(layout.free, self._parts, strict=True) if name in layout.scales]
+        structure = self.bound.structure
+        parts = [part for name, part in zip(structure.free, self._parts, strict=True) if name in structure.scales]
         return np.array([at for part in parts for at in range(part.start, part.stop)], int)
 
     @property
@@ -132,12 +132,12 @@ class Density:
 
     def under(self, program: Program) -> "Density":
         """The same density, worked out by another program."""
-        return Density(self.blueprint, program, self.columns, self.observed)
+        return Density(self.bound, program, self.columns, self.observed)
 
     def thinned(self, step: int) -> "Density":
         """The same model on every `step`th game."""
         columns = {name: column[::step] for name, column in self.columns.items()}
-        return Density(self.blueprint, self.program, columns, self.observed[::step])
+        return Density(self.bound, self.program, columns, self.observed[::step])
 
     def split(self, points: np.ndarray) -> list[np.ndarray]:
         count = points.shape[1]
@@ -153,7 +153,7 @@ class Density:
 
     def _bind(self, routine: Routine) -> list[Run]:
         """One function for each block of games. Each carries an equal share of the prior."""
-        block = max(self.games, 1) if self.blueprint.layout.prior_reads_games else BLOCK
+        block = max(self.games, 1) if self.bound.structure.prior_reads_games else BLOCK
         starts, example = range(0, max(self.games, 1), block), self.split(self.guess[0][:, None])
         runs = []
         for start in starts:
@@ -161,5 +161,5 @@ class Density:
             data = games_data({name: each[start : start + block] for name, each in self.columns.items()}, len(observed))
             tally = np.asfortranarray(np.eye(3)[observed])
             data |= {"observed": observed, "tally": tally, "prior_share": 1 / len(starts)}
-            runs.append(routine.bind(self.blueprint.settings | data, example, "F" if self.games > 128 else "C"))
+            runs.append(routine.bind(self.bound.settings | data, example, "F" if self.games > 128 else "C"))
         return runs

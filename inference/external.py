@@ -11,18 +11,17 @@ import xarray as xr
 
 from halfpoint.data.event import Event
 from halfpoint.data.games import outcomes, played
+from halfpoint.inference.backends.routes import NO_ROUTE
 from halfpoint.inference.density import blaming
 from halfpoint.inference.diagnostics import EXTERNAL, NO_CHAINS, check_chains
-from halfpoint.inference.posterior import SEED, Posterior
-from halfpoint.inference.routes import NO_ROUTE
+from halfpoint.inference.fit import SEED, Fit
 from halfpoint.inference.whitened import STATS
-from halfpoint.models.axes import AXES, as_text, distinct_axes, plain_labels
-from halfpoint.models.blueprint import Blueprint, blueprint_for, blueprint_of
-from halfpoint.models.declaration import Model
-from halfpoint.models.declared import parameters
-from halfpoint.models.design import as_fitted
-from halfpoint.models.earlier import notices_of
-from halfpoint.models.prior_draws import with_offsets
+from halfpoint.models.building.bound_model import BoundModel, bind, bind_to_labels
+from halfpoint.models.building.design import as_fitted
+from halfpoint.models.building.model import Model, parameters
+from halfpoint.models.building.prior_notices import notices_of
+from halfpoint.models.priors.axes import AXES, as_text, distinct_axes, plain_labels
+from halfpoint.models.priors.draws import with_offsets
 from halfpoint.system.errors import InputError, listing, plural
 from halfpoint.system.versions import versions
 
@@ -34,100 +33,100 @@ GAMES_UNCHECKED = (
 )
 
 
-def from_tree(tree: xr.DataTree, model: Model, event: Event) -> Posterior:
+def from_tree(tree: xr.DataTree, model: Model, event: Event) -> Fit:
     if not {"chain", "draw"} <= set(tree["posterior"].dims):
-        raise InputError("The draws need a `posterior` group with the axes chain and draw, as `pm.sample` gives.")
+        raise InputError("The draws need a `fit` group with the axes chain and draw, as `pm.sample` gives.")
     games, sampled = played(event.games), tree["posterior"].to_dataset()
-    blueprint = blueprint_of(model, event)
-    _check_size(sampled, blueprint)
-    _check_same_priors(sampled, blueprint)
-    draws, fitted_to = _kept_variables(sampled, blueprint), _games_sampled(tree, blueprint)
+    bound = bind(model, event)
+    _check_size(sampled, bound)
+    _check_same_priors(sampled, bound)
+    draws, fitted_to = _kept_variables(sampled, bound), _games_sampled(tree, bound)
     _check_same_results(tree, games, event.name)
-    as_sampled = blueprint if fitted_to is None else _as_sampled(fitted_to, sampled, blueprint, event)
-    if as_sampled is not blueprint:
-        blueprint, draws = as_sampled, _kept_variables(sampled, as_sampled)
+    as_sampled = bound if fitted_to is None else _as_sampled(fitted_to, sampled, bound, event)
+    if as_sampled is not bound:
+        bound, draws = as_sampled, _kept_variables(sampled, as_sampled)
 
     stats = tree["sample_stats"].to_dataset() if "sample_stats" in tree.children else xr.Dataset()
-    posterior = Posterior(
-        blueprint=blueprint,
+    fit = Fit(
+        bound=bound,
         method=EXTERNAL,
         seed=SEED,
-        draws=_with_derived(blueprint, games, draws, (sampled.sizes["chain"], sampled.sizes["draw"])),
-        games=as_fitted(games, blueprint.layout.needs),
+        draws=_with_derived(bound, games, draws, (sampled.sizes["chain"], sampled.sizes["draw"])),
+        fitted_games=as_fitted(games, bound.structure.needs),
         versions=versions(),
         stats={name: stats[name].transpose("chain", "draw").values for name in STATS if name in stats},
-        notices=notices_of(blueprint, games),
+        notices=notices_of(bound, games),
     )
-    _check_supports(posterior)
-    return replace(posterior, diagnostics=_diagnostics(posterior, games_checked=fitted_to is not None))
+    _check_supports(fit)
+    return replace(fit, diagnostics=_diagnostics(fit, games_checked=fitted_to is not None))
 
 
-def _check_size(sampled: xr.Dataset, blueprint: Blueprint) -> None:
+def _check_size(sampled: xr.Dataset, bound: BoundModel) -> None:
     count = sampled.sizes["chain"] * sampled.sizes["draw"]
     if count == 0:
-        raise InputError("The `posterior` group holds no draws.")
-    if count == 1 and (scales := blueprint.layout.scales):
+        raise InputError("The `fit` group holds no draws.")
+    if count == 1 and (scales := bound.structure.scales):
         raise InputError(
             f"The draws are one point, as `pm.find_MAP` gives. With the scale '{scales[0]}' free, the peak lies "
             "far from the posterior's bulk. Use `pm.sample`."
         )
 
 
-def _check_same_priors(sampled: xr.Dataset, blueprint: Blueprint) -> None:
+def _check_same_priors(sampled: xr.Dataset, bound: BoundModel) -> None:
     """Another prior can give a parameter companions, whose names show it."""
-    strangers = set(sampled.data_vars) - blueprint.layout.variables.keys()
-    for name in blueprint.layout.inputs:
+    strangers = set(sampled.data_vars) - bound.structure.variables.keys()
+    for name in bound.structure.inputs:
         if f"{name}_offset" in strangers or f"{name}_sigma" in strangers:
             raise InputError(f"The draws learnt the scale of {name}. {SAME_PRIORS}")
         if f"{name}_by_label" in strangers or f"{name}_mu" in strangers:
             raise InputError(f"The draws had another prior for {name}. {SAME_PRIORS}")
 
 
-def _kept_variables(sampled: xr.Dataset, blueprint: Blueprint) -> dict[str, np.ndarray]:
+def _kept_variables(sampled: xr.Dataset, bound: BoundModel) -> dict[str, np.ndarray]:
     """The free variables, and whichever others the sampler kept."""
-    layout = blueprint.layout
-    draws = {name: _by_labels(sampled, name, blueprint) for name in layout.variables if name in sampled}
-    if all(name in draws for name in layout.free if not name.endswith("_offset")):
-        draws = with_offsets(blueprint.model, draws)
-    for name in layout.free:
+    structure = bound.structure
+    draws = {name: _by_labels(sampled, name, bound) for name in structure.variables if name in sampled}
+    if all(name in draws for name in structure.free if not name.endswith("_offset")):
+        draws = with_offsets(bound.model, draws)
+    for name in structure.free:
         if name not in draws:
             raise InputError(f"The draws have no variable '{name}'. They have: {listing(sampled.data_vars)}.")
     return draws
 
 
 def _with_derived(
-    blueprint: Blueprint, games: pd.DataFrame, kept: Mapping[str, np.ndarray], shape: tuple[int, int]
+    bound: BoundModel, games: pd.DataFrame, kept: Mapping[str, np.ndarray], shape: tuple[int, int]
 ) -> dict[str, np.ndarray]:
     """All that is not free is worked out again, and must agree with what was kept."""
-    layout, draws = blueprint.layout, dict(kept)
-    if derived := [name for name in layout.variables if name not in layout.free]:
-        from halfpoint.models import by_pymc
+    structure, draws = bound.structure, dict(kept)
+    if derived := [name for name in structure.variables if name not in structure.free]:
+        from halfpoint.models.building import by_pymc
 
-        built = blueprint.to_pymc(games)
-        free = {name: np.concatenate(kept[name]) for name in layout.free}
-        with blaming(blueprint.model.name):
+        built = bound.to_pymc(games)
+        free = {name: np.concatenate(kept[name]) for name in structure.free}
+        with blaming(bound.model.name):
             values = by_pymc.evaluated(built, [built[name] for name in derived], free, shape[0] * shape[1])
         draws |= {name: each.reshape(*shape, *each.shape[1:]) for name, each in zip(derived, values, strict=True)}
-    for name in kept.keys() & set(derived) & set(layout.reported):
+    for name in kept.keys() & set(derived) & set(structure.reported):
         if kept[name].shape != draws[name].shape or not np.allclose(kept[name], draws[name], 1e-4, 1e-5, True):
-            expected = parameters(blueprint.model).get(name, "what the model derives")
+            expected = parameters(bound.model).get(name, "what the model derives")
             raise InputError(f"The draws of {name} are not {expected}. {SAME_PRIORS}")
-    return {name: draws[name] for name in layout.variables}
+    return {name: draws[name] for name in structure.variables}
 
 
-def _check_supports(posterior: Posterior) -> None:
-    with blaming(posterior.model.name):
-        log_priors = posterior.log_priors()
-    for name in posterior.layout.named("parameter"):
-        values, variable = posterior.draws[name], posterior.layout.variables[name]
+def _check_supports(fit: Fit) -> None:
+    with blaming(fit.model.name):
+        log_priors = fit.log_priors()
+    for name in fit.structure.named("parameter"):
+        values, variable = fit.draws[name], fit.structure.variables[name]
         sums_to_one = variable.support != "simplex" or np.allclose(values.sum(axis=-1), 1)
         if not (np.isfinite(values).all() and (log_priors[name] > -np.inf).all() and sums_to_one):
-            prior = parameters(posterior.model).get(name, variable.text)
+            prior = parameters(fit.model).get(name, variable.text)
             raise InputError(f"Some draws of {name} are not values that {prior} allows.")
 
 
-def _by_labels(sampled: xr.Dataset, name: str, blueprint: Blueprint) -> np.ndarray:
-    variable, dims = sampled[name], blueprint.layout.variables[name].dims
+def _by_labels(sampled: xr.Dataset, name: str, bound: BoundModel) -> np.ndarray:
+    variable, dims = sampled[name], bound.structure.variables[name].dims
     needed = ("chain", "draw", *distinct_axes(dims))
     if set(variable.dims) != set(needed):
         raise InputError(
@@ -135,10 +134,10 @@ def _by_labels(sampled: xr.Dataset, name: str, blueprint: Blueprint) -> np.ndarr
             "Convert them with the `coords` and `dims` of the model from `to_pymc`."
         )
     for axis, own_name in zip(dims, distinct_axes(dims), strict=True):
-        if axis not in blueprint.labels:
+        if axis not in bound.labels:
             variable = variable.sortby(own_name) if own_name in variable.coords else variable
             continue
-        theirs, ours = _labels(variable[own_name]), blueprint.labels[axis]
+        theirs, ours = _labels(variable[own_name]), bound.labels[axis]
         if Counter(theirs) != Counter(ours):
             raise InputError(
                 f"The draws of {name} are for the {axis} {listing(theirs)}, but these games have {listing(ours)}."
@@ -162,11 +161,11 @@ def _check_same_results(tree: xr.DataTree, games: pd.DataFrame, event: str) -> N
         )
 
 
-def _games_sampled(tree: xr.DataTree, blueprint: Blueprint) -> np.ndarray | None:
+def _games_sampled(tree: xr.DataTree, bound: BoundModel) -> np.ndarray | None:
     """A row for each game, with the columns that the model reads and then the outcome. None if they weren't kept."""
     kept = {name: node.to_dataset() for name, node in tree.children.items()}
     places = [
-        *(("constant_data", f"games.{column}") for column in blueprint.layout.needs),
+        *(("constant_data", f"games.{column}") for column in bound.structure.needs),
         ("observed_data", "observed"),
     ]
     if not all(name in kept.get(group, ()) for group, name in places):
@@ -174,19 +173,19 @@ def _games_sampled(tree: xr.DataTree, blueprint: Blueprint) -> np.ndarray | None
     return np.column_stack([kept[group][name].values for group, name in places]).astype(float)
 
 
-def _as_sampled(fitted_to: np.ndarray, sampled: xr.Dataset, blueprint: Blueprint, event: Event) -> Blueprint:
+def _as_sampled(fitted_to: np.ndarray, sampled: xr.Dataset, bound: BoundModel, event: Event) -> BoundModel:
     """The order of labels under which the event's games are the rows that were sampled.
 
     Those rows hold positions on each axis, and a model may read a position itself, as `games.white == 0` does.
     The order is the event's own if the draws were sorted since, or that of the draws if the games were.
     """
-    games, model, ours, needs = played(event.games), blueprint.model, blueprint.design, blueprint.layout.needs
+    games, model, ours, needs = played(event.games), bound.model, bound.design, bound.structure.needs
     open_axes = ours.labels.keys() - {*AXES, *ours.closed}
     theirs = {axis: _labels(sampled[axis]) for axis in open_axes if axis in sampled.dims}
     for design in (ours, replace(ours, labels={**ours.labels, **theirs})):
         rows = np.column_stack([*design.arrays(model, needs, games).values(), outcomes(games)]).astype(float)
         if np.allclose(rows[np.lexsort(rows.T)], fitted_to[np.lexsort(fitted_to.T)], rtol=1e-9):
-            return blueprint if design is ours else blueprint_for(model, design, blueprint.layout.axes) or blueprint
+            return bound if design is ours else bind_to_labels(model, design, bound.structure.axes) or bound
     or_order = ", or in the order of the players" if any(ours.axis_of(need) == "player" for need in needs) else ""
     raise InputError(
         f"The draws were fitted to other games than those of {event.name}: they differ in one of "
@@ -195,14 +194,14 @@ def _as_sampled(fitted_to: np.ndarray, sampled: xr.Dataset, blueprint: Blueprint
     )
 
 
-def _diagnostics(posterior: Posterior, games_checked: bool) -> dict[str, Any]:
-    names, draws = posterior.flat(free_only=True)
+def _diagnostics(fit: Fit, games_checked: bool) -> dict[str, Any]:
+    names, draws = fit.flat(free_only=True)
     figures, complaints = dict(NO_CHAINS), list[str]()
-    if names and posterior.shape[1] >= SHORTEST_CHAIN:
-        figures, complaints = check_chains(draws, names, posterior.stats, EXTERNAL)
+    if names and fit.shape[1] >= SHORTEST_CHAIN:
+        figures, complaints = check_chains(draws, names, fit.stats, EXTERNAL)
     elif names:
         complaints.append(
-            f"With {plural(posterior.shape[1], 'draw')} to a chain, the draws can't be checked, "
+            f"With {plural(fit.shape[1], 'draw')} to a chain, the draws can't be checked, "
             "and the odds may leave out the doubt about the parameters."
         )
     if not games_checked:

@@ -7,12 +7,12 @@ import pandas as pd
 
 from halfpoint.data.games import SIDES
 from halfpoint.data.own_columns import PART
-from halfpoint.inference import judge
+from halfpoint.inference.backends import agreement
+from halfpoint.inference.backends.routes import announce_once
 from halfpoint.inference.density import games_data
 from halfpoint.inference.prediction import Draws, checked, predictor_for
-from halfpoint.inference.routes import announce_once
-from halfpoint.models.blueprint import Blueprint
-from halfpoint.models.design import sources_of
+from halfpoint.models.building.bound_model import BoundModel
+from halfpoint.models.building.design import sources_of
 
 _JUDGED = 3  # draws
 
@@ -20,17 +20,15 @@ _JUDGED = 3  # draws
 class Pairs:
     """Each row of `seats` is one player's game against themselves, and so holds all their columns for each colour."""
 
-    def __init__(
-        self, blueprint: Blueprint, draws: Draws, seed: int, seats: pd.DataFrame, rounds: Sequence[int]
-    ) -> None:
-        self._model, self._needs, self._players = blueprint.model, blueprint.layout.needs, len(seats)
+    def __init__(self, bound: BoundModel, draws: Draws, seed: int, seats: pd.DataFrame, rounds: Sequence[int]) -> None:
+        self._model, self._needs, self._players = bound.model, bound.structure.needs, len(seats)
         self._seats, self._rounds = seats, list(rounds)
         # The model is checked on real games: everyone against their neighbour, and one game for each round.
         everyone = np.arange(len(seats))
         of_black = [name for name in seats if _side_of(name) == "black"]
         games = seats.assign(**{name: seats[name].array.take(everyone - 1) for name in of_black})
         in_each_round = games.iloc[[0] * len(rounds)].assign(round=pd.array(self._rounds, "Int64"))
-        self._predictor = predictor_for(blueprint, draws, seed, pd.concat([games, in_each_round]), False)
+        self._predictor = predictor_for(bound, draws, seed, pd.concat([games, in_each_round]), False)
         self._sides = {name: _sides_of(name, seats) for name in self._needs}
         self._by_player = {
             name: np.roll(column[: len(seats)], -(self._sides[name] == {"black"}))
@@ -86,7 +84,9 @@ class Pairs:
         for draw in np.unique(draws):
             lanes = np.flatnonzero(draws == draw)
             own = {name: column[:, lanes].ravel() for name, column in zip(self._needs, columns, strict=True)}
-            case = judge.Case(predictor.settings, own, games * len(lanes), [v[..., [draw]] for v in predictor.values])
+            case = agreement.Case(
+                predictor.settings, own, games * len(lanes), [v[..., [draw]] for v in predictor.values]
+            )
             flat = case.log_chances(predictor.program.log_chances)
             log_chances[..., lanes] = flat.reshape(games, len(lanes), 3).transpose(0, 2, 1)
         return log_chances
@@ -95,14 +95,16 @@ class Pairs:
         """Whether there is a routine for games apart, and it gives what the one that PyTensor has judged does."""
         if not self._predictor.program.log_chances_apart:
             return False
-        draws = judge.evenly_spaced(self._predictor.values[0].shape[-1], _JUDGED).repeat(2)
+        draws = agreement.evenly_spaced(self._predictor.values[0].shape[-1], _JUDGED).repeat(2)
         white = (np.arange(self._players)[:, None] + np.arange(len(draws))) % self._players
         columns = self._columns(white, np.roll(white, 1, axis=0), self._rounds[-1])
         with np.errstate(all="ignore"):
             expected = np.exp(self._draw_by_draw(columns, draws, self._players))
             try:
                 ours = np.exp(self._together(columns, draws, self._players))
-                return np.allclose(ours, expected, judge.RELATIVE_TOLERANCE, judge.ABSOLUTE_TOLERANCE, equal_nan=True)
+                return np.allclose(
+                    ours, expected, agreement.RELATIVE_TOLERANCE, agreement.ABSOLUTE_TOLERANCE, equal_nan=True
+                )
             except (IndexError, TypeError, ValueError):
                 return False
 

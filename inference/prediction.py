@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from halfpoint.inference import judge
-from halfpoint.inference.compiler.program import Program
+from halfpoint.inference.backends import agreement
+from halfpoint.inference.backends.compiler.program import Program
+from halfpoint.inference.backends.programs import compiled_for
+from halfpoint.inference.backends.routes import PYTENSOR, announce_slow
 from halfpoint.inference.density import games_data
-from halfpoint.inference.programs import compiled_for
-from halfpoint.inference.routes import PYTENSOR, announce_slow
-from halfpoint.models.blueprint import Blueprint
-from halfpoint.models.categories import carries_on
-from halfpoint.models.declared import in_zoo
-from halfpoint.models.design import Design
-from halfpoint.models.new_labels import widened
-from halfpoint.models.settings import numbers_of_axes
+from halfpoint.models.building.bound_model import BoundModel
+from halfpoint.models.building.categories import carries_on
+from halfpoint.models.building.design import Design
+from halfpoint.models.building.model import in_zoo
+from halfpoint.models.building.new_labels import widened
+from halfpoint.models.building.settings import numbers_of_axes
 from halfpoint.system.errors import InputError, listing
 
 type Draws = Mapping[str, np.ndarray]  # each variable, as an array (draw, ...)
@@ -39,18 +39,18 @@ class Predictor:
     values: Sequence[np.ndarray]  # of each input, with the draws last
 
 
-def predictor_for(blueprint: Blueprint, draws: Draws, seed: int, games: pd.DataFrame, new_players: bool) -> Predictor:
-    model, programs = blueprint.model, compiled_for(blueprint)
-    program, wider = programs.quick, blueprint.design.including(games, new_players)
-    columns, settings = wider.arrays(model, blueprint.layout.needs, games), numbers_of_axes(model, wider.labels)
-    values = [_draws_last(value) for value in widened(blueprint, wider, draws, seed).values()]
-    case = judge.Case(settings, columns, len(games), _few(values))
-    if len(games) and (not in_zoo(model) or blueprint.layout.in_body):
-        _check_new_labels(blueprint, program if in_zoo(model) else programs.as_written, wider, case)
+def predictor_for(bound: BoundModel, draws: Draws, seed: int, games: pd.DataFrame, new_players: bool) -> Predictor:
+    model, programs = bound.model, compiled_for(bound)
+    program, wider = programs.quick, bound.design.including(games, new_players)
+    columns, settings = wider.arrays(model, bound.structure.needs, games), numbers_of_axes(model, wider.labels)
+    values = [_draws_last(value) for value in widened(bound, wider, draws, seed).values()]
+    case = agreement.Case(settings, columns, len(games), _few(values))
+    if len(games) and (not in_zoo(model) or bound.structure.in_body):
+        _check_new_labels(bound, program if in_zoo(model) else programs.as_written, wider, case)
     if (
         len(games)
         and not in_zoo(model)
-        and (why := judge.on_predicted_games(model.name, program, programs.as_written, case))
+        and (why := agreement.on_predicted_games(model.name, program, programs.as_written, case))
     ):
         program = programs.instead(why)
     if not program.log_chances.is_source:
@@ -65,10 +65,10 @@ def checked(log_chances: np.ndarray, model: str) -> np.ndarray:
 
 
 def log_chances(
-    blueprint: Blueprint, draws: Draws, seed: int, games: pd.DataFrame, new_players: bool
+    bound: BoundModel, draws: Draws, seed: int, games: pd.DataFrame, new_players: bool
 ) -> Iterator[tuple[slice, slice, np.ndarray]]:
     """Blocks of log chances (game, outcome, draw), with the games and the draws that each covers."""
-    predictor, size = predictor_for(blueprint, draws, seed, games, new_players), len(next(iter(draws.values())))
+    predictor, size = predictor_for(bound, draws, seed, games, new_players), len(next(iter(draws.values())))
     program, settings, columns, values = predictor.program, predictor.settings, predictor.columns, predictor.values
     draws_at_once = min(size, _DRAWS_AT_ONCE)
     games_at_once = _CHANCES_AT_ONCE // draws_at_once
@@ -80,25 +80,25 @@ def log_chances(
             these = slice(first, min(first + draws_at_once, size))
             with np.errstate(all="ignore"):
                 (block,) = run(*(value[..., these] for value in values))
-            block = checked(block, blueprint.model.name)
+            block = checked(block, bound.model.name)
             yield some, these, np.broadcast_to(block, (*block.shape[:2], these.stop - first))
 
 
-def log_priors(blueprint: Blueprint, draws: Draws, games: pd.DataFrame) -> dict[str, np.ndarray]:
+def log_priors(bound: BoundModel, draws: Draws, games: pd.DataFrame) -> dict[str, np.ndarray]:
     """The log prior of each parameter under each draw, and each potential. `games` are those that were fitted."""
-    programs, layout = compiled_for(blueprint), blueprint.layout
-    data = blueprint.settings | games_data(blueprint.columns(games) if layout.prior_reads_games else {}, len(games))
-    program, values = programs.quick, [_draws_last(draws[name]) for name in layout.given]
-    if not in_zoo(blueprint.model) and (why := judge.on_log_prior(program, programs.as_written, data, _few(values))):
+    programs, structure = compiled_for(bound), bound.structure
+    data = bound.settings | games_data(bound.columns(games) if structure.prior_reads_games else {}, len(games))
+    program, values = programs.quick, [_draws_last(draws[name]) for name in structure.given]
+    if not in_zoo(bound.model) and (why := agreement.on_log_prior(program, programs.as_written, data, _few(values))):
         program = programs.instead(why)
     with np.errstate(all="ignore"):
         terms = program.log_prior.bind(data, values)(*values)
-    return {name: np.broadcast_to(t, values[0].shape[-1]) for name, t in zip(layout.densities, terms, strict=True)}
+    return {name: np.broadcast_to(t, values[0].shape[-1]) for name, t in zip(structure.densities, terms, strict=True)}
 
 
-def _check_new_labels(fitted: Blueprint, program: Program, wider: Design, case: judge.Case) -> None:
+def _check_new_labels(fitted: BoundModel, program: Program, wider: Design, case: agreement.Case) -> None:
     """New labels lengthen an axis, which must change no game's chances. So one more is slipped in, to see."""
-    model, layout = fitted.model, fitted.layout
+    model, structure = fitted.model, fitted.structure
     for axis, labels in wider.labels.items():
         fitted_labels = fitted.design.labels[axis]
         if labels == fitted_labels:
@@ -108,8 +108,8 @@ def _check_new_labels(fitted: Blueprint, program: Program, wider: Design, case: 
         at = len(labels) if axis != "player" and carries_on(fitted_labels, new) else len(fitted_labels)
         shifted = {name: each + (each >= at) * (wider.axis_of(name) == axis) for name, each in case.columns.items()}
         longer = []
-        for name, value in zip(layout.inputs, case.values, strict=True):
-            for dimension in (number for number, own in enumerate(layout.variables[name].dims) if own == axis):
+        for name, value in zip(structure.inputs, case.values, strict=True):
+            for dimension in (number for number, own in enumerate(structure.variables[name].dims) if own == axis):
                 value = np.insert(value, at, _IN_EVERY_SUPPORT, dimension)
             longer.append(value)
         lengths = numbers_of_axes(model, {**wider.labels, axis: (*labels[:at], "?", *labels[at:])})
@@ -131,5 +131,5 @@ def _draws_last(value: np.ndarray) -> np.ndarray:
 
 
 def _few(values: Sequence[np.ndarray]) -> list[np.ndarray]:
-    chosen = judge.evenly_spaced(values[0].shape[-1], _JUDGED)
+    chosen = agreement.evenly_spaced(values[0].shape[-1], _JUDGED)
     return [value[..., chosen] for value in values]

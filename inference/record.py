@@ -9,11 +9,10 @@ import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.games import games_digest, played
-from halfpoint.models.blueprint import layout_on
-from halfpoint.models.declaration import Model
-from halfpoint.models.declared import priors_as_text, source_file
-from halfpoint.models.design import as_fitted
-from halfpoint.models.tailoring import tailored
+from halfpoint.models.building.bound_model import structure_on
+from halfpoint.models.building.design import as_fitted
+from halfpoint.models.building.event_defaults import with_event_defaults
+from halfpoint.models.building.model import Model, priors_as_text, source_file
 from halfpoint.system.provenance import Provenance
 from halfpoint.system.versions import versions
 
@@ -22,8 +21,8 @@ def provenance_of(
     models: Sequence[Model], events: Sequence[Event], methods: Iterable[str], **settings: Any
 ) -> Provenance:
     if len(events) == 1:
-        models = [tailored(model, events[0]) for model in models]
-    needs = [column for model in models for column in layout_on(model, events[0]).needs]
+        models = [with_event_defaults(model, events[0]) for model in models]
+    needs = [column for model in models for column in structure_on(model, events[0]).needs]
     games = pd.concat([as_fitted(played(event.games), needs) for event in events])
     files = [file for event in events for file in event.files] + [model_file(model) for model in models]
     return Provenance(record_of(models, games, methods, versions(), **settings), tuple(files))

@@ -12,20 +12,19 @@ import pandas as pd
 from halfpoint.data.event import Event
 from halfpoint.data.games import outcomes, played
 from halfpoint.data.history import after_its_history
-from halfpoint.inference import fit_cache, judge, routes
+from halfpoint.inference.backends import agreement, routes
+from halfpoint.inference.backends.programs import Compiled, compiled_for, fingerprint
 from halfpoint.inference.density import Density, blaming
 from halfpoint.inference.diagnostics import NO_CHAINS, TARGET_ACCEPT, FitWarning, check_chains
-from halfpoint.inference.fit import Fit
+from halfpoint.inference.fit import SEED, Fit
 from halfpoint.inference.methods.sample import CHAINS, Request, Sample
 from halfpoint.inference.methods.table import METHODS, Sampling, sampling_for
-from halfpoint.inference.posterior import SEED, Posterior
 from halfpoint.inference.prior import prior_draws, prior_points
-from halfpoint.inference.programs import Compiled, compiled_for, fingerprint
-from halfpoint.models.blueprint import Blueprint, blueprint_of, reads_history
-from halfpoint.models.declaration import Model
-from halfpoint.models.declared import Declared, in_zoo
-from halfpoint.models.design import as_fitted
-from halfpoint.models.earlier import notices_of
+from halfpoint.inference.storage import fit_cache
+from halfpoint.models.building.bound_model import BoundModel, bind, reads_history
+from halfpoint.models.building.design import as_fitted
+from halfpoint.models.building.model import Model, in_zoo
+from halfpoint.models.building.prior_notices import notices_of
 from halfpoint.system.cache import digest
 from halfpoint.system.errors import InputError, whole_number
 from halfpoint.system.versions import versions
@@ -49,78 +48,80 @@ def run(
     sampling = sampling_for([method], **sampling or {})[method]
     draws, seed = whole_number("draws", draws, 10, 1_000_000), whole_number("seed", seed, 0, 2**63 - 1)
     event = _with_any_history(model, event)
-    blueprint, games = blueprint_of(model, event), played(event.games)
+    bound, games = bind(model, event), played(event.games)
     count = 1 if method == "map" else sampling.get("chains", CHAINS) * draws
-    _check_size(model, _least_size(blueprint), count)
-    programs = compiled_for(blueprint, jacobian=method != "map")
-    fitted, notices = as_fitted(games, blueprint.layout.needs), notices_of(blueprint, games)
-    unsampled = Posterior(blueprint, method, seed, {}, fitted, versions(), notices=notices, sampling=sampling)
+    _check_size(model, _least_size(bound), count)
+    programs = compiled_for(bound, jacobian=method != "map")
+    fitted, notices = as_fitted(games, bound.structure.needs), notices_of(bound, games)
+    unsampled = Fit(bound, method, seed, {}, fitted, versions(), notices=notices, sampling=sampling)
 
     key = _cache_key(unsampled, draws) if cached else None
     if kept := fit_cache.fetch(key):
-        posterior = replace(unsampled, draws=kept[0], stats=kept[1], diagnostics=kept[2])
+        fit = replace(unsampled, draws=kept[0], stats=kept[1], diagnostics=kept[2])
     else:
-        density = _checked_density(blueprint, programs, games, count)
+        density = _checked_density(bound, programs, games, count)
         if not in_zoo(model):
-            _check_are_log_weights(blueprint, programs, games)
+            _check_are_log_weights(bound, programs, games)
         request = Request(draws, **sampling)
         if METHODS[method].starts_from_prior and density.size:
             request = replace(
-                request, starts=prior_points(blueprint, games, request.chains, np.random.default_rng([seed, 2]))
+                request, starts=prior_points(bound, games, request.chains, np.random.default_rng([seed, 2]))
             )
         density, sample = _judged_sample(density, programs, lambda each: _sample(each, method, request, seed))
-        posterior = replace(unsampled, draws=_constrained(density, sample), stats=sample.stats, seconds=sample.seconds)
-        posterior = replace(posterior, diagnostics=_diagnostics(posterior, density, sample))
-        fit_cache.keep(key, posterior)
-    if (tailoring := blueprint.model.tailoring) and tailoring.warning:
-        complaints = [*posterior.diagnostics["warnings"], tailoring.warning]
-        posterior = replace(posterior, diagnostics={**posterior.diagnostics, "warnings": complaints})
-    truth = event.bulletin.truth
-    return Fit(posterior, event.files, truth if truth and truth.model == model.name else None, event.name)
+        fit = replace(unsampled, draws=_constrained(density, sample), stats=sample.stats, seconds=sample.seconds)
+        fit = replace(fit, diagnostics=_diagnostics(fit, density, sample))
+        fit_cache.keep(key, fit)
+    if (event_defaults := bound.model.event_defaults) and event_defaults.warning:
+        complaints = [*fit.diagnostics["warnings"], event_defaults.warning]
+        fit = replace(fit, diagnostics={**fit.diagnostics, "warnings": complaints})
+    truth = event.as_read.truth
+    return replace(
+        fit, files=event.files, truth=truth if truth and truth.model == model.name else None, event_name=event.name
+    )
 
 
 def _with_any_history(model: Model, event: Event) -> Event:
-    has_history = event.bulletin.history is not None
+    has_history = event.as_read.history is not None
     return after_its_history(event) if has_history and reads_history(model, event) else event
 
 
-def _checked_density(blueprint: Blueprint, programs: Compiled, games: pd.DataFrame, draws: int) -> Density:
+def _checked_density(bound: BoundModel, programs: Compiled, games: pd.DataFrame, draws: int) -> Density:
     """PyTensor's own evaluation is what shows up a user's slip in a shape."""
-    model, columns = blueprint.model, blueprint.columns(games)
-    density = Density(blueprint, programs.quick if in_zoo(model) else programs.as_written, columns, outcomes(games))
+    model, columns = bound.model, bound.columns(games)
+    density = Density(bound, programs.quick if in_zoo(model) else programs.as_written, columns, outcomes(games))
     _check_size(model, density.size, draws)
     with blaming(model.name):
         values = {name: value[..., 0] for name, value in density.constrain(density.guess[0][:, None]).items()}
     if not values:
         raise InputError(f"{model.name} has no parameter. Give it a prior, even if only Fixed(0).")
     for name, value in values.items():
-        blueprint.check_shape(name, value)
+        bound.check_shape(name, value)
     _check_size(model, density.size, draws, kept=sum(value.size for value in values.values()))
     return density if in_zoo(model) else density.under(programs.quick)
 
 
-def _check_are_log_weights(blueprint: Blueprint, programs: Compiled, games: pd.DataFrame) -> None:
+def _check_are_log_weights(bound: BoundModel, programs: Compiled, games: pd.DataFrame) -> None:
     """Three values that are positive and always sum to 1 are chances. Three thirds are the same either way."""
-    columns, observed = blueprint.columns(games), outcomes(games)
+    columns, observed = bound.columns(games), outcomes(games)
     if games.empty:
-        if not all(blueprint.design.labels.values()):
+        if not all(bound.design.labels.values()):
             return
-        columns, observed = blueprint.design.made_up_games(blueprint.layout.needs)
-    density = Density(blueprint, programs.as_written, columns, observed)
+        columns, observed = bound.design.made_up_games(bound.structure.needs)
+    density = Density(bound, programs.as_written, columns, observed)
     centre, width = density.guess
     steps = np.random.default_rng(0).normal(size=(density.size, 3)) * [0, 0.3, 0.3]
-    with blaming(blueprint.model.name):
+    with blaming(bound.model.name):
         values = density.evaluated(programs.returned, centre[:, None] + steps * np.minimum(width, 1)[:, None])
     is_a_distribution = np.allclose(values.sum(axis=1), 1) and (values[..., 0] > 0).mean() > 0.9
     if is_a_distribution and not np.allclose(values, 1 / 3):
         raise InputError(
-            f"{blueprint.model.name} returns three chances that sum to 1, where their logarithms are due. Write "
+            f"{bound.model.name} returns three chances that sum to 1, where their logarithms are due. Write "
             "`return hp.math.log(chances)`, or `return hp.math.log(white), hp.math.log(draw), hp.math.log(black)`."
         )
 
 
-def _cache_key(unsampled: Posterior, draws: int) -> str | None:
-    if (model := fingerprint(unsampled.blueprint)) is None:
+def _cache_key(unsampled: Fit, draws: int) -> str | None:
+    if (model := fingerprint(unsampled.bound)) is None:
         return None
     design = sorted(unsampled.design.labels.items()), unsampled.design.typical_rating
     return digest(
@@ -137,22 +138,22 @@ def _constrained(density: Density, sample: Sample) -> dict[str, np.ndarray]:
     }
 
 
-def _diagnostics(posterior: Posterior, density: Density, sample: Sample) -> dict[str, object]:
+def _diagnostics(fit: Fit, density: Density, sample: Sample) -> dict[str, object]:
     figures, complaints = dict(NO_CHAINS), list[str]()
-    names, draws = posterior.flat(free_only=True) if sample.chained else ([], np.empty(0))
+    names, draws = fit.flat(free_only=True) if sample.chained else ([], np.empty(0))
     if names:
-        target_accept = posterior.sampling.get("target_accept", TARGET_ACCEPT)
-        figures, complaints = check_chains(draws, names, sample.stats, posterior.method, target_accept)
+        target_accept = fit.sampling.get("target_accept", TARGET_ACCEPT)
+        figures, complaints = check_chains(draws, names, sample.stats, fit.method, target_accept)
     return {**figures, **sample.figures, **_route(density, sample), "warnings": [*sample.warnings, *complaints]}
 
 
-def _least_size(blueprint: Blueprint) -> int:
+def _least_size(bound: BoundModel) -> int:
     """Known before anything is allocated, since it counts only the axes that have labels."""
-    variables = (blueprint.layout.variables[name] for name in blueprint.layout.inputs)
-    return sum(prod(len(blueprint.labels.get(axis, "1")) for axis in variable.dims) for variable in variables)
+    variables = (bound.structure.variables[name] for name in bound.structure.inputs)
+    return sum(prod(len(bound.labels.get(axis, "1")) for axis in variable.dims) for variable in variables)
 
 
-def _check_size(model: Declared, size: int, draws: int, kept: int = 0) -> None:
+def _check_size(model: Model, size: int, draws: int, kept: int = 0) -> None:
     """`kept` counts the derived values too."""
     if size > MOST_PARAMETERS:
         raise InputError(f"{model.name} has {size:,} parameters here, past the limit of {MOST_PARAMETERS:,}.")
@@ -177,12 +178,12 @@ def _judged_sample(density: Density, programs: Compiled, sample: Callable[[Densi
     """PyTensor judges a user's model before and after sampling, and takes over if the translation differs."""
     if in_zoo(density.model):
         return density, sample(density)
-    why = judge.on_fitted_games(density, programs.as_written, judge.prior_points(density), from_prior=True)
+    why = agreement.on_fitted_games(density, programs.as_written, agreement.prior_points(density), from_prior=True)
     if not why:
         drawn = sample(density)
         points = np.concatenate(drawn.points)
-        some = judge.evenly_spaced(len(points), JUDGED_DRAWS)
-        if not (why := judge.on_fitted_games(density, programs.as_written, points[some].T, from_prior=False)):
+        some = agreement.evenly_spaced(len(points), JUDGED_DRAWS)
+        if not (why := agreement.on_fitted_games(density, programs.as_written, points[some].T, from_prior=False)):
             return density, drawn
     density = density.under(programs.instead(why))
     return density, sample(density)
@@ -196,13 +197,13 @@ def _route(density: Density, sample: Sample) -> dict[str, str | None]:
 
 def from_prior(model: Model, event: Event, draws: int, seed: int) -> Fit:
     """Independent draws from the prior, for this event's players and categories."""
-    blueprint, games = blueprint_of(model, event), played(event.games)
-    _check_size(model, _least_size(blueprint), draws)
+    bound, games = bind(model, event), played(event.games)
+    _check_size(model, _least_size(bound), draws)
     if not in_zoo(model):
-        _check_are_log_weights(blueprint, compiled_for(blueprint), games)
-    drawn = prior_draws(blueprint, games, draws, np.random.default_rng(seed))
+        _check_are_log_weights(bound, compiled_for(bound), games)
+    drawn = prior_draws(bound, games, draws, np.random.default_rng(seed))
     one_chain, diagnostics = {name: value[None] for name, value in drawn.items()}, {**NO_CHAINS, "warnings": []}
-    return Fit(Posterior(blueprint, "prior", seed, one_chain, games.head(0), versions(), diagnostics=diagnostics))
+    return Fit(bound, "prior", seed, one_chain, games.head(0), versions(), diagnostics=diagnostics)
 
 
 def method_to_refit(fit: Fit) -> str:

@@ -8,67 +8,67 @@ import pandas as pd
 
 from halfpoint.inference.density import blaming
 from halfpoint.inference.prior import prior_draws
-from halfpoint.models.blueprint import Blueprint
-from halfpoint.models.by_label import position_of
-from halfpoint.models.layout import Variable
-from halfpoint.models.overrides import name_and_label, typed_label
+from halfpoint.models.building.bound_model import BoundModel
+from halfpoint.models.building.overrides import name_and_label, typed_label
+from halfpoint.models.building.structure import Variable
+from halfpoint.models.priors.by_label import position_of
 from halfpoint.system.errors import InputError, unknown
 
 type Given = list[tuple[str | None, Any]]  # for one variable: a label, or None for the whole, with its value
 
 
 def true_values(
-    blueprint: Blueprint, games: pd.DataFrame, given: Mapping[str, Any], rng: np.random.Generator
+    bound: BoundModel, games: pd.DataFrame, given: Mapping[str, Any], rng: np.random.Generator
 ) -> dict[str, np.ndarray]:
     """A variable that is not given is drawn under the values of those above it."""
-    layout, by_name = blueprint.layout, _by_name(blueprint, given)
-    drawn = prior_draws(blueprint, games, 1, rng)
-    values = {name: np.array(drawn[name][0], float) for name in layout.reported}
-    stands_alone = not (layout.in_body or layout.scales or layout.named("derived"))
-    if stands_alone and not any(variable.parents for variable in layout.variables.values()):
-        return values | {name: _with_given(blueprint, name, values[name], own) for name, own in by_name.items()}
+    structure, by_name = bound.structure, _by_name(bound, given)
+    drawn = prior_draws(bound, games, 1, rng)
+    values = {name: np.array(drawn[name][0], float) for name in structure.reported}
+    stands_alone = not (structure.in_body or structure.scales or structure.named("derived"))
+    if stands_alone and not any(variable.parents for variable in structure.variables.values()):
+        return values | {name: _with_given(bound, name, values[name], own) for name, own in by_name.items()}
 
-    from halfpoint.models import by_pymc
-    from halfpoint.models.coordinates import among
+    from halfpoint.models.building import by_pymc
+    from halfpoint.models.building.coordinates import among
 
-    built = blueprint.to_pymc(games)
+    built = bound.to_pymc(games)
     changed: list[str] = []
 
     def under_the_others(name: str) -> np.ndarray:
-        others = {other: values[other][None] for other in layout.inputs if other != name}
-        with blaming(blueprint.model.name):
+        others = {other: values[other][None] for other in structure.inputs if other != name}
+        with blaming(bound.model.name):
             return by_pymc.evaluated(built, [built[name]], others, 1, rng)[0][0]
 
-    for name in layout.inputs:
+    for name in structure.inputs:
         is_whole = any(label is None for label, _ in by_name.get(name, ()))
         if not is_whole and (above := among([built[other] for other in changed], built[name].owner.inputs)):
-            if layout.potentials or name in layout.constrained:
+            if structure.potentials or name in structure.constrained:
                 raise InputError(f"'{name}' can't be drawn under a given {above[0].name}. Give it a value too.")
             values[name] = under_the_others(name)
             changed.append(name)
         if name in by_name:
-            values[name] = _with_given(blueprint, name, values[name], by_name[name])
+            values[name] = _with_given(bound, name, values[name], by_name[name])
             changed.append(name)
-    return values | {name: under_the_others(name) for name in layout.named("derived")}
+    return values | {name: under_the_others(name) for name in structure.named("derived")}
 
 
-def _by_name(blueprint: Blueprint, given: Mapping[str, Any]) -> dict[str, Given]:
+def _by_name(bound: BoundModel, given: Mapping[str, Any]) -> dict[str, Given]:
     by_name: dict[str, Given] = {}
     for key, value in given.items():
         name, label = name_and_label(key)
-        if name in blueprint.layout.named("derived"):
+        if name in bound.structure.named("derived"):
             raise InputError(f"'{name}' follows from the other parameters, so it can't be given a value.")
-        if name not in blueprint.layout.inputs:
-            raise unknown(f"parameter of {blueprint.model.name}", name, blueprint.layout.inputs)
+        if name not in bound.structure.inputs:
+            raise unknown(f"parameter of {bound.model.name}", name, bound.structure.inputs)
         is_labelled = label is None and isinstance(value, pd.Series | Mapping)
         pairs = [(typed_label(own), each) for own, each in value.items()] if is_labelled else [(label, value)]
         by_name.setdefault(name, []).extend(pairs)
     return by_name
 
 
-def _with_given(blueprint: Blueprint, name: str, drawn: np.ndarray, given: Given) -> np.ndarray:
-    variable, value = blueprint.layout.variables[name], drawn.copy()
-    labels = dict(zip(variable.dims, blueprint.labels_along(name, drawn.shape), strict=True))
+def _with_given(bound: BoundModel, name: str, drawn: np.ndarray, given: Given) -> np.ndarray:
+    variable, value = bound.structure.variables[name], drawn.copy()
+    labels = dict(zip(variable.dims, bound.labels_along(name, drawn.shape), strict=True))
     cells = [(() if label is None else position_of(name, label, variable.dims, labels), each) for label, each in given]
     if len({position for position, _ in cells}) < len(cells):
         raise InputError(f"Two of the values of '{name}' are for the same label. Give one.")

@@ -1,13 +1,14 @@
-"""The zoo. Each file of `zoo/` declares a family of models, using the names below."""
+"""The zoo. Each file in this folder declares a family of models, using the names below."""
 
 import sys
 from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from halfpoint.models import math, pm
-from halfpoint.models.declaration import Games, Model, Tensor, model
-from halfpoint.models.priors import (
+from halfpoint.models.building import math, pm
+from halfpoint.models.building.declaration import Games, Tensor, model
+from halfpoint.models.building.model import Model
+from halfpoint.models.priors.families import (
     Beta,
     Cauchy,
     Dirichlet,
@@ -63,7 +64,7 @@ class _Package(ModuleType):
 
     def __call__(self, name: Model | str | None = None) -> Any:
         """The model with this name, or with none a dict of all that are built in."""
-        from halfpoint.models.registry import built_in, find
+        from halfpoint.models.building.registry import built_in, find
 
         return dict(built_in()) if name is None else find(name)
 

@@ -1,6 +1,6 @@
 """Estimate the default priors of `davidson` and `ordered` from an archive, and print them as TOML.
 
-    python scripts/estimate_priors.py ARCHIVE [--until YEAR] > data/estimates.toml
+    python scripts/estimate_priors.py ARCHIVE [--until YEAR] > data/careers/estimates.toml
 
 First come the settings that turn games into careers, by how well each year's styles foretell the next year's draws.
 Then, for each model and speed, come the numbers that make the last eleven years' events most likely, under the model's
@@ -23,9 +23,9 @@ from scipy.optimize import minimize
 
 import halfpoint as hp
 from halfpoint.data.careers import building
+from halfpoint.data.careers.estimates import SHARED, CareerSettings, Curve, is_wide
 from halfpoint.data.careers.matching import matched
 from halfpoint.data.careers.table import as_of, checked
-from halfpoint.data.estimates import SHARED, CareerSettings, Curve, is_wide
 from halfpoint.data.games import SIDES, outcomes, seats
 from halfpoint.data.results import DRAW, RESULTS
 from halfpoint.data.speeds import CLASSICAL, SPEEDS

@@ -20,7 +20,7 @@ from scipy.optimize import minimize
 from scipy.sparse.linalg import splu
 
 import halfpoint as hp
-from halfpoint.data.estimates import SHARED
+from halfpoint.data.careers.estimates import SHARED
 from halfpoint.data.games import SIDES, outcomes
 
 type Numbers = Mapping[str, float]

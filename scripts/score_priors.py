@@ -16,12 +16,12 @@ from joblib import Parallel, delayed
 
 import halfpoint as hp
 from halfpoint.data.careers.building import table_of
+from halfpoint.data.careers.estimates import Estimates, read_estimates
 from halfpoint.data.careers.table import as_of
-from halfpoint.data.estimates import Estimates, read_estimates
 from halfpoint.data.games import outcomes, seats
 from halfpoint.data.speeds import SPEEDS
 from halfpoint.inference import runner
-from halfpoint.models.tailoring import tailored
+from halfpoint.models.building.event_defaults import with_event_defaults
 
 FIRST_RELEASE = {
     "slope": "Normal(0.807, 0.044)",
@@ -45,7 +45,7 @@ def replayed(games: pd.DataFrame, careers: pd.DataFrame, estimates: Estimates, m
     event = hp.load(rows, event="*", speed=games["speed"].iloc[0], careers=careers)
     whole, davidson = event.games, hp.models("davidson")
     models = {"first_release": davidson.with_priors(FIRST_RELEASE), "now": davidson}
-    models = {name: tailored(model, event, estimates) for name, model in models.items()}
+    models = {name: with_event_defaults(model, event, estimates) for name, model in models.items()}
 
     scores = []
     for step, this_round in whole[whole["status"] == "played"].groupby("step"):

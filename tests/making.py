@@ -137,7 +137,7 @@ def error_of_means(fit):
     """The Monte Carlo error of each mean in a fit's table, by ArviZ."""
     from arviz_stats.base import array_stats
 
-    names, draws = fit.posterior.flat()
+    names, draws = fit.flat()
     with np.errstate(all="ignore"):
         return pd.Series(array_stats.mcse(draws, chain_axis=0, draw_axis=1), names)
 

@@ -11,7 +11,7 @@ import xarray as xr
 WIDTHS = (320, 390, 1280)
 
 
-def check_layout(page):
+def check_structure(page):
     """Nothing pokes out sideways, even with every fold open."""
     page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
     for width in WIDTHS:

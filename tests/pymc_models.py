@@ -82,7 +82,7 @@ def by_pm_sample(model, event):
     with model.to_pymc(event):
         sampled = pm.sample(5000, chains=4, cores=1, target_accept=0.9, random_seed=1, quiet=True)
     fit = hp.load_fit(sampled, model, games=event)
-    names, draws = fit.posterior.flat()
+    names, draws = fit.flat()
     quantiles = dict(zip(names, np.quantile(draws, SHARES, axis=(0, 1)).T.tolist(), strict=True))
     odds = hp.forecast(event, fit).table[["p_win", "p_win_se"]].round(5)
     return {

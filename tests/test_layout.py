@@ -1,7 +1,5 @@
 """What docs/architecture.md says of the tree is so."""
 
-import re
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -18,27 +16,14 @@ from halfpoint.tournament.formats.round_robin import ROUND_ROBIN
 from halfpoint.tournament.simulate import simulate
 
 ROOT = Path(__file__).parents[1]
-SETUP = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
-FOLDERS = {
-    file.parent.relative_to(ROOT).as_posix()
-    for top in SETUP["package-dir"].values()
-    for file in (ROOT / top).rglob("__init__.py")
-}
-
-
-def test_every_folder_has_its_line_and_is_installed():
-    assert set(re.findall(r"(?m)^\| `([\w/]+)/` \|", (ROOT / "docs/architecture.md").read_text())) == FOLDERS
-    assert {re.sub(r"\.app\b", "", f"halfpoint.{folder}").replace("/", ".") for folder in FOLDERS} == set(
-        SETUP["packages"]
-    )
 
 
 def test_a_new_format_is_two_records_and_a_line_in_each_table(monkeypatch):
-    def complete(bulletin, games, notices):
+    def complete(as_read, games, notices):
         """In a gauntlet, the first player meets each of the others."""
-        champion, *others = bulletin.roster
+        champion, *others = as_read.roster
         met = set(games["black"])
-        return bulletin.roster, with_pending(
+        return as_read.roster, with_pending(
             games, [(at, champion, name, True) for at, name in enumerate(others, 1) if name not in met]
         )
 

@@ -34,6 +34,6 @@ def test_every_import_is_a_declared_dependency():
 
 
 def test_every_nutpie_that_pip_may_install_takes_the_quick_route():
-    from halfpoint.inference.native.nutpie_core import TESTED
+    from halfpoint.inference.backends.native.nutpie_core import TESTED
 
     assert [need for need in PROJECT["dependencies"] if need.startswith("nutpie")] == [f"nutpie=={TESTED[0]}"]

@@ -20,6 +20,7 @@ from halfpoint.data.reading.tables import NoGames
 from halfpoint.data.results import DRAW, RESULTS, parse_result
 from halfpoint.data.speeds import CLASSICAL, speed_in_words, speeds_of
 from halfpoint.system.errors import InputError, listing, plural
+from halfpoint.system.notices import Notice, pass_on
 
 type Archive = str | os.PathLike[str] | pd.DataFrame
 
@@ -30,11 +31,10 @@ _ONLINE = r"(?i)\bonline\b|\bINT$|^(?:https?://)?(?:www\.)?(?:chess\.com|lichess
 _OTHER_CHESS = r"(?i)960|freestyle|fischer.?random|blindfold|\bsimul"
 
 
-def classical_games(
-    sources: Sequence[Archive], others: Collection[Path], notices: list[str]
-) -> tuple[pd.DataFrame, pd.Timestamp]:
+def classical_games(sources: Sequence[Archive], others: Collection[Path]) -> tuple[pd.DataFrame, pd.Timestamp]:
     """In order of date, and the last day of any game. `others` are files among the sources that hold no games."""
     kept, skipped, count, last_days = [], Counter[str](), 0, []
+    notices: list[str] = []
     for rows in _tables(sources, others, notices):
         games = essentials(rows)
         usable = pd.Series(True, games.index)
@@ -48,6 +48,7 @@ def classical_games(
         notices.append(f"Left out, of the archive's records: {listing(reasons)}.")
     if not count:
         raise InputError(f"The archive has no classical game with a date. {' '.join(notices[-1:])}")
+    pass_on(Notice("archive", text) for text in notices)
     games = pd.concat(kept, ignore_index=True).sort_values("day", kind="stable", ignore_index=True)
     return games, pd.Series(last_days).max()
 

@@ -12,10 +12,10 @@ import pandas as pd
 
 from halfpoint.data.careers.people import Person
 from halfpoint.data.cleaning.spelling import words
+from halfpoint.data.games import A_YEAR
 from halfpoint.data.reading import streams
 from halfpoint.data.reading.columns import tidy_name
 from halfpoint.data.reading.headers import NAME_WORDS, key_of
-from halfpoint.data.years import A_YEAR
 from halfpoint.system.errors import InputError
 
 type Birth = tuple[str, str, str]  # a name, a FIDE id and a date, as they were written

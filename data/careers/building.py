@@ -16,9 +16,9 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.careers.births import Births
+from halfpoint.data.careers.estimates import CareerSettings
 from halfpoint.data.careers.people import Register
 from halfpoint.data.careers.table import COLUMNS, YEAR, age_on
-from halfpoint.data.estimates import CareerSettings
 from halfpoint.data.games import SIDES, seats
 from halfpoint.data.results import DRAW
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.bulletin import Bulletin
+from halfpoint.data.as_read import EventAsRead
 from halfpoint.data.cleaning.spelling import Spelling, words
 from halfpoint.data.games import SIDES, fide_ids, seats
 
@@ -47,9 +47,9 @@ def matched(players: pd.DataFrame, rows: pd.DataFrame, by_name_alone: bool = Fal
     return rows.iloc[np.array([found[name] for name in in_order], int)].set_axis(pd.Index(in_order, dtype="str"))
 
 
-def identities(bulletin: Bulletin, ratings: pd.Series) -> pd.DataFrame:
+def identities(as_read: EventAsRead, ratings: pd.Series) -> pd.DataFrame:
     """A column such as `white_id` may hold FIDE's ids or someone else's. Only a player's first game counts."""
-    games, stated = bulletin.games, pd.Series(dict(bulletin.background.fide_ids), dtype="str")
+    games, stated = as_read.games, pd.Series(dict(as_read.background.fide_ids), dtype="str")
     in_games = pd.Series([], dtype="str")
     if games.columns.isin([f"{side}_{kind}" for side in SIDES for kind in ("fide_id", "account")]).any():
         sat = seats(

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.bulletin import Bulletin
+from halfpoint.data.as_read import EventAsRead
+from halfpoint.data.careers.estimates import read_estimates
 from halfpoint.data.careers.matching import identities, matched
 from halfpoint.data.careers.ratings import FAR_FROM_CAREER, doubted_ratings
 from halfpoint.data.careers.table import SHIPPED, age_on, as_of, as_table, checked, read_table
 from halfpoint.data.cleaning.spelling import words
-from halfpoint.data.estimates import read_estimates
 from halfpoint.system.errors import InputError, listing, plural
 
 NONE, DEFAULT = "none", "default"
@@ -48,10 +48,10 @@ def careers_from(given: Any, folder: Path = Path()) -> Path | pd.DataFrame | Non
     return checked(table, "The table of careers")
 
 
-def known_of(bulletin: Bulletin, ratings: pd.Series, is_over: bool) -> Known:
+def known_of(as_read: EventAsRead, ratings: pd.Series, is_over: bool) -> Known:
     """`ratings` has every player. Rows dated after the first day may hold its results, so they are never used."""
-    background, nobody = bulletin.background, pd.DataFrame(columns=_KNOWN, dtype=float)
-    players = identities(bulletin, ratings)
+    background, nobody = as_read.background, pd.DataFrame(columns=_KNOWN, dtype=float)
+    players = identities(as_read, ratings)
     can_match = players["rating"].notna().any() or (players["fide_id"] != "").any()
     if background.careers is None or not (can_match or background.births):
         return Known(nobody)
@@ -65,7 +65,7 @@ def known_of(bulletin: Bulletin, ratings: pd.Series, is_over: bool) -> Known:
     rows = as_of(table, day, settings)
     found = matched(players, rows)
     agree = found.index[~((found["rating"] - ratings[found.index]).abs() > FAR_FROM_CAREER)]
-    of_ratings = tuple(doubted_ratings(bulletin, ratings, list(ratings.index.difference(agree))))
+    of_ratings = tuple(doubted_ratings(as_read, ratings, list(ratings.index.difference(agree))))
     known = found.rename(columns={"name": "career"})[_KNOWN]
 
     notices = [f"Careers were found for {len(known):,} of {plural(len(players), 'player')}"]

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.bulletin import Bulletin
+from halfpoint.data.as_read import EventAsRead
+from halfpoint.data.careers.estimates import read_estimates
 from halfpoint.data.careers.matching import identities, matched
 from halfpoint.data.careers.table import as_of, as_table
-from halfpoint.data.estimates import read_estimates
 from halfpoint.system.errors import listing, plural
 
 MOST_UNRATED = 0.25  # of the players; with more, the file has left ratings out
@@ -21,20 +21,20 @@ FAR_FROM_CAREER = 300
 DRIFT = 25  # the standard deviation of an adult's change of rating in a year, in the shipped table
 
 
-def ratings_from_careers(bulletin: Bulletin, notices: list[str]) -> pd.DataFrame:
+def ratings_from_careers(as_read: EventAsRead, notices: list[str]) -> pd.DataFrame:
     """The `rating` and its `doubt`, for each unrated player whom the careers know beyond doubt.
 
     In a team event whose file has lost many ratings, one far below both the career and the team-mates is a namesake's.
     """
-    ratings, squads = bulletin.ratings.reindex(list(bulletin.roster)), bulletin.seeding.squads.members
-    rows = _careers_by_name(bulletin, ratings.index)
+    ratings, squads = as_read.ratings.reindex(list(as_read.roster)), as_read.seeding.squads.members
+    rows = _careers_by_name(as_read, ratings.index)
     are_left_out = bool(ratings.isna().mean() > MOST_UNRATED)
     has_fallen = (rows["rating"].reindex(ratings.index) - ratings > FAR_FROM_CAREER) & bool(squads and are_left_out)
-    has_fallen &= ~ratings.index.isin(list(bulletin.stated_ratings))
+    has_fallen &= ~ratings.index.isin(list(as_read.stated_ratings))
     likely = ratings.mask(has_fallen).fillna(rows["rating"])
 
     lost, mistaken = list[str](), list[str]()
-    for peers in (likely.reindex(list(members)) for members in squads.values() or [bulletin.roster]):
+    for peers in (likely.reindex(list(members)) for members in squads.values() or [as_read.roster]):
         # Among the rated, to have no rating is itself a sign of a weak player, so it takes more peers to outweigh it.
         needed = (len(peers) - 1) / 2
         if are_left_out:
@@ -55,12 +55,12 @@ def ratings_from_careers(bulletin: Bulletin, notices: list[str]) -> pd.DataFrame
     return pd.DataFrame({"rating": found["rating"], "doubt": doubt.round()}, dtype=float)
 
 
-def doubted_ratings(bulletin: Bulletin, ratings: pd.Series, unconfirmed: Sequence[str]) -> list[str]:
+def doubted_ratings(as_read: EventAsRead, ratings: pd.Series, unconfirmed: Sequence[str]) -> list[str]:
     """A notice of ratings far from that of a career under the same name, where the career's would suit the field."""
     doubted = ratings.reindex(list(unconfirmed)).dropna()
     if doubted.empty:
         return []
-    rows = _careers_by_name(bulletin, doubted.index)
+    rows = _careers_by_name(as_read, doubted.index)
     gaps = rows["rating"] - doubted[rows.index]
     suspects = [
         f"{name} at {doubted[name]:.0f}, whose career is {abs(gap):.0f} {'higher' if gap > 0 else 'lower'} ({own:.0f})"
@@ -76,9 +76,9 @@ def ratings_by_name(names: pd.Index, careers: Path | pd.DataFrame, day: date) ->
     return _recent(players, careers, day)["rating"]
 
 
-def _careers_by_name(bulletin: Bulletin, names: pd.Index) -> pd.DataFrame:
+def _careers_by_name(as_read: EventAsRead, names: pd.Index) -> pd.DataFrame:
     """By FIDE id, or by a name that only one recent career has, whatever the rating."""
-    background, players = bulletin.background, identities(bulletin, pd.Series(np.nan, names))
+    background, players = as_read.background, identities(as_read, pd.Series(np.nan, names))
     assert background.careers is not None
     rows = _recent(players, background.careers, background.began or as_table(background.careers)["date"].max())
     return rows.assign(by_id=(rows["fide_id"] != "") & (rows["fide_id"] == players["fide_id"].reindex(rows.index)))

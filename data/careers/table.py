@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data import limits
+from halfpoint.data.careers.estimates import CareerSettings
 from halfpoint.data.dates import spans_of
-from halfpoint.data.estimates import CareerSettings
 from halfpoint.data.reading import streams
 from halfpoint.system.errors import InputError, listing
 

@@ -8,11 +8,10 @@ import pandas as pd
 
 from halfpoint.data.cleaning.repeats import several_games_a_round
 from halfpoint.data.cleaning.spelling import same_people
-from halfpoint.data.games import PAIR, SIDES, by_pair, half_points, last_round, players_in, seats, text_in
+from halfpoint.data.games import PAIR, SIDES, by_pair, half_points, last_round, players_in, seats, text_in, years_of
 from halfpoint.data.reading.columns import ISO_DATE
 from halfpoint.data.reading.headers import EXTRA_GAMES
 from halfpoint.data.results import DRAW, PENDING
-from halfpoint.data.years import years_of
 
 NEAR = pd.Timedelta(days=7)
 _FAST = ("rapid", "blitz", "bullet")

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from halfpoint.data.as_read import EventAsRead
 from halfpoint.data.basis import Question
-from halfpoint.data.bulletin import Bulletin
 from halfpoint.data.formats.return_games import pairing_of
 from halfpoint.data.formats.withdrawals import forfeited
 from halfpoint.data.games import (
@@ -33,13 +33,13 @@ def last_paired(games: pd.DataFrame) -> int:
     return last_round(pairings(games))
 
 
-def with_unlisted_byes(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) -> pd.DataFrame:
+def with_unlisted_byes(as_read: EventAsRead, games: pd.DataFrame, notices: Notices) -> pd.DataFrame:
     """In a file that lists no bye, a round that leaves out just one player gave it to them, if the rules could."""
-    shape = bulletin.shape
-    if bulletin.seeding.numbered or shape.of_matches or (games["black"] == "").any() or games["round"].hasnans:
+    shape = as_read.shape
+    if as_read.seeding.numbered or shape.of_matches or (games["black"] == "").any() or games["round"].hasnans:
         return games
     rounds = pairings(games)["round"].drop_duplicates().to_frame()
-    byes = dict(_odd_ones_out(pairings(games).assign(round=pairing_of(games, shape)), bulletin.withdrawals.named))
+    byes = dict(_odd_ones_out(pairings(games).assign(round=pairing_of(games, shape)), as_read.withdrawals.named))
     rows = rounds.assign(white=pairing_of(rounds, shape).map(byes)).dropna().astype({"white": "str"})
     if rows.empty:
         return games
@@ -77,31 +77,31 @@ def _last_seen(attendance: pd.DataFrame) -> pd.Series:
     return attendance[~attendance["away"]].groupby("name")["round"].max()
 
 
-def with_absences(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) -> pd.DataFrame:
+def with_absences(as_read: EventAsRead, games: pd.DataFrame, notices: Notices) -> pd.DataFrame:
     """Add an `absent` row for each round that a player missed, and for each to come of a player who has left."""
-    players, attendance, paired = bulletin.roster, attendance_in(games), last_paired(games)
+    players, attendance, paired = as_read.roster, attendance_in(games), last_paired(games)
     if attendance["round"].isna().any() or paired * len(players) > 100 * max(len(attendance), 1000):
         return games
     seated = set(zip(attendance["round"], attendance["name"], strict=True))
-    whole = _last_whole_round(bulletin, seated, paired, notices)
+    whole = _last_whole_round(as_read, seated, paired, notices)
     missed = [(number, name) for number in range(1, whole + 1) for name in players if (number, name) not in seated]
-    gaps = _gaps(bulletin, attendance, missed, whole)
-    if (points := bulletin.withdrawals.absence) is not None:
+    gaps = _gaps(as_read, attendance, missed, whole)
+    if (points := as_read.withdrawals.absence) is not None:
         games = _with_gaps_scored(games, gaps, points)
         missed, gaps = [seat for seat in missed if not points or seat not in gaps], set()
     elif missed:
         notices += _ask_about_gaps(games, gaps)
         latest_first = sorted(missed, key=lambda seat: -seat[0])
         notices.append(
-            _missed_matches(latest_first) if bulletin.shape.of_matches else _missed_notice(games, latest_first)
+            _missed_matches(latest_first) if as_read.shape.of_matches else _missed_notice(games, latest_first)
         )
 
-    gone = _seem_to_have_left(bulletin, attendance, whole, notices)
-    for name in bulletin.withdrawals.named:
+    gone = _seem_to_have_left(as_read, attendance, whole, notices)
+    for name in as_read.withdrawals.named:
         notices.append(f"{name} withdrew. Their results stand, and they are not paired again.")
-    games = forfeited(games, bulletin.withdrawals.named)
-    to_come = range(whole + 1, (bulletin.shape.rounds or paired) + 1)
-    for name in (*gone, *bulletin.withdrawals.named):
+    games = forfeited(games, as_read.withdrawals.named)
+    to_come = range(whole + 1, (as_read.shape.rounds or paired) + 1)
+    for name in (*gone, *as_read.withdrawals.named):
         missed += [(number, name) for number in to_come if (number, name) not in seated]
 
     if not missed:
@@ -113,11 +113,11 @@ def with_absences(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) -> 
     return pd.concat([games, absences], ignore_index=True)
 
 
-def _gaps(bulletin: Bulletin, attendance: pd.DataFrame, missed: list[Seat], whole: int) -> set[Seat]:
+def _gaps(as_read: EventAsRead, attendance: pd.DataFrame, missed: list[Seat], whole: int) -> set[Seat]:
     """The missed rounds that may have scored: those before a player's last game, and the latest, straight after it."""
-    if bulletin.seeding.numbered or bulletin.shape.of_matches:  # their byes are listed, or have been worked out
+    if as_read.seeding.numbered or as_read.shape.of_matches:  # their byes are listed, or have been worked out
         return set()
-    last_seen = _last_seen(attendance).drop(list(bulletin.withdrawals.named), errors="ignore").to_dict()
+    last_seen = _last_seen(attendance).drop(list(as_read.withdrawals.named), errors="ignore").to_dict()
     return {(number, name) for number, name in missed if number - (number == whole) <= last_seen.get(name, -1)}
 
 
@@ -146,9 +146,9 @@ def _ask_about_gaps(games: pd.DataFrame, gaps: set[Seat]) -> Iterator[Question]:
         )
 
 
-def _last_whole_round(bulletin: Bulletin, seated: set[Seat], paired: int, notices: Notices) -> int:
+def _last_whole_round(as_read: EventAsRead, seated: set[Seat], paired: int, notices: Notices) -> int:
     """The last round that is paired, unless so many are missing from it that its list must be unfinished."""
-    players, shape = bulletin.roster, bulletin.shape
+    players, shape = as_read.roster, as_read.shape
 
     def newly_missing(number: int) -> list[str]:
         expected = [name for name in players if number == 1 or (number - 1, name) in seated]
@@ -158,7 +158,7 @@ def _last_whole_round(bulletin: Bulletin, seated: set[Seat], paired: int, notice
     # Where nobody but an odd one out has been missing before, two more missing are a game that has not ended.
     usual = max([len(players) % 2, *map(len, earlier)])
     are_few = len(unlisted) <= (usual + 1 if usual <= 1 else max(usual, MOST_ABSENT * len(players)))
-    if are_few and not (len(unlisted) > 1 and _seem_to_be_playing(unlisted, bulletin.games, paired)):
+    if are_few and not (len(unlisted) > 1 and _seem_to_be_playing(unlisted, as_read.games, paired)):
         return paired
     notices.append(
         f"Round {paired} lists no {shape.encounter} for {plural(len(unlisted), shape.side)}, so each simulation "
@@ -180,13 +180,13 @@ def _seem_to_be_playing(unlisted: list[str], games: pd.DataFrame, number: int) -
     return bool(leaders.isin(unlisted).sum() > 1 or could_lead or lacks_boards)
 
 
-def _seem_to_have_left(bulletin: Bulletin, attendance: pd.DataFrame, whole: int, notices: Notices) -> list[str]:
-    withdrawals, length = bulletin.withdrawals, bulletin.shape.rounds
+def _seem_to_have_left(as_read: EventAsRead, attendance: pd.DataFrame, whole: int, notices: Notices) -> list[str]:
+    withdrawals, length = as_read.withdrawals, as_read.shape.rounds
     if withdrawals.rule == "ignore" or (length and whole >= length):
         return []
-    last_seen = _last_seen(attendance).reindex(list(bulletin.roster)).fillna(0)
-    missed = 2 * bulletin.shape.rounds_a_pairing
-    gone = [name for name in bulletin.roster if whole - last_seen[name] >= missed and name not in withdrawals.named]
+    last_seen = _last_seen(attendance).reindex(list(as_read.roster)).fillna(0)
+    missed = 2 * as_read.shape.rounds_a_pairing
+    gone = [name for name in as_read.roster if whole - last_seen[name] >= missed and name not in withdrawals.named]
     if gone:
         notices.append(
             f"Taken to have withdrawn, having missed the last two rounds: {listing(gone, 6)}. "

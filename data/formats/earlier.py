@@ -5,8 +5,8 @@ from dataclasses import replace
 import pandas as pd
 
 from halfpoint.data import limits
+from halfpoint.data.as_read import EventAsRead
 from halfpoint.data.basis import questions_in
-from halfpoint.data.bulletin import Bulletin
 from halfpoint.data.formats.format import Format
 from halfpoint.data.formats.table import format_of
 from halfpoint.data.games import (
@@ -23,7 +23,7 @@ from halfpoint.data.squads import TEAMS
 from halfpoint.system.errors import InputError, plural, whole_number
 
 
-def as_it_stood(whole: Bulletin, number: int) -> Bulletin:
+def as_it_stood(whole: EventAsRead, number: int) -> EventAsRead:
     number = _checked_round(whole, number)
     if number < whole.reached:  # tonight's file is not over for being cut at its end
         whole = taken_as_whole(whole)
@@ -39,18 +39,18 @@ def as_it_stood(whole: Bulletin, number: int) -> Bulletin:
     return event_format.after_round(_without_later_withdrawals(cut, games[later], number), whole, number)
 
 
-def taken_as_whole(bulletin: Bulletin) -> Bulletin:
+def taken_as_whole(as_read: EventAsRead) -> EventAsRead:
     """With any question about its length answered by the file itself, unless the games show that it goes on."""
-    asked = [question for question in questions_in(bulletin.notices) if question.is_of_the_length]
-    if not asked or not (length := format_of(bulletin.shape).length_if_whole(bulletin)):
-        return bulletin
-    event = f"a {bulletin.shape.format} of {plural(length, 'round')}" + ", won early" * (length > bulletin.reached > 0)
+    asked = [question for question in questions_in(as_read.notices) if question.is_of_the_length]
+    if not asked or not (length := format_of(as_read.shape).length_if_whole(as_read)):
+        return as_read
+    event = f"a {as_read.shape.format} of {plural(length, 'round')}" + ", won early" * (length > as_read.reached > 0)
     notice = f"Looking back, the file is taken to hold the whole event: {event}. If not, give --format or --rounds."
-    notices = (*(each for each in bulletin.notices if each not in asked), notice)
-    return replace(bulletin, shape=replace(bulletin.shape, rounds=length), notices=notices)
+    notices = (*(each for each in as_read.notices if each not in asked), notice)
+    return replace(as_read, shape=replace(as_read.shape, rounds=length), notices=notices)
 
 
-def _checked_round(whole: Bulletin, number: int) -> int:
+def _checked_round(whole: EventAsRead, number: int) -> int:
     number, games = whole_number("The round", number, 0, limits.MOST_ROUNDS), whole.games
     if games["round"][games["status"].isin(("played", "unplayed"))].isna().any():
         raise InputError(f"Some games of {whole.name} have no round, so it can't be cut after round {number}.")
@@ -91,7 +91,7 @@ def _ratings_of_newcomers(games: pd.DataFrame, later: pd.Series) -> dict[str, fl
     return dict(first_games["rating"][later[first_games["game"]].to_numpy()].dropna())
 
 
-def _without_later_withdrawals(cut: Bulletin, later_games: pd.DataFrame, number: int) -> Bulletin:
+def _without_later_withdrawals(cut: EventAsRead, later_games: pd.DataFrame, number: int) -> EventAsRead:
     """Whoever the user says has left had not done so while they still had games to come."""
     later_games = later_games[later_games["status"] == "played"]
     still_playing = players_in(later_games)

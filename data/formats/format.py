@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from halfpoint.data import limits
-from halfpoint.data.bulletin import Bulletin, Seeding
+from halfpoint.data.as_read import EventAsRead, Seeding
 from halfpoint.data.cleaning.extra_games import mark_surplus_games, with_playoff_in_order
 from halfpoint.data.cleaning.repeats import without_repeats
 from halfpoint.data.cleaning.statuses import examples
@@ -90,12 +90,10 @@ def check_length(shape: Shape, evidence: Evidence) -> None:
         limits.check_schedule(to_come, f"A {shape.format} of {evidence.players:,} players and {shape.rounds:,} rounds")
 
 
-def rounds_if_none_pending(bulletin: Bulletin) -> int | None:
-    statuses = forfeited(bulletin.games, bulletin.withdrawals.named)["status"]
+def rounds_if_none_pending(as_read: EventAsRead) -> int | None:
+    statuses = forfeited(as_read.games, as_read.withdrawals.named)["status"]
     return (
-        None
-        if (statuses == "pending").any() or not bulletin.shape.format
-        else bulletin.shape.rounds or bulletin.reached
+        None if (statuses == "pending").any() or not as_read.shape.format else as_read.shape.rounds or as_read.reached
     )
 
 
@@ -114,8 +112,8 @@ def with_byes_to_come(games: pd.DataFrame, reached: int) -> pd.DataFrame:
     return games.assign(status=games["status"].mask(due, "due"))
 
 
-def _as_listed(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) -> Completed:
-    players, games = after_withdrawals(bulletin, games, bulletin.withdrawals.named, notices)
+def _as_listed(as_read: EventAsRead, games: pd.DataFrame, notices: Notices) -> Completed:
+    players, games = after_withdrawals(as_read, games, as_read.withdrawals.named, notices)
     report_overdue(games, notices)
     return players, games
 
@@ -137,15 +135,15 @@ class Format:
     settle: Callable[[Shape, Evidence, Notices], Shape] = lambda shape, evidence, notices: shape
     seeding: Callable[[pd.DataFrame, tuple[str, ...], Shape, Reading], Seeding] = _as_described
     # Add the games to come, and deal with withdrawals.
-    complete: Callable[[Bulletin, pd.DataFrame, Notices], Completed] = _as_listed
+    complete: Callable[[EventAsRead, pd.DataFrame, Notices], Completed] = _as_listed
     # Given a bulletin cut after some round, and the whole one: hide whatever else came later.
-    after_round: Callable[[Bulletin, Bulletin, int], Bulletin] = lambda cut, whole, number: cut
+    after_round: Callable[[EventAsRead, EventAsRead, int], EventAsRead] = lambda cut, whole, number: cut
     # Whether it is won, though games remain.
-    is_decided: Callable[[Bulletin], bool] = lambda bulletin: False
+    is_decided: Callable[[EventAsRead], bool] = lambda as_read: False
     # The rounds that it was to have, if the file holds all of it. None if the games show that it doesn't.
-    length_if_whole: Callable[[Bulletin], int | None] = lambda bulletin: rounds_if_none_pending(bulletin)
+    length_if_whole: Callable[[EventAsRead], int | None] = lambda as_read: rounds_if_none_pending(as_read)
     # Pairs of names that are probably one person.
-    doubles: Callable[[Bulletin], list[tuple[str, str]]] = lambda bulletin: []
+    doubles: Callable[[EventAsRead], list[tuple[str, str]]] = lambda as_read: []
     # Why the scores can't be known from a whole schedule, or "".
     why_scores_unknown: Callable[[pd.DataFrame], str] = lambda games: ""
 

@@ -8,7 +8,7 @@ from itertools import combinations
 import pandas as pd
 
 from halfpoint.data import limits
-from halfpoint.data.bulletin import Bulletin
+from halfpoint.data.as_read import EventAsRead
 from halfpoint.data.cleaning.repeats import several_games_a_round, without_repeats
 from halfpoint.data.cleaning.roster import roster_of
 from halfpoint.data.formats.bracket import seeding_of, with_games_due
@@ -177,16 +177,16 @@ def _stages(games: pd.DataFrame) -> pd.Series:
     return stages_in_turn(games, without_gaps.items())
 
 
-def _complete(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) -> Completed:
-    decided = [match for match in mini_matches(games, bulletin.shape, bulletin.rules) if match.winner]
+def _complete(as_read: EventAsRead, games: pd.DataFrame, notices: Notices) -> Completed:
+    decided = [match for match in mini_matches(games, as_read.shape, as_read.rules) if match.winner]
     games = games.drop([row for match in decided if not match.playoff for row in match.pending_rows])  # never needed
-    games = with_byes_to_come(games, bulletin.reached)
-    games = with_games_due(games, bulletin.shape, bulletin.rules, bulletin.seeding.bracket, notices)
-    for name in bulletin.withdrawals.named:
+    games = with_byes_to_come(games, as_read.reached)
+    games = with_games_due(games, as_read.shape, as_read.rules, as_read.seeding.bracket, notices)
+    for name in as_read.withdrawals.named:
         notices.append(f"{name} withdrew, and forfeits every match to come.")
-    games = forfeited(games, bulletin.withdrawals.named)
+    games = forfeited(games, as_read.withdrawals.named)
     report_overdue(games, notices)
-    return bulletin.roster, games
+    return as_read.roster, games
 
 
 KNOCKOUT = Format(

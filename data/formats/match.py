@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pandas as pd
 
+from halfpoint.data.as_read import EventAsRead
 from halfpoint.data.basis import Question
-from halfpoint.data.bulletin import Bulletin
 from halfpoint.data.formats.format import Completed, Evidence, Format, Notices, check_length
 from halfpoint.data.formats.withdrawals import after_withdrawals
 from halfpoint.data.games import half_points, pairings, with_pending
@@ -37,15 +37,15 @@ def _settle(shape: Shape, evidence: Evidence, notices: Notices) -> Shape:
     return shape
 
 
-def _complete(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) -> Completed:
+def _complete(as_read: EventAsRead, games: pd.DataFrame, notices: Notices) -> Completed:
     listed = pairings(games)
-    length = bulletin.shape.rounds or len(listed)
+    length = as_read.shape.rounds or len(listed)
     if len(listed) > length:
         raise InputError(f"The match has {len(listed):,} games, more than the {length:,} rounds given.")
     if len(listed) < length:
         notices.append(f"Added the match's {plural(length - len(listed), 'remaining game')}, with alternating colours.")
-        games = with_pending(games, _remaining(listed, bulletin.roster, length))
-    return after_withdrawals(bulletin, games, bulletin.withdrawals.named, notices)
+        games = with_pending(games, _remaining(listed, as_read.roster, length))
+    return after_withdrawals(as_read, games, as_read.withdrawals.named, notices)
 
 
 def _remaining(listed: pd.DataFrame, players: Sequence[str], length: int) -> list[tuple[int, str, str, bool]]:
@@ -65,22 +65,22 @@ def _is_won(games: pd.DataFrame, length: int) -> bool:
     return len(totals) == 2 and totals.max() - totals.min() > 2 * (length - len(finished))
 
 
-def _is_decided(bulletin: Bulletin) -> bool:
-    listed = pairings(bulletin.games)
-    return not bulletin.rules.scoring.armageddon and _is_won(listed, bulletin.shape.rounds or len(listed))
+def _is_decided(as_read: EventAsRead) -> bool:
+    listed = pairings(as_read.games)
+    return not as_read.rules.scoring.armageddon and _is_won(listed, as_read.shape.rounds or len(listed))
 
 
-def _length_if_whole(bulletin: Bulletin) -> int | None:
+def _length_if_whole(as_read: EventAsRead) -> int | None:
     """A match stops when it is won. So its length is the shortest even one that its last game was needed to win.
 
     An odd number of games that have not won it is a match still under way.
     """
-    listed = pairings(bulletin.games)
+    listed = pairings(as_read.games)
     if (listed["status"] == "pending").any():
         return None
     lengths = range(len(listed) + len(listed) % 2, 2 * len(listed), 2)
     length = next((n for n in lengths[:200] if not _is_won(listed.iloc[:-1], n)), 0)
-    if length > len(listed) and _is_won(listed, length) and not bulletin.rules.scoring.armageddon:
+    if length > len(listed) and _is_won(listed, length) and not as_read.rules.scoring.armageddon:
         return length
     return None if len(listed) % 2 else len(listed)
 

@@ -6,8 +6,8 @@ from itertools import groupby
 
 import pandas as pd
 
+from halfpoint.data.formats.playoff import Game, Verdict, verdict_on
 from halfpoint.data.games import SCORING
-from halfpoint.data.playoff import Game, Verdict, judge
 from halfpoint.data.results import HALVES, PENDING
 from halfpoint.data.rules import Rules
 from halfpoint.data.shape import Shape
@@ -35,7 +35,7 @@ class MiniMatch:
 
     def verdict(self, rules: Rules) -> Verdict:
         """Where its play-off stands, if the classical games leave it level."""
-        return judge(self.players, rules.playoff, self.playoff)
+        return verdict_on(self.players, rules.playoff, self.playoff)
 
     def lead(self, games: Sequence[Game]) -> int:
         """The first player's, in half-points. A win gains two."""

@@ -8,8 +8,8 @@ from itertools import combinations
 
 import pandas as pd
 
+from halfpoint.data.as_read import EventAsRead
 from halfpoint.data.basis import Question
-from halfpoint.data.bulletin import Bulletin
 from halfpoint.data.cleaning.names import probable_doubles
 from halfpoint.data.cleaning.statuses import examples
 from halfpoint.data.formats.berger import Game, whole_schedule
@@ -100,12 +100,12 @@ def _settle(shape: Shape, evidence: Evidence, notices: Notices, only_cycles: int
     return settled
 
 
-def _complete(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) -> Completed:
-    roster, shape = bulletin.roster, bulletin.shape
+def _complete(as_read: EventAsRead, games: pd.DataFrame, notices: Notices) -> Completed:
+    roster, shape = as_read.roster, as_read.shape
     to_come = _rest_of_round_robin(pairings(games), roster, shape, notices)
     if len(roster) % 2:
         games = _with_byes_due(games, roster, shape, notices)
-    players, games = after_withdrawals(bulletin, with_pending(games, to_come), who_has_left(bulletin, notices), notices)
+    players, games = after_withdrawals(as_read, with_pending(games, to_come), who_has_left(as_read, notices), notices)
     if not report_overdue(games, notices) and last_round(games[games["status"] == "played"]) == shape.rounds:
         _report_unplaced(games, notices)
     return players, games
@@ -171,7 +171,7 @@ def _with_byes_due(games: pd.DataFrame, players: Sequence[str], shape: Shape, no
     return pd.concat([games, due.assign(colours_known=True)], ignore_index=True)
 
 
-def _after_round(cut: Bulletin, whole: Bulletin, number: int) -> Bulletin:
+def _after_round(cut: EventAsRead, whole: EventAsRead, number: int) -> EventAsRead:
     """Whoever is missing by then, and has surely left by the end, had left."""
     gone = who_has_left(whole, notices := list[str]())
     in_the_end = {**cut.withdrawals.in_the_end, **dict.fromkeys(() if notices else gone, True)}
@@ -191,7 +191,7 @@ ROUND_ROBIN = Format(
     settle=_settle,
     complete=_complete,
     after_round=_after_round,
-    doubles=lambda bulletin: probable_doubles(bulletin.games, 0.6),
+    doubles=lambda as_read: probable_doubles(as_read.games, 0.6),
     opponents_in_a_group=2,
     all_play_all=True,
 )

@@ -6,8 +6,8 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
+from halfpoint.data.as_read import EventAsRead, median_ratings
 from halfpoint.data.basis import Question
-from halfpoint.data.bulletin import Bulletin, median_ratings
 from halfpoint.data.cleaning.names import probable_doubles
 from halfpoint.data.cleaning.statuses import examples
 from halfpoint.data.formats.absences import attendance_in, why_scores_unknown, with_absences, with_unlisted_byes
@@ -128,14 +128,14 @@ def _settle(shape: Shape, evidence: Evidence, notices: Notices) -> Shape:
     return shape
 
 
-def _complete(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) -> Completed:
-    games = with_return_games(with_unlisted_byes(bulletin, games, notices), bulletin.shape, notices)
-    games = with_absences(bulletin, with_byes_to_come(games, bulletin.reached), notices)
+def _complete(as_read: EventAsRead, games: pd.DataFrame, notices: Notices) -> Completed:
+    games = with_return_games(with_unlisted_byes(as_read, games, notices), as_read.shape, notices)
+    games = with_absences(as_read, with_byes_to_come(games, as_read.reached), notices)
     report_overdue(games, notices)
-    return bulletin.roster, games
+    return as_read.roster, games
 
 
-def _after_round(cut: Bulletin, whole: Bulletin, number: int) -> Bulletin:
+def _after_round(cut: EventAsRead, whole: EventAsRead, number: int) -> EventAsRead:
     """Later entrants are not known yet."""
     later_entrants = players_in(whole.games) - players_in(cut.games)
     if number == 0 and len(later_entrants) == 1:  # the odd one out, whose bye the file lacks
@@ -143,9 +143,9 @@ def _after_round(cut: Bulletin, whole: Bulletin, number: int) -> Bulletin:
     return replace(cut, roster=tuple(name for name in cut.roster if name not in later_entrants))
 
 
-def _doubles(bulletin: Bulletin) -> list[tuple[str, str]]:
+def _doubles(as_read: EventAsRead) -> list[tuple[str, str]]:
     """People do come and go, so two names must be nearly equal. An arbiter's numbered list needs no guess."""
-    return [] if bulletin.seeding.numbered else probable_doubles(bulletin.games, 0.85)
+    return [] if as_read.seeding.numbered else probable_doubles(as_read.games, 0.85)
 
 
 SWISS = Format(

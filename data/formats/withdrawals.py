@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from halfpoint.data.as_read import EventAsRead
 from halfpoint.data.basis import Question
-from halfpoint.data.bulletin import Bulletin
 from halfpoint.data.games import SCORING, SIDES, games_of, pairings, players_in, seats, with_half_points
 from halfpoint.data.results import BLACK, WHITE
 from halfpoint.system.errors import for_the_shell, plural
@@ -13,13 +13,13 @@ from halfpoint.system.errors import for_the_shell, plural
 MOST_POSTPONED = 4  # rounds running
 
 
-def who_has_left(bulletin: Bulletin, notices: list[str]) -> list[str]:
+def who_has_left(as_read: EventAsRead, notices: list[str]) -> list[str]:
     """In a round-robin: those named, and those who have stopped playing.
 
     Listed forfeits show that, and so does a long absence. After a short one the games may only be postponed, so that
     is asked. Until it is answered the player stays, unless the last round is over.
     """
-    withdrawals, missing = bulletin.withdrawals, _stopped_playing(bulletin)
+    withdrawals, missing = as_read.withdrawals, _stopped_playing(as_read)
     gone = set(withdrawals.named)
     for name, missed, forfeited_all in missing[~missing.index.isin(gone)].itertuples():
         if withdrawals.rule or forfeited_all or missed > MOST_POSTPONED or withdrawals.in_the_end.get(name):
@@ -32,21 +32,21 @@ def who_has_left(bulletin: Bulletin, notices: list[str]) -> list[str]:
                     f"--withdrawn {for_the_shell(name)}. If those are only postponed, give --withdrawal ignore.",
                 )
             )
-            gone |= {name} if bulletin.reached == bulletin.shape.rounds else set()
-    return [name for name in bulletin.roster if name in gone]
+            gone |= {name} if as_read.reached == as_read.shape.rounds else set()
+    return [name for name in as_read.roster if name in gone]
 
 
-def _stopped_playing(bulletin: Bulletin) -> pd.DataFrame:
+def _stopped_playing(as_read: EventAsRead) -> pd.DataFrame:
     """Whoever has missed or forfeited the last two rounds, or three where a rest is normal.
 
     By name: how many rounds they have `missed`, and whether two of those are listed as `forfeited`.
     """
-    games, players = pairings(bulletin.games), bulletin.roster
+    games, players = pairings(as_read.games), as_read.roster
     rounds_of_results, nobody = (
         games["round"][games["status"] != "pending"],
         pd.DataFrame(columns=["missed", "forfeited"]),
     )
-    if bulletin.withdrawals.rule == "ignore" or rounds_of_results.empty or games["round"].isna().any():
+    if as_read.withdrawals.rule == "ignore" or rounds_of_results.empty or games["round"].isna().any():
         return nobody
     last = rounds_of_results.max()
     if (rounds_of_results == last).sum() < len(players) // 2 - 1:
@@ -69,24 +69,24 @@ def _stopped_playing(bulletin: Bulletin) -> pd.DataFrame:
 
 
 def after_withdrawals(
-    bulletin: Bulletin, games: pd.DataFrame, gone: Sequence[str], notices: list[str]
+    as_read: EventAsRead, games: pd.DataFrame, gone: Sequence[str], notices: list[str]
 ) -> tuple[tuple[str, ...], pd.DataFrame]:
     """The players who stay in the standings, and the games, where the schedule is fixed in advance."""
-    players, rule = bulletin.roster, bulletin.withdrawals.rule
+    players, rule = as_read.roster, as_read.withdrawals.rule
     for name in gone:
         theirs = games[games["status"].isin(SCORING) & games_of(games, name)]
         played, scheduled = (theirs["status"] == "played").sum(), (theirs["black"] != "").sum()
         annul = rule == "annul" or (rule != "forfeit" and played < scheduled / 2)
         if annul:
             players, games = tuple(player for player in players if player != name), _annulled(games, name)
-        named = name in bulletin.withdrawals.named
+        named = name in as_read.withdrawals.named
         how, choices = (
             ("withdrew", "annul or forfeit") if named else ("seems to have withdrawn", "annul, forfeit or ignore")
         )
         why = "As asked" if rule in ("annul", "forfeit") else "By FIDE's rule"
         what = "all their results are annulled" if annul else "their results stand and the rest are forfeited"
         notices.append(
-            f"{name} {how} after {played} of {plural(scheduled, bulletin.shape.encounter)}. {why}, {what}. "
+            f"{name} {how} after {played} of {plural(scheduled, as_read.shape.encounter)}. {why}, {what}. "
             f"--withdrawal {choices} overrules this."
         )
     return players, forfeited(games, gone)

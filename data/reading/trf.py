@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from halfpoint.data import limits
-from halfpoint.data.games import in_round_order
+from halfpoint.data.games import A_YEAR, in_round_order
 from halfpoint.data.reading.columns import tidy_name
 from halfpoint.data.reading.description import Description, Entrant
 from halfpoint.data.reading.lines import refuse_faults
@@ -20,7 +20,6 @@ from halfpoint.data.reading.trf_teams import clubs_in, has_teams, squads_in, tea
 from halfpoint.data.results import BY_HALVES, PENDING
 from halfpoint.data.rules import Scoring
 from halfpoint.data.squads import Squads
-from halfpoint.data.years import A_YEAR
 from halfpoint.system.errors import InputError, listing, plural
 
 _PLAYER = re.compile(

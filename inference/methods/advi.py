@@ -24,7 +24,7 @@ FIRST_RATE, LAST_RATE = 0.05, 0.0005  # Adam's, which falls so that the noise in
 def advi(density: Density, request: Request, rng: np.random.Generator) -> Sample:
     check_start(density)
     centre, width = density.guess
-    if not density.blueprint.layout.scales and (mode := find_mode(density)).converged:
+    if not density.bound.structure.scales and (mode := find_mode(density)).converged:
         centre, width = mode.point, mode.width
     means, sds = _by_pymc(density, centre, width, int(rng.integers(2**31)))
 
@@ -39,18 +39,18 @@ def _by_pymc(density: Density, centre: np.ndarray, width: np.ndarray, seed: int)
     import pymc as pm
     import pytensor
 
-    from halfpoint.models import coordinates
-    from halfpoint.models.by_pymc import ONE_AT_A_TIME
+    from halfpoint.models.building import coordinates
+    from halfpoint.models.building.by_pymc import ONE_AT_A_TIME
 
     announce(f"PyMC is compiling {density.model.name} for ADVI; this takes up to half a minute.")
-    blueprint = density.blueprint
+    bound = density.bound
     with ONE_AT_A_TIME, _without_pymcs_log():
-        built = blueprint.on_columns(density.columns, density.observed)
-        coordinates.rescale_funnels(built, leave=blueprint.layout.constrained)
+        built = bound.on_columns(density.columns, density.observed)
+        coordinates.rescale_funnels(built, leave=bound.structure.constrained)
         centres, widths = ([part[..., 0] for part in density.split(each[:, None])] for each in (centre, width))
         coordinates.measure_from(built, centres, widths)
         at_centre = density.constrain(centre[:, None])
-        start = {name: np.array(at_centre[name][..., 0]) for name in blueprint.layout.free}
+        start = {name: np.array(at_centre[name][..., 0]) for name in bound.structure.free}
         rate = pytensor.shared(FIRST_RATE)
 
         def slow_down(approximation: Any, losses: Any, done: int) -> None:

@@ -6,7 +6,7 @@ from halfpoint.inference.density import Density
 from halfpoint.inference.methods.marginal import MOST_SCALES, Marginal, can_integrate
 from halfpoint.inference.methods.mode import NEWTON_SIZE, check_gradient, find_mode
 from halfpoint.inference.methods.sample import Request, Sample
-from halfpoint.models.axes import AXES
+from halfpoint.models.priors.axes import AXES
 from halfpoint.system.errors import InputError, listing
 
 NO_JOINT_MODE = "The joint mode of a scale and the effects under it collapses or runs away, whatever the games say"
@@ -17,7 +17,7 @@ FAILED = (
 
 
 def optimise(density: Density, request: Request, rng: np.random.Generator) -> Sample:
-    if density.blueprint.layout.scales:
+    if density.bound.structure.scales:
         point, converged, warnings = _with_scales_at_their_own_peak(density)
     else:
         mode = find_mode(density)
@@ -28,7 +28,7 @@ def optimise(density: Density, request: Request, rng: np.random.Generator) -> Sa
 
 
 def _with_scales_at_their_own_peak(density: Density) -> tuple[np.ndarray, bool, list[str]]:
-    scales = listing(f"'{name}'" for name in density.blueprint.layout.scales)
+    scales = listing(f"'{name}'" for name in density.bound.structure.scales)
     if not can_integrate(density):
         raise InputError(
             f"{scales} is a free scale. {NO_JOINT_MODE}, and MAP can work round that only for {MOST_SCALES} scales "
@@ -44,8 +44,8 @@ def _with_scales_at_their_own_peak(density: Density) -> tuple[np.ndarray, bool, 
 
 def _suspected_scales(density: Density) -> list[str]:
     """A scale that the body multiplies its effects by is no argument of any prior, so it can only be guessed at."""
-    layout = density.blueprint.layout
-    free = {name: layout.variables[name] for name in layout.free}
+    structure = density.bound.structure
+    free = {name: structure.variables[name] for name in structure.free}
     has_groups = any(set(variable.dims) - set(AXES) for variable in free.values())
     scales = [name for name, variable in free.items() if variable.support == "positive" and not variable.dims]
     if not (has_groups and scales):

@@ -61,7 +61,7 @@ def find_mode(density: Density) -> Mode:
         if density.size > NEWTON_SIZE:
             return _quasi_newton(density, point, width)
         width = np.minimum(width, 1) / 100
-        if (step := density.games // PILOT) < 4 or density.blueprint.layout.prior_reads_games:
+        if (step := density.games // PILOT) < 4 or density.bound.structure.prior_reads_games:
             return climb(density, point, width)
         # A sample of the games gets close, and its curvature, scaled up, serves for the last few steps.
         pilot = climb(density.thinned(step), point, width)

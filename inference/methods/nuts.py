@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from halfpoint.inference import routes
+from halfpoint.inference.backends import routes
+from halfpoint.inference.backends.native import sampler as native
 from halfpoint.inference.density import Density
 from halfpoint.inference.diagnostics import TARGET_ACCEPT
 from halfpoint.inference.methods.mode import NEWTON_SIZE, check_gradient, check_start, find_mode
 from halfpoint.inference.methods.sample import Request, Sample
-from halfpoint.inference.native import sampler as native
 from halfpoint.inference.whitened import STATS, Chains, NutsSettings, Whitened, keep_position
 from halfpoint.system.errors import InputError
 from halfpoint.system.progress import progress
@@ -54,7 +54,7 @@ def _whitened(density: Density) -> tuple[Whitened, int]:
     """By the curvature at the mode if there is one, or else by the prior; and how long that leaves it to tune."""
     # With a learnt scale the joint mode lies far from the posterior's bulk, so it is no place to start.
     check_start(density)
-    mode = None if density.blueprint.layout.scales else find_mode(density)
+    mode = None if density.bound.structure.scales else find_mode(density)
     centre, width = density.guess
     small = density.size <= NEWTON_SIZE
     scale = np.minimum(width, 1) / 2

@@ -95,7 +95,7 @@ def as_it_was(rows, number, make):
 
 def what_is_known(event):
     games = event.games.filter(["round", "white", "black", "result", "status", "white_rating", "black_rating"])
-    matches = event.contest.games[["white", "black", "result"]].astype(str)
+    matches = event.as_ranked.games[["white", "black", "result"]].astype(str)
     return (
         sorted(map(str, games.itertuples(index=False))),
         sorted(sorted(row[:2]) for row in matches.to_numpy().tolist()),

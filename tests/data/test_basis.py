@@ -148,7 +148,7 @@ def test_listed_forfeits_or_a_long_absence_need_no_question():
 
 
 def test_a_question_survives_the_trip_to_a_worker():
-    (question,) = pickle.loads(pickle.dumps(hp.load(match_of(1, 1, 0)).bulletin)).notices
+    (question,) = pickle.loads(pickle.dumps(hp.load(match_of(1, 1, 0)).as_read)).notices
     assert question.about == ("rounds",) and "how long" in question
 
 
@@ -324,7 +324,7 @@ def test_an_event_cut_at_its_latest_round_is_still_asked_about():
 def test_boards_missing_from_the_latest_round_are_in_play_if_they_could_turn_the_match():
     others = "; ".join(f"1 {one} {other} 1111" for one, other in ("CD", "EF", "GH", "IJ"))
     pending = [
-        hp.load(boards(f"1 A B {results}; {others}"), format="swiss", rounds=1).contest.counts["pending"]
+        hp.load(boards(f"1 A B {results}; {others}"), format="swiss", rounds=1).as_ranked.counts["pending"]
         for results in ("===", "111")
     ]
     assert pending == [1, 0]

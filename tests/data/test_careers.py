@@ -9,9 +9,9 @@ import pytest
 from making import all_play_all, game, loaded
 
 import halfpoint as hp
+from halfpoint.data.careers.estimates import read_estimates
 from halfpoint.data.careers.table import SHIPPED, read_table
-from halfpoint.data.estimates import read_estimates
-from halfpoint.models.tailoring import tailored
+from halfpoint.models.building.event_defaults import with_event_defaults
 
 SETTINGS = read_estimates().careers
 NAMES = ["Solid, Sam", "Wild, Wanda", "Plain, Pat", "Usual, Uma"]
@@ -126,7 +126,7 @@ def test_careers_set_priors_by_label_and_the_users_win(made):
     ]
     assert (priors["form"], priors["style[Wild, Wanda]"]) == ("Normal(0, 9)", "Normal(1, 1)")
     assert "style[Solid, Sam]" in priors and "form[Wild, Wanda]" not in priors
-    assert tailored(davidson, event("none", date="2023-06-01")).by_label == {}
+    assert with_event_defaults(davidson, event("none", date="2023-06-01")).by_label == {}
 
 
 def test_a_saved_fit_keeps_its_careers(made, tmp_path):

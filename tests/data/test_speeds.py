@@ -5,9 +5,9 @@ import pytest
 from making import all_play_all, games, loaded
 
 import halfpoint as hp
-from halfpoint.data.estimates import read_estimates
+from halfpoint.data.careers.estimates import read_estimates
 from halfpoint.data.speeds import speed_of_clock
-from halfpoint.models.tailoring import tailored
+from halfpoint.models.building.event_defaults import with_event_defaults
 
 
 @pytest.mark.parametrize(
@@ -90,19 +90,21 @@ def masters(results, rating=2700, **options):
 @pytest.mark.parametrize("model", ["davidson", "ordered"])
 def test_each_speed_has_its_own_priors_and_the_users_win(model):
     draws = {
-        speed: tailored(hp.models(model), masters([], speed=speed)).priors["draws"] for speed in ("rapid", "blitz")
+        speed: with_event_defaults(hp.models(model), masters([], speed=speed)).priors["draws"]
+        for speed in ("rapid", "blitz")
     }
     assert hp.models(model).priors["draws"].values["mu"] > draws["rapid"].values["mu"] > draws["blitz"].values["mu"]
     own = hp.models(model).with_priors({"draws": hp.models(model).priors["draws"]})
-    assert tailored(own, masters([], speed="blitz")).priors["draws"] == hp.models(model).priors["draws"]
-    assert tailored(hp.models(model), masters([])).priors == hp.models(model).priors, (
+    assert with_event_defaults(own, masters([], speed="blitz")).priors["draws"] == hp.models(model).priors["draws"]
+    assert with_event_defaults(hp.models(model), masters([])).priors == hp.models(model).priors, (
         "the model's file has the classical"
     )
 
 
 def test_an_open_has_its_own_width_of_form():
     widths = [
-        tailored(hp.models("davidson"), masters([], rating)).priors["form"].values["sigma"] for rating in (2700, 2100)
+        with_event_defaults(hp.models("davidson"), masters([], rating)).priors["form"].values["sigma"]
+        for rating in (2700, 2100)
     ]
     classical = read_estimates().defaults["davidson"]["classical"]
     assert widths == [classical.form, classical.wide_form]

@@ -8,7 +8,7 @@ from making import all_play_all, match_of
 from scipy import stats
 
 import halfpoint as hp
-from halfpoint.models.registry import built_in
+from halfpoint.models.building.registry import built_in
 
 CHANCES = ["p_white", "p_draw", "p_black"]
 

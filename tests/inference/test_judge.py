@@ -1,7 +1,5 @@
 """A user's model means what PyMC says it means, or is refused, or takes a slower route and says so."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,10 +10,11 @@ from scipy.special import log_softmax, softmax
 
 import halfpoint as hp
 from halfpoint.data.games import outcomes
-from halfpoint.inference import programs, routes, runner
-from halfpoint.inference.compiler import graphs
-from halfpoint.inference.compiler.source import Untranslatable
-from halfpoint.inference.native import nutpie_core, sampler, unroll
+from halfpoint.inference import runner
+from halfpoint.inference.backends import programs, routes
+from halfpoint.inference.backends.compiler import graphs
+from halfpoint.inference.backends.compiler.source import Untranslatable
+from halfpoint.inference.backends.native import nutpie_core, sampler, unroll
 
 pytestmark = pytest.mark.filterwarnings("ignore::halfpoint.FitWarning")
 
@@ -199,7 +198,7 @@ def test_the_log_prior_is_judged_too(round_9, monkeypatch):
     fit = hp.fit(draw_weight(lambda games, d: d), round_9, method="laplace", draws=10)
     monkeypatch.setattr(programs, "_compiled", {})
     mistranslating(monkeypatch, "np.subtract", "np.add")
-    found = replace(fit, posterior=fit.posterior.with_log_prior()).idata
+    found = fit.with_log_prior().idata
     assert found.log_prior["d"].values == pytest.approx(stats.norm.logpdf(found.posterior["d"].values, 1))
 
 

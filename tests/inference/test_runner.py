@@ -81,9 +81,7 @@ def test_with_no_games_the_fit_is_the_prior(method):
 @pytest.mark.parametrize("method", ["nuts", "metropolis"])
 def test_a_seed_fixes_the_draws(round_9, method, monkeypatch):
     monkeypatch.setenv("HALFPOINT_NO_CACHE", "1")
-    a, b, c = (
-        hp.fit("base-rate", round_9, method=method, seed=seed, draws=500).posterior.flat()[1] for seed in (1, 1, 2)
-    )
+    a, b, c = (hp.fit("base-rate", round_9, method=method, seed=seed, draws=500).flat()[1] for seed in (1, 1, 2))
     assert np.array_equal(a, b)
     assert not np.array_equal(a, c)
 

@@ -5,10 +5,10 @@ import inspect
 import pytest
 
 import halfpoint as hp
-from halfpoint.data.estimates import read_estimates
-from halfpoint.models.declared import priors_as_text
-from halfpoint.models.registry import find
-from halfpoint.models.tailoring import tailored
+from halfpoint.data.careers.estimates import read_estimates
+from halfpoint.models.building.event_defaults import with_event_defaults
+from halfpoint.models.building.model import priors_as_text
+from halfpoint.models.building.registry import find
 
 BY_SPEED = read_estimates().defaults["davidson"]
 
@@ -22,7 +22,9 @@ def blitz():
 def test_a_copy_has_the_same_priors_under_any_name(tmp_path, blitz, name):
     source = inspect.getsource(inspect.getmodule(find(name).log_weights))
     (tmp_path / "mine.py").write_text(source.replace(f"def {name}(", "def mine("))
-    copy, built_in = (priors_as_text(tailored(find(each), blitz)) for each in (f"{tmp_path}/mine.py:mine", name))
+    copy, built_in = (
+        priors_as_text(with_event_defaults(find(each), blitz)) for each in (f"{tmp_path}/mine.py:mine", name)
+    )
     mean, width = read_estimates().defaults[name]["blitz"].shared["draws"]
     assert copy == built_in and copy["draws"] == f"Normal({mean}, {width})" and "style[Ding Liren]" in copy
 
@@ -32,7 +34,7 @@ def test_no_model_gets_them_by_its_name(blitz):
     def davidson(games, draws):
         return 0, draws, 0
 
-    assert tailored(davidson, blitz).priors == davidson.priors
+    assert with_event_defaults(davidson, blitz).priors == davidson.priors
 
 
 def test_an_edited_prior_under_another_name_is_moved_and_stretched(blitz):
@@ -41,11 +43,11 @@ def test_an_edited_prior_under_another_name_is_moved_and_stretched(blitz):
         return 0, tie, 0
 
     (usual, narrow), (fast, wide) = (BY_SPEED[speed].shared["draws"] for speed in ("classical", "blitz"))
-    assert tailored(mine, hp.load("candidates-2022")).priors == mine.priors
-    assert tailored(mine, blitz).priors["tie"].values == pytest.approx(
+    assert with_event_defaults(mine, hp.load("candidates-2022")).priors == mine.priors
+    assert with_event_defaults(mine, blitz).priors["tie"].values == pytest.approx(
         {"mu": 1 + fast - usual, "sigma": 0.5 * wide / narrow}, rel=1e-5
     )
-    assert str(tailored(mine.with_priors({"tie": "Normal(2, 1)"}), blitz).priors["tie"]) == "Normal(2, 1)"
+    assert str(with_event_defaults(mine.with_priors({"tie": "Normal(2, 1)"}), blitz).priors["tie"]) == "Normal(2, 1)"
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import pytest
 from making import all_play_all
 
 import halfpoint as hp
-from halfpoint.inference import programs
+from halfpoint.inference.backends import programs
 
 EVENT = hp.load("candidates-2022")
 TIE = hp.Normal(1, 1)

@@ -5,10 +5,10 @@ import pymc as pm
 import pytest
 
 import halfpoint as hp
-from halfpoint.models.blueprint import sketch
-from halfpoint.models.powers import powered, stretch_to_the_power
-from halfpoint.models.prior_text import parse
-from halfpoint.models.variables import distribution
+from halfpoint.models.building.bound_model import sketch
+from halfpoint.models.building.variables import distribution
+from halfpoint.models.priors.powers import powered, stretch_to_the_power
+from halfpoint.models.priors.text import parse
 from halfpoint.studies.power_scale import top_level_priors
 
 PRIORS = (

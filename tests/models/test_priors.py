@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import halfpoint as hp
-from halfpoint.models.prior_draws import draw
-from halfpoint.models.prior_text import parse
-from halfpoint.models.priors import MAKERS
-from halfpoint.models.variables import distribution
-from halfpoint.models.widths import centre, scaled, width
+from halfpoint.models.building.variables import distribution
+from halfpoint.models.priors.draws import draw
+from halfpoint.models.priors.families import MAKERS
+from halfpoint.models.priors.text import parse
+from halfpoint.models.priors.widths import centre, scaled, width
 
 EXAMPLES = {
     "Normal(1, tau=4)": stats.norm(1, 0.5),

@@ -37,7 +37,7 @@ def test_it_agrees_with_pm_sample_and_forecasts_saves_and_loads(model, round_9, 
     assert sorted(ours.idata.posterior.data_vars) == theirs["variables"]
 
     # Quantiles are steadier than means and spreads under a horseshoe's tails.
-    (names, draws), shares = ours.posterior.flat(), np.array(SHARES)
+    (names, draws), shares = ours.flat(), np.array(SHARES)
     assert list(ours.table["ess"].dropna().index) == list(theirs["quantiles"])
     for name, quantiles in theirs["quantiles"].items():
         below = (draws[..., names.index(name), None] < quantiles).mean(axis=(0, 1))
@@ -51,7 +51,7 @@ def test_it_agrees_with_pm_sample_and_forecasts_saves_and_loads(model, round_9, 
 
     free_only = ours.idata.posterior.to_dataset()[[each.name for each in model.to_pymc(round_9).free_RVs]]
     as_if_sampled = xr.DataTree.from_dict({"posterior": free_only.isel(draw=slice(10))})
-    again = hp.load_fit(as_if_sampled, model, games=round_9).posterior.flat()[1]
+    again = hp.load_fit(as_if_sampled, model, games=round_9).flat()[1]
     assert again == pytest.approx(draws[:, :10])
 
     ours.save(tmp_path / "fit.nc")

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from halfpoint.data import limits
-from halfpoint.data.bulletin import Bulletin, Seeding
+from halfpoint.data.as_read import EventAsRead, Seeding
 from halfpoint.data.cleaning.groups import ask_which_group
 from halfpoint.data.cleaning.repeats import without_repeats
 from halfpoint.data.cleaning.spelling import find_player
@@ -13,8 +13,8 @@ from halfpoint.data.cleaning.statuses import examples
 from halfpoint.data.formats.format import Completed, Evidence, Format, Notices, Reading
 from halfpoint.data.formats.round_robin import DOUBLE_ROUND_ROBIN, ROUND_ROBIN
 from halfpoint.data.formats.swiss import SWISS
+from halfpoint.data.formats.teams.as_ranked import as_ranked_of, team_rules
 from halfpoint.data.formats.teams.boards import SET_BOARDS, in_board_order, with_boards
-from halfpoint.data.formats.teams.contest import contest_of, team_rules
 from halfpoint.data.formats.teams.matches import matches_in
 from halfpoint.data.formats.teams.recognise import team_mates_unsaid, teams_meet
 from halfpoint.data.formats.teams.tags import ASK_FOR_SQUADS, on_boards, why_no_matches, with_teams
@@ -28,8 +28,8 @@ from halfpoint.system.errors import InputError, listing
 OF_MATCHES = {"round-robin": ROUND_ROBIN, "double-round-robin": DOUBLE_ROUND_ROBIN, "swiss": SWISS}
 
 
-def contest_in(bulletin: Bulletin, games: pd.DataFrame, ratings: pd.Series) -> Bulletin:
-    return contest_of(bulletin, games, ratings, OF_MATCHES.get(bulletin.shape.format or "", Format()))
+def as_ranked_in(as_read: EventAsRead, games: pd.DataFrame, ratings: pd.Series) -> EventAsRead:
+    return as_ranked_of(as_read, games, ratings, OF_MATCHES.get(as_read.shape.format or "", Format()))
 
 
 def _recognise_untidied(games: pd.DataFrame, stated: Shape, reading: Reading) -> Shape | None:
@@ -139,10 +139,10 @@ def _seeding(games: pd.DataFrame, players: tuple[str, ...], shape: Shape, readin
     return Seeding(unsettled=why)
 
 
-def _complete(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) -> Completed:
+def _complete(as_read: EventAsRead, games: pd.DataFrame, notices: Notices) -> Completed:
     """The matches still to come belong to the contest. Their games are not known."""
-    named, squads = bulletin.withdrawals.named, bulletin.seeding.squads.members
-    leaving = [name for name in named if name in bulletin.roster]
+    named, squads = as_read.withdrawals.named, as_read.seeding.squads.members
+    leaving = [name for name in named if name in as_read.roster]
     begun = rounds_over_and_begun(games)[1] if leaving else None
     for name in leaving:
         theirs = games_of(games, name) & (games["status"] == "pending")
@@ -150,10 +150,10 @@ def _complete(bulletin: Bulletin, games: pd.DataFrame, notices: Notices) -> Comp
         forfeits = f" They forfeit {examples(games[theirs & ~is_later])}." if (theirs & ~is_later).any() else ""
         notices.append(f"{name} withdrew, and is left out of later line-ups.{forfeits}")
         games = games[~is_later]
-    return bulletin.roster, forfeited(games, [player for name in named for player in squads.get(name, [name])])
+    return as_read.roster, forfeited(games, [player for name in named for player in squads.get(name, [name])])
 
 
-def _after_round(cut: Bulletin, whole: Bulletin, number: int) -> Bulletin:
+def _after_round(cut: EventAsRead, whole: EventAsRead, number: int) -> EventAsRead:
     """Line-ups are known for the next round only. A league knows all its fixtures, and a Swiss the next round's."""
     games = cut.games[
         (cut.games["round"] <= number + 1) & ((cut.games["round"] <= number) | (cut.games["black"] != ""))
@@ -174,7 +174,7 @@ def _after_round(cut: Bulletin, whole: Bulletin, number: int) -> Bulletin:
     return replace(cut, roster=roster, seeding=replace(cut.seeding, squads=squads))
 
 
-def _squads_then(games: pd.DataFrame, whole: Bulletin) -> dict[str, tuple[str, ...]]:
+def _squads_then(games: pd.DataFrame, whole: EventAsRead) -> dict[str, tuple[str, ...]]:
     """As they were listed, or as these games show them. A team that had not been seen has its first line-up."""
     squads = whole.seeding.squads
     members = in_board_order(games, Squads(squads.listed))
@@ -184,11 +184,11 @@ def _squads_then(games: pd.DataFrame, whole: Bulletin) -> dict[str, tuple[str, .
     return {team: members[team] for team in squads.members}
 
 
-def _length_if_whole(bulletin: Bulletin) -> int | None:
-    if not bulletin.shape.format:
+def _length_if_whole(as_read: EventAsRead) -> int | None:
+    if not as_read.shape.format:
         return None
-    matches = matches_in(bulletin.games, bulletin.seeding.squads.fixtures, bulletin.shape.colours, [])
-    return None if (matches["status"] == "pending").any() else bulletin.shape.rounds or bulletin.reached
+    matches = matches_in(as_read.games, as_read.seeding.squads.fixtures, as_read.shape.colours, [])
+    return None if (matches["status"] == "pending").any() else as_read.shape.rounds or as_read.reached
 
 
 TEAM_LEAGUE = Format(

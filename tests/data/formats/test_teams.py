@@ -101,7 +101,7 @@ def test_tags_in_a_pgn_and_squads_in_an_event_file_agree(tmp_path):
     games.iloc[:, :4].to_csv(tmp_path / "games.csv", index=False)
     squads = "".join(f"{team} = {[f'{team}{n}' for n in range(1, 6)]}\n" for team in "ABCD")
     event = loaded(tmp_path, f'games = "games.csv"\nrules = "league"\n[squads]\n{squads}', "event.toml")
-    assert team_points(event) == POINTS and event.squads["A"][-1] == "A5" and event.contest.counts["pending"] == 2
+    assert team_points(event) == POINTS and event.squads["A"][-1] == "A5" and event.as_ranked.counts["pending"] == 2
 
 
 def test_a_stated_score_or_default_overrules_the_games(tmp_path):
@@ -127,7 +127,7 @@ def test_match_points_colours_and_the_bye_are_rules():
 def test_a_round_that_lists_only_its_finished_games_is_still_in_play():
     event = league("1 A B 1==1; 1 C D 0===; 2 A C 1...; 2 D B .=..")
     assert team_points(event)["A"] == (2, 3) and said(event, "still in play")
-    assert event.contest.games.query("round == 2")["boards_left"].tolist() == [3, 3]
+    assert event.as_ranked.games.query("round == 2")["boards_left"].tolist() == [3, 3]
 
 
 @pytest.mark.parametrize(
@@ -142,24 +142,24 @@ def test_a_round_that_lists_only_its_finished_games_is_still_in_play():
 def test_a_few_missing_boards_are_in_play_if_others_are_or_none_was_ever_missing(last_round, in_play):
     pairs = ["1 A B", "1 C D", "1 E F", "2 A C", "2 B E", "2 D F", "3 A D", "3 B F", "3 C E"]
     text = "; ".join(f"{pair} 1===1===" for pair in pairs) + "; " + re.sub(r"( \S{4})(?=;|$)", r"\1====", last_round)
-    matches = league(text).contest.games.query("round == 4 and white_halves > 0")
+    matches = league(text).as_ranked.games.query("round == 4 and white_halves > 0")
     assert (matches["status"] == "pending").sum() == in_play
 
 
 def test_the_numbers_of_the_boards_show_their_count_while_round_one_is_played():
     games = boards("1 A B 1....=; 1 C D .0...1").assign(board=[1, 6, 2, 6])
     event = hp.load(games, rules="league")
-    assert event.contest.games.query("round == 1")["boards_left"].tolist() == [4, 4] and said(event, "have 6 boards")
+    assert event.as_ranked.games.query("round == 1")["boards_left"].tolist() == [4, 4] and said(event, "have 6 boards")
 
 
 def test_a_team_with_no_finished_game_is_not_absent_from_a_round_in_play(teams):
-    games = hp.load(teams / "olympiad-2024-open.pgn", careers="none").bulletin.games
+    games = hp.load(teams / "olympiad-2024-open.pgn", careers="none").as_read.games
     has_india = (games["white_team"] == "India") | (games["black_team"] == "India")
     live = hp.load(
         games[(games["round"] < 11) | ~has_india].filter(regex="^(round|result|(white|black)(_team)?)$"),
         rules="olympiad",
     )
-    assert live.contest.games.query("round == 11 and white == 'India'").empty and said(live, "simulation pairs them")
+    assert live.as_ranked.games.query("round == 11 and white == 'India'").empty and said(live, "simulation pairs them")
 
 
 def test_an_empty_board_is_no_member_of_the_squad():
@@ -176,7 +176,7 @@ def test_a_leagues_rest_scores_only_by_its_rules(tmp_path, rule, points):
 
 def test_a_cut_keeps_a_leagues_fixtures_but_only_the_next_line_ups():
     cut = league(f"{TWO_ROUNDS}; 3 A:1235 D 1111; 3 B C 0000").after_round(1)
-    assert cut.games["round"].max() == 2 and cut.contest.games["round"].tolist() == [1, 1, 2, 2, 3, 3]
+    assert cut.games["round"].max() == 2 and cut.as_ranked.games["round"].tolist() == [1, 1, 2, 2, 3, 3]
     assert team_points(cut)["A"] == (2, 3)
 
 
@@ -272,7 +272,7 @@ def test_a_player_who_leaves_forfeits_only_a_game_under_way():
     event = league("1 A B 1*; 1 C D 11; 2 A C **; 2 B D **", withdrawn="A2")
     own = event.games[(event.games["white"] == "A2") | (event.games["black"] == "A2")]
     assert own[["round", "status"]].to_numpy().tolist() == [[1, "unplayed"]] and said(event, "They forfeit")
-    assert event.contest.games.query("round == 2")["boards_left"].tolist() == [2, 2]
+    assert event.as_ranked.games.query("round == 2")["boards_left"].tolist() == [2, 2]
 
 
 def test_a_game_is_under_way_from_its_first_move():

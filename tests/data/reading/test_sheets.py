@@ -116,7 +116,7 @@ def clean(ratings, rows):
 
 
 def listed(event):
-    games = event.bulletin.games[["round", "white", "black", "result", "status", "white_rating", "black_rating"]]
+    games = event.as_read.games[["round", "white", "black", "result", "status", "white_rating", "black_rating"]]
     return sorted(map(str, games.values.tolist()))
 
 

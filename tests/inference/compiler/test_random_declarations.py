@@ -12,13 +12,13 @@ from pytensor.compile import Mode
 
 import halfpoint as hp
 from halfpoint.data.games import outcomes, played
-from halfpoint.inference import judge
-from halfpoint.inference.compiler.graphs import Graphs
+from halfpoint.inference.backends import agreement
+from halfpoint.inference.backends.compiler.graphs import Graphs
+from halfpoint.inference.backends.native.machine_code import machine_code
+from halfpoint.inference.backends.native.player import player
+from halfpoint.inference.backends.native.unroll import Declined
 from halfpoint.inference.density import Density
-from halfpoint.inference.native.machine_code import machine_code
-from halfpoint.inference.native.player import player
-from halfpoint.inference.native.unroll import Declined
-from halfpoint.models.blueprint import blueprint_of
+from halfpoint.models.building.bound_model import bind
 
 AS_WRITTEN = Mode("py", None)
 
@@ -33,10 +33,10 @@ def close(found, expected):
 
 def test_numpy_and_machine_code_give_what_pymc_gives(seed):
     model, event = random_model(seed), hp.load("candidates-2022")
-    blueprint, games = blueprint_of(model, event), played(event.games)
-    built, program = model.to_pymc(event), Graphs(blueprint, jacobian=True).translated()
+    bound, games = bind(model, event), played(event.games)
+    built, program = model.to_pymc(event), Graphs(bound, jacobian=True).translated()
     assert program.is_source, program.declined
-    density = Density(blueprint, program, blueprint.columns(games), outcomes(games))
+    density = Density(bound, program, bound.columns(games), outcomes(games))
     points = np.random.default_rng(seed).normal(0, 0.5, (density.size, 3))
 
     outputs = [built.logp(), built.dlogp(), *built.replace_rvs_by_values([built["observed"].owner.inputs[-1]])]
@@ -47,7 +47,7 @@ def test_numpy_and_machine_code_give_what_pymc_gives(seed):
     logp, gradient, chances = (np.stack(values, axis=-1) for values in zip(*each, strict=True))
 
     values = list(density.constrain(points).values())
-    case = judge.Case(blueprint.settings, density.columns, density.games, values)
+    case = agreement.Case(bound.settings, density.columns, density.games, values)
     assert close(np.exp(case.log_chances(program.log_chances)), chances)
     assert close(density.logp(points), logp)
     assert close(density.gradient(points), gradient)
@@ -63,6 +63,6 @@ def test_numpy_and_machine_code_give_what_pymc_gives(seed):
 
     if apart := program.log_chances_apart:  # here each draw has the same games, in an order of its own
         order = np.random.default_rng(seed).permuted(np.indices((density.games, 3))[0], axis=0)
-        given = [*values, *(density.columns[name][order] for name in blueprint.layout.needs)]
-        (log_chances,) = apart.bind({**blueprint.settings, "game": density.games}, given)(*given)
+        given = [*values, *(density.columns[name][order] for name in bound.structure.needs)]
+        (log_chances,) = apart.bind({**bound.settings, "game": density.games}, given)(*given)
         assert close(np.exp(log_chances), np.take_along_axis(chances, order[:, None], axis=0))

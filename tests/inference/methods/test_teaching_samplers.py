@@ -5,8 +5,8 @@ from making import error_of_means, match_of
 from scipy import stats
 
 import halfpoint as hp
+from halfpoint.inference.backends.native import nutpie_core
 from halfpoint.inference.diagnostics import check_chains
-from halfpoint.inference.native import nutpie_core
 
 pytestmark = pytest.mark.filterwarnings("ignore::halfpoint.FitWarning")
 MATCH, EXACT = match_of(10, 23, 3), stats.dirichlet([11, 24, 4])

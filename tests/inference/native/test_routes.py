@@ -11,9 +11,9 @@ from scipy.signal import lfilter
 
 import halfpoint as hp
 from halfpoint.inference import runner
+from halfpoint.inference.backends.native import sampler
 from halfpoint.inference.convergence import ess_and_rhat
 from halfpoint.inference.methods import mode, nuts
-from halfpoint.inference.native import sampler
 
 
 @pytest.mark.parametrize("length", [11, 500])
@@ -80,7 +80,7 @@ def test_the_draws_do_not_depend_on_the_threads(round_9, monkeypatch):
     draws = []
     for threads in "13":
         monkeypatch.setenv("HALFPOINT_THREADS", threads)
-        draws.append(runner.run(hp.models("candidates"), round_9).posterior.flat()[1])
+        draws.append(runner.run(hp.models("candidates"), round_9).flat()[1])
     assert np.array_equal(*draws)
 
 

@@ -26,7 +26,7 @@ def one_game(speed, first, second):
 
 
 def test_a_play_off_follows_rapid_ratings_and_its_speeds_model():
-    read = hp.Event(replace(event(LEVEL, rules="tata-steel").bulletin, stated_rapid_ratings={"A": 2800, "B": 2700}))
+    read = hp.Event(replace(event(LEVEL, rules="tata-steel").as_read, stated_rapid_ratings={"A": 2800, "B": 2700}))
     game = one_game("blitz", 2800, 2700)
     pair = np.convolve(game, game)
     exact = pair[:2].sum() + pair[2] * game[0] / (game[0] + game[2])
@@ -143,7 +143,7 @@ def test_a_play_off_can_be_a_knockout(rules, played, chances):
 
 def test_a_knockout_of_four_is_drawn_by_lot_and_each_match_played_as_between_two():
     ratings = {"A": 2900, "B": 2700, "C": 2700, "D": 2700}
-    read = hp.Event(replace(event(FOUR_LEVEL, rules="tata-steel").bulletin, stated_rapid_ratings=ratings))
+    read = hp.Event(replace(event(FOUR_LEVEL, rules="tata-steel").as_read, stated_rapid_ratings=ratings))
     game = one_game("blitz", 2900, 2700)
     pair = np.convolve(game, game)
     wins_a_match = pair[:2].sum() + pair[2] * game[0] / (game[0] + game[2])

@@ -10,7 +10,7 @@ import pytest
 from making import KnownOdds, event, table, within_sampling_error
 
 import halfpoint as hp
-from halfpoint.data.estimates import RATING_OF_AN_UNRATED_FIELD, read_estimates
+from halfpoint.data.careers.estimates import RATING_OF_AN_UNRATED_FIELD, read_estimates
 from halfpoint.tournament.formats.knockout.stages import matches_of
 from halfpoint.tournament.simulate import simulate
 

@@ -1,0 +1,1 @@
+"""The ways to evaluate a model, and the check that they agree."""

@@ -1,0 +1,185 @@
+"""A posterior as one netCDF file. docs/architecture.md gives the layout."""
+
+import json
+import os
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from halfpoint.data.results import RESULTS
+from halfpoint.inference.backends.routes import NO_ROUTE
+from halfpoint.inference.fit import Fit
+from halfpoint.inference.storage import format_1
+from halfpoint.inference.storage.tree import SAMPLE_AXES, as_dataset, coordinates_of
+from halfpoint.inference.storage.witness import AbsentCode, Witness, with_code, witness_of
+from halfpoint.models.building.bound_model import BoundModel
+from halfpoint.models.building.design import Design
+from halfpoint.models.building.model import EarlierFit, Entry, EventDefaults, Model
+from halfpoint.models.building.registry import built_in, find
+from halfpoint.models.building.structure import Structure
+from halfpoint.models.priors.axes import distinct_axes
+from halfpoint.models.priors.draws import with_offsets
+from halfpoint.models.priors.text import parse
+from halfpoint.system.errors import InputError
+from halfpoint.system.files import replacing
+
+FIT_VERSION = 3
+_OPTIONAL_GROUPS = ("log_likelihood", "log_prior", "prior", "prior_predictive", "posterior_predictive")
+
+
+def write(fit: Fit, tree: xr.DataTree, record: Mapping[str, Any], path: str | os.PathLike[str]) -> None:
+    """`tree` is the posterior's, with any groups that the user has added."""
+    model = fit.model
+    about = {
+        "model": model.name,
+        "built_in": getattr(built_in().get(model.name), "log_weights", None) is model.log_weights,
+        "priors": {name: repr(prior) for name, prior in model.priors.items()},
+        "replaced": {name: repr(prior) for name, prior in model.replaced.items()},
+        "by_label": {
+            name: [(entry.label, repr(entry.prior), entry.inherited) for entry in entries]
+            for name, entries in model.by_label.items()
+        },
+        "coords": dict(model.coords),
+        "layout": asdict(replace(fit.structure, key="", check="")),
+        "notices": fit.notices,
+        "method": fit.method,
+        "sampling": dict(fit.sampling),
+        "seed": fit.seed,
+        "design": {name: getattr(fit.design, name) for name in ("labels", "typical_rating", "either_colour")},
+        "diagnostics": dict(fit.diagnostics),
+        "versions": dict(fit.versions),
+        "witness": (witness := witness_of(fit)).first_draw,
+        "more_witness": witness.many_draws,
+        "declared": witness.declared,
+        "chosen": sorted(model.chosen),
+        "known_ahead": model.known_ahead,
+        "earlier": model.earlier and _about_earlier(model.earlier),
+    }
+    tree = tree.copy()
+    if model.earlier:
+        tree["earlier_games"] = xr.DataTree(as_dataset(model.earlier.games, "earlier_game"))
+    tree.attrs = {"halfpoint_format": FIT_VERSION, "halfpoint": json.dumps(about), "record": json.dumps(record)}
+    checksums = {
+        node.path: {
+            name: {"fletcher32": True}
+            for name, v in node.data_vars.items()
+            if v.size and v.ndim and v.dtype.kind in "fi"
+        }
+        for node in tree.children.values()
+    }
+    content = tree.to_netcdf(engine="h5netcdf", encoding=checksums)  # in memory, as HDF5 can crash on a full disk
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)
+
+
+def read_tree(path: str | os.PathLike[str]) -> xr.DataTree:
+    if not Path(path).expanduser().is_file():
+        raise InputError(f"There is no saved fit at {path}. `halfpoint fit SOURCE --out {path}` makes one.")
+    with _reading(path), xr.open_datatree(Path(path).expanduser(), engine="h5netcdf") as opened:
+        return opened.load()
+
+
+def is_own(tree: xr.DataTree) -> bool:
+    """Whether halfpoint saved it."""
+    return "halfpoint_format" in tree.attrs or "halfpoint" in tree.attrs
+
+
+def from_own_tree(tree: xr.DataTree, model: Model | str | None, path: str | os.PathLike[str]) -> Fit:
+    with _reading(path):
+        if tree.attrs["halfpoint_format"] > FIT_VERSION:
+            raise InputError(f"{path} was saved by a later version of halfpoint. Upgrade to open it.")
+        about = json.loads(tree.attrs["halfpoint"])
+        fit = _from_tree(tree, about, tree.attrs["halfpoint_format"])
+    if model is None and not about["built_in"]:
+        return fit
+    return with_code(fit, find(model or fit.model.name), path)
+
+
+@contextmanager
+def _reading(path: str | os.PathLike[str]) -> Iterator[None]:
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Duplicate dimension")
+            yield
+    except InputError:
+        raise
+    except Exception as error:  # HDF5 reports damage under many types
+        raise InputError(f"{path} is corrupt, or is not a fit saved by halfpoint. Fit the model again.") from error
+
+
+def _from_tree(tree: xr.DataTree, about: Mapping[str, Any], version: int) -> Fit:
+    model = _model_without_code(about)
+    if about.get("earlier"):
+        model = replace(model, earlier=_earlier_fit(about["earlier"], tree["earlier_games"].to_dataset()))
+    labels = {axis: tuple(values) for axis, values in about["design"]["labels"].items()}
+    design = Design(**about["design"] | {"labels": labels, "closed": tuple(model.coords)})
+    structure = format_1.structure_of(model) if version == 1 else Structure.from_json(about["layout"])
+    bound, sampled = BoundModel(model, design, structure), tree["posterior"].to_dataset()
+    kept = structure.inputs if version == 1 else structure.variables
+    draws = {name: _draws(sampled[name], structure.variables[name].dims, coordinates_of(bound)) for name in kept}
+
+    arrays = {name: {str(k): v.values for k, v in node.data_vars.items()} for name, node in tree.children.items()}
+    games = pd.DataFrame(arrays["constant_data"]).astype({"white": "str", "black": "str"})
+    games.insert(2, "result", pd.array(np.array(RESULTS)[arrays["observed_data"]["observed"]], "str"))
+    return Fit(
+        bound=bound,
+        method=about["method"],
+        seed=about["seed"],
+        draws=with_offsets(model, draws) if version == 1 else draws,
+        fitted_games=games,
+        versions=about["versions"],
+        stats=arrays.get("sample_stats", {}),
+        diagnostics=NO_ROUTE | about["diagnostics"],
+        groups={name: arrays[name] for name in _OPTIONAL_GROUPS if name in arrays},
+        sampling=about.get("sampling", {}),
+        notices=tuple(about.get("notices", ())),
+    )
+
+
+def _model_without_code(about: Mapping[str, Any]) -> Model:
+    by_label = {
+        name: tuple(Entry(tuple(label), parse(text), inherited) for label, text, inherited in entries)
+        for name, entries in about.get("by_label", {}).items()
+    }
+    return Model(
+        about["model"],
+        {name: parse(text) for name, text in about["priors"].items()},
+        AbsentCode(about["model"], Witness(tuple(about["witness"]), about.get("declared"), about.get("more_witness"))),
+        coords={axis: tuple(labels) for axis, labels in about.get("coords", {}).items()},
+        replaced={name: parse(text) for name, text in about.get("replaced", {}).items()},
+        by_label=by_label,
+        chosen=frozenset(about.get("chosen", ())),
+        event_defaults=EventDefaults(),
+        known_ahead=tuple(about.get("known_ahead", ())),
+    )
+
+
+def _about_earlier(earlier: EarlierFit) -> dict[str, Any]:
+    means = {name: (dims, mean.tolist()) for name, (dims, mean) in earlier.means.items()}
+    return {"labels": earlier.labels, "means": means, "overruled": earlier.overruled}
+
+
+def _earlier_fit(about: Mapping[str, Any], games: xr.Dataset) -> EarlierFit:
+    table = pd.DataFrame({str(name): column.values for name, column in games.data_vars.items()})
+    return EarlierFit(
+        table.astype(dict.fromkeys(("white", "black", "result"), "str")),
+        {axis: tuple(labels) for axis, labels in about["labels"].items()},
+        {name: (tuple(dims), np.array(mean)) for name, (dims, mean) in about["means"].items()},
+        about["overruled"],
+    )
+
+
+def _draws(variable: Any, axes: tuple[str, ...], labels: Mapping[str, np.ndarray]) -> np.ndarray:
+    """In the order of the fit's labels."""
+    if len(set(variable.dims)) < variable.ndim:  # an axis twice under one name, which xarray can't reorder
+        return variable.values
+    names = distinct_axes(axes)
+    wanted = {name: list(labels[axis]) for axis, name in zip(axes, names, strict=True) if len(labels.get(axis, ()))}
+    return variable.sel(wanted).transpose(*SAMPLE_AXES, *names).values

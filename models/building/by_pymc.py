@@ -1,0 +1,56 @@
+"""Draws and values that are PyMC's to work out, evaluated one operation at a time so that nothing is compiled."""
+
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from threading import RLock
+from typing import Any
+
+import numpy as np
+import pymc as pm
+import pytensor
+from pymc.distributions.distribution import support_point
+from pymc.pytensorf import compile as compile_with_dice
+from pytensor.compile import Mode
+from pytensor.graph import clone_replace
+
+from halfpoint.models.building.variables import Tensor, distribution
+from halfpoint.models.priors.families import Prior
+
+type Draws = Mapping[str, np.ndarray]  # each variable, as an array (draw, ...)
+
+ONE_AT_A_TIME = RLock()  # PyTensor's settings are global, and a function keeps its inputs in itself
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    without_c = pytensor.config.change_flags(cxx="")  # or PyTensor spends seconds compiling C to fold constants
+    with ONE_AT_A_TIME, without_c, warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        yield
+
+
+def evaluated(
+    built: pm.Model, outputs: Sequence[Tensor], given: Draws, count: int, rng: np.random.Generator | None = None
+) -> list[np.ndarray]:
+    """Each output under each draw of the given variables. Any other random variable is drawn afresh every time."""
+    inputs = {built[name]: built[name].type() for name in given}
+    with quietly(), pytensor.config.change_flags(mode="FAST_COMPILE"):
+        function = compile_with_dice(
+            list(inputs.values()),
+            clone_replace(list(outputs), inputs),
+            random_seed=int(rng.integers(2**32)) if rng else 0,
+            mode=Mode("py", "fast_compile"),
+            on_unused_input="ignore",
+            allow_input_downcast=True,
+        )
+        rows = [function(*(value[draw] for value in given.values())) for draw in range(count)]
+    return [np.stack(column) for column in zip(*rows, strict=True)]
+
+
+def typical(variable: Tensor) -> Tensor:
+    """The value at which PyMC would start it: most often its mean."""
+    return support_point(variable)
+
+
+def drawn(prior: Prior, arguments: Mapping[str, Any], shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
+    return evaluated(pm.Model(model=None), [distribution(prior, arguments, shape)], {}, 1, rng)[0][0]

@@ -1,0 +1,228 @@
+"""Turn a table of games into the arrays that a model reads."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from halfpoint.data.careers.estimates import RATING_OF_AN_UNRATED_FIELD, read_estimates
+from halfpoint.data.cleaning.spelling import same_people
+from halfpoint.data.event import Event
+from halfpoint.data.games import SIDES, YEAR, colours_known, played, players_in, years_of
+from halfpoint.data.results import PREGAME, as_pregame
+from halfpoint.data.speeds import CLASSICAL
+from halfpoint.models.building.categories import as_categories, extended, labels_in, skipped_numbers
+from halfpoint.models.building.model import Model, closed_axes, named_axes
+from halfpoint.models.priors.axes import AXES
+from halfpoint.system.errors import InputError, listing, plural
+
+UNDATED = "?"  # the one year of games that have no dates
+STAND_INS = 4  # labels on an axis that has none from real games
+
+# Columns that a model may read although no file holds them, and those that each comes from.
+DERIVED: Mapping[str, tuple[str, ...]] = {
+    "rating_dif": ("white_rating", "black_rating"),
+    **{f"{side}_{name}": (f"{side}_rating",) for side in ("white", "black") for name in ("elo", "unrated")},
+    YEAR: ("date",),
+    "colours_known": (),
+    **dict.fromkeys(PREGAME, ("white_rating", "black_rating")),
+}
+
+
+class NewAxes(BaseException):  # so that no `except Exception` in a body can swallow it
+    """A declaration's body has named axes that its design lacks."""
+
+    def __init__(self, axes: Sequence[str]) -> None:
+        self.axes = axes
+
+
+@dataclass(frozen=True)
+class Design:
+    """All that is learnt from the fitted games besides the parameters."""
+
+    labels: Mapping[str, tuple[str, ...]]  # of each axis
+    typical_rating: float = RATING_OF_AN_UNRATED_FIELD  # which stands in for a missing one
+    closed: tuple[str, ...] = ()  # the model's own axes, which no game can lengthen
+    either_colour: bool = False  # whether some fitted games' colours are not known
+
+    @classmethod
+    def of(cls, model: Model, event: Event, body_axes: Sequence[str] = ()) -> "Design":
+        if model.players not in (None, len(event.players)):
+            raise InputError(
+                f"{model.name} is a model of {model.players} players, but there are {len(event.players):,}."
+            )
+        games, ratings = event.games, event.ratings.dropna()
+        earlier = model.earlier.labels if model.earlier else {}
+        first, then = event.players, earlier.get("player", ())
+        players = (*then, *first) if model.players else (*first, *then)  # such a model tells them apart by their order
+        labels = _known_labels(model, body_axes) | {"player": tuple(dict.fromkeys(players))}
+        open_axes = [axis for axis in labels if axis not in (*closed_axes(model), "player")]
+        for axis in open_axes:
+            _check_has_column(model, games, axis)
+        if YEAR in open_axes:
+            labels[YEAR] = _every_year(model, years_of(games[games["status"].isin(["played", "pending"])], strict=True))
+            open_axes.remove(YEAR)
+
+        # A numbered category that is still to come, such as a later round, takes its place in the order now. So does
+        # any category whose prior might not be had later.
+        coming = games[games["status"] == "pending"] if open_axes else games.head(0)
+        numbered = labels_in(coming.select_dtypes("number"), open_axes, missing=False)
+        if "round" in open_axes and event.rounds and games["round"].notna().any():  # some may not be paired yet
+            numbered["round"] = {*numbered["round"], *map(str, range(games["round"].max(), event.rounds + 1))}
+        tied = {*body_axes, *_axes_of_tied_priors(model)}.intersection(open_axes)
+        in_words = labels_in(coming.select_dtypes(exclude="number"), tied)
+        carried = {axis: set(earlier.get(axis, ())) for axis in open_axes}
+        labels = extended(labels, labels_in(played(games), open_axes), numbered, in_words, carried)
+        typical_rating = float(ratings.median()) if len(ratings) else RATING_OF_AN_UNRATED_FIELD
+        either_colour = bool((~colours_known(games) & (games["status"] == "played")).any())
+        either_colour |= bool(model.earlier and not colours_known(model.earlier.games).all())
+        return cls(labels, typical_rating, tuple(model.coords), either_colour)
+
+    @classmethod
+    def stand_in(cls, model: Model, body_axes: Sequence[str]) -> "Design":
+        return cls(_known_labels(model, body_axes) | {"player": ()}, closed=tuple(model.coords)).padded()
+
+    def padded(self) -> "Design":
+        """With stand-in labels, wherever an axis has too few to try a model on."""
+        extra = {axis: set(map(str, range(STAND_INS))) for axis in self._open if len(self.labels[axis]) < STAND_INS}
+        return replace(self, labels=extended(self.labels, extra))
+
+    def including(self, games: pd.DataFrame, players: bool = False) -> "Design":
+        """With the categories of these games, and if asked their players, added at the end of each axis."""
+        seen = labels_in(self._as_in_history(games) if YEAR in self.labels else games, self._open, players)
+        skipped = {axis: skipped_numbers(self.labels[axis], new) for axis, new in seen.items() if axis != "player"}
+        return replace(self, labels=extended(self.labels, seen, skipped))
+
+    def axis_of(self, column: str) -> str | None:
+        """The axis that a column indexes, or None if it holds plain numbers."""
+        if column in ("white", "black"):
+            return "player"
+        axis = column.removeprefix("white_").removeprefix("black_")
+        return axis if axis in self.labels and axis not in AXES else None
+
+    def made_up_games(self, needs: Iterable[str]) -> tuple[dict[str, np.ndarray], np.ndarray]:
+        """The columns and outcomes of a few games that nobody played."""
+        rng, games = np.random.default_rng(0), 7
+
+        def column(name: str) -> np.ndarray:
+            if axis := self.axis_of(name):
+                return rng.integers(len(self.labels[axis]), size=games)
+            return rng.uniform(0.9, 1, games) * (2700 if name.endswith(("_rating", "_elo")) else 1)
+
+        return {name: column(name) for name in needs}, np.arange(games) % 3
+
+    @property
+    def _open(self) -> list[str]:
+        return [axis for axis in self.labels if axis not in (*AXES, *self.closed)]
+
+    def respellings(self, names: Iterable[str]) -> dict[str, str]:
+        """Events spell a name in their own ways, so a history knows its players under any spelling that fits one."""
+        matched = same_people(list(names), self.labels["player"]) if YEAR in self.labels else {}
+        return {name: own for name, own in matched.items() if name != own}
+
+    def _as_in_history(self, games: pd.DataFrame) -> pd.DataFrame:
+        """A game that has no year is in the fit's last. If the fit had no years, all games are in one."""
+        if "white" in games and "black" in games and (spellings := self.respellings(players_in(games))):
+            games = games.assign(**{side: games[side].replace(spellings) for side in SIDES})
+        fitted = self.labels.get(YEAR, ())
+        if UNDATED in fitted or not fitted:
+            return games.assign(**{YEAR: UNDATED if fitted else years_of(games)})
+        return games.assign(**{YEAR: years_of(games).fillna(max(map(int, fitted)))})
+
+    def arrays(self, model: Model, needs: Sequence[str], games: pd.DataFrame) -> dict[str, np.ndarray]:
+        """Each needed column as numbers. Players and categories become positions on their axis."""
+        games = self._as_in_history(games) if YEAR in needs else games
+        return {column: self._array(model, games, column) for column in needs}
+
+    def _array(self, model: Model, games: pd.DataFrame, column: str) -> np.ndarray:
+        if axis := self.axis_of(column):
+            values = as_categories(_column(model, games, column))
+            positions = pd.Index(self.labels[axis], dtype="str").get_indexer(values)
+            if (positions < 0).any():
+                strangers = listing(values[positions < 0].unique())
+                hint = " For newcomers, fit again with their event among the files." * (YEAR in self.labels)
+                raise InputError(f"Unknown {axis}: {strangers}. The fit knows {listing(self.labels[axis])}.{hint}")
+            return positions.astype(np.int64)
+        if column == "colours_known":
+            return colours_known(games).to_numpy(float)
+        if column not in DERIVED or column in games:
+            return _numbers(model, games, column)
+        if column in PREGAME:
+            white, black = (self._array(model, games, f"{side}_elo") for side in SIDES)
+            by_ratings = (
+                read_estimates().defaults["davidson"][CLASSICAL].curve.chances(white - black, (white + black) / 2)
+            )
+            return as_pregame(by_ratings)[column]
+        if column == "rating_dif":
+            return _numbers(model, games, "white_rating") - _numbers(model, games, "black_rating")
+        rating = games[DERIVED[column][0]].to_numpy(dtype=float, na_value=np.nan)
+        return np.isnan(rating) * 1.0 if column.endswith("unrated") else np.nan_to_num(rating, nan=self.typical_rating)
+
+
+def _known_labels(model: Model, body_axes: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """Each of the model's axes, with no labels yet unless they are closed."""
+    closed = closed_axes(model)
+    return {axis: closed.get(axis, ()) for axis in (*named_axes(model), *model.coords, *body_axes)}
+
+
+def _axes_of_tied_priors(model: Model) -> list[str]:
+    tied = [prior for name, prior in model.priors.items() if prior.family == "ZeroSumNormal" or name in model.by_label]
+    return [axis for prior in tied for axis in prior.dims]
+
+
+def _check_has_column(model: Model, games: pd.DataFrame, axis: str) -> None:
+    if axis != YEAR and not {axis, f"white_{axis}", f"black_{axis}"}.intersection(games):
+        have = listing((name for name in games if name[0] != "_"), 30)
+        raise InputError(
+            f"{model.name} needs the column '{axis}' for its axis of that name, which these games lack. They have: "
+            f"{have}. An axis of the model's own needs a length, as in @model(coords={{'{axis}': 6}})."
+        )
+
+
+def _every_year(model: Model, years: pd.Series) -> tuple[str, ...]:
+    """With none skipped, so that a step along the axis is a year. Those of an earlier fit lead up to the games'."""
+    labels = model.earlier.labels.get(YEAR, ()) if model.earlier else ()
+    earlier = [int(label) for label in labels if label != UNDATED]
+    if years.notna().any() and UNDATED in labels:
+        raise InputError(f"The earlier fit of {model.name} had no dates, so it has no place among these years.")
+    if years.notna().any():
+        return tuple(map(str, range(min([years.min(), *earlier]), max([years.max(), *earlier]) + 1)))
+    if earlier:
+        raise InputError(f"The earlier fit of {model.name} runs up to {max(earlier)}, so these games need dates too.")
+    return (UNDATED,)
+
+
+def sources_of(needs: Iterable[str]) -> list[str]:
+    """The columns that a table must have for a model to read `needs`."""
+    return list(dict.fromkeys(name for need in needs for name in DERIVED.get(need, (need,))))
+
+
+def as_fitted(games: pd.DataFrame, needs: Sequence[str]) -> pd.DataFrame:
+    """The players, the result, and the columns that a model reads."""
+    if YEAR in needs:
+        games = games.assign(**{YEAR: years_of(games)})
+    wanted = dict.fromkeys(["white", "black", "result", *needs, *sources_of(needs)])
+    return games[[column for column in wanted if column in games]]
+
+
+def _column(model: Model, games: pd.DataFrame, column: str) -> pd.Series:
+    if column not in games:
+        have = listing((name for name in games if name[0] != "_"), 30)
+        raise InputError(f"{model.name} needs the column '{column}', which these games lack. They have: {have}.")
+    return games[column]
+
+
+def _numbers(model: Model, games: pd.DataFrame, column: str) -> np.ndarray:
+    values = _column(model, games, column)
+    numbers = pd.to_numeric(values, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
+    if (bad := ~np.isfinite(numbers)).any():
+        first, value = games[bad].iloc[0], values[bad].iloc[0]
+        which = f"{first['white']} - {first['black']}" if "white" in games else f"row {bad.argmax() + 1}"
+        fault = "is empty" if pd.isna(value) or value == "" else f"holds '{value}'"
+        raise InputError(
+            f"{model.name} needs a number in the column '{column}', which {plural(bad.sum(), 'game')} "
+            f"can't give: for {which} it {fault}. "
+            "Fill the column in, for the games to come too, or choose another model."
+        )
+    return numbers

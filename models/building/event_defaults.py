@@ -1,0 +1,163 @@
+"""A model's default priors for one event: by its speed, its field and its players' careers."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from halfpoint.data.careers.draw_rate import doubt_about_speed
+from halfpoint.data.careers.estimates import Defaults, Estimates, is_wide, read_estimates
+from halfpoint.data.careers.table import SHIPPED
+from halfpoint.data.cleaning.spelling import same_people
+from halfpoint.data.event import Event
+from halfpoint.data.speeds import CLASSICAL, SPEEDS
+from halfpoint.models.building.model import Entry, EventDefaults, Model
+from halfpoint.models.priors.families import Normal, Prior
+from halfpoint.models.priors.following import Following
+from halfpoint.system.errors import listing
+
+AMONG_TEAM_MATES = 130  # a guess at how far a player is from the others' mean, in Elo points
+SEVERAL_TEAMS = 5
+_OF_A_CAREER = frozenset(("form", "style"))
+_OF_THE_DRAW_RATE = frozenset(("draws", "level", "event", "style"))
+
+
+def with_event_defaults[M: Model](model: M, event: Event, estimates: Estimates | None = None) -> M:
+    """A prior that follows nothing is left as it is, and so is each one that the user has chosen."""
+    estimates = estimates or read_estimates()
+    if model.event_defaults or not has_event_defaults(model):
+        return model
+    following = {name: each for name, each in model.follows.items() if name not in model.chosen}
+    known_earlier = same_people(model.earlier.labels.get("player", ()), event.players) if model.earlier else {}
+    priors, by_label, wide = dict(model.priors), dict(model.by_label), is_wide(event.ratings.to_numpy())
+    for name, each in following.items():
+        if not model.earlier:  # whose own priors lie under its games
+            priors[name] = _at_speed(each, event.speed, wide, estimates)
+        own = _by_player(each, event, estimates, wide)
+        if entries := [Entry((who,), prior, inherited=True) for who, prior in own if who not in known_earlier.values()]:
+            by_label[name] = (*entries, *by_label.get(name, ()))
+
+    by_career = [name for name, each in following.items() if each.estimate in _OF_A_CAREER]
+    notices, warning = list(event.career_notices if by_career else ()), ""
+    replaced = {each.estimate for name, each in model.follows.items() if name in model.chosen}
+    if by_career and replaced & _OF_A_CAREER and len(event.careers):
+        notices.append(f"They set the priors of {listing(by_career)} alone, since yours replaces the other.")
+    if model.earlier:
+        notices += other_speed(model, event)
+    if _draws_of(model) and not replaced & _OF_THE_DRAW_RATE:
+        warning = doubt_about_speed(event.games, event.speed, event.careers, estimates)
+        if not event.background.speed:
+            notices.append("Nothing says how fast these games are, so the priors are classical. If not, give --speed.")
+    return replace(model, priors=priors, by_label=by_label, event_defaults=EventDefaults(tuple(notices), warning))
+
+
+def has_event_defaults(model: Model) -> bool:
+    return bool(model.follows)
+
+
+def unheeded(model: Model, event: Event) -> list[str]:
+    """A notice, if this model keeps its own priors where the event's speed or the user's careers might change them."""
+    careers = event.as_read.background.careers
+    has_own_careers = careers is not None and not (isinstance(careers, Path) and careers == SHIPPED)
+    if has_event_defaults(model) or not (has_own_careers or (event.format and event.speed != CLASSICAL)):
+        return []
+    return [
+        f"{model.name} keeps its own priors, whatever the speed or the careers. "
+        "A model says which of them follow those with @model(follows=[...]), as davidson does."
+    ]
+
+
+def other_speed(model: Model, event: Event) -> list[str]:
+    """A notice, if priors that were settled on other games suit another speed than this event's."""
+    if not (name := _draws_of(model)):
+        return []
+    mean = model.priors[name].values.get("mu")
+    if mean is None or isinstance(mean, Prior) or (name in model.chosen and not model.earlier):
+        return []
+    usual = {speed: _at_speed(model.follows[name], speed, False, read_estimates()).values["mu"] for speed in SPEEDS}
+    nearest = min(usual, key=lambda speed: abs(usual[speed] - mean))
+    if nearest == event.speed:
+        return []
+    return [f"The fit's draw rate is that of {nearest} chess, but this event is {event.speed}. Fit it afresh."]
+
+
+def _draws_of(model: Model) -> str:
+    """The name of the prior that follows the draw rate, if any does."""
+    return next((name for name, each in model.follows.items() if each.estimate == "draws"), "")
+
+
+def default_priors(defaults: Defaults, spread: float, wide: bool) -> dict[str, Prior]:
+    """For a player of whom nothing is known."""
+    widths = {
+        "event": defaults.event,
+        "form": defaults.wide_form if wide else defaults.form,
+        "style": round(float(defaults.style_width(spread)), 2),
+    }
+    shared = {name: Normal(*numbers) for name, numbers in defaults.shared.items()}
+    return shared | {name: Normal(0, width) for name, width in widths.items()}
+
+
+def _at_speed(following: Following, speed: str, wide: bool, estimates: Estimates) -> Prior:
+    estimated = default_priors(estimates.defaults[following.table][speed], estimates.careers.spread, wide)
+    return _moved(following, estimated[following.estimate]) if following.estimate in estimated else following.declared
+
+
+def _moved(following: Following, estimated: Prior) -> Prior:
+    """The declared prior, moved and stretched as far as this estimate is from the classical one.
+
+    So a prior that is declared as the classical estimate becomes this one, and an edit to it carries over.
+    """
+    shipped = read_estimates()
+    classical = default_priors(shipped.defaults[following.table][CLASSICAL], shipped.careers.spread, False)
+    usual, declared, own = classical[following.estimate].values, following.declared.values, estimated.values
+    mean, width = declared["mu"] - usual["mu"] + own["mu"], declared["sigma"] / usual["sigma"] * own["sigma"]
+    return Normal(float(f"{mean:.6g}"), float(f"{width:.6g}")).over(following.declared.dims)
+
+
+def _by_player(following: Following, event: Event, estimates: Estimates, wide: bool) -> Iterator[tuple[str, Prior]]:
+    """The priors of those players of whom something is known."""
+    defaults = estimates.defaults[following.table][event.speed]
+    if following.estimate == "unrated":
+        yield from _by_team_mates(event)
+    elif following.estimate in _OF_A_CAREER:
+        numbers = _styles(event, defaults) if following.estimate == "style" else _forms(event, defaults, wide)
+        for player, mean, width in numbers.itertuples():
+            yield player, _moved(following, Normal(mean + 0.0, width)).over(())
+
+
+def _styles(event: Event, defaults: Defaults) -> pd.DataFrame:
+    careers = event.careers
+    means, widths = defaults.style_carry * careers["style"], defaults.style_width(careers["style_sigma"].to_numpy())
+    return pd.DataFrame({"mean": means, "width": widths}).round(3)
+
+
+def _forms(event: Event, defaults: Defaults, wide: bool) -> pd.DataFrame:
+    """A rating that was taken from a career adds its doubt to the width."""
+    known = event.careers["form"]
+    players = [name for name in event.players if name in known.index or name in event.rating_doubts]
+    doubts = np.array([event.rating_doubts.get(name, 0) for name in players])
+    means = defaults.form_carry * known.reindex(players).fillna(0)
+    return pd.DataFrame(
+        {"mean": means, "width": np.hypot(defaults.wide_form if wide else defaults.form, doubts)}
+    ).round(1)
+
+
+def _by_team_mates(event: Event) -> Iterator[tuple[str, Prior]]:
+    """`unrated` is added to the field's median, so it is centred on how far a team's rated players are from that.
+
+    A team with no rating at all is taken to be like those that lack some, if they are several.
+    """
+    gaps = event.ratings - event.ratings.median()
+    squads = [gaps.reindex(list(members)) for members in event.squads.values()] if gaps.hasnans else []
+    squads = [own for own in squads if own.hasnans]
+    centres = pd.Series([own.mean() for own in squads], dtype=float)
+    for own, centre in zip(squads, centres, strict=True):
+        if own.count():
+            prior = Normal(round(centre), AMONG_TEAM_MATES)
+        elif centres.count() >= SEVERAL_TEAMS:
+            prior = Normal(round(centres.mean()), round(np.hypot(centres.std(), AMONG_TEAM_MATES)))
+        else:
+            continue
+        yield from ((player, prior) for player in sorted(own.index[own.isna()]))

@@ -1,0 +1,1 @@
+"""Priors as plain values: their families, their text, their labels, their widths and draws from them."""

@@ -1,1 +1,0 @@
-"""Every model declared in this folder is found by its name."""

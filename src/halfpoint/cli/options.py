@@ -1,0 +1,211 @@
+"""The groups of options that several commands share."""
+
+import functools
+import inspect
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, fields, is_dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from halfpoint.cli.paths import refuse_clashes
+from halfpoint.system.errors import InputError
+
+if TYPE_CHECKING:
+    from halfpoint.data.event import Event
+    from halfpoint.models import Model
+    from halfpoint.studies.choices import GivenPriors
+
+
+def option(flag: str, metavar: str | None, panel: str, text: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=text, rich_help_panel=panel, show_default=False)
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Let a command take a dataclass of options, which Typer sees as so many separate ones."""
+    own = inspect.signature(command).parameters
+    groups: dict[str, Any] = {name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)}
+    flat = [
+        parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for name in own
+        for parameter in (inspect.signature(groups[name]).parameters.values() if name in groups else [own[name]])
+    ]
+
+    @functools.wraps(command)
+    def expanded(**given: Any) -> None:
+        refuse_clashes(given)
+        made = {name: group(**{f.name: given.pop(f.name) for f in fields(group)}) for name, group in groups.items()}
+        command(**made, **given)
+
+    expanded.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return expanded
+
+
+def assignments(flag: str, form: str, texts: Iterable[str] | None) -> dict[str, str]:
+    """Read repeated `NAME=VALUE` options."""
+    values: dict[str, str] = {}
+    for text in texts or ():
+        name, sign, value = (part.strip() for part in text.partition("="))
+        if not (name and sign and value) or "(" in name.partition(" ")[0]:
+            raise InputError(f"{flag} takes {form}, not '{text}'.")
+        if name in values:
+            raise InputError(f"{flag} names '{name}' twice.")
+        values[name] = value
+    return values
+
+
+def whole_numbers(flag: str, texts: Iterable[str] | None) -> list[int] | None:
+    """Read an option that is repeated, or holds a list with commas."""
+    try:
+        return [int(part) for text in texts or () for part in text.split(",")] or None
+    except ValueError:
+        raise InputError(f"{flag} takes whole numbers, not '{' '.join(texts or ())}'.") from None
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """The options that the user set, so that the Python API keeps the only copy of each default."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
+GAMES, SHAPE, FITTING, SIMULATING, OUTPUT = (
+    "Which games",
+    "The event's shape",
+    "Fitting",
+    "Simulating",
+    "Output",
+)
+
+
+def method_help(default: str) -> str:
+    """The runner's own table is too slow to load for --help."""
+    names = ("nuts", "metropolis", "random-walk", "map", "laplace", "advi")
+    return ", ".join(f"{name} (default)" if name == default else name for name in names) + "."
+
+
+AfterRound = Annotated[int | None, option("--after-round", "N", GAMES, "Hide all that came after this round.")]
+ModelName = Annotated[str | None, option("--model", "NAME|FILE.py:NAME", FITTING, "See `halfpoint models`.")]
+Method = Annotated[str | None, option("--method", "NAME", FITTING, method_help("nuts"))]
+Everything = Annotated[bool, option("--all", None, OUTPUT, "Show every table in full.")]
+Sims = Annotated[int | None, option("--sims", "N", SIMULATING, "Tournaments to simulate (default 100,000).")]
+Top = Annotated[int | None, option("--top", "K", SIMULATING, "Add the chance of a top-K finish.")]
+Goal = Annotated[
+    str | None, option("--goal", "title|top", SIMULATING, "What the views are about; top, if the rules set one.")
+]
+Speed = Annotated[str | None, option("--speed", "SPEED", GAMES, "classical, rapid or blitz, whatever the file says.")]
+Careers = Annotated[str | None, option("--careers", "FILE|none", GAMES, "In place of the shipped table of careers.")]
+
+
+@dataclass(frozen=True)
+class Source:
+    source: Annotated[
+        list[str], typer.Argument(metavar="SOURCE...", help="A built-in name, files, a folder, a URL or an event file.")
+    ]
+    event: Annotated[str | None, option("--event", "NAME", GAMES, "Which event of several; '*' for all.")] = None
+    keep: Annotated[list[str] | None, option("--keep", "COLUMN=V1,V2", GAMES, "Keep only such games.")] = None
+    alias: Annotated[list[str] | None, option("--alias", "'OTHER=NAME'", GAMES, "Two spellings, one player.")] = None
+    format: Annotated[
+        str | None, option("--format", "F", SHAPE, "Such as round-robin, double-round-robin, match, swiss or knockout.")
+    ] = None
+    rounds: Annotated[int | None, option("--rounds", "N", SHAPE, "The event's length.")] = None
+    rules: Annotated[
+        str | None,
+        option("--rules", "PRESET|FILE", SHAPE, "Scoring, tie-breaks and play-offs: candidates, grand-swiss..."),
+    ] = None
+    withdrawn: Annotated[list[str] | None, option("--withdrawn", "PLAYER", SHAPE, "Someone who has left.")] = None
+    withdrawal: Annotated[str | None, option("--withdrawal", "RULE", SHAPE, "fide, annul, forfeit or ignore.")] = None
+    group: Annotated[str | None, option("--group", "PLAYER", GAMES, "Which group of several that never meet.")] = None
+    match_games: Annotated[
+        list[str] | None, option("--match-games", "N|N,N...", SHAPE, "In a knockout's matches, or in each stage's.")
+    ] = None
+    absence: Annotated[
+        float | None, option("--absence", "0|0.5|1", SHAPE, "What a Swiss's round with no game listed scores.")
+    ] = None
+    speed: Speed = None
+    careers: Careers = None
+
+    def load(self, after_round: int | None = None, models: Sequence["Model"] = ()) -> "Event":
+        """`models` are those to be fitted, since one that follows players over the years reads many events."""
+        if models:
+            from halfpoint.studies.history import loaded_for
+
+            event = loaded_for(models, self._read, one_was_chosen=self.event not in (None, "*"))
+        else:
+            event = self._read(None)
+        return event if after_round is None else event.after_round(after_round)
+
+    def _read(self, instead: str | None) -> "Event":
+        """All events at once are no tournament, so they take nothing that describes one."""
+        from halfpoint.data.load import load
+
+        if instead and self.event:
+            return Source(self.source, instead, self.keep, self.alias).load()
+        return load(
+            self.source,
+            event=instead or self.event,
+            keep={name: text.split(",") for name, text in assignments("--keep", "COLUMN=V1,V2", self.keep).items()},
+            aliases=assignments("--alias", "OTHER=NAME", self.alias),
+            format=self.format,
+            rounds=self.rounds,
+            rules=self.rules,
+            withdrawal=self.withdrawal,
+            withdrawn=self.withdrawn or (),
+            speed=self.speed,
+            careers=self.careers,
+            group=self.group,
+            match_games=whole_numbers("--match-games", self.match_games),
+            absence=self.absence,
+        )
+
+
+@dataclass(frozen=True)
+class PriorOptions:
+    prior: Annotated[
+        list[str] | None,
+        option("--prior", "'NAME=SPEC'", FITTING, "As in 'form=Normal(0, 50)', or one label's: 'form[Ding]=...'."),
+    ] = None
+    priors: Annotated[str | None, option("--priors", "FILE", FITTING, "A TOML file, or an earlier fit as .nc.")] = None
+
+    def read(self) -> "GivenPriors | None":
+        from halfpoint.studies.choices import read_priors
+
+        named = assignments("--prior", "NAME=SPEC, as in 'strength=Normal(0, 0.2)'", self.prior)
+        return read_priors([Path(self.priors) if self.priors else None, named]) if self.priors or named else None
+
+
+@dataclass(frozen=True)
+class Fitting(PriorOptions):
+    draws: Annotated[int | None, option("--draws", "N", FITTING, "In each chain.")] = None
+    chains: Annotated[int | None, option("--chains", "N", FITTING, "For a sampler (default 4).")] = None
+    tune: Annotated[int | None, option("--tune", "N", FITTING, "Steps that each chain first throws away.")] = None
+    step: Annotated[float | None, option("--step", "SIZE", FITTING, "For random-walk; otherwise tuned.")] = None
+    target_accept: Annotated[float | None, option("--target-accept", "P", FITTING, "For nuts (default 0.8).")] = None
+    seed: Annotated[int | None, option("--seed", "N", FITTING, "The default is fixed.")] = None
+    no_cache: Annotated[bool, option("--no-cache", None, FITTING, "Neither read nor write the cache.")] = False
+
+    def __post_init__(self) -> None:
+        if self.no_cache:  # through the environment, so that worker processes obey it too
+            os.environ["HALFPOINT_NO_CACHE"] = "1"
+
+    def settings(self) -> dict[str, Any]:
+        sampling = {name: getattr(self, name) for name in ("draws", "seed", "chains", "tune", "step", "target_accept")}
+        return given(priors=self.read(), **sampling)
+
+
+def models_named(names: Sequence[str] | str | None) -> list["Model"]:
+    from halfpoint.models.building.registry import find
+    from halfpoint.studies.choices import several
+    from halfpoint.studies.forecast import DEFAULT_MODEL
+
+    return [find(name) for name in several(names or DEFAULT_MODEL)]
+
+
+@dataclass(frozen=True)
+class Workers:
+    jobs: Annotated[int | None, option("--jobs", "N", FITTING, "Run on this many processes.")] = None
+    scheduler: Annotated[str | None, option("--scheduler", "ADDRESS", FITTING, "Run on a Dask cluster.")] = None
+
+    def settings(self) -> dict[str, Any]:
+        return given(**vars(self))

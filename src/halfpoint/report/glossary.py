@@ -1,0 +1,37 @@
+"""What the parameters of the zoo mean, for a reader who hasn't the formula."""
+
+from halfpoint.models.building.model import Model, in_zoo
+
+_OF_ANY_MODEL = {
+    "slope": "How much a gap in ratings counts, where 1 is as Elo's own scale says",
+    "white_edge": "What having White is worth, in Elo points",
+    "draws": "How often two equal players rated 2700 draw; higher is more often",
+    "level": "How much more often stronger players draw",
+    "mismatch": "How much less often an uneven game is drawn",
+    "event": "How much more than usual this event's games are drawn",
+    "form": "How far above their rating a player is playing, in Elo points",
+    "style": "How much more than usual a player draws; below zero is more fighting",
+    "unrated": "How far above the middle of the field an unrated player is, in Elo points",
+    "unrated_draws": "How much more than usual two unrated players draw",
+    "intercept": "The log odds of each outcome when all else is zero",
+    "rating_dif": "How each outcome's log odds change with White's lead in rating",
+    "turns": "How each outcome's log odds change with the game's length",
+    "rates": "The chance of each result, the same in every game",
+    "skill": "A player's strength, in log odds",
+    "sigma": "How widely the players' skills are spread",
+    "edge": "What having White is worth, in log odds",
+    "tie": "How often equal players draw; higher is more often",
+    "pace": "How far a player's strength moves in a year",
+    "start": "A player's strength in the first year",
+    "step": "The change in a player's strength in each year",
+    "strength": "A player's strength, in log odds",
+}
+_OF_ONE_MODEL = {("candidates", "strength"): "How much a player adds to the log odds of each outcome, as White"}
+
+
+def meaning_of(model: Model, parameter: str) -> str:
+    """Or "", as for a model of the user's own, whose docstring says."""
+    name = parameter.partition("[")[0]
+    function = model.log_weights.__name__
+    is_described = in_zoo(model) and function != "in_play"
+    return _OF_ONE_MODEL.get((function, name), _OF_ANY_MODEL.get(name, "")) if is_described else ""

@@ -1,0 +1,1 @@
+"""Priors from statements about chess."""

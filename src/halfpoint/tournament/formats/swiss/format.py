@@ -1,0 +1,184 @@
+"""A Swiss: a round has its real pairings if they are known, and is otherwise paired within each tournament."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from halfpoint.data import limits
+from halfpoint.data.event import Event
+from halfpoint.data.formats.absences import last_paired
+from halfpoint.data.formats.playoff import Verdict
+from halfpoint.data.formats.swiss import check_rounds
+from halfpoint.data.games import seats as seats_of
+from halfpoint.system.errors import InputError
+from halfpoint.tournament.formats.format import listed_race, on_points
+from halfpoint.tournament.odds import Odds
+from halfpoint.tournament.ranking.cards import Cards, deal, endings, ledger, numbered, totals
+from halfpoint.tournament.ranking.certainty import Race
+from halfpoint.tournament.ranking.field import Field
+from halfpoint.tournament.ranking.order import rank
+from halfpoint.tournament.ranking.table import has_tie_rules, playoff_for_first, with_ties_broken
+from halfpoint.tournament.simulation.loops import Loops
+from halfpoint.tournament.simulation.pair_odds import PairOdds, check_field
+from halfpoint.tournament.simulation.pending import Pending
+from halfpoint.tournament.simulation.plan import Plan
+from halfpoint.tournament.simulation.tally import Finish
+
+LONGEST_SWISS = 60  # rounds
+
+
+def _check(event: Event) -> None:
+    check_field(event)
+    check_rounds(games := event.games, event.shape, event.name)
+    if event.rounds is None:
+        raise InputError(f"The games don't say how long the Swiss {event.name} is. Give its length with --rounds.")
+    if event.rounds * event.shape.games_a_round > LONGEST_SWISS:
+        raise InputError(
+            f"A Swiss can be forecast with up to {LONGEST_SWISS} rounds of one game, not {event.rounds:,}."
+        )
+    absent = games["round"][(games["status"] == "absent") & (games["round"] < last_paired(games))].value_counts()
+    for number, count in absent[absent > len(event.players) / 2].sort_index().head(1).items():
+        raise InputError(
+            f"Round {number} of {event.name} has no game for {count:,} of its {len(event.players):,} "
+            f"{event.shape.side}s, so their scores are not known. Add its games, or their byes."
+        )
+
+
+def _plan(event: Event, odds: Odds) -> Plan:
+    from halfpoint.tournament.formats.swiss.pairing import pair_round  # numba is slow to load
+
+    scoring, field, games = event.rules.scoring, Field.of(event, swiss=True), top_boards_first(event)
+    so_far, seats = deal(games, event.players, finished=True, rounds=event.rounds, each=event.shape.games_a_round)
+    meetings, waiting = field.meetings, games["waiting"].to_numpy()
+    unpaired = ~so_far.counted[..., 0].reshape(len(event.players), -1, meetings).any(axis=2)  # (player, pairing)
+    to_pair, each = np.flatnonzero(unpaired.any(axis=0)).tolist(), event.shape.games_a_round
+    rounds = sorted({(pairing * meetings + game) // each + 1 for pairing in to_pair for game in range(meetings)})
+    pair_odds = PairOdds(event, odds, np.flatnonzero(unpaired.any(axis=1)).tolist(), int(waiting.sum()), rounds)
+    pending, seats, seeds = Pending.of_games(games[waiting], pair_odds.fast_chess), seats[waiting], starting_list(event)
+    (_, scores), (bye,) = endings(scoring), scoring.units(scoring.allocated_bye)
+    first_colour = event.as_read.seeding.white_first
+
+    byes_a_pairing = _byes_a_pairing(event, games)
+
+    def play_pairing(
+        cards: Cards, pairing: int, white_first: np.ndarray, draws: np.ndarray, rng: np.random.Generator
+    ) -> None:
+        """Pair those who have no game yet, and write their results on the cards."""
+        free, first = unpaired[:, pairing], pairing * meetings
+        opponent, has_black = pair_round(cards, first, seeds, free, white_first, field.win)
+        for game in range(meetings):
+            white, black = boards_of(opponent, has_black)
+            score, lanes = np.full(opponent.shape, bye * (game < byes_a_pairing), np.int16), np.arange(len(draws))
+            if len(white):
+                ways = pair_odds.roll(white, black, draws, (first + game) // each + 1, rng)
+                score[white, lanes], score[black, lanes] = scores[:, ways]
+            cards.opponent[free, first + game] = opponent[free]
+            cards.score[free, first + game] = score[free]
+            cards.black[free, first + game] = has_black[free]
+            cards.played[free, first + game] = opponent[free] >= 0
+            has_black = ~has_black & (opponent >= 0)
+
+    def play(draws: np.ndarray, rng: np.random.Generator, loops: Loops) -> Finish:
+        cards, ways = so_far.in_lanes(len(draws)), pending.play(draws, rng, loops)
+        cards.score.reshape(-1, len(draws))[seats.T] = pending.score[:, ways]
+        white_first = rng.random(len(draws)) < (0.5 if first_colour is None else first_colour)
+        for pairing in to_pair:
+            play_pairing(cards, pairing, white_first, draws, rng)
+        cards = replace(cards, counted=np.ones_like(so_far.counted))
+        place, playoff = rank(cards, field, pair_odds.fast_chess.decider(draws, rng))
+        return Finish(cards.points, place, playoff, pending.next_round(ways))
+
+    return Plan(
+        pending,
+        players=len(event.players),
+        draws=pair_odds.fast_chess.odds.size,
+        most_points=so_far.most_points(max(field.win, bye)),
+        width=4 * so_far.score.size,
+        play=play,
+        fixed_pairings=False,
+    )
+
+
+def boards_of(opponent: np.ndarray, has_black: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """White and Black in each game (game, lane). Every tournament has as many games."""
+    lanes = np.arange(opponent.shape[1])
+    white = np.nonzero(((opponent >= 0) & ~has_black).T)[1].reshape(len(lanes), -1).T.copy()
+    return white, opponent[white, lanes]
+
+
+def _byes_a_pairing(event: Event, games: pd.DataFrame) -> int:
+    """In a round of two games a bye scores twice, unless those so far have been listed once."""
+    byes = games[(games["black"] == "") & ~games["white_away"]]
+    listed_once = event.shape.games_a_round > 1 and len(byes) and not byes.duplicated(["round", "white"]).any()
+    return 1 if listed_once else event.shape.games_a_pairing
+
+
+def starting_list(event: Event) -> np.ndarray:
+    """The players by their starting numbers, or else by rating, as FIDE numbers them."""
+    if event.as_read.seeding.numbered:
+        return np.arange(len(event.players))
+    ratings = event.ratings.sort_index().sort_values(ascending=False, kind="stable")
+    return pd.Index(event.players).get_indexer(ratings.index)
+
+
+def top_boards_first(event: Event) -> pd.DataFrame:
+    games = ledger(event, with_due=True)
+    points = np.append(totals(games, event.players), 0)[numbered(games, event.players)]
+    return games.iloc[np.lexsort((-points.sum(axis=1), -points.max(axis=1, initial=0)))]
+
+
+def _race(event: Event) -> Race:
+    """Exact once the last round is paired. Until then anyone may win or lose all their games, or return to them.
+
+    A past round that lists nothing for a player may have been worth as much as a win.
+    """
+    games, scoring = _seated(event), event.rules.scoring
+    unscored = games["white"][games["unscored"].eq(True)] if "unscored" in games else games["white"].head(0)
+    unknown = _rounds_left(event, games) + unscored.value_counts().reindex(list(event.players), fill_value=0).to_numpy()
+    if not unknown.any():
+        return listed_race(event)
+    most = max(scoring.units(scoring.win, scoring.allocated_bye))
+    return Race(games, event.players, scoring, unknown * event.shape.games_a_round * most)
+
+
+def _seated(event: Event) -> pd.DataFrame:
+    """The ledger up to the last round that is paired, without that round's absences: the game may just be unlisted."""
+    games, paired = ledger(event, with_due=True), last_paired(event.games)
+    absent = event.games["status"][games.index] == "absent"
+    return games[(games["round"] < paired) | ((games["round"] == paired) & ~absent)]
+
+
+def _rounds_left(event: Event, seated: pd.DataFrame) -> np.ndarray:
+    rounds_seated = seats_of(seated, shared=["round"]).groupby("name")["round"].nunique()
+    return (event.rounds or 0) - rounds_seated.reindex(list(event.players), fill_value=0).to_numpy()
+
+
+def _ranked(event: Event, table: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+    """The tie-breaks need a slot for each round so far, played or not."""
+    if not has_tie_rules(event):
+        return table
+    check_rounds(event.games, event.shape, event.name)
+    games, rounds = ledger(event), max(event.reached, 1)
+    limits.check_games(rounds * len(table), f"A Swiss of {len(table):,} players and {rounds:,} rounds")
+    cards, _ = deal(games[games["round"] <= rounds], event.players, rounds=rounds, each=event.shape.games_a_round)
+    is_over = not games["waiting"].any() and event.reached == event.rounds
+    return with_ties_broken(event, table, cards, Field.of(event, swiss=True), is_over, notices)
+
+
+def _playoff(event: Event, pair: set[str]) -> Verdict | None:
+    if _rounds_left(event, _seated(event)).any():
+        return None
+    cards, _ = deal(ledger(event), event.players, rounds=event.rounds, each=event.shape.games_a_round)
+    return playoff_for_first(event, pair, cards, Field.of(event, swiss=True))
+
+
+SWISS = on_points(
+    _plan,
+    _race,
+    check=_check,
+    playoff=_playoff,
+    rank=_ranked,
+    why_no_replay="this page can't pair or rank a Swiss by itself",
+    pairing_note="Rounds not yet paired are paired in each simulation, by an approximation of the Dutch system.",
+)

@@ -1,0 +1,203 @@
+"""The matches whose teams are known: the chance of each final score, summed exactly over their boards."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+import pandas as pd
+
+from halfpoint.data.event import Event
+from halfpoint.data.formats.teams.matches import in_matches
+from halfpoint.data.games import players_in
+from halfpoint.data.squads import BOARD, BOARD_NUMBERS, GAME_POINTS, LEAD_RANGE, TEAMS
+from halfpoint.system.errors import InputError
+from halfpoint.tournament.formats.teams.line_ups import CHOICES, NOBODY, LineUps
+from halfpoint.tournament.odds import PANEL, Odds, possible_games
+from halfpoint.tournament.ranking.cards import endings
+from halfpoint.tournament.simulation.pending import Pending, rows_of_next_round
+
+SCENARIOS = 4_000  # at least, of a posterior draw with its line-ups
+FOR_A_WHAT_IF = 8  # times as many, since a draw is then weighted by the result
+_WON_BY_DEFAULT = np.array([[1.0], [0], [0]])
+
+
+def leads(boards: int) -> np.ndarray:
+    """The ways that a match can end, best first for the team with White on the first board: its lead in half-points."""
+    return np.arange(2 * boards, -2 * boards - 1, -1)
+
+
+@dataclass(frozen=True)
+class Scores:
+    chances: np.ndarray  # (match, way, draw), given what is assumed
+    total: np.ndarray  # of both teams' half-points in each match, which is less where neither fills a board
+    log_likelihood: np.ndarray  # of all that is assumed, under each draw
+
+
+class Boards:
+    """Prices the boards of matches: by their games where those are listed, and otherwise by drawn line-ups."""
+
+    def __init__(self, event: Event, odds: Odds) -> None:
+        as_ranked, games = event.as_ranked, event.games
+        self.line_ups, self.colours, self._odds = LineUps(event), np.array(list(event.shape.colours)) == "W", odds
+        self._next, last = as_ranked.reached + 1, max(event.rounds or 0, as_ranked.reached + 1)
+        everyone = possible_games(event, event.players, event.players, odds).assign(status="pending")
+        self._of_pairs = [
+            odds.of_pairs(seats, range(1, last + 1)) for seats in _by_board(everyone, len(self.colours), odds)
+        ]
+        self._games = in_matches(games)
+        self._rows = self._games.groupby(["round", TEAMS[0]]).indices
+        self.pending = self._games[self._games["status"] == "pending"]
+        self.of_pending = odds.chances(self.pending.assign(colours_known=True))
+
+    def chances(
+        self,
+        first: np.ndarray,
+        second: np.ndarray,
+        boards: np.ndarray,
+        draws: np.ndarray,
+        number: int,
+        away: bool = False,
+    ) -> np.ndarray:
+        """The first players' (board, lane) chances of a win, a draw and a loss: (board, outcome, lane).
+
+        Their team has White on the top board, unless it is `away`.
+        """
+        is_white = (self.colours[boards] ^ away)[:, None]
+        white, black = np.where(is_white, first, second), np.where(is_white, second, first)
+        if len(self._of_pairs) == 1:
+            chances = self._of_pairs[0](white, black, draws, number)
+        else:
+            chances = np.empty((len(boards), 3, len(draws)))
+            for board in np.unique(boards):
+                here = boards == board
+                chances[here] = self._of_pairs[board](white[here], black[here], draws, number)
+        chances = np.where(is_white[:, None], chances, chances[:, ::-1])
+        if min(first.min(initial=0), second.min(initial=0)) == NOBODY:
+            chances = np.where((second == NOBODY)[:, None], _WON_BY_DEFAULT, chances)
+            chances = np.where((first == NOBODY)[:, None], _WON_BY_DEFAULT[::-1], chances)
+            chances = np.where(((first == NOBODY) & (second == NOBODY))[:, None], [[0], [1], [0]], chances)
+        return chances
+
+    def scores(self, matches: pd.DataFrame) -> Scores:
+        ways, size, rng = leads(len(self.colours)), self._odds.size, np.random.default_rng(0)
+        chances, totals, log_likelihood = np.zeros((len(matches), len(ways), size)), [], np.zeros(size)
+        for at, match in enumerate(matches.to_dict("records")):
+            repeats = -(-SCENARIOS // size) * (FOR_A_WHAT_IF if match["assumed"] else 1)
+            by_lead, empty = self._so_far(match), 0
+            for board, is_empty in self._left_in(match, np.arange(size).repeat(repeats), rng):
+                by_lead, empty = _with_board(by_lead, board), empty + is_empty
+            by_lead = by_lead.reshape(len(ways), size, -1).mean(axis=2) * self._is_allowed(match)[:, None]
+            likelihood = by_lead.sum(axis=0)
+            if not likelihood.all():
+                by_lead = by_lead + 1e-200 * by_lead.mean(axis=1, keepdims=True)  # for a draw that has no weight
+            if not likelihood.any():
+                raise InputError(f"What is assumed of {match['white']} - {match['black']} has no chance at all.")
+            chances[at] = by_lead / by_lead.sum(axis=0)
+            log_likelihood += np.log(likelihood + 1e-300)
+            totals.append(sum(match[name] for name in GAME_POINTS) + 2 * (match["boards_left"] - empty))
+        return Scores(chances, np.array(totals, np.int16), log_likelihood)
+
+    def given_what_is_assumed(self, matches: pd.DataFrame) -> np.ndarray:
+        """The mean chances (game, outcome) of the `pending` games, where each match ends within its range."""
+        means, rng = self.of_pending.mean(axis=2), np.random.default_rng(0)
+        for match in matches[matches["assumed"]].to_dict("records"):
+            left = [board for board, _ in self._left_in(match, np.arange(self._odds.size), rng)]
+            so_far, is_allowed = self._so_far(match), self._is_allowed(match)
+            for at, (row, is_first) in enumerate(self._pending_in(self._listed_in(match), match["white"])):
+                by_others = reduce(_with_board, left[:at] + left[at + 1 :], so_far)
+                joint = left[at] * [_with_board(by_others, sure)[is_allowed].sum(axis=0) for sure in np.eye(3)]
+                if (possible := joint.sum(axis=0) > 0).any():
+                    given = joint[:, possible] / joint[:, possible].sum(axis=0)
+                    means[row] = given.mean(axis=1)[:: 1 if is_first else -1]
+        return means
+
+    def _so_far(self, match: dict) -> np.ndarray:
+        """The chance of each lead (way, 1) before the boards that are left."""
+        white, black = (match[name] for name in GAME_POINTS)
+        return (leads(len(self.colours)) == white - black).astype(float)[:, None]
+
+    def _is_allowed(self, match: dict) -> np.ndarray:
+        ways, (least, most) = leads(len(self.colours)), (match[name] for name in LEAD_RANGE)
+        return (least <= ways) & (ways <= most)
+
+    def _listed_in(self, match: dict) -> pd.DataFrame:
+        keys = [] if pd.isna(match["round"]) else [(match["round"], match[side]) for side in ("white", "black")]
+        return self._games.iloc[[row for key in keys for row in self._rows.get(key, ())]]
+
+    def _pending_in(self, listed: pd.DataFrame, first: str) -> list[tuple[int, bool]]:
+        """Each game's position in `pending`, and whether the team `first` has White in it."""
+        pending = listed[listed["status"] == "pending"]
+        return list(zip(self.pending.index.get_indexer(pending.index), pending[TEAMS[0]] == first, strict=True))
+
+    def _left_in(self, match: dict, draws: np.ndarray, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, bool]]:
+        """For each board still to be decided, the chances (outcome, scenario) of the team that is named first, and
+        whether neither team can fill it."""
+        teams, number = (match["white"], match["black"]), self._next if pd.isna(match["round"]) else match["round"]
+        listed = self._listed_in(match)
+        pending = self._pending_in(listed, teams[0])
+        for row, is_first in pending:
+            yield self.of_pending[row][:: 1 if is_first else -1].take(draws, axis=1), False
+
+        unlisted = np.setdiff1d(np.arange(len(self.colours)), listed[BOARD].dropna().to_numpy(int) - 1)
+        if not len(unlisted := unlisted[: match["boards_left"] - len(pending)]):
+            return
+        choices = (self.line_ups.choices(team, len(unlisted), players_in(listed)) for team in teams)
+        first, second = (own[rng.permutation(len(draws)) % CHOICES].T for own in choices)
+        if match["colours_known"]:
+            chances = self.chances(first, second, unlisted, draws, number)
+        else:
+            either = [self.chances(first, second, unlisted, draws, number, away) for away in (False, True)]
+            chances = np.where(_half_of(draws, rng), *either)
+        yield from zip(chances, ((first == NOBODY) & (second == NOBODY))[:, 0].tolist(), strict=True)
+
+
+class PendingMatches(Pending):
+    def __init__(self, matches: pd.DataFrame, boards: Boards, as_ranked: Event) -> None:
+        scores, self.leads = boards.scores(matches), leads(len(boards.colours))
+        self.total, self._boards = scores.total, boards
+        outcome = (1 - np.sign(self.leads)).astype(np.int8)
+        score, swapped = endings(as_ranked.rules.scoring)[1][:, outcome], np.zeros(len(outcome), bool)
+        upcoming = rows_of_next_round(matches, as_ranked.games)
+        is_open = np.sign(matches[LEAD_RANGE].to_numpy()[upcoming]) @ [-1, 1] > 0
+        super().__init__(matches, scores.chances, outcome, score, swapped, upcoming[is_open])
+
+    def game_points(self, ways: np.ndarray) -> np.ndarray:
+        """In half-points (side, match, lane)."""
+        lead, total = self.leads.astype(np.int16).take(ways), self.total[:, None]
+        return np.array([total + lead, total - lead]) // 2
+
+    def between_players(self) -> tuple[pd.DataFrame, np.ndarray]:
+        return self._boards.pending, self._boards.given_what_is_assumed(self.games)
+
+    def details(self) -> dict[str, object]:
+        """Each match's score so far, and the chance of each final one, likeliest first."""
+        scores = []
+        for total, chances in zip(self.total.tolist(), self.by_way, strict=True):
+            likely = [way for way in np.argsort(-chances, kind="stable") if chances[way] > 0]
+            ends = (((total + lead) / 4, (total - lead) / 4) for lead in self.leads[likely].tolist())
+            scores.append(
+                {f"{white:g}-{black:g}": float(p) for (white, black), p in zip(ends, chances[likely], strict=True)}
+            )
+        white, black = self.games[GAME_POINTS].to_numpy().T / 2
+        rest = {name: self.games[name].to_numpy() for name in ("boards_left", "assumed")}
+        return {"white_points": white, "black_points": black, **rest, "scores": pd.Series(scores, dtype=object)}
+
+
+def _by_board(games: pd.DataFrame, boards: int, odds: Odds) -> list[pd.DataFrame]:
+    """These games on each board, if its number bears on their chances; or else just once."""
+    columns, some = games.columns.intersection(BOARD_NUMBERS), odds.take(np.arange(min(odds.size, 3)))
+    on_each = [games.assign(**dict.fromkeys(columns, board)) for board in range(1, boards + 1)]
+    on_each = [each.astype(games.dtypes[columns].to_dict()) for each in on_each]
+    chances = some.chances(pd.concat([each.head(PANEL) for each in on_each], ignore_index=True)).reshape(boards, -1)
+    return [games] if np.allclose(chances, chances[0], rtol=0, atol=1e-12) else on_each
+
+
+def _half_of(draws: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    return (np.arange(len(draws)) + rng.integers(2)) % 2 == 0
+
+
+def _with_board(by_lead: np.ndarray, board: np.ndarray) -> np.ndarray:
+    """A win adds two half-points to the lead, which is two ways nearer the first."""
+    win, draw, loss = board
+    return np.roll(by_lead, -2, axis=0) * win + by_lead * draw + np.roll(by_lead, 2, axis=0) * loss

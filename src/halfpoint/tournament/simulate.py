@@ -1,0 +1,80 @@
+"""From an event and a posterior's odds to a forecast."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import pandas as pd
+
+from halfpoint.data import limits
+from halfpoint.data.event import Event
+from halfpoint.data.formats import table as data_formats
+from halfpoint.data.games import EXTRA_POINTS
+from halfpoint.data.results import CHANCES
+from halfpoint.system.errors import InputError, for_the_shell, whole_number
+from halfpoint.tournament.forecast import Forecast
+from halfpoint.tournament.formats.table import format_of
+from halfpoint.tournament.goal import TITLE, Goal
+from halfpoint.tournament.odds import Odds
+from halfpoint.tournament.ranking.cards import ledger, totals
+from halfpoint.tournament.simulation.plan import BATCHES
+from halfpoint.tournament.simulation.run import run_plan
+from halfpoint.tournament.summary import means_table, summarise
+
+SIMS = 100_000
+
+
+def check_playable(event: Event, sims: int) -> None:
+    """Refuse what can't be simulated, before any time goes into fitting."""
+    whole_number("sims", sims, 1, 10**10)
+    for first, second in _doubles(event)[:1]:
+        raise InputError(
+            f"'{first}' and '{second}' look like one player spelt two ways: they never met or played in the same "
+            f"round. If so, add --alias {for_the_shell(f'{second}={first}')}. "
+            "If not, give their FIDE ids or list their game."
+        )
+    for question in event.questions[:1]:
+        raise InputError(str(question))
+    format_of(event).check(event)
+    as_ranked = event.as_ranked
+    if EXTRA_POINTS[0] in as_ranked.games and (totals(ledger(as_ranked), as_ranked.players) < 0).any():
+        raise InputError(
+            f"A penalty leaves a {event.shape.side} of {event.name} below zero, which a forecast can't follow."
+        )
+    if (pending := event.counts["pending"]) > limits.MOST_PENDING:
+        raise InputError(
+            f"{event.name} has {pending:,} games to come, past a forecast's limit of {limits.MOST_PENDING:,}."
+        )
+
+
+@lru_cache(1)  # a forecast checks its event before the fit, and again after
+def _doubles(event: Event) -> list[tuple[str, str]]:
+    return data_formats.format_of(event.shape).doubles(event.as_read)
+
+
+def simulate(event: Event, odds: Odds, sims: int = SIMS, seed: int = 0, top: int = 0, goal: Goal = TITLE) -> Forecast:
+    check_playable(event, sims)
+    plan = format_of(event).plan(event, odds)
+    tally, errors = run_plan(plan, sims, whole_number("seed", seed, 0, 2**63 - 1), top=top)
+    return summarise(event, plan, tally, errors, odds, top, goal)
+
+
+def headline(event: Event, odds: Odds, sims: int, seed: int, top: int = 0, batches: int = BATCHES) -> pd.DataFrame:
+    """Just the expected points and the chances of first place and of the `top`, as `simulate` would give them."""
+    if not top and event.rules.playoff_first and any(stage.decisive for stage in event.rules.playoff):
+        event = event.under(replace(event.rules, tiebreaks=()))  # they could only order the lower places
+    table = means_table(event, *run_plan(format_of(event).plan(event, odds), sims, seed, batches, top))
+    return table.sort_values("p_win", ascending=False, kind="stable")
+
+
+def next_round(event: Event, odds: Odds) -> pd.DataFrame:
+    """The chances in each listed game of the round after the last, or between teams in each match."""
+    if event.has_matches:
+        pending = format_of(event).plan(event, odds).pending
+        games, chances = pending.games, pending.mean
+    else:
+        games = event.games[
+            (event.games["status"] == "pending") & (event.games["round"] == event.reached + 1).fillna(False)
+        ]
+        chances = odds.chances(games).mean(axis=2)
+    table = games[["round", "white", "black"]].assign(**dict(zip(CHANCES, chances.T, strict=True)))
+    return table[(table["round"] == event.reached + 1).fillna(False)]
