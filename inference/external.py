@@ -14,7 +14,8 @@ from halfpoint.data.games import outcomes, played
 from halfpoint.inference.backends.routes import NO_ROUTE
 from halfpoint.inference.density import blaming
 from halfpoint.inference.diagnostics import EXTERNAL, NO_CHAINS, check_chains
-from halfpoint.inference.fit import SEED, Fit
+from halfpoint.inference.fit import Fit
+from halfpoint.inference.settings import SEED
 from halfpoint.inference.whitened import STATS
 from halfpoint.models.building.bound_model import BoundModel, bind, bind_to_labels
 from halfpoint.models.building.design import as_fitted

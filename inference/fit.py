@@ -38,7 +38,6 @@ if TYPE_CHECKING:
 
 type Arrays = Mapping[str, np.ndarray]  # each (chain, draw, ...)
 
-SEED = 1886
 MOST_POINTWISE = 10**9  # games times draws, in a group that has a number for each
 LEAST_PRIOR_DRAWS = 1000
 

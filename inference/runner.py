@@ -16,37 +16,29 @@ from halfpoint.inference.backends import agreement, routes
 from halfpoint.inference.backends.programs import Compiled, compiled_for, fingerprint
 from halfpoint.inference.density import Density, blaming
 from halfpoint.inference.diagnostics import NO_CHAINS, TARGET_ACCEPT, FitWarning, check_chains
-from halfpoint.inference.fit import SEED, Fit
+from halfpoint.inference.fit import Fit
 from halfpoint.inference.methods.sample import CHAINS, Request, Sample
-from halfpoint.inference.methods.table import METHODS, Sampling, sampling_for
+from halfpoint.inference.methods.table import METHODS
 from halfpoint.inference.prior import prior_draws, prior_points
+from halfpoint.inference.settings import FitSettings
 from halfpoint.inference.storage import fit_cache
 from halfpoint.models.building.bound_model import BoundModel, bind, reads_history
 from halfpoint.models.building.design import as_fitted
 from halfpoint.models.building.model import Model, in_zoo
 from halfpoint.models.building.prior_notices import notices_of
 from halfpoint.system.cache import digest
-from halfpoint.system.errors import InputError, whole_number
+from halfpoint.system.errors import InputError
 from halfpoint.system.versions import versions
 
-DRAWS = 1000
 MOST_PARAMETERS = 1_000_000
 MOST_NUMBERS = 250_000_000  # parameters times draws: 2 GB, of which a sampler holds several copies
 JUDGED_DRAWS = 4
 
 
-def run(
-    model: Model,
-    event: Event,
-    method: str = "nuts",
-    draws: int = DRAWS,
-    seed: int = SEED,
-    sampling: Sampling | None = None,
-    cached: bool = False,
-) -> Fit:
+def run(model: Model, event: Event, settings: FitSettings | None = None, cached: bool = False) -> Fit:
     """Fit the event's played games. With none, the result is the prior."""
-    sampling = sampling_for([method], **sampling or {})[method]
-    draws, seed = whole_number("draws", draws, 10, 1_000_000), whole_number("seed", seed, 0, 2**63 - 1)
+    settings = settings or FitSettings()
+    method, draws, seed, sampling = settings.method, settings.draws, settings.seed, settings.sampling
     event = _with_any_history(model, event)
     bound, games = bind(model, event), played(event.games)
     count = 1 if method == "map" else sampling.get("chains", CHAINS) * draws

@@ -21,6 +21,7 @@ from halfpoint.data.careers.table import as_of
 from halfpoint.data.games import outcomes, seats
 from halfpoint.data.speeds import SPEEDS
 from halfpoint.inference import runner
+from halfpoint.inference.settings import FitSettings
 from halfpoint.models.building.event_defaults import with_event_defaults
 
 FIRST_RELEASE = {
@@ -53,7 +54,7 @@ def replayed(games: pd.DataFrame, careers: pd.DataFrame, estimates: Estimates, m
         so_far = event.with_only(listed.assign(status=listed["status"].mask(listed["step"] == step, "pending")))
         log_chances = {}
         for name, model in models.items():
-            chances = runner.run(model, so_far, method, draws=250).chances(this_round).mean(axis=2)
+            chances = runner.run(model, so_far, FitSettings(method, draws=250)).chances(this_round).mean(axis=2)
             log_chances[name] = np.log(chances[np.arange(len(this_round)), outcomes(this_round)])
             log_chances[f"{name}_draw"] = chances[:, 1]
         scores.append(pd.DataFrame(log_chances, this_round["row"].astype(int)))

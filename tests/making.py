@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 
 import halfpoint as hp
+from halfpoint.studies.forecast import summary
 
 RESULTS = ("1-0", "1/2-1/2", "0-1")
 # A single round-robin.
@@ -183,3 +184,8 @@ def serving():
 def long_but_for(quick, cases):
     """For `parametrize`: `make test` runs the quick cases, and `make test-all` every one."""
     return [pytest.param(case, marks=[] if case in quick else [pytest.mark.long]) for case in cases]
+
+
+def simulate(event, odds, sims=100_000, seed=0, **options):
+    """A forecast under any odds, with no model behind it."""
+    return summary.simulate(event, odds, sims, seed, **options)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from making import KnownOdds, event, within_sampling_error
+from making import KnownOdds, event, simulate, within_sampling_error
 
 import halfpoint as hp
 from halfpoint.cli.options import method_help
@@ -13,7 +13,6 @@ from halfpoint.data.games import with_pending
 from halfpoint.inference.methods.table import METHODS
 from halfpoint.tournament.formats import table as tournament_formats
 from halfpoint.tournament.formats.round_robin import ROUND_ROBIN
-from halfpoint.tournament.simulate import simulate
 
 ROOT = Path(__file__).parents[1]
 

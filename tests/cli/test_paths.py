@@ -10,7 +10,7 @@ import pytest
 from making import all_play_all
 
 import halfpoint as hp
-from halfpoint.studies.day import Day
+from halfpoint.publish.watch.odds_log import Day
 from halfpoint.system import cache
 
 

@@ -15,6 +15,7 @@ from halfpoint.inference.backends import programs, routes
 from halfpoint.inference.backends.compiler import graphs
 from halfpoint.inference.backends.compiler.source import Untranslatable
 from halfpoint.inference.backends.native import nutpie_core, sampler, unroll
+from halfpoint.inference.settings import FitSettings
 
 pytestmark = pytest.mark.filterwarnings("ignore::halfpoint.FitWarning")
 
@@ -181,14 +182,14 @@ def test_machine_code_that_differs_where_the_chains_went_is_dropped(round_9, mon
     model, check, calls = hp.models("base-rate"), sampler.check, []
     monkeypatch.setattr(sampler, "check", lambda *given: check(*given) if calls else calls.append("skipped"))
     monkeypatch.setattr(unroll.Symbol, "__neg__", lambda self: self * -1.1)
-    found = runner.run(model, round_9, draws=50).diagnostics
+    found = runner.run(model, round_9, FitSettings(draws=50)).diagnostics
     assert (found["route"], found["slow_because"]) == ("numpy", "its machine code differs from NumPy")
 
 
 def test_the_private_api_of_an_untested_nutpie_is_left_alone(round_9, monkeypatch):
     monkeypatch.setattr(nutpie_core, "TESTED", ("0.0.1",))
     monkeypatch.setattr(nutpie_core, "sample", None)
-    fit = runner.run(hp.models("base-rate"), round_9, draws=400)
+    fit = runner.run(hp.models("base-rate"), round_9, FitSettings(draws=400))
     assert (fit.diagnostics["route"], "nutpie 0.0.1" in fit.diagnostics["slow_because"]) == ("numpy", True)
     table = fit.table
     assert (abs(table["mean"] - np.array([11, 24, 4]) / 39) < 4 * table["sd"] / np.sqrt(table["ess"])).all()

@@ -10,6 +10,7 @@ from scipy import stats
 
 import halfpoint as hp
 from halfpoint.inference import runner
+from halfpoint.inference.settings import FitSettings
 
 
 def schedule(model):
@@ -30,7 +31,7 @@ def smallest_p_value(model, fitted_model, runs, method):
         truth = truths.take(np.array([run]))
         outcome = (rng.random((len(games), 1)) > truth.chances(games)[:, :, 0].cumsum(axis=1)[:, :2]).sum(axis=1)
         simulated = event.with_only(games.assign(result=np.array(RESULTS)[outcome]), everyone=True)
-        fit = runner.run(fitted_model, simulated, method, draws=50, seed=run)
+        fit = runner.run(fitted_model, simulated, FitSettings(method, draws=50, seed=run))
 
         def quantities(each, outcome=outcome):
             likelihood = np.log(each.chances(games)[np.arange(len(games)), outcome]).sum(axis=0)

@@ -9,7 +9,7 @@ from halfpoint.models.building.bound_model import sketch
 from halfpoint.models.building.variables import distribution
 from halfpoint.models.priors.powers import powered, stretch_to_the_power
 from halfpoint.models.priors.text import parse
-from halfpoint.studies.power_scale import top_level_priors
+from halfpoint.studies.sensitivity.power_scale import top_level_priors
 
 PRIORS = (
     "Normal(1, 2); Normal(0, tau=4); StudentT(4, 0, 1); Cauchy(0, 2); Laplace(0, 0.3); HalfNormal(1); HalfCauchy(1); "

@@ -10,6 +10,7 @@ from halfpoint.inference import prediction, runner
 from halfpoint.inference.backends import routes
 from halfpoint.inference.backends.programs import compiled_for
 from halfpoint.inference.density import Density
+from halfpoint.inference.settings import FitSettings
 from halfpoint.models.building import coordinates
 from halfpoint.models.building.bound_model import bind
 
@@ -85,7 +86,7 @@ def test_the_zoo_passes_the_checks_that_a_users_model_gets(name, priors, monkeyp
     model = hp.models(name).with_priors(priors)
     games = games_for(model)
     for method in ("metropolis",) if priors else ("metropolis", "map"):
-        fit = runner.run(model, games, method, draws=10)
+        fit = runner.run(model, games, FitSettings(method, draws=10))
         fit.with_log_prior()
         fit.predict(games)
         assert (fit.diagnostics["route"], "slow route" in capsys.readouterr().err) == ("numpy", False)

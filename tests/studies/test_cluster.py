@@ -10,7 +10,7 @@ from distributed import Client, LocalCluster
 from making import all_play_all
 
 import halfpoint as hp
-from halfpoint.studies import tasks
+from halfpoint.studies.shared import tasks
 from halfpoint.system import cache
 
 OWN = """

@@ -4,7 +4,7 @@ import pytest
 from making import match_of
 
 import halfpoint as hp
-from halfpoint.studies import splits
+from halfpoint.studies.compare import splits
 
 
 @pytest.fixture(scope="module")

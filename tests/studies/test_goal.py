@@ -7,14 +7,13 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from making import KnownOdds, all_play_all, event, table, within_sampling_error
+from making import KnownOdds, all_play_all, event, simulate, table, within_sampling_error
 
 import halfpoint as hp
 from halfpoint.display.terminal import as_text
-from halfpoint.report.save import document
-from halfpoint.studies import previous
-from halfpoint.tournament.goal import in_the_top
-from halfpoint.tournament.simulate import simulate
+from halfpoint.publish.files import document
+from halfpoint.studies.forecast import previous
+from halfpoint.tournament.goals.goal import in_the_top
 
 LAST_ROUND = "1 A D 1-0; 1 B C 1-0; 2 A B 1-0; 2 C D 1/2; 3 A C *; 3 D B *"  # A 2, B 1, C and D a half
 NORWAY = {"rules": "norway-chess", "format": "round-robin"}

@@ -7,7 +7,7 @@ import pytest
 from making import all_play_all, event, table
 
 import halfpoint as hp
-from halfpoint.cli import watch
+from halfpoint.publish.watch import loop
 from halfpoint.tournament.what_if import assuming
 
 ROUND_10 = ["Ding beats Rapport", "Caruana loses to Duda", "Nepo draws Radjabov", "naka beats firo"]
@@ -134,7 +134,7 @@ def test_watch_publishes_only_whole_changed_results(cli, tmp_path, monkeypatch, 
         put(state)
 
     put(first)
-    monkeypatch.setattr(watch, "sleep", sleep)
+    monkeypatch.setattr(loop, "sleep", sleep)
     source = f"{server.url}/games.csv" if over_http else file
     ran = cli("forecast", source, "--watch", "--method", "map", "--sims", 100, "--json", "--out", out)
     assert (ran.code, seen, len(ran.out.splitlines())) == (0, [4, 4, 4, 4, 4, 3, 3], 2)
@@ -142,9 +142,9 @@ def test_watch_publishes_only_whole_changed_results(cli, tmp_path, monkeypatch, 
 
 
 def test_a_remote_address_is_not_asked_too_often():
-    assert watch.interval_for(["https://example.org/a.pgn"], None) == 60
+    assert loop.interval_for(["https://example.org/a.pgn"], None) == 60
     with pytest.raises(hp.InputError, match="15 seconds"):
-        watch.interval_for(["https://example.org/a.pgn"], 1)
+        loop.interval_for(["https://example.org/a.pgn"], 1)
 
 
 def test_a_timeline_ends_with_the_play_offs_winner():

@@ -6,7 +6,7 @@ from scipy import stats
 
 import halfpoint as hp
 from halfpoint.models.building.bound_model import sketch
-from halfpoint.studies import variations
+from halfpoint.studies.shared import variations
 
 # JAGS: expected points and P(outright).
 JAGS = {

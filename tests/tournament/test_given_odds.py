@@ -3,10 +3,9 @@
 import numpy as np
 import pytest
 import xarray as xr
-from making import KnownOdds, event, within_sampling_error
+from making import KnownOdds, event, simulate, within_sampling_error
 
 import halfpoint as hp
-from halfpoint.tournament.simulate import simulate
 
 EVENTS = {
     "round-robin": lambda: event("1 A B 1-0; 1 C D 1/2", rules="candidates"),

@@ -5,12 +5,11 @@ from itertools import product
 
 import numpy as np
 import pytest
-from making import RESULTS, KnownOdds, all_play_all, event, match_of, within_sampling_error
+from making import RESULTS, KnownOdds, all_play_all, event, match_of, simulate, within_sampling_error
 from scipy import stats
 
 import halfpoint as hp
 from halfpoint.tournament.ranking.places import refine
-from halfpoint.tournament.simulate import simulate
 
 SIMS = 200_000
 

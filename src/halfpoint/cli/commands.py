@@ -22,7 +22,7 @@ def fit(
     predictive: Annotated[bool, option("--predictive", None, FITTING, "Save prior draws, and replays.")] = False,
 ) -> None:
     """Fit a model, and show its parameters."""
-    from halfpoint.studies import fit as study
+    from halfpoint.studies.fit import function as study
 
     output.check(study.Fit)
     chosen = options.models_named(model)
@@ -45,7 +45,7 @@ def standings(
     source: Source, output: Output, after_round: options.AfterRound = None, everything: options.Everything = False
 ) -> None:
     """Show what was read: the crosstable, the counts of games, and every notice."""
-    from halfpoint.tournament.standings import Standings, standings_of
+    from halfpoint.studies.standings.result import Standings, standings_of
 
     output.check(Standings)
     result = standings_of(source.load(after_round))
@@ -61,7 +61,7 @@ def match(
     target: Annotated[list[float] | None, typer.Option(metavar="P", help="Find the length won this often.")] = None,
 ) -> None:
     """Work out the exact chances in a match of independent games."""
-    from halfpoint.tournament.exact_match import Match, match
+    from halfpoint.studies.match import Match, match
 
     output.check(Match)
     output.show(match(win, loss, games, target or ()))
@@ -73,7 +73,7 @@ def models(
 ) -> None:
     """List the models, or show one's maths, priors and columns."""
     from halfpoint.models.building.registry import built_in, find
-    from halfpoint.report.fit import model_document, model_record, zoo_document
+    from halfpoint.studies.fit.view import model_document, model_record, zoo_document
 
     chosen = [find(name)] if name else list(built_in().values())
     if as_json:
@@ -91,9 +91,8 @@ def check(
     method: options.Method = None,
 ) -> None:
     """Show what the prior expects of an event, and whether the posterior can replay it."""
-    from halfpoint.results.check import Check
-    from halfpoint.studies.check import check
-    from halfpoint.studies.fit import fit
+    from halfpoint.studies.check import Check, check
+    from halfpoint.studies.fit.function import fit
 
     output.check(Check)
     chosen = options.models_named(model)
@@ -113,8 +112,7 @@ def careers(
     ] = None,
 ) -> None:
     """Turn an archive of games into priors of each player's style and form."""
-    from halfpoint.results.careers import Careers
-    from halfpoint.studies.careers import careers
+    from halfpoint.studies.careers import Careers, careers
 
     output.check(Careers)
     result = careers(paths, players=players)

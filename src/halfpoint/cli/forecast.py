@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 from halfpoint.cli import options
 from halfpoint.cli.options import OUTPUT, SIMULATING, Fitting, Source, assignments, given, option
 from halfpoint.cli.output import Output, say
-from halfpoint.cli.watch import Lapsing, interval_for, results_of, watch
-from halfpoint.report.publishing import Publishing, short_names_from
+from halfpoint.publish.options import Publishing, short_names_from
+from halfpoint.publish.watch.loop import Lapsing, interval_for, results_of, watch
 from halfpoint.system.errors import InputError, listing
 
 if TYPE_CHECKING:
     from halfpoint.data.event import Event
     from halfpoint.inference.fit import Fit
-    from halfpoint.tournament.forecast import Forecast
+    from halfpoint.studies.forecast.result import Forecast
 
 LIVE, PAGE = "During play", "To publish"
 
@@ -71,14 +71,14 @@ def forecast(
     everything: options.Everything = False,
 ) -> None:
     """Forecast how an event will end."""
-    from halfpoint.studies import forecast as study
-    from halfpoint.studies.choices import models_with
-    from halfpoint.studies.day import Day
-    from halfpoint.studies.fit import fit
-    from halfpoint.tournament.forecast import Forecast
-    from halfpoint.tournament.goal import top_and_goal
+    from halfpoint.publish.watch.odds_log import Day
+    from halfpoint.studies.fit.function import fit
+    from halfpoint.studies.forecast import function as study
+    from halfpoint.studies.forecast.result import Forecast
+    from halfpoint.studies.shared.arguments import models_with
+    from halfpoint.studies.standings.result import find_ranked
+    from halfpoint.tournament.goals.goal import top_and_goal
     from halfpoint.tournament.simulate import check_playable
-    from halfpoint.tournament.standings import find_ranked
     from halfpoint.tournament.what_if import assuming
 
     output.check(Forecast)
@@ -108,7 +108,7 @@ def forecast(
         if chosen:
             study.check_forecastable(chosen, event, study.SIMS if sims is None else sims)
             return fit(chosen, event, **settings)
-        from halfpoint.studies.load_fit import load_fit  # xarray is slow to load
+        from halfpoint.studies.fit.loading import load_fit  # xarray is slow to load
 
         return load_fit(saved or "", model, games=event, priors=settings.get("priors"))
 
@@ -159,7 +159,7 @@ def _check_unused(names: Iterable[str]) -> None:
 def _rooting(forecast: "Forecast", names: Sequence[str]) -> dict[str, Any]:
     """For the JSON, in which `rooting` is always about the title."""
     from halfpoint.display.json_values import records
-    from halfpoint.tournament.stakes import rooting
+    from halfpoint.tournament.goals.stakes import rooting
 
     goals = dict(zip(("rooting", "rooting_top"), forecast.goals, strict=False))
     return {

@@ -16,7 +16,7 @@ from halfpoint.system.errors import InputError
 if TYPE_CHECKING:
     from halfpoint.data.event import Event
     from halfpoint.models import Model
-    from halfpoint.studies.choices import GivenPriors
+    from halfpoint.studies.shared.arguments import GivenPriors
 
 
 def option(flag: str, metavar: str | None, panel: str, text: str) -> Any:
@@ -129,7 +129,7 @@ class Source:
     def load(self, after_round: int | None = None, models: Sequence["Model"] = ()) -> "Event":
         """`models` are those to be fitted, since one that follows players over the years reads many events."""
         if models:
-            from halfpoint.studies.history import loaded_for
+            from halfpoint.studies.shared.history import loaded_for
 
             event = loaded_for(models, self._read, one_was_chosen=self.event not in (None, "*"))
         else:
@@ -169,7 +169,7 @@ class PriorOptions:
     priors: Annotated[str | None, option("--priors", "FILE", FITTING, "A TOML file, or an earlier fit as .nc.")] = None
 
     def read(self) -> "GivenPriors | None":
-        from halfpoint.studies.choices import read_priors
+        from halfpoint.studies.shared.arguments import read_priors
 
         named = assignments("--prior", "NAME=SPEC, as in 'strength=Normal(0, 0.2)'", self.prior)
         return read_priors([Path(self.priors) if self.priors else None, named]) if self.priors or named else None
@@ -196,8 +196,8 @@ class Fitting(PriorOptions):
 
 def models_named(names: Sequence[str] | str | None) -> list["Model"]:
     from halfpoint.models.building.registry import find
-    from halfpoint.studies.choices import several
-    from halfpoint.studies.forecast import DEFAULT_MODEL
+    from halfpoint.studies.forecast.function import DEFAULT_MODEL
+    from halfpoint.studies.shared.arguments import several
 
     return [find(name) for name in several(names or DEFAULT_MODEL)]
 

@@ -11,9 +11,9 @@ from typing import Annotated, Any
 from halfpoint.cli.options import OUTPUT, option
 from halfpoint.display.document import Block, harmless
 from halfpoint.display.result import Result
-from halfpoint.report.publishing import Publishing
-from halfpoint.report.save import IMAGES, check_target, document
-from halfpoint.studies.publish import publish
+from halfpoint.publish.files import IMAGES, check_target, document
+from halfpoint.publish.options import Publishing
+from halfpoint.publish.save import publish
 from halfpoint.system.errors import InputError
 
 AS_IT_IS = Publishing()

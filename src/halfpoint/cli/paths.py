@@ -38,7 +38,7 @@ def _inputs(given: Mapping[str, Any]) -> Iterator[str | Path]:
     yield from _each(given, *READ)
     yield from (model.rpartition(":")[0] for text in _each(given, *MODELS) for model in text.split(","))
     for varied in _each(given, "vary"):
-        from halfpoint.studies.variations import spelt_out
+        from halfpoint.studies.shared.variations import spelt_out
 
         yield from spelt_out(varied.partition("=")[2].strip())
 

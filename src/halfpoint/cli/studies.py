@@ -40,8 +40,8 @@ def compare(
     loo: Annotated[bool, option("--loo", None, HELD_OUT, "Use PSIS leave-one-out instead of splits.")] = False,
 ) -> None:
     """Score models and methods on games that they have not seen."""
-    from halfpoint.results.comparison import Comparison
-    from halfpoint.studies.compare import compare
+    from halfpoint.studies.compare.function import compare
+    from halfpoint.studies.compare.result import Comparison
 
     output.check(Comparison)
     if loo and (splits or share):
@@ -78,8 +78,8 @@ def backtest(
     careers: options.Careers = None,
 ) -> None:
     """Replay events round by round, and score each model's forecasts."""
-    from halfpoint.results.backtest import Backtest
-    from halfpoint.studies.backtest import backtest
+    from halfpoint.studies.backtest.function import backtest
+    from halfpoint.studies.backtest.result import Backtest
 
     output.check(Backtest)
     result = backtest(
@@ -106,8 +106,7 @@ def timeline(
     everything: options.Everything = False,
 ) -> None:
     """Show each player's odds after every round, from what was known then."""
-    from halfpoint.results.timeline import Timeline
-    from halfpoint.studies.timeline import timeline
+    from halfpoint.studies.timeline import Timeline, timeline
 
     output.check(Timeline)
     found = options.models_named(model)
@@ -135,8 +134,8 @@ def sensitivity(
     sims: options.Sims = None,
 ) -> None:
     """Show how much the odds, or the coefficients, depend on the prior."""
-    from halfpoint.results.sensitivity import Sensitivity
-    from halfpoint.studies.sensitivity import sensitivity
+    from halfpoint.studies.sensitivity.function import sensitivity
+    from halfpoint.studies.sensitivity.result import Sensitivity
 
     output.check(Sensitivity)
     found = options.models_named(models)

@@ -16,8 +16,7 @@ def explore(
     after_round: options.AfterRound = None,
 ) -> None:
     """Show the outcomes against each predictor, and the predictors' correlations."""
-    from halfpoint.results.exploration import Exploration
-    from halfpoint.studies.explore import explore
+    from halfpoint.studies.explore import Exploration, explore
 
     output.check(Exploration)
     result = explore(source.load(after_round), [name.strip() for text in columns or () for name in text.split(",")])
@@ -34,8 +33,8 @@ def elicit(
     seed: Seed = None,
 ) -> None:
     """Turn statements about chess into priors."""
-    from halfpoint.results.elicitation import Elicitation
-    from halfpoint.studies.elicit.elicit import elicit
+    from halfpoint.studies.elicit.function import elicit
+    from halfpoint.studies.elicit.result import Elicitation
 
     output.check(Elicitation)
     chosen = options.models_named(model)
@@ -55,8 +54,7 @@ def simulate(
 ) -> None:
     """Play some games afresh under known parameters."""
     from halfpoint.models.priors.text import parse_numbers
-    from halfpoint.results.games import Games
-    from halfpoint.studies.simulate import simulate
+    from halfpoint.studies.simulate import Games, simulate
 
     output.check(Games)
     numbers = {name: parse_numbers(text) for name, text in assignments("--value", "NAME=X", values).items()}

@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, ClassVar
 
 import pandas as pd
 
@@ -12,16 +14,39 @@ from halfpoint.data.careers.building import periods_of, table_of
 from halfpoint.data.careers.estimates import read_estimates
 from halfpoint.data.careers.table import CAREERS_VERSION, is_careers
 from halfpoint.data.games import games_digest, seats
-from halfpoint.results.careers import Careers
+from halfpoint.display.document import Block, Heading, Table
+from halfpoint.display.json_values import records
+from halfpoint.display.result import Result, Summary
+from halfpoint.display.spreadsheet import as_csv
+from halfpoint.studies.shared.view import View
 from halfpoint.system.errors import InputError, plural
 from halfpoint.system.notices import collecting
 from halfpoint.system.provenance import Provenance
 from halfpoint.system.versions import own_versions
 
-type Table = str | os.PathLike[str] | pd.DataFrame
+type TableOrFile = str | os.PathLike[str] | pd.DataFrame
 
 
-def careers(archive: Table | Sequence[Table], *, players: Table | None = None) -> Careers:
+@dataclass(frozen=True, eq=False, repr=False)
+class Careers(Result):
+    """`table` has a row for each player and date. `load(..., careers=)` takes this, or the CSV that `save` writes."""
+
+    kind: ClassVar[str] = "careers"
+
+    table: pd.DataFrame
+    games: int
+    notices: tuple[str, ...]
+    provenance: Provenance
+
+    def _summary(self) -> Summary:
+        return f"Careers from {self.games:,} games", self.table, self.notices
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `halfpoint careers --json` prints."""
+        return {"games": self.games, "rows": records(self.table), "notices": list(self.notices), "record": self.record}
+
+
+def careers(archive: TableOrFile | Sequence[TableOrFile], *, players: TableOrFile | None = None) -> Careers:
     """Turn an archive of games into the priors of each player's style and form, at each 1 January and at its end.
 
     Parameters
@@ -65,3 +90,30 @@ def careers(archive: Table | Sequence[Table], *, players: Table | None = None) -
     record = {"versions": own_versions(), "games_digest": games_digest(games)}
     files = [file for file in files_of(sources) if not is_careers(file)]
     return Careers(table, used, tuple(notices), Provenance(record, (*files, *lists)))
+
+
+SHOWN = 5  # at each end
+
+
+def careers_document(careers: Careers) -> list[Block]:
+    table = careers.table
+    latest = table[table["date"] == table["date"].max()].sort_values("style", ascending=False, kind="stable")
+    ends = latest if len(latest) <= 2 * SHOWN else latest.iloc[[*range(SHOWN), *range(-SHOWN, 0)]]
+    rows = [
+        (row.name, str(row.rating), f"{row.style:+.2f} ± {row.style_sigma:.2f}", f"{row.form:+d}")
+        for row in ends.itertuples()
+    ]
+    return [
+        Heading(
+            f"Careers of {plural(table['player'].nunique(), 'player')}, from {plural(careers.games, 'classical game')}"
+        ),
+        Table(("Player", "Elo", "Style", "Form"), rows, (0,)),
+        f"These draw most and least, as of {table['date'].max()}. Style is in log odds of a draw, and form is what age "
+        f"adds in Elo points. The table has {plural(len(table), 'row')}, from {table['date'].min()} on.",
+        "Only --out careers.csv saves all of it, and --careers careers.csv uses it.",
+    ]
+
+
+CAREERS = View[Careers](
+    careers_document, lambda careers: careers.notices, own_formats={".csv": lambda careers: as_csv(careers.table, None)}
+)

@@ -1,19 +1,29 @@
 """`halfpoint.check`: what the prior expects of an event, and whether the posterior can replay it."""
 
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
 import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.games import outcomes, played
 from halfpoint.data.load import Loadable
+from halfpoint.display.document import Block, Heading, Table
+from halfpoint.display.json_values import records
+from halfpoint.display.plots import studies as plots
+from halfpoint.display.plots.canvas import Axes
+from halfpoint.display.result import Result, Summary
 from halfpoint.inference import runner
 from halfpoint.inference.fit import Fit
+from halfpoint.inference.settings import SEED, FitSettings
 from halfpoint.models import Model
 from halfpoint.models.building.registry import find
-from halfpoint.results.check import Check
-from halfpoint.studies.expectations import Expectations, schedule_for
-from halfpoint.studies.forecast import DEFAULT_MODEL, provenance_from
-from halfpoint.studies.history import event_for
+from halfpoint.studies.forecast.function import DEFAULT_MODEL, provenance_from
+from halfpoint.studies.shared.expectations import Expectations, schedule_for
+from halfpoint.studies.shared.history import event_for
+from halfpoint.studies.shared.view import Plot, View
+from halfpoint.system.provenance import Provenance
 from halfpoint.tournament.ranking.cards import numbered
 
 REPLAYS = 1000
@@ -21,12 +31,43 @@ PRIOR_DRAWS = 4000
 MOST_SCORES = 200  # players; past that, single scores are not followed
 
 
-def check(games: Loadable, fit: Fit | Model | str = DEFAULT_MODEL, *, seed: int = runner.SEED) -> Check:
+@dataclass(frozen=True, eq=False, repr=False)
+class Check(Result):
+    """`table` has each statistic's median and 95% interval over simulated replays. The prior replays the whole
+    schedule, and the posterior the games played, beside what was `observed`. `p_above` is the chance of a replay
+    above that, counting a tie as half: near 0 or 1, the model can't reproduce it. Points are 1, ½, 0. The rows of
+    `underlying` are the prior's rates themselves, without the luck of the games, which are what `elicit` sets."""
+
+    kind: ClassVar[str] = "check"
+
+    model: str
+    table: pd.DataFrame
+    _prior_draws: pd.DataFrame
+    notices: tuple[str, ...]
+    provenance: Provenance
+
+    def plot_prior(self, ax: Axes = None) -> Axes:
+        """The draw rates and spreads of final scores that the prior expects."""
+        return plots.prior_predictive(self._prior_draws, ax)
+
+    def plot_posterior(self, ax: Axes = None) -> Axes:
+        """The outcome counts and the scores, against their replays."""
+        return plots.posterior_predictive(self.table[self.table["check"] == "posterior"], ax)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `halfpoint check --json` prints."""
+        return {"model": self.model, "rows": records(self.table), "notices": list(self.notices), "record": self.record}
+
+    def _summary(self) -> Summary:
+        return f"Predictive checks of {self.model}", self.table.set_index(["check", "statistic"]), self.notices
+
+
+def check(games: Loadable, fit: Fit | Model | str = DEFAULT_MODEL, *, seed: int = SEED) -> Check:
     """Run prior and posterior predictive checks. `fit` is a `Fit`, or a model to fit with the default settings."""
     model, rng = fit.model if isinstance(fit, Fit) else find(fit), np.random.default_rng(seed)
     event = event_for([model], games)
     if not isinstance(fit, Fit):
-        fit = runner.warn(runner.run(model, event, seed=seed, cached=True))
+        fit = runner.warn(runner.run(model, event, FitSettings(seed=seed), cached=True))
     fitted = played(event.games)
     schedule, draws = schedule_for(fit.model, event), PRIOR_DRAWS if len(event.players) <= MOST_SCORES else REPLAYS
     from_prior = runner.from_prior(fit.model, event, draws, seed)
@@ -81,3 +122,33 @@ def _summary(draws: pd.DataFrame) -> pd.DataFrame:
         .rename_axis("statistic")
         .reset_index()
     )
+
+
+def check_document(check: Check) -> list[Block]:
+    def cells(row: Any) -> tuple[str, ...]:
+        show = "{:.0%}".format if row.statistic in ("Draw rate", "White's score") else "{:g}".format
+        return row.statistic, show(row.median), f"{show(row.lower_95)} to {show(row.upper_95)}"
+
+    prior, posterior = (list(check.table[check.table["check"] == kind].itertuples()) for kind in ("prior", "posterior"))
+    blocks: list[Block] = [
+        Heading(f"What the prior of {check.model} expects of these games"),
+        Table(("Simulated", "Median", "95% interval"), list(map(cells, prior))),
+    ]
+    if not (rates := check.table[check.table["check"] == "underlying"]).empty:
+        lines = [(r.statistic, f"{r.median:.1%}", f"{r.lower_90:.1%} to {r.upper_90:.1%}") for r in rates.itertuples()]
+        blocks.append(Table(("Underlying, without luck", "Median", "90% interval"), lines))
+    if posterior:
+        rows = [(*cells(row), f"{row.observed:g}", f"{row.p_above:.2f}") for row in posterior]
+        blocks += [
+            Heading("The games played, replayed under the posterior"),
+            Table(("Simulated", "Median", "95% interval", "Observed", "P(above)"), rows),
+            "P(above) near 0 or 1 marks something that the model can't reproduce.",
+        ]
+    return blocks
+
+
+CHECK = View[Check](
+    check_document,
+    lambda check: check.notices,
+    {"prior": Plot(Check.plot_prior), "posterior": Plot(Check.plot_posterior)},
+)

@@ -1,6 +1,8 @@
 """`halfpoint.explore`: the outcomes against each predictor, before any model."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -8,8 +10,13 @@ import pandas as pd
 from halfpoint.data.games import KNOWN_ONLY_AFTERWARDS, SIDES, games_digest, outcomes, played
 from halfpoint.data.load import Loadable, as_event
 from halfpoint.data.results import OUTCOMES
-from halfpoint.results.exploration import Exploration
-from halfpoint.studies.choices import several
+from halfpoint.display.document import Block, Heading, Table, figure, with_error
+from halfpoint.display.json_values import records
+from halfpoint.display.plots import predictors as plots
+from halfpoint.display.plots.canvas import Axes
+from halfpoint.display.result import Result, Summary
+from halfpoint.studies.shared.arguments import several
+from halfpoint.studies.shared.view import Plot, View
 from halfpoint.system.errors import InputError, listing, plural, unknown
 from halfpoint.system.provenance import Provenance
 from halfpoint.system.versions import versions
@@ -23,6 +30,58 @@ _USUAL = (
     *("rating_dif", "white_rating", "black_rating", "turns", "move_time", "increment"),
     *("rated", "victory_status", "opening_family"),
 )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Exploration(Result):
+    """`numbers` sums up each numeric column by outcome, `shares` has the outcomes' shares in each category, and
+    `correlations` is Pearson's, between the numeric columns. `table` is the first two together."""
+
+    kind: ClassVar[str] = "exploration"
+
+    event: str
+    games: int
+    numbers: pd.DataFrame
+    shares: pd.DataFrame
+    correlations: pd.DataFrame
+    notices: tuple[str, ...]
+    provenance: Provenance
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return pd.concat([part for part in (self.numbers, self.shares) if not part.empty], ignore_index=True)
+
+    def plot_numbers(self, ax: Axes = None, column: str | None = None) -> Axes:
+        """Each numeric predictor by outcome."""
+        return plots.boxes(_of_column(self.numbers, column, "numeric column"), ax)
+
+    def plot_shares(self, ax: Axes = None, column: str | None = None) -> Axes:
+        """The outcomes' shares in each category."""
+        return plots.shares(_of_column(self.shares, column, "column of categories"), ax)
+
+    def plot_correlations(self, ax: Axes = None) -> Axes:
+        """The correlations between the numeric predictors."""
+        if len(self.correlations) < 2:
+            raise InputError("Correlations need two numeric columns. Give them with --column.")
+        return plots.correlations(self.correlations, ax)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `halfpoint explore --json` prints."""
+        return {
+            "event": self.event,
+            "games": self.games,
+            "numbers": records(self.numbers),
+            "shares": records(self.shares),
+            "correlations": dict(zip(self.correlations.index, records(self.correlations), strict=True)),
+            "notices": list(self.notices),
+            "record": self.record,
+        }
+
+    def _summary(self) -> Summary:
+        if self.numbers.empty:
+            return "Outcomes by category", self.shares.set_index(["column", "category"]), self.notices
+        means = self.numbers.pivot_table("mean", "column", "outcome", sort=False)
+        return "Each predictor's mean, by outcome", means, self.notices
 
 
 def explore(games: Loadable, columns: str | Sequence[str] = ()) -> Exploration:
@@ -116,3 +175,56 @@ def _shares(values: pd.Series, outcome: pd.Series) -> pd.DataFrame:
     return pd.concat(
         [pd.DataFrame({"column": values.name, "category": order, "games": totals.to_numpy()}), shares], axis=1
     )
+
+
+def _of_column(table: pd.DataFrame, column: str | None, kind: str) -> pd.DataFrame:
+    if table.empty:
+        raise InputError(f"There is no {kind} here to plot. Give one with --column.")
+    if column is not None and column not in set(table["column"]):
+        raise unknown(kind, column, table["column"].unique())
+    return table if column is None else table[table["column"] == column]
+
+
+def exploration_document(result: Exploration) -> list[Block]:
+    blocks: list[Block] = [Heading(f"{result.event}: {plural(result.games, 'game')}")]
+    if not result.numbers.empty:
+        rows = [
+            (
+                row["column"] * (row["outcome"] == "white"),
+                row["outcome"],
+                f"{row['games']:,}",
+                *(figure(row[name]) for name in ("mean", "sd", "q25", "median", "q75")),
+            )
+            for row in result.numbers.to_dict("records")
+        ]
+        blocks.append(Table(("Predictor", "Outcome", "Games", "Mean", "SD", "25%", "Median", "75%"), rows, (0, 1)))
+    for column, own in result.shares.groupby("column", sort=False) if not result.shares.empty else ():
+        lines = [
+            (row.category, f"{row.games:,}", *(f"{p:.1%}" for p in (row.share_white, row.share_draw, row.share_black)))
+            for row in own.itertuples()
+        ]
+        blocks.append(Table((str(column), "Games", "White wins", "Draws", "Black wins"), lines))
+    if len(result.correlations) > 1:
+        cells = [
+            (name, *(with_error(round(r, 2) + 0, digits=2) for r in row))
+            for name, row in result.correlations.iterrows()
+        ]
+        blocks.append(Table(("Correlation", *result.correlations.columns), cells))
+    return blocks
+
+
+def _plots_with_data(result: Exploration) -> list[str]:
+    has = {"numbers": len(result.numbers), "shares": len(result.shares), "correlations": len(result.correlations) > 1}
+    return [name for name, has_data in has.items() if has_data]
+
+
+EXPLORATION = View[Exploration](
+    exploration_document,
+    lambda result: result.notices,
+    {
+        "numbers": Plot(Exploration.plot_numbers, detail="column"),
+        "shares": Plot(Exploration.plot_shares, detail="column"),
+        "correlations": Plot(Exploration.plot_correlations),
+    },
+    best_plots=_plots_with_data,
+)

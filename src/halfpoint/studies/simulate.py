@@ -1,26 +1,35 @@
 """`halfpoint.simulate`: games with known parameters, to see whether a fit finds them again."""
 
 from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.formats.table import format_of
-from halfpoint.data.games import KNOWN_ONLY_AFTERWARDS, PAIR, by_pair, played
+from halfpoint.data.games import KNOWN_ONLY_AFTERWARDS, PAIR, SIDES, by_pair, games_digest, played
 from halfpoint.data.load import Loadable
-from halfpoint.data.reading.true_values import Truth
+from halfpoint.data.reading.true_values import TRUTH_COLUMN, Truth
 from halfpoint.data.results import RESULTS
-from halfpoint.inference import runner
+from halfpoint.display.document import Block, Heading, Table, figure
+from halfpoint.display.json_values import records
+from halfpoint.display.result import Result, Summary
+from halfpoint.display.spreadsheet import as_csv
 from halfpoint.inference.fit import Fit
+from halfpoint.inference.settings import SEED
 from halfpoint.inference.true_values import true_values
 from halfpoint.models import Model
 from halfpoint.models.building.bound_model import bind, structure_on
-from halfpoint.studies.choices import Priors, for_a_study, models_with
-from halfpoint.studies.history import event_for
+from halfpoint.studies.shared.arguments import Priors, for_a_study, models_with
+from halfpoint.studies.shared.history import event_for
+from halfpoint.studies.shared.view import View
 from halfpoint.system.errors import InputError, plural, whole_number
+from halfpoint.system.provenance import Provenance
+from halfpoint.system.versions import versions
 from halfpoint.tournament.formats import table as tournament_formats
 
 MARK = "(simulated)"
@@ -30,7 +39,7 @@ def simulate(
     model: Model | str,
     games: Loadable,
     values: Mapping[str, Any] | pd.Series | None = None,
-    seed: int = runner.SEED,
+    seed: int = SEED,
     *,
     priors: Priors = None,
 ) -> Event:
@@ -96,3 +105,87 @@ def _as_event(real: Event, games: pd.DataFrame, truth: Truth) -> Event:
     }
     changes["background"] = real.with_only(games).as_read.background  # which holds whether the real one was over
     return Event(replace(real.as_read, **changes, stated_ratings=ratings, is_whole=True), real.files)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Games(Result):
+    kind: ClassVar[str] = "games"
+
+    event: Event
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        games = self.event.games
+        games = games[games["status"].isin(("played", "unplayed", "pending", "annulled"))].reset_index(drop=True)
+        is_forfeit = (games["status"] == "unplayed") & (games["black"] != "")
+        ratings = {
+            f"{side}_rating": games[f"{side}_rating"].fillna(games[side].map(self.event.ratings)) for side in SIDES
+        }
+        games = games.assign(
+            black=games["black"].replace("", "bye"),
+            result=games["result"].mask(is_forfeit, games["result"] + " forfeit"),
+            **ratings,
+        )
+        games = games.drop(columns=["status", "colours_known"], errors="ignore").dropna(axis=1, how="all")
+        if "round" not in games and "id" not in games:  # or a pair's second game could be taken for a repeat
+            games["id"] = range(1, len(games) + 1)
+        if "round" in games and not format_of(self.event.shape).playoffs_in_rounds:
+            games["round"] = _with_parts(games)
+        if truth := self.event.as_read.truth:
+            games[TRUTH_COLUMN] = truth.as_cells(len(games))
+        return games
+
+    @cached_property
+    def provenance(self) -> Provenance:
+        truth, games = self.event.as_read.truth, played(self.event.games)[["white", "black", "result"]]
+        record = {
+            "versions": versions(),
+            "games_digest": games_digest(games),
+            **({"seed": truth.seed} if truth else {}),
+        }
+        return Provenance(record, self.event.files)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `halfpoint simulate --json` prints."""
+        truth = self.event.as_read.truth
+        return {
+            "event": self.event.name,
+            **({"model": truth.model, "true_values": dict(truth.values)} if truth else {}),
+            "games": records(self.table[[name for name in ("round", *SIDES, "result") if name in self.table]]),
+            "notices": list(self.event.notices),
+            "record": self.record,
+        }
+
+    def _summary(self) -> Summary:
+        return self.event.name, self.table.drop(columns=TRUTH_COLUMN, errors="ignore"), self.event.notices
+
+
+def _with_parts(games: pd.DataFrame) -> pd.Series:
+    """The rounds; as 2.1, 2.2 and so on where two games would otherwise look like copies of one."""
+    if not games[games["round"].notna() & (games["black"] != "bye")].duplicated(["round", *SIDES]).any():
+        return games["round"]
+    parts = by_pair(games).groupby(["round", *PAIR], dropna=False).cumcount() + 1
+    return games["round"].astype("string") + "." + parts.astype("string")
+
+
+SHOWN_VALUES = 60
+
+
+def games_document(games: Games) -> list[Block]:
+    event, truth = games.event, games.event.as_read.truth
+    counts = played(event.games)["result"].value_counts().reindex(RESULTS, fill_value=0)
+    blocks: list[Block] = [
+        Heading(f"{event.name}: {plural(counts.sum(), 'game')}"),
+        Table(("White wins", "Draws", "Black wins"), [[f"{count:,}" for count in counts]], ()),
+    ]
+    if truth:
+        rows = [(name, figure(value)) for name, value in islice(truth.values.items(), SHOWN_VALUES)]
+        blocks.append(Table((f"Parameter of {truth.model}", "True value"), rows))
+        if len(truth.values) > SHOWN_VALUES:
+            blocks.append(f"{len(truth.values) - SHOWN_VALUES:,} more values are in --json.")
+    return [*blocks, "--out FILE.csv writes the games for any other command to read, with the true values."]
+
+
+GAMES = View[Games](
+    games_document, lambda games: games.event.notices, own_formats={".csv": lambda games: as_csv(games.table, None)}
+)

@@ -1,6 +1,7 @@
 """`halfpoint.timeline`: the odds after every round, each from what was known then."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import pandas as pd
 
@@ -8,21 +9,71 @@ from halfpoint.data.event import Event, with_games
 from halfpoint.data.games import rounds_over_and_begun
 from halfpoint.data.load import Loadable, as_event
 from halfpoint.data.results import CHANCES
+from halfpoint.display.chances import percent
+from halfpoint.display.chart import Step, as_table, chart
+from halfpoint.display.document import Block, Heading
 from halfpoint.display.json_values import records
+from halfpoint.display.legend import Cast, Part
+from halfpoint.display.plots import studies as plots
+from halfpoint.display.plots.canvas import Axes
+from halfpoint.display.result import Result, Summary
 from halfpoint.inference import runner
 from halfpoint.inference.methods.table import Sampling, sampling_for
 from halfpoint.inference.record import provenance_of
+from halfpoint.inference.settings import DRAWS, SEED, FitSettings
 from halfpoint.models import Model
-from halfpoint.results.timeline import TIMELINE_COLUMNS, Timeline
-from halfpoint.studies.boards import following_the_boards, with_boards_priced
-from halfpoint.studies.choices import Priors, for_a_study, methods_of, models_with, prior_notices, settled
-from halfpoint.studies.forecast import DEFAULT_MODEL, check_forecastable
-from halfpoint.studies.own_columns import check_own_columns, pairs_in_simulations
-from halfpoint.studies.tasks import Task, run_tasks
-from halfpoint.tournament.goal import top_and_goal
-from halfpoint.tournament.simulate import SIMS, simulate
+from halfpoint.studies.forecast.boards import following_the_boards, with_boards_priced
+from halfpoint.studies.forecast.function import DEFAULT_MODEL, check_forecastable
+from halfpoint.studies.forecast.summary import simulate
+from halfpoint.studies.forecast.view import SHOWN_PLAYERS
+from halfpoint.studies.shared.arguments import Priors, for_a_study, methods_of, models_with, prior_notices, settled
+from halfpoint.studies.shared.forecastable import check_own_columns, pairs_in_simulations
+from halfpoint.studies.shared.tasks import Task, run_tasks
+from halfpoint.studies.shared.view import Plot, View
+from halfpoint.studies.standings.result import contenders
+from halfpoint.system.errors import plural
+from halfpoint.system.provenance import Provenance
+from halfpoint.tournament.goals.goal import TITLE, Goal, top_and_goal
+from halfpoint.tournament.simulate import SIMS
 
 MOST_WARNINGS = 6
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Timeline(Result):
+    """`table` has a row for each round and player. Round 0 is the eve of the event."""
+
+    kind: ClassVar[str] = "timeline"
+
+    event: Event
+    table: pd.DataFrame
+    said: pd.DataFrame  # the chances that each game was given before its round
+    notices: tuple[str, ...]
+    provenance: Provenance
+    goal: Goal = TITLE
+
+    def _summary(self) -> Summary:
+        return f"Timeline of {self.event.name}", self.odds.round(3), self.notices
+
+    @property
+    def odds(self) -> pd.DataFrame:
+        """The chance of the goal, with a row for each player, the present favourite first."""
+        wide = self.table.pivot(index="player", columns="after_round", values=self.goal.chance)
+        return wide.sort_values(list(wide.columns[::-1]), ascending=False)
+
+    def plot_odds(self, ax: Axes = None) -> Axes:
+        """The leaders' odds by round."""
+        return plots.odds_by_round(self.odds, contenders(self.event), self.event.name, self.goal.words, ax)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `halfpoint timeline --json` prints."""
+        return {
+            "event": self.event.name,
+            "goal": self.goal.name,
+            "rows": records(self.table),
+            "notices": list(self.notices),
+            "record": self.record,
+        }
 
 
 def timeline(
@@ -31,9 +82,9 @@ def timeline(
     *,
     method: str = "nuts",
     priors: Priors = None,
-    draws: int = runner.DRAWS,
+    draws: int = DRAWS,
     sims: int = SIMS,
-    seed: int = runner.SEED,
+    seed: int = SEED,
     chains: int | None = None,
     tune: int | None = None,
     step: float | None = None,
@@ -76,7 +127,7 @@ def timeline(
 def _odds(
     model: Model, event: Event, method: str, draws: int, sims: int, seed: int, sampling: Sampling, top: int
 ) -> dict[str, Any]:
-    fit = runner.run(model, event, method, draws, seed, sampling)
+    fit = runner.run(model, event, FitSettings(method, draws, seed, sampling))
     forecast = simulate(event, following_the_boards(fit, event), sims, seed, min(top, len(event.as_ranked.players)))
     table = forecast.table.filter(TIMELINE_COLUMNS).rename_axis("player").reset_index()
     said = forecast.pairings[(forecast.pairings["round"] == event.reached + 1).fillna(False)]
@@ -85,3 +136,50 @@ def _odds(
         "said": records(said[["round", "white", "black", *CHANCES]]),
         "warnings": fit.diagnostics["warnings"],
     }
+
+
+TIMELINE_COLUMNS = ["points", "expected_points", "p_win", "p_win_se", "status", "p_top", "p_top_se", "status_top"]
+
+
+def timeline_document(timeline: Timeline, everything: bool = False) -> list[Block]:
+    side, texts = timeline.event.shape.side, _texts(timeline).iloc[: None if everything else SHOWN_PLAYERS]
+    clinched = timeline.goal.short_statuses["clinched"]
+    return [
+        Heading(f"{timeline.event.name}: the chance of {timeline.goal.words} after each round"),
+        as_table(texts, _steps(timeline), side),
+        f"Each column uses only what was known then. Out and {clinched} are proved, not simulated.",
+        *([f"--all shows {plural(hidden, f'more {side}')}."] if (hidden := len(timeline.odds) - len(texts)) else []),
+    ]
+
+
+def _texts(timeline: Timeline) -> pd.DataFrame:
+    table, goal, odds = timeline.table, timeline.goal, timeline.odds
+    has_nothing_to_gain = (table["expected_points"] - table["points"]).abs() < 1e-9
+    is_over = has_nothing_to_gain.groupby(table["after_round"]).transform("all")
+    texts = [
+        goal.short_statuses.get(status) or percent(p, timeline.record["sims"], exact)
+        for p, status, exact in zip(table[goal.chance], table[goal.status], is_over, strict=True)
+    ]
+    by_round = table.assign(text=texts).pivot(index="player", columns="after_round", values="text")
+    return by_round.reindex(odds.index).fillna("")
+
+
+def _steps(timeline: Timeline) -> list[Step]:
+    over, begun = rounds_over_and_begun(timeline.event.games)
+    return [Step.during(number) if number == begun != over else Step.after(number) for number in timeline.odds]
+
+
+def _chart(timeline: Timeline) -> list[Part]:
+    odds, event = timeline.odds, timeline.event
+    cast = Cast.of(event, {}, [*odds.index[:10], *odds.max(axis=1).sort_values(ascending=False, kind="stable").index])
+    return [chart(odds, _texts(timeline), _steps(timeline), cast, event.shape.side, timeline.goal)]
+
+
+TIMELINE = View[Timeline](
+    timeline_document,
+    lambda timeline: timeline.notices,
+    {"odds": Plot(Timeline.plot_odds)},
+    whole={"everything": True},
+    for_a_page=_chart,
+    scripts=("address.js", "timeline.js"),
+)

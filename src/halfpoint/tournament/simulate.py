@@ -11,14 +11,12 @@ from halfpoint.data.formats import table as data_formats
 from halfpoint.data.games import EXTRA_POINTS
 from halfpoint.data.results import CHANCES
 from halfpoint.system.errors import InputError, for_the_shell, whole_number
-from halfpoint.tournament.forecast import Forecast
 from halfpoint.tournament.formats.table import format_of
-from halfpoint.tournament.goal import TITLE, Goal
 from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.ranking.cards import ledger, totals
 from halfpoint.tournament.simulation.plan import BATCHES
 from halfpoint.tournament.simulation.run import run_plan
-from halfpoint.tournament.summary import means_table, summarise
+from halfpoint.tournament.simulation.tally import Tally
 
 SIMS = 100_000
 
@@ -51,13 +49,6 @@ def _doubles(event: Event) -> list[tuple[str, str]]:
     return data_formats.format_of(event.shape).doubles(event.as_read)
 
 
-def simulate(event: Event, odds: Odds, sims: int = SIMS, seed: int = 0, top: int = 0, goal: Goal = TITLE) -> Forecast:
-    check_playable(event, sims)
-    plan = format_of(event).plan(event, odds)
-    tally, errors = run_plan(plan, sims, whole_number("seed", seed, 0, 2**63 - 1), top=top)
-    return summarise(event, plan, tally, errors, odds, top, goal)
-
-
 def headline(event: Event, odds: Odds, sims: int, seed: int, top: int = 0, batches: int = BATCHES) -> pd.DataFrame:
     """Just the expected points and the chances of first place and of the `top`, as `simulate` would give them."""
     if not top and event.rules.playoff_first and any(stage.decisive for stage in event.rules.playoff):
@@ -78,3 +69,9 @@ def next_round(event: Event, odds: Odds) -> pd.DataFrame:
         chances = odds.chances(games).mean(axis=2)
     table = games[["round", "white", "black"]].assign(**dict(zip(CHANCES, chances.T, strict=True)))
     return table[(table["round"] == event.reached + 1).fillna(False)]
+
+
+def means_table(event: Event, tally: Tally, errors: pd.DataFrame) -> pd.DataFrame:
+    table = pd.concat([pd.DataFrame(tally.means()), errors.add_suffix("_se")], axis=1)
+    table[["expected_points", "expected_points_se"]] /= event.as_ranked.rules.scoring.per_point
+    return table.set_axis(pd.Index(event.as_ranked.players, name="name"))

@@ -3,10 +3,9 @@
 import gzip
 
 import pytest
-from making import KnownOdds
+from making import KnownOdds, simulate
 
 import halfpoint as hp
-from halfpoint.tournament.simulate import simulate
 
 CARDS = [
     ("Müller, Jörg", 2100, ["3 w 1", "2 b =", "0000 - H"]),

@@ -14,6 +14,7 @@ from halfpoint.inference import runner
 from halfpoint.inference.backends.native import sampler
 from halfpoint.inference.convergence import ess_and_rhat
 from halfpoint.inference.methods import mode, nuts
+from halfpoint.inference.settings import FitSettings
 
 
 @pytest.mark.parametrize("length", [11, 500])
@@ -46,7 +47,7 @@ def test_the_zoo_runs_from_a_tape_to_the_same_posterior(name, round_9, monkeypat
     monkeypatch.setattr(sampler, "BEST_UNROLLED", 0)
     monkeypatch.setattr(sampler, "MOST_UNROLLED", 0)
     monkeypatch.setattr(nuts, "FULL_MATRIX_SIZE", 10)
-    fit = runner.run(hp.models(name), round_9, seed=1)
+    fit = runner.run(hp.models(name), round_9, FitSettings(seed=1))
     error = usual["sd"] * np.sqrt(1 / fit.table["ess"] + 1 / usual["ess"])
     assert (fit.diagnostics["route"], fit.diagnostics["slow_because"]) == ("native", None)
     assert not (abs(fit.table["mean"] - usual["mean"]) > 4.5 * error).any()
@@ -62,7 +63,7 @@ def test_a_tape_takes_an_event_with_no_game_yet(round_9, monkeypatch):
 
 def test_numpy_samples_the_same_posterior_and_is_no_slow_route_for_many_games(monkeypatch):
     monkeypatch.setattr(sampler, "LONG_LOOP", 35)
-    fit = runner.run(hp.models("iid-match"), hp.load(match_of(10, 23, 3)), draws=400)
+    fit = runner.run(hp.models("iid-match"), hp.load(match_of(10, 23, 3)), FitSettings(draws=400))
     table = fit.table
     assert (abs(table["mean"] - np.array([11, 24, 4]) / 39) < 4 * table["sd"] / np.sqrt(table["ess"])).all()
     assert (fit.diagnostics["route"], fit.diagnostics["slow_because"]) == ("numpy", None)
@@ -87,6 +88,9 @@ def test_the_draws_do_not_depend_on_the_threads(round_9, monkeypatch):
 @pytest.mark.parametrize(("limit", "value"), [("PILOT", 500), ("NEWTON_SIZE", 0)])
 def test_the_optimisers_for_large_problems_find_the_same_peak(monkeypatch, limit, value):
     model, games = hp.models("rating-turns"), hp.load("lichess-simulated")
-    plain, error = runner.run(model, games, "map").table["mean"], runner.run(model, games, "laplace").table["sd"]
+    plain, error = (
+        runner.run(model, games, FitSettings("map")).table["mean"],
+        runner.run(model, games, FitSettings("laplace")).table["sd"],
+    )
     monkeypatch.setattr(mode, limit, value)
-    assert (abs(runner.run(model, games, "map").table["mean"] - plain) < error / 100).all()
+    assert (abs(runner.run(model, games, FitSettings("map")).table["mean"] - plain) < error / 100).all()

@@ -6,11 +6,10 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from making import RESULTS, KnownOdds, all_play_all, event, match_of, within_sampling_error
+from making import RESULTS, KnownOdds, all_play_all, event, match_of, simulate, within_sampling_error
 
 import halfpoint as hp
 from halfpoint.data.results import CHANCES
-from halfpoint.tournament.simulate import simulate
 
 LEVEL = "1 A B 1/2; 1 C D 1/2; 2 A C 1-0; 2 B D 1-0; 3 D A 0-1; 3 C B 0-1"
 SURPLUS = "TB1 A B 1-0; TB2 B A 1/2; TB3 A B 0-1; TB4 B A 1-0"

@@ -6,10 +6,9 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from making import RESULTS, KnownOdds, all_play_all, event, within_sampling_error
+from making import RESULTS, KnownOdds, all_play_all, event, simulate, within_sampling_error
 
 import halfpoint as hp
-from halfpoint.tournament.simulate import simulate
 
 
 def ranked(games, *tiebreaks, **options):

@@ -2,11 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from making import KnownOdds, all_play_all, event, within_sampling_error
+from making import KnownOdds, all_play_all, event, simulate, within_sampling_error
 from scipy import stats
 
 import halfpoint as hp
-from halfpoint.tournament.simulate import simulate
 from halfpoint.tournament.simulation import kernels, numba_loops, run
 from halfpoint.tournament.simulation.loops import NUMPY_LOOPS
 

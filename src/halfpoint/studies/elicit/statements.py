@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from halfpoint.studies.expectations import BEST_AGAINST_WORST, DRAW_CHANCE, WHITES_SCORE
+from halfpoint.studies.shared.expectations import BEST_AGAINST_WORST, DRAW_CHANCE, WHITES_SCORE
 from halfpoint.system.errors import InputError
 
 FORMS = (

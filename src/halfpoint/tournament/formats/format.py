@@ -36,7 +36,7 @@ class Format:
     race: Callable[[Event], Race] | None = None  # for a format that ranks on points
     check: Callable[[Event], None] = lambda event: None  # refuses what it can't play
     # The real standings: from a table of points, one with the final `rank`, and an `order` among equal ranks.
-    rank: Callable[[Event, pd.DataFrame, list[str]], pd.DataFrame] = ranked_on_points
+    rank: Callable[[Event, pd.DataFrame], pd.DataFrame] = ranked_on_points
     stages: Callable[[Event], Stages] | None = None
     # For the crosstable, by player and round.
     playoff_scores: Callable[[Event], Mapping[tuple[str, int], str]] = lambda event: {}

@@ -10,6 +10,7 @@ from halfpoint.data.event import Event
 from halfpoint.data.formats.playoff import Verdict, playoff_games, verdict_on
 from halfpoint.data.rules import BY_RATING
 from halfpoint.system.errors import InputError, listing
+from halfpoint.system.notices import notify
 from halfpoint.tournament.ranking.cards import Cards, deal, ledger
 from halfpoint.tournament.ranking.field import Field
 from halfpoint.tournament.ranking.order import PLAYOFF, rank, steps
@@ -26,17 +27,15 @@ def has_tie_rules(event: Event) -> bool:
     return True
 
 
-def ranked_on_points(event: Event, table: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+def ranked_on_points(event: Event, table: pd.DataFrame) -> pd.DataFrame:
     if not has_tie_rules(event):
         return table
     games = ledger(event)
     cards, _ = deal(games, event.players)
-    return with_ties_broken(event, table, cards, Field.of(event), not games["waiting"].any(), notices)
+    return with_ties_broken(event, table, cards, Field.of(event), not games["waiting"].any())
 
 
-def with_ties_broken(
-    event: Event, table: pd.DataFrame, cards: Cards, field: Field, is_over: bool, notices: list[str]
-) -> pd.DataFrame:
+def with_ties_broken(event: Event, table: pd.DataFrame, cards: Cards, field: Field, is_over: bool) -> pd.DataFrame:
     """Players who await a play-off all rank first, and `order` lists them as the tie-breaks would."""
     rules, table = event.rules, table.copy()
     games = playoff_games(event.games)
@@ -58,7 +57,7 @@ def with_ties_broken(
 
     if awaiting.any():
         table.loc[awaiting, "split_by"] = None
-        notices.append(f"First place awaits a play-off between {listing(table.index[awaiting])}.")
+        notify("play-off", f"First place awaits a play-off between {listing(table.index[awaiting])}.")
     return table.assign(order=place[:, 0], rank=np.where(awaiting, 0, place[:, 0]) + 1)
 
 

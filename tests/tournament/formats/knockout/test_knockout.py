@@ -7,12 +7,11 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from making import KnownOdds, event, table, within_sampling_error
+from making import KnownOdds, event, simulate, table, within_sampling_error
 
 import halfpoint as hp
 from halfpoint.data.careers.estimates import RATING_OF_AN_UNRATED_FIELD, read_estimates
 from halfpoint.tournament.formats.knockout.stages import matches_of
-from halfpoint.tournament.simulate import simulate
 
 SIMS = 100_000
 RAPID = dict(zip("ABCDEF", (2700, 2600, 2750, 2500, 2650, 2550), strict=True))

@@ -5,12 +5,11 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from making import RESULTS, KnownOdds, event, loaded, table, within_sampling_error
+from making import RESULTS, KnownOdds, event, loaded, simulate, table, within_sampling_error
 from pairing import exact
 
 import halfpoint as hp
 from halfpoint.tournament.ranking.cards import deal, ledger
-from halfpoint.tournament.simulate import simulate
 
 CODES = {"BH": "buchholz", "BH/C1": "buchholz-cut-1", "SB": "sonneborn-berger", "WIN": "wins", "WON": "games-won"}
 CODES |= {"ARO": "average-rating", "ARO/C1": "average-rating-cut-1", "BPG": "black-games", "PTS": "points"}

@@ -5,13 +5,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from leagues import boards, league
-from making import KnownOdds, loaded, within_sampling_error
+from making import KnownOdds, loaded, simulate, within_sampling_error
 
 import halfpoint as hp
-from halfpoint.report.save import document
-from halfpoint.studies.what_if import updated
+from halfpoint.publish.files import document
+from halfpoint.studies.forecast.reweighting import updated
 from halfpoint.tournament.formats.teams.line_ups import LineUps
-from halfpoint.tournament.simulate import simulate
 from halfpoint.tournament.what_if import assuming
 
 SIMS = 60_000

@@ -50,7 +50,7 @@ def _places_in_reach(event: Event, matches: list[MiniMatch], among_last: dict[st
     return places
 
 
-def ranked_by_exit(event: Event, table: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+def ranked_by_exit(event: Event, table: pd.DataFrame) -> pd.DataFrame:
     """Those who are still in come first, and then the later that a player went out, the better."""
     decided = [match for match in matches_of(event) if match.winner]
     exits = {match.loser: match.round for match in decided if not match.for_third}

@@ -154,7 +154,7 @@ def _rounds_left(event: Event, seated: pd.DataFrame) -> np.ndarray:
     return (event.rounds or 0) - rounds_seated.reindex(list(event.players), fill_value=0).to_numpy()
 
 
-def _ranked(event: Event, table: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+def _ranked(event: Event, table: pd.DataFrame) -> pd.DataFrame:
     """The tie-breaks need a slot for each round so far, played or not."""
     if not has_tie_rules(event):
         return table
@@ -163,7 +163,7 @@ def _ranked(event: Event, table: pd.DataFrame, notices: list[str]) -> pd.DataFra
     limits.check_games(rounds * len(table), f"A Swiss of {len(table):,} players and {rounds:,} rounds")
     cards, _ = deal(games[games["round"] <= rounds], event.players, rounds=rounds, each=event.shape.games_a_round)
     is_over = not games["waiting"].any() and event.reached == event.rounds
-    return with_ties_broken(event, table, cards, Field.of(event, swiss=True), is_over, notices)
+    return with_ties_broken(event, table, cards, Field.of(event, swiss=True), is_over)
 
 
 def _playoff(event: Event, pair: set[str]) -> Verdict | None:

@@ -43,7 +43,7 @@ def between_teams(of_matches: Format, is_swiss: bool) -> Format:
     )
 
 
-def players_on_points(event: Event, table: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+def players_on_points(event: Event, table: pd.DataFrame) -> pd.DataFrame:
     """The tie-breaks are the teams'."""
     return table
 

@@ -1,0 +1,1 @@
+"""Results as files and pages, and a forecast that follows a live source."""

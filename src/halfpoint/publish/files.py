@@ -1,0 +1,135 @@
+"""The table of views, and writing a result in the format that its file's suffix names."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from halfpoint.display.document import Block, Heading
+from halfpoint.display.markdown import as_markdown
+from halfpoint.display.page import Front, Picture, as_html
+from halfpoint.display.record import record_notes
+from halfpoint.display.result import Result
+from halfpoint.display.spreadsheet import as_csv
+from halfpoint.publish.options import Publishing
+from halfpoint.studies.shared.view import View
+from halfpoint.system.errors import InputError, listing, unknown
+from halfpoint.system.files import check_writable, refuse_to_replace, replacing
+
+# By each result's `kind`. A view is imported when it is wanted, so that a light command stays light.
+VIEWS: Mapping[str, str] = {
+    "backtest": "halfpoint.studies.backtest.view:BACKTEST",
+    "careers": "halfpoint.studies.careers:CAREERS",
+    "check": "halfpoint.studies.check:CHECK",
+    "comparison": "halfpoint.studies.compare.view:COMPARISON",
+    "elicitation": "halfpoint.studies.elicit.view:ELICITATION",
+    "exploration": "halfpoint.studies.explore:EXPLORATION",
+    "fit": "halfpoint.studies.fit.view:FIT",
+    "forecast": "halfpoint.studies.forecast.view:FORECAST",
+    "games": "halfpoint.studies.simulate:GAMES",
+    "match": "halfpoint.studies.match:EXACT_MATCH",
+    "sensitivity": "halfpoint.studies.sensitivity.view:SENSITIVITY",
+    "standings": "halfpoint.studies.standings.view:STANDINGS",
+    "timeline": "halfpoint.studies.timeline:TIMELINE",
+}
+IMAGES = (".png", ".svg", ".pdf")
+
+
+def view_of(kind: str) -> View[Any]:
+    return resolve_name(VIEWS[kind])
+
+
+def document(result: Result, **options: Any) -> list[Block]:
+    return [*view_of(result.kind).document(result, **options), *record_notes(result.record)]
+
+
+def check_target(kind: str, path: Path, plot: str | None, inputs: Sequence[str | Path]) -> None:
+    """Refuse a file that can't be written, or that is one of the inputs."""
+    view = view_of(kind)
+    suffixes = [*{**TEXT_FORMATS, **view.own_formats}, *(IMAGES if view.plots else ()), *([".nc"] if view.fit else [])]
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"Can't write {path}: the suffix must be one of {listing(suffixes)}.")
+    if not path.expanduser().parent.is_dir():
+        raise InputError(f"Can't write {path}: there is no folder {path.parent}.")
+    if plot and plot.partition(":")[0] not in view.plots:
+        raise unknown("plot", plot, view.plots)
+    refuse_to_replace(path, inputs)
+    check_writable(path)
+
+
+def write(result: Result, path: Path, plot: str | None, publishing: Publishing) -> None:
+    suffix, view = path.suffix.lower(), view_of(result.kind)
+    if suffix == ".nc" and view.fit:
+        view.fit(result).save(path)
+    elif suffix in IMAGES:
+        _write_image(result, path, plot or view.default_plots(result)[0], publishing)
+    elif suffix in view.own_formats:
+        write_text(path, view.own_formats[suffix](result))
+    else:
+        write_text(path, TEXT_FORMATS[suffix](result, publishing))
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(text.encode(errors="replace"))
+
+
+def _in_full(result: Result, publishing: Publishing) -> list[Block]:
+    """For a file, which has no standard error to take the notices, and no second run to show the rest."""
+    view = view_of(result.kind)
+    asked = {"everything": publishing.everything, "players": publishing.players} if result.kind == "forecast" else {}
+    heading, *blocks = document(result, **view.whole, **asked)
+    notices = [notice for notice in view.notices(result) if notice not in blocks]
+    blocks += [Heading("Notices"), *notices] if notices else []
+    return [Heading(publishing.title) if publishing.title else heading, *blocks]
+
+
+def _as_markdown(result: Result, publishing: Publishing) -> str:
+    return as_markdown([*_in_full(result, publishing), *filter(None, [publishing.credit])])
+
+
+def _as_page(result: Result, publishing: Publishing) -> str:
+    view, (heading, first, *rest) = view_of(result.kind), _in_full(result, publishing)
+    front = Front(heading.text if isinstance(heading, Heading) else "", credit=publishing.credit, url=publishing.url)
+    if view.for_a_page:
+        return as_html(replace(front, scripts=view.scripts), [*view.for_a_page(result), first, *rest])
+    methods = [view.plots[name].method for name in view.default_plots(result)] if view.can_plot(result) else []
+    pictures = [Picture((method.__doc__ or "").partition("\n")[0], partial(method, result)) for method in methods]
+    return as_html(front, [first, *pictures, *rest])
+
+
+def _write_image(result: Result, path: Path, asked: str, publishing: Publishing) -> None:
+    import matplotlib.pyplot as plt
+
+    name, _, detail = asked.partition(":")
+    plot = view_of(result.kind).plots[name]
+    if detail and not plot.detail:
+        raise InputError(f"The plot '{name}' takes nothing after a colon.")
+    options: dict[str, Any] = {plot.detail: detail} if detail else {}
+    if plot.is_a_card:
+        options = {
+            "title": publishing.title,
+            "credit": publishing.credit,
+            "names": publishing.names(list(result.table.index)),
+        }
+    drawn = plot.method(result, **options)
+    figure = drawn.figure if hasattr(drawn, "figure") else drawn.viz["figure"].item()  # axes, or ArviZ's own plot
+    kind, record = path.suffix.lower()[1:], json.dumps(result.record)
+    metadata = {"Subject": record, "CreationDate": None} if kind == "pdf" else {"Description": record}
+    # Journals refuse matplotlib's usual Type 3 fonts.
+    with replacing(path) as scratch, plt.rc_context({"pdf.fonttype": 42}):
+        figure.savefig(
+            scratch, format=kind, dpi=180, bbox_inches=None if plot.is_a_card else "tight", metadata=metadata
+        )
+    plt.close(figure)
+
+
+TEXT_FORMATS: Mapping[str, Callable[[Result, Publishing], str]] = {
+    ".html": _as_page,
+    ".md": _as_markdown,
+    ".csv": lambda result, _: as_csv(result.table, result.record),
+    ".json": lambda result, _: json.dumps(result.to_dict(), indent=2, allow_nan=False) + "\n",
+}

@@ -1,0 +1,100 @@
+"""How the odds have moved, and how each round's odds compare with its results."""
+
+import numpy as np
+import pandas as pd
+
+from halfpoint.data.results import CHANCES, RESULTS
+from halfpoint.data.squads import GAME_POINTS, in_points
+from halfpoint.display.chances import percent
+from halfpoint.display.chart import Step, as_table, chart
+from halfpoint.display.document import Table
+from halfpoint.display.legend import Cast, Part, fold
+from halfpoint.publish.page.content import History
+from halfpoint.studies.forecast.games_view import result_words
+from halfpoint.studies.forecast.result import Forecast
+from halfpoint.system.errors import plural
+
+
+def leaders_in(history: History, forecast: Forecast) -> list[str]:
+    """Today's, and then those of any earlier round."""
+    peaks = history.odds.groupby("player")["p"].max().sort_values(ascending=False, kind="stable")
+    return [*forecast.table.index[:10], *(name for name in peaks.index if name in forecast.table.index)]
+
+
+def timeline(history: History, forecast: Forecast, cast: Cast) -> list[Part]:
+    chances, statuses, sims = (
+        history.odds.pivot(index="player", columns="after_round", values=name).reindex(forecast.table.index)
+        for name in ("p", "status", "sims")
+    )
+    chances = chances.sort_values(chances.columns[-1], ascending=False, kind="stable")
+    if not forecast.real_event:
+        statuses[statuses.columns[-1]] = [forecast.status_of(name) for name in statuses.index]
+    settled = statuses.where(statuses.isin(["clinched", "eliminated"])).ffill(axis=1)
+    words, side, steps = forecast.goal.short_statuses, forecast.event.shape.side, _steps(list(chances), forecast)
+    texts = pd.DataFrame(
+        {
+            number: [
+                words.get(settled.at[name, number]) or percent(p, sims.at[name, number]) for name, p in own.items()
+            ]
+            for number, own in chances.items()
+        },
+        chances.index,
+    )
+    error = 100 / np.sqrt(history.odds["sims"].min())
+    return [
+        chart(chances, texts, steps, cast, side, forecast.goal),
+        "Point at the chart, or move the slider, for each round's odds. Each uses only what was known then, and is "
+        f"good to about ±{max(error, 1):.0f}%." + (" An assumed result is not in them." if forecast.real_event else ""),
+        fold("The odds after every round, as a table", [as_table(texts.rename(index=cast.name), steps, side)]),
+    ]
+
+
+def _steps(rounds: list[int], forecast: Forecast) -> list[Step]:
+    steps = list(map(Step.after, rounds))
+    if forecast.round_begun != forecast.after_round:
+        steps[-1] = Step.during(forecast.round_begun)
+    if forecast.games["by_hand"].any():
+        steps[-1] = Step("Now", "Now, with games set by hand")
+    return steps
+
+
+def said_against_happened(said: pd.DataFrame, forecast: Forecast, cast: Cast) -> list[Part]:
+    encounter = forecast.event.shape.encounter
+    given = said[CHANCES].to_numpy(float)[np.arange(len(said)), said["outcome"].to_numpy(int)]
+    said = said.assign(given=given, loss=-np.log(given.clip(1e-12)), baseline=-np.log(said["constant"]))
+    by_round = said.groupby("round").agg(count=("loss", "size"), loss=("loss", "sum"), baseline=("baseline", "sum"))
+    lead = (by_round["baseline"] - by_round["loss"]).cumsum()
+    scores = [
+        (str(number), f"{row.loss / row['count']:.3f}", f"{row.baseline / row['count']:.3f}", f"{lead[number]:+.2f}")
+        for number, row in by_round.iterrows()
+    ]
+    ours, theirs = np.exp(-said[["loss", "baseline"]].mean())
+    is_clear = abs(lead.iloc[-1]) > 2 * (said["loss"] - said["baseline"]).std() * len(said) ** 0.5
+    constant = "Playing every board at" if forecast.event.has_matches else "Giving every game"
+    verdict = (
+        f"Over {plural(len(said), encounter)}, the model gave the actual result {percent(ours)} on average. {constant} "
+        f"the usual rates of elite chess would have made that {percent(theirs)}. "
+        + (f"So the model is {'ahead' if ours > theirs else 'behind'}." if is_clear else "Luck could explain that gap.")
+    )
+    rounds = [
+        fold(f"Round {number}", _round(own, forecast, cast), open=number == by_round.index[-1] and len(own) <= 8)
+        for number, own in said.groupby("round")
+    ]
+    key = (
+        f"Those averages are geometric. Each score is the mean log loss of a {encounter}, so lower is better. "
+        "The running lead adds up the difference so far, and is above zero when the model is ahead."
+    )
+    return [verdict, Table(("Round", "The model", "Constant rates", "Running lead"), scores), key, *rounds[::-1]]
+
+
+def _round(said: pd.DataFrame, forecast: Forecast, cast: Cast) -> list[Part]:
+    rows, shades = [], []
+    for game in said.to_dict("records"):
+        is_a_match = forecast.event.has_matches
+        result = "-".join(in_points(game[name]) for name in GAME_POINTS) if is_a_match else RESULTS[game["outcome"]]
+        chances = [f"{'✓ ' if at == game['outcome'] else ''}{game[name]:.0%}" for at, name in enumerate(CHANCES)]
+        rows.append((f"{cast.name(game['white'])} - {cast.name(game['black'])}", result.replace("1/2", "½"), *chances))
+        shades.append([0, 0, *(0.45 * (at == game["outcome"]) for at in range(3))])
+    return [
+        Table((forecast.event.shape.encounter.capitalize(), "Result", *result_words(forecast)), rows, shades=shades)
+    ]

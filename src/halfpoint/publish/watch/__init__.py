@@ -1,0 +1,1 @@
+"""Keep a forecast in step with a source that is still changing."""

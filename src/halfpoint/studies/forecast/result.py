@@ -1,0 +1,299 @@
+"""`Forecast`: how an event may end, as labelled tables."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Any, ClassVar
+
+import pandas as pd
+
+from halfpoint.data.event import Event
+from halfpoint.data.games import in_round_order
+from halfpoint.data.results import OUTCOMES
+from halfpoint.display.chances import title_chance
+from halfpoint.display.json_values import records
+from halfpoint.display.plots import forecasts as plots
+from halfpoint.display.plots.canvas import Axes, colours
+from halfpoint.display.result import Result, Summary
+from halfpoint.studies.standings.result import contenders, find_ranked
+from halfpoint.system.errors import InputError, plural
+from halfpoint.system.provenance import Provenance
+from halfpoint.tournament.goals.goal import Goal, goals_of
+from halfpoint.tournament.goals.proofs import Proofs
+from halfpoint.tournament.goals.stakes import GAME, rooting
+from halfpoint.tournament.odds import Odds, by_colour
+
+_LONGEST_PATH = 200  # games; a longer one is left out of the JSON
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Forecast(Result):
+    """How an event may end.
+
+    Attributes
+    ----------
+    table : each player's points, expected points with a 95% interval, chances of first place, and status.
+        `p_win` is the chance of the title, after tie-breaks. A column ending in `_se` is a Monte Carlo error.
+        Where `top` places qualify, `p_top` and `status_top` are for one of them.
+    goal : what the order, the plots, `path` and `rooting` are about: its `name` is "title" or "top".
+    after_round, made_at : the last round that is over, and the time. `round_begun` is one more during a round.
+    final_points, ranks : each player's chance of each final score, and of each rank.
+    stages : in a knockout, each player's chance of reaching each stage. `table` has the `stage` reached so far.
+    first_place : who finishes first on points, alone or together, likeliest first. In a knockout, the winner.
+    games : the chances in each pending game, and whether it is `in_play`, with its `eval`, or set `by_hand`.
+    matches : in a team event, each pending match's chances, and those of its `scores`. All else is then about the
+        teams: points are match points, and a league's `table` has `p_last` and `p_bottom`.
+    stakes : each player's title odds under each outcome of each game of the next round, biggest swing first.
+    title_given_points, top_given_points : the chance of each goal for a player who ends on each score.
+    winning_score : the chance of each top score.
+    equal_players : the chances in a game between two equal players.
+    about : how the fit was made, with its diagnostics.
+    """
+
+    kind: ClassVar[str] = "forecast"
+
+    event: Event
+    sims: int
+    table: pd.DataFrame
+    final_points: pd.DataFrame
+    ranks: pd.DataFrame
+    stages: pd.DataFrame
+    first_place: pd.DataFrame
+    games: pd.DataFrame
+    matches: pd.DataFrame | None
+    stakes: pd.DataFrame
+    title_given_points: pd.DataFrame
+    top_given_points: pd.DataFrame | None
+    winning_score: pd.Series
+    p_playoff: float
+    equal_players: pd.Series
+    paths: Mapping[str, pd.DataFrame]
+    paths_top: Mapping[str, pd.DataFrame]
+    top: int
+    goal: Goal
+    after_round: int | None
+    round_begun: int | None
+    made_at: datetime
+    odds: Odds
+    stage_places: Mapping[str, int]
+    rounds_unpaired: int
+    pairing_note: str
+    awaits_deciders: bool = False  # armageddons or play-offs, of the round that is otherwise over
+    real_event: Event | None = None  # the event without the results that were assumed
+    day: pd.DataFrame | None = None  # under --watch, the odds at each moment of the round
+    notices: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()  # those of them that undermine the odds
+    about: Mapping[str, Any] = field(default_factory=dict)
+    provenance: Provenance = field(default_factory=Provenance)
+
+    def _summary(self) -> Summary:
+        columns = ["points", "expected_points", "p_outright", "p_first_or_shared", "p_win", "p_win_se", "status"]
+        extras = [name for name in ("p_win_before", "p_top", "status_top") if name in self.table]
+        return f"Forecast of {self.event.name}", self.table[columns + extras].round(4), self.notices
+
+    def path(self, player: str) -> pd.DataFrame:
+        """One set of results that takes this player to the goal on points, alone or shared."""
+        name, paths = self.named(player), self.paths if self.goal.is_title else self.paths_top
+        if name not in paths:
+            status = self.table.loc[name, self.goal.status]
+            why = {"open": "the games to come depend on the results", "clinched": "any results will do"}.get(
+                status, "there is none"
+            )
+            where = "first" if self.goal.is_title else self.goal.words
+            raise InputError(f"No way to {where} can be given for {name} ({status}): {why}.")
+        return in_round_order(paths[name])
+
+    def rooting(self, player: str) -> pd.DataFrame:
+        """This player's chance of the goal under each result of the next round, and which to root for."""
+        return rooting(self.stakes, self.named(player), self.goal, self.sims)
+
+    def named(self, text: str) -> str:
+        """The player, or in a team event the team, whose name this is or is a part of."""
+        return find_ranked(text, self.event)
+
+    @cached_property
+    def proofs(self) -> Proofs:
+        return Proofs(self.event.as_ranked)
+
+    @property
+    def pairings(self) -> pd.DataFrame:
+        """What is listed between those who are ranked: `matches` in a team event, and otherwise `games`."""
+        return self.games if self.matches is None else self.matches
+
+    @property
+    def goals(self) -> list[Goal]:
+        return goals_of(self.event, self.top)
+
+    @property
+    def is_over(self) -> bool:
+        """Whether every final score is known."""
+        return self.pairings.empty and bool((self.final_points.max(axis=1) == 1).all())
+
+    @property
+    def ranked_on_points(self) -> bool:
+        """Or else by the stage that each player reaches."""
+        return not self.stage_places
+
+    @property
+    def remaining(self) -> str:
+        """What is still to be played, in words."""
+        listed = len(self.pairings)
+        games, rounds = plural(listed, self.event.shape.encounter), plural(self.rounds_unpaired, "more round")
+        if not self.rounds_unpaired:
+            return f"{games} to play" if listed or self.is_over else "the rest of the last round to play"
+        return f"{games} and {rounds} to play" if listed else f"{rounds} to play"
+
+    @property
+    def stage(self) -> str:
+        """Which round it is, in words; or "" if the games have no rounds."""
+        over, begun = self.after_round, self.round_begun
+        if begun != over:
+            return f"After round {over}, with round {begun} under way" if over else "During round 1"
+        if over and self.awaits_deciders:
+            return f"Round {over}, with {'armageddons' if self.ranked_on_points else 'play-offs'} to finish"
+        return "" if over is None else f"After round {over}" if over else "Before round 1"
+
+    @property
+    def supposing(self) -> str:
+        """The end of a sentence, under a what-if."""
+        return f", if {' and '.join(self.about['what_if']['assumed'])}" if "what_if" in self.about else ""
+
+    @property
+    def caveat(self) -> str:
+        """A sentence, for wherever the odds are shown without their notices; or ""."""
+        by_hand = "Some games' chances were set by hand." * bool(self.games["by_hand"].any())
+        in_doubt = "These odds may be off." * bool(self.cautions or self.about.get("diagnostics", {}).get("warnings"))
+        return f"{by_hand} {in_doubt}".strip()
+
+    @property
+    def in_order(self) -> pd.Index:
+        """As in `table`; or once it is over, by final rank."""
+        if not self.is_over:
+            return self.table.index
+        return (self.ranks @ self.ranks.columns.to_numpy()).round(9).sort_values(kind="stable").index
+
+    def status_of(self, name: str) -> str:
+        """For the goal. Once every game is over, the tie-breaks and the play-off settle things too."""
+        p, status = self.table.loc[name, [self.goal.chance, self.goal.status]]
+        return {0: "eliminated", 1: "clinched"}.get(round(p, 9), status) if self.is_over else status
+
+    def heat_maps(self) -> dict[str, pd.DataFrame]:
+        """`final_points` and `ranks` for the leaders, without the columns that are all but empty."""
+        leaders = self.table.index[: plots.PLOTTED_PLAYERS]
+        if self.ranked_on_points:
+            leaders = self.table["expected_points"][leaders].sort_values(ascending=False, kind="stable").index
+        points = self.final_points.loc[leaders]
+        likely = points.columns[points.max() >= min(0.005, points.max(axis=None))]
+        return {
+            "Points": points.loc[:, likely[0] : likely[-1]],
+            "Rank": self.ranks.loc[leaders].iloc[:, : plots.PLOTTED_PLAYERS],
+        }
+
+    def plot_odds(self, ax: Axes = None) -> Axes:
+        """Each player's chance of the goal."""
+        title = (self.event.name if self.is_over else f"{self.event.name}, with {self.remaining}") + self.supposing
+        table = self.table[[self.goal.chance, self.goal.status]].set_axis(["p", "status"], axis=1)
+        return plots.odds(table, contenders(self.event), title, self.goal.words, self.sims, self.is_over, ax)
+
+    def plot_share(
+        self, ax: Axes = None, title: str = "", credit: str = "", names: Mapping[str, str] | None = None
+    ) -> Axes:
+        """The leaders' odds and the round, as a card for a link's preview."""
+        leaders, goal = self.in_order[: plots.SHARED_PLAYERS], self.goal
+        colour, bars = colours(contenders(self.event), leaders), []
+        for name, p in self.table.loc[leaders, goal.chance].items():
+            text = title_chance(p, self.status_of(name), self.sims, self.is_over)
+            bars.append(((names or {}).get(name, name), p, text, colour[name]))
+        subtitle = f"{self.stage or 'Now'}: the chance of {goal.words}{self.supposing}. {self.caveat}".rstrip(". ")
+        byline = " · ".join(filter(None, [f"{self.made_at.day} {self.made_at:%B %Y, %H:%M} UTC", credit]))
+        return plots.share_card(bars, title or self.event.name, subtitle, byline, ax)
+
+    def plot_day(self, ax: Axes = None) -> Axes:
+        """The leaders' odds through the round, as --watch has kept them."""
+        if self.day is None:
+            raise InputError("The plot 'day' needs --watch, which keeps the odds as they move.")
+        odds = self.day.pivot_table(self.goal.chance, "player", "made_at").fillna(0)
+        title = f"{self.event.name}, round {self.round_begun}" if self.round_begun else self.event.name
+        return plots.through_the_day(odds, contenders(self.event), title, self.goal.words, ax)
+
+    def plot_points(self, ax: Axes = None) -> Axes:
+        """A heat map of final points."""
+        return plots.heat_map(self.heat_maps()["Points"], "Chance of each final score, in percent", "Final points", ax)
+
+    def plot_ranks(self, ax: Axes = None) -> Axes:
+        """A heat map of final ranks."""
+        return plots.heat_map(self.heat_maps()["Rank"], "Chance of each rank, in percent", "Final rank", ax)
+
+    def plot_colours(self, ax: Axes = None) -> Axes:
+        """P(win) against P(draw), as White and as Black, over lines of equal expected score."""
+        if self.event.has_matches:
+            raise InputError("The plot 'colours' is of players, and this event is between teams.")
+        leaders = list(self.table.index[: plots.PLOTTED_PLAYERS - 2])
+        return plots.by_colour(by_colour(self.event, self.odds, leaders), contenders(self.event), ax)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `halfpoint forecast --json` prints."""
+        players = records(self.table.reset_index())
+        for player in players:
+            name = player["name"]
+            player["interval_95"] = [player.pop("lower_95"), player.pop("upper_95")]
+            player["p_rank"] = self.ranks.loc[name].tolist()
+            if not self.ranked_on_points:
+                player["p_reach"] = self.stages.loc[name].to_dict()
+            player["p_points"] = _by_score(self.final_points.loc[name].pipe(lambda p: p[p > 0]))
+            player["p_win_given_points"] = _by_score(self.title_given_points.loc[name])
+            player["path"] = self._short_path(self.paths, name)
+            player.setdefault("p_win_previous", None)
+            if self.top_given_points is not None:
+                player["p_top_given_points"] = _by_score(self.top_given_points.loc[name])
+                player["path_top"] = self._short_path(self.paths_top, name)
+        return {
+            "event": self.event.name,
+            "format": self.event.format,
+            "rules": self.event.rules.name,
+            "speed": self.event.speed,
+            "basis": (self.real_event or self.event).basis.to_dict("records"),
+            "after_round": self.after_round,
+            "made_at": self.made_at.isoformat(timespec="seconds"),
+            "goal": self.goal.name,
+            **self.about,
+            "sims": self.sims,
+            **({"players": players} if self.matches is None else _of_teams(players, self.matches)),
+            "p_playoff": self.p_playoff,
+            "first_place": records(self.first_place),
+            "winning_score": _by_score(self.winning_score),
+            "games": records(self.games),
+            "next_round": self._at_stake(),
+            "equal_players": self.equal_players.to_dict(),
+            "notices": list(self.notices),
+            "record": self.record,
+        }
+
+    def _short_path(self, paths: Mapping[str, pd.DataFrame], name: str) -> list[dict[str, Any]] | None:
+        return records(in_round_order(paths[name])) if name in paths and len(self.pairings) <= _LONGEST_PATH else None
+
+    def _at_stake(self) -> list[dict[str, Any]]:
+        """`stakes` has each game's rows together, by outcome and then by player."""
+        shape = (-1, len(OUTCOMES), len(self.table))
+        entries = records(self.stakes.drop_duplicates("game")[[*GAME, *(goal.swing for goal in self.goals)]])
+        names = self.stakes["player"].head(len(self.table)).tolist()
+        for goal in self.goals:
+            for entry, given in zip(entries, self.stakes[goal.chance].to_numpy().reshape(shape), strict=True):
+                entry[f"{goal.chance}_if"] = {
+                    outcome: dict(zip(names, own.tolist(), strict=True))
+                    for outcome, own in zip(OUTCOMES, given, strict=True)
+                    if not pd.isna(own).all()
+                }
+        return entries
+
+
+def _of_teams(teams: list[dict[str, Any]], matches: pd.DataFrame) -> dict[str, Any]:
+    for team in teams:
+        team |= {"match_points": team.pop("points")}
+        team |= {f"expected_match_points{end}": team.pop(f"expected_points{end}") for end in ("", "_se")}
+    return {"players": [], "teams": teams, "matches": records(matches)}
+
+
+def _by_score(chances: pd.Series) -> dict[str, float]:
+    return {f"{score:g}": float(p) for score, p in chances.dropna().items()}

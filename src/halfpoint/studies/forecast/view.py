@@ -1,0 +1,262 @@
+"""What is shown of a forecast, a section a function. `stakes.py` has those on single games and players."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from halfpoint.data.formats.teams.as_ranked import team_rules
+from halfpoint.display.chances import percent, title_chance
+from halfpoint.display.document import Block, Heading, Table
+from halfpoint.inference.fit import Fit
+from halfpoint.studies.fit.view import method_note
+from halfpoint.studies.forecast.games_view import games, matches, matches_under_way, next_round, one_player
+from halfpoint.studies.forecast.result import Forecast
+from halfpoint.studies.shared.view import Plot, View
+from halfpoint.studies.standings.view import rests_on
+from halfpoint.system.errors import InputError, plural
+from halfpoint.tournament.goals.goal import Goal
+
+SHOWN_PLAYERS = 20
+SHOWN_GROUPS = 5
+SHOWN_STAGES = 5
+
+
+def forecast_document(forecast: Forecast, everything: bool = False, players: Sequence[str] = ()) -> list[Block]:
+    blocks = [
+        Heading(f"{forecast.event.name}: {state(forecast)}"),
+        when(forecast),
+        *odds(forecast, everything),
+        *first_place(forecast, everything),
+    ]
+    blocks += filter(None, [matches_under_way(forecast)])
+    blocks += next_round(forecast, everything)
+    blocks += matches(forecast, everything)
+    if everything or forecast.stakes.empty or (forecast.event.has_matches and forecast.games["in_play"].any()):
+        blocks += games(forecast, everything)
+    if everything:
+        blocks += distributions(forecast)
+    for player in players:
+        blocks += one_player(forecast, forecast.named(player))
+    blocks += [*method(forecast), rests_on(forecast.real_event or forecast.event)]
+    if not everything:
+        side = forecast.event.shape.side
+        blocks.append(
+            f"Only the leaders and the games that matter most are here. --all shows every {side}, game and "
+            f"distribution; --player NAME, what one {side} needs."
+        )
+    return blocks
+
+
+def state(forecast: Forecast) -> str:
+    played = plural((forecast.real_event or forecast.event).as_ranked.counts["played"], forecast.event.shape.encounter)
+    return f"{played} played, {forecast.remaining}{forecast.supposing}"
+
+
+def when(forecast: Forecast) -> str:
+    return f"{forecast.stage and f'{forecast.stage}. '}Made {forecast.made_at:%Y-%m-%d %H:%M} UTC."
+
+
+def odds(forecast: Forecast, everything: bool) -> list[Block]:
+    table, sims = forecast.table if everything else forecast.table.head(SHOWN_PLAYERS), forecast.sims
+    columns = {forecast.event.shape.side.capitalize(): list(table.index), **_goal_columns(forecast, table)}
+    columns |= _last_places(forecast, table)
+    if not forecast.ranked_on_points:
+        return _with_stages(forecast, table, columns, everything)
+    shows_leaders = forecast.goal.is_title and not forecast.event.has_matches
+    for title, column, alone in (("Outright", "p_outright", True), ("1st or tied", "p_first_or_shared", False)):
+        if shows_leaders:
+            columns[title] = [
+                percent(p, sims, forecast.is_over or forecast.proofs.first_on_points(p, name, alone))
+                for name, p in table[column].items()
+            ]
+    columns["Points"] = [f"{points:g}" for points in table["points"]]
+    columns["Expected"] = [f"{points:.2f}" for points in table["expected_points"]]
+    columns["95% interval"] = [
+        f"{low:g} to {high:g}" for low, high in zip(table["lower_95"], table["upper_95"], strict=True)
+    ]
+
+    rules = forecast.event.as_ranked.rules
+    ties = (
+        f"under the {rules.name} rules"
+        if rules.tiebreaks or rules.playoff or forecast.event.counts["playoff"]
+        else "with a shared first split evenly"
+    )
+    note = _goal_note(forecast, ties) + (" Outright and 1st or tied are on points." if shows_leaders else "")
+    if forecast.event.has_matches:
+        note += " Points are match points. Where line-ups are not listed, they are drawn from the squads."
+    if rules.playoff:
+        is_proved = _is_settled(forecast) or forecast.proofs.playoff(forecast.p_playoff)
+        note += f" Chance of a play-off: {percent(forecast.p_playoff, sims, is_proved)}."
+    if forecast.rounds_unpaired:
+        note += f" {forecast.pairing_note}"
+    return _odds_table(forecast, columns, note)
+
+
+def _goal_columns(forecast: Forecast, table: pd.DataFrame) -> dict[str, list[str]]:
+    """The goal's chance, with its error and its change; and then the other goal's."""
+
+    def chances(goal: Goal, suffix: str = "") -> list[str]:
+        pairs = zip(table[goal.chance + suffix], table[goal.status + suffix], strict=True)
+        return [title_chance(p, status, forecast.sims, forecast.is_over and not suffix) for p, status in pairs]
+
+    goal, columns = forecast.goal, {}
+    if forecast.real_event:
+        columns["Before"] = chances(goal, "_before")
+    columns[goal.heading] = chances(goal)
+    columns["±"] = [f"{error:.2%}" if error >= 0.00005 else "" for error in table[f"{goal.chance}_se"]]
+    if _shows_change(forecast):
+        changes = (100 * changes_since(forecast, "_previous")[table.index]).round()
+        columns["Change"] = [f"{change:+.0f}" if abs(change) > 0 else "" for change in changes]
+    return columns | {other.heading: chances(other) for other in forecast.goals if other.name != goal.name}
+
+
+def changes_since(forecast: Forecast, then: str) -> pd.Series:
+    """In each player's chance of the goal, from the column that ends so. What simulation error could explain is 0."""
+    table, chance = forecast.table, forecast.goal.chance
+    change, error = table[chance] - table[chance + then], table[f"{chance}_se"]
+    return change.mask(abs(change) < 3 * np.hypot(error, table.get(f"{chance}{then}_se", error)), 0)
+
+
+def _last_places(forecast: Forecast, table: pd.DataFrame) -> dict[str, list[str]]:
+    """In a league. To be in the last places is to miss the others."""
+    bottom, columns = team_rules(forecast.event.rules).bottom, {}
+    for heading, column, places in ((f"Bottom {bottom}", "p_bottom", bottom), ("Last", "p_last", 1)):
+        if column in table:
+            others = len(forecast.table) - places
+            columns[heading] = [
+                percent(p, forecast.sims, forecast.proofs.within(1 - p, name, others))
+                for name, p in table[column].items()
+            ]
+    return columns
+
+
+def _shows_change(forecast: Forecast) -> bool:
+    return "p_win_previous" in forecast.table and not forecast.real_event
+
+
+def _goal_note(forecast: Forecast, ties: str) -> str:
+    note = f"{forecast.goal.heading} is the chance of {forecast.goal.words}, {ties}; ± is its Monte Carlo error."
+    if _shows_change(forecast) and forecast.round_begun:
+        note += f" Change is in percentage points, since before round {forecast.round_begun}."
+    return note
+
+
+def _is_settled(forecast: Forecast) -> bool:
+    return forecast.is_over or "clinched" in set(forecast.table["status"])
+
+
+def _with_stages(
+    forecast: Forecast, table: pd.DataFrame, columns: dict[str, list[str]], everything: bool
+) -> list[Block]:
+    """A knockout's odds: a column for each stage that is not yet settled, the final first."""
+    stages, names = forecast.stages.loc[table.index], list(forecast.stages)
+    sure = forecast.table["stage"].map(names.index)
+    unsettled = names[min(sure[forecast.table["status"] != "eliminated"], default=0) + 1 :]
+    for name in unsettled[::-1][: None if everything else SHOWN_STAGES]:
+        columns[name.capitalize()] = [
+            "in"
+            if sure[player] >= names.index(name)
+            else "out"
+            if status == "eliminated"
+            else percent(p, forecast.sims)
+            for player, p, status in zip(table.index, stages[name], table["status"], strict=True)
+        ]
+    rules = forecast.event.rules
+    ties = f"under the {rules.name} rules" if rules.playoff else "with level matches decided by lot"
+    return _odds_table(
+        forecast,
+        columns,
+        f"{_goal_note(forecast, ties)} A stage's column is the chance of reaching it.",
+    )
+
+
+def _odds_table(forecast: Forecast, columns: dict[str, list[str]], note: str) -> list[Block]:
+    rows = list(zip(*columns.values(), strict=True))
+    if forecast.real_event and "Points" in columns and not forecast.event.has_matches:
+        note += " Points include the assumed games."
+    return [Table(list(columns), rows), note + the_rest(forecast, len(rows))]
+
+
+def the_rest(forecast: Forecast, shown: int) -> str:
+    """A sentence on those who are not shown, if there are any."""
+    rest, side = forecast.table.iloc[shown:], forecast.event.shape.side
+    if rest.empty:
+        return ""
+    who, total = plural(len(rest), f"more {side}"), rest[forecast.goal.chance].sum()
+    if (rest[forecast.goal.status] == "eliminated").all():
+        return f" {who} {'is' if len(rest) == 1 else 'are'} out."
+    share = percent(total, forecast.sims) if total < 0.99 else f"{total:.1f} places"
+    return f" {who} {'has' if len(rest) == 1 else 'share'} {share}."
+
+
+def first_place(forecast: Forecast, everything: bool) -> list[Block]:
+    if not forecast.ranked_on_points:
+        return []
+    sure = _is_settled(forecast) or forecast.proofs.leaders(forecast.first_place["p"].max())
+    groups = forecast.first_place.head(20 if everything else SHOWN_GROUPS)
+    likely = forecast.winning_score[forecast.winning_score >= 0.005]
+    scores = ", ".join(
+        f"{score:g} ({percent(p, forecast.sims, forecast.is_over or forecast.proofs.points(p, None, score))})"
+        for score, p in likely.items()
+    )
+    rows = [(" = ".join(row.players), percent(row.p, forecast.sims, sure)) for row in groups.itertuples()]
+    heading = "First on points" if len(groups) == len(forecast.first_place) else "Likeliest first on points"
+    return [
+        Table((heading, "Chance"), rows),
+        *([f"Winning score: {scores}."] if 0 < len(likely) < 25 else []),
+    ]
+
+
+def distributions(forecast: Forecast) -> list[Block]:
+    proofs, blocks = forecast.proofs, list[Block]()
+    tables: dict[str, tuple[pd.DataFrame, Callable[..., bool]]] = {
+        "Final rank": (forecast.ranks.iloc[:, :SHOWN_PLAYERS], proofs.rank),
+        "Final points": (forecast.final_points, proofs.points),
+    }
+    for title, (table, is_proved) in tables.items():
+        rows = [
+            (
+                name,
+                *(
+                    percent(p, forecast.sims, forecast.is_over or is_proved(p, name, column))
+                    for column, p in row.items()
+                ),
+            )
+            for name, row in table.iterrows()
+        ]
+        blocks.append(Table((title, *(f"{column:g}" for column in table)), rows))
+        if title == "Final rank" and len(table) > SHOWN_PLAYERS:
+            blocks.append(f"The ranks past {SHOWN_PLAYERS} are in --json.")
+    return blocks
+
+
+def method(forecast: Forecast) -> list[Block]:
+    white, draw, black = map(percent, forecast.equal_players)
+    note = f"{method_note(forecast.about)} {plural(forecast.sims, 'simulated tournament')}."
+    if what_if := forecast.about.get("what_if"):
+        note += f" The posterior was {what_if['update']} for the assumed results."
+    return [f"Between two equal players: White wins {white}, draw {draw}, Black wins {black}.", note]
+
+
+def _fit_behind(forecast: Forecast) -> Fit:
+    if not isinstance(forecast.odds, Fit):
+        raise InputError("Can't write the fit: this forecast was made from given chances.")
+    if forecast.real_event:
+        raise InputError("Can't write the fit: a saved one holds real results only. Leave out --if.")
+    return forecast.odds
+
+
+FORECAST = View[Forecast](
+    forecast_document,
+    notices=lambda forecast: [*forecast.notices, *forecast.about["diagnostics"]["warnings"]],
+    plots={
+        "odds": Plot(Forecast.plot_odds),
+        "points": Plot(Forecast.plot_points),
+        "ranks": Plot(Forecast.plot_ranks),
+        "colours": Plot(Forecast.plot_colours),
+        "day": Plot(Forecast.plot_day),
+        "share": Plot(Forecast.plot_share, is_a_card=True),
+    },
+    fit=_fit_behind,
+)

@@ -1,0 +1,1 @@
+"""How much a conclusion depends on the prior."""

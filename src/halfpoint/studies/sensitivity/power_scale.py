@@ -1,0 +1,138 @@
+"""Sensitivity without refitting: raise a prior to a power, and reweight the draws (Kallioinen and others, 2023)."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from halfpoint.data.event import Event
+from halfpoint.display.json_values import records
+from halfpoint.inference import runner
+from halfpoint.inference.diagnostics import MOST_PARETO_K, smoothed_weights
+from halfpoint.inference.methods.table import Sampling
+from halfpoint.inference.settings import FitSettings
+from halfpoint.models import Model
+from halfpoint.models.building.model import parameters
+from halfpoint.models.building.structure import Structure
+from halfpoint.models.priors.families import Exponential, Prior
+from halfpoint.models.priors.powers import powered, stretch_to_the_power, width_to_the_power
+from halfpoint.studies.forecast.boards import following_the_boards
+from halfpoint.system.errors import InputError, listing
+from halfpoint.tournament.formats.table import format_of
+from halfpoint.tournament.simulation.conditional import titles_by_draw
+from halfpoint.tournament.simulation.plan import BATCHES
+
+POWERS = (2, 1.25, 1, 0.8, 0.5)
+LEAST_CHANCE = 0.02
+LEAST_EFFECTIVE = 100
+
+
+def power_scaled(
+    model: Model,
+    event: Event,
+    method: str,
+    draws: int,
+    sims: int | None,
+    seed: int,
+    sampling: Sampling,
+    scaled: Sequence[str] | None = None,
+) -> dict[str, Any]:
+    fit = runner.run(model, event, FitSettings(method, draws, seed, sampling))
+    if fit.size == 1:
+        raise InputError(f"{model.name} has no free parameter, so it has no prior to scale.")
+    names, flat = fit.flat(free_only=True)
+    values = pd.DataFrame(flat.reshape(fit.size, -1), columns=names)
+    titles = None
+    if sims:
+        plan = format_of(event).plan(event, following_the_boards(fit, event))
+        if plan.draws < fit.size:
+            fewer = plan.draws // fit.shape[0]
+            raise InputError(f"This event is too large to hold {fit.size:,} draws at once. Give --draws {fewer}.")
+        titles = pd.DataFrame(titles_by_draw(plan, 5 * sims, seed), columns=event.as_ranked.players)
+    groups = fit.with_log_prior().with_log_likelihood().groups
+    structure = fit.structure
+    chosen = [name for name in scaled if name in structure.densities] if scaled else top_level_priors(structure)
+    if not chosen:
+        raise InputError(f"{model.name} has no prior to scale. Choose among {listing(structure.densities)}.")
+    log_priors = {name: groups["log_prior"][name] for name in chosen}
+
+    rows, findings = [], []
+    for name, log_prior in log_priors.items():
+        prior, doubtful = parameters(model).get(name), []
+        printed = structure.variables[name].text if name in structure.variables else "Potential"
+        for power in POWERS:
+            weights, k = smoothed_weights((power - 1) * log_prior.ravel())
+            reliable = bool(k <= MOST_PARETO_K and 1 / (weights**2).sum() >= LEAST_EFFECTIVE)
+            doubtful += [] if reliable else [power]
+            size = width_to_the_power(prior, power) if prior else stretch_to_the_power(printed, power)
+            text = f"{name}={prior or printed} ^ {power:g}"
+            labels = {"prior": text, "varied": name, "width": size, "power": power}
+            table = _reweighted(values if titles is None else titles, weights, titles is not None)
+            rows += records(table.assign(**labels, pareto_k=k, reliable=reliable))
+        if doubtful:
+            likes = [like for power in doubtful if prior and (like := powered(prior, power))]
+            refit = _as_vary(model, name, likes) if likes else f"--vary '{name}=...'"
+            refit = "that potential changed" if name in structure.potentials else refit
+            findings.append(f"Reweighting can't reach every power of {name} (see Pareto k). Refit with {refit}.")
+    if not findings:
+        findings.append(f"Every Pareto k is at most {MOST_PARETO_K}. For priors farther from these, refit with --vary.")
+    if left := [name for name in structure.densities if name not in chosen]:
+        why = "" if scaled else ", as the lower levels of a hierarchy. --scaled chooses others"
+        findings.append(f"Scaled in {model.name}: {listing(chosen, 30)}. Left alone: {listing(left, 30)}{why}.")
+    elif len(chosen) > 1:
+        findings.append(f"Scaled in {model.name}: {listing(chosen, 30)}. --scaled chooses some of them.")
+    if titles is not None:  # each draw's odds are simulated, and a long shot's are mostly noise
+        titles = titles[titles.mean().loc[lambda p: p >= LEAST_CHANCE].sort_values(ascending=False).index]
+    quantities = values if titles is None else pd.concat([titles.rename(columns="title[{}]".format), values], axis=1)
+    summary = _psense(quantities, sum(log_priors.values()), groups["log_likelihood"]["observed"].sum(axis=2))
+    return {"rows": rows, "psense": records(summary), "findings": findings, "diagnostics": fit.diagnostics}
+
+
+def top_level_priors(structure: Structure) -> list[str]:
+    """Under a learnt scale, the effects' own density is part of the model's structure, however it is written."""
+    effects = {*structure.offsets, *(name for name, variable in structure.variables.items() if variable.parents)}
+    return [name for name in structure.densities if name not in effects]
+
+
+def _as_vary(model: Model, name: str, priors: list[Prior]) -> str:
+    pattern = f"{{{', '.join(map(str, priors))}}}"
+    whole = model.whole_priors
+    while name not in whole:  # a learnt argument, which is varied inside the prior that it belongs to
+        name, _, argument = name.rpartition("_")
+        outer = parameters(model)[name]
+        stand_in = Exponential(123456789)
+        pattern = str(outer.with_values(**{argument: stand_in})).replace(str(stand_in), pattern)
+    return f"--vary '{name}={pattern}'"
+
+
+def _reweighted(values: pd.DataFrame, weights: np.ndarray, titles: bool) -> pd.DataFrame:
+    mean = weights @ values.to_numpy()
+    offsets = values.to_numpy() - mean
+    batches = np.array([part.sum(axis=0) for part in np.array_split(weights[:, None] * offsets, BATCHES)])
+    error = np.sqrt((batches**2).sum(axis=0))
+    if titles:
+        return pd.DataFrame({"player": values.columns, "p_win": mean, "p_win_se": error})
+    return pd.DataFrame(
+        {"parameter": values.columns, "mean": mean, "sd": np.sqrt(weights @ offsets**2), "mean_se": error}
+    )
+
+
+def _psense(quantities: pd.DataFrame, log_prior: Any, log_likelihood: np.ndarray) -> pd.DataFrame:
+    import arviz as az
+
+    quantities = quantities.loc[:, quantities.std() > 0]
+    posterior = {"quantity": quantities.to_numpy().reshape(*log_likelihood.shape, -1)}
+    tree = az.from_dict(
+        {"posterior": posterior, "log_prior": {"all": log_prior}, "log_likelihood": {"all": log_likelihood}}
+    )
+    table = pd.DataFrame({"quantity": quantities.columns})
+    for group, terms in (("prior", log_prior), ("likelihood", log_likelihood)):
+        with warnings.catch_warnings(action="ignore"):  # what is flat has no power to move anything
+            table[group] = az.psense(tree, group=group)["quantity"].values if np.ptp(terms) > 1e-9 else 0.0
+    moved = table[["prior", "likelihood"]] >= 0.05  # the threshold of ArviZ's own summary
+    causes = [moved["prior"] & moved["likelihood"], moved["prior"]]
+    return table.assign(
+        diagnosis=np.select(causes, ["possible prior-data conflict", "possibly a strong prior and weak data"], "")
+    )

@@ -1,0 +1,123 @@
+"""Run the cells of a sensitivity study, and say what moved."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from halfpoint.data.event import Event
+from halfpoint.display.chances import percent
+from halfpoint.display.json_values import records
+from halfpoint.inference import runner
+from halfpoint.inference.methods.table import Sampling
+from halfpoint.inference.settings import FitSettings
+from halfpoint.models import Model
+from halfpoint.studies.forecast.boards import following_the_boards
+from halfpoint.studies.sensitivity.power_scale import power_scaled
+from halfpoint.studies.shared.arguments import settled
+from halfpoint.studies.shared.tasks import Task, run_tasks
+from halfpoint.system.errors import listing, plural
+from halfpoint.tournament.formats.table import format_of
+from halfpoint.tournament.simulate import headline
+
+
+@dataclass(frozen=True)
+class Cell:
+    model: Model
+    method: str
+    after_round: int | None
+    labels: Mapping[str, Any] = field(default_factory=dict)  # of its priors: `prior`, `varied` and `width`
+    turn: int = 0  # added to the seed, for a repeat with other dice
+
+
+class Outcome(NamedTuple):
+    table: pd.DataFrame  # whose column `cell` counts the cells
+    psense: pd.DataFrame
+    findings: list[str]
+    notices: list[str]
+
+
+@dataclass(frozen=True)
+class Sweep:
+    whole: Event
+    events: Mapping[int | None, Event]  # by the round after which each was cut
+    settings: Mapping[str, Any]  # `draws`, `seed`, and `sims`, which is None where there are no odds
+    sampling: Mapping[str, Sampling]
+    power_scale: bool
+    jobs: int
+    scheduler: Any
+
+    def run(self, cells: Sequence[Cell]) -> Outcome:
+        results = run_tasks(list(map(self._task, cells)), "Sweeping", self.jobs, self.scheduler)
+        statuses = {number: self._statuses(event) for number, event in self.events.items()}
+        rows, psense, findings, notices = [], [], [], []
+        for at, (cell, result) in enumerate(zip(cells, results, strict=True)):
+            labels = {"model": cell.model.name, "method": cell.method, "after_round": cell.after_round, **cell.labels}
+            checks, proved = result["diagnostics"], statuses[cell.after_round]
+            figures = {name: checks[name] for name in ("min_ess", "max_rhat", "divergences")}
+            figures |= {"warnings": " ".join(checks["warnings"]), "cell": at}
+            rows += [
+                labels | row | ({"status": proved[row["player"]]} if proved else {}) | figures for row in result["rows"]
+            ]
+            psense += [labels | row for row in result.get("psense", ())]
+            notices += [f"{labels.get('prior', labels['model'])}: {warning}" for warning in checks["warnings"]]
+            findings += result.get("findings", ())
+        table = pd.DataFrame(rows).astype({"after_round": "Int64", "width": float})
+        return Outcome(table, pd.DataFrame(psense), findings, notices)
+
+    def _task(self, cell: Cell) -> Task:
+        own = {"method": cell.method, "sampling": self.sampling[cell.method], "seed": self.settings["seed"] + cell.turn}
+        function = power_scaled if self.power_scale else _refitted
+        return Task(
+            function, settled(cell.model, [self.whole]), self.events[cell.after_round], {**self.settings, **own}
+        )
+
+    def _statuses(self, event: Event) -> dict[str, str]:
+        """Who has clinched the title, and who is out of reach of it."""
+        if not self.settings["sims"]:
+            return {}
+        return dict(zip(event.as_ranked.players, format_of(event).prospects(event, 1)[0], strict=True))
+
+
+def _refitted(
+    model: Model, event: Event, method: str, draws: int, sims: int | None, seed: int, sampling: Sampling
+) -> dict[str, Any]:
+    fit = runner.run(model, event, FitSettings(method, draws, seed, sampling))
+    if sims:
+        table = headline(event, following_the_boards(fit, event), sims, seed).rename_axis("player")
+    else:
+        table = fit.table[["mean", "sd", "lower_95", "upper_95"]]
+        table = table.assign(mean_se=table["sd"] / np.sqrt(fit.table["ess"].fillna(fit.size)))
+    return {"rows": records(table.reset_index()), "diagnostics": fit.diagnostics}
+
+
+def what_moved(rows: pd.DataFrame, sims: int) -> str:
+    others = [name for name in ("model", "method") if rows[name].nunique() > 1]
+    label = rows["prior"].str.cat([rows[name] for name in others], sep=", ") if others else rows["prior"]
+    rows, number = rows.assign(cell=label), rows["after_round"].iloc[0]
+    start = f"Over {plural(label.nunique(), 'cell')}" + ("" if pd.isna(number) else f" after round {number}")
+    if "player" not in rows:
+        by_name = rows.groupby("parameter")
+        name = (by_name["mean"].agg(np.ptp) / by_name["sd"].median().fillna(1).clip(lower=1e-300)).idxmax()
+        low, high = (by_name.get_group(name).sort_values("mean").iloc[at] for at in (0, -1))
+        if f"{low['mean']:.3g}" == f"{high['mean']:.3g}":
+            return f"{start}, even {name}, which moves most, stays at {low['mean']:.3g}."
+        span = f"from {low['mean']:.3g} ({low['cell']}) to {high['mean']:.3g} ({high['cell']})"
+        return f"{start}, {name} moves most: {span}."
+    favourite = rows.groupby("player")["p_win"].mean().idxmax()
+    own = rows[rows["player"] == favourite].set_index("cell", drop=False)
+    low, high = (own.sort_values("p_win").iloc[at] for at in (0, -1))
+    if low["status"] == "clinched":
+        return f"{favourite} has clinched the title, so no prior matters. Give an earlier --after-round."
+    tops = rows.loc[rows.groupby("cell", sort=False)["p_win"].idxmax()]
+    tops = tops[tops["player"] != favourite].set_index("cell")
+    gap, errors = tops["p_win"] - own["p_win"][tops.index], tops["p_win_se"] + own["p_win_se"][tops.index]
+    upsets = [f"{player} under {cell}" for cell, player in tops["player"][gap > 3 * errors].items()]
+    same = "The favourite never changes" + (" by more than Monte Carlo error." if len(tops) else ".")
+    return (
+        f"{start}, the chance of the title for {favourite} runs from {percent(low['p_win'], sims)} ({low['cell']}) to "
+        f"{percent(high['p_win'], sims)} ({high['cell']}). "
+        + (f"The favourite changes to {listing(upsets, 6)}." if upsets else same)
+    )

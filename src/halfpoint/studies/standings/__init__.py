@@ -1,0 +1,1 @@
+"""The standings as they are."""

@@ -1,0 +1,142 @@
+"""What is shown of the standings."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from halfpoint.data.basis import OPEN
+from halfpoint.data.event import Event
+from halfpoint.data.rules import Scoring
+from halfpoint.display.document import Block, Heading, Table
+from halfpoint.studies.shared.view import View
+from halfpoint.studies.standings.crosstable import LARGEST_GRID
+from halfpoint.studies.standings.result import Standings
+from halfpoint.system.errors import plural
+
+SHOWN_RANKS = 40
+TIEBREAKS = {  # each one's heading, and what it is
+    "direct-encounter": ("DE", "the score against those who are level"),
+    "wins": ("Wins", "the rounds worth a win"),
+    "games-won": ("Won", "the wins over the board"),
+    "sonneborn-berger": ("SB", "Sonneborn-Berger, the sum of each score times that opponent's points"),
+    "koya": ("Koya", "the points against those on half the possible score or more"),
+    "black-games": ("BPG", "the games played with Black"),
+    "black-wins": ("BWG", "the wins with Black"),
+    "buchholz": ("BH", "Buchholz, the sum of the opponents' points"),
+    "buchholz-cut-1": ("BH-C1", "the sum of the opponents' points, less the lowest"),
+    "average-rating": ("ARO", "the opponents' average rating"),
+    "average-rating-cut-1": ("ARO-C1", "the opponents' average rating, without the lowest"),
+    "title-holder": ("Holder", "1 for the champion, who keeps the title in a tie"),
+    "game-points": ("GP", "game points"),
+    "game-sonneborn-berger": ("EMGSB", "the sum of each match's game points times that opponent's match points"),
+    "game-sonneborn-berger-cut-1": ("EMGSB-C1", "game points times opponents' match points, less the weakest's"),
+    "olympiad-sonneborn-berger": ("OSB", "game points times opponents' match points, less the weakest's or the bye"),
+    "olympiad-buchholz": ("OBH", "the sum of the opponents' match points, less the lowest or the bye"),
+}
+
+
+def standings_document(standings: Standings, everything: bool = False) -> list[Block]:
+    event, counts = standings.event, standings.event.counts
+    field = plural(len(event.as_ranked.players), event.as_ranked.shape.side if event.has_matches else "player")
+    return [
+        Heading(f"{event.name}: {field}" + (f", {event.format}" if event.format else "")),
+        *crosstable(standings.as_ranked, everything),
+        *(_squads(standings) if everything and event.has_matches else []),
+        f"Games: {counts['played']:,} played, {counts['unplayed']:,} unplayed, {counts['pending']:,} pending, "
+        f"{counts['playoff']:,} play-off or armageddon.",
+        rests_on(event),
+    ]
+
+
+def rests_on(event: Event) -> str:
+    """Each fact, and where it came from."""
+    facts = (
+        f"{fact} {'open' if source == OPEN else f'{value} ({source})'}"
+        for fact, value, source in event.basis.itertuples(index=False)
+    )
+    return f"Basis: {', '.join(facts)}."
+
+
+def _squads(standings: Standings) -> list[Block]:
+    points, squads = standings.table["points"], standings.event.squads
+    rows = [
+        (team, "; ".join(f"{name} {points[name]:g}" for name in squads[team]))
+        for team in standings.as_ranked.table.index
+    ]
+    return [Table(("Team", "Players in board order, with their points"), rows, (0, 1))]
+
+
+def crosstable(standings: Standings, everything: bool, careers: bool = True) -> list[Block]:
+    table = standings.table if everything else standings.table.head(SHOWN_RANKS)
+    cells, shape = standings.crosstable.head(len(table)), standings.event.shape
+    side = "team" if shape.of_matches else "player"
+    columns = {"#": [str(row + 1) for row in range(len(table))], side.capitalize(): list(table.index)}
+    if table["rating"].notna().any():
+        columns["Elo"] = ["" if pd.isna(rating) else f"{rating:.0f}" for rating in table["rating"]]
+    if careers := careers and "style" in table:
+        columns["Style"] = [
+            "" if pd.isna(career) else f"{style:+.2f}" for career, style in table[["career", "style"]].to_numpy()
+        ]
+        columns["Age adds"] = ["" if pd.isna(form) or not form else f"{form:+.0f}" for form in table["form"]]
+    columns |= {f"{'' if standings.is_grid else 'R'}{label}": cells[label].tolist() for label in cells}
+    columns["Points"] = [f"{points:g}" for points in table["points"]]
+    tiebreaks = [name for name in standings.event.rules.tiebreaks if name in table]
+    if shape.of_matches and "game-points" not in tiebreaks:
+        columns["GP"] = [f"{points:g}" for points in table["game_points"]]
+    columns |= {TIEBREAKS[name][0]: [f"{value:g}" for value in table[name]] for name in tiebreaks}
+    if "out_in_round" in table:
+        columns["Out in"] = ["" if pd.isna(number) else f"R{number}" for number in table["out_in_round"]]
+    is_shared = standings.table["rank"].duplicated(keep=False)
+    columns["Rank"] = [f"{rank}=" if is_shared[name] else str(rank) for name, rank in table["rank"].items()]
+    if table["split_by"].notna().any():
+        columns["Tie split by"] = [TIEBREAKS.get(rule, [rule])[0] for rule in table["split_by"].fillna("")]
+
+    header, rows = list(columns), list(zip(*columns.values(), strict=True))
+    text_columns = (1, len(columns) - ("Tie split by" in columns))
+    blocks: list[Block] = [Table(header, rows, text_columns, pinned=(0, 1, header.index("Points")))]
+    blocks.append(" ".join([*_key_to_cells(standings), *_key_to_columns(tiebreaks, careers, bool(is_shared.any()))]))
+    if careers and len(respelt := table["career"][table["career"].notna() & (table["career"] != table.index)]):
+        blocks.append(
+            f"Careers under other spellings: {'; '.join(f'{own} is {name}' for own, name in respelt.items())}."
+        )
+    if hidden := len(standings.table) - len(table):
+        blocks.append(f"--all shows {plural(hidden, f'more {side}')}.")
+    return blocks
+
+
+def _key_to_cells(standings: Standings) -> Iterator[str]:
+    event, scoring = standings.event, standings.event.rules.scoring
+    if event.shape.of_matches:
+        yield "Points are match points, and GP game points."
+    if standings.is_grid:
+        what = "game points in each match" if event.shape.of_matches else "results, 1, ½ or 0,"
+        yield f"A cell has the row's {what} against the row with that column's number."
+    elif event.shape.of_matches:
+        yield "12w2½ is 2½ game points against row 12, with White on board 1; b is Black."
+    else:
+        yield "12w1 is a win with White against row 12, and 12b½ a draw with Black."
+    yield "· is pending." if event.shape.of_matches else "+ and - are games not played, and · is pending."
+    if not standings.is_grid and event.reached > LARGEST_GRID:
+        yield f"Only the first {LARGEST_GRID} rounds have columns."
+    if scoring.armageddon:
+        yield "* marks the winner of the armageddon."
+    if standings.imagined:
+        yield "A result in square brackets is only assumed, and is not in the points."
+    if standings.playoff_scores:
+        yield "A play-off's score is in brackets."
+    if scoring != Scoring():
+        draw = f"{scoring.armageddon_win:g} or {scoring.armageddon_loss:g} by armageddon" if scoring.armageddon else ""
+        yield f"A win scores {scoring.win:g}, a draw {draw or f'{scoring.draw:g}'}, and a loss {scoring.loss:g}."
+
+
+def _key_to_columns(tiebreaks: list[str], has_careers: bool, has_shared_ranks: bool) -> Iterator[str]:
+    if has_careers:
+        yield "Style is how much more than usual a player has drawn in their career, in log odds."
+        yield "Age adds Elo points."
+    if tiebreaks:
+        yield f"Tie-breaks, in order: {'; '.join(' is '.join(TIEBREAKS[name]) for name in tiebreaks)}."
+    if has_shared_ranks:
+        yield "= marks a rank that is shared, since no rule separates those rows so far."
+
+
+STANDINGS = View[Standings](standings_document, lambda standings: standings.notices, whole={"everything": True})
