@@ -36,7 +36,7 @@ GAMES_UNCHECKED = (
 
 def from_tree(tree: xr.DataTree, model: Model, event: Event) -> Fit:
     if not {"chain", "draw"} <= set(tree["posterior"].dims):
-        raise InputError("The draws need a `fit` group with the axes chain and draw, as `pm.sample` gives.")
+        raise InputError("The draws need a `posterior` group with the axes chain and draw, as `pm.sample` gives.")
     games, sampled = played(event.games), tree["posterior"].to_dataset()
     bound = bind(model, event)
     _check_size(sampled, bound)
@@ -65,7 +65,7 @@ def from_tree(tree: xr.DataTree, model: Model, event: Event) -> Fit:
 def _check_size(sampled: xr.Dataset, bound: BoundModel) -> None:
     count = sampled.sizes["chain"] * sampled.sizes["draw"]
     if count == 0:
-        raise InputError("The `fit` group holds no draws.")
+        raise InputError("The `posterior` group holds no draws.")
     if count == 1 and (scales := bound.structure.scales):
         raise InputError(
             f"The draws are one point, as `pm.find_MAP` gives. With the scale '{scales[0]}' free, the peak lies "
@@ -88,7 +88,7 @@ def _kept_variables(sampled: xr.Dataset, bound: BoundModel) -> dict[str, np.ndar
     structure = bound.structure
     draws = {name: _by_labels(sampled, name, bound) for name in structure.variables if name in sampled}
     if all(name in draws for name in structure.free if not name.endswith("_offset")):
-        draws = with_offsets(bound.model, draws)
+        draws = with_offsets(parameters(bound.model), draws)
     for name in structure.free:
         if name not in draws:
             raise InputError(f"The draws have no variable '{name}'. They have: {listing(sampled.data_vars)}.")
@@ -101,7 +101,7 @@ def _with_derived(
     """All that is not free is worked out again, and must agree with what was kept."""
     structure, draws = bound.structure, dict(kept)
     if derived := [name for name in structure.variables if name not in structure.free]:
-        from halfpoint.models.building import by_pymc
+        from halfpoint.models.priors import by_pymc
 
         built = bound.to_pymc(games)
         free = {name: np.concatenate(kept[name]) for name in structure.free}

@@ -14,10 +14,9 @@ from halfpoint.inference.backends.routes import PYTENSOR, announce_slow
 from halfpoint.inference.density import games_data
 from halfpoint.models.building.bound_model import BoundModel
 from halfpoint.models.building.categories import carries_on
-from halfpoint.models.building.design import Design
+from halfpoint.models.building.design import Design, numbers_of_axes
 from halfpoint.models.building.model import in_zoo
 from halfpoint.models.building.new_labels import widened
-from halfpoint.models.building.settings import numbers_of_axes
 from halfpoint.system.errors import InputError, listing
 
 type Draws = Mapping[str, np.ndarray]  # each variable, as an array (draw, ...)

@@ -9,7 +9,8 @@ from halfpoint.inference.density import Density
 from halfpoint.inference.methods.nuts import nuts
 from halfpoint.inference.methods.sample import CHAINS, Request
 from halfpoint.models.building.bound_model import BoundModel
-from halfpoint.models.priors.draws import named_draws
+from halfpoint.models.building.model import parameters
+from halfpoint.models.priors.draws import draw, learnt_arguments, with_offsets
 from halfpoint.system.errors import InputError
 
 THINNING = 2  # of draws that are Markov chains
@@ -21,7 +22,7 @@ class NoPriorDraws(InputError):
 
 def prior_draws(bound: BoundModel, games: pd.DataFrame, count: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
     """Each variable, as an array (draw, ...). The results of the fitted `games` play no part."""
-    if (quick := named_draws(bound, count, rng)) is not None:
+    if (quick := _named_draws(bound, count, rng)) is not None:
         return quick
     model, structure = bound.model, bound.structure
     if improper := [
@@ -31,7 +32,7 @@ def prior_draws(bound: BoundModel, games: pd.DataFrame, count: int, rng: np.rand
     if not structure.generative:
         return _sampled(bound, games, count, rng)
 
-    from halfpoint.models.building import by_pymc
+    from halfpoint.models.priors import by_pymc
 
     built = bound.to_pymc(games)
     try:
@@ -47,7 +48,8 @@ def prior_points(bound: BoundModel, games: pd.DataFrame, count: int, rng: np.ran
     parts = [drawn[name] for name in structure.free]
     free = [structure.variables[name] for name in structure.free]
     if structure.scales or any(variable.support != "real" or variable.tied_axes for variable in free):
-        from halfpoint.models.building import by_pymc, coordinates
+        from halfpoint.models.building import coordinates
+        from halfpoint.models.priors import by_pymc
 
         built = bound.to_pymc(games)
         coordinates.rescale_funnels(built, leave=structure.constrained)
@@ -55,6 +57,20 @@ def prior_points(bound: BoundModel, games: pd.DataFrame, count: int, rng: np.ran
             built, coordinates.unconstrained(built), dict(zip(structure.free, parts, strict=True)), count
         )
     return np.nan_to_num(np.hstack([part.reshape(count, -1) for part in parts]), posinf=30, neginf=-30)
+
+
+def _named_draws(bound: BoundModel, count: int, rng: np.random.Generator) -> dict[str, np.ndarray] | None:
+    """Every variable as an array (draw, ...), if the model is no more than its named priors."""
+    priors, structure = parameters(bound.model), bound.structure
+    offsets = {f"{name}_offset" for name, prior in priors.items() if prior.non_centred}
+    if structure.variables.keys() - priors.keys() - offsets or structure.potentials or structure.in_body:
+        return None
+    drawn: dict[str, np.ndarray] = {}
+    for name, prior in priors.items():
+        known = {key: bound.settings[f"{name}.{key}"] for key in prior.values if key not in prior.hyperpriors}
+        arguments = learnt_arguments(name, prior, drawn, len(prior.dims)) | known
+        drawn[name] = draw(prior, arguments, (count, *(len(bound.labels[axis]) for axis in prior.dims)), rng)
+    return with_offsets(priors, drawn)
 
 
 def _sampled(bound: BoundModel, games: pd.DataFrame, count: int, rng: np.random.Generator) -> dict[str, np.ndarray]:

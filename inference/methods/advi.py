@@ -40,7 +40,7 @@ def _by_pymc(density: Density, centre: np.ndarray, width: np.ndarray, seed: int)
     import pytensor
 
     from halfpoint.models.building import coordinates
-    from halfpoint.models.building.by_pymc import ONE_AT_A_TIME
+    from halfpoint.models.priors.by_pymc import ONE_AT_A_TIME
 
     announce(f"PyMC is compiling {density.model.name} for ADVI; this takes up to half a minute.")
     bound = density.bound

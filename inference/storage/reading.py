@@ -21,10 +21,11 @@ from halfpoint.inference.storage.tree import SAMPLE_AXES, as_dataset, coordinate
 from halfpoint.inference.storage.witness import AbsentCode, Witness, with_code, witness_of
 from halfpoint.models.building.bound_model import BoundModel
 from halfpoint.models.building.design import Design
-from halfpoint.models.building.model import EarlierFit, Entry, EventDefaults, Model
+from halfpoint.models.building.model import EarlierFit, EventDefaults, Model, parameters
 from halfpoint.models.building.registry import built_in, find
 from halfpoint.models.building.structure import Structure
 from halfpoint.models.priors.axes import distinct_axes
+from halfpoint.models.priors.by_label import Entry
 from halfpoint.models.priors.draws import with_offsets
 from halfpoint.models.priors.text import parse
 from halfpoint.system.errors import InputError
@@ -132,7 +133,7 @@ def _from_tree(tree: xr.DataTree, about: Mapping[str, Any], version: int) -> Fit
         bound=bound,
         method=about["method"],
         seed=about["seed"],
-        draws=with_offsets(model, draws) if version == 1 else draws,
+        draws=with_offsets(parameters(model), draws) if version == 1 else draws,
         fitted_games=games,
         versions=about["versions"],
         stats=arrays.get("sample_stats", {}),

@@ -150,7 +150,8 @@ def _of_many_draws(fit: Fit) -> Iterator[float]:
     yield from _sums(some)
     yield from _in_later_rounds(some)
     if constrained := [name for name in some.structure.constrained if name in some.structure.free]:
-        from halfpoint.models.building import by_pymc, coordinates
+        from halfpoint.models.building import coordinates
+        from halfpoint.models.priors import by_pymc
 
         built, draws = some.bound.to_pymc(some.games), some.by_draw()
         places = dict(zip(some.structure.free, coordinates.unconstrained(built), strict=True))

@@ -11,15 +11,14 @@ import pandas as pd
 from halfpoint.data.event import Event
 from halfpoint.data.games import YEAR, outcomes
 from halfpoint.models.building.constraints import check_keep_constraints, check_replaceable
-from halfpoint.models.building.design import Design, NewAxes
+from halfpoint.models.building.design import Design, NewAxes, numbers_of_axes
 from halfpoint.models.building.earlier_games import as_spelt_in, numbers_of_earlier
 from halfpoint.models.building.event_defaults import with_event_defaults
 from halfpoint.models.building.model import Model, Traced, in_zoo
-from halfpoint.models.building.settings import numbers_of, numbers_of_axes
 from halfpoint.models.building.structure import Structure
 from halfpoint.models.building.tracing import check_unchanged, template_of, trace
 from halfpoint.models.priors.axes import Labels, as_text
-from halfpoint.models.priors.by_label import found
+from halfpoint.models.priors.by_label import found, numbers_of
 from halfpoint.system.errors import InputError, unknown
 
 if TYPE_CHECKING:
@@ -92,7 +91,7 @@ def bind(model: Model, event: Event) -> BoundModel:
     return _remembered(BoundModel(model, design, structure))
 
 
-def _to_be_traced[M: Model](model: M) -> M:
+def _to_be_traced(model: Model) -> Model:
     return model if model.traced or in_zoo(model) else replace(model, traced=Traced())
 
 
@@ -124,7 +123,7 @@ def bind_to_labels(model: Model, design: Design, axes: tuple[str, ...]) -> Bound
         return None
 
 
-def with_labels_found[M: Model](model: M, structure: Structure, labels: Labels) -> M:
+def with_labels_found(model: Model, structure: Structure, labels: Labels) -> Model:
     by_label = {}
     for name, entries in model.by_label.items():
         if name not in structure.inputs:

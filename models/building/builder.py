@@ -15,14 +15,15 @@ from pymc.util import UNSET
 from pytensor.graph.utils import MissingInputError
 
 from halfpoint.models.building.categories import are_numbers, as_numbers
-from halfpoint.models.building.checks import checked_prior
 from halfpoint.models.building.design import Design, NewAxes
 from halfpoint.models.building.earlier_games import EARLIER_GAMES, has_earlier_games, numbers_of_earlier
 from halfpoint.models.building.either_colour import under_either_colour, with_swaps
 from halfpoint.models.building.equality import refusing_equals_in
 from halfpoint.models.building.model import Model, closed_axes, repeated_axes, source_file
 from halfpoint.models.building.own_values import check_indices, give_own_values
-from halfpoint.models.building.variables import Argument, Tensor, Variables
+from halfpoint.models.building.variables import Argument, Variables
+from halfpoint.models.priors.by_pymc import Tensor
+from halfpoint.models.priors.checks import checked_prior
 from halfpoint.system.errors import InputError, with_line_of
 
 type Column = Callable[[str], Tensor]

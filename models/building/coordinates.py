@@ -19,7 +19,7 @@ from pytensor.graph import clone_replace
 from pytensor.graph.traversal import ancestors
 from pytensor.tensor.random.type import RandomType
 
-from halfpoint.models.building.variables import Tensor
+from halfpoint.models.priors.by_pymc import Tensor
 
 # Where the location and the scale are among an operation's inputs, which begin with its generator and its size.
 _LOCATION_AND_SCALE = {

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 from halfpoint.data.reading.headers import standard_name
-from halfpoint.models.building.checks import check_names, checked_prior
 from halfpoint.models.building.model import Model
 from halfpoint.models.priors.axes import AXES, as_text, own_axes
+from halfpoint.models.priors.checks import check_names, checked_prior
 from halfpoint.models.priors.families import Prior
 from halfpoint.models.priors.following import checked_follows
 from halfpoint.system.errors import InputError, listing

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,9 +13,9 @@ from halfpoint.data.event import Event
 from halfpoint.data.games import SIDES, YEAR, colours_known, played, players_in, years_of
 from halfpoint.data.results import PREGAME, as_pregame
 from halfpoint.data.speeds import CLASSICAL
-from halfpoint.models.building.categories import as_categories, extended, labels_in, skipped_numbers
-from halfpoint.models.building.model import Model, closed_axes, named_axes
-from halfpoint.models.priors.axes import AXES
+from halfpoint.models.building.categories import as_categories, as_numbers, extended, labels_in, skipped_numbers
+from halfpoint.models.building.model import Model, closed_axes, named_axes, repeated_axes
+from halfpoint.models.priors.axes import AXES, Labels
 from halfpoint.system.errors import InputError, listing, plural
 
 UNDATED = "?"  # the one year of games that have no dates
@@ -226,3 +227,10 @@ def _numbers(model: Model, games: pd.DataFrame, column: str) -> np.ndarray:
             "Fill the column in, for the games to come too, or choose another model."
         )
     return numbers
+
+
+def numbers_of_axes(model: Model, labels: Labels) -> dict[str, Any]:
+    """Each axis's length, and its labels as numbers."""
+    lengths = {axis: len(values) for axis, values in labels.items()}
+    values = {f"{axis}.labels": as_numbers(own) for axis, own in labels.items() if axis != "player"}
+    return lengths | {name: lengths[axis] for name, axis in repeated_axes(model).items()} | values

@@ -13,7 +13,7 @@ from halfpoint.models.building.model import EarlierFit, Model
 EARLIER_GAMES = "earlier_games"  # the potential that holds their log-likelihood
 
 
-def as_spelt_in[M: Model](model: M, players: Sequence[str]) -> M:
+def as_spelt_in(model: Model, players: Sequence[str]) -> Model:
     """In a model of a set number of players, those who have no match take each other's places, in order."""
     if not (earlier := model.earlier):
         return model

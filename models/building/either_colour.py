@@ -11,7 +11,7 @@ import pytensor.tensor as pt
 from pytensor.graph.basic import clone_get_equiv
 from pytensor.graph.traversal import truncated_graph_inputs
 
-from halfpoint.models.building.variables import Tensor
+from halfpoint.models.priors.by_pymc import Tensor
 
 
 def under_either_colour(

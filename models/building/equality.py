@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 from pytensor.tensor import TensorVariable
 
-from halfpoint.models.building.by_pymc import ONE_AT_A_TIME
+from halfpoint.models.priors.by_pymc import ONE_AT_A_TIME
 from halfpoint.system.errors import InputError
 
 

@@ -13,7 +13,8 @@ from halfpoint.data.careers.table import SHIPPED
 from halfpoint.data.cleaning.spelling import same_people
 from halfpoint.data.event import Event
 from halfpoint.data.speeds import CLASSICAL, SPEEDS
-from halfpoint.models.building.model import Entry, EventDefaults, Model
+from halfpoint.models.building.model import EventDefaults, Model
+from halfpoint.models.priors.by_label import Entry
 from halfpoint.models.priors.families import Normal, Prior
 from halfpoint.models.priors.following import Following
 from halfpoint.system.errors import listing
@@ -24,7 +25,7 @@ _OF_A_CAREER = frozenset(("form", "style"))
 _OF_THE_DRAW_RATE = frozenset(("draws", "level", "event", "style"))
 
 
-def with_event_defaults[M: Model](model: M, event: Event, estimates: Estimates | None = None) -> M:
+def with_event_defaults(model: Model, event: Event, estimates: Estimates | None = None) -> Model:
     """A prior that follows nothing is left as it is, and so is each one that the user has chosen."""
     estimates = estimates or read_estimates()
     if model.event_defaults or not has_event_defaults(model):

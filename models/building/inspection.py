@@ -21,8 +21,8 @@ from halfpoint.models.building.earlier_games import EARLIER_GAMES
 from halfpoint.models.building.model import Model, parameters, repeated_axes
 from halfpoint.models.building.offsets import hand_written_offsets
 from halfpoint.models.building.structure import Role, Structure, Support, Variable
-from halfpoint.models.building.variables import Tensor
 from halfpoint.models.priors.axes import ARVIZ_AXES, plain_labels
+from halfpoint.models.priors.by_pymc import Tensor
 from halfpoint.system.errors import InputError
 
 _SUPPORT_UNDER: dict[str, Support] = {"log": "positive", "logodds": "unit", "simplex": "simplex", "zerosum": "zero-sum"}

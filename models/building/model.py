@@ -1,7 +1,7 @@
 """`Model`: all that a declaration and its user have stated."""
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,21 +11,10 @@ import pandas as pd
 from halfpoint.data.games import games_digest, played
 from halfpoint.data.load import Loadable, as_event
 from halfpoint.models.priors.axes import AXES, Coords, as_text, distinct_axes
-from halfpoint.models.priors.families import Prior
+from halfpoint.models.priors.by_label import Entry
+from halfpoint.models.priors.families import Prior, with_hyperpriors
 from halfpoint.models.priors.following import Following
 from halfpoint.system.errors import InputError, plural
-
-
-@dataclass(frozen=True)
-class Entry:
-    """The prior of one label, as in `form[Sindarov]`."""
-
-    label: str | tuple[str, ...]  # as it was typed; or, once it has been found, the whole label on each leading axis
-    prior: Prior
-    inherited: bool = False  # from an earlier fit, so that it gives way to any prior that the user states
-
-    def key(self, name: str) -> str:
-        return f"{name}[{self.label if isinstance(self.label, str) else ', '.join(self.label)}]"
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,13 +121,6 @@ def declared_prior(model: Model, name: str) -> Prior:
     """A named prior as it was before any event set it."""
     is_set = name in model.follows and name not in model.chosen
     return model.follows[name].declared if is_set else model.priors[name]
-
-
-def with_hyperpriors(name: str, prior: Prior) -> Iterator[tuple[str, Prior]]:
-    """A parameter, after each of its prior's arguments that is learnt: `skill_sigma`, then `skill`."""
-    for argument, hyperprior in prior.hyperpriors.items():
-        yield from with_hyperpriors(f"{name}_{argument}", hyperprior)
-    yield name, prior
 
 
 def parameters(model: Model) -> dict[str, Prior]:

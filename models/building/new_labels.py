@@ -83,7 +83,7 @@ def _from_body(
     fitted: BoundModel, wider: Design, name: str, value: np.ndarray, earlier: Draws, seed: int
 ) -> np.ndarray:
     """PyMC draws the whole variable under each draw of its parents, and the fitted entries are then put back."""
-    from halfpoint.models.building import by_pymc
+    from halfpoint.models.priors import by_pymc
 
     no_games = {need: np.empty(0, int if wider.axis_of(need) else float) for need in fitted.structure.needs}
     built = replace(fitted, design=wider).on_columns(no_games, np.empty(0, int))

@@ -11,7 +11,7 @@ from pytensor.tensor.elemwise import Elemwise
 from pytensor.tensor.math import Dot
 from pytensor.tensor.shape import Shape, Shape_i
 
-from halfpoint.models.building.variables import Tensor
+from halfpoint.models.priors.by_pymc import Tensor
 
 _POSITIVE = ("log", "logodds", "log_exp_m1", "simplex", "cholesky-cov-packed")  # the transforms of such variables
 

@@ -9,12 +9,14 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.models.building.bound_model import sketch
-from halfpoint.models.building.checks import check_names, checked_prior
 from halfpoint.models.building.constraints import check_replaceable
-from halfpoint.models.building.model import Entry, Model, closed_axes
+from halfpoint.models.building.model import Model, closed_axes
 from halfpoint.models.building.structure import Variable
+from halfpoint.models.priors.by_label import Entry
+from halfpoint.models.priors.checks import check_names, checked_prior
 from halfpoint.models.priors.families import Prior
 from halfpoint.models.priors.text import as_prior
+from halfpoint.models.priors.widths import scaled
 from halfpoint.system.errors import InputError, unknown
 
 _WITH_LABEL = re.compile(r"\s*([^\[\]]+?)\s*\[(.*)\]\s*", re.DOTALL)
@@ -47,7 +49,7 @@ def prior_names(model: Model) -> list[str]:
     return [*model.priors, *(body_variables(model) or ())]
 
 
-def overridden[M: Model](model: M, priors: Mapping[str, Any]) -> M:
+def overridden(model: Model, priors: Mapping[str, Any]) -> Model:
     """A whole prior leaves the labels that the user has set apart as they are, in whichever order they come."""
     for key, given in priors.items():
         name, label = name_and_label(key)
@@ -63,7 +65,16 @@ def overridden[M: Model](model: M, priors: Mapping[str, Any]) -> M:
     return model
 
 
-def _overruling[M: Model](model: M, name: str, is_whole: bool) -> M:
+def with_scaled(model: Model, name: str, prior: Prior, factor: float) -> Model:
+    """With another default for one parameter, and each of its labels' priors `factor` times as wide."""
+    entries = tuple(replace(entry, prior=scaled(entry.prior, factor)) for entry in model.by_label.get(name, ()))
+    model = replace(model, by_label={**model.by_label, name: entries}) if entries else model
+    if name in model.priors:
+        return replace(model, priors={**model.priors, name: prior})
+    return replace(model, replaced={**model.replaced, name: prior})
+
+
+def _overruling(model: Model, name: str, is_whole: bool) -> Model:
     """A stated prior wins over what an earlier fit learnt."""
     if not (earlier := model.earlier) or name not in earlier.means:
         return model
@@ -114,7 +125,7 @@ def typed_label(label: object) -> str:
     return ", ".join(part if isinstance(part, str) else str(part).removesuffix(".0") for part in parts)
 
 
-def _with_whole[M: Model](model: M, name: str, variable: Variable | None, prior: Prior) -> M:
+def _with_whole(model: Model, name: str, variable: Variable | None, prior: Prior) -> Model:
     if variable:
         if prior.dims not in ((), variable.dims):
             raise InputError(f"The prior '{name}' has the axes {variable.dims}, which can't be changed.")
@@ -127,7 +138,7 @@ def _with_whole[M: Model](model: M, name: str, variable: Variable | None, prior:
     return replace(model, replaced={**model.replaced, name: prior.over(())}, by_label=by_label)
 
 
-def _with_entries[M: Model](model: M, name: str, variable: Variable | None, priors: Mapping[str, Prior]) -> M:
+def _with_entries(model: Model, name: str, variable: Variable | None, priors: Mapping[str, Prior]) -> Model:
     if variable and not variable.dims:
         raise InputError(f"'{name}' is a single number, so it has no labels. Give it one prior, as '{name}=...'.")
     entries = [entry for entry in model.by_label.get(name, ()) if entry.label not in priors]

@@ -14,7 +14,7 @@ from pytensor.tensor.basic import Alloc, Join
 from pytensor.tensor.elemwise import DimShuffle
 from pytensor.tensor.shape import Reshape, Shape, Shape_i, SpecifyShape
 
-from halfpoint.models.building.variables import Tensor
+from halfpoint.models.priors.by_pymc import Tensor
 from halfpoint.system.errors import InputError
 
 _READS = (subtensor.Subtensor, subtensor.AdvancedSubtensor)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from halfpoint.models.priors.axes import Coords
+from halfpoint.models.priors.families import Prior
 
 type Role = Literal[
     "parameter",  # learnt, and read by predictions
@@ -85,3 +86,8 @@ class Structure:
 
 def _with_tuples(fields: Mapping[str, Any]) -> dict[str, Any]:
     return {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}
+
+
+def is_a_width(name: str, prior: Prior, structure: Structure) -> bool:
+    """Whether it is a fixed number that sets the spread of one of the body's variables."""
+    return prior.family == "Fixed" and name in structure.widths and prior.limits[0] > 0

@@ -1,6 +1,6 @@
 """A `Prior` as variables of the `pm.Model` that is being built."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,29 +8,12 @@ import numpy as np
 import pymc as pm
 import pytensor.tensor as pt
 
-from halfpoint.models.building.model import Entry
-from halfpoint.models.building.settings import numbers_of
 from halfpoint.models.priors.axes import Labels, distinct_axes
-from halfpoint.models.priors.by_label import fits_in, parts_of
-from halfpoint.models.priors.families import BOUNDS, Prior
+from halfpoint.models.priors.by_label import Entry, fits_in, numbers_of, parts_of
+from halfpoint.models.priors.by_pymc import Tensor, distribution
+from halfpoint.models.priors.families import Prior
 
-type Tensor = Any  # a symbolic array, with NumPy's operators and indexing
 type Argument = Callable[[str, np.ndarray], Any]  # what stands for a prior's argument, given its name and value
-
-
-def distribution(prior: Prior, arguments: Mapping[str, Any], shape: Sequence[Any]) -> Tensor:
-    """PyMC's own, as yet in no model."""
-    arguments, family = dict(arguments), getattr(pm, prior.family)
-    if prior.family == "Dirichlet":
-        arguments["a"] = arguments["a"] * pt.ones(shape[-1])
-    if not prior.truncated:
-        return family.dist(**arguments, shape=tuple(shape))
-    bounds = {name: arguments.pop(name) for name in BOUNDS if name in arguments}
-    if prior.limits[0] >= 0:  # or PyMC's transform would let a positive variable go below zero
-        bounds.setdefault("lower", 0.0)
-    if prior.family == "Beta":
-        bounds.setdefault("upper", 1.0)
-    return pm.Truncated.dist(family.dist(**arguments), **bounds, shape=tuple(shape))
 
 
 @dataclass

@@ -8,10 +8,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from halfpoint.data.cleaning.spelling import find_player, same_people
-from halfpoint.models.building.model import Entry
 from halfpoint.models.priors.axes import Labels
-from halfpoint.models.priors.families import Prior
+from halfpoint.models.priors.families import Prior, with_hyperpriors
 from halfpoint.system.errors import InputError, listing, unknown
+
+
+@dataclass(frozen=True)
+class Entry:
+    """The prior of one label, as in `form[Sindarov]`."""
+
+    label: str | tuple[str, ...]  # as it was typed; or, once it has been found, the whole label on each leading axis
+    prior: Prior
+    inherited: bool = False  # from an earlier fit, so that it gives way to any prior that the user states
+
+    def key(self, name: str) -> str:
+        return f"{name}[{self.label if isinstance(self.label, str) else ', '.join(self.label)}]"
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,6 +134,21 @@ def parts_of(name: str, entries: Sequence[Entry], dims: Sequence[str], labels: L
         own_name = f"{name}_by_label" + (f"_{number + 1}" if number else "")
         parts[own_name] = Part(example, cells, {key: value.ravel()[cells] for key, value in arguments.items()})
     return parts
+
+
+def numbers_of(
+    name: str, default: Prior | None, entries: Sequence[Entry], dims: Sequence[str], labels: Labels
+) -> dict[str, np.ndarray]:
+    """One variable's, under names such as `form.sigma`. With no `default`, the body gives it."""
+    if default and entries and fits_in(default, entries):
+        return {f"{name}.{key}": value for key, value in laid_out(default, entries, dims, labels).items()}
+    priors = with_hyperpriors(name, default) if default else ()
+    numbers = {
+        f"{own}.{key}": v for own, prior in priors for key, v in prior.values.items() if not isinstance(v, Prior)
+    }
+    for own, part in (parts_of(name, entries, dims, labels) if entries else {}).items():
+        numbers |= {f"{own}.{key}": value for key, value in {**part.arguments, "cells": part.cells}.items()}
+    return numbers
 
 
 def _positions(entries: Sequence[Entry], dims: Sequence[str], labels: Labels) -> list[tuple[int, ...]]:

@@ -5,8 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from halfpoint.models.building.bound_model import BoundModel
-from halfpoint.models.building.model import Model, parameters
 from halfpoint.models.priors.families import Prior
 
 BY_NUMPY: Mapping[str, Callable[..., np.ndarray]] = {
@@ -28,7 +26,7 @@ def draw(prior: Prior, arguments: Mapping[str, Any], shape: tuple[int, ...], rng
     arguments = _with_sigma(arguments)
     if prior.family in BY_NUMPY and not prior.truncated and np.ndim(arguments.get("a", 0)) < 2:
         return BY_NUMPY[prior.family](rng, shape, **arguments)
-    from halfpoint.models.building import by_pymc
+    from halfpoint.models.priors import by_pymc
 
     return by_pymc.drawn(prior, arguments, shape, rng)
 
@@ -39,24 +37,10 @@ def learnt_arguments(name: str, prior: Prior, draws: Mapping[str, np.ndarray], a
     return prior.values | {key: value.reshape(*value.shape, *[1] * axes) for key, value in learnt.items()}
 
 
-def named_draws(bound: BoundModel, count: int, rng: np.random.Generator) -> dict[str, np.ndarray] | None:
-    """Every variable as an array (draw, ...), if the model is no more than its named priors."""
-    priors, structure = parameters(bound.model), bound.structure
-    offsets = {f"{name}_offset" for name, prior in priors.items() if prior.non_centred}
-    if structure.variables.keys() - priors.keys() - offsets or structure.potentials or structure.in_body:
-        return None
-    drawn: dict[str, np.ndarray] = {}
-    for name, prior in priors.items():
-        known = {key: bound.settings[f"{name}.{key}"] for key in prior.values if key not in prior.hyperpriors}
-        arguments = learnt_arguments(name, prior, drawn, len(prior.dims)) | known
-        drawn[name] = draw(prior, arguments, (count, *(len(bound.labels[axis]) for axis in prior.dims)), rng)
-    return with_offsets(bound.model, drawn)
-
-
-def with_offsets(model: Model, draws: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+def with_offsets(priors: Mapping[str, Prior], draws: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
     """With the standard normal offsets under each learnt scale, where only the parameter itself is there."""
     draws = dict(draws)
-    for name, prior in parameters(model).items():
+    for name, prior in priors.items():
         if prior.non_centred and f"{name}_offset" not in draws and name in draws:
             axes = draws[name].ndim - draws[f"{name}_{next(iter(prior.hyperpriors))}"].ndim
             arguments = _with_sigma(learnt_arguments(name, prior, draws, axes))

@@ -1,6 +1,6 @@
 """Priors as small frozen values that print exactly, and the families that make them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from math import inf
 from typing import Any
@@ -169,6 +169,13 @@ def TruncatedNormal(
 
 
 MAKERS: Mapping[str, Callable[..., Prior]] = {**FAMILIES, "TruncatedNormal": TruncatedNormal, "Truncated": Truncated}
+
+
+def with_hyperpriors(name: str, prior: Prior) -> Iterator[tuple[str, Prior]]:
+    """A parameter, after each of its prior's arguments that is learnt: `skill_sigma`, then `skill`."""
+    for argument, hyperprior in prior.hyperpriors.items():
+        yield from with_hyperpriors(f"{name}_{argument}", hyperprior)
+    yield name, prior
 
 
 def _prior(family: Family, given: Mapping[str, Any], dims: str | tuple[str, ...]) -> Prior:

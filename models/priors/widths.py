@@ -1,13 +1,10 @@
 """How wide a prior is, and the same prior made wider or tighter."""
 
-from dataclasses import replace
 from math import inf
 from typing import Any
 
 import numpy as np
 
-from halfpoint.models.building.model import Model
-from halfpoint.models.building.structure import Structure
 from halfpoint.models.priors.draws import draw
 from halfpoint.models.priors.families import FAMILIES, Fixed, Prior
 
@@ -33,11 +30,6 @@ def width(prior: Prior) -> float | None:
     return float(np.mean(size))
 
 
-def is_a_width(name: str, prior: Prior, structure: Structure) -> bool:
-    """Whether it is a fixed number that sets the spread of one of the body's variables."""
-    return prior.family == "Fixed" and name in structure.widths and prior.limits[0] > 0
-
-
 def scaled(prior: Prior, factor: float) -> Prior:
     """About `factor` times as wide. A Beta or a Dirichlet gets no wider than flat."""
     values, family = prior.values, FAMILIES[prior.family]
@@ -59,15 +51,6 @@ def scaled(prior: Prior, factor: float) -> Prior:
         case _:
             changed = {str(family.scale): own[str(family.scale)] * factor}
     return prior.with_values(**{name: rounded(value) for name, value in changed.items()})
-
-
-def with_scaled[M: Model](model: M, name: str, prior: Prior, factor: float) -> M:
-    """With another default for one parameter, and each of its labels' priors `factor` times as wide."""
-    entries = tuple(replace(entry, prior=scaled(entry.prior, factor)) for entry in model.by_label.get(name, ()))
-    model = replace(model, by_label={**model.by_label, name: entries}) if entries else model
-    if name in model.priors:
-        return replace(model, priors={**model.priors, name: prior})
-    return replace(model, replaced={**model.replaced, name: prior})
 
 
 def rounded(value: Any, digits: int = 4) -> np.ndarray:

@@ -6,7 +6,7 @@ import pytest
 
 import halfpoint as hp
 from halfpoint.models.building.bound_model import sketch
-from halfpoint.models.building.variables import distribution
+from halfpoint.models.priors.by_pymc import distribution
 from halfpoint.models.priors.powers import powered, stretch_to_the_power
 from halfpoint.models.priors.text import parse
 from halfpoint.studies.sensitivity.power_scale import top_level_priors

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import halfpoint as hp
-from halfpoint.models.building.variables import distribution
+from halfpoint.models.priors.by_pymc import distribution
 from halfpoint.models.priors.draws import draw
 from halfpoint.models.priors.families import MAKERS
 from halfpoint.models.priors.text import parse

@@ -22,8 +22,8 @@ from halfpoint.inference.backends.compiler.source import Untranslatable
 from halfpoint.inference.backends.compiler.translate import translate
 from halfpoint.models.building import coordinates
 from halfpoint.models.building.bound_model import BoundModel
-from halfpoint.models.building.by_pymc import ONE_AT_A_TIME, quietly
 from halfpoint.models.building.inspection import prior_density
+from halfpoint.models.priors.by_pymc import ONE_AT_A_TIME, quietly
 from halfpoint.system.errors import InputError
 
 

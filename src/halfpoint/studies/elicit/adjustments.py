@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from halfpoint.models.building.model import Model, closed_axes
-from halfpoint.models.building.structure import Structure
+from halfpoint.models.building.structure import Structure, is_a_width
 from halfpoint.models.priors.families import FAMILIES, Prior
 from halfpoint.models.priors.text import parse
-from halfpoint.models.priors.widths import is_a_width, rounded, scaled, width
+from halfpoint.models.priors.widths import rounded, scaled, width
 from halfpoint.system.errors import InputError
 
 MOST_STRETCH = 8  # as a logarithm

@@ -11,11 +11,11 @@ from halfpoint.data.event import Event, with_background
 from halfpoint.models import Model
 from halfpoint.models.building.event_defaults import has_event_defaults
 from halfpoint.models.building.model import parameters, stated_priors
-from halfpoint.models.building.overrides import has_prior, prior_names
-from halfpoint.models.building.structure import Structure
+from halfpoint.models.building.overrides import has_prior, prior_names, with_scaled
+from halfpoint.models.building.structure import Structure, is_a_width
 from halfpoint.models.priors.families import Prior
 from halfpoint.models.priors.text import parse
-from halfpoint.models.priors.widths import is_a_width, rounded, scaled, width, with_scaled
+from halfpoint.models.priors.widths import rounded, scaled, width
 from halfpoint.studies.shared.arguments import check_prior_names, for_a_study, several
 from halfpoint.system.errors import InputError, unknown
 

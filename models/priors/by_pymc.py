@@ -1,4 +1,4 @@
-"""Draws and values that are PyMC's to work out, evaluated one operation at a time so that nothing is compiled."""
+"""A prior as PyMC's distribution, and PyMC's draws, worked out one operation at a time so that nothing is compiled."""
 
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,17 +9,33 @@ from typing import Any
 import numpy as np
 import pymc as pm
 import pytensor
+import pytensor.tensor as pt
 from pymc.distributions.distribution import support_point
 from pymc.pytensorf import compile as compile_with_dice
 from pytensor.compile import Mode
 from pytensor.graph import clone_replace
 
-from halfpoint.models.building.variables import Tensor, distribution
-from halfpoint.models.priors.families import Prior
+from halfpoint.models.priors.families import BOUNDS, Prior
 
+type Tensor = Any  # a symbolic array, with NumPy's operators and indexing
 type Draws = Mapping[str, np.ndarray]  # each variable, as an array (draw, ...)
 
 ONE_AT_A_TIME = RLock()  # PyTensor's settings are global, and a function keeps its inputs in itself
+
+
+def distribution(prior: Prior, arguments: Mapping[str, Any], shape: Sequence[Any]) -> Tensor:
+    """PyMC's own, as yet in no model."""
+    arguments, family = dict(arguments), getattr(pm, prior.family)
+    if prior.family == "Dirichlet":
+        arguments["a"] = arguments["a"] * pt.ones(shape[-1])
+    if not prior.truncated:
+        return family.dist(**arguments, shape=tuple(shape))
+    bounds = {name: arguments.pop(name) for name in BOUNDS if name in arguments}
+    if prior.limits[0] >= 0:  # or PyMC's transform would let a positive variable go below zero
+        bounds.setdefault("lower", 0.0)
+    if prior.family == "Beta":
+        bounds.setdefault("upper", 1.0)
+    return pm.Truncated.dist(family.dist(**arguments), **bounds, shape=tuple(shape))
 
 
 @contextmanager

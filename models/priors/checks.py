@@ -6,9 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from halfpoint.data.results import OUTCOMES, RESULTS
-from halfpoint.models.building.model import with_hyperpriors
 from halfpoint.models.priors.axes import ARVIZ_AXES, AXES, Labels, distinct_axes
-from halfpoint.models.priors.families import Prior
+from halfpoint.models.priors.families import Prior, with_hyperpriors
 from halfpoint.system.errors import InputError, listing
 
 _RESERVED = {*ARVIZ_AXES, *AXES, "games", "observed", "player"}
