@@ -2,20 +2,31 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
+from pathlib import Path
 
 import pandas as pd
 
-from halfpoint.data.background import Background
 from halfpoint.data.basis import Sources
 from halfpoint.data.games import SCORING, last_round, seats
 from halfpoint.data.reading.true_values import Truth
-from halfpoint.data.rules import Rules
-from halfpoint.data.shape import Shape
+from halfpoint.data.rules import Rules, Shape
 from halfpoint.data.squads import Squads
 from halfpoint.system.errors import InputError, unknown
 
 WITHDRAWAL_RULES = ("fide", "annul", "forfeit", "ignore")
+
+
+@dataclass(frozen=True, eq=False)
+class Background:
+    speed: str = ""  # if anything says
+    began: date | None = None  # at the earliest
+    careers: Path | pd.DataFrame | None = None
+    fide_ids: Mapping[str, str] = field(default_factory=dict)  # besides those in the games
+    births: Mapping[str, int] = field(default_factory=dict)
+    rating_doubts: Mapping[str, float] = field(default_factory=dict)  # in Elo points, of ratings taken from careers
+    is_over: bool | None = None  # for an event that was cut, or a part of one: whether the whole of it is
 
 
 @dataclass(frozen=True)

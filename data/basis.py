@@ -1,7 +1,9 @@
 """What a forecast rests on: where each fact about an event came from, and the questions that are still open."""
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
+
+from halfpoint.system.notices import Notice, Weight, pass_on
 
 GIVEN, FILE, CATALOGUE, INFERRED = SOURCES = ("given", "file", "catalogue", "inferred")  # the first of them wins
 OPEN = "open"
@@ -16,7 +18,7 @@ class Stated[T](NamedTuple):
     source: str
 
 
-class Question(str):
+class Question(Notice):
     """A notice that stops a forecast: the games allow two ordinary readings, which give different odds.
 
     Its text names both, and the flag for each. `about` is what it leaves open: some of `FACTS`, or another matter.
@@ -24,12 +26,13 @@ class Question(str):
 
     about: tuple[str, ...]
 
-    def __new__(cls, about: str | tuple[str, ...], text: str) -> "Question":
-        question = super().__new__(cls, text)
-        question.about = (about,) if isinstance(about, str) else about
+    def __new__(cls, about: str | tuple[str, ...], text: str) -> Self:
+        matters = (about,) if isinstance(about, str) else about
+        question = super().__new__(cls, matters[0], text, Weight.QUESTION)
+        question.about = matters
         return question
 
-    def __getnewargs__(self) -> tuple[tuple[str, ...], str]:  # type: ignore[override]
+    def __getnewargs__(self) -> tuple[Any, ...]:
         return self.about, str(self)
 
     @property
@@ -37,11 +40,12 @@ class Question(str):
         return OF_THE_LENGTH.issuperset(self.about)
 
 
+def ask(about: str | tuple[str, ...], text: str) -> None:
+    """Give a `Question` as a notice."""
+    pass_on([Question(about, text)])
+
+
 def questions_in(notices: Iterable[str]) -> tuple[Question, ...]:
     """The widest first, since its answer may settle the others."""
     questions = dict.fromkeys(notice for notice in notices if isinstance(notice, Question))
     return tuple(sorted(questions, key=lambda question: not {"groups", "phases", "field"}.intersection(question.about)))
-
-
-def without_questions(notices: Iterable[str]) -> tuple[str, ...]:
-    return tuple(notice for notice in notices if not isinstance(notice, Question))

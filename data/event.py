@@ -8,8 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from halfpoint.data.as_read import EventAsRead
-from halfpoint.data.background import Background
+from halfpoint.data.as_read import Background, EventAsRead
 from halfpoint.data.basis import (
     FACTS,
     FILE,
@@ -19,17 +18,15 @@ from halfpoint.data.basis import (
     OPEN,
     Question,
     questions_in,
-    without_questions,
 )
-from halfpoint.data.careers.of_event import Known, careers_from, known_of
-from halfpoint.data.formats.earlier import as_it_stood, taken_as_whole
+from halfpoint.data.careers.of_event import EventCareers, careers_from, careers_of
+from halfpoint.data.formats.looking_back import as_it_stood, taken_as_whole
+from halfpoint.data.formats.schedule import Schedule, schedule_of
 from halfpoint.data.formats.table import format_of
-from halfpoint.data.formats.teams.format import as_ranked_in
 from halfpoint.data.games import last_round, players_in
-from halfpoint.data.rules import Rules
-from halfpoint.data.schedule import Schedule, schedule_of
-from halfpoint.data.shape import Shape
+from halfpoint.data.rules import Rules, Shape
 from halfpoint.data.speeds import CLASSICAL, checked_speed
+from halfpoint.system.notices import Notice, Weight
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -95,7 +92,7 @@ class Event:
 
     @property
     def background(self) -> Background:
-        """The bulletin's, with what the games have shown, for a part or a variation of this event to keep."""
+        """The source's, with what the games have shown, for a part or a variation of this event to keep."""
         return replace(self._background_of_a_part, speed=self._schedule.speed, rating_doubts=self.rating_doubts)
 
     @property
@@ -119,20 +116,20 @@ class Event:
     @property
     def questions(self) -> tuple[Question, ...]:
         """What must be answered before it can be forecast. Each names its readings, and the flag for each."""
-        return questions_in(self._all_that_is_said)
+        return questions_in(self._notices_and_questions)
 
     @property
     def careers(self) -> pd.DataFrame:
         """For each player of whom anything was known beforehand: whose `career` they were given, and its priors."""
-        return self._known.players.copy()
+        return self._careers.players.copy()
 
     @property
-    def career_notices(self) -> tuple[str, ...]:
-        return self._known.notices
+    def career_notices(self) -> tuple[Notice, ...]:
+        return self._careers.notices
 
     @property
-    def rating_notices(self) -> tuple[str, ...]:
-        return self._known.of_ratings
+    def rating_notices(self) -> tuple[Notice, ...]:
+        return self._careers.rating_notices
 
     @property
     def games(self) -> pd.DataFrame:
@@ -148,9 +145,9 @@ class Event:
         return dict(self._schedule.counts)
 
     @property
-    def notices(self) -> tuple[str, ...]:
+    def notices(self) -> tuple[Notice, ...]:
         """All that was merged, dropped or assumed."""
-        return without_questions(self._all_that_is_said)
+        return tuple(notice for notice in self._notices_and_questions if notice.weight < Weight.QUESTION)
 
     @property
     def squads(self) -> dict[str, tuple[str, ...]]:
@@ -182,17 +179,17 @@ class Event:
         whole = taken_as_whole(self.as_read)
         return self if whole is self.as_read else Event(whole, self.files)
 
-    def with_length_of(self, earlier: "Event") -> "Event":
+    def with_length_of(self, previous: "Event") -> "Event":
         """A file that listed its games to come no longer does once they are played, but its length is the same."""
         asked = [question for question in questions_in(self.as_read.notices) if question.is_of_the_length]
-        is_the_same = self.format == earlier.format and len(self.as_ranked.players) == len(earlier.as_ranked.players)
-        was_listed = earlier.as_read.sources.get("rounds") == FILE
-        still_fits = last_round(self.as_read.games) <= (earlier.rounds or 0)
+        is_the_same = self.format == previous.format and len(self.as_ranked.players) == len(previous.as_ranked.players)
+        was_listed = previous.as_read.sources.get("rounds") == FILE
+        still_fits = last_round(self.as_read.games) <= (previous.rounds or 0)
         if not (asked and is_the_same and was_listed and still_fits):
             return self
         notices = tuple(notice for notice in self.as_read.notices if notice not in asked)
-        sources = {**self.as_read.sources, **{fact: earlier.as_read.sources[fact] for fact in OF_THE_LENGTH}}
-        return Event(replace(self.as_read, shape=earlier.shape, notices=notices, sources=sources), self.files)
+        sources = {**self.as_read.sources, **{fact: previous.as_read.sources[fact] for fact in OF_THE_LENGTH}}
+        return Event(replace(self.as_read, shape=previous.shape, notices=notices, sources=sources), self.files)
 
     def under(self, rules: Rules) -> "Event":
         """The same schedule under other tie-breaks and play-offs."""
@@ -206,18 +203,18 @@ class Event:
         return Event(replace(as_read, background=self.background), self.files)
 
     @property
-    def _all_that_is_said(self) -> tuple[str, ...]:
-        own = self.as_read.notices + self._schedule.notices
-        of_matches = self.as_ranked.as_read.notices if self.has_matches else ()
+    def _notices_and_questions(self) -> tuple[Notice, ...]:
+        own = _as_notices(self.as_read.notices) + self._schedule.notices
+        of_matches = _as_notices(self.as_ranked.as_read.notices) if self.has_matches else ()
         return (*own, *(notice for notice in of_matches if notice not in own))
 
     @cached_property
     def _of_matches(self) -> "Event":
-        return Event(as_ranked_in(self.as_read, self.games, self.ratings), self.files)
+        return Event(format_of(self.shape).as_ranked(self.as_read, self.games, self.ratings), self.files)
 
     @cached_property
-    def _known(self) -> Known:
-        return known_of(self.as_read, self.ratings, self._is_over)
+    def _careers(self) -> EventCareers:
+        return careers_of(self.as_read, self.ratings, self._is_over)
 
     @property
     def _is_over(self) -> bool:
@@ -250,4 +247,10 @@ def with_background(event: Event, speed: str | None = None, careers: Any = None)
 def with_games(event: Event, games: pd.DataFrame, notices: Sequence[str] = ()) -> Event:
     """With more known of the same games, and more said. An earlier round of it has neither."""
     schedule = event._schedule  # noqa: SLF001
-    return Event(event.as_read, event.files, replace(schedule, games=games, notices=(*schedule.notices, *notices)))
+    return Event(
+        event.as_read, event.files, replace(schedule, games=games, notices=(*schedule.notices, *_as_notices(notices)))
+    )
+
+
+def _as_notices(texts: Sequence[str]) -> tuple[Notice, ...]:
+    return tuple(text if isinstance(text, Notice) else Notice("event", text) for text in texts)

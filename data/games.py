@@ -15,16 +15,13 @@ EXTRA_POINTS = ("white_extra_points", "black_extra_points")  # an arbiter's pena
 KNOWN_ONLY_AFTERWARDS = ("turns", "victory_status", "termination", "last_move_at", "winner", *EXTRA_POINTS)
 SET_BY_HAND = ("white_set_chance", "draw_set_chance", "black_set_chance")
 POSITION = ("ply", "eval", "white_clock", "black_clock")
-IN_PLAY = (
-    *POSITION,
-    "live_moves",
-    "eval_age",
-    "on_the_board",
-    *SET_BY_HAND,
-)  # what is known of a game only while it lasts
+# What is known of a game only while it lasts.
+IN_PLAY = (*POSITION, "live_moves", "eval_age", "on_the_board", *SET_BY_HAND)
 CHOSEN_AT_THE_BOARD = ("opening_name", "opening_family", "opening_eco", "opening_ply", "variation", *IN_PLAY)
 MATE = 20.0  # as an eval, in pawns
 PAIR = ["_low", "_high"]
+YEAR = "calendar_year"
+A_YEAR = r"(?<!\d)(18[5-9]\d|19\d\d|20\d\d)(?:\d{4})?(?!\d)"  # by itself, or as in 20220617
 
 
 def played(games: pd.DataFrame) -> pd.DataFrame:
@@ -38,7 +35,13 @@ def pairings(games: pd.DataFrame) -> pd.DataFrame:
 
 
 def players_in(games: pd.DataFrame) -> set[str]:
-    return {*games["white"].unique(), *games["black"].unique()} - {""}
+    return {*games["white"].unique().tolist(), *games["black"].unique().tolist()} - {""}
+
+
+def count_pairs(games: pd.DataFrame) -> int:
+    """Count the pairs of players who meet, however often."""
+    pairs = set(map(frozenset, zip(games["white"].tolist(), games["black"].tolist(), strict=True)))
+    return sum("" not in pair for pair in pairs)
 
 
 def games_of(games: pd.DataFrame, player: str) -> pd.Series:
@@ -144,15 +147,23 @@ def by_pair(games: pd.DataFrame) -> pd.DataFrame:
 
 
 def with_half_points(games: pd.DataFrame) -> pd.DataFrame:
-    """With `white_half_points` and `black_half_points`, which a pending game lacks."""
-    by_side = ({result: halves[at] for result, halves in HALVES.items()} for at in (0, 1))
-    white, black = map(games["result"].map, by_side)
-    return games.assign(white_half_points=white.astype(float), black_half_points=black.astype(float))
+    """Add `white_half_points` and `black_half_points`, which are NaN for a pending game."""
+    white, black = _half_points_by_side(games)
+    return games.assign(white_half_points=white, black_half_points=black)
 
 
 def half_points(games: pd.DataFrame) -> pd.Series:
-    """Each player's total from these games."""
-    return seats(with_half_points(games), own=["half_points"]).groupby("name")["half_points"].sum().astype(int)
+    """Total each player's half-points from these games, by name."""
+    who, names = pd.concat([games["white"], games["black"]]).factorize(sort=True)
+    totals = np.bincount(who, np.nan_to_num(_half_points_by_side(games)).ravel(), len(names))
+    return pd.Series(totals.astype(int), names.rename("name"), name="half_points")
+
+
+def _half_points_by_side(games: pd.DataFrame) -> np.ndarray:
+    """White's in the first row, and Black's in the second."""
+    codes, results = games["result"].factorize(use_na_sentinel=False)
+    halves = [HALVES.get(result, (np.nan, np.nan)) for result in results.tolist()]
+    return np.array(halves, float).reshape(-1, 2)[codes].T
 
 
 def armageddon_winners(games: pd.DataFrame) -> pd.Series:
@@ -190,10 +201,6 @@ def _number_or_text(column: pd.Series) -> pd.Series:
     if pd.api.types.is_numeric_dtype(column):
         return column.astype(float).fillna(np.inf)  # NaN has more than one pattern of bits
     return column.astype("str").fillna("")
-
-
-YEAR = "calendar_year"
-A_YEAR = r"(?<!\d)(18[5-9]\d|19\d\d|20\d\d)(?:\d{4})?(?!\d)"  # by itself, or as in 20220617
 
 
 def years_of(games: pd.DataFrame, strict: bool = False) -> pd.Series:

@@ -13,6 +13,7 @@ from halfpoint.data.games import SIDES, YEAR, played, players_in, years_of
 from halfpoint.data.load import load
 from halfpoint.data.reading.columns import ISO_DATE
 from halfpoint.system.errors import plural
+from halfpoint.system.notices import Notice, Weight
 
 
 def as_one(events: Sequence[Event]) -> Event:
@@ -32,16 +33,18 @@ def with_history(event: Event, collection: Event) -> Event:
     if pd.isna(first_year):
         return event
     in_earlier_year = (years_of(games) < first_year).fillna(False)
-    earlier = games[in_earlier_year | (pd.notna(first_day) & (_dates(games) < str(first_day)))]
-    if earlier.empty:
+    past = games[in_earlier_year | (pd.notna(first_day) & (_dates(games) < str(first_day)))]
+    if past.empty:
         return event
-    spellings = same_people(sorted(players_in(earlier)), event.players)
-    earlier = earlier.assign(**{side: earlier[side].replace(spellings) for side in SIDES}, **{YEAR: years_of(earlier)})
-    notice = (
-        f"A model that follows players over the years still learns from {plural(len(earlier), 'earlier game')}, "
+    spellings = same_people(sorted(players_in(past)), event.players)
+    past = past.assign(**{side: past[side].replace(spellings) for side in SIDES}, **{YEAR: years_of(past)})
+    text = (
+        f"A model that follows players over the years still learns from {plural(len(past), 'earlier game')}, "
         f"in which {len(spellings)} of these {len(event.players)} players appear."
     )
-    as_read = replace(event.as_read, history=earlier, notices=(*event.as_read.notices, notice))
+    as_read = replace(
+        event.as_read, history=past, notices=(*event.as_read.notices, Notice("history", text, Weight.REMARK))
+    )
     return Event(as_read, tuple(dict.fromkeys([*event.files, *collection.files])))
 
 

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from halfpoint.data.basis import FILE, GIVEN, INFERRED, Question, Stated
+from halfpoint.data.basis import FILE, GIVEN, INFERRED, Stated, ask
 from halfpoint.data.games import SCORING, numbers_in, text_in
 from halfpoint.system.errors import plural, unknown
+from halfpoint.system.notices import notify
 
 CLASSICAL, RAPID, BLITZ = SPEEDS = ("classical", "rapid", "blitz")
 _MOVES = 60  # FIDE counts the time for so many
@@ -116,7 +117,6 @@ def speed_of_event(
     clock: str,
     name: str,
     online: bool,
-    notices: list[str],
 ) -> Stated[str]:
     """The first that anything says: those `stated`, the games, a TRF's `clock`, what is `known` of the event, its name.
 
@@ -134,12 +134,13 @@ def speed_of_event(
     for speed, source, reason in clues:
         if speed and reason:
             mend = "" if source == GIVEN else " If it is not, give --speed."
-            notices.append(
-                f"The speed is {checked_speed(speed)}, by {reason}{_others(own.drop(speed, errors='ignore'))}.{mend}"
+            notify(
+                "speed",
+                f"The speed is {checked_speed(speed)}, by {reason}{_others(own.drop(speed, errors='ignore'))}.{mend}",
             )
         if speed:
             return Stated(speed, source)
-    return _unsaid(games, clock, name, online, notices)
+    return _unstated(games, clock, name, online)
 
 
 def _by_first_clocks(games: pd.DataFrame) -> Clue:
@@ -150,23 +151,21 @@ def _by_first_clocks(games: pd.DataFrame) -> Clue:
     return Clue(_speed_of(minutes * 5 / 3), FILE, f"its clocks, which start at {plural(round(minutes), 'minute')}")
 
 
-def _unsaid(games: pd.DataFrame, clock: str, name: str, online: bool, notices: list[str]) -> Stated[str]:
+def _unstated(games: pd.DataFrame, clock: str, name: str, online: bool) -> Stated[str]:
     if re.search(_WORDS[RAPID], name.lower()) and "blitz" in name.lower():
-        notices.append(
-            Question(
-                "speed",
-                "The event's name says both rapid and blitz. For the games of one part, give --speed rapid or "
-                "--speed blitz. An event in which both parts count can't be forecast yet.",
-            )
+        ask(
+            "speed",
+            "The event's name says both rapid and blitz. For the games of one part, give --speed rapid or "
+            "--speed blitz. An event in which both parts count can't be forecast yet.",
         )
         return Stated(RAPID, INFERRED)
     if later := {speed for _, speeds in speeds_of(games, online) for speed in speeds.unique()} - {"", CLASSICAL}:
-        notices.append(
-            f"The first round has no time control, but a later game is {min(later)}. If all are, give --speed."
+        notify(
+            "speed", f"The first round has no time control, but a later game is {min(later)}. If all are, give --speed."
         )
     elif unread := [text for text in (clock, *text_in(games, "time_control").head(1)) if re.search(r"\d", text)]:
-        notices.append(
-            f"Can't tell the speed from the time control '{unread[0]}'. If it is not classical, give --speed."
+        notify(
+            "speed", f"Can't tell the speed from the time control '{unread[0]}'. If it is not classical, give --speed."
         )
     return Stated("", INFERRED)
 

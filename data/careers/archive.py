@@ -10,17 +10,17 @@ from pathlib import Path
 import pandas as pd
 
 from halfpoint.data import limits
-from halfpoint.data.dates import last_possible_days
 from halfpoint.data.games import PAIR, SIDES, by_pair, fide_ids, text_in
+from halfpoint.data.reading.bye_names import is_surely_a_bye
 from halfpoint.data.reading.columns import NAMELESS, each_value, from_dataframe, parse_rating, tidy_name
+from halfpoint.data.reading.dates import last_possible_days
 from halfpoint.data.reading.headers import EXTRA_GAMES, missing_columns
-from halfpoint.data.reading.nobody import is_surely_nobody
 from halfpoint.data.reading.paths import files_in, read_path
-from halfpoint.data.reading.tables import NoGames
+from halfpoint.data.reading.tables.sheet import NoGames
 from halfpoint.data.results import DRAW, RESULTS, parse_result
 from halfpoint.data.speeds import CLASSICAL, speed_in_words, speeds_of
 from halfpoint.system.errors import InputError, listing, plural
-from halfpoint.system.notices import Notice, pass_on
+from halfpoint.system.notices import Notice, collecting, notify, pass_on, remark
 
 type Archive = str | os.PathLike[str] | pd.DataFrame
 
@@ -32,25 +32,33 @@ _OTHER_CHESS = r"(?i)960|freestyle|fischer.?random|blindfold|\bsimul"
 
 
 def classical_games(sources: Sequence[Archive], others: Collection[Path]) -> tuple[pd.DataFrame, pd.Timestamp]:
-    """In order of date, and the last day of any game. `others` are files among the sources that hold no games."""
+    """Read the games that count, in order of date, and the last day of any game.
+
+    `others` are files among the sources that hold no games.
+    """
     kept, skipped, count, last_days = [], Counter[str](), 0, []
-    notices: list[str] = []
-    for rows in _tables(sources, others, notices):
-        games = essentials(rows)
-        usable = pd.Series(True, games.index)
-        for reason, holds in _reasons_to_skip(games, rows):
-            skipped[reason] += int((usable & holds).sum())
-            usable &= ~holds
-        kept.append(games[usable])
-        last_days.append(games["day"][games["result"] != ""].max())
-        limits.check_games(count := count + int(usable.sum()), "The archive")
-    if reasons := [f"{number:,} {reason}" for reason, number in skipped.items() if number]:
-        notices.append(f"Left out, of the archive's records: {listing(reasons)}.")
+    with collecting() as notices:
+        for rows in _tables(sources, others):
+            games = _essentials(rows)
+            kept.append(_usable(games, rows, skipped))
+            last_days.append(games["day"][games["result"] != ""].max())
+            limits.check_games(count := count + len(kept[-1]), "The archive")
+        if reasons := [f"{number:,} {reason}" for reason, number in skipped.items() if number]:
+            remark("archive", f"Left out, of the archive's records: {listing(reasons)}.")
     if not count:
         raise InputError(f"The archive has no classical game with a date. {' '.join(notices[-1:])}")
-    pass_on(Notice("archive", text) for text in notices)
+    pass_on(notices)
     games = pd.concat(kept, ignore_index=True).sort_values("day", kind="stable", ignore_index=True)
     return games, pd.Series(last_days).max()
+
+
+def _usable(games: pd.DataFrame, rows: pd.DataFrame, skipped: Counter[str]) -> pd.DataFrame:
+    """Drop the games that don't count, and add each to `skipped` under the first reason that holds."""
+    usable = pd.Series(True, games.index)
+    for reason, holds in _reasons_to_skip(games, rows):
+        skipped[reason] += int((usable & holds).sum())
+        usable &= ~holds
+    return games[usable]
 
 
 def files_of(sources: Sequence[Archive]) -> list[Path]:
@@ -60,7 +68,7 @@ def files_of(sources: Sequence[Archive]) -> list[Path]:
     return list(chain.from_iterable(files))
 
 
-def essentials(rows: pd.DataFrame) -> pd.DataFrame:
+def _essentials(rows: pd.DataFrame) -> pd.DataFrame:
     """The day, the round, the result, and each side's name, FIDE id and rating."""
     days, utc_days = (last_possible_days(text_in(rows, column)) for column in ("date", "utcdate"))
     games = {
@@ -81,7 +89,7 @@ def _played_result(text: str) -> str:
     return result if result in RESULTS and not unplayed else ""
 
 
-def _tables(sources: Sequence[Archive], others: Collection[Path], notices: list[str]) -> Iterator[pd.DataFrame]:
+def _tables(sources: Sequence[Archive], others: Collection[Path]) -> Iterator[pd.DataFrame]:
     """A file at a time, so that only the essentials of the rest are in memory."""
     for source in sources:
         if isinstance(source, pd.DataFrame):
@@ -92,28 +100,34 @@ def _tables(sources: Sequence[Archive], others: Collection[Path], notices: list[
             raise InputError(f"There is no file {source}.")
         else:
             files = [file for file in files_of([path]) if file.resolve() not in others]
-            yield from _tables_in(files, may_skip=path.is_dir() or len(sources) > 1, notices=notices)
+            yield from _tables_in(files, may_skip=path.is_dir() or len(sources) > 1)
 
 
-def _tables_in(files: Sequence[Path], may_skip: bool, notices: list[str]) -> Iterator[pd.DataFrame]:
-    said: list[str] = []
+def _tables_in(files: Sequence[Path], may_skip: bool) -> Iterator[pd.DataFrame]:
+    """Read each file, and sum up the readers' notices in one, since an archive may give thousands."""
+    of_readers: list[Notice] = []
     for file in files:
+        tables = []
         try:
-            yield from read_path(file, str(file), said)
+            with collecting() as of_file:  # which must end before a yield, or it would take the caller's notices
+                tables = read_path(file, str(file))
         except NoGames:
             if not may_skip:
                 raise
-            notices.append(f"Left out {file}, which holds no games.")
-    if said:
-        notices.append(f"{said[0]} ({plural(len(said), 'such notice')} in all.)" if len(said) > 1 else said[0])
+            notify("archive", f"Left out {file}, which holds no games.")
+        of_readers += of_file
+        yield from tables
+    if of_readers:
+        more = f" ({plural(len(of_readers), 'such notice')} in all.)" if len(of_readers) > 1 else ""
+        notify("archive", of_readers[0] + more, max(notice.weight for notice in of_readers))
 
 
 def _reasons_to_skip(games: pd.DataFrame, rows: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:
-    def is_nobody(name: str) -> bool:
-        return name.lower() in NAMELESS or is_surely_nobody(name)
+    def is_no_player(name: str) -> bool:
+        return name.lower() in NAMELESS or is_surely_a_bye(name)
 
-    nobody = each_value(games["white"], is_nobody, bool) | each_value(games["black"], is_nobody, bool)
-    no_game = (games["result"] == "") | nobody | (games["white"] == games["black"])
+    lacks_a_player = each_value(games["white"], is_no_player, bool) | each_value(games["black"], is_no_player, bool)
+    no_game = (games["result"] == "") | lacks_a_player | (games["white"] == games["black"])
     if "_half_moves" in rows:
         no_game |= rows["_half_moves"] < rows["_half_moves"].max()
     yield "not played", no_game | text_in(rows, "termination").str.lower().isin(("unplayed", "forfeit"))

@@ -73,7 +73,7 @@ def _entries(source: str | os.PathLike[str] | pd.DataFrame) -> Iterator[Birth]:
                     table = pd.read_excel(Path(source).expanduser(), dtype=str)
                 yield from _entries(table)
                 continue
-            lines = filter(str.strip, streams.lines_in(streams.texts(stream, name, []), name))
+            lines = filter(str.strip, streams.lines_in(streams.texts(stream), name))
             first = next(lines, "")
             if first.lstrip().startswith("<"):
                 yield from _in_xml(chain([first], lines), name)

@@ -1,16 +1,31 @@
-"""How well an event's draws fit each speed."""
+"""How well an event's draws fit each speed; and with its games a day, which speed it has if it states none."""
 
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.careers.estimates import Defaults, Estimates
-from halfpoint.data.games import SIDES, played, seats
+from halfpoint.data.careers.estimates import Defaults, Estimates, read_estimates
+from halfpoint.data.games import SIDES, pairings, played, seats, text_in
+from halfpoint.data.reading.columns import ISO_DATE
 from halfpoint.data.results import DRAW
+from halfpoint.data.speeds import BLITZ, CLASSICAL, RAPID
+from halfpoint.system.notices import notify
 
 ODD, VERY_ODD = 2.5, 3.5  # standard deviations: the first beyond those of the speed that fits best
 NO_CAREERS = pd.DataFrame(columns=["style", "style_sigma"], dtype=float)
 _FEWEST_GAMES, _MOST_GAMES = 10, 5_000
 _SHIFTS = np.linspace(-4, 4, 161)
+BUSY = 3  # games in a day
+# How unlikely each speed is beforehand, as twice the log of the odds against it, from so many games in a day on.
+_OVER_SEVERAL_DAYS = {
+    8: {BLITZ: 0, RAPID: 8, CLASSICAL: 16},
+    4: {RAPID: 0, BLITZ: 4, CLASSICAL: 12},
+    BUSY: {CLASSICAL: 0, RAPID: 1, BLITZ: 10},
+}
+# Many files give every game the first day's date. So on one day alone, it takes the draws to rule out classical chess.
+_ON_ONE_DAY = {
+    7: {CLASSICAL: 0, BLITZ: 2, RAPID: 4},
+    BUSY: {CLASSICAL: 0, RAPID: 5, BLITZ: 6},
+}
 
 
 def doubt_about_speed(games: pd.DataFrame, speed: str, careers: pd.DataFrame, estimates: Estimates) -> str:
@@ -65,3 +80,24 @@ def _surprise(games: pd.DataFrame, careers: pd.DataFrame, defaults: Defaults, sp
     log_likelihood = (log_odds * (games["result"] == DRAW).to_numpy()[:, None] - np.logaddexp(0, log_odds)).sum(axis=0)
     gain = log_likelihood.max() - (log_likelihood - _SHIFTS**2 / (2 * variance)).max()
     return float(draw.mean()), float(np.sqrt(2 * gain))
+
+
+def speed_by_pace(games: pd.DataFrame) -> str:
+    """The likeliest, given the dates and the share of draws. "" if that is classical."""
+    if "date" not in games:
+        return ""
+    dated = pairings(games)[lambda games: text_in(games, "date").str.fullmatch(ISO_DATE)]
+    in_a_day = seats(dated, shared=["date"]).groupby(["date", "name"]).size().groupby("date").median()
+    if (busy_days := in_a_day[in_a_day >= BUSY]).empty:
+        return ""
+    table = _OVER_SEVERAL_DAYS if len(busy_days) > 1 else _ON_ONE_DAY
+    unlikely = table[max(least for least in table if least <= busy_days.max())]
+    oddness = oddness_by_speed(games, NO_CAREERS, read_estimates())
+    if (speed := min(unlikely, key=lambda speed: unlikely[speed] + oddness[speed] ** 2)) == CLASSICAL:
+        return ""
+    notify(
+        "speed",
+        f"The speed is {speed}, by its {busy_days.max():.0f} games a day and its share of draws. "
+        "If it is not, give --speed.",
+    )
+    return speed

@@ -10,36 +10,37 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.as_read import EventAsRead
+from halfpoint.data.as_read import Background, EventAsRead
 from halfpoint.data.careers.estimates import read_estimates
 from halfpoint.data.careers.matching import identities, matched
-from halfpoint.data.careers.ratings import FAR_FROM_CAREER, doubted_ratings
+from halfpoint.data.careers.ratings import FAR_FROM_CAREER, report_doubted_ratings
 from halfpoint.data.careers.table import SHIPPED, age_on, as_of, as_table, checked, read_table
 from halfpoint.data.cleaning.spelling import words
 from halfpoint.system.errors import InputError, listing, plural
+from halfpoint.system.notices import Notice, collecting, notify, remark
 
 NONE, DEFAULT = "none", "default"
 YOUNGEST, OLDEST = 3, 105
-_KNOWN = ["career", "style", "style_sigma", "form"]
+_COLUMNS = ["career", "style", "style_sigma", "form"]
 
 
 @dataclass(frozen=True, eq=False)
-class Known:
-    """By the event's name for each player of whom anything is known: the table's name, if any, and the priors."""
+class EventCareers:
+    """What the table of careers and the years of birth say of an event's players."""
 
-    players: pd.DataFrame
-    notices: tuple[str, ...] = ()
-    of_ratings: tuple[str, ...] = ()  # notices of those that the careers put in doubt
+    players: pd.DataFrame  # by the event's name for each of whom anything is known: the table's name, and the priors
+    notices: tuple[Notice, ...] = ()
+    rating_notices: tuple[Notice, ...] = ()  # of ratings that the careers put in doubt
 
 
-def careers_from(given: Any, folder: Path = Path()) -> Path | pd.DataFrame | None:
+def careers_from(given: Any) -> Path | pd.DataFrame | None:
     """What `careers=` names: the shipped table, none, a file, or what `halfpoint.careers` made."""
     if given is None or (isinstance(given, str) and given.lower() == DEFAULT):
         return SHIPPED
     if given is False or (isinstance(given, str) and given.lower() == NONE):
         return None
     if isinstance(given, str | os.PathLike):
-        if not (path := folder / Path(given).expanduser()).is_file():
+        if not (path := Path(given).expanduser()).is_file():
             raise InputError(f"There is no table of careers at {path}. `halfpoint careers` makes one; or give 'none'.")
         read_table(path)  # so that a fault shows now, whichever model is fitted
         return path.absolute()
@@ -48,44 +49,53 @@ def careers_from(given: Any, folder: Path = Path()) -> Path | pd.DataFrame | Non
     return checked(table, "The table of careers")
 
 
-def known_of(as_read: EventAsRead, ratings: pd.Series, is_over: bool) -> Known:
-    """`ratings` has every player. Rows dated after the first day may hold its results, so they are never used."""
-    background, nobody = as_read.background, pd.DataFrame(columns=_KNOWN, dtype=float)
+def careers_of(as_read: EventAsRead, ratings: pd.Series, is_over: bool) -> EventCareers:
+    """Find the career of each player in `ratings`, as of the first day, since later rows may hold the results."""
+    background, unknown = as_read.background, pd.DataFrame(columns=_COLUMNS, dtype=float)
     players = identities(as_read, ratings)
     can_match = players["rating"].notna().any() or (players["fide_id"] != "").any()
     if background.careers is None or not (can_match or background.births):
-        return Known(nobody)
+        return EventCareers(unknown)
     if background.began is None and is_over:
-        notice = "No careers are used, since this event has no date, and they may hold its results. Give it one."
-        return Known(nobody, (notice,))
+        text = "No careers are used, since this event has no date, and they may hold its results. Give it one."
+        return EventCareers(unknown, (Notice("careers", text),))
 
-    table = as_table(background.careers)
-    settings, latest = read_estimates().careers, table["date"].max()
-    day = background.began or (latest.date() if len(table) else date.today())
-    rows = as_of(table, day, settings)
+    with collecting() as notices:
+        found = _matching_rows(players, as_table(background.careers), background.began)
+        careers = _with_form_by_age(found.rename(columns={"name": "career"})[_COLUMNS], players.index, background)
+    with collecting() as rating_notices:
+        agree = found.index[~((found["rating"] - ratings[found.index]).abs() > FAR_FROM_CAREER)]
+        report_doubted_ratings(as_read, ratings, list(ratings.index.difference(agree)))
+    return EventCareers(careers, tuple(notices), tuple(rating_notices))
+
+
+def _matching_rows(players: pd.DataFrame, table: pd.DataFrame, began: date | None) -> pd.DataFrame:
+    day = began or (table["date"].max().date() if len(table) else date.today())
+    rows = as_of(table, day, read_estimates().careers)
     found = matched(players, rows)
-    agree = found.index[~((found["rating"] - ratings[found.index]).abs() > FAR_FROM_CAREER)]
-    of_ratings = tuple(doubted_ratings(as_read, ratings, list(ratings.index.difference(agree))))
-    known = found.rename(columns={"name": "career"})[_KNOWN]
-
-    notices = [f"Careers were found for {len(known):,} of {plural(len(players), 'player')}"]
-    notices[0] += f", as of {rows['date'].max():%Y-%m-%d}." if len(rows) else f": none is dated by {day}."
-    if strangers := [f"{own} as {name}" for own, name in known["career"].items() if not {*words(own)} & {*words(name)}]:
-        notices.append(f"By FIDE id alone, since the names differ, these were matched: {listing(strangers, 4)}.")
-    if background.began is None and len(known):
-        notices.append("This event has no date, so the latest careers are used. If it is in the past, give it one.")
-    if births := _credible_births(background.births, players.index, background.began or date.today(), notices):
-        known = known.reindex([name for name in players.index if name in known.index or name in births])
-        known = known.fillna({"style": 0, "style_sigma": settings.spread})
-        ages = age_on(background.began or date.today(), np.array(list(births.values())))
-        known.loc[list(births), "form"] = settings.form_at(ages)
-        notices.append(f"The form of {plural(len(births), 'player')} starts from their year of birth.")
-    return Known(known, tuple(notices), of_ratings)
+    when = f", as of {rows['date'].max():%Y-%m-%d}" if len(rows) else f": none is dated by {day}"
+    remark("careers", f"Careers were found for {len(found):,} of {plural(len(players), 'player')}{when}.")
+    if strangers := [f"{own} as {name}" for own, name in found["name"].items() if not {*words(own)} & {*words(name)}]:
+        notify("careers", f"By FIDE id alone, since the names differ, these were matched: {listing(strangers, 4)}.")
+    if began is None and len(found):
+        notify("careers", "This event has no date, so the latest careers are used. If it is in the past, give it one.")
+    return found
 
 
-def _credible_births(births: Mapping[str, int], players: pd.Index, day: date, notices: list[str]) -> dict[str, float]:
+def _with_form_by_age(careers: pd.DataFrame, players: pd.Index, background: Background) -> pd.DataFrame:
+    day, settings = background.began or date.today(), read_estimates().careers
+    if not background.births or not (births := _credible_births(background.births, players, day)):
+        return careers
+    careers = careers.reindex([name for name in players if name in careers.index or name in births])
+    careers = careers.fillna({"style": 0, "style_sigma": settings.spread})
+    careers.loc[list(births), "form"] = settings.form_at(age_on(day, np.array(list(births.values()))))
+    remark("careers", f"The form of {plural(len(births), 'player')} starts from their year of birth.")
+    return careers
+
+
+def _credible_births(births: Mapping[str, int], players: pd.Index, day: date) -> dict[str, float]:
     born = pd.Series(dict(births), dtype=float).reindex(players).dropna()
     is_credible = (day.year - born).between(YOUNGEST, OLDEST)
     if slips := [f"{name} in {year:g}" for name, year in born[~is_credible].items()]:
-        notices.append(f"These years of birth can't be right, and are not used: {listing(slips, 4)}.")
+        notify("careers", f"These years of birth can't be right, and are not used: {listing(slips, 4)}.")
     return born[is_credible].to_dict()

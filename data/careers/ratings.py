@@ -12,6 +12,7 @@ from halfpoint.data.careers.estimates import read_estimates
 from halfpoint.data.careers.matching import identities, matched
 from halfpoint.data.careers.table import as_of, as_table
 from halfpoint.system.errors import listing, plural
+from halfpoint.system.notices import Weight, notify
 
 MOST_UNRATED = 0.25  # of the players; with more, the file has left ratings out
 OLDEST_ROW = 3  # years
@@ -21,45 +22,50 @@ FAR_FROM_CAREER = 300
 DRIFT = 25  # the standard deviation of an adult's change of rating in a year, in the shipped table
 
 
-def ratings_from_careers(as_read: EventAsRead, notices: list[str]) -> pd.DataFrame:
-    """The `rating` and its `doubt`, for each unrated player whom the careers know beyond doubt.
+def ratings_from_careers(as_read: EventAsRead) -> pd.DataFrame:
+    """Find a `rating`, and its `doubt`, for each unrated player whom the careers surely know.
 
     In a team event whose file has lost many ratings, one far below both the career and the team-mates is a namesake's.
     """
-    ratings, squads = as_read.ratings.reindex(list(as_read.roster)), as_read.seeding.squads.members
+    ratings = as_read.ratings.reindex(list(as_read.roster))
     rows = _careers_by_name(as_read, ratings.index)
-    are_left_out = bool(ratings.isna().mean() > MOST_UNRATED)
-    has_fallen = (rows["rating"].reindex(ratings.index) - ratings > FAR_FROM_CAREER) & bool(squads and are_left_out)
-    has_fallen &= ~ratings.index.isin(list(as_read.stated_ratings))
-    likely = ratings.mask(has_fallen).fillna(rows["rating"])
-
-    lost, mistaken = list[str](), list[str]()
-    for peers in (likely.reindex(list(members)) for members in squads.values() or [as_read.roster]):
-        # Among the rated, to have no rating is itself a sign of a weak player, so it takes more peers to outweigh it.
-        needed = (len(peers) - 1) / 2
-        if are_left_out:
-            needed = 1 if squads else min(needed, ENOUGH_PEERS)
-        for name in rows.index.intersection(peers.index):
-            if np.isnan(ratings[name]) and (rows["by_id"][name] or _near(likely[name], peers.drop(name)) >= needed):
-                lost.append(name)
-            elif (
-                has_fallen[name] and _near(likely[name], mates := peers.drop(name)) and not _near(ratings[name], mates)
-            ):
-                mistaken.append(name)
-
-    found = rows.loc[list(dict.fromkeys([*lost, *mistaken]))].sort_values("rating", ascending=False, kind="stable")
+    found = rows.loc[_whose_to_take(as_read, ratings, rows)].sort_values("rating", ascending=False, kind="stable")
     if len(found):
-        notices.append(_found_notice(found["rating"], ratings))
+        notify("ratings", _found_notice(found["rating"], ratings))
     # A junior's rating moves by about their form each year. A row's rating is half a year old on average.
     doubt = (DRIFT + found["form"].clip(lower=0)) * np.sqrt(found["years"] + 0.5)
     return pd.DataFrame({"rating": found["rating"], "doubt": doubt.round()}, dtype=float)
 
 
-def doubted_ratings(as_read: EventAsRead, ratings: pd.Series, unconfirmed: Sequence[str]) -> list[str]:
-    """A notice of ratings far from that of a career under the same name, where the career's would suit the field."""
+def _whose_to_take(as_read: EventAsRead, ratings: pd.Series, careers: pd.DataFrame) -> list[str]:
+    """Choose the players whose career's rating is vouched for: by a FIDE id, or by their team-mates or the field."""
+    squads, are_left_out = as_read.seeding.squads.members, bool(ratings.isna().mean() > MOST_UNRATED)
+    has_fallen = (careers["rating"].reindex(ratings.index) - ratings > FAR_FROM_CAREER) & bool(squads and are_left_out)
+    has_fallen &= ~ratings.index.isin(list(as_read.stated_ratings))
+    given, likely = ratings.to_dict(), ratings.mask(has_fallen).fillna(careers["rating"]).to_dict()
+    has_id = careers["by_id"][(has_fallen | ratings.isna())[careers.index]].to_dict()  # of those in doubt
+
+    lost, mistaken = list[str](), list[str]()
+    for group in squads.values() or [as_read.roster]:
+        # Among the rated, to have no rating is itself a sign of a weak player, so it takes more peers to outweigh it.
+        needed = (len(group) - 1) / 2
+        if are_left_out:
+            needed = 1 if squads else min(needed, ENOUGH_PEERS)
+        names, of_group = np.array(group), np.array([likely.get(name, np.nan) for name in group])
+        for name in filter(set(group).__contains__, has_id):
+            peers = of_group[names != name]
+            if np.isnan(given[name]):
+                lost += [name] if has_id[name] or _near(likely[name], peers) >= needed else []
+            elif _near(likely[name], peers) and not _near(given[name], peers):
+                mistaken.append(name)
+    return list(dict.fromkeys([*lost, *mistaken]))
+
+
+def report_doubted_ratings(as_read: EventAsRead, ratings: pd.Series, unconfirmed: Sequence[str]) -> None:
+    """Name the ratings far from that of a career under the same name, where the career's would suit the field."""
     doubted = ratings.reindex(list(unconfirmed)).dropna()
     if doubted.empty:
-        return []
+        return
     rows = _careers_by_name(as_read, doubted.index)
     gaps = rows["rating"] - doubted[rows.index]
     suspects = [
@@ -67,8 +73,9 @@ def doubted_ratings(as_read: EventAsRead, ratings: pd.Series, unconfirmed: Seque
         for (name, gap), own in zip(gaps.items(), rows["rating"], strict=True)
         if abs(gap) > FAR_FROM_CAREER and _near(own, ratings.drop(name))
     ]
-    check = "Check these ratings, which are used as given. Each may be a slip, or a namesake's"
-    return [f"{check}: {listing(suspects, 4)}."] if suspects else []
+    if suspects:
+        check = "Check these ratings, which are used as given. Each may be a slip, or a namesake's"
+        notify("ratings", f"{check}: {listing(suspects, 4)}.", Weight.CAUTION)
 
 
 def ratings_by_name(names: pd.Index, careers: Path | pd.DataFrame, day: date) -> pd.Series:
@@ -89,8 +96,8 @@ def _recent(players: pd.DataFrame, careers: Path | pd.DataFrame, day: date) -> p
     return matched(players, rows[rows["years"] <= OLDEST_ROW], by_name_alone=True)
 
 
-def _near(rating: float, peers: pd.Series) -> int:
-    return int(peers.between(rating - PEERS_APART, rating + PEERS_APART).sum())
+def _near(rating: float, peers: pd.Series | np.ndarray) -> int:
+    return int(((peers >= rating - PEERS_APART) & (peers <= rating + PEERS_APART)).sum())
 
 
 def _found_notice(found: pd.Series, given: pd.Series) -> str:

@@ -10,8 +10,8 @@ import pandas as pd
 
 from halfpoint.data import limits
 from halfpoint.data.careers.estimates import CareerSettings
-from halfpoint.data.dates import spans_of
 from halfpoint.data.reading import streams
+from halfpoint.data.reading.dates import spans_of
 from halfpoint.system.errors import InputError, listing
 
 CAREERS_VERSION = 1
@@ -65,7 +65,7 @@ def _read(path: Path, modified: int, size: int) -> pd.DataFrame:
             with streams.reading_a_workbook(label):
                 table = pd.read_excel(path)
             return checked(table, label)
-        parts.append(streams.whole_text(streams.texts(stream, name, []), name, "careers", limits.MOST_JSON))
+        parts.append(streams.whole_text(streams.texts(stream), name, "careers", limits.MOST_JSON))
     text = "".join(parts).lstrip()
     separator = max(",;\t", key=text.partition("\n")[0].count)
     try:

@@ -1,1 +1,1 @@
-"""Known events, and the rules that each had in each year."""
+"""Known events and their rules in each year, and which source has the last word on each fact."""

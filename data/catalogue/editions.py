@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cache, cached_property, lru_cache
@@ -11,15 +11,18 @@ from typing import Any
 
 import pandas as pd
 
-from halfpoint.data.basis import Question
+from halfpoint.data.as_read import median_ratings
+from halfpoint.data.basis import ask
 from halfpoint.data.careers.ratings import ratings_by_name
 from halfpoint.data.careers.table import SHIPPED
 from halfpoint.data.catalogue.rules_file import find_rules, is_preset
 from halfpoint.data.cleaning.spelling import words
-from halfpoint.data.dates import Span
-from halfpoint.data.rules import Rules
-from halfpoint.data.shape import Shape
+from halfpoint.data.cleaning.steps import EventGames
+from halfpoint.data.games import players_in, text_in
+from halfpoint.data.reading.dates import Span
+from halfpoint.data.rules import Rules, Shape
 from halfpoint.data.speeds import CLASSICAL
+from halfpoint.system.notices import remark
 
 _SAY_NOTHING = frozenset(
     ["the", "fide", "chess", "tournament", "open", "men", "mens", "section", "st", "nd", "rd", "th", "v", "vs"]
@@ -97,18 +100,28 @@ class Edition:
         return entry.month in (None, *self.months) and (not self.rating or entry.strength >= self.rating)
 
 
+def entry_of(event: EventGames, name: str, began: Span | None) -> Entry:
+    """Gather an event's names, dates and field. Its `name` may be only its file's, which counts if it has no other."""
+    games, described = event.games, event.described
+    players = sorted({*players_in(games), *(one.name for one in described.entrants), *described.bracket} - {""})
+    ratings = described.ratings.reindex(players).fillna(median_ratings(games)).astype(float)
+    tags = [event.name, described.title, *text_in(games, "broadcastname").head(1)]
+    names = [described.name, *(tags if any(tags) else [name.partition(".")[0]])]
+    return Entry(list(filter(None, names)), began, ratings)
+
+
 def edition_of(entry: Entry) -> Edition | None:
     """A name is only a hint, so the games must agree."""
     named = (edition for edition in editions() if any(map(edition.is_called, entry.names)))
     return next((edition for edition in named if edition.agrees_with(entry)), None)
 
 
-def ask_about_a_lookalike(entry: Entry) -> Iterator[Question]:
+def ask_about_a_lookalike(entry: Entry) -> None:
     """Under another name or none, games may still be those of an event in which a win isn't one point."""
     for edition in editions():
         is_at_its_time = entry.began and any(abs(day - own) <= _NEAR for day in edition.began for own in entry.began)
         if is_at_its_time and edition.agrees_with(entry):
-            yield Question(
+            ask(
                 "rules",
                 f"The dates and the field are those of {edition.title}, where a win scores "
                 f"{edition.rules.scoring.win:g}. If it is that event, give --rules {edition.event}. "
@@ -116,31 +129,31 @@ def ask_about_a_lookalike(entry: Entry) -> Iterator[Question]:
             )
 
 
-def ask_about_the_field(entry: Entry) -> Iterator[Question]:
+def ask_about_the_field(entry: Entry) -> None:
     """For the first round of a known event, whose file may list only the games that have ended."""
     for edition in editions():
         is_short = len(entry.ratings) < edition.players.start
         if is_short and any(map(edition.is_called, entry.names)) and edition.agrees_but_for_its_size(entry):
-            yield Question(
+            ask(
                 "field",
                 f"This is named like {edition.title}, which has more players than these {len(entry.ratings)}. List "
                 "the rest of round 1, with the result *. If it is another event, give its --format and --rounds.",
             )
 
 
-def as_in_its_year(rules: Rules, began: Span | None, notices: list[str]) -> Rules:
+def as_in_its_year(rules: Rules, began: Span | None) -> Rules:
     """A preset that is named after an event means that event's rules in the year of the games."""
     of_that_year = (each for each in editions() if each.event == rules.name and began and began[0].year in each.years)
     edition = next(of_that_year, None) if is_preset(rules) else None
     if not (began and edition) or edition.preset in (rules.name, "default"):
         return rules
-    notices.append(f"This event is of {began[0].year}, so the rules are {edition.preset}.")
+    remark("rules", f"This event is of {began[0].year}, so the rules are {edition.preset}.")
     return edition.rules
 
 
 @cache
 def editions() -> tuple[Edition, ...]:
-    events = tomllib.loads(Path(__file__).with_name("events.toml").read_text())
+    events = tomllib.loads(Path(__file__).with_name("events.toml").read_text("utf-8"))
     return tuple(_edition(key, {**event, **row}) for key, event in events.items() for row in event["editions"])
 
 

@@ -7,14 +7,38 @@ from pathlib import Path
 from typing import Any
 
 from halfpoint.data import limits
-from halfpoint.data.formats.table import format_of
+from halfpoint.data.formats.table import checked_shape
 from halfpoint.data.reading.settings import NUMBER, checked, read_toml
-from halfpoint.data.rules import TEAM_TIEBREAK_NAMES, TIEBREAK_NAMES, Rules, Scoring, Stage, TeamRules
-from halfpoint.data.shape import Shape
+from halfpoint.data.rules import TEAM_TIEBREAK_NAMES, TIEBREAK_NAMES, Rules, Scoring, Shape, Stage, TeamRules
 from halfpoint.data.speeds import checked_speed
 from halfpoint.system.errors import InputError, unknown, whole_number
 
 PRESETS = Path(__file__).with_name("presets")
+_OF_THE_SHAPE = ("format", "rounds", "match_games", "final_games")
+
+# The keys of each table in a file, with the kinds of value that they take.
+_OF_RULES: dict[str, Any] = {
+    "name": str,
+    "format": str,
+    "rounds": int,
+    "scoring": dict,
+    "tiebreaks": list,
+    "playoff": list,
+    "playoff_first": bool,
+    "playoff_players": int,
+    "holder": str,
+    "unplayed_rules": int,
+    "match_games": (int, list),
+    "final_games": int,
+    "third_place": bool,
+    "top": int,
+    "teams": dict,
+    "speed": str,
+    "unconfirmed": str,
+}
+_OF_SCORING: dict[str, Any] = dict.fromkeys(Scoring.__dataclass_fields__, NUMBER)
+_OF_A_STAGE: dict[str, Any] = {"speed": str, "games": int, "cycles": int, "draw_rate": NUMBER, "decisive": str}
+_OF_A_STAGE |= {"knockout_from": int}
 _OF_TEAMS: dict[str, Any] = {"boards": int, "colours": str, "bottom": int}
 _OF_TEAMS |= dict.fromkeys(("win", "draw", "loss", "bye", "bye_game_points"), NUMBER)
 
@@ -40,56 +64,14 @@ def is_preset(rules: Rules) -> bool:
 
 
 def _parsed(table: dict[str, Any], name: str, where: str) -> Rules:
-    checked(
-        table,
-        where,
-        name=str,
-        format=str,
-        rounds=int,
-        scoring=dict,
-        tiebreaks=list,
-        playoff=list,
-        playoff_first=bool,
-        playoff_players=int,
-        holder=str,
-        unplayed_rules=int,
-        match_games=(int, list),
-        final_games=int,
-        third_place=bool,
-        top=int,
-        teams=dict,
-        speed=str,
-        unconfirmed=str,
-    )
-    scoring = checked(
-        table.get("scoring", {}), f"{where}, [scoring]", **dict.fromkeys(Scoring.__dataclass_fields__, NUMBER)
-    )
-    kinds: dict[str, Any] = {"speed": str, "games": int, "cycles": int, "draw_rate": NUMBER, "decisive": str}
-    kinds["knockout_from"] = int
-    stages = [checked(stage, f"{where}, [[playoff]]", **kinds) for stage in table.get("playoff", ())]
+    checked(table, where, **_OF_RULES)
+    scoring = checked(table.get("scoring", {}), f"{where}, [scoring]", **_OF_SCORING)
+    stages = [checked(stage, f"{where}, [[playoff]]", **_OF_A_STAGE) for stage in table.get("playoff", ())]
     teams = checked(table.get("teams", {}), f"{where}, [teams]", **_OF_TEAMS)
     try:
-        for tiebreak in table.get("tiebreaks", ()):
-            if tiebreak in TEAM_TIEBREAK_NAMES and "teams" not in table:
-                raise InputError(f"{tiebreak} is between teams, so the rules need a table [teams].")
-            if tiebreak not in (names := (*TIEBREAK_NAMES, *TEAM_TIEBREAK_NAMES)):
-                raise unknown("tie-break", tiebreak, names)
-        if table.get("unplayed_rules", 2023) < 2023:
-            raise InputError(
-                "unplayed_rules must be 2023 or later: the virtual opponent of older rules is not supported."
-            )
-        checked_speed(table.get("speed", "classical"))
-        whole_number("top", table.get("top", 1), 1, limits.MOST_PLAYERS)
-        whole_number("playoff_players", table.get("playoff_players", 2), 2, limits.MOST_PLAYERS)
-        if ("title-holder" in table.get("tiebreaks", ())) != ("holder" in table):
-            raise InputError("holder and the tie-break title-holder go together.")
-        of_shape = ("format", "rounds", "match_games", "final_games")
-        parts: dict[str, Any] = {key: value for key, value in table.items() if key not in of_shape}
-        shape = {key: table[key] for key in of_shape if key in table}
-        if isinstance(shape.get("match_games"), list):
-            shape["stage_games"] = tuple(shape.pop("match_games")) or (0,)
-        parts["shape"] = Shape(**shape)
-        format_of(parts["shape"])  # which refuses a name that it doesn't know
+        _check_values(table)
+        parts = {key: value for key, value in table.items() if key not in _OF_THE_SHAPE}
+        parts["shape"] = _shape(table)
         parts["scoring"] = Scoring(**scoring)
         parts["tiebreaks"] = tuple(dict.fromkeys(table.get("tiebreaks", ())))
         parts["playoff"] = tuple(_stage(**stage) for stage in stages)
@@ -97,6 +79,28 @@ def _parsed(table: dict[str, Any], name: str, where: str) -> Rules:
         return Rules(**{"name": name, **parts})
     except InputError as error:
         raise InputError(f"{where}: {error}") from error
+
+
+def _check_values(table: Mapping[str, Any]) -> None:
+    for tiebreak in table.get("tiebreaks", ()):
+        if tiebreak in TEAM_TIEBREAK_NAMES and "teams" not in table:
+            raise InputError(f"{tiebreak} is between teams, so the rules need a table [teams].")
+        if tiebreak not in (names := (*TIEBREAK_NAMES, *TEAM_TIEBREAK_NAMES)):
+            raise unknown("tie-break", tiebreak, names)
+    if table.get("unplayed_rules", 2023) < 2023:
+        raise InputError("unplayed_rules must be 2023 or later: the virtual opponent of older rules is not supported.")
+    checked_speed(table.get("speed", "classical"))
+    whole_number("top", table.get("top", 1), 1, limits.MOST_PLAYERS)
+    whole_number("playoff_players", table.get("playoff_players", 2), 2, limits.MOST_PLAYERS)
+    if ("title-holder" in table.get("tiebreaks", ())) != ("holder" in table):
+        raise InputError("holder and the tie-break title-holder go together.")
+
+
+def _shape(table: Mapping[str, Any]) -> Shape:
+    parts = {key: table[key] for key in _OF_THE_SHAPE if key in table}
+    if isinstance(parts.get("match_games"), list):
+        parts["stage_games"] = tuple(parts.pop("match_games")) or (0,)
+    return checked_shape(Shape(**parts))
 
 
 def with_team_settings(rules: Rules | None, table: dict[str, Any], where: str) -> Rules:

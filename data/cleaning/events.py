@@ -8,11 +8,11 @@ from pathlib import PurePath
 
 import pandas as pd
 
-from halfpoint.data.cleaning.satellites import Satellite, as_part_of, extra_words, find_satellites
 from halfpoint.data.games import players_in, text_in
 from halfpoint.data.reading.columns import each_value, ungarbled
 from halfpoint.data.reading.headers import EXTRA_GAMES, ROUND_WORDS
 from halfpoint.system.errors import InputError, for_the_shell, listing, plural
+from halfpoint.system.notices import notify, remark
 
 EVERY_EVENT = "*"
 _AND = " + "
@@ -39,45 +39,58 @@ def is_online(games: pd.DataFrame) -> bool:
 
 def with_extra_games_labelled(games: pd.DataFrame) -> pd.DataFrame:
     """Words such as "play-off" in the Event tag join the round's label. So do those in one of several files' names."""
-    marks = each_value(_tags(games), extra_words)
+    marks = each_value(_tags(games), _extra_words)
     if games["_file"].nunique() > 1:
-        marks += " " + each_value(games["_file"], lambda file: extra_words(PurePath(file).name.replace("_", " ")))
+        marks += " " + each_value(games["_file"], lambda file: _extra_words(PurePath(file).name.replace("_", " ")))
     return games.assign(_label=games["_label"] + " " + marks)
 
 
-def choose_event(games: pd.DataFrame, wanted: str | None, online: bool, notices: list[str]) -> tuple[pd.DataFrame, str]:
-    """The wanted event's records, and its name if it has one."""
+def choose_event(games: pd.DataFrame, wanted: str | None, online: bool) -> tuple[pd.DataFrame, str]:
+    """Take the wanted event's records, and its name if it has one."""
     tags = _tags(games)
     names = _names(games, _without_own_rounds(tags, games["round"]))
-    if wanted and wanted != EVERY_EVENT and names.nunique() == 1 and games["_file"].nunique() > 1:
-        is_fitted = all(_parts_asked_for(wanted, [names.iloc[0]]))
-        names = names if is_fitted else games["_file"]
-    counts = names.value_counts(sort=False)
     if wanted == EVERY_EVENT or (online and wanted is None):
-        if len(counts) > 1 and not online:
-            notices.append(f"The {len(counts):,} events are read as one collection of games, without their rounds.")
-            games = games.assign(id=names + " " + games["_label"], round=games["round"].where(names.isna()), _part="")
-            games["id"] = games["id"].where(games["_label"].str.contains(r"\d"), "")
-        return games, str(counts.index[0]) if len(counts) == 1 else ""
-    if wanted is None and (len(counts) <= 1 or _rounds_of_one_event(games, names)):
+        return _as_a_collection(games, names, online)
+    if wanted is None and (names.nunique() <= 1 or _rounds_of_one_event(games, names)):
         if tags.nunique() > 1:
-            notices.append(f"Records with {tags.nunique():,} different Event tags were read as one event.")
-        return games, str(counts.idxmax()) if len(counts) else ""
+            notify("event", f"Records with {tags.nunique():,} different Event tags were read as one event.")
+        return games, str(names.value_counts(sort=False).idxmax()) if len(names) else ""
+    if wanted and names.nunique() == 1 and games["_file"].nunique() > 1:  # so it may name a file or a sheet
+        names = names if all(_parts_asked_for(wanted, [names.iloc[0]])) else games["_file"]
+    return _one_of_several(games, names, wanted, online)
 
+
+def _as_a_collection(games: pd.DataFrame, names: pd.Series, online: bool) -> tuple[pd.DataFrame, str]:
+    """Keep every record. Rounds mean nothing across events, so they serve only as ids, to show repeats."""
+    if (count := names.nunique()) > 1 and not online:
+        remark("event", f"The {count:,} events are read as one collection of games, without their rounds.")
+        ids = (names + " " + games["_label"]).where(games["_label"].str.contains(r"\d"), "")
+        games = games.assign(id=ids, round=games["round"].where(names.isna()), _part="")
+    return games, str(names.dropna().iloc[0]) if count == 1 else ""
+
+
+def _one_of_several(
+    games: pd.DataFrame, names: pd.Series, wanted: str | None, online: bool
+) -> tuple[pd.DataFrame, str]:
+    """Keep the wanted event, with any games under other tags that belong to it."""
+    from halfpoint.data.cleaning.side_events import as_part_of, find_side_events
+
+    counts = names.value_counts(sort=False)
     parts = _parts_asked_for(wanted, list(counts.index))
     candidates = [name for part in parts for name in part]
     may_join = not online and 0 < len(candidates) <= _MOST_LISTED
-    satellites = find_satellites(games, names, candidates) if may_join else {}
-    chosen = list(dict.fromkeys(_the_one(part, satellites, wanted, games, names) for part in parts))
+    side_events = find_side_events(games, names, candidates) if may_join else {}
+    hosts = {name: each.host for name, each in side_events.items()}
+    chosen = list(dict.fromkeys(_the_one(part, hosts, wanted, games, names) for part in parts))
 
-    joining = {name: each for name, each in satellites.items() if each.host in chosen and name not in chosen}
+    joining = {name: each for name, each in side_events.items() if each.host in chosen and name not in chosen}
     joining |= {name: as_part_of(chosen[0], games[names == chosen[0]], games[names == name]) for name in chosen[1:]}
-    for name, satellite in joining.items():
-        games = satellite.joined(games, names == name)
-        notices.append(f"Read {plural(counts[name], 'game')} of '{name}' as {satellite.role} of '{satellite.host}'.")
+    for name, each in joining.items():
+        games = each.joined(games, names == name)
+        notify("event", f"Read {plural(counts[name], 'game')} of '{name}' as {each.role} of '{each.host}'.")
     is_wanted = names.isin([*chosen, *joining])
     if not is_wanted.all():
-        notices.append(f"Left out {plural((~is_wanted).sum(), 'game')} of other events.")
+        remark("event", f"Left out {plural((~is_wanted).sum(), 'game')} of other events.")
     return games[is_wanted].reset_index(drop=True), chosen[0]
 
 
@@ -95,12 +108,12 @@ def _parts_asked_for(wanted: str | None, names: list[str]) -> list[list[str]]:
 
 
 def _the_one(
-    fitting: list[str], satellites: Mapping[str, Satellite], wanted: str | None, games: pd.DataFrame, names: pd.Series
+    fitting: list[str], hosts: Mapping[str, str], wanted: str | None, games: pd.DataFrame, names: pd.Series
 ) -> str:
-    own = [name for name in fitting if name not in satellites or satellites[name].host not in fitting]
+    own = [name for name in fitting if hosts.get(name) not in fitting]
     if len(own) == 1:
         return own[0]
-    counts = names.replace({name: each.host for name, each in satellites.items()}).value_counts(sort=False)
+    counts = names.replace(dict(hosts)).value_counts(sort=False)
     menu = listing((f"'{name or '?'}' ({plural(count, 'game')})" for name, count in counts.items()), _MOST_LISTED)
     if wanted is not None:
         raise InputError(f"--event '{wanted}' fits {len(own) or 'none'} of the events here: {menu}.")
@@ -118,6 +131,10 @@ def _how_to_join(games: pd.DataFrame, names: pd.Series, events: list[str]) -> st
             both = f"{host or '?'}{_AND}{other or '?'}" if len(fields) == 2 else f"MAIN{_AND}PART"
             return f" If one is part of another, such as its play-off, join them: --event {for_the_shell(both)}."
     return ""
+
+
+def _extra_words(text: str) -> str:
+    return " ".join(re.findall(EXTRA_GAMES, text.lower()))
 
 
 def _tags(games: pd.DataFrame) -> pd.Series:

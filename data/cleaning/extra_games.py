@@ -11,9 +11,9 @@ from halfpoint.data.games import SCORING, players_in, playing_order, seats, text
 from halfpoint.data.reading.columns import ISO_DATE
 from halfpoint.data.reading.headers import EXTRA_GAMES, THIRD_PLACE
 from halfpoint.data.results import DRAW, PENDING, WHITE
-from halfpoint.data.rules import Scoring
-from halfpoint.data.shape import cycle_length
+from halfpoint.data.rules import Scoring, cycle_length
 from halfpoint.system.errors import InputError
+from halfpoint.system.notices import notify, remark
 
 
 def mark_labelled_games(games: pd.DataFrame) -> pd.DataFrame:
@@ -23,15 +23,15 @@ def mark_labelled_games(games: pd.DataFrame) -> pd.DataFrame:
     return games if labelled.all() else games.assign(status=games["status"].mask(labelled, "playoff"))
 
 
-def are_only_armageddons(games: pd.DataFrame, notices: list[str]) -> bool:
+def are_only_armageddons(games: pd.DataFrame) -> bool:
     """Then only the drawn games of some other file have one, so no game is missing and nobody has left."""
     if len(players_in(games)) <= 2 or not games["_label"].str.contains("armageddon", case=False).all():
         return False
-    notices.append("These are all armageddon games. To score their event, give its classical games with them.")
+    notify("games", "These are all armageddon games. To score their event, give its classical games with them.")
     return True
 
 
-def mark_armageddons(games: pd.DataFrame, armageddons: bool, notices: list[str]) -> pd.DataFrame:
+def mark_armageddons(games: pd.DataFrame, armageddons: bool) -> pd.DataFrame:
     """Games that repeat a drawn one, with its colours. `armageddons` is whether the rules have them."""
     labels, labelled = games["_label"].str.lower(), games["status"] == "playoff"
     if (len(players_in(games)) <= 2 and not armageddons) or not games.duplicated(["white", "black"]).any():
@@ -46,19 +46,26 @@ def mark_armageddons(games: pd.DataFrame, armageddons: bool, notices: list[str])
     if games["round"].isna().all():
         return games.assign(status=games["status"].mask(armageddon, "armageddon"))
     armageddon |= _unlabelled_armageddons(games[~labelled], armageddons).reindex(games.index, fill_value=False)
-    games["status"] = games["status"].mask(armageddon, "armageddon")
+    games = games.assign(status=games["status"].mask(armageddon, "armageddon"))
 
-    # Lichess gives the armageddons a round of their own: the drawn games again, with the same colours.
-    again = _among(games.assign(round=games["round"] - 1), drawn, key).groupby(games["round"]).all()
-    if own_rounds := [number for number in again.index[again] if not again.get(number - 1, False)]:
-        games["status"] = games["status"].mask(games["round"].isin(own_rounds), "armageddon")
-        alternate = all((number % 2 == 0) == (number in own_rounds) for number in again.index)
-        shift = {n: n // 2 if alternate else sum(own <= n for own in own_rounds) for n in again.index}
-        games["round"] -= games["round"].map(shift).astype("Int64")
-        notices.append(
-            "Rounds that hold only armageddon games were folded into the round before, and the rest renumbered."
-        )
-    return _with_draws_matched(games)
+    return _with_draws_matched(_with_armageddon_rounds_folded(games, drawn))
+
+
+def _with_armageddon_rounds_folded(games: pd.DataFrame, drawn: pd.DataFrame) -> pd.DataFrame:
+    """Lichess gives the armageddons a round of their own: the drawn games again, with the same colours."""
+    as_if_earlier = games.assign(round=games["round"] - 1)
+    again = _among(as_if_earlier, drawn, ["round", "white", "black"]).groupby(games["round"]).all()
+    if not (own_rounds := [number for number in again.index[again] if not again.get(number - 1, False)]):
+        return games
+    alternate = all((number % 2 == 0) == (number in own_rounds) for number in again.index)
+    shift = {n: n // 2 if alternate else sum(own <= n for own in own_rounds) for n in again.index}
+    remark(
+        "rounds", "Rounds that hold only armageddon games were folded into the round before, and the rest renumbered."
+    )
+    return games.assign(
+        status=games["status"].mask(games["round"].isin(own_rounds), "armageddon"),
+        round=games["round"] - games["round"].map(shift).astype("Int64"),
+    )
 
 
 def _unlabelled_armageddons(games: pd.DataFrame, in_the_rules: bool) -> pd.Series:
@@ -107,27 +114,28 @@ def mark_renumbered_playoff(games: pd.DataFrame) -> pd.DataFrame:
 def mark_surplus_games(
     games: pd.DataFrame, stated_rounds: int | None, cycles: int | None, scoring: Scoring
 ) -> pd.DataFrame:
-    """Games between level players after the schedule has run out. `cycles` is how often all play all, if stated."""
+    """Mark games between level players after the schedule has run out. All play all `cycles` times, if stated."""
     main, players = games["status"].isin(SCORING), len(players_in(games))
-    rounds, length = games["round"].fillna(0).astype(int), cycle_length(players)
-    if players == 2:
-        number = rounds.where(rounds > 0, main.cumsum())
-        surplus = (
-            main & (number > stated_rounds)
-            if stated_rounds
-            else _crowded_last_day(games[main]).reindex(games.index, fill_value=False)
-        )
-    elif end := stated_rounds or length * (cycles or 0):
+    rounds = games["round"].fillna(0).astype(int)
+    if players == 2 and stated_rounds:
+        surplus = main & (rounds.where(rounds > 0, main.cumsum()) > stated_rounds)
+    elif players == 2:
+        surplus = _crowded_last_day(games[main]).reindex(games.index, fill_value=False)
+    elif end := stated_rounds or cycle_length(players) * (cycles or 0):
         surplus = main & ((rounds > end) | ((rounds == 0) & (rounds.max() >= end)))
     else:
-        surplus, pairs = pd.Series(False, games.index), players * (players - 1) // 2
-        whole_cycles = main.sum() // max(pairs, 1)
-        if whole_cycles and rounds.max() >= whole_cycles * length:
-            surplus = main & ((rounds > whole_cycles * length) | (rounds == 0))
-            if (main & ~surplus).sum() < whole_cycles * pairs:
-                surplus &= False
-            _refuse_if_second_cycle(games, surplus, length, scoring)
+        surplus = _after_whole_cycles(main, rounds, players)
+        _refuse_if_second_cycle(games, surplus, cycle_length(players), scoring)
     return _as_playoff(games, surplus, scoring)
+
+
+def _after_whole_cycles(main: pd.Series, rounds: pd.Series, players: int) -> pd.Series:
+    """Which of the `main` games follow the last cycle in which all have played all."""
+    pairs = players * (players - 1) // 2
+    cycles = main.sum() // max(pairs, 1)
+    end = cycles * cycle_length(players)
+    later = main & ((rounds > end) | (rounds == 0))
+    return later & bool(0 < end <= rounds.max() and (main & ~later).sum() >= cycles * pairs)
 
 
 def _crowded_last_day(match: pd.DataFrame) -> pd.Series:
@@ -185,9 +193,9 @@ def _late_and_doubled(games: pd.DataFrame) -> Iterator[pd.Index]:
     tails.append((restarted.cummax(), 2))
 
     for is_late, least in tails:
-        late, earlier = seats(games[is_late], shared=["round"]), seats(games[~is_late], shared=["round"])
+        late, early = seats(games[is_late], shared=["round"]), seats(games[~is_late], shared=["round"])
         if least <= is_late.sum() <= (~is_late).sum():
-            taken = _among(late, earlier, ["round", "name"]).groupby(late["game"])
+            taken = _among(late, early, ["round", "name"]).groupby(late["game"])
             if taken.any().all() or (taken.all().any() and len(players_in(games)) > 2):
                 yield games.index[is_late]
             yield taken.all().loc[lambda both: both].index if least == 1 else games.index[:0]

@@ -1,23 +1,29 @@
 """Who each player is. Spellings are merged only where one reading is possible."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, islice
 
 import pandas as pd
 
+from halfpoint.data.cleaning.rounds import seats_taken_twice
 from halfpoint.data.cleaning.spelling import Spelling, words
-from halfpoint.data.games import SIDES, fide_ids, seats
+from halfpoint.data.games import SIDES, fide_ids, players_in, seats
 from halfpoint.data.reading.columns import each_value, tidy_name
 from halfpoint.system.errors import InputError, listing, unknown
+from halfpoint.system.notices import collecting, notify, pass_on, remark
 
 _MOST_NAMESAKES = 50  # a word shared by more names than this, such as "Player", is no clue
 _MOST_NOTICES = 100
+_NUMBERS_AFTER = re.compile(r"(.*[^\W\d].*?) ?[(\[]((?:[\d½.,/ ;:]|unr\.?)+)[)\]]")
+_RATING = re.compile(r"\b(?:[89]\d\d|[12]\d{3})\b")
+_LEAST_SHARE = 0.5  # of the names
 
 
-def with_aliases(games: pd.DataFrame, aliases: Mapping[str, str], notices: list[str], *, strict: bool) -> pd.DataFrame:
+def with_aliases(games: pd.DataFrame, aliases: Mapping[str, str], *, strict: bool) -> pd.DataFrame:
     """The user's own word on who is who. An event file may name spellings that have not appeared yet."""
     present = list(dict.fromkeys([*games["white"].unique(), *games["black"].unique()]))
     renamed: dict[str, str] = {}
@@ -34,71 +40,34 @@ def with_aliases(games: pd.DataFrame, aliases: Mapping[str, str], notices: list[
     if (met := (merged["white"] == merged["black"]) & (games["white"] != games["black"])).any():
         white, black = games.loc[met.idxmax(), list(SIDES)]
         raise InputError(f"The aliases make one person of {white} and {black}, who played each other.")
-    notices.append(f"Aliases applied: {listing((f'{old} = {new}' for old, new in renamed.items()), 50)}.")
+    remark("names", f"Aliases applied: {listing((f'{old} = {new}' for old, new in renamed.items()), 50)}.")
     return merged
 
 
-def merge_names(games: pd.DataFrame, preferred: Mapping[str, str], notices: list[str]) -> pd.DataFrame:
+def merge_names(games: pd.DataFrame, preferred: Mapping[str, str]) -> pd.DataFrame:
     """Give each person one name. `preferred` maps the spellings that must be kept to a FIDE id, or to ""."""
-    games = _namesakes_apart(games, notices)
-    people, said = _People(games, preferred), list[str]()
-    for names in _grouped((number, name) for name, number in people.ids.items()):
-        people.merge_all(names, "their FIDE id", said)
-    spellings = [Spelling.of(name) for name in people.names]
-    by_word = defaultdict(list)
-    for spelling in spellings:
-        for word in {word for reading in spelling.readings for word in reading}:
-            by_word[word].append(spelling)
-    for group in _grouped((tuple(sorted(reading)), one) for one in spellings for reading in one.readings):
-        if all(a.same_words(b) for a, b in combinations(group[:_MOST_NAMESAKES], 2)):
-            people.merge_all([one.text for one in group], "their spelling", said)
-
-    def near(one: Spelling) -> list[Spelling]:
-        lists = [by_word[word] for reading in one.readings for word in reading if len(word) > 1]
-        matches = {other.text: other for some in lists if len(some) <= _MOST_NAMESAKES for other in some}
-        return [other for other in matches.values() if people.of[other.text] is not people.of[one.text]]
-
-    for short in sorted((one for one in spellings if one.initials), key=lambda one: -len(one.text)):
-        fuller = [one.text for one in near(short) if short.abbreviates(one) and not people.differ(short.text, one.text)]
-        if len({id(people.of[name]) for name in fuller}) == 1:
-            people.merge_all([short.text, fuller[0]], "their initials", said)
-    for one in spellings:
-        alike = [other.text for other in near(one) if one.resembles(other) and not people.differ(one.text, other.text)]
-        if alike and len(said) < _MOST_NOTICES:
-            said.append(
-                f"'{one.text}' may be {' or '.join(map(repr, alike[:4]))}, but was kept apart. If so, use --alias."
-            )
+    games = _namesakes_apart(games)
+    people = _People(games, preferred)
+    with collecting() as doubts:
+        people.merge_by_id()
+        people.merge_by_words()
+        people.merge_by_initials()
+        for doubt in islice(people.lookalikes(), _MOST_NOTICES):
+            notify("names", doubt)
 
     renamed = people.renamed()
-    merges = [
-        f"Merged {' and '.join(map(repr, old))} into '{new}', by {people.reasons[new]}." for new, old in renamed.items()
-    ]
-    notices += [*merges[:_MOST_NOTICES], *dict.fromkeys(said[:_MOST_NOTICES])]
-    if len(merges) > _MOST_NOTICES:
-        notices.append(f"Merged the spellings of {len(merges) - _MOST_NOTICES:,} more players.")
+    for new, old in islice(renamed.items(), _MOST_NOTICES):
+        remark("names", f"Merged {' and '.join(map(repr, old))} into '{new}', by {people.reasons[new]}.")
+    pass_on(dict.fromkeys(doubts[:_MOST_NOTICES]))
+    if len(renamed) > _MOST_NOTICES:
+        remark("names", f"Merged the spellings of {len(renamed) - _MOST_NOTICES:,} more players.")
     new_name = {old: new for new, olds in renamed.items() for old in olds}
     return games.assign(**{side: each_value(games[side], lambda name: new_name.get(name, name)) for side in SIDES})
 
 
-def probable_doubles(games: pd.DataFrame, likeness: float) -> list[tuple[str, str]]:
-    """Nearly equal names that share no round and no game. Where all play every round, that is a typing slip."""
-    games = games[games["round"].notna() & (games["black"] != "")]
-    if games["round"].nunique() < 3 or len(games) > 20_000:
-        return []
-    rounds, ids = defaultdict[str, set[int]](set), dict(_ids(games).itertuples(index=False))
-    for number, *names in zip(*(games[column].tolist() for column in ("round", *SIDES)), strict=True):
-        for name in names:
-            rounds[name].add(number)
-    return [
-        (a, b)
-        for a, b in combinations(sorted(rounds, key=lambda name: -len(rounds[name])), 2)
-        if not rounds[a] & rounds[b]
-        and not (a in ids and b in ids)
-        and SequenceMatcher(None, " ".join(sorted(words(a))), " ".join(sorted(words(b)))).ratio() > likeness
-    ]
-
-
 class _People:
+    """Which spellings are one person, as far as they have been merged."""
+
     def __init__(self, games: pd.DataFrame, preferred: Mapping[str, str]) -> None:
         self.games, self.preferred = games, preferred
         self.names = [
@@ -108,11 +77,47 @@ class _People:
         self.ids = dict(_ids(games).itertuples(index=False)) | {name: n for name, n in preferred.items() if n}
         self.reasons: dict[str, str] = {}
         self._cards: dict[str, tuple[set[str], dict[int, str]]] = {}
+        self.spellings = [Spelling.of(name) for name in self.names]
+        self._by_word = defaultdict(list)
+        for spelling in self.spellings:
+            for word in {word for reading in spelling.readings for word in reading}:
+                self._by_word[word].append(spelling)
 
-    def merge_all(self, names: Sequence[str], reason: str, said: list[str]) -> None:
+    def merge_by_id(self) -> None:
+        for names in _grouped((number, name) for name, number in self.ids.items()):
+            self._merge_all(names, "their FIDE id")
+
+    def merge_by_words(self) -> None:
+        """Merge names that have the same words, in any order."""
+        for group in _grouped((tuple(sorted(reading)), one) for one in self.spellings for reading in one.readings):
+            if all(a.same_words(b) for a, b in combinations(group[:_MOST_NAMESAKES], 2)):
+                self._merge_all([one.text for one in group], "their spelling")
+
+    def merge_by_initials(self) -> None:
+        """Merge each name that has initials into the one person whom it can abbreviate."""
+        for short in sorted((one for one in self.spellings if one.initials), key=lambda one: -len(one.text)):
+            fuller = self._others(short, short.abbreviates)
+            if len({id(self.of[name]) for name in fuller}) == 1:
+                self._merge_all([short.text, fuller[0]], "their initials")
+
+    def lookalikes(self) -> Iterator[str]:
+        """A sentence for each name that resembles another person's."""
+        for one in self.spellings:
+            if alike := self._others(one, one.resembles):
+                others = " or ".join(map(repr, alike[:4]))
+                yield f"'{one.text}' may be {others}, but was kept apart. If so, use --alias."
+
+    def _others(self, one: Spelling, fits: Callable[[Spelling], bool]) -> list[str]:
+        """Other people's names that share a word with this one, fit it, and are not surely someone else's."""
+        lists = [self._by_word[word] for reading in one.readings for word in reading if len(word) > 1]
+        near = {other.text: other for some in lists if len(some) <= _MOST_NAMESAKES for other in some}
+        others = (name for name in near if self.of[name] is not self.of[one.text])
+        return [name for name in others if fits(near[name]) and not self.differ(one.text, name)]
+
+    def _merge_all(self, names: Sequence[str], reason: str) -> None:
         """Merge every one of `names`, or none if any two are surely different people."""
         if len(names) > _MOST_NAMESAKES or any(self.differ(a, b) for a, b in combinations(names, 2)):
-            said.append(f"{listing(map(repr, names), 4)} look alike by {reason}, but can't all be one person.")
+            notify("names", f"{listing(map(repr, names), 4)} look alike by {reason}, but can't all be one person.")
             return
         person = list(dict.fromkeys(spelling for name in names for spelling in self.of[name]))
         for spelling in person:
@@ -193,14 +198,58 @@ def _ids(games: pd.DataFrame) -> pd.DataFrame:
     return ids[(ids["name"] != "") & (ids["id"] != "")].drop_duplicates()
 
 
-def _namesakes_apart(games: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+def _namesakes_apart(games: pd.DataFrame) -> pd.DataFrame:
     names = _ids(games)["name"]
     if (shared := names[names.duplicated()].unique()).size == 0:
         return games
-    notices.append(f"Different FIDE ids share the name {listing(shared)}, so each is shown with its id.")
+    remark("names", f"Different FIDE ids share the name {listing(shared)}, so each is shown with its id.")
     for side in (side for side in SIDES if f"{side}_fide_id" in games):
         ids = fide_ids(games, side)
         games = games.assign(
             **{side: games[side].mask(games[side].isin(shared) & (ids != ""), games[side] + " (" + ids + ")")}
         )
     return games
+
+
+def without_numbers_after_names(games: pd.DataFrame, known: Collection[str]) -> pd.DataFrame:
+    """If most names have them, and they change from game to game. Not if they tell namesakes apart, or if the names
+    are `known` as they are written."""
+    names = players_in(games)
+    matches = {name: match for name in names if name[-1] in ")]" and (match := _NUMBERS_AFTER.fullmatch(name))}
+    if len(matches) <= _LEAST_SHARE * len(names) or any(name in matches for name in known):
+        return games
+    bare = {name: match[1] for name, match in matches.items()}
+    shorn = games.assign(**{side: games[side].map(bare).fillna(games[side]).astype("str") for side in SIDES})
+    meets_a_namesake = ((shorn["white"] == shorn["black"]) & (games["white"] != games["black"])).any()
+    numbered = games["round"].notna()
+    if meets_a_namesake or seats_taken_twice(shorn[numbered]) > seats_taken_twice(games[numbered]):
+        return games
+
+    do_change = len(players_in(shorn)) < len(names)
+    ratings = {name: float(rating[0]) for name, match in matches.items() if (rating := _RATING.search(match[2]))}
+    if ratings and games[[f"{side}_rating" for side in SIDES]].isna().all(axis=None):
+        notify("names", f"The numbers in brackets after the names, as in '{min(ratings)}', were read as ratings.")
+        rated = {f"{side}_rating": games[side].map(ratings).astype(float) for side in SIDES}
+        return (shorn if do_change else games).assign(**rated)
+    if not do_change:
+        return games
+    remark("names", f"The numbers in brackets after the names, as in '{min(matches)}', were left out.")
+    return shorn
+
+
+def probable_doubles(games: pd.DataFrame, likeness: float) -> list[tuple[str, str]]:
+    """Nearly equal names that share no round and no game. Where all play every round, that is a typing slip."""
+    games = games[games["round"].notna() & (games["black"] != "")]
+    if games["round"].nunique() < 3 or len(games) > 20_000:
+        return []
+    rounds, ids = defaultdict[str, set[int]](set), dict(_ids(games).itertuples(index=False))
+    for number, *names in zip(*(games[column].tolist() for column in ("round", *SIDES)), strict=True):
+        for name in names:
+            rounds[name].add(number)
+    return [
+        (a, b)
+        for a, b in combinations(sorted(rounds, key=lambda name: -len(rounds[name])), 2)
+        if not rounds[a] & rounds[b]
+        and not (a in ids and b in ids)
+        and SequenceMatcher(None, " ".join(sorted(words(a))), " ".join(sorted(words(b)))).ratio() > likeness
+    ]

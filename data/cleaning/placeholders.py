@@ -1,4 +1,4 @@
-"""Names that stand for nobody, and the byes that their rows are."""
+"""Records that are no games: byes against a name that stands for no player, and the headings of chapters."""
 
 from collections.abc import Collection
 
@@ -6,38 +6,38 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.cleaning.statuses import examples
-from halfpoint.data.games import SIDES, colours_swapped, half_points, last_round, seats, with_half_points
+from halfpoint.data.games import SIDES, colours_swapped, half_points, last_round, players_in, seats, with_half_points
+from halfpoint.data.reading.bye_names import is_surely_a_bye, may_be_a_bye
 from halfpoint.data.reading.columns import NAMELESS, each_value, place
-from halfpoint.data.reading.nobody import is_surely_nobody, means_nobody
 from halfpoint.data.results import BY_HALVES, DRAW, HALVES, PENDING, WHITE
 from halfpoint.system.errors import for_the_shell, listing, plural
+from halfpoint.system.notices import notify, remark
 
-NOBODY = "bye"
 
-
-def find_placeholders(games: pd.DataFrame, people: Collection[str], notices: list[str]) -> set[str]:
+def find_placeholders(games: pd.DataFrame, people: Collection[str]) -> set[str]:
     """By what they are called, or by what no person does. `people` are known to be real."""
     sat = seats(games.assign(**_signs_of_a_person(games)), own=["is_person"], shared=["_moves"])
     names = [name for name in sat["name"].unique().tolist() if name.lower() not in NAMELESS]
     real = {*people, *sat["name"][sat["is_person"] | sat["_moves"].fillna(False)].unique()}
-    certain = {name for name in names if is_surely_nobody(name)}
-    likely = {name for name in names if name not in real and means_nobody(name)} - certain
+    certain = {name for name in names if is_surely_a_bye(name)}
+    likely = {name for name in names if name not in real and may_be_a_bye(name)} - certain
 
+    if real.issuperset(names) and not any(map(may_be_a_bye, names)):
+        return set()
     others = games[~games["white"].isin(certain | likely) & ~games["black"].isin(certain | likely)]
     only_black = set(names) - real - set(games["white"].unique()) - certain - likely
     shown, doubtful = _given_away(others, only_black) if only_black else (set(), set())
     unrated = set(names) - real - certain - likely
     shown |= _never_there(others, unrated)
-    doubtful |= _without_a_point(others, unrated, {name for name in real if means_nobody(name)} - set(people))
+    doubtful |= _without_a_point(others, unrated, {name for name in real if may_be_a_bye(name)} - set(people))
     if likely | shown:
-        notices.append(
+        notify(
+            "byes",
             f"Taken to stand for no opponent: {listing(map(repr, sorted(likely | shown)), 6)}. "
-            "If that is a player, give them a rating."
+            "If that is a player, give them a rating.",
         )
     for name in sorted(doubtful - shown)[:3]:
-        notices.append(
-            f"'{name}' has never scored. If that is nobody, add --alias {for_the_shell(f'{name}={NOBODY}')}."
-        )
+        notify("byes", f"'{name}' has never scored. If that is nobody, add --alias {for_the_shell(f'{name}=bye')}.")
     return certain | likely | shown
 
 
@@ -76,8 +76,8 @@ def _given_away(games: pd.DataFrame, suspects: set[str]) -> tuple[set[str], set[
     whites = games["white"].value_counts()
     colours_alternate = set(whites.index[whites >= 3].tolist()) <= set(games["black"].tolist())
     only_loses = always_loses & (count >= 3) & colours_alternate
-    nobody = plays_twice | scored_alone | (only_loses & stands_out)
-    return set(count.index[nobody]), set(count.index[only_loses & ~nobody])
+    is_shown = plays_twice | scored_alone | (only_loses & stands_out)
+    return set(count.index[is_shown]), set(count.index[only_loses & ~is_shown])
 
 
 def _rounds_hold(games: pd.DataFrame, slot: list[str], suspects: set[str]) -> bool:
@@ -124,34 +124,42 @@ def _without_a_point(games: pd.DataFrame, unrated: set[str], oddly_named: set[st
     )
 
 
-def only_games(games: pd.DataFrame, placeholders: Collection[str], notices: list[str]) -> pd.DataFrame:
-    """Drop what is no game. A bye is kept with its player as White, and nobody ("") as Black."""
-    in_a_table, finished = games["_moves"].isna(), games["result"] != PENDING
-    blank, bye = {}, {}
-    for side in SIDES:
-        blank[side] = each_value(games[side], lambda name: name.lower() in NAMELESS, bool)
-        bye[side] = games[side].isin(placeholders)
-        # An empty cell in a table can stand for a bye. A question mark is somebody unknown.
-        if not blank[side].all():
-            bye[side] |= blank[side] & (games[side] != "?") & in_a_table & finished
-    absent = {side: blank[side] | bye[side] for side in SIDES}
-    is_bye = (bye["white"] & ~absent["black"]) | (bye["black"] & ~absent["white"])
-    skipped = (absent["white"] | absent["black"]) & ~(is_bye & finished)
+def only_games(games: pd.DataFrame, placeholders: Collection[str]) -> pd.DataFrame:
+    """Drop what is no game. A bye is kept with its player as White, and "" as Black."""
+    finished = games["result"] != PENDING
+    (no_white, white_is_bye), (no_black, black_is_bye) = (_empty_seats(games, side, placeholders) for side in SIDES)
+    is_bye = (white_is_bye & ~no_black) | (black_is_bye & ~no_white)
+    skipped = (no_white | no_black) & ~(is_bye & finished)
+    if skipped.any():  # a dummy's own bye is not worth a notice
+        _report_skipped(games, skipped & ~(games["white"].isin(placeholders) & black_is_bye), is_bye)
 
-    # A row that holds only spaces is not worth a notice, and neither is a dummy's own bye.
-    spaces = (games["white"] + games["black"] + games["_label"].str.strip() == "") & in_a_table & ~finished
-    if (said := skipped & ~spaces & ~(games["white"].isin(placeholders) & bye["black"])).any():
-        notices.append(
-            f"Skipped {plural(said.sum(), 'record')} without two players: {examples(games[said], place, 3)}."
-            + (" A bye needs its points as the result, such as 1-0." if (said & is_bye).any() else "")
-        )
     by_whites_score = (games["_one_score"] & (games["result"] != DRAW) & ~is_bye & ~skipped).any()
     if by_whites_score:
-        notices.append("A result given as one number was read as White's score: 1 a win, 0.5 a draw, 0 a loss.")
-    games, listed_second, is_bye = games[~skipped], bye["white"][~skipped], is_bye[~skipped]
+        remark("games", "A result given as one number was read as White's score: 1 a win, 0.5 a draw, 0 a loss.")
+    games, listed_second, is_bye = games[~skipped], white_is_bye[~skipped], is_bye[~skipped]
     if is_bye.any():
         games = _as_byes(games, is_bye, listed_second, by_whites_score)
     return games.reset_index(drop=True)
+
+
+def _empty_seats(games: pd.DataFrame, side: str, placeholders: Collection[str]) -> tuple[pd.Series, pd.Series]:
+    """Which games have no player on this side; and which of those say that it is a bye."""
+    blank, bye = each_value(games[side], lambda name: name.lower() in NAMELESS, bool), games[side].isin(placeholders)
+    if blank.any() and not blank.all():
+        # An empty cell in a table can stand for a bye. A question mark is somebody unknown.
+        bye |= blank & (games[side] != "?") & games["_moves"].isna() & (games["result"] != PENDING)
+    return blank | bye, bye
+
+
+def _report_skipped(games: pd.DataFrame, skipped: pd.Series, is_bye: pd.Series) -> None:
+    is_blank = games["white"] + games["black"] + games["_label"].str.strip() == ""
+    skipped = skipped & ~(is_blank & games["_moves"].isna() & (games["result"] == PENDING))
+    if skipped.any():
+        notify(
+            "games",
+            f"Skipped {plural(skipped.sum(), 'record')} without two players: {examples(games[skipped], place, 3)}."
+            + (" A bye needs its points as the result, such as 1-0." if (skipped & is_bye).any() else ""),
+        )
 
 
 def _as_byes(games: pd.DataFrame, is_bye: pd.Series, listed_second: pd.Series, by_whites_score: bool) -> pd.DataFrame:
@@ -162,3 +170,41 @@ def _as_byes(games: pd.DataFrame, is_bye: pd.Series, listed_second: pd.Series, b
     games.loc[is_bye, "result"] = [BY_HALVES[halves, 0] for halves in points]
     games.loc[is_bye, ["black", "black_rating", "_unplayed"]] = ["", np.nan, True]
     return games
+
+
+def without_chapters(games: pd.DataFrame) -> pd.DataFrame:
+    """A heading has a name that is unrated and never plays, and it has no place among the rounds."""
+    in_pgn, moves = games["_moves"].notna(), games["_moves"].fillna(False).astype(bool)
+    finished = games["result"] != PENDING
+    is_real = (finished & (moves | ~in_pgn | (not moves.any()))) | (moves & games["round"].notna())
+    suspects = in_pgn & ~is_real & (games["black"] != "")
+    if not suspects.any() or not is_real.any():
+        return games
+
+    real, rated = games[is_real], seats(games, own=["rating"]).dropna()
+    people = players_in(real) | set(rated["name"])
+    white_unknown, black_unknown = (~games[side].isin(people) for side in SIDES)
+    both_unknown = white_unknown & black_unknown
+
+    lacks_round = games["round"].isna() & (real["round"].notna().mean() > 0.5)
+    lacks_event = _is_blank(games, "event") & (not _is_blank(real, "event").any())
+    # Two people would have had other opponents by now.
+    named_once = seats(games).groupby("name").size().eq(1)
+    alone = games["white"].map(named_once) & games["black"].map(named_once)
+    left_behind = alone & ~finished & (len(real) >= len(players_in(real)))
+
+    out_of_place = (lacks_round & (white_unknown | black_unknown) & (~finished | both_unknown)) | (
+        both_unknown & (lacks_event | left_behind)
+    )
+    if not (headings := suspects & out_of_place).any():
+        return games
+    notify(
+        "games",
+        f"Skipped what seems to be {plural(headings.sum(), 'heading')}: {examples(games[headings], most=3)}. "
+        "If those are players, give them ratings.",
+    )
+    return games[~headings].reset_index(drop=True)
+
+
+def _is_blank(games: pd.DataFrame, column: str) -> pd.Series:
+    return games[column].fillna("").isin(("", "?")) if column in games else pd.Series(True, games.index)

@@ -9,12 +9,13 @@ from halfpoint.data.cleaning.statuses import describe
 from halfpoint.data.games import PAIR, SCORING, SIDES, by_pair, games_of, players_in, seats, text_in
 from halfpoint.data.reading.columns import ISO_DATE, each_value
 from halfpoint.system.errors import listing, plural
+from halfpoint.system.notices import notify, remark
 
 _IN_TAGS = [re.compile(rf"(?i)\b{word}[\s-]*(\d{{1,5}})\b") for word in ("round", "game")]  # the first that is there
 _MOST_SLIPS = 5
 
 
-def with_rounds_filled_down(games: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+def with_rounds_filled_down(games: pd.DataFrame) -> pd.DataFrame:
     """In a table that gives each round only on its first row, as merged cells do."""
     in_table, blank = games["_moves"].isna(), games["_label"].str.strip() == ""
     if not (in_table & blank).any() or not (in_table & ~blank).any():
@@ -29,7 +30,7 @@ def with_rounds_filled_down(games: pd.DataFrame, notices: list[str]) -> pd.DataF
         if _each_plays_once(filled):
             games = games.copy()
             games.loc[rows.index, merged] = filled[merged]
-            notices.append(f"In {file}, rows with no round were given the round above them.")
+            remark("rounds", f"In {file}, rows with no round were given the round above them.")
     return games
 
 
@@ -46,7 +47,7 @@ def _each_plays_once(games: pd.DataFrame) -> bool:
     return not sat[sat["name"].isin(games["white"])].duplicated(["round", "name"]).any()
 
 
-def with_rounds_from_tags(games: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+def with_rounds_from_tags(games: pd.DataFrame) -> pd.DataFrame:
     """Lichess often leaves Round out, and names the round in other tags."""
     rounds = games["round"]
 
@@ -57,7 +58,7 @@ def with_rounds_from_tags(games: pd.DataFrame, notices: list[str]) -> pd.DataFra
         if rounds.isna().any():
             rounds = rounds.fillna(each_value(text_in(games, column), number, "Int64"))
     if filled := int(rounds.notna().sum() - games["round"].notna().sum()):
-        notices.append(f"The round of {plural(filled, 'game')} was taken from the Event tag or the address.")
+        remark("rounds", f"The round of {plural(filled, 'game')} was taken from the Event tag or the address.")
     return games.assign(round=rounds)
 
 
@@ -68,7 +69,7 @@ def seats_taken_twice(games: pd.DataFrame) -> int:
     return len(sat) - len(set(sat))
 
 
-def without_a_constant_round(games: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+def without_a_constant_round(games: pd.DataFrame) -> pd.DataFrame:
     """Engines' runs may have Round 1 throughout. A match is then numbered in order, and anything else not at all."""
     main = games[games["status"].isin(SCORING) & (games["black"] != "")]
     if main["round"].nunique(dropna=False) != 1 or main["round"].isna().any() or main["_part"].nunique() > 1:
@@ -85,13 +86,13 @@ def without_a_constant_round(games: pd.DataFrame, notices: list[str]) -> pd.Data
         if with_several[main.index].mean() < 0.9:
             return games
         rounds, how = pd.Series(pd.NA, main.index, "Int64"), "read as having no rounds"
-    notices.append(f"Every game is in round {main['round'].iloc[0]}, so they were {how}.")
+    notify("rounds", f"Every game is in round {main['round'].iloc[0]}, so they were {how}.")
     return games.assign(
         round=games["round"].mask(games.index.isin(main.index), rounds), _game=game.reindex(games.index, fill_value=0)
     )
 
 
-def with_rounds_mended(games: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+def with_rounds_mended(games: pd.DataFrame) -> pd.DataFrame:
     """A game whose players both have another in its round moves to the one round in which neither has any."""
     is_main = games["status"].isin(SCORING) & games["round"].notna()
     distinct = by_pair(games[is_main]).drop_duplicates(["round", *PAIR, "_game"])
@@ -113,13 +114,14 @@ def with_rounds_mended(games: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
         games = games.copy()
         games.loc[row, ["round", "_game"]] = [gap, 0]
     if moved:
-        notices.append(
-            f"Nobody plays twice in a round, so a game was moved to the round that its players lack: {listing(moved)}."
+        notify(
+            "rounds",
+            f"Nobody plays twice in a round, so a game was moved to the round that its players lack: {listing(moved)}.",
         )
     return games
 
 
-def with_far_round_mended(games: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+def with_far_round_mended(games: pd.DataFrame) -> pd.DataFrame:
     """A lone game far past all the others, as 31 is for 3, moves to the one round that its players lack."""
     main = games[games["status"].isin(SCORING) & games["round"].notna()]
     numbers = np.sort(main["round"].to_numpy(int))
@@ -129,7 +131,7 @@ def with_far_round_mended(games: pd.DataFrame, notices: list[str]) -> pd.DataFra
     busy = rest["round"][games_of(rest, main["white"][row]) | games_of(rest, main["black"][row] or "?")]
     if (gap := _only_gap(set(busy), rest["round"])) is None:
         return games
-    notices.append(f"Moved {describe(games.loc[row])} to round {gap}, which is the one that its players lack.")
+    notify("rounds", f"Moved {describe(games.loc[row])} to round {gap}, which is the one that its players lack.")
     return games.assign(round=games["round"].mask(games.index == row, gap))
 
 

@@ -1,16 +1,25 @@
-"""`--keep`: choose games by the values in their columns."""
+"""Which games and players are in an event: `--keep`, `--group`, and the list of entrants."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
-from halfpoint.data.reading.headers import standard_name
+from halfpoint.data.basis import ask
+from halfpoint.data.cleaning.names import probable_doubles
+from halfpoint.data.cleaning.spelling import find_player
+from halfpoint.data.games import SIDES, pairings, text_in
+from halfpoint.data.reading.description import Description
+from halfpoint.data.reading.headers import EXTRA_GAMES, standard_name
 from halfpoint.data.results import parse_result
-from halfpoint.system.errors import InputError, listing, unknown
+from halfpoint.system.errors import InputError, for_the_shell, listing, plural, unknown
+from halfpoint.system.notices import remark
+
+EVERY_GROUP = "*"
+type Opponents = dict[str, set[str]]
 
 
-def only_wanted(games: pd.DataFrame, wanted: Mapping[str, Any], notices: list[str]) -> pd.DataFrame:
+def only_wanted(games: pd.DataFrame, wanted: Mapping[str, Any]) -> pd.DataFrame:
     """The rows that have one of the wanted values in every column named. A value that no row has is an error."""
     chosen = pd.Series(True, games.index)
     for header, given in wanted.items():
@@ -28,7 +37,7 @@ def only_wanted(games: pd.DataFrame, wanted: Mapping[str, Any], notices: list[st
         chosen &= games[column].isin([value for value, text in present.items() if text in asked])
     if not chosen.any():
         raise InputError(f"No game meets all the conditions on {listing(wanted)} at once.")
-    notices.append(f"--keep left out {(~chosen).sum():,} of {len(games):,} games, as if they had never been played.")
+    remark("games", f"--keep left out {(~chosen).sum():,} of {len(games):,} games, as if they had never been played.")
     return games[chosen].reset_index(drop=True)
 
 
@@ -37,3 +46,93 @@ def _comparable(value: Any, column: str) -> str:
     if column == "result":
         return (parse_result(text) or (text,))[0]
     return text.removesuffix(".0")
+
+
+def ask_which_group(games: pd.DataFrame, least_opponents: int, side: str = "player") -> bool:
+    """Ask which group to take, if the games fall into several. Returns whether they do.
+
+    Until each player has met a few opponents, a single field may fall apart by chance, unless all have met all.
+    """
+    opponents = _opponents(games, SIDES)
+
+    def is_no_accident(group: set[str]) -> bool:
+        met = sum(len(opponents[name]) for name in group) / len(group)
+        return met >= min(least_opponents, max(len(group) - 1, 2))
+
+    groups = list(filter(is_no_accident, _groups(opponents)))
+    if len(groups) > 1:
+        named = listing((f"{len(group)} with {min(group)}" for group in groups), 4)
+        ask(
+            ("groups", "format", "rounds"),
+            f"The {side}s fall into groups that have never met: {named}. "
+            f"Choose one by any of its {side}s, as in --group {for_the_shell(min(groups[0]))}. "
+            f"If they are one field, give --group '{EVERY_GROUP}'.",
+        )
+    return len(groups) > 1
+
+
+def group_of(games: pd.DataFrame, member: str, sides: Sequence[str]) -> pd.DataFrame:
+    """The games of the group that has this player, or this team if the `sides` are the columns of teams."""
+    opponents = _opponents(games, sides)
+    name = find_player(member, sorted(opponents), "player" if sides == SIDES else "team")
+    group = next(group for group in _groups(opponents) if name in group)
+    is_theirs = games[sides[0]].isin(group) & (games[sides[1]].isin(group) | (games["black"] == ""))
+    remark("event", f"Took the group of {name}, and left out {plural(int((~is_theirs).sum()), 'game')} of others.")
+    return games[is_theirs].reset_index(drop=True)
+
+
+def _opponents(games: pd.DataFrame, sides: Sequence[str]) -> Opponents:
+    opponents: Opponents = {}
+    games = pairings(games[~text_in(games, "_label").str.contains(EXTRA_GAMES, case=False)])  # a final joins groups
+    for one, other in games[list(sides)].dropna().to_numpy().tolist():
+        opponents.setdefault(one, set()).add(other)
+        opponents.setdefault(other, set()).add(one)
+    return opponents
+
+
+def _groups(opponents: Opponents) -> Iterator[set[str]]:
+    unplaced = set(opponents)
+    while unplaced:
+        group, newest = set[str](), {min(unplaced)}
+        while newest:
+            group |= newest
+            newest = set().union(*(opponents[name] for name in newest)) - group
+        unplaced -= group
+        yield group
+
+
+def roster_of(games: pd.DataFrame, described: Description) -> tuple[str, ...]:
+    """The listed players; and then any others who have a game, in order of appearance, or a place in the bracket."""
+    first_games = pd.concat([games["white"].drop_duplicates(), games["black"].drop_duplicates()])
+    playing = tuple(name for name in first_games.sort_index(kind="stable").unique().tolist() if name)
+    entered = tuple(entrant.name for entrant in described.entrants)
+    if not entered:
+        return (*playing, *dict.fromkeys(name for name in described.bracket if name and not _among(name, playing)))
+    missing = set(playing) - set(entered)
+    if unlisted := [name for name in playing if name in missing]:
+        _refuse_misspelt(games, described, unlisted, sorted(set(entered) - set(playing)))
+    return (*entered, *unlisted)
+
+
+def report_unlisted(players: Sequence[str], described: Description) -> None:
+    if described.entrants and (unlisted := players[len(described.entrants) :]):
+        remark("names", f"Besides the listed players, the games have {listing(unlisted, 6)}.")
+
+
+def _refuse_misspelt(games: pd.DataFrame, described: Description, unlisted: list[str], idle: list[str]) -> None:
+    """A list may leave players out. But one who is listed and has no game, or lacks some, may be one of those."""
+    doubles = probable_doubles(games, 0.6) if len(unlisted) < len(described.entrants) else []
+    if not (described.numbered or idle or any(name in unlisted for pair in doubles for name in pair)):
+        return
+    no_games = f" It lists {listing(idle, 6)}, who have no game." if idle else ""
+    raise InputError(
+        f"The games have players that the {'TRF' if described.numbered else 'event'} file lacks: "
+        f"{listing(sorted(unlisted))}.{no_games} Add them to its players, or give their spellings as aliases."
+    )
+
+
+def _among(text: str, players: Sequence[str]) -> bool:
+    try:
+        return bool(find_player(text, players))
+    except InputError:
+        return False

@@ -8,6 +8,7 @@ import pandas as pd
 from halfpoint.data.reading.columns import place
 from halfpoint.data.results import BLACK, DRAW, HALVES, PENDING, RESULTS, WHITE
 from halfpoint.system.errors import listing, plural
+from halfpoint.system.notices import notify, remark
 
 _NOT_PLAYED = ("unplayed", "forfeit", "default", "no show", "walkover")
 
@@ -22,50 +23,56 @@ def examples(games: pd.DataFrame, show: Callable[[pd.Series], str] = describe, m
     return "; ".join(show(game) for _, game in games.head(most).iterrows()) + more
 
 
-def with_status(games: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
-    """A win in which Black never moved is a forfeit, if the other games of its file have moves."""
+def with_status(games: pd.DataFrame) -> pd.DataFrame:
+    """Mark each game as played, unplayed or pending."""
     finished = games["result"] != PENDING
     unplayed = games["_unplayed"] | (finished & ~games["result"].isin(RESULTS))
     if "termination" in games:  # "time forfeit" is a game that was played, and lost on time
         unplayed |= finished & games["termination"].astype("str").str.lower().isin(_NOT_PLAYED)
+    if "_half_moves" in games:
+        unplayed |= _won_without_moves(games, finished, unplayed)
+    status = pd.array(["played", "unplayed", "pending"], "str").take(np.select([~finished, unplayed], [2, 1], 0))
+    return games.assign(status=status)
 
+
+def _won_without_moves(games: pd.DataFrame, finished: pd.Series, unplayed: pd.Series) -> pd.Series:
+    """A win in which Black never moved is a forfeit, if the other games of its file have moves."""
     # Some files keep only each game's first move, and there a forfeit has none.
-    half_moves = pd.Series(games.get("_half_moves"), games.index, float)
-    enough = half_moves.groupby(games["_file"]).transform("max").clip(lower=1) if "_half_moves" in games else 1
+    half_moves = games["_half_moves"].astype(float)
+    enough = half_moves.groupby(games["_file"]).transform("max").clip(lower=1)
     has_moves, moveless = (half_moves >= enough) & finished, (half_moves < enough) & finished & ~unplayed
-    if "_ending" in games:  # a forfeit ends with its result; a header with nothing under it was cut off
-        last = ~games["_file"].duplicated(keep="last")
-        if (
-            cut := last
-            & finished
-            & ~games["_ending"].isin([*HALVES, PENDING])
-            & games["_file"].isin(games["_file"][has_moves].unique())
-            & ~unplayed
-        ).any():
-            notices.append(f"The last game has no end, so the file may be cut short: {examples(games[cut], place)}.")
-            moveless &= ~cut
+    moveless &= ~_cut_off(games, finished & ~unplayed & games["_file"].isin(games["_file"][has_moves].unique()))
+
+    forfeits = pd.Series(False, games.index)
     for file in games["_file"][moveless].unique():
         here = games["_file"] == file
         if not (has_moves & here).any():
             continue
         if (moveless & here).sum() > (has_moves & here).sum() and (moveless & here & (games["result"] == DRAW)).any():
-            notices.append(f"Most games in {file} have no moves, so none was taken for a forfeit on that account.")
+            notify("games", f"Most games in {file} have no moves, so none was taken for a forfeit on that account.")
         else:
-            unplayed |= moveless & here & games["result"].isin((WHITE, BLACK))
-
-    status = pd.array(["played", "unplayed", "pending"], "str").take(np.select([~finished, unplayed], [2, 1], 0))
-    return games.assign(status=status)
+            forfeits |= moveless & here & games["result"].isin((WHITE, BLACK))
+    return forfeits
 
 
-def report_unfitted(games: pd.DataFrame) -> list[str]:
-    """Notices of the byes, forfeits and extra games among these."""
-    notices, games = [], games[~games["status"].isin(("played", "pending"))]
+def _cut_off(games: pd.DataFrame, among: pd.Series) -> pd.Series:
+    """Find a file's last game if it has no end. Even a forfeit ends with its result."""
+    is_cut = among & ~games["_file"].duplicated(keep="last") & ~games["_ending"].isin([*HALVES, PENDING])
+    if is_cut.any():
+        notify("games", f"The last game has no end, so the file may be cut short: {examples(games[is_cut], place)}.")
+    return is_cut
+
+
+def report_unfitted(games: pd.DataFrame) -> None:
+    """Name the byes, forfeits and extra games among these."""
+    games = games[~games["status"].isin(("played", "pending"))]
+    if games.empty:
+        return
     unplayed = games[games["status"] == "unplayed"]
     if len(byes := unplayed[unplayed["black"] == ""]):
-        notices.append(f"{plural(len(byes), 'bye')}, scored but not fitted: {listing(byes['white'].unique(), 6)}.")
+        remark("byes", f"{plural(len(byes), 'bye')}, scored but not fitted: {listing(byes['white'].unique(), 6)}.")
     if len(forfeits := unplayed[unplayed["black"] != ""]):
-        notices.append(f"{plural(len(forfeits), 'forfeit')}, scored but not fitted: {examples(forfeits)}.")
+        remark("games", f"{plural(len(forfeits), 'forfeit')}, scored but not fitted: {examples(forfeits)}.")
     for status, kind in (("armageddon", "armageddon game"), ("playoff", "play-off game")):
         if len(extra := games[games["status"] == status]):
-            notices.append(f"Set apart {plural(len(extra), kind)}: {examples(extra, most=3)}.")
-    return notices
+            remark("games", f"Set apart {plural(len(extra), kind)}: {examples(extra, most=3)}.")

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from halfpoint.data.as_read import EventAsRead
-from halfpoint.data.basis import Question
-from halfpoint.data.formats.return_games import pairing_of
+from halfpoint.data.basis import ask
 from halfpoint.data.formats.withdrawals import forfeited
 from halfpoint.data.games import (
     SCORING,
@@ -20,12 +19,12 @@ from halfpoint.data.games import (
 )
 from halfpoint.data.results import BY_HALVES, WHITE
 from halfpoint.system.errors import listing, plural
+from halfpoint.system.notices import notify, remark
 
 MOST_ABSENT = 0.15  # of the field; with more missing from the last round, its list of games is unfinished
 LEADING = 0.1  # of the field
 _LICHESS_TAGS = ("studyname", "chaptername", "broadcastname", "broadcasturl", "gameurl")
 
-type Notices = list[str]
 type Seat = tuple[int, str]  # a round, and a player
 
 
@@ -33,35 +32,36 @@ def last_paired(games: pd.DataFrame) -> int:
     return last_round(pairings(games))
 
 
-def with_unlisted_byes(as_read: EventAsRead, games: pd.DataFrame, notices: Notices) -> pd.DataFrame:
+def with_unlisted_byes(as_read: EventAsRead, games: pd.DataFrame) -> pd.DataFrame:
     """In a file that lists no bye, a round that leaves out just one player gave it to them, if the rules could."""
     shape = as_read.shape
     if as_read.seeding.numbered or shape.of_matches or (games["black"] == "").any() or games["round"].hasnans:
         return games
-    rounds = pairings(games)["round"].drop_duplicates().to_frame()
-    byes = dict(_odd_ones_out(pairings(games).assign(round=pairing_of(games, shape)), as_read.withdrawals.named))
-    rows = rounds.assign(white=pairing_of(rounds, shape).map(byes)).dropna().astype({"white": "str"})
-    if rows.empty:
+    paired = pairings(games)[["round", "white", "black", "result"]]
+    byes = dict(_odd_ones_out(paired.assign(round=shape.pairing_of(paired["round"])), as_read.withdrawals.named))
+    if not byes:
         return games
+    rounds = paired["round"].drop_duplicates().to_frame()
+    rows = rounds.assign(white=shape.pairing_of(rounds["round"]).map(byes)).dropna().astype({"white": "str"})
     named = listing((f"{name} in round {number}" for number, name in rows.itertuples(index=False)), 6)
-    notices.append(f"The file lists no byes, so the odd one out of a round is taken to have had it: {named}.")
+    notify("byes", f"The file lists no byes, so the odd one out of a round is taken to have had it: {named}.")
     rows = rows.assign(black="", result=WHITE, status="unplayed", allocated=True, colours_known=True)
     return pd.concat([games, *[rows] * shape.games_a_round], ignore_index=True)
 
 
 def _odd_ones_out(games: pd.DataFrame, withdrawn: tuple[str, ...]) -> Iterator[Seat]:
     """The bye goes to a low scorer, and to nobody twice. Someone who never returns has left, and had none."""
-    last_seen, last = seats(games, shared=["round"]).groupby("name")["round"].max(), last_round(games)
-    scores, had_one = pd.Series(0, last_seen.index), list[str]()
+    last_seen, last = seats(games, shared=["round"]).groupby("name")["round"].max().to_dict(), last_round(games)
+    had_one = list[str]()
     for number, of_round in games.groupby("round"):
-        still_in = set(last_seen.index[last_seen >= number - (number == last)])
+        still_in = {name for name, own in last_seen.items() if own >= number - (number == last)}
         left_out = still_in - players_in(of_round) - set(withdrawn if number == last else ())
-        eligible = scores[sorted(still_in - set(had_one))]
-        if len(left_out) == 1 and (name := min(left_out)) in eligible and scores[name] <= eligible.median():
+        if len(left_out) != 1 or (name := min(left_out)) in had_one:
+            continue
+        scores = half_points(games[games["round"] < number]).reindex(sorted(still_in - set(had_one)), fill_value=0)
+        if scores[name] <= scores.median():
             yield number, name
             had_one.append(name)
-            scores[name] += 2
-        scores += half_points(of_round).reindex(scores.index, fill_value=0)
 
 
 def attendance_in(games: pd.DataFrame) -> pd.DataFrame:
@@ -77,39 +77,41 @@ def _last_seen(attendance: pd.DataFrame) -> pd.Series:
     return attendance[~attendance["away"]].groupby("name")["round"].max()
 
 
-def with_absences(as_read: EventAsRead, games: pd.DataFrame, notices: Notices) -> pd.DataFrame:
+def with_absences(as_read: EventAsRead, games: pd.DataFrame) -> pd.DataFrame:
     """Add an `absent` row for each round that a player missed, and for each to come of a player who has left."""
     players, attendance, paired = as_read.roster, attendance_in(games), last_paired(games)
     if attendance["round"].isna().any() or paired * len(players) > 100 * max(len(attendance), 1000):
         return games
-    seated = set(zip(attendance["round"], attendance["name"], strict=True))
-    whole = _last_whole_round(as_read, seated, paired, notices)
+    seated = set(zip(attendance["round"].tolist(), attendance["name"].tolist(), strict=True))
+    whole = _last_whole_round(as_read, seated, paired)
+
     missed = [(number, name) for number in range(1, whole + 1) for name in players if (number, name) not in seated]
     gaps = _gaps(as_read, attendance, missed, whole)
     if (points := as_read.withdrawals.absence) is not None:
         games = _with_gaps_scored(games, gaps, points)
         missed, gaps = [seat for seat in missed if not points or seat not in gaps], set()
     elif missed:
-        notices += _ask_about_gaps(games, gaps)
+        _ask_about_gaps(games, gaps)
         latest_first = sorted(missed, key=lambda seat: -seat[0])
-        notices.append(
-            _missed_matches(latest_first) if as_read.shape.of_matches else _missed_notice(games, latest_first)
+        notify(
+            "byes", _missed_matches(latest_first) if as_read.shape.of_matches else _missed_notice(games, latest_first)
         )
 
-    gone = _seem_to_have_left(as_read, attendance, whole, notices)
-    for name in as_read.withdrawals.named:
-        notices.append(f"{name} withdrew. Their results stand, and they are not paired again.")
-    games = forfeited(games, as_read.withdrawals.named)
+    gone, named = _seem_to_have_left(as_read, attendance, whole), as_read.withdrawals.named
+    for name in named:
+        remark("withdrawals", f"{name} withdrew. Their results stand, and they are not paired again.")
     to_come = range(whole + 1, (as_read.shape.rounds or paired) + 1)
-    for name in (*gone, *as_read.withdrawals.named):
-        missed += [(number, name) for number in to_come if (number, name) not in seated]
+    missed += [(number, name) for name in (*gone, *named) for number in to_come if (number, name) not in seated]
+    return _with_absent_rows(forfeited(games, named), missed, gaps)
 
+
+def _with_absent_rows(games: pd.DataFrame, missed: list[Seat], gaps: set[Seat]) -> pd.DataFrame:
     if not missed:
         return games
     absences = pd.DataFrame(missed, columns=["round", "white"]).astype({"round": "Int64"})
     absences = absences.assign(black="", result="0-0", status="absent", colours_known=True)
     if gaps:
-        absences["unscored"] = pd.MultiIndex.from_tuples(missed).isin(gaps)  # they may have had points for it
+        absences["unscored"] = [seat in gaps for seat in missed]  # they may have had points for it
     return pd.concat([games, absences], ignore_index=True)
 
 
@@ -129,7 +131,7 @@ def _with_gaps_scored(games: pd.DataFrame, gaps: set[Seat], share: float) -> pd.
     return pd.concat([games, byes], ignore_index=True)
 
 
-def _ask_about_gaps(games: pd.DataFrame, gaps: set[Seat]) -> Iterator[Question]:
+def _ask_about_gaps(games: pd.DataFrame, gaps: set[Seat]) -> None:
     """Only where half-point byes would put someone in the lead do they move the odds much."""
     if not 0 < len({name for _, name in gaps}) <= len(players_in(games)) / 2:  # or else whole rounds are missing
         return
@@ -139,14 +141,14 @@ def _ask_about_gaps(games: pd.DataFrame, gaps: set[Seat]) -> Iterator[Question]:
     if len(with_byes) and with_byes.max() >= scores.max():
         name = with_byes.idxmax()
         number = max(number for number, own in gaps if own == name)
-        yield Question(
+        ask(
             "absences",
             f"{name} has no game or bye in round {number}, and with half a point for it would be in the lead. If such "
             "rounds were half-point byes, give --absence 0.5. If they scored nothing, give --absence 0.",
         )
 
 
-def _last_whole_round(as_read: EventAsRead, seated: set[Seat], paired: int, notices: Notices) -> int:
+def _last_whole_round(as_read: EventAsRead, seated: set[Seat], paired: int) -> int:
     """The last round that is paired, unless so many are missing from it that its list must be unfinished."""
     players, shape = as_read.roster, as_read.shape
 
@@ -154,15 +156,16 @@ def _last_whole_round(as_read: EventAsRead, seated: set[Seat], paired: int, noti
         expected = [name for name in players if number == 1 or (number - 1, name) in seated]
         return [name for name in expected if (number, name) not in seated]
 
-    *earlier, unlisted = [newly_missing(number) for number in range(1, paired + 1)] or [[]]
+    *before, unlisted = [newly_missing(number) for number in range(1, paired + 1)] or [[]]
     # Where nobody but an odd one out has been missing before, two more missing are a game that has not ended.
-    usual = max([len(players) % 2, *map(len, earlier)])
+    usual = max([len(players) % 2, *map(len, before)])
     are_few = len(unlisted) <= (usual + 1 if usual <= 1 else max(usual, MOST_ABSENT * len(players)))
     if are_few and not (len(unlisted) > 1 and _seem_to_be_playing(unlisted, as_read.games, paired)):
         return paired
-    notices.append(
+    notify(
+        "schedule",
         f"Round {paired} lists no {shape.encounter} for {plural(len(unlisted), shape.side)}, so each simulation "
-        f"pairs them. If they sat it out, add each as a {shape.encounter} against 'bye', with its points."
+        f"pairs them. If they sat it out, add each as a {shape.encounter} against 'bye', with its points.",
     )
     return paired - 1
 
@@ -180,17 +183,20 @@ def _seem_to_be_playing(unlisted: list[str], games: pd.DataFrame, number: int) -
     return bool(leaders.isin(unlisted).sum() > 1 or could_lead or lacks_boards)
 
 
-def _seem_to_have_left(as_read: EventAsRead, attendance: pd.DataFrame, whole: int, notices: Notices) -> list[str]:
+def _seem_to_have_left(as_read: EventAsRead, attendance: pd.DataFrame, whole: int) -> list[str]:
     withdrawals, length = as_read.withdrawals, as_read.shape.rounds
     if withdrawals.rule == "ignore" or (length and whole >= length):
         return []
-    last_seen = _last_seen(attendance).reindex(list(as_read.roster)).fillna(0)
+    last_seen = _last_seen(attendance).to_dict()
     missed = 2 * as_read.shape.rounds_a_pairing
-    gone = [name for name in as_read.roster if whole - last_seen[name] >= missed and name not in withdrawals.named]
+    gone = [
+        name for name in as_read.roster if whole - last_seen.get(name, 0) >= missed and name not in withdrawals.named
+    ]
     if gone:
-        notices.append(
+        notify(
+            "withdrawals",
             f"Taken to have withdrawn, having missed the last two rounds: {listing(gone, 6)}. "
-            "--withdrawal ignore pairs them again."
+            "--withdrawal ignore pairs them again.",
         )
     return gone
 

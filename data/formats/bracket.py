@@ -12,9 +12,9 @@ from halfpoint.data.formats.format import Reading
 from halfpoint.data.formats.mini_matches import MiniMatch, mini_matches
 from halfpoint.data.formats.playoff import total_notice
 from halfpoint.data.games import with_pending
-from halfpoint.data.rules import Rules
-from halfpoint.data.shape import Shape
+from halfpoint.data.rules import Rules, Shape
 from halfpoint.system.errors import InputError, listing
+from halfpoint.system.notices import notify, remark
 
 type Bracket = tuple[str, ...]
 
@@ -26,29 +26,31 @@ _ASK = (
 
 def seeding_of(games: pd.DataFrame, players: Sequence[str], shape: Shape, reading: Reading) -> Seeding:
     """A bracket that can't be found stops a forecast, but not the standings."""
-    rules, described, notices = reading.rules, reading.described, reading.notices
+    rules, described = reading.rules, reading.described
     if rules.scoring.armageddon:
         raise InputError("In a knockout an armageddon is a stage of the play-off, and scores no points.")
     matches = mini_matches(games, shape, rules)
     if by_total := [" - ".join(match.players) for match in matches if match.verdict(rules).by_total]:
-        notices.append(total_notice(listing(by_total, 3), bool(rules.playoff)))
+        notify("rules", total_notice(listing(by_total, 3), bool(rules.playoff)))
     drawn = tuple(text and find_player(text, players) for text in described.bracket)
     if twice := [name for at, name in enumerate(drawn) if name and name in drawn[:at]]:
         raise InputError(f"The bracket names {twice[0]} twice.")
     try:
         seeds = players if len(described.entrants) == len(players) else None
-        stated = pd.Series({one.name: one.rating for one in described.entrants}, dtype=float).dropna()
-        ratings = stated.combine_first(median_ratings(games))
+        ratings = described.ratings.dropna().combine_first(median_ratings(games))
         if seeds and not drawn and not described.numbered:
             seeds = _by_rating_if_alphabetical(seeds, ratings, matches)
-        bracket = _find(players, matches, drawn, seeds, ratings, notices)
+        bracket = _find(players, matches, drawn, seeds, ratings)
+        _check(bracket, matches, bool(drawn))
     except InputError as error:
-        notices.extend([str(error)] if drawn else [])
+        if drawn:
+            notify("bracket", str(error))
         return Seeding(unsettled=str(error))
     if not drawn and not described.entrants:
-        notices.append(
+        notify(
+            "bracket",
             f"The games make a bracket of {len(players):,} players, with its final in round {shape.rounds}. "
-            "If players with byes, or earlier rounds, are missing, add them."
+            "If players with byes, or earlier rounds, are missing, add them.",
         )
     return Seeding(bracket=bracket)
 
@@ -59,11 +61,9 @@ def _find(
     drawn: Bracket,
     seeds: Sequence[str] | None,
     ratings: pd.Series,
-    notices: list[str],
 ) -> Bracket:
     """As `drawn` gives it; or else from the games; or else by the order of the `seeds`, or of the ratings."""
-    first = matches[0].round if matches else 1
-    sections = _sections(players, matches, first)
+    sections = _sections(players, matches, _first_round(matches))
     if drawn and {*drawn} >= {*players} and len(drawn).bit_count() == 1:
         bracket = drawn
     elif drawn:
@@ -73,11 +73,12 @@ def _find(
     elif seeds:
         bracket = _seeded(seeds)
         how = "in the order of the list of players" if seeds == players else "by rating, as the list is alphabetical"
-        notices.append(f"The bracket is seeded {how}: the first meets the last. `bracket` can give another.")
+        notify("bracket", f"The bracket is seeded {how}: the first meets the last. `bracket` can give another.")
     elif bracket := _by_rating(sections, ratings):
-        notices.append(
+        notify(
+            "bracket",
             "The games don't settle the bracket. They fit the usual seeding by rating, in which the first meets the "
-            "last, so that is assumed. If it is wrong, give the bracket in an event file."
+            "last, so that is assumed. If it is wrong, give the bracket in an event file.",
         )
     else:
         raise InputError(
@@ -85,16 +86,20 @@ def _find(
             f"no seeding by rating. Save this as event.toml, put its lines in order, and give it with the games.\n\n"
             + _to_fill_in(sections, matches)
         )
+    return bracket
+
+
+def _check(bracket: Bracket, matches: Sequence[MiniMatch], is_drawn: bool) -> None:
+    """Refuse a bracket that doesn't lead to the matches that were played."""
     if ("", "") in batched(bracket, 2):
         raise InputError("Two byes meet in the bracket. Each needs a player beside it.")
-    due = {(number, *sorted(pair)) for number, *pair in meetings(bracket, matches, first)}
+    due = {(number, *sorted(pair)) for number, *pair in meetings(bracket, matches, _first_round(matches))}
     for match in matches:
         if not match.for_third and (match.round, *match.players) not in due:
             raise InputError(
                 f"{' and '.join(match.players)} meet in round {match.round}, which the bracket and the earlier "
-                f"games don't lead to. Check that no match is missing. {'' if drawn else _ASK}".strip()
+                f"games don't lead to. Check that no match is missing. {'' if is_drawn else _ASK}".strip()
             )
-    return bracket
 
 
 def _by_rating_if_alphabetical(
@@ -105,9 +110,12 @@ def _by_rating_if_alphabetical(
     if len(listed) < 4 or not any(order == sorted(order) for order in orders):
         return listed
     by_rating = tuple(ratings.reindex(list(listed)).sort_values(ascending=False, kind="stable").index)
-    first = matches[0].round if matches else 1
-    due = {tuple(sorted(pair)) for _, *pair in meetings(_seeded(by_rating), matches, first)}
+    due = {tuple(sorted(pair)) for _, *pair in meetings(_seeded(by_rating), matches, _first_round(matches))}
     return by_rating if all(match.for_third or match.players in due for match in matches) else listed
+
+
+def _first_round(matches: Sequence[MiniMatch]) -> int:
+    return matches[0].round if matches else 1
 
 
 def _seeded(players: Sequence[str]) -> Bracket:
@@ -171,9 +179,7 @@ def meetings(bracket: Bracket, matches: Sequence[MiniMatch], first: int) -> Iter
         alive = [through(*pair) for pair in pairs]
 
 
-def with_games_due(
-    games: pd.DataFrame, shape: Shape, rules: Rules, bracket: Bracket, notices: list[str]
-) -> pd.DataFrame:
+def with_games_due(games: pd.DataFrame, shape: Shape, rules: Rules, bracket: Bracket) -> pd.DataFrame:
     """Add the classical games still to come in every match whose players are known."""
     matches, final = mini_matches(games, shape, rules), shape.rounds or 0
     first = rounds_of(bracket, final).start
@@ -184,8 +190,9 @@ def with_games_due(
     listed = {frozenset(match.players) for match in matches}
     new = [match for match in due if frozenset(match.players) not in listed]
     if new:
-        notices.append(
-            f"The bracket gives {len(new):,} more of the matches. Which player has White first is not known."
+        remark(
+            "schedule",
+            f"The bracket gives {len(new):,} more of the matches. Which player has White first is not known.",
         )
     rows = [
         (*game, match in new and match.for_third)

@@ -14,21 +14,19 @@ from halfpoint.data.cleaning.statuses import examples
 from halfpoint.data.formats.withdrawals import after_withdrawals, forfeited
 from halfpoint.data.games import PAIR, SCORING, by_pair, last_round, numbers_in, pairings, players_in
 from halfpoint.data.reading.description import Description
-from halfpoint.data.rules import Rules
-from halfpoint.data.shape import Shape
+from halfpoint.data.rules import Rules, Shape
+from halfpoint.system.notices import notify
 
-type Notices = list[str]
 type Completed = tuple[tuple[str, ...], pd.DataFrame]  # the players who stay in the standings, and all the games
 
 
 @dataclass(frozen=True)
 class Reading:
-    """What the reader knows besides the games, and where it notes what it assumes."""
+    """What is known of an event, besides its games, while it is being read."""
 
     described: Description
     rules: Rules
     is_collection: bool  # of games that are not one tournament's
-    notices: Notices
     has_gaps: bool = False  # whether only some of the pairings are meant to be there
     is_one_group: bool = False  # whether the user or the catalogue says so
 
@@ -75,11 +73,12 @@ def tidy_rounds(
         listed = games["status"].isin(SCORING).sum()
         games = mark_surplus_games(games, stated.rounds, cycles, reading.rules.scoring)
         if not stated.rounds and (kept := games["status"].isin(SCORING).sum()) < listed and len(players_in(games)) == 2:
-            reading.notices.append(
+            notify(
+                "format",
                 f"The match was level after {kept:,} games, and the rest are of one day or round, so they are taken "
-                "for its play-off. If they are not, give its length with --rounds."
+                "for its play-off. If they are not, give its length with --rounds.",
             )
-    games = without_repeats(games, reading.is_collection, False, reading.notices)
+    games = without_repeats(games, online=reading.is_collection)
     return with_playoff_in_order(games), stated
 
 
@@ -97,12 +96,12 @@ def rounds_if_none_pending(as_read: EventAsRead) -> int | None:
     )
 
 
-def report_overdue(games: pd.DataFrame, notices: Notices) -> bool:
+def report_overdue(games: pd.DataFrame) -> bool:
     """Name any games that have no result although a later round has some."""
     latest = last_round(games[games["status"] == "played"])
     overdue = games[(games["status"] == "pending") & (games["round"] < latest).fillna(False)]
     if len(overdue):
-        notices.append(f"Missing from a past round, and treated as still to be played: {examples(overdue)}.")
+        notify("schedule", f"Missing from a past round, and treated as still to be played: {examples(overdue)}.")
     return bool(len(overdue))
 
 
@@ -112,9 +111,9 @@ def with_byes_to_come(games: pd.DataFrame, reached: int) -> pd.DataFrame:
     return games.assign(status=games["status"].mask(due, "due"))
 
 
-def _as_listed(as_read: EventAsRead, games: pd.DataFrame, notices: Notices) -> Completed:
-    players, games = after_withdrawals(as_read, games, as_read.withdrawals.named, notices)
-    report_overdue(games, notices)
+def _as_listed(as_read: EventAsRead, games: pd.DataFrame) -> Completed:
+    players, games = after_withdrawals(as_read, games, as_read.withdrawals.named)
+    report_overdue(games)
     return players, games
 
 
@@ -126,18 +125,19 @@ def _as_described(games: pd.DataFrame, players: tuple[str, ...], shape: Shape, r
 class Format:
     """The steps are in the order that they are taken. One that recognises gives None for games of another format."""
 
-    # Recognise games that have to be tidied in this format's own way, given the shape that was stated.
-    recognise_untidied: Callable[[pd.DataFrame, Shape, Reading], Shape | None] = lambda games, stated, reading: None
+    # Drop repeats, and set apart the games that only decide ties.
     tidy: Callable[[pd.DataFrame, Shape, Reading], tuple[pd.DataFrame, Shape]] = tidy_rounds
     # Recognise tidy games for which no format was stated, given the number of rounds if that was.
-    recognise: Callable[[Evidence, int | None, Notices], Shape | None] = lambda evidence, rounds, notices: None
+    recognise: Callable[[Evidence, int | None], Shape | None] = lambda evidence, rounds: None
     # Refuse a shape that the games contradict, fill in what it implies, and ask for what they leave open.
-    settle: Callable[[Shape, Evidence, Notices], Shape] = lambda shape, evidence, notices: shape
+    settle: Callable[[Shape, Evidence], Shape] = lambda shape, evidence: shape
     seeding: Callable[[pd.DataFrame, tuple[str, ...], Shape, Reading], Seeding] = _as_described
     # Add the games to come, and deal with withdrawals.
-    complete: Callable[[EventAsRead, pd.DataFrame, Notices], Completed] = _as_listed
-    # Given a bulletin cut after some round, and the whole one: hide whatever else came later.
+    complete: Callable[[EventAsRead, pd.DataFrame], Completed] = _as_listed
+    # Given an event cut after some round, and the whole one: hide whatever else came later.
     after_round: Callable[[EventAsRead, EventAsRead, int], EventAsRead] = lambda cut, whole, number: cut
+    # Given its whole schedule and its ratings: the event whose "players" are ranked, which for teams is of matches.
+    as_ranked: Callable[[EventAsRead, pd.DataFrame, pd.Series], EventAsRead] = lambda as_read, games, ratings: as_read
     # Whether it is won, though games remain.
     is_decided: Callable[[EventAsRead], bool] = lambda as_read: False
     # The rounds that it was to have, if the file holds all of it. None if the games show that it doesn't.

@@ -6,19 +6,20 @@ from dataclasses import replace
 import pandas as pd
 
 from halfpoint.data.as_read import EventAsRead
-from halfpoint.data.basis import Question
-from halfpoint.data.formats.format import Completed, Evidence, Format, Notices, check_length
+from halfpoint.data.basis import ask
+from halfpoint.data.formats.format import Completed, Evidence, Format, check_length
 from halfpoint.data.formats.withdrawals import after_withdrawals
 from halfpoint.data.games import half_points, pairings, with_pending
-from halfpoint.data.shape import Shape
+from halfpoint.data.rules import Shape
 from halfpoint.system.errors import InputError, plural
+from halfpoint.system.notices import notify, remark
 
 
-def _recognise(evidence: Evidence, rounds: int | None, notices: Notices) -> Shape | None:
+def _recognise(evidence: Evidence, rounds: int | None) -> Shape | None:
     return Shape("match", rounds) if evidence.players == 2 else None
 
 
-def _settle(shape: Shape, evidence: Evidence, notices: Notices) -> Shape:
+def _settle(shape: Shape, evidence: Evidence) -> Shape:
     if evidence.players != 2:
         raise InputError(f"A match has two players, but these games have {evidence.players:,}.")
     check_length(shape, evidence)
@@ -29,23 +30,25 @@ def _settle(shape: Shape, evidence: Evidence, notices: Notices) -> Shape:
         return replace(shape, rounds=listed)
     # Two to come are only the next two if the total is odd, or if a match of that length would be won by now.
     if evidence.rounds_to_come >= 2 + (listed % 2 or _is_won(pairings(evidence.games), listed)):
-        notices.append(f"The match is taken to have the {listed:,} games listed. If not, give --rounds.")
+        notify("format", f"The match is taken to have the {listed:,} games listed. If not, give --rounds.")
         return replace(shape, rounds=listed)
     if_all = f"If the {plural(listed, 'game')} listed are all of it, give --rounds {listed}. If more follow, give"
     mend = f"{if_all if listed > 1 else 'Give'} its length with --rounds N."
-    notices.append(Question("rounds", f"The games don't say how long the match is. {mend}"))
+    ask("rounds", f"The games don't say how long the match is. {mend}")
     return shape
 
 
-def _complete(as_read: EventAsRead, games: pd.DataFrame, notices: Notices) -> Completed:
+def _complete(as_read: EventAsRead, games: pd.DataFrame) -> Completed:
     listed = pairings(games)
     length = as_read.shape.rounds or len(listed)
     if len(listed) > length:
         raise InputError(f"The match has {len(listed):,} games, more than the {length:,} rounds given.")
     if len(listed) < length:
-        notices.append(f"Added the match's {plural(length - len(listed), 'remaining game')}, with alternating colours.")
+        remark(
+            "schedule", f"Added the match's {plural(length - len(listed), 'remaining game')}, with alternating colours."
+        )
         games = with_pending(games, _remaining(listed, as_read.roster, length))
-    return after_withdrawals(as_read, games, as_read.withdrawals.named, notices)
+    return after_withdrawals(as_read, games, as_read.withdrawals.named)
 
 
 def _remaining(listed: pd.DataFrame, players: Sequence[str], length: int) -> list[tuple[int, str, str, bool]]:

@@ -9,8 +9,7 @@ import pandas as pd
 from halfpoint.data.formats.playoff import Game, Verdict, verdict_on
 from halfpoint.data.games import SCORING
 from halfpoint.data.results import HALVES, PENDING
-from halfpoint.data.rules import Rules
-from halfpoint.data.shape import Shape
+from halfpoint.data.rules import Rules, Shape
 from halfpoint.system.errors import InputError
 
 
@@ -54,7 +53,7 @@ def mini_matches(games: pd.DataFrame, shape: Shape, rules: Rules) -> list[MiniMa
     last_match_of: dict[str, MiniMatch] = {}
     for number, group in groupby(matches, lambda match: match.round):
         stage = list(group)
-        _settle_earlier(number, [match for match in stage if not match.for_third], last_match_of)
+        _settle_previous(number, [match for match in stage if not match.for_third], last_match_of)
         last_match_of |= {name: match for match in stage for name in match.players}
     return matches
 
@@ -93,29 +92,29 @@ def _winner(match: MiniMatch, rules: Rules) -> str | None:
     return leader if abs(lead) > 2 * games_left else None
 
 
-def _settle_earlier(number: int, stage: list[MiniMatch], last_match_of: dict[str, MiniMatch]) -> None:
+def _settle_previous(number: int, stage: list[MiniMatch], last_match_of: dict[str, MiniMatch]) -> None:
     """Check a round's matches against the results before it, and take from them what those leave open."""
     playing = _players_of(stage)
     after_semi_finals = sum(match.round == number - 1 for match in last_match_of.values()) <= 4
 
-    def earlier_matches(match: MiniMatch) -> dict[str, MiniMatch]:
+    def previous_matches(match: MiniMatch) -> dict[str, MiniMatch]:
         return {name: last_match_of[name] for name in match.players if name in last_match_of}
 
     # Matches with a player whose last result is known go first, since they can explain the others.
-    for match in sorted(stage, key=lambda match: not any(each.winner for each in earlier_matches(match).values())):
-        before = earlier_matches(match)
-        losers = [name for name, earlier in before.items() if earlier.loser == name]
-        neither_won = len(before) == 2 and all(earlier.winner != name for name, earlier in before.items())
+    for match in sorted(stage, key=lambda match: not any(each.winner for each in previous_matches(match).values())):
+        before = previous_matches(match)
+        losers = [name for name, previous in before.items() if previous.loser == name]
+        neither_won = len(before) == 2 and all(previous.winner != name for name, previous in before.items())
         if losers and not (after_semi_finals and neither_won):
             raise InputError(
                 f"{losers[0]} plays in round {match.round}, after losing in round {before[losers[0]].round}. "
                 "Check the results, and that the rules have the right match_games and play-off."
             )
-        if not any(earlier.winner for earlier in before.values()):
+        if not any(previous.winner for previous in before.values()):
             _check_one_plays_on(before, playing)
         match.for_third = bool(losers)
-        for name, earlier in before.items():
-            earlier.winner = earlier.other(name) if match.for_third else name
+        for name, previous in before.items():
+            previous.winner = previous.other(name) if match.for_third else name
 
 
 def _players_of(stage: list[MiniMatch]) -> set[str]:
@@ -129,9 +128,9 @@ def _players_of(stage: list[MiniMatch]) -> set[str]:
 
 
 def _check_one_plays_on(undecided: dict[str, MiniMatch], playing: set[str]) -> None:
-    for name, earlier in undecided.items():
-        if earlier.other(name) in playing:
+    for name, previous in undecided.items():
+        if previous.other(name) in playing:
             raise InputError(
-                f"Both {' and '.join(earlier.players)} play on after their match in round {earlier.round}, "
+                f"Both {' and '.join(previous.players)} play on after their match in round {previous.round}, "
                 "which the games leave undecided. Add its play-off games."
             )

@@ -1,4 +1,4 @@
-"""The one judge of play-off games that have been played, in every format. The simulator only plays the rest."""
+"""Where a play-off stands after the games that have been played, in every format. The simulator only plays the rest."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence

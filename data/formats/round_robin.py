@@ -9,7 +9,7 @@ from itertools import combinations
 import pandas as pd
 
 from halfpoint.data.as_read import EventAsRead
-from halfpoint.data.basis import Question
+from halfpoint.data.basis import ask
 from halfpoint.data.cleaning.names import probable_doubles
 from halfpoint.data.cleaning.statuses import examples
 from halfpoint.data.formats.berger import Game, whole_schedule
@@ -17,15 +17,15 @@ from halfpoint.data.formats.format import (
     Completed,
     Evidence,
     Format,
-    Notices,
     check_length,
     report_overdue,
     tidy_rounds,
 )
 from halfpoint.data.formats.withdrawals import after_withdrawals, who_has_left
 from halfpoint.data.games import last_round, pairings, with_pending
-from halfpoint.data.shape import Shape, cycle_length
+from halfpoint.data.rules import Shape, cycle_length
 from halfpoint.system.errors import InputError, plural
+from halfpoint.system.notices import collecting, notify, remark
 
 LARGEST_DOUBLE, LARGEST_FAST_DOUBLE = 12, 24  # players, for a second cycle to be an ordinary thing
 LARGEST_QUADRUPLE = 4
@@ -37,7 +37,7 @@ _ASK_ABOUT_RETURN_GAMES = (
 type Pairing = tuple[int | None, str, str, bool]  # round, White, Black, and whether those colours are known
 
 
-def _recognise(evidence: Evidence, rounds: int | None, notices: Notices) -> Shape | None:
+def _recognise(evidence: Evidence, rounds: int | None) -> Shape | None:
     players, meetings, last = evidence.players, evidence.meetings.to_numpy(), evidence.last_round
     if players <= 2:
         return None
@@ -46,21 +46,21 @@ def _recognise(evidence: Evidence, rounds: int | None, notices: Notices) -> Shap
     if rounds and rounds % length == 0 and most <= rounds // length:
         return Shape("double-round-robin" if rounds == 2 * length else "round-robin", rounds)
     if most == 1 and (share_met == 1 or (share_met >= 0.7 and last == length)):
-        _after_whole_cycles(1, evidence, notices)
+        _after_whole_cycles(1, evidence)
         return Shape("round-robin", rounds)
     if most == 2 and share_met >= 0.7 and (length < last <= 2 * length or (not last and share_met == 1)):
         if (meetings == 2).sum() < players // 2:
-            notices.append(Question(("format", "rounds"), _ASK_ABOUT_RETURN_GAMES))
+            ask(("format", "rounds"), _ASK_ABOUT_RETURN_GAMES)
         elif players <= LARGEST_QUADRUPLE and share_met == 1 and meetings.min() == 2:
-            _after_whole_cycles(2, evidence, notices)
+            _after_whole_cycles(2, evidence)
         return Shape("double-round-robin", rounds)
     if most > 2 and share_met == 1 and meetings.min() == most and last in (0, most * length):
-        _after_whole_cycles(most, evidence, notices)
+        _after_whole_cycles(most, evidence)
         return Shape("round-robin", rounds or most * length)
     return None
 
 
-def _after_whole_cycles(cycles: int, evidence: Evidence, notices: Notices) -> None:
+def _after_whole_cycles(cycles: int, evidence: Evidence) -> None:
     """Games that end with a cycle may be all of the event, or as far as it has come."""
     length = cycle_length(evidence.players)
     if evidence.lists_games_to_come or (evidence.games["status"] == "playoff").any():
@@ -76,12 +76,14 @@ def _after_whole_cycles(cycles: int, evidence: Evidence, notices: Notices) -> No
             "Say which with --format round-robin or --format double-round-robin."
         )
     else:
-        notices.append("Read as a single round-robin, since so large a field seldom plays two. If not, give --format.")
+        notify(
+            "format", "Read as a single round-robin, since so large a field seldom plays two. If not, give --format."
+        )
         return
-    notices.append(Question(("format", "rounds"), question))
+    ask(("format", "rounds"), question)
 
 
-def _settle(shape: Shape, evidence: Evidence, notices: Notices, only_cycles: int | None = None) -> Shape:
+def _settle(shape: Shape, evidence: Evidence, only_cycles: int | None = None) -> Shape:
     players, meetings, length = evidence.players, evidence.meetings, cycle_length(evidence.players)
     rounds = shape.rounds or length * (only_cycles or 1)
     cycles, spare_rounds = divmod(rounds, length)
@@ -100,20 +102,18 @@ def _settle(shape: Shape, evidence: Evidence, notices: Notices, only_cycles: int
     return settled
 
 
-def _complete(as_read: EventAsRead, games: pd.DataFrame, notices: Notices) -> Completed:
+def _complete(as_read: EventAsRead, games: pd.DataFrame) -> Completed:
     roster, shape = as_read.roster, as_read.shape
-    to_come = _rest_of_round_robin(pairings(games), roster, shape, notices)
+    to_come = _rest_of_round_robin(pairings(games), roster, shape)
     if len(roster) % 2:
-        games = _with_byes_due(games, roster, shape, notices)
-    players, games = after_withdrawals(as_read, with_pending(games, to_come), who_has_left(as_read, notices), notices)
-    if not report_overdue(games, notices) and last_round(games[games["status"] == "played"]) == shape.rounds:
-        _report_unplaced(games, notices)
+        games = _with_byes_due(games, roster, shape)
+    players, games = after_withdrawals(as_read, with_pending(games, to_come), who_has_left(as_read))
+    if not report_overdue(games) and last_round(games[games["status"] == "played"]) == shape.rounds:
+        _report_unplaced(games)
     return players, games
 
 
-def _rest_of_round_robin(
-    games: pd.DataFrame, players: Sequence[str], shape: Shape, notices: list[str]
-) -> list[Pairing]:
+def _rest_of_round_robin(games: pd.DataFrame, players: Sequence[str], shape: Shape) -> list[Pairing]:
     cycles = shape.cycles(len(players))
     if len(games) == cycles * len(players) * (len(players) - 1) // 2:
         return []
@@ -130,7 +130,9 @@ def _rest_of_round_robin(
         added = _into_gaps(added, listed) if numbered else added
         drawn = not all(settled for *_, settled in added)
         how = "No Berger table fits the pairings so far, so colours are drawn in each simulation." if drawn else ""
-    notices.append(f"Added the {plural(len(added), shape.encounter)} that a {shape.format} still needs. {how}".strip())
+    remark(
+        "schedule", f"Added the {plural(len(added), shape.encounter)} that a {shape.format} still needs. {how}".strip()
+    )
     return added
 
 
@@ -159,29 +161,31 @@ def _into_gaps(added: list[Pairing], listed: Sequence[Game]) -> list[Pairing]:
     return placed
 
 
-def _with_byes_due(games: pd.DataFrame, players: Sequence[str], shape: Shape, notices: list[str]) -> pd.DataFrame:
+def _with_byes_due(games: pd.DataFrame, players: Sequence[str], shape: Shape) -> pd.DataFrame:
     """In an odd field everyone rests equally often. If rests have scored so far, those to come must too."""
     byes = games[(games["black"] == "") & (games["result"] != "0-0")]
     had = Counter(byes["white"])
     owed = [name for name in players for _ in range(shape.cycles(len(players)) - had[name])]
     if byes.empty or not owed:
         return games
-    notices.append(f"A round of rest scores here, so forecasts credit the {plural(len(owed), 'bye')} still to come.")
+    remark("byes", f"A round of rest scores here, so forecasts credit the {plural(len(owed), 'bye')} still to come.")
     due = pd.DataFrame({"white": owed, "black": "", "result": byes["result"].mode()[0], "status": "due"})
     return pd.concat([games, due.assign(colours_known=True)], ignore_index=True)
 
 
 def _after_round(cut: EventAsRead, whole: EventAsRead, number: int) -> EventAsRead:
     """Whoever is missing by then, and has surely left by the end, had left."""
-    gone = who_has_left(whole, notices := list[str]())
-    in_the_end = {**cut.withdrawals.in_the_end, **dict.fromkeys(() if notices else gone, True)}
+    with collecting() as questions:
+        gone = who_has_left(whole)
+    in_the_end = {**cut.withdrawals.in_the_end, **dict.fromkeys(() if questions else gone, True)}
     return replace(cut, withdrawals=replace(cut.withdrawals, in_the_end=in_the_end))
 
 
-def _report_unplaced(games: pd.DataFrame, notices: Notices) -> None:
+def _report_unplaced(games: pd.DataFrame) -> None:
     if len(unplaced := games[(games["status"] == "pending") & games["round"].isna()]):
-        notices.append(
-            f"Missing although the last round has begun, and treated as still to be played: {examples(unplaced)}."
+        notify(
+            "schedule",
+            f"Missing although the last round has begun, and treated as still to be played: {examples(unplaced)}.",
         )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.as_read import EventAsRead, median_ratings
-from halfpoint.data.basis import Question
+from halfpoint.data.basis import ask
 from halfpoint.data.cleaning.names import probable_doubles
 from halfpoint.data.cleaning.statuses import examples
 from halfpoint.data.formats.absences import attendance_in, why_scores_unknown, with_absences, with_unlisted_byes
@@ -15,22 +15,23 @@ from halfpoint.data.formats.format import (
     Completed,
     Evidence,
     Format,
-    Notices,
     check_length,
     report_overdue,
     with_byes_to_come,
 )
-from halfpoint.data.formats.return_games import pairing_of, with_games_a_pairing, with_return_games
 from halfpoint.data.games import (
     PAIR,
     SCORING,
     by_pair,
+    colours_swapped,
     half_points,
     pairings,
     players_in,
 )
-from halfpoint.data.shape import Shape, cycle_length
-from halfpoint.system.errors import InputError
+from halfpoint.data.results import PENDING
+from halfpoint.data.rules import Shape, cycle_length
+from halfpoint.system.errors import InputError, plural
+from halfpoint.system.notices import notify, remark
 
 LARGEST_LIKELY_ROUND_ROBIN = 30  # players
 LARGEST_LIKELY_LEAGUE = 10  # teams
@@ -56,10 +57,10 @@ def check_rounds(games: pd.DataFrame, shape: Shape, name: str) -> None:
         raise InputError(f"{named}, but a Swiss has one pairing. Check the rounds.")
 
 
-def _recognise(evidence: Evidence, rounds: int | None, notices: Notices) -> Shape | None:
+def _recognise(evidence: Evidence, rounds: int | None) -> Shape | None:
     games, players, meetings = pairings(evidence.games), evidence.players, evidence.meetings
     losers_play_on = len(meetings) >= 0.9 * players
-    shape = with_games_a_pairing(Shape("swiss", rounds), games) if players > 2 else Shape()
+    shape = _with_games_a_pairing(Shape("swiss", rounds), games) if players > 2 else Shape()
     rematches = (meetings > shape.games_a_pairing).sum()
     few_rematches = rematches <= (games["status"] == "unplayed").sum()  # a forfeited pair may meet again
     if not (players > 2 and evidence.last_round > 1 and losers_play_on and few_rematches):
@@ -67,13 +68,13 @@ def _recognise(evidence: Evidence, rounds: int | None, notices: Notices) -> Shap
     too_short_for_all = rounds is not None and rounds < cycle_length(players) * shape.rounds_a_pairing
     largest = LARGEST_LIKELY_LEAGUE if evidence.of_matches else LARGEST_LIKELY_ROUND_ROBIN
     enough_evidence = 2 if players > largest or too_short_for_all else 4
-    if _likeness_of_scores(games.assign(round=pairing_of(games, shape))) > enough_evidence:
+    if _likeness_of_scores(games.assign(round=shape.pairing_of(games["round"]))) > enough_evidence:
         why = "opponents keep having like scores"
     elif _begins_like_one(games, players):
         why = "round 1 pairs the upper half with the lower"
     else:
         return None
-    notices.append(f"Read as a Swiss, since {why}. If it is not, give --format.")
+    notify("format", f"Read as a Swiss, since {why}. If it is not, give --format.")
     return shape
 
 
@@ -103,7 +104,7 @@ def _likeness_of_scores(games: pd.DataFrame) -> float:
     return shortfall / variance**0.5 if variance else 0
 
 
-def _settle(shape: Shape, evidence: Evidence, notices: Notices) -> Shape:
+def _settle(shape: Shape, evidence: Evidence) -> Shape:
     if shape.rounds and evidence.last_round > shape.rounds:
         games = evidence.games[evidence.games["status"].isin(SCORING)]
         late = games[(games["round"] > shape.rounds).fillna(False)]
@@ -114,7 +115,7 @@ def _settle(shape: Shape, evidence: Evidence, notices: Notices) -> Shape:
             f"{examples(late, most=3)}. {mend}"
         )
     check_length(shape, evidence)
-    shape = with_games_a_pairing(shape, evidence.games)
+    shape = _with_games_a_pairing(shape, evidence.games)
     if shape.rounds and shape.rounds % shape.rounds_a_pairing:
         raise InputError(
             f"Each pairing takes two rounds here, so there can't be {shape.rounds}. Count every game in --rounds."
@@ -122,16 +123,14 @@ def _settle(shape: Shape, evidence: Evidence, notices: Notices) -> Shape:
     if not shape.rounds:
         last = evidence.last_round
         if_all = f"If round {last} is the last, give --rounds {last}. If more follow, give" if last > 1 else "Give"
-        notices.append(
-            Question("rounds", f"The games don't say how long the Swiss is. {if_all} its length with --rounds N.")
-        )
+        ask("rounds", f"The games don't say how long the Swiss is. {if_all} its length with --rounds N.")
     return shape
 
 
-def _complete(as_read: EventAsRead, games: pd.DataFrame, notices: Notices) -> Completed:
-    games = with_return_games(with_unlisted_byes(as_read, games, notices), as_read.shape, notices)
-    games = with_absences(as_read, with_byes_to_come(games, as_read.reached), notices)
-    report_overdue(games, notices)
+def _complete(as_read: EventAsRead, games: pd.DataFrame) -> Completed:
+    games = _with_return_games(with_unlisted_byes(as_read, games), as_read.shape)
+    games = with_absences(as_read, with_byes_to_come(games, as_read.reached))
+    report_overdue(games)
     return as_read.roster, games
 
 
@@ -146,6 +145,44 @@ def _after_round(cut: EventAsRead, whole: EventAsRead, number: int) -> EventAsRe
 def _doubles(as_read: EventAsRead) -> list[tuple[str, str]]:
     """People do come and go, so two names must be nearly equal. An arbiter's numbered list needs no guess."""
     return [] if as_read.seeding.numbered else probable_doubles(as_read.games, 0.85)
+
+
+def _with_games_a_pairing(shape: Shape, games: pd.DataFrame) -> Shape:
+    """As the games show it. What was stated holds while the first pairings are all that there is."""
+    listed = by_pair(pairings(games).dropna(subset="round"))
+    in_a_round = listed.groupby(["round", *PAIR]).size()
+    first, second = (set(in_a_round[number].index) if number in in_a_round else set() for number in (1, 2))
+    if first and (in_a_round[1] == 2).mean() > 0.5:
+        return replace(shape, match_games=2, rounds_a_pairing=1)
+    if second:
+        return replace(shape, match_games=None, rounds_a_pairing=2 if len(first & second) > len(second) / 2 else 1)
+    if shape.games_a_pairing > 2:
+        raise InputError(f"A Swiss has one or two games for each pairing, not {shape.games_a_pairing}.")
+    return shape
+
+
+def _with_return_games(games: pd.DataFrame, shape: Shape) -> pd.DataFrame:
+    """Add the second game of each pair that has only its first, and repeat a bye that has a round's partner."""
+    if shape.games_a_pairing == 1:
+        return games
+    listed = by_pair(games[games["status"].isin(("played", "unplayed", "pending"))].dropna(subset="round"))
+    listed = listed.assign(_pairing=shape.pairing_of(listed["round"]))
+    lone = listed[~listed.duplicated(["_pairing", *PAIR], keep=False)]
+    lone = lone[(lone["round"] - 1) % shape.rounds_a_pairing == 0]
+    is_bye, later = lone["black"] == "", shape.rounds_a_pairing - 1
+
+    columns = ["round", "white", "black", "colours_known"]
+    returns = colours_swapped(lone.loc[~is_bye, columns]).assign(result=PENDING, status="pending")
+    byes = (
+        lone[is_bye & (lone["round"] == listed["round"].max())]
+        .drop(columns=["_pairing", *PAIR])
+        .head(len(lone) * later)
+    )
+    added = pd.concat([returns, byes])
+    more = f" Added {plural(len(returns), 'return game')}." if len(returns) else ""
+    where = "a round each" if later else "both in one round, and a bye scores as it is listed"
+    remark("schedule", f"Each pairing is two games, {where}.{more}")
+    return pd.concat([games, added.assign(round=added["round"] + later)], ignore_index=True) if len(added) else games
 
 
 SWISS = Format(

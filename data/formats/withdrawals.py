@@ -5,50 +5,48 @@ from collections.abc import Sequence
 import pandas as pd
 
 from halfpoint.data.as_read import EventAsRead
-from halfpoint.data.basis import Question
+from halfpoint.data.basis import ask
 from halfpoint.data.games import SCORING, SIDES, games_of, pairings, players_in, seats, with_half_points
 from halfpoint.data.results import BLACK, WHITE
 from halfpoint.system.errors import for_the_shell, plural
+from halfpoint.system.notices import notify
 
 MOST_POSTPONED = 4  # rounds running
 
 
-def who_has_left(as_read: EventAsRead, notices: list[str]) -> list[str]:
+def who_has_left(as_read: EventAsRead) -> list[str]:
     """In a round-robin: those named, and those who have stopped playing.
 
     Listed forfeits show that, and so does a long absence. After a short one the games may only be postponed, so that
     is asked. Until it is answered the player stays, unless the last round is over.
     """
-    withdrawals, missing = as_read.withdrawals, _stopped_playing(as_read)
-    gone = set(withdrawals.named)
-    for name, missed, forfeited_all in missing[~missing.index.isin(gone)].itertuples():
-        if withdrawals.rule or forfeited_all or missed > MOST_POSTPONED or withdrawals.in_the_end.get(name):
+    withdrawals, gone = as_read.withdrawals, set(as_read.withdrawals.named)
+    for name, missed, forfeited_all in _stopped_playing(as_read):
+        is_sure = forfeited_all or missed > MOST_POSTPONED or withdrawals.in_the_end.get(name)
+        if name in gone or withdrawals.rule or is_sure:
             gone.add(name)
         elif name not in withdrawals.in_the_end:
-            notices.append(
-                Question(
-                    "withdrawals",
-                    f"{name} has missed the last {missed} rounds. If they have left, give "
-                    f"--withdrawn {for_the_shell(name)}. If those are only postponed, give --withdrawal ignore.",
-                )
+            ask(
+                "withdrawals",
+                f"{name} has missed the last {missed} rounds. If they have left, give "
+                f"--withdrawn {for_the_shell(name)}. If those are only postponed, give --withdrawal ignore.",
             )
             gone |= {name} if as_read.reached == as_read.shape.rounds else set()
     return [name for name in as_read.roster if name in gone]
 
 
-def _stopped_playing(as_read: EventAsRead) -> pd.DataFrame:
-    """Whoever has missed or forfeited the last two rounds, or three where a rest is normal.
+def _stopped_playing(as_read: EventAsRead) -> list[tuple[str, int, bool]]:
+    """Find whoever has missed or forfeited the last two rounds, or three where a rest is normal.
 
-    By name: how many rounds they have `missed`, and whether two of those are listed as `forfeited`.
+    Each comes with the number of rounds missed, and whether two of those are listed as forfeits.
     """
-    games, players = pairings(as_read.games), as_read.roster
-    rounds_of_results, nobody = (
-        games["round"][games["status"] != "pending"],
-        pd.DataFrame(columns=["missed", "forfeited"]),
-    )
+    games, players = pairings(as_read.games[["round", "white", "black", "result", "status"]]), as_read.roster
+    rounds_of_results = games["round"][games["status"] != "pending"]
     if as_read.withdrawals.rule == "ignore" or rounds_of_results.empty or games["round"].isna().any():
-        return nobody
+        return []
     last = rounds_of_results.max()
+    if players_in(games[(games["round"] >= last - 1) & (games["status"] == "played")]).issuperset(players):
+        return []
     if (rounds_of_results == last).sum() < len(players) // 2 - 1:
         last -= 1  # that round is still being played
 
@@ -57,19 +55,17 @@ def _stopped_playing(as_read: EventAsRead) -> pd.DataFrame:
     last_seen = so_far[turned_up].groupby("name")["round"].max().reindex(list(players)).fillna(0)
     playing_now = players_in(games[(games["round"] > last) & (games["status"] == "played")])
     gone = set(last_seen.index[last - last_seen >= 2 + len(players) % 2]) - playing_now
+
     is_an_exodus = len(gone) > max(1, len(players) // 3)  # which is likelier a wrong round number
     others_lack_many = (~so_far["name"].isin(gone)).sum() < 0.6 * last * (len(players) - len(gone))
     if not gone or is_an_exodus or others_lack_many:
-        return nobody
+        return []
     forfeits = so_far["name"][so_far["round"] > so_far["name"].map(last_seen)].value_counts()
-    found = pd.DataFrame(
-        {"missed": last - last_seen, "forfeited": forfeits.reindex(last_seen.index, fill_value=0) >= 2}
-    )
-    return found[found.index.isin(gone)]
+    return [(name, int(last - last_seen[name]), forfeits.get(name, 0) >= 2) for name in players if name in gone]
 
 
 def after_withdrawals(
-    as_read: EventAsRead, games: pd.DataFrame, gone: Sequence[str], notices: list[str]
+    as_read: EventAsRead, games: pd.DataFrame, gone: Sequence[str]
 ) -> tuple[tuple[str, ...], pd.DataFrame]:
     """The players who stay in the standings, and the games, where the schedule is fixed in advance."""
     players, rule = as_read.roster, as_read.withdrawals.rule
@@ -80,14 +76,15 @@ def after_withdrawals(
         if annul:
             players, games = tuple(player for player in players if player != name), _annulled(games, name)
         named = name in as_read.withdrawals.named
-        how, choices = (
+        how, other_rules = (
             ("withdrew", "annul or forfeit") if named else ("seems to have withdrawn", "annul, forfeit or ignore")
         )
         why = "As asked" if rule in ("annul", "forfeit") else "By FIDE's rule"
         what = "all their results are annulled" if annul else "their results stand and the rest are forfeited"
-        notices.append(
+        notify(
+            "withdrawals",
             f"{name} {how} after {played} of {plural(scheduled, as_read.shape.encounter)}. {why}, {what}. "
-            f"--withdrawal {choices} overrules this."
+            f"--withdrawal {other_rules} overrules this.",
         )
     return players, forfeited(games, gone)
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,7 @@ from halfpoint.data.results import (
     parse_result,
 )
 from halfpoint.system.errors import InputError, listing
+from halfpoint.system.notices import notify, remark
 
 BLANK = frozenset(("", "?", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null", "none"))
 NAMELESS = ("", "?", "-", "–", "—", "tbd")
@@ -75,11 +76,11 @@ def as_pairings(frame: pd.DataFrame) -> pd.DataFrame:
     """Games to be predicted. They need no result, nor even names if the model reads none."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"Games must be an Event or a DataFrame, not {type(frame).__name__}.")
-    games = typed(from_dataframe(frame).drop(columns="result", errors="ignore"), [])
+    games = typed(from_dataframe(frame).drop(columns="result", errors="ignore"))
     return games.drop(columns=[name for name in games if name.startswith("_")]).set_axis(frame.index)
 
 
-def typed(raw: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+def typed(raw: pd.DataFrame) -> pd.DataFrame:
     """Parse the columns that halfpoint knows, turn the others into numbers where they are, and derive a few."""
     games = raw.reset_index(drop=True)
     for side in ("white", "black"):
@@ -90,7 +91,7 @@ def typed(raw: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
         games[f"{side}_rating"] = _ratings(games, f"{side}_rating")
     if "result" in games:
         games["_one_score"] = each_value(games["result"], is_one_score, bool)
-        games["result"], games["_unplayed"] = _results(games, notices)
+        games["result"], games["_unplayed"] = _results(games)
     # Whether both players moved, which a table doesn't say.
     games["_moves"] = pd.Series(games.get("_half_moves"), games.index, "Int8") > 1
     games["_game"] = games["_game"].fillna(0).astype(int) if "_game" in games else 0
@@ -102,18 +103,23 @@ def typed(raw: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
     for name in games.columns.difference([*_TEXT, "white_account", "black_account", "increment_code", "time_control"]):
         if not name.startswith("_") and pd.api.types.is_string_dtype(games[name].dtype):
             games[name] = _numbers_if_possible(games[name].fillna("").str.strip())
+    return games.assign(**_derived_columns(games))
+
+
+def _derived_columns(games: pd.DataFrame) -> dict[str, pd.Series]:
+    """Work out both sides' extra points, the clock in seconds, and the opening's family, as far as the games say."""
+    columns: dict[str, pd.Series] = {}
     if any(name in games for name in EXTRA_POINTS):
-        games = games.assign(**{name: _extra_points(games, name) for name in EXTRA_POINTS})
-    if "move_time" not in games:
-        for name, unit in (("time_control", 1), ("increment_code", 60)):
-            if name in games:
-                clocks = games[name].astype("str")
-                games["move_time"] = unit * each_value(clocks, lambda text: _clock(text)[0], float)
-                games["increment"] = each_value(clocks, lambda text: _clock(text)[1], float)
+        columns |= {name: _extra_points(games, name) for name in EXTRA_POINTS}
+    for name, unit in (("time_control", 1), ("increment_code", 60)):
+        if name in games and "move_time" not in games:
+            clocks = games[name].astype("str")
+            columns["move_time"] = unit * each_value(clocks, lambda text: _clock(text)[0], float)
+            columns["increment"] = each_value(clocks, lambda text: _clock(text)[1], float)
     if "opening_name" in games:
         names = games["opening_name"].astype("str")
-        games["opening_family"] = each_value(names, lambda name: re.split("[:|#]", name)[0].strip())
-    return games
+        columns["opening_family"] = each_value(names, lambda name: re.split("[:|#]", name)[0].strip())
+    return columns
 
 
 def refuse(games: pd.DataFrame, bad: pd.Series, fault: Callable[[pd.Series], str], mend: str) -> None:
@@ -122,6 +128,23 @@ def refuse(games: pd.DataFrame, bad: pd.Series, fault: Callable[[pd.Series], str
         faults = [f"{place(row)}: {fault(row)}" for _, row in games[bad].head(_MOST_NAMED).iterrows()]
         more = f"; and {bad.sum() - len(faults):,} more" if bad.sum() > len(faults) else ""
         raise InputError(f"{'; '.join(faults)}{more}. {mend}")
+
+
+def refuse_faults(faults: Sequence[str], label: str, mend: str) -> None:
+    """Stop if a file has any of these faults, and name the first few."""
+    if faults:
+        more = f"; and {len(faults) - _MOST_NAMED:,} more" if len(faults) > _MOST_NAMED else ""
+        raise InputError(f"{label}, {'; '.join(faults[:_MOST_NAMED])}{more}. {mend}")
+
+
+def report_wrong_totals(differences: Sequence[str], label: str) -> None:
+    """Name the players whose total in a file is not the sum of their results."""
+    if differences:
+        notify(
+            "rules",
+            f"In {label} some totals differ from their results, which were used: {listing(differences, 3)}. "
+            "If a win is not one point here, give the scoring with --rules.",
+        )
 
 
 def _refuse_cells(games: pd.DataFrame, bad: pd.Series, column: str, mend: str) -> None:
@@ -137,45 +160,47 @@ def _refuse_cells(games: pd.DataFrame, bad: pd.Series, column: str, mend: str) -
     refuse(games, bad, lambda row: f"can't read the {what} '{str(row[column])[:40]}'", mend)
 
 
-def _results(games: pd.DataFrame, notices: list[str]) -> tuple[pd.Series, pd.Series]:
+def _results(games: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """Parse each result, and whether it marks a game that was not played."""
     text = each_value(games["result"], ungarbled)
     results = each_value(text, lambda value: (parse_result(value) or ("", False))[0])
     unplayed = each_value(text, lambda value: (parse_result(value) or ("", False))[1], bool)
     if (results == "").any():
-        named = each_value(text, tidy_name)
-        results = results.mask((results == "") & (named == games["white"]), WHITE)
-        results = results.mask((results == "") & (named == games["black"]), BLACK)
-    nameless = games["white"].str.lower().isin(NAMELESS) & games["black"].str.lower().isin(NAMELESS)
-    bye = text.str.strip().str.lower() == "bye"
-    if (unread := (results == "") & ~nameless & ~bye).any():
-        refuse(
-            games,
-            unread & each_value(text, is_two_games, bool),
-            lambda row: f"'{row['result']}' is the score of two games",
-            "Give each game a row, with its own colours and result.",
-        )
-    _refuse_cells(
-        games,
-        unread,
-        "result",
-        "Write 1-0, ½-½, 0-1, +/- or -/+, or leave it empty.",
-    )
-    results = results.mask(results == "", PENDING)
+        winner = each_value(text, tidy_name)
+        results = results.mask((results == "") & (winner == games["white"]), WHITE)
+        results = results.mask((results == "") & (winner == games["black"]), BLACK)
+        _refuse_results(games, text, results == "")
+        results = results.mask(results == "", PENDING)
+    return _checked_against_the_moves(games, results) if "_ending" in games else results, unplayed
 
-    if "_ending" in games:  # PGN states each result twice
-        ending = games["_ending"].fillna("")
-        stated = ending.isin(RESULTS)
-        refuse(
-            games,
-            stated & results.isin(RESULTS) & (results != ending),
-            lambda row: f"the Result tag says {row['result']}, but the moves end {row['_ending']}",
-            "Correct one of the two.",
-        )
-        if (silent := stated & (results == PENDING)).any():
-            places = listing(map(place, (row for _, row in games[silent].head(3).iterrows())))
-            notices.append(f"Where the Result tag gives none, the result after the moves was used ({places}).")
-            results = results.mask(silent, ending)
-    return results, unplayed
+
+def _refuse_results(games: pd.DataFrame, text: pd.Series, unread: pd.Series) -> None:
+    """Stop at results that can't be read, unless they are of byes, or of rows that name no player."""
+    nameless = games["white"].str.lower().isin(NAMELESS) & games["black"].str.lower().isin(NAMELESS)
+    unread = unread & ~nameless & (text.str.strip().str.lower() != "bye")
+    refuse(
+        games,
+        unread & each_value(text, is_two_games, bool),
+        lambda row: f"'{row['result']}' is the score of two games",
+        "Give each game a row, with its own colours and result.",
+    )
+    _refuse_cells(games, unread, "result", "Write 1-0, ½-½, 0-1, +/- or -/+, or leave it empty.")
+
+
+def _checked_against_the_moves(games: pd.DataFrame, results: pd.Series) -> pd.Series:
+    """PGN states each result twice: in a tag, and after the moves."""
+    ending = games["_ending"].fillna("")
+    stated = ending.isin(RESULTS)
+    refuse(
+        games,
+        stated & results.isin(RESULTS) & (results != ending),
+        lambda row: f"the Result tag says {row['result']}, but the moves end {row['_ending']}",
+        "Correct one of the two.",
+    )
+    if (silent := stated & (results == PENDING)).any():
+        places = listing(map(place, (row for _, row in games[silent].head(3).iterrows())))
+        remark("games", f"Where the Result tag gives none, the result after the moves was used ({places}).")
+    return results.mask(silent, ending)
 
 
 def _rounds(games: pd.DataFrame) -> tuple[pd.Series, pd.Series]:

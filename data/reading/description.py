@@ -1,8 +1,10 @@
 """What an event file, or a TRF file's header, says of an event besides its games."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
+
+import pandas as pd
 
 from halfpoint.data.squads import Squads
 
@@ -34,3 +36,12 @@ class Description:
     squads: Squads = field(default_factory=Squads)
     teams: bool | None = None  # whether it is a team event, if that is said
     unranked: str = ""  # why its teams can't be ranked here
+
+    def without(self, names: Collection[str]) -> "Description":
+        """Leave these out of the entrants."""
+        return replace(self, entrants=tuple(one for one in self.entrants if one.name not in names))
+
+    @property
+    def ratings(self) -> pd.Series:
+        """Each entrant's, by name, with NaN for those who have none."""
+        return pd.Series({one.name: one.rating for one in self.entrants}, dtype=float)

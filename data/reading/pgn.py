@@ -1,15 +1,20 @@
-"""A streaming reader of PGN tags. Moves are kept as text, if at all, and never played."""
+"""A streaming reader of PGN: each game's tags, and where an unfinished one stands. Moves are never played."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
+from math import nan
 from typing import Any
 
 import pandas as pd
 
 from halfpoint.data import limits
+from halfpoint.data.games import MATE, SIDES, text_in
+from halfpoint.data.reading.headers import REQUIRED, standard_names
+from halfpoint.data.results import BLACK, RESULTS, WHITE
 from halfpoint.system.errors import InputError
+from halfpoint.system.notices import notify
 
 _TAG = re.compile(r'\s*\[\s*(\w+)\s*"((?:[^\\\n]|\\.){0,4096}?\\?)"\s*\]')
 _BETWEEN_TAGS = re.compile(r"(?:\s*(?:;[^\n]*|(?<=\n)%[^\n]*))+(?=\s*\[)")
@@ -33,12 +38,18 @@ _EXTRAS: Mapping[str, Any] = {
     "_ending": "str",  # the last word
     "_movetext": object,  # or its hash, far into a large file
 }
+RECENT = 4  # half-moves, after which an eval no longer describes the board
+LONGEST_THINK = 30 * 60  # seconds, that would use up a clock in one move
+FIRST_GAMES = 200  # whose clocks are enough to tell an event's speed
+MOST_BOARDS = 5_000  # past which a file is a book of openings, and no broadcast
+_TOKEN = re.compile(
+    r"(?P<comment>\{[^}]*\}?|;[^\n]*)|(?P<bracket>[()])"
+    r"|(?P<move>[KQRBN]?[a-h]?[1-8]?x?[a-h][1-8](?:=?[QRBN])?|[O0]-[O0](?:-[O0])?)(?P<mates>#)?"
+)
+_EVAL = re.compile(r"\[%eval\s+(#?)([-+]?\d+(?:\.\d+)?)")
+_CLOCK = re.compile(r"\[%clk\s+(\d+):(\d+):(\d+)")
 
 type Record = tuple[tuple[str, ...], list[Any]]  # the tags' names, and their values
-
-
-def is_pgn(text: str) -> bool:
-    return bool(re.search(r'(?i)\[\s*(Event|White|Black|Result)\s*"[^\n]*"\s*\]', text))
 
 
 def moves_in(movetext: str) -> list[str]:
@@ -50,10 +61,20 @@ def moves_in(movetext: str) -> list[str]:
     return [re.sub("[x=]", "", move).replace("0", "O") for move in _MOVE.findall(text)]
 
 
-def read_pgn(chunks: Iterable[str], label: str, notices: list[str]) -> pd.DataFrame:
+def read_pgn(chunks: Iterable[str], label: str) -> pd.DataFrame:
+    """Read the games, with their tags under the standard names, and where each unfinished one stands."""
+    tags = _read_tags(chunks, label)
+    own = [name for name in tags if not name.startswith("_")]
+    names = dict(zip(own, standard_names(own, label), strict=True))
+    games = tags.drop(columns=[name for name in own if not names[name]]).rename(columns=names)
+    lacking = {name: "" for name in REQUIRED if name not in games}
+    return with_starting_clocks(with_boards(games.assign(_file=label, **lacking)))
+
+
+def _read_tags(chunks: Iterable[str], label: str) -> pd.DataFrame:
     """A column for each tag, and those of `_EXTRAS`."""
     frames, batch, count = [], defaultdict(list), 0
-    for count, (names, values) in enumerate(_Scanner(label, notices).records(chunks), 1):
+    for count, (names, values) in enumerate(_Scanner(label).records(chunks), 1):
         batch[names].append(values)
         if count % _GAMES_AT_ONCE == 0:
             limits.check_games(count, label)
@@ -87,9 +108,11 @@ def _closed(body: str) -> bool:
 
 
 class _Scanner:
-    def __init__(self, label: str, notices: list[str]) -> None:
-        self.label, self.notices, self.line, self.room = label, notices, 1, _MOST_MOVETEXT
-        self.layouts: dict[str, tuple[str, ...]] = {}
+    """Cuts text into games, and counts its lines."""
+
+    def __init__(self, label: str) -> None:
+        self.label, self.line, self.room = label, 1, _MOST_MOVETEXT
+        self.known_headers: dict[str, tuple[str, ...]] = {}
 
     def records(self, chunks: Iterable[str]) -> Iterator[Record]:
         text = ""
@@ -115,7 +138,7 @@ class _Scanner:
                 header, body = text[start:middle], text[middle:end]
                 if "\\" not in header and '"' not in body and ";" not in body and _closed(body):
                     parts = header.split('"')
-                    names, values = self.layout("".join(parts[::2])), parts[1::2]
+                    names, values = self.tag_names("".join(parts[::2])), parts[1::2]
             if not names or len(names) != len(values) or "%" in body[:3] or body.isspace():
                 found = self.careful(text, start, final)
                 if found is None:
@@ -134,14 +157,14 @@ class _Scanner:
             start = end
         return text[start:]
 
-    def layout(self, skeleton: str) -> tuple[str, ...]:
+    def tag_names(self, skeleton: str) -> tuple[str, ...]:
         """The tags' names, if this is the header of one game with its values taken out."""
-        if (names := self.layouts.get(skeleton)) is None:
+        if (names := self.known_headers.get(skeleton)) is None:
             names = tuple(map(str.lower, re.findall(r"\w+", skeleton)))
             if not _TIDY_HEADER.fullmatch(skeleton) or len(set(names)) < len(names) or "[_" in skeleton:
                 names = ()
-            if len(self.layouts) < 10_000:
-                self.layouts[skeleton] = names
+            if len(self.known_headers) < 10_000:
+                self.known_headers[skeleton] = names
         return names
 
     def careful(self, text: str, start: int, final: bool) -> tuple[tuple[str, ...], list[Any], str, int] | None:
@@ -165,7 +188,7 @@ class _Scanner:
             if close >= 0 and not _PLAYER_TAG.search(text, end, close):
                 end = close + 1
                 continue
-            self.notices.append(f"{self.place(text, start, end)}: a comment is never closed.")
+            notify("source", f"{self.place(text, start, end)}: a comment is never closed.")
             following = _NEXT_HEADER.search(text, end)
             end = following.end() if following else len(text)
             break
@@ -175,9 +198,82 @@ class _Scanner:
             where, line = self.place(text, start, end), text[end : end + 80].partition("\n")[0]
             if "\n" in text[end:].rstrip():
                 raise InputError(f'{where}: can\'t read the tag {line}. A tag is written [Name "value"].')
-            self.notices.append(f"{where}: the file is cut short in the middle of a tag.")
+            notify("source", f"{where}: the file is cut short in the middle of a tag.")
             return tuple(tags), list(tags.values()), text[middle:end], len(text)
         return tuple(tags), list(tags.values()), text[middle:end], end
 
     def place(self, text: str, start: int, at: int) -> str:
         return f"{self.label}, line {self.line + text.count('\n', start, at)}"
+
+
+def with_boards(games: pd.DataFrame) -> pd.DataFrame:
+    """With the columns of `board_of`, if any game is under way."""
+    no_result = games["result"].str.strip().isin(("*", "", "?")) & ~games["_ending"].isin(RESULTS)
+    live = games[no_result & (games["_half_moves"] > 0)]
+    if not 0 < len(live) <= MOST_BOARDS:
+        return games
+    boards = pd.DataFrame(list(map(board_of, live["_movetext"], text_in(live, "fen"))), live.index, dtype="str")
+    return games.assign(**boards.reindex(games.index).fillna(""))
+
+
+def board_of(movetext: str, fen: str = "") -> dict[str, str]:
+    """As text, like any column: `ply`, `live_moves`, any `eval` in pawns with its age, and clocks in seconds."""
+    board, moves, start, evaluated_at = {}, list[str](), _half_moves_before(fen), 0
+    for token in _main_line(str(movetext)):
+        moves += [token["move"].replace("0", "O")] if token["move"] else []
+        mover = SIDES[(start + len(moves) - 1) % 2]
+        if token["mates"]:
+            pawns, result = (MATE, WHITE) if mover == "white" else (-MATE, BLACK)
+            board["eval"], board["on_the_board"], evaluated_at = str(pawns), result, len(moves)
+        if token["move"]:
+            continue
+        if clock := _CLOCK.search(token["comment"]):
+            board[f"{mover}_clock"] = _reading(_seconds(clock), board.get(f"{mover}_clock", ""))
+        if score := _EVAL.search(token["comment"]):
+            board["eval"], evaluated_at = str(_in_pawns(score, mover)), len(moves)
+    if len(moves) - evaluated_at > RECENT:
+        board.pop("eval", None)
+    elif "eval" in board:
+        board["eval_age"] = str(len(moves) - evaluated_at)
+    return {"ply": str(start + len(moves)), "live_moves": " ".join(moves), **board}
+
+
+def with_starting_clocks(games: pd.DataFrame) -> pd.DataFrame:
+    """With `_starting_clock` for a file's first games: the most seconds that either player has in the first moves."""
+
+    def starting_clock(movetext: object) -> float:
+        return max(map(_seconds, islice(_CLOCK.finditer(str(movetext)), 4)), default=0) or nan
+
+    return games.assign(_starting_clock=games["_movetext"].head(FIRST_GAMES).map(starting_clock).astype(float))
+
+
+def _seconds(clock: re.Match[str]) -> int:
+    return 3600 * int(clock[1]) + 60 * int(clock[2]) + int(clock[3])
+
+
+def _reading(seconds: int, before: str) -> str:
+    """Relays write 0:00:00 for a clock that they can't read. It is real only where the clock was running low."""
+    has_run_down = before != "" and int(before) <= LONGEST_THINK
+    return str(seconds) if seconds or has_run_down else ""
+
+
+def _main_line(movetext: str) -> Iterator[re.Match[str]]:
+    depth = 0
+    for token in _TOKEN.finditer(movetext):
+        if token["bracket"]:
+            depth = max(depth + (1 if token["bracket"] == "(" else -1), 0)
+        elif not depth:
+            yield token
+
+
+def _in_pawns(score: re.Match[str], mover: str) -> float:
+    """For White. A mate in no moves has just been given."""
+    is_mate, number = score[1], float(score[2])
+    if not is_mate:
+        return max(-MATE, min(number, MATE))
+    return MATE if number > 0 or (number == 0 and mover == "white") else -MATE
+
+
+def _half_moves_before(fen: str) -> int:
+    turn = re.search(r" ([wb]) .* (\d{1,4})\s*$", fen)
+    return 2 * max(int(turn[2]) - 1, 0) + (turn[1] == "b") if turn else 0

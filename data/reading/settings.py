@@ -28,7 +28,7 @@ def read_toml(path: Path) -> dict[str, Any]:
     with reading(str(path)):
         if path.stat().st_size > _MOST_TOML_BYTES:
             raise InputError(f"{path} is past the limit of {_MOST_TOML_BYTES // 2**20} MiB for a TOML file.")
-        text = "".join("".join(texts(stream, name, [])) for name, stream in members(path, str(path)) if stream)
+        text = "".join("".join(texts(stream)) for _, stream in members(path, str(path)) if stream)
     try:
         settings = tomllib.loads(text.replace("\xa0", " "))
     except (tomllib.TOMLDecodeError, RecursionError) as error:

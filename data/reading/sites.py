@@ -13,6 +13,7 @@ from halfpoint.data import limits
 from halfpoint.data.reading.streams import lines_in, whole_text
 from halfpoint.data.results import BLACK, DRAW, PENDING, WHITE
 from halfpoint.system.errors import InputError, listing, plural
+from halfpoint.system.notices import notify, remark
 
 type Game = Mapping[str, Any]
 
@@ -23,11 +24,7 @@ _LICHESS_VOID = ("aborted", "unknownFinish")
 _CHESS_COM_DRAWS = ("agreed", "repetition", "stalemate", "insufficient", "50move", "timevsinsufficient")
 
 
-def is_json(text: str) -> bool:
-    return bool(re.match(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:', text))
-
-
-def read_json(chunks: Iterable[str], label: str, notices: list[str]) -> pd.DataFrame:
+def read_json(chunks: Iterable[str], label: str) -> pd.DataFrame:
     frames, faults, count = [], list[str](), 0
     for batch in batched(_games(chunks, label), _GAMES_AT_ONCE):
         rows = []
@@ -46,11 +43,11 @@ def read_json(chunks: Iterable[str], label: str, notices: list[str]) -> pd.DataF
             f"({listing(faults, 4)}). For a broadcast, use its PGN."
         )
     if not count:
-        notices.append(f"{label} has no games.")
+        notify("source", f"{label} has no games.")
         return pd.DataFrame(columns=["white_account", "black_account", "result", "_file"], dtype="str")
     games = pd.concat(frames, ignore_index=True)
     games = games.fillna("").astype({name: "str" for name in games if name != "_line"})
-    return _with_notices(games, label, notices).assign(_file=label)
+    return _without_void_games(games, label).assign(_file=label)
 
 
 def _games(chunks: Iterable[str], label: str) -> Iterator[tuple[int, Any]]:
@@ -125,12 +122,12 @@ def _date(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).date().isoformat()
 
 
-def _with_notices(games: pd.DataFrame, label: str, notices: list[str]) -> pd.DataFrame:
+def _without_void_games(games: pd.DataFrame, label: str) -> pd.DataFrame:
     never_began = (games["victory_status"] == "noStart") & (games["result"] == DRAW)
     if (void := games["victory_status"].isin(_LICHESS_VOID) | never_began).any():
-        notices.append(f"Skipped {plural(void.sum(), 'game')} of {label} that ended with no result.")
+        remark("games", f"Skipped {plural(void.sum(), 'game')} of {label} that ended with no result.")
     if "variant" in games and (variants := sorted(set(games["variant"]) - {"", "standard", "chess"})):
-        notices.append(
-            f"{label} has games of {listing(variants)}. To leave them out, use --keep on the column variant."
+        notify(
+            "source", f"{label} has games of {listing(variants)}. To leave them out, use --keep on the column variant."
         )
     return games[~void]

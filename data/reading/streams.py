@@ -6,21 +6,21 @@ import math
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
-
-from charset_normalizer import CharsetMatch, from_bytes
+from typing import IO, TYPE_CHECKING, Any
 
 from halfpoint.data import limits
+from halfpoint.data.reading.readers import KINDS, holds_games, those_with_games
 from halfpoint.system.errors import InputError
+from halfpoint.system.notices import notify
 
-SUFFIXES = (".pgn", ".csv", ".tsv", ".xlsx", ".trf", ".trfx", ".gz", ".zip", ".zst")
-WEB_SUFFIXES = (".html", ".htm", ".json", ".ndjson", ".jsonl")
-KINDS = "PGN, TRF, CSV, TSV, xlsx, HTML or JSON"
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
+
 _CHUNK = 2**20
 _LONGEST_WORD = 4096
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
@@ -99,37 +99,31 @@ def members(path: Path, label: str, also: tuple[str, ...] = ()) -> Iterator[tupl
                     yield name, _unpacked(member, entry.compress_size, name)
 
 
-def holds_games(name: str, suffixes: tuple[str, ...] = SUFFIXES) -> bool:
-    """Whether a file met in a folder or an archive should be read. Hidden files and editors' locks are not."""
-    return name.lower().endswith(suffixes) and not name.startswith((".", "~$"))
-
-
-def those_with_games[T](files: Sequence[T], name_of: Callable[[T], str]) -> list[T]:
-    """Pages and JSON count only where there is nothing else, since beside games they are mostly reports on them."""
-    usual = [file for file in files if holds_games(name_of(file))]
-    return usual or [file for file in files if holds_games(name_of(file), WEB_SUFFIXES)]
-
-
 def natural_order(name: str) -> list[str]:
     """A sort key that puts round2 before round10."""
     return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", name.lower())]
 
 
-def texts(stream: IO[bytes], label: str, notices: list[str]) -> Iterator[str]:
-    """Each block is decoded by itself, since a large file may be plain ASCII until its last name."""
-    line_ends = io.IncrementalNewlineDecoder(None, translate=True)
+def texts(stream: IO[bytes], label: str = "") -> Iterator[str]:
+    """Decode a stream, block by block, since a large file may be plain ASCII until its last name.
+
+    Given a `label`, it says under that name if the text is not UTF-8.
+    """
+    from charset_normalizer import from_bytes
+
+    line_ends, may_notify = io.IncrementalNewlineDecoder(None, translate=True), bool(label)
     for block in _blocks(stream):
         # However many ½ signs a block has, it is text.
         best = min(from_bytes(block, cp_isolation=_ENCODINGS, threshold=math.inf), key=_unlikeliness)
-        if not best.encoding.startswith("utf"):
-            notice = f"{label} is not UTF-8, so it was read as Windows-1252. Check the accents in the names."
-            notices.extend({notice} - set(notices))
+        if may_notify and not best.encoding.startswith("utf"):
+            notify("source", f"{label} is not UTF-8, so it was read as Windows-1252. Check the accents in the names.")
+            may_notify = False
         # Files that were joined each bring their own byte order mark, and DOS marks the end of a file.
         yield line_ends.decode(str(best).replace("\ufeff", "").replace("ï»¿", "").replace("\x1a", ""))
     yield line_ends.decode("", final=True)
 
 
-def _unlikeliness(reading: CharsetMatch) -> tuple[bool, ...]:
+def _unlikeliness(reading: "CharsetMatch") -> tuple[bool, ...]:
     """The library ranks by likeness to prose, which a table lacks. Games come in lines, and most often as UTF-8."""
     text = str(reading)
     return not _LINE_END.search(text), "\0" in text[:64], reading.encoding != "utf_8"

@@ -8,6 +8,8 @@ from typing import Any
 
 import pandas as pd
 
+from halfpoint.system.notices import Notice, Weight, notify, pass_on
+
 TRUTH_COLUMN = "true_values"  # of a table of simulated games. Its first rows hold a `Truth`, as JSON
 VALUES_IN_A_CELL = 200  # which is well within what a spreadsheet keeps
 
@@ -20,8 +22,8 @@ class Truth:
     shape: Mapping[str, Any] = field(default_factory=dict)  # `format` and `rounds`, which a table can't always show
 
     @property
-    def notice(self) -> str:
-        return f"These results are simulated, from {self.model} with seed {self.seed}."
+    def notice(self) -> Notice:
+        return Notice("source", f"These results are simulated, from {self.model} with seed {self.seed}.", Weight.REMARK)
 
     def as_cells(self, rows: int) -> list[Any]:
         at_once = max(VALUES_IN_A_CELL, -(-len(self.values) // rows))
@@ -30,7 +32,7 @@ class Truth:
         return [*cells, *[""] * (rows - len(cells))]
 
 
-def without_truth(rows: pd.DataFrame, notices: list[str]) -> tuple[pd.DataFrame, Truth | None]:
+def without_truth(rows: pd.DataFrame) -> tuple[pd.DataFrame, Truth | None]:
     """Take the true values out of a table that `simulate` wrote."""
     if TRUTH_COLUMN not in rows:
         return rows, None
@@ -42,9 +44,9 @@ def without_truth(rows: pd.DataFrame, notices: list[str]) -> tuple[pd.DataFrame,
     try:
         truth = _merged(list(map(json.loads, cells)))
     except (AttributeError, KeyError, TypeError, ValueError):
-        notices.append("These results are simulated. Their true values are damaged or mixed, and were left out.")
+        notify("source", "These results are simulated. Their true values are damaged or mixed, and were left out.")
         return rows.drop(columns=TRUTH_COLUMN), None
-    notices.append(truth.notice)
+    pass_on([truth.notice])
     return rows.drop(columns=TRUTH_COLUMN), truth
 
 

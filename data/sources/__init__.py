@@ -1,1 +1,1 @@
-"""Where games and rules come from: built-in data, the web, event files and rules files."""
+"""Where games come from: built-in data, files, the web and event files."""

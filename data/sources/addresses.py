@@ -13,30 +13,24 @@ from halfpoint.data.sources import download
 from halfpoint.data.sources.broadcast import Broadcast, broadcast_at
 from halfpoint.system.errors import InputError
 
-_LICHESS_HOST = r"(?:www\.)?lichess\.org/"
-
-
-def is_address(source: str) -> bool:
-    return bool(re.match(rf"(?i)https?://|{_LICHESS_HOST}", source.strip()))
-
 
 def broadcast_of(address: str) -> Broadcast | None:
     with _as_url(address) as url:
         return broadcast_at(address, url)
 
 
-def read_address(address: str, notices: list[str], fetched: Broadcast | None = None) -> list[pd.DataFrame]:
+def read_address(address: str) -> list[pd.DataFrame]:
     with _as_url(address) as url, TemporaryDirectory() as folder:
-        if broadcast := fetched or broadcast_at(address, url):
-            return broadcast.tables(download.without_secrets(url), notices)
+        if broadcast := broadcast_at(address, url):
+            return broadcast.tables()
         download.download(url, file := Path(folder, "download"))
-        return read_path(file, download.without_secrets(url), notices)
+        return read_path(file, download.without_secrets(url))
 
 
 @contextmanager
 def _as_url(address: str) -> Iterator[str]:
     try:
-        yield re.sub(rf"(?i)^(?:https?://)?{_LICHESS_HOST}", f"{download.LICHESS}/", address.strip())
+        yield re.sub(r"(?i)^(?:https?://)?(?:www\.)?lichess\.org/", f"{download.LICHESS}/", address.strip())
     except InputError:
         raise
     except ValueError as error:

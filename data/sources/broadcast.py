@@ -13,10 +13,11 @@ from urllib.parse import urlsplit
 import pandas as pd
 
 from halfpoint.data.reading.columns import NAMELESS
-from halfpoint.data.reading.paths import read_pgn_games
+from halfpoint.data.reading.pgn import read_pgn
 from halfpoint.data.sources import download
 from halfpoint.data.sources.lichess import ID, About, Api, Games, tags_of
 from halfpoint.system.errors import InputError, listing
+from halfpoint.system.notices import Notice, collecting, notify, pass_on, remark
 
 # What tells the parts of one event apart, as in "Open | Boards 101-200" or "Open II".
 _OF_A_PART = re.compile(
@@ -65,17 +66,18 @@ class Broadcast:
     """As it stood at one moment. Among `load`'s sources, it answers for its address."""
 
     address: str
+    label: str  # for messages
     api: Api
     events: Sequence[Sequence[Part]]
     group: str = ""
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
 
-    def tables(self, label: str, notices: list[str]) -> list[pd.DataFrame]:
-        notices += self.notices
+    def tables(self) -> list[pd.DataFrame]:
+        pass_on(self.notices)
         tables = []
         for parts in self.events:
             text = "".join(f"{game}\n\n" for part in parts for game in part.games.values())
-            table = read_pgn_games([text], label, notices)
+            table = read_pgn([text], self.label)
             if len(parts) > 1 or len(self.events) > 1:
                 table = _under_one_name(table, _name_of(parts))
             tables.append(table)
@@ -86,15 +88,15 @@ def broadcast_at(address: str, url: str) -> Broadcast | None:
     """None if the `url` is not that of a broadcast's page."""
     if not (page := _page_at(url)):
         return None
-    api, key, is_round = page
+    (api, key, is_round), label = page, download.without_secrets(url)
     about = api.about_round(key) if is_round else About(key)
     try:
-        return _with_its_group(address, api, about, chose_one=True)
+        return _with_its_group(address, label, api, about, chose_one=True)
     except download.Refused as refusal:  # a group's own page leads on to one of its tournaments
         if is_round or refusal.status != 404 or not (inner := _redirected(url)) or inner[1] == key:
             raise
     _, key, is_round = inner
-    return _with_its_group(address, api, api.about_round(key) if is_round else About(key), chose_one=False)
+    return _with_its_group(address, label, api, api.about_round(key) if is_round else About(key), chose_one=False)
 
 
 def _page_at(url: str) -> tuple[Api, str, bool] | None:
@@ -121,26 +123,39 @@ def _redirected(url: str) -> tuple[Api, str, bool] | None:
     return None
 
 
-def _with_its_group(address: str, api: Api, about: About, chose_one: bool) -> Broadcast:
-    notices, asked = [], about.tour
+def _with_its_group(address: str, label: str, api: Api, about: About, chose_one: bool) -> Broadcast:
+    """Fetch a tournament and the rest of its group. If the address `chose_one`, keep only that one's event."""
+    asked = about.tour
+    with collecting() as notices:
+        about = _about_tour(api, about)
+        tours = about.tours or {about.tour: ""}
+        parts = [
+            Part(key, name, api.games_of_tour(key), about.current_rounds * (key == about.tour))
+            for key, name in tours.items()
+        ]
+        events = _events_among([part for part in parts if part.games or part.tour == about.tour])
+        if chose_one and asked in tours and len(events) > 1:
+            events = [_event_with(asked, events)]
+        for event in events:
+            if len(event) > 1:
+                notify("source", f"Read as one event: {listing(part.name for part in event)}.")
+    return Broadcast(address, label, api, events, about.group, tuple(notices))
+
+
+def _about_tour(api: Api, known: About) -> About:
     try:
-        about = api.about_tour(asked)
+        return api.about_tour(known.tour)
     except InputError as error:
-        if not about.tours:
-            notices.append(f"{error} So if this broadcast is one part of a group, the other parts are missing.")
-    tours = about.tours or {about.tour: ""}
-    parts = [
-        Part(key, name, api.games_of_tour(key), about.current_rounds * (key == about.tour))
-        for key, name in tours.items()
-    ]
-    events = _events_among([part for part in parts if part.games or part.tour == about.tour])
-    if chose_one and asked in tours and len(events) > 1:
-        own = next(event for event in events if any(part.tour == asked for part in event))
-        others = listing(_name_of(event) for event in events if event is not own)
-        notices.append(f"This address is of {_name_of(own)}. Its group also has {others}, which are other events.")
-        events = [own]
-    notices += [f"Read as one event: {listing(part.name for part in event)}." for event in events if len(event) > 1]
-    return Broadcast(address, api, events, about.group, tuple(notices))
+        if not known.tours:
+            notify("source", f"{error} So if this broadcast is one part of a group, the other parts are missing.")
+        return known
+
+
+def _event_with(tour: str, events: Sequence[list[Part]]) -> list[Part]:
+    own = next(event for event in events if any(part.tour == tour for part in event))
+    others = listing(_name_of(event) for event in events if event is not own)
+    remark("source", f"This address is of {_name_of(own)}. Its group also has {others}, which are other events.")
+    return own
 
 
 def _events_among(parts: Sequence[Part]) -> list[list[Part]]:

@@ -1,74 +1,23 @@
 """The data sets that have a name."""
 
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from halfpoint.data.reading.columns import from_dataframe
-from halfpoint.data.reading.paths import read_path
-from halfpoint.data.sources.download import download
-from halfpoint.data.sources.simulated import simulated_lichess
-from halfpoint.system import cache
-from halfpoint.system.errors import InputError, listing
-from halfpoint.system.files import cache_folder, replacing
-from halfpoint.system.progress import announce
+from halfpoint.system.lazy import LazyTable
 
-LICHESS_URL = "https://raw.githubusercontent.com/rfordatascience/tidytuesday/main/data/2024/2024-10-01/chess.csv"
-LICHESS_ROWS = 20_058
-LICHESS_COLUMNS = (
-    *("id", "rated", "turns", "victory_status", "result", "increment_code", "opening_name"),
-    *("white_account", "white_rating", "black_account", "black_rating"),
+# Each gives a table of text, as a reader does.
+BUILT_IN = LazyTable[Callable[[], pd.DataFrame]](
+    {
+        "candidates-2022": "halfpoint.data.sources.builtin:candidates_2022",
+        "lichess": "halfpoint.data.sources.lichess_games:lichess_games",
+        "lichess-simulated": "halfpoint.data.sources.simulated:simulated_games",
+    }
 )
 
 
-def _candidates(notices: list[str]) -> pd.DataFrame:
-    return read_path(Path(__file__).with_name("candidates-2022.csv"), "candidates-2022", notices)[0]
-
-
-def _simulated(notices: list[str]) -> pd.DataFrame:
-    notices.append("These games are simulated from published coefficients. Nobody played them.")
-    return from_dataframe(simulated_lichess())
-
-
-def _lichess(notices: list[str]) -> pd.DataFrame:
-    """Mitchell J's Chess Game Dataset (CC0), from TidyTuesday's copy."""
-    kept = cache_folder() / "lichess.csv"
-    if cache.enabled():
-        with suppress(InputError):
-            return _checked(kept, notices)
-    announce("Downloading the Lichess games from TidyTuesday, once.")
-    with TemporaryDirectory() as folder:
-        fetched = Path(folder, "lichess.csv")
-        try:
-            download(LICHESS_URL, fetched)
-            games = _checked(fetched, notices)
-        except InputError as error:
-            raise InputError(
-                f"{error} Get {LICHESS_URL} or Kaggle's datasnaek/chess another way, and pass that file's path "
-                "in place of 'lichess'. With no network, 'lichess-simulated' has simulated games."
-            ) from error
-        if cache.enabled() and not kept.exists():  # any other file of that name is the user's
-            with suppress(InputError, OSError):  # a cache that can't be written only costs another download
-                kept.parent.mkdir(parents=True, exist_ok=True)
-                with replacing(kept) as scratch:
-                    scratch.write_bytes(fetched.read_bytes())
-    return games
-
-
-def _checked(path: Path, notices: list[str]) -> pd.DataFrame:
-    games = read_path(path, "the Lichess table", notices)[0]
-    if missing := [name for name in LICHESS_COLUMNS if name not in games]:
-        raise InputError(f"The download lacks the columns {listing(missing)}.")
-    if len(games) != LICHESS_ROWS:
-        raise InputError(f"The download has {len(games):,} rows, not {LICHESS_ROWS:,}.")
-    return games
-
-
-BUILT_IN: Mapping[str, Callable[[list[str]], pd.DataFrame]] = {
-    "candidates-2022": _candidates,
-    "lichess": _lichess,
-    "lichess-simulated": _simulated,
-}
+def candidates_2022() -> pd.DataFrame:
+    """The file has the standard columns, so it needs no reader."""
+    games = pd.read_csv(Path(__file__).with_name("candidates-2022.csv"), dtype="str")
+    return games.assign(_line=games.index + 2, _file="candidates-2022")

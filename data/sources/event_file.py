@@ -8,31 +8,23 @@ from typing import Any
 
 from halfpoint.data import limits
 from halfpoint.data.catalogue.rules_file import find_rules, with_team_settings
-from halfpoint.data.dates import spans_of
 from halfpoint.data.reading.columns import tidy_name
+from halfpoint.data.reading.dates import spans_of
 from halfpoint.data.reading.description import Description, Entrant
 from halfpoint.data.reading.settings import NUMBER, checked, read_toml
 from halfpoint.data.squads import BY_DEFAULT, Fixture, Squads, parse_score
 from halfpoint.system.errors import InputError
 
+# The keys that are arguments of `load` too, and the others, with the kinds of value that each takes.
+_OPTIONS: dict[str, Any] = {"format": str, "rounds": int, "rules": (str, dict), "event": str, "withdrawal": str}
+_OPTIONS |= {"withdrawn": list, "speed": str, "group": str, "match_games": (int, list), "absence": NUMBER}
+_CONTENTS: dict[str, Any] = {"name": str, "date": (date, str), "players": (list, dict), "games": (str, list)}
+_CONTENTS |= {"aliases": dict, "bracket": list, "squads": dict, "matches": list, "teams": (bool, dict)}
+
 
 def read_event_file(path: Path) -> Description:
     where = str(path)
-    options: dict[str, Any] = {
-        "format": str,
-        "rounds": int,
-        "rules": (str, dict),
-        "event": str,
-        "withdrawal": str,
-        "withdrawn": list,
-        "speed": str,
-        "group": str,
-        "match_games": (int, list),
-        "absence": NUMBER,
-    }
-    kinds: dict[str, Any] = {"players": (list, dict), "games": (str, list), "aliases": dict, "bracket": list}
-    kinds |= {"squads": dict, "matches": list, "teams": (bool, dict)}
-    table = checked(read_toml(path), where, name=str, date=(date, str), **kinds, **options)
+    table = checked(read_toml(path), where, **_CONTENTS, **_OPTIONS)
     if "date" in table and not any(spans_of([str(table["date"])]).values()):
         raise InputError(f"{where}: can't read the date '{table['date']}'. Write it like 2026-03-28.")
     games = [table["games"]] if isinstance(table.get("games"), str) else table.get("games", [])
@@ -40,6 +32,27 @@ def read_event_file(path: Path) -> Description:
     if not all(isinstance(text, str) for text in (*games, *aliases.values(), *table.get("withdrawn", ()), *bracket)):
         raise InputError(f"{where}: games, aliases, withdrawn and bracket must hold text in quotes.")
 
+    entrants, squads = _players(table, where)
+    if len(entrants) < 2 and not games and len(bracket) < 2:
+        raise InputError(
+            f"{where} must list two or more players, or name a file of games. For a rules file, use --rules."
+        )
+    return Description(
+        name=table.get("name", path.stem),
+        entrants=entrants,
+        games=tuple(text if "://" in text else str(path.parent / Path(text).expanduser()) for text in games),
+        aliases=aliases,
+        options=_options(table, path),
+        bracket=tuple("" if name.strip().lower() == "bye" else tidy_name(name) for name in bracket),
+        lists_only_people=True,
+        began=str(table.get("date", "")),
+        squads=Squads(squads, _fixtures(table.get("matches", []), where)),
+        teams=table.get("teams") is not False if table.keys() & {"teams", "squads", "matches"} else None,
+    )
+
+
+def _players(table: Mapping[str, Any], where: str) -> tuple[tuple[Entrant, ...], dict[str, tuple[str, ...]]]:
+    """Everyone who is under `players` or in a squad; and each squad's names."""
     entrants = _entrants(table.get("players", []), where)
     squads = {
         tidy_name(team): _entrants(listed, f"{where}, {team}") for team, listed in table.get("squads", {}).items()
@@ -47,35 +60,19 @@ def read_event_file(path: Path) -> Description:
     entrants = _with_squads(entrants, squads, where)
     if len({entrant.name for entrant in entrants}) < len(entrants):
         raise InputError(f"{where} lists a player twice.")
-    if len(entrants) < 2 and not games and len(bracket) < 2:
-        raise InputError(
-            f"{where} must list two or more players, or name a file of games. For a rules file, use --rules."
-        )
+    return entrants, {team: tuple(one.name for one in members) for team, members in squads.items()}
 
-    chosen = {key: table[key] for key in options if key in table}
-    if bracket and chosen.setdefault("format", "knockout") != "knockout":
-        raise InputError(f"{where} has a bracket, so its format must be knockout.")
-    if "rules" in chosen:
-        chosen["rules"] = find_rules(chosen["rules"], path.parent)
+
+def _options(table: Mapping[str, Any], path: Path) -> dict[str, Any]:
+    """The defaults that the file gives for the arguments of `load`."""
+    options = {key: table[key] for key in _OPTIONS if key in table}
+    if table.get("bracket") and options.setdefault("format", "knockout") != "knockout":
+        raise InputError(f"{path} has a bracket, so its format must be knockout.")
+    if "rules" in options:
+        options["rules"] = find_rules(options["rules"], path.parent)
     if isinstance(table.get("teams"), dict):
-        chosen["rules"] = with_team_settings(chosen.get("rules"), table["teams"], where)
-    files = tuple(text if "://" in text else str(path.parent / Path(text).expanduser()) for text in games)
-    places = tuple("" if name.strip().lower() == "bye" else tidy_name(name) for name in bracket)
-    return Description(
-        table.get("name", path.stem),
-        entrants,
-        files,
-        aliases,
-        chosen,
-        bracket=places,
-        lists_only_people=True,
-        began=str(table.get("date", "")),
-        squads=Squads(
-            {team: tuple(one.name for one in members) for team, members in squads.items()},
-            _fixtures(table.get("matches", []), where),
-        ),
-        teams=table.get("teams") is not False if table.keys() & {"teams", "squads", "matches"} else None,
-    )
+        options["rules"] = with_team_settings(options.get("rules"), table["teams"], str(path))
+    return options
 
 
 def _entrants(listed: Any, where: str) -> tuple[Entrant, ...]:
@@ -114,8 +111,8 @@ def _fixtures(entries: list[Any], where: str) -> tuple[Fixture, ...]:
     fixtures, first = [], dict[object, int]()
     for at, entry in enumerate(entries, 1):
         fixtures.append(each := _fixture(entry, f"{where}, match {at}"))
-        if (earlier := first.setdefault((each.round, frozenset((each.home, each.away))), at)) != at:
-            raise InputError(f"{where}: matches {earlier} and {at} are both {each.home}'s in round {each.round}.")
+        if (other := first.setdefault((each.round, frozenset((each.home, each.away))), at)) != at:
+            raise InputError(f"{where}: matches {other} and {at} are both {each.home}'s in round {each.round}.")
     return tuple(fixtures)
 
 

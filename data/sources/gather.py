@@ -1,9 +1,11 @@
 """From whatever the user named to one table of text, and a description of the event."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Protocol, runtime_checkable
 
 import pandas as pd
 
@@ -11,13 +13,9 @@ from halfpoint.data.reading.columns import from_dataframe
 from halfpoint.data.reading.description import Description, Entrant
 from halfpoint.data.reading.headers import REQUIRED, missing_columns
 from halfpoint.data.reading.paths import files_in, is_own_table, may_hold_games, read_path, together
+from halfpoint.data.reading.readers import holds_games
 from halfpoint.data.reading.settings import read_toml
-from halfpoint.data.reading.streams import holds_games
-from halfpoint.data.sources.addresses import is_address, read_address
-from halfpoint.data.sources.broadcast import Broadcast
 from halfpoint.data.sources.builtin import BUILT_IN
-from halfpoint.data.sources.download import without_secrets
-from halfpoint.data.sources.event_file import read_event_file
 from halfpoint.system.errors import InputError, listing
 
 _OF_AN_EVENT = {"games", "players", "squads"}
@@ -33,13 +31,22 @@ class Gathered:
     files: tuple[Path, ...]
 
 
-def gather(given: Sequence[Source | Broadcast], notices: list[str]) -> Gathered:
-    fetched = {each.address: each for each in given if isinstance(each, Broadcast)}
-    named = [each for each in given if not isinstance(each, Broadcast)]
+@runtime_checkable
+class Fetched(Protocol):
+    """Games that have already come from an address, such as a broadcast that is being followed."""
+
+    @property
+    def address(self) -> str: ...
+
+    def tables(self) -> list[pd.DataFrame]: ...
+
+
+def gather(given: Sequence[Source | Fetched]) -> Gathered:
+    """Read every source, and whatever an event file among them names."""
+    fetched = {each.address: each for each in given if isinstance(each, Fetched)}
+    named = [each for each in given if not isinstance(each, Fetched)]
     described, sources = _with_event_file(named)
-    tables = [
-        table for source in sources or [pd.DataFrame(columns=REQUIRED)] for table in _read(source, fetched, notices)
-    ]
+    tables = [table for source in sources or [pd.DataFrame(columns=REQUIRED)] for table in _read(source, fetched)]
     if not tables:
         raise InputError(f"{listing(sources)} holds a result that halfpoint saved, not games.")
     headers = [header for table in tables if (header := table.attrs.pop("described", None))]
@@ -49,7 +56,7 @@ def gather(given: Sequence[Source | Broadcast], notices: list[str]) -> Gathered:
 
 def addresses_in(sources: Sequence[str]) -> list[str]:
     """The web addresses that reading these sources would ask for."""
-    return [source for source in map(str, _with_event_file(sources)[1]) if is_address(source)]
+    return [source for source in map(str, _with_event_file(sources)[1]) if _is_address(source)]
 
 
 def files_behind(name: str) -> tuple[Path, ...]:
@@ -59,9 +66,19 @@ def files_behind(name: str) -> tuple[Path, ...]:
         within = (each for each in path.glob("[!.]*") if each.suffix == ".toml" or _is_inner_folder(each))
         return *_files([path]), *(file for each in within for file in files_behind(str(each)))
     if path.suffix.lower() == ".toml" and path.is_file() and _is_an_event_file(path):
-        described = read_event_file(path)
+        described = _read_event_file(path)
         return path, *_files([*described.games, _rules_file(described)])
     return (path,)
+
+
+def _is_address(source: str) -> bool:
+    return bool(re.match(r"(?i)https?://|(?:www\.)?lichess\.org/", source.strip()))
+
+
+def _read_event_file(path: Path) -> Description:
+    from halfpoint.data.sources.event_file import read_event_file
+
+    return read_event_file(path)
 
 
 def _is_inner_folder(path: Path) -> bool:
@@ -80,7 +97,7 @@ def _rules_file(described: Description) -> Path | None:
 def events_in(folder: Path) -> Iterator[Path]:
     """Each event's file, here and in the folders within. An event file stands for the files of games that it names."""
     event_files = list(filter(_is_an_event_file, sorted(folder.glob("*.toml"))))
-    named = {Path(games).resolve() for file in event_files for games in read_event_file(file).games}
+    named = {Path(games).resolve() for file in event_files for games in _read_event_file(file).games}
     yield from event_files
     yield from (file for file in files_in(folder) if holds_games(file.name) and file.resolve() not in named)
     for inner in sorted(folder.glob("[!.]*/")):
@@ -100,22 +117,26 @@ def _with_event_file(named: Sequence[Source]) -> tuple[Description, list[Source]
         raise InputError("Give one event file at most.")
     if not event_files:
         return Description(), others
-    described = read_event_file(Path(event_files[0]).expanduser())
+    described = _read_event_file(Path(event_files[0]).expanduser())
     return described, [*described.games, *others]
 
 
-def _read(source: Source, fetched: Mapping[str, Broadcast], notices: list[str]) -> list[pd.DataFrame]:
+def _read(source: Source, fetched: Mapping[str, Fetched]) -> list[pd.DataFrame]:
     if isinstance(source, pd.DataFrame):
         table = from_dataframe(source)
         if missing := missing_columns(table.columns):
             raise InputError(f"The DataFrame has no column for: {listing(missing)}. It has: {listing(source)}.")
         return [table]
     if isinstance(source, str) and source in BUILT_IN:
-        return [BUILT_IN[source](notices)]
-    if is_address(str(source)):
-        return read_address(str(source), notices, fetched.get(str(source)))
+        return [BUILT_IN[source]()]
+    if str(source) in fetched:
+        return fetched[str(source)].tables()
+    if _is_address(str(source)):
+        from halfpoint.data.sources.addresses import read_address
+
+        return read_address(str(source))
     if os.path.exists(path := Path(source).expanduser()) and str(source):  # noqa: PTH110 (never raises)
-        return read_path(path, str(source), notices)
+        return read_path(path, str(source))
     raise InputError(f"There is no file {source}. The built-in data sets are {listing(BUILT_IN)}.")
 
 
@@ -160,4 +181,8 @@ def _files(sources: Iterable[object]) -> tuple[Path, ...]:
 def _label(sources: Sequence[Source]) -> str:
     if len(sources) != 1 or isinstance(sources[0], pd.DataFrame):
         return "Games"
-    return without_secrets(str(sources[0])) if is_address(str(sources[0])) else Path(sources[0]).name
+    if not _is_address(str(sources[0])):
+        return Path(sources[0]).name
+    from halfpoint.data.sources.download import without_secrets
+
+    return without_secrets(str(sources[0]))

@@ -54,11 +54,14 @@ class Api:
 
     def _about(self, url: str, patient: bool) -> About:
         try:
-            said = json.loads("".join(_lines(url, patient)))
-            group = said.get("group") if isinstance(said.get("group"), dict) else {}
+            answer = json.loads("".join(_lines(url, patient)))
+            group = answer.get("group") if isinstance(answer.get("group"), dict) else {}
             tours = {_id_of(tour): str(tour["name"]) for tour in group.get("tours", ())}
             return About(
-                _id_of(said["tour"]), _id_of(group) if "id" in group else "", tours, _current(said.get("rounds", ()))
+                _id_of(answer["tour"]),
+                _id_of(group) if "id" in group else "",
+                tours,
+                _current(answer.get("rounds", ())),
             )
         except (AttributeError, KeyError, TypeError, json.JSONDecodeError) as error:
             raise InputError(f"The answer from {download.without_secrets(url)} names no tournament.") from error
@@ -103,12 +106,7 @@ def _lines(url: str, patient: bool) -> list[str]:
     with TemporaryDirectory() as folder:
         download.download(url, file := Path(folder, "download"), patient)
         with streams.reading(label):
-            texts = (
-                text
-                for _, stream in streams.members(file, label)
-                if stream
-                for text in streams.texts(stream, label, [])
-            )
+            texts = (text for _, stream in streams.members(file, label) if stream for text in streams.texts(stream))
             return "".join(texts).split("\n")
 
 

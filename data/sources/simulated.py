@@ -3,8 +3,16 @@
 import numpy as np
 import pandas as pd
 
+from halfpoint.data.reading.columns import from_dataframe
+from halfpoint.system.notices import notify
+
 SIMULATED_GAMES = 4515  # as in the study
 SIMULATION_SEED = 1
+
+
+def simulated_games() -> pd.DataFrame:
+    notify("source", "These games are simulated from published coefficients. Nobody played them.")
+    return from_dataframe(simulated_lichess())
 
 
 def simulated_lichess() -> pd.DataFrame:

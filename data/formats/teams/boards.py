@@ -12,13 +12,14 @@ from halfpoint.data.games import SIDES, numbers_in, seats
 from halfpoint.data.rules import TeamRules
 from halfpoint.data.squads import BOARD, TEAMS, Squads
 from halfpoint.system.errors import plural
+from halfpoint.system.notices import notify
 
 SET_BOARDS = "give `boards` under [teams], in the event file or the rules"
 USUAL_COLOURS = "WB"
 _SMOOTHINGS, _SEATINGS = 40, 3
 
 
-def with_boards(games: pd.DataFrame, rules: TeamRules, squads: Squads, notices: list[str]) -> tuple[pd.DataFrame, str]:
+def with_boards(games: pd.DataFrame, rules: TeamRules, squads: Squads) -> tuple[pd.DataFrame, str]:
     """With each game's `BOARD`; and the colours on every board of the team that has White on the first."""
     between = by_match(on_boards(games))
     shown = [*between.groupby("match").size(), *(-(-sum(each.halves) // 2) for each in squads.fixtures if each.halves)]
@@ -26,7 +27,7 @@ def with_boards(games: pd.DataFrame, rules: TeamRules, squads: Squads, notices: 
     smallest_squad = min(map(len, squads.members.values()), default=1)
     boards = rules.boards or min(max(shown, default=len(rules.colours) or smallest_squad), limits.MOST_BOARDS)
     if not rules.boards and between["round"].nunique() < 2:
-        notices.append(f"Matches are taken to have {plural(boards, 'board')}. If not, {SET_BOARDS}.")
+        notify("teams", f"Matches are taken to have {plural(boards, 'board')}. If not, {SET_BOARDS}.")
     colours = _repeated(rules.colours, boards) if rules.colours else ""
 
     for numbers in _numberings(between, boards, squads):
@@ -34,7 +35,7 @@ def with_boards(games: pd.DataFrame, rules: TeamRules, squads: Squads, notices: 
             return games.assign(**{BOARD: numbers.astype("Int64")}), seen
     colours = colours or _repeated(USUAL_COLOURS, boards)
     if len(between) and not squads.members:
-        notices.append("The games are not listed by board, so the boards were worked out from who meets whom.")
+        notify("teams", "The games are not listed by board, so the boards were worked out from who meets whom.")
     numbers = _worked_out(between, colours, squads) if len(between) else between["match"]
     return games.assign(**{BOARD: numbers.astype("Int64")}), colours
 
@@ -118,11 +119,12 @@ def _seated(games: pd.DataFrame, wanted: np.ndarray, colours: str) -> np.ndarray
 
     numbers, has_white = np.zeros(len(games)), games["has_white"].to_numpy()
     boards, is_white = np.arange(1, len(colours) + 1), np.array(list(colours)) == "W"
+    distance, is_amiss = (wanted[:, None] - boards) ** 2, has_white[:, None] != is_white
+    either_way = np.stack([distance + 1e4 * is_amiss, distance + 1e4 * ~is_amiss])  # either team may have White first
     for rows in games.groupby("match").indices.values():
-        distance, is_amiss = (wanted[rows, None] - boards) ** 2, has_white[rows, None] != is_white
-        costs = [distance + 1e4 * amiss for amiss in (is_amiss, ~is_amiss)]
-        cheapest = min(costs, key=lambda cost: cost[linear_sum_assignment(cost)].sum())
-        numbers[rows] = boards[linear_sum_assignment(cheapest)[1]]
+        seatings = [(costs, linear_sum_assignment(costs)) for costs in either_way[:, rows]]
+        _, (_, places) = min(seatings, key=lambda seating: seating[0][seating[1]].sum())
+        numbers[rows] = boards[places]
     return numbers
 
 

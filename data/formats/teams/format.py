@@ -1,75 +1,69 @@
 """A team event: its games are between players, and its Swiss or round-robin between teams."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
 
 from halfpoint.data import limits
 from halfpoint.data.as_read import EventAsRead, Seeding
-from halfpoint.data.cleaning.groups import ask_which_group
 from halfpoint.data.cleaning.repeats import without_repeats
+from halfpoint.data.cleaning.selection import ask_which_group
 from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.cleaning.statuses import examples
-from halfpoint.data.formats.format import Completed, Evidence, Format, Notices, Reading
+from halfpoint.data.formats.format import Completed, Evidence, Format, Reading
 from halfpoint.data.formats.round_robin import DOUBLE_ROUND_ROBIN, ROUND_ROBIN
 from halfpoint.data.formats.swiss import SWISS
 from halfpoint.data.formats.teams.as_ranked import as_ranked_of, team_rules
 from halfpoint.data.formats.teams.boards import SET_BOARDS, in_board_order, with_boards
 from halfpoint.data.formats.teams.matches import matches_in
-from halfpoint.data.formats.teams.recognise import team_mates_unsaid, teams_meet
 from halfpoint.data.formats.teams.tags import ASK_FOR_SQUADS, on_boards, why_no_matches, with_teams
 from halfpoint.data.formats.withdrawals import forfeited
-from halfpoint.data.games import games_of, pairings, players_in, rounds_over_and_begun, team_seats, text_in
-from halfpoint.data.rules import Scoring
-from halfpoint.data.shape import Shape
+from halfpoint.data.games import games_of, pairings, players_in, rounds_over_and_begun, team_seats
+from halfpoint.data.rules import Scoring, Shape
 from halfpoint.data.squads import TEAMS, Fixture, Squads
 from halfpoint.system.errors import InputError, listing
+from halfpoint.system.notices import collecting, notify, pass_on, remark
 
 OF_MATCHES = {"round-robin": ROUND_ROBIN, "double-round-robin": DOUBLE_ROUND_ROBIN, "swiss": SWISS}
 
 
-def as_ranked_in(as_read: EventAsRead, games: pd.DataFrame, ratings: pd.Series) -> EventAsRead:
+def _as_ranked(as_read: EventAsRead, games: pd.DataFrame, ratings: pd.Series) -> EventAsRead:
     return as_ranked_of(as_read, games, ratings, OF_MATCHES.get(as_read.shape.format or "", Format()))
-
-
-def _recognise_untidied(games: pd.DataFrame, stated: Shape, reading: Reading) -> Shape | None:
-    if reading.described.teams is False:
-        return None
-    is_said = reading.described.teams or reading.rules.teams or teams_meet(games)
-    if not is_said and not text_in(games, "eventtype").str.contains("team", case=False).any():
-        if not (mates := team_mates_unsaid(games)):
-            return None
-        reading.notices.append(
-            f"These games fall into teams, though no tags say so: {listing(mates, 4)} always meet another team "
-            "together. If they are individuals after all, write `teams = false` in an event file."
-        )
-    return Shape(stated.format, stated.rounds, teams=True)
 
 
 def _tidy(games: pd.DataFrame, stated: Shape, reading: Reading) -> tuple[pd.DataFrame, Shape]:
     """Its shape has colours only if the games make matches."""
-    notices, rules = reading.notices, team_rules(reading.rules)
+    rules = team_rules(reading.rules)
     is_a_rest = (games["black"] == "") & (games["result"] == "0-0")
-    games = without_repeats(games[~is_a_rest], False, False, notices)
-    tagged = with_teams(games, reading.described.squads, mended := list[str]())
+    games = without_repeats(games[~is_a_rest])
+    with collecting() as mended:
+        tagged = with_teams(games, reading.described.squads)
     if why := _why_unranked(tagged, stated, reading):
         return games.assign(_unranked=why), Shape(teams=True)
-    notices += mended
-    games, colours = with_boards(tagged, rules, reading.described.squads, notices)
+    pass_on(mended)
+    games, colours = with_boards(tagged, rules, reading.described.squads)
     squads = _squads(games, colours, reading)
-    evidence = Evidence(matches_in(games, squads.fixtures, colours, []), len(squads.members), of_matches=True)
+    evidence = Evidence(_matches(games, squads.fixtures, colours), len(squads.members), of_matches=True)
     shape = _shape_of_matches(stated, evidence, reading)
     if not reading.rules.teams:
-        notices.append(
+        notify(
+            "teams",
             "This is a team event. With no rules for teams, a match scores 2, 1 or 0, and "
             f"{listing(reading.rules.tiebreaks) or 'game points'} break ties. Try --rules olympiad, "
-            "or --rules league if all play all once."
+            "or --rules league if all play all once.",
         )
     if not shape.format:
-        notices.append(
-            "The matches don't show whether this is a Swiss or a league, so no bye is assumed. Give --format."
+        notify(
+            "teams", "The matches don't show whether this is a Swiss or a league, so no bye is assumed. Give --format."
         )
     return games, Shape(shape.format, shape.rounds, teams=True, colours=colours)
+
+
+def _matches(games: pd.DataFrame, fixtures: Sequence[Fixture], colours: str) -> pd.DataFrame:
+    """Lay the matches out in silence. What there is to say of them is said when they are ranked."""
+    with collecting():
+        return matches_in(games, fixtures, colours)
 
 
 def _why_unranked(games: pd.DataFrame, stated: Shape, reading: Reading) -> str:
@@ -83,17 +77,16 @@ def _why_unranked(games: pd.DataFrame, stated: Shape, reading: Reading) -> str:
 
 
 def _shape_of_matches(stated: Shape, evidence: Evidence, reading: Reading) -> Shape:
-    shape, notices = Shape(stated.format, stated.rounds, of_matches=True), reading.notices
+    shape = Shape(stated.format, stated.rounds, of_matches=True)
     least = OF_MATCHES.get(stated.format or "", SWISS).opponents_in_a_group
-    if not reading.is_one_group and (questions := list(ask_which_group(evidence.games, least, "team"))):
-        notices += questions
+    if not reading.is_one_group and ask_which_group(evidence.games, least, "team"):
         return Shape(of_matches=True)
     if not stated.format:
-        answers = (each.recognise(evidence, stated.rounds, notices) for each in OF_MATCHES.values())
+        answers = (each.recognise(evidence, stated.rounds) for each in OF_MATCHES.values())
         shape = replace(next(filter(None, answers), shape), of_matches=True)
     if shape.format == "round-robin" and not shape.rounds and evidence.meetings.max() == 2:
         shape = replace(shape, format="double-round-robin")
-    return OF_MATCHES[shape.format].settle(shape, evidence, notices) if shape.format else shape
+    return OF_MATCHES[shape.format].settle(shape, evidence) if shape.format else shape
 
 
 def _squads(games: pd.DataFrame, colours: str, reading: Reading) -> Squads:
@@ -135,12 +128,12 @@ def _seeding(games: pd.DataFrame, players: tuple[str, ...], shape: Shape, readin
     if shape.colours:
         return Seeding(squads=_squads(games, shape.colours, reading))
     why = next(iter(games["_unranked"]), "") or reading.described.unranked or f"it lists no match. {ASK_FOR_SQUADS}"
-    reading.notices.append(f"This is a team event, whose games can be fitted. But its teams can't be ranked: {why}.")
+    notify("teams", f"This is a team event, whose games can be fitted. But its teams can't be ranked: {why}.")
     return Seeding(unsettled=why)
 
 
-def _complete(as_read: EventAsRead, games: pd.DataFrame, notices: Notices) -> Completed:
-    """The matches still to come belong to the contest. Their games are not known."""
+def _complete(as_read: EventAsRead, games: pd.DataFrame) -> Completed:
+    """The matches still to come belong to `as_ranked`. Their games are not known."""
     named, squads = as_read.withdrawals.named, as_read.seeding.squads.members
     leaving = [name for name in named if name in as_read.roster]
     begun = rounds_over_and_begun(games)[1] if leaving else None
@@ -148,7 +141,7 @@ def _complete(as_read: EventAsRead, games: pd.DataFrame, notices: Notices) -> Co
         theirs = games_of(games, name) & (games["status"] == "pending")
         is_later = theirs & (games["round"] > (begun or 0)).fillna(False)
         forfeits = f" They forfeit {examples(games[theirs & ~is_later])}." if (theirs & ~is_later).any() else ""
-        notices.append(f"{name} withdrew, and is left out of later line-ups.{forfeits}")
+        remark("withdrawals", f"{name} withdrew, and is left out of later line-ups.{forfeits}")
         games = games[~is_later]
     return as_read.roster, forfeited(games, [player for name in named for player in squads.get(name, [name])])
 
@@ -161,7 +154,7 @@ def _after_round(cut: EventAsRead, whole: EventAsRead, number: int) -> EventAsRe
     cut, squads = replace(cut, games=games.reset_index(drop=True)), whole.seeding.squads
     if not whole.shape.colours:
         return cut
-    matches = matches_in(whole.games, squads.fixtures, whole.shape.colours, [])
+    matches = _matches(whole.games, squads.fixtures, whole.shape.colours)
     all_are_known = OF_MATCHES.get(whole.shape.format or "", SWISS).all_play_all
     to_come = matches[(matches["round"] > number) & ((matches["round"] == number + 1) | all_are_known)]
     fixtures = [each for each in squads.fixtures if each.round <= number + (not each.away)]
@@ -187,16 +180,16 @@ def _squads_then(games: pd.DataFrame, whole: EventAsRead) -> dict[str, tuple[str
 def _length_if_whole(as_read: EventAsRead) -> int | None:
     if not as_read.shape.format:
         return None
-    matches = matches_in(as_read.games, as_read.seeding.squads.fixtures, as_read.shape.colours, [])
+    matches = _matches(as_read.games, as_read.seeding.squads.fixtures, as_read.shape.colours)
     return None if (matches["status"] == "pending").any() else as_read.shape.rounds or as_read.reached
 
 
 TEAM_LEAGUE = Format(
-    recognise_untidied=_recognise_untidied,
     tidy=_tidy,
     seeding=_seeding,
     complete=_complete,
     after_round=_after_round,
+    as_ranked=_as_ranked,
     length_if_whole=_length_if_whole,
     why_unnamed="it is a team event whose matches or format are not settled",
 )

@@ -10,6 +10,7 @@ from halfpoint.data.games import SCORING, in_round_order, last_round, with_half_
 from halfpoint.data.results import BLACK, DRAW, PENDING, WHITE
 from halfpoint.data.squads import BOARD, GAME_POINTS, TEAMS, Fixture, in_points
 from halfpoint.system.errors import listing, plural
+from halfpoint.system.notices import notify, remark
 
 MOST_MISSING = 0.15  # of a round's boards; with more missing from the latest, they are still being played
 _COLUMNS = ["round", "white", "black", "result", "status", *GAME_POINTS, "boards_left", "allocated"]
@@ -42,7 +43,7 @@ def in_matches(games: pd.DataFrame) -> pd.DataFrame:
     return games[games["status"].isin(SCORING) & (games[BOARD].notna() | (games["black"] == ""))]
 
 
-def matches_in(games: pd.DataFrame, fixtures: Sequence[Fixture], colours: str, notices: list[str]) -> pd.DataFrame:
+def matches_in(games: pd.DataFrame, fixtures: Sequence[Fixture], colours: str) -> pd.DataFrame:
     """`boards_left` counts those still to be decided, whether their games are listed or not."""
     games = in_matches(games)
     matches, boards = _gathered(games, fixtures, colours), len(colours)
@@ -57,13 +58,14 @@ def matches_in(games: pd.DataFrame, fixtures: Sequence[Fixture], colours: str, n
         short += [match] if missing > 0 and not is_open else []
         rows.append(_as_played(match, pending + max(missing, 0) if is_open else 0))
     if short:
-        notices.append(_short_notice(short, boards))
+        notify("teams", _short_notice(short, boards))
     if scored := [each for each in fixtures if each.halves and each.away]:
-        notices.append(_scored_notice(scored, boards))
+        remark("teams", _scored_notice(scored, boards))
     if under_way:
-        notices.append(
+        notify(
+            "teams",
             f"Some boards of round {under_way} are not listed, and are taken to be still in play. "
-            "If they were forfeited, list them so, or give the match's score in an event file."
+            "If they were forfeited, list them so, or give the match's score in an event file.",
         )
     table = in_round_order(pd.DataFrame(rows, columns=_COLUMNS))
     kinds = {"round": "Int64", "allocated": bool} | dict.fromkeys(["white", "black", "result", "status"], "str")
@@ -75,7 +77,7 @@ def _gathered(games: pd.DataFrame, fixtures: Sequence[Fixture], colours: str) ->
     by_team: dict[tuple[int, str], _Match] = {}
 
     def match_of(number: int, white: str, black: str) -> _Match:
-        match = by_team.setdefault((number, white), _Match(number, white, black))
+        match = by_team.get((number, white)) or by_team.setdefault((number, white), _Match(number, white, black))
         return by_team.setdefault((number, black), match) if black else match
 
     boards = list(_boards(games))
@@ -104,7 +106,7 @@ def _boards(games: pd.DataFrame) -> Iterator[tuple[int, str, str, int, str, int,
 def _round_under_way(matches: Sequence[_Match], latest: int, boards: int) -> int | None:
     """The latest round, if the boards that it lacks are likelier in play than forfeited, or could turn a match."""
     begun = [match for match in matches if match.statuses and match.black and not match.is_scored_by_hand]
-    now, earlier = (
+    now, before = (
         [match for match in begun if match.round == latest],
         [match for match in begun if match.round < latest],
     )
@@ -114,7 +116,7 @@ def _round_under_way(matches: Sequence[_Match], latest: int, boards: int) -> int
         return None
     are_many = sum(missing) > max(MOST_MISSING * boards * len(now), 1)
     others_are_playing = any("pending" in match.statuses for match in now)
-    are_the_first = np.count_nonzero(missing) > 1 and latest > 3 and all(len(m.statuses) == boards for m in earlier)
+    are_the_first = np.count_nonzero(missing) > 1 and latest > 3 and all(len(m.statuses) == boards for m in before)
     could_turn = any(match.could_turn(boards) for match in now)
     return latest if are_many or others_are_playing or are_the_first or could_turn else None
 

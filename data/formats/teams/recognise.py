@@ -7,7 +7,10 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data import limits
-from halfpoint.data.games import pairings, team_seats
+from halfpoint.data.formats.format import Reading
+from halfpoint.data.games import pairings, team_seats, text_in
+from halfpoint.system.errors import listing
+from halfpoint.system.notices import notify
 
 FEWEST_ROUNDS, FEWEST_TEAMS, SMALLEST_TEAM = 3, 4, 3  # with less, an individual event may have the pattern by chance
 LARGEST_SQUAD = 24
@@ -15,6 +18,21 @@ _NEARBY = 8  # games
 _EFFORT = 10**6  # guesses times players
 
 type Opponents = list[dict[int, int]]  # for each player, by round
+
+
+def are_between_teams(games: pd.DataFrame, reading: Reading) -> bool:
+    """Go by the event file or the rules; or else by the games' tags; or else by who meets whom."""
+    if reading.described.teams is not None:
+        return reading.described.teams
+    if reading.rules.teams or teams_meet(games) or text_in(games, "eventtype").str.contains("team", case=False).any():
+        return True
+    if mates := untagged_team_mates(games):
+        notify(
+            "teams",
+            f"These games fall into teams, though no tags say so: {listing(mates, 4)} always meet another team "
+            "together. If they are individuals after all, write `teams = false` in an event file.",
+        )
+    return bool(mates)
 
 
 def teams_meet(games: pd.DataFrame) -> bool:
@@ -29,7 +47,7 @@ def teams_meet(games: pd.DataFrame) -> bool:
     return len(games) >= 4 and bool(in_matches.sum() >= 0.8 * 2 * len(games))
 
 
-def team_mates_unsaid(games: pd.DataFrame) -> list[str]:
+def untagged_team_mates(games: pd.DataFrame) -> list[str]:
     """One team's players, if the games fall into teams.
 
     If two players are team-mates, then so are their opponents in every round. In an individual event that soon

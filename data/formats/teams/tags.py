@@ -5,16 +5,17 @@ import pandas as pd
 from halfpoint.data import limits
 from halfpoint.data.cleaning.statuses import examples
 from halfpoint.data.games import SCORING, SIDES, pairings, team_seats, text_in
+from halfpoint.data.reading.bye_names import is_surely_a_bye
 from halfpoint.data.reading.columns import BLANK, each_value, tidy_name
-from halfpoint.data.reading.nobody import is_surely_nobody
 from halfpoint.data.rules import TeamRules
 from halfpoint.data.squads import TEAMS, Squads
 from halfpoint.system.errors import listing, plural
+from halfpoint.system.notices import notify
 
 ASK_FOR_SQUADS = "Give the squads in an event file, or add WhiteTeam and BlackTeam to the games"
 
 
-def with_teams(games: pd.DataFrame, squads: Squads, notices: list[str]) -> pd.DataFrame:
+def with_teams(games: pd.DataFrame, squads: Squads) -> pd.DataFrame:
     """With a team for each player: by the game's tag, their squad, or their other games. It is "" if none says."""
     games = games.assign(**{tag: each_value(text_in(games, tag), _team_name) for tag in TEAMS}, _stray=False)
     sat = _sides(games)
@@ -26,21 +27,26 @@ def with_teams(games: pd.DataFrame, squads: Squads, notices: list[str]) -> pd.Da
         games[tag] = games[tag].mask(is_doubtful, games[side].map(usual | listed)).fillna("").astype("str")
     if _have_one_colour(games):  # then the usual teams are no guide
         return games
-    games = _with_slips_mended(_with_swaps_undone(games, usual | listed, notices), usual | listed, notices)
-    teams_of = _sides(games).query("team != ''").groupby("name")["team"].unique()
-    if several := [f"{name} ({' and '.join(own)})" for name, own in teams_of.items() if len(own) > 1]:
-        notices.append(f"These play for more than one team, going by the tags: {listing(several, 4)}.")
-    return _with_strays_marked(games, notices)
+    games = _with_slips_mended(_with_swaps_undone(games, usual | listed), usual | listed)
+    _report_several_teams(games)
+    return _with_strays_marked(games)
+
+
+def _report_several_teams(games: pd.DataFrame) -> None:
+    members = _sides(games).query("team != ''").drop_duplicates(["name", "team"])
+    teams_of = members[members["name"].duplicated(keep=False)].groupby("name")["team"]
+    if several := [f"{name} ({' and '.join(own)})" for name, own in teams_of]:
+        notify("teams", f"These play for more than one team, going by the tags: {listing(several, 4)}.")
 
 
 def _team_name(text: str) -> str:
     name = tidy_name(text).removesuffix(".0")
-    return "" if name.lower() in BLANK - {"nan", "na"} or is_surely_nobody(name) else name
+    return "" if name.lower() in BLANK - {"nan", "na"} or is_surely_a_bye(name) else name
 
 
 def _sides(games: pd.DataFrame) -> pd.DataFrame:
     """The `team_seats` that someone fills, in the games that count."""
-    sat = team_seats(games[games["status"].isin(SCORING) & ~games["_stray"]])
+    sat = team_seats(games.loc[games["status"].isin(SCORING) & ~games["_stray"], ["round", *SIDES, *TEAMS]])
     return sat[sat["name"] != ""]
 
 
@@ -51,46 +57,49 @@ def _have_one_colour(games: pd.DataFrame) -> bool:
     return bool(len(colours) and (colours == 1).mean() > 0.8)
 
 
-def _with_swaps_undone(games: pd.DataFrame, usual: dict[str, str], notices: list[str]) -> pd.DataFrame:
+def _with_swaps_undone(games: pd.DataFrame, usual: dict[str, str]) -> pd.DataFrame:
     """Where each of two players has the other's usual team."""
     white, black = (games[tag] for tag in TEAMS)
     is_swapped = (games["white"].map(usual) == black) & (games["black"].map(usual) == white) & (white != black)
     if is_swapped.any():
-        notices.append(f"The two teams were changed round, going by who played: {examples(games[is_swapped], most=3)}.")
+        notify(
+            "teams", f"The two teams were changed round, going by who played: {examples(games[is_swapped], most=3)}."
+        )
     return games.assign(white_team=white.mask(is_swapped, black), black_team=black.mask(is_swapped, white))
 
 
-def _with_slips_mended(games: pd.DataFrame, usual: dict[str, str], notices: list[str]) -> pd.DataFrame:
+def _with_slips_mended(games: pd.DataFrame, usual: dict[str, str]) -> pd.DataFrame:
     """Where most of a line-up usually plays for a team that has no match that round, it is that team."""
     sat = _sides(games).dropna(subset="round")
     sat["usual"] = sat["name"].map(usual)
-    line_ups, mended = sat.groupby(["round", "team", "against"]), dict[str, list[int]]()
-    playing = set(zip(sat["round"], sat["team"], strict=True))
+    line_ups = set(zip(*(sat[column].tolist() for column in ("round", "team", "against")), strict=True))
+    playing, mended = {(number, team) for number, team, _ in line_ups}, dict[str, list[int]]()
     strangers = sat[(sat["usual"] != sat["team"]) & (sat["against"] != "")].dropna(subset="usual")
     for (number, team, against, own), theirs in strangers.groupby(["round", "team", "against", "usual"]):
-        line_up = line_ups.get_group((number, team, against))
+        line_up = sat[(sat["round"] == number) & (sat["team"] == team) & (sat["against"] == against)]
         is_whole_team = len(theirs) > len(line_up) / 2 and (number, own) not in playing
-        is_own_match = (number, own, against) in line_ups.groups
+        is_own_match = (number, own, against) in line_ups
         if is_whole_team or is_own_match:
             for seat in (line_up if is_whole_team else theirs).itertuples():
                 games.loc[seat.game, TEAMS[seat.has_black]] = own
             mended.setdefault(f"'{team}' as {own}", []).append(number)
     if mended:
         slips = (f"{how} in round{'s' * (len(set(at)) > 1)} {listing(sorted(set(at)))}" for how, at in mended.items())
-        notices.append(f"Going by who played, some team tags were read otherwise: {'; '.join(slips)}.")
+        notify("teams", f"Going by who played, some team tags were read otherwise: {'; '.join(slips)}.")
     return games
 
 
-def _with_strays_marked(games: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+def _with_strays_marked(games: pd.DataFrame) -> pd.DataFrame:
     """A lone game, of a team that has a match against another in that round, has a wrong round or a wrong tag."""
     sat = _sides(games).dropna(subset="round").query("team != '' and against != ''")
     boards = sat.groupby(["round", "team", "against"])["name"].transform("size")
     is_stray = (boards == 1) & (boards.groupby([sat["round"], sat["team"]]).transform("max") > 1)
     games["_stray"] = games.index.isin(sat["game"][is_stray])
     if is_stray.any():
-        notices.append(
+        notify(
+            "teams",
             f"Counted in no match, since a team has another in that round: {examples(games[games['_stray']], most=3)}. "
-            "Check the round and the teams."
+            "Check the round and the teams.",
         )
     return games
 

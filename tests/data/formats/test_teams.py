@@ -6,7 +6,7 @@ from leagues import boards, league, team_points
 from making import all_play_all, game, loaded
 
 import halfpoint as hp
-from halfpoint.data.formats.teams.recognise import team_mates_unsaid
+from halfpoint.data.formats.teams.recognise import untagged_team_mates
 
 TWO_ROUNDS = "1 A B 1==1; 1 C D 0===; 2 A C 11=0; 2 D B ===="
 POINTS = {"A": (4, 5.5), "B": (1, 3), "C": (0, 3), "D": (3, 4.5)}
@@ -91,7 +91,7 @@ def test_shuffled_games_give_the_real_board_order(teams):
 @pytest.mark.parametrize("players", [12, 14, 16, 20])
 def test_no_round_of_a_round_robin_looks_like_teams(players):
     games = all_play_all([f"P{number}" for number in range(players)], []).assign(status="pending")
-    assert not any(team_mates_unsaid(games[games["round"] <= last]) for last in range(1, players))
+    assert not any(untagged_team_mates(games[games["round"] <= last]) for last in range(1, players))
 
 
 def test_tags_in_a_pgn_and_squads_in_an_event_file_agree(tmp_path):

@@ -3,7 +3,7 @@
 import pytest
 from making import GAMES, game, games, loaded
 
-from halfpoint.data.reading.boards import board_of
+from halfpoint.data.reading.pgn import board_of
 
 
 @pytest.mark.parametrize(

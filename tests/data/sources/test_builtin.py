@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import halfpoint as hp
-from halfpoint.data.sources import builtin
+from halfpoint.data.sources import lichess_games
 from halfpoint.data.sources.simulated import simulated_lichess
 
 TIDY_TUESDAY = {"id": "game_id", "created_at": "start_time", "increment_code": "time_increment"}
@@ -53,8 +53,8 @@ def test_the_real_lichess_table(shared):
 @pytest.fixture
 def tidy_tuesday(server, monkeypatch, tmp_path):
     monkeypatch.setenv("HALFPOINT_CACHE", str(tmp_path))
-    monkeypatch.setattr(builtin, "LICHESS_URL", f"{server.url}/chess.csv")
-    monkeypatch.setattr(builtin, "LICHESS_ROWS", 40)
+    monkeypatch.setattr(lichess_games, "LICHESS_URL", f"{server.url}/chess.csv")
+    monkeypatch.setattr(lichess_games, "LICHESS_ROWS", 40)
     return server
 
 

@@ -1,0 +1,1 @@
+"""Knockouts: how their games are recognised, and laid out in stages."""
