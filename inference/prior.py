@@ -48,7 +48,7 @@ def prior_points(bound: BoundModel, games: pd.DataFrame, count: int, rng: np.ran
     parts = [drawn[name] for name in structure.free]
     free = [structure.variables[name] for name in structure.free]
     if structure.scales or any(variable.support != "real" or variable.tied_axes for variable in free):
-        from halfpoint.models.building import coordinates
+        from halfpoint.models.building.graph import coordinates
         from halfpoint.models.priors import by_pymc
 
         built = bound.to_pymc(games)

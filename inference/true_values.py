@@ -28,7 +28,7 @@ def true_values(
     if stands_alone and not any(variable.parents for variable in structure.variables.values()):
         return values | {name: _with_given(bound, name, values[name], own) for name, own in by_name.items()}
 
-    from halfpoint.models.building.coordinates import among
+    from halfpoint.models.building.graph.coordinates import among
     from halfpoint.models.priors import by_pymc
 
     built = bound.to_pymc(games)

@@ -5,8 +5,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from halfpoint.models.building import math, pm
-from halfpoint.models.building.declaration import Games, Tensor, model
+from halfpoint.models.building.declaration import Games, Tensor, math, model, pm
 from halfpoint.models.building.model import Model
 from halfpoint.models.priors.families import (
     Beta,

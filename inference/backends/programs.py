@@ -10,7 +10,7 @@ from halfpoint.data.event import Event
 from halfpoint.inference.backends import agreement
 from halfpoint.inference.backends.compiler.program import Program, Routine
 from halfpoint.models.building.bound_model import BoundModel, bind
-from halfpoint.models.building.earlier_games import numbers_of_earlier
+from halfpoint.models.building.earlier_games import earlier_games_data
 from halfpoint.models.building.model import Model, in_zoo, stated_priors
 from halfpoint.system import cache
 from halfpoint.system.progress import announce
@@ -91,7 +91,7 @@ def fingerprint(bound: BoundModel) -> str | None:
 
 
 def _earlier_part(bound: BoundModel) -> list[bytes]:
-    numbers = numbers_of_earlier(bound.model, bound.design, bound.structure.needs)
+    numbers = earlier_games_data(bound.model, bound.design, bound.structure.needs)
     return [value.tobytes() for value in numbers.values()]
 
 

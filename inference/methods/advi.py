@@ -39,7 +39,7 @@ def _by_pymc(density: Density, centre: np.ndarray, width: np.ndarray, seed: int)
     import pymc as pm
     import pytensor
 
-    from halfpoint.models.building import coordinates
+    from halfpoint.models.building.graph import coordinates
     from halfpoint.models.priors.by_pymc import ONE_AT_A_TIME
 
     announce(f"PyMC is compiling {density.model.name} for ADVI; this takes up to half a minute.")

@@ -48,7 +48,7 @@ def write(fit: Fit, tree: xr.DataTree, record: Mapping[str, Any], path: str | os
             for name, entries in model.by_label.items()
         },
         "coords": dict(model.coords),
-        "layout": asdict(replace(fit.structure, key="", check="")),
+        "layout": asdict(replace(fit.structure, key="")),
         "notices": fit.notices,
         "method": fit.method,
         "sampling": dict(fit.sampling),
@@ -162,9 +162,9 @@ def _model_without_code(about: Mapping[str, Any]) -> Model:
     )
 
 
-def _about_earlier(earlier: EarlierFit) -> dict[str, Any]:
-    means = {name: (dims, mean.tolist()) for name, (dims, mean) in earlier.means.items()}
-    return {"labels": earlier.labels, "means": means, "overruled": earlier.overruled}
+def _about_earlier(earlier_fit: EarlierFit) -> dict[str, Any]:
+    means = {name: (dims, mean.tolist()) for name, (dims, mean) in earlier_fit.means.items()}
+    return {"labels": earlier_fit.labels, "means": means, "overruled": earlier_fit.overruled}
 
 
 def _earlier_fit(about: Mapping[str, Any], games: xr.Dataset) -> EarlierFit:

@@ -70,7 +70,7 @@ def with_same_body(saved: Fit, model: Model, changed: InputError) -> Fit:
     """Under the fit's own priors. It raises `changed` if the body makes something else of the draws."""
     _check_same_axes(saved, model, changed)
     then = witness_of(saved)
-    code = {name: getattr(model, name) for name in ("log_weights", "players", "follows", "known_ahead")}
+    code = {name: getattr(model, name) for name in ("log_weights", "players", "follows", "known_ahead", "sketches")}
     bound = bind_to_labels(replace(saved.model, **code, traced=None), saved.design, saved.structure.axes)
     if bound is None or _outline(bound.structure) != _outline(saved.structure):
         raise changed
@@ -150,7 +150,7 @@ def _of_many_draws(fit: Fit) -> Iterator[float]:
     yield from _sums(some)
     yield from _in_later_rounds(some)
     if constrained := [name for name in some.structure.constrained if name in some.structure.free]:
-        from halfpoint.models.building import coordinates
+        from halfpoint.models.building.graph import coordinates
         from halfpoint.models.priors import by_pymc
 
         built, draws = some.bound.to_pymc(some.games), some.by_draw()

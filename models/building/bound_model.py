@@ -1,8 +1,10 @@
 """A model as it applies to one event: the labels of its axes, and the variables that its `pm.Model` has."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import inf
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,19 +12,18 @@ import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.games import YEAR, outcomes
-from halfpoint.models.building.constraints import check_keep_constraints, check_replaceable
 from halfpoint.models.building.design import Design, NewAxes, numbers_of_axes
-from halfpoint.models.building.earlier_games import as_spelt_in, numbers_of_earlier
+from halfpoint.models.building.earlier_games import as_spelt_in, earlier_games_data
 from halfpoint.models.building.event_defaults import with_event_defaults
 from halfpoint.models.building.model import Model, Traced, in_zoo
-from halfpoint.models.building.structure import Structure
-from halfpoint.models.building.tracing import check_unchanged, template_of, trace
+from halfpoint.models.building.structure import Structure, Variable
+from halfpoint.models.building.tracing import check_unchanged, sketched, template_of, trace
 from halfpoint.models.priors.axes import Labels, as_text
 from halfpoint.models.priors.by_label import found, numbers_of
 from halfpoint.system.errors import InputError, unknown
 
 if TYPE_CHECKING:
-    from halfpoint.models.building.builder import Built
+    from halfpoint.models.building.graph.builder import Built
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,7 @@ class BoundModel:
         for name in {**whole, **model.by_label}:
             dims = self.structure.variables[name].dims
             settings |= numbers_of(name, whole.get(name), model.by_label.get(name, ()), dims, labels)
-        return settings | numbers_of_earlier(model, self.design, self.structure.needs)
+        return settings | earlier_games_data(model, self.design, self.structure.needs)
 
     @property
     def template(self) -> "Built":
@@ -51,7 +52,7 @@ class BoundModel:
 
     def on_columns(self, columns: Mapping[str, np.ndarray], observed: np.ndarray) -> Any:
         """A new `pm.Model`, as one would write it by hand."""
-        from halfpoint.models.building.builder import on_games
+        from halfpoint.models.building.graph.builder import on_games
 
         check_unchanged(self.model)
         return on_games(self.model, self.design, columns, observed)
@@ -79,12 +80,13 @@ class BoundModel:
 
 
 def bind(model: Model, event: Event) -> BoundModel:
+    """Apply a model to an event: set its default priors, find their labels, and trace its body."""
     model = _to_be_traced(as_spelt_in(with_event_defaults(model, event), event.players))
     unlabelled = replace(model, by_label={})
     design, structure = trace(unlabelled, lambda axes: Design.of(model, event, axes))
     if model.by_label:
         model = with_labels_found(model, structure, design.labels)
-        check_keep_constraints(model, structure, design.labels)
+        _check_keep_constraints(model, structure, design.labels)
         design, structure = trace(model, lambda axes: design, structure.axes)
     if model.replaced and not in_zoo(model):
         _check_can_stand_in(model, design, structure.axes)
@@ -102,14 +104,14 @@ def _remembered(bound: BoundModel) -> BoundModel:
 
 
 def _check_can_stand_in(model: Model, design: Design, axes: tuple[str, ...]) -> None:
-    """A body that can't run on stand-in labels has not been asked before."""
+    """Check the replaced priors on the real labels, since a body may not run on stand-in ones."""
     _, structure = trace(replace(model, replaced={}, by_label={}), lambda _: design, axes)
     for name in model.replaced:
         check_replaceable(model, name, structure.variables[name])
 
 
 def bind_to_labels(model: Model, design: Design, axes: tuple[str, ...]) -> BoundModel | None:
-    """On the labels of a saved fit. None if the model now has other axes."""
+    """Apply a model to the labels of a saved fit. None if the model now has other axes."""
 
     def design_for(wanted: tuple[str, ...]) -> Design:
         if set(wanted) != set(axes):
@@ -124,6 +126,7 @@ def bind_to_labels(model: Model, design: Design, axes: tuple[str, ...]) -> Bound
 
 
 def with_labels_found(model: Model, structure: Structure, labels: Labels) -> Model:
+    """Match each label of a prior, as it was typed, to the whole label on its axis."""
     by_label = {}
     for name, entries in model.by_label.items():
         if name not in structure.inputs:
@@ -140,9 +143,17 @@ def with_labels_found(model: Model, structure: Structure, labels: Labels) -> Mod
 
 
 def sketch(model: Model) -> Structure:
-    """The layout on stand-in labels, for when there is no event."""
+    """Find the structure on stand-in labels, for when there is no event."""
     unlabelled = replace(model, by_label={}, earlier=None, traced=None)
-    return trace(unlabelled, lambda axes: Design.stand_in(model, axes), with_key=False)[1]
+    return sketched(unlabelled, lambda axes: Design.stand_in(model, axes))
+
+
+def structure_on(model: Model, event: Event) -> Structure:
+    """Find which columns and variables the model has on this event, for less than `bind` costs."""
+    if in_zoo(model):
+        return sketch(model)
+    model = replace(as_spelt_in(model, event.players), by_label={})
+    return sketched(model, lambda axes: Design.of(model, event, axes))
 
 
 def reads_history(model: Model, event: Event) -> bool:
@@ -150,9 +161,40 @@ def reads_history(model: Model, event: Event) -> bool:
     return YEAR in structure_on(model, event).needs
 
 
-def structure_on(model: Model, event: Event) -> Structure:
-    """Enough to tell which columns and variables the model has, for less than a blueprint costs."""
-    if in_zoo(model):
-        return sketch(model)
-    model = replace(as_spelt_in(model, event.players), by_label={})
-    return trace(model, lambda axes: Design.of(model, event, axes), with_key=False)[1]
+def check_replaceable(model: Model, name: str, variable: Variable) -> None:
+    """Refuse a prior from outside that would lose what the body says of a variable."""
+    if not variable.replaceable:
+        raise InputError(
+            f"In {model.name}, '{name}' has a transform or a structure that another prior would lose. "
+            "To change it from outside, give its arguments names, as in @model(spread=Fixed(0.5))."
+        )
+
+
+def _check_keep_constraints(model: Model, structure: Structure, labels: Labels) -> None:
+    """Refuse a label's prior that breaks its variable's bounds or its sum."""
+    for name, entries in model.by_label.items():
+        variable, stated = structure.variables[name], [entry for entry in entries if not entry.inherited]
+        if variable.text:
+            check_replaceable(model, name, variable)
+        least, most = _limits(model, name, variable)
+        for entry in (each for each in stated if each.prior.limits[0] < least or each.prior.limits[1] > most):
+            raise InputError(
+                f"'{name}' lies between {least:g} and {most:g}, and {entry.key(name)}={entry.prior} does not. "
+                "Choose a prior that does, as Truncated(PRIOR, lower, upper) makes one."
+            )
+        if variable.support == "simplex" and any(len(entry.label) == len(variable.dims) for entry in stated):
+            raise InputError(f"'{name}' holds chances that sum to 1, so {stated[0].key(name)} can't be set by itself.")
+        if variable.support == "zero-sum" and stated:
+            in_each_row = Counter(entry.label[: len(variable.dims) - 1] for entry in entries)
+            covers_a_row = any(len(entry.label) < len(variable.dims) for entry in entries)
+            if covers_a_row or max(in_each_row.values()) == len(labels[variable.dims[-1]]) or variable.tied_axes > 1:
+                raise InputError(
+                    f"'{name}' sums to zero, which these labels' priors leave no way to do. Leave a label along "
+                    f"{variable.dims[-1]} without one, or lift the constraint with a prior such as {name}=Normal(0, 1)."
+                )
+
+
+def _limits(model: Model, name: str, variable: Variable) -> tuple[float, ...]:
+    if default := model.whole_priors.get(name):
+        return (-inf, inf) if default.family == "Fixed" else default.limits
+    return variable.bounds or {"positive": (0, inf), "unit": (0, 1)}.get(variable.support, (-inf, inf))

@@ -1,7 +1,8 @@
-"""The decorator that declares a model."""
+"""The decorator that declares a model, and the names that its body uses."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from importlib import import_module
 from typing import Any
 
 from halfpoint.data.reading.headers import standard_name
@@ -16,14 +17,30 @@ type Games = Any  # `games.NAME` is a column, as a symbolic vector with an entry
 type Tensor = Any  # a symbolic array, with NumPy's operators and indexing
 
 
+class _LazyModule:
+    """A module that is imported on first use, so that merely importing a model costs nothing."""
+
+    def __init__(self, name: str) -> None:
+        self.__name__ = name
+
+    def __getattr__(self, attribute: str) -> Any:
+        if attribute.startswith("__"):
+            raise AttributeError(attribute)
+        return getattr(import_module(self.__name__), attribute)
+
+
+math = _LazyModule("pytensor.tensor")
+pm = _LazyModule("pymc")
+
+
 def model(
     *,
     name: str | None = None,
     players: int | None = None,
-    coords: Any = None,
-    follows: Any = None,
-    estimates: Any = None,
-    known_ahead: Any = None,
+    coords: Mapping[str, int | Iterable[str | float]] | Prior | None = None,
+    follows: Sequence[str] | Mapping[str, str] | Prior | None = None,
+    estimates: str | Prior | None = None,
+    known_ahead: str | Iterable[str] | Prior | None = None,
     **priors: Prior,
 ) -> Callable[[Callable[..., Any]], Model]:
     """Declare a model: give any named priors, above a function of `games` and those parameters.
@@ -42,25 +59,29 @@ def model(
     known_ahead : columns of your own that are known before a game is played, such as `["rest_days"]`. One name serves
         for both `white_NAME` and `black_NAME`.
     """
-    settings = {"coords": coords, "follows": follows, "estimates": estimates, "known_ahead": known_ahead}
+    options: dict[str, Any] = {"coords": coords, "follows": follows, "estimates": estimates, "known_ahead": known_ahead}
     # A parameter may happen to have one of these names.
-    priors |= {key: value for key, value in settings.items() if isinstance(value, Prior)}
-    coords, follows, estimates, known_ahead = (None if key in priors else value for key, value in settings.items())
-    axes = own_axes({} if coords is None else coords)
-    ahead = tuple(map(standard_name, [known_ahead] if isinstance(known_ahead, str) else known_ahead or ()))
+    priors |= {key: value for key, value in options.items() if isinstance(value, Prior)}
+    options = {key: value for key, value in options.items() if key not in priors and value is not None}
+    axes, ahead = own_axes(options.get("coords", {})), options.get("known_ahead", ())
+    columns_ahead = tuple(map(standard_name, [ahead] if isinstance(ahead, str) else ahead))
 
     def declare(function: Callable[..., Any]) -> Model:
-        taken = list(inspect.signature(function).parameters)[1:]
-        gathers = inspect.getfullargspec(function).varkw
-        if set(taken) - {gathers} - set(priors) or (not gathers and set(priors) - set(taken)):
-            raise InputError(
-                f"{function.__name__} must take `games` and then one argument for each prior "
-                f"({listing(priors)}), but it takes: {listing(taken) or 'none'}."
-            )
+        _check_arguments(function, priors)
         checked = {key: checked_prior(key, prior, {**AXES, **as_text(axes)}) for key, prior in priors.items()}
         check_names(checked, axes)
-        following = checked_follows(() if follows is None else follows, estimates or "davidson", checked)
+        following = checked_follows(options.get("follows", ()), options.get("estimates") or "davidson", checked)
         own_name = name or function.__name__.replace("_", "-")
-        return Model(own_name, checked, function, players, axes, follows=following, known_ahead=ahead)
+        return Model(own_name, checked, function, players, axes, follows=following, known_ahead=columns_ahead)
 
     return declare
+
+
+def _check_arguments(function: Callable[..., Any], priors: Mapping[str, Prior]) -> None:
+    taken = list(inspect.signature(function).parameters)[1:]
+    gathers = inspect.getfullargspec(function).varkw
+    if set(taken) - {gathers} - set(priors) or (not gathers and set(priors) - set(taken)):
+        raise InputError(
+            f"{function.__name__} must take `games` and then one argument for each prior "
+            f"({listing(priors)}), but it takes: {listing(taken) or 'none'}."
+        )

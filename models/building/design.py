@@ -1,8 +1,9 @@
-"""Turn a table of games into the arrays that a model reads."""
+"""Turn a table of games into the arrays that a model reads. A column that is worked out is a row of `DERIVED`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,14 +21,41 @@ from halfpoint.system.errors import InputError, listing, plural
 
 UNDATED = "?"  # the one year of games that have no dates
 STAND_INS = 4  # labels on an axis that has none from real games
+_RATINGS = ("white_rating", "black_rating")
 
-# Columns that a model may read although no file holds them, and those that each comes from.
-DERIVED: Mapping[str, tuple[str, ...]] = {
-    "rating_dif": ("white_rating", "black_rating"),
-    **{f"{side}_{name}": (f"{side}_rating",) for side in ("white", "black") for name in ("elo", "unrated")},
-    YEAR: ("date",),
-    "colours_known": (),
-    **dict.fromkeys(PREGAME, ("white_rating", "black_rating")),
+
+class Derived(NamedTuple):
+    """A column that a model may read although no file holds it."""
+
+    sources: tuple[str, ...]  # the columns that it comes from
+    values: Callable[["Design", Model, pd.DataFrame], np.ndarray]
+
+
+def _rating_dif(design: "Design", model: Model, games: pd.DataFrame) -> np.ndarray:
+    return _numbers(model, games, "white_rating") - _numbers(model, games, "black_rating")
+
+
+def _elo(side: str, design: "Design", model: Model, games: pd.DataFrame) -> np.ndarray:
+    return np.nan_to_num(games[f"{side}_rating"].to_numpy(dtype=float, na_value=np.nan), nan=design.typical_rating)
+
+
+def _unrated(side: str, design: "Design", model: Model, games: pd.DataFrame) -> np.ndarray:
+    return games[f"{side}_rating"].isna().to_numpy(float)
+
+
+def _pregame(column: str, design: "Design", model: Model, games: pd.DataFrame) -> np.ndarray:
+    white, black = design.arrays(model, ["white_elo", "black_elo"], games).values()
+    curve = read_estimates().defaults["davidson"][CLASSICAL].curve
+    return as_pregame(curve.chances(white - black, (white + black) / 2))[column]
+
+
+DERIVED: Mapping[str, Derived] = {
+    "rating_dif": Derived(_RATINGS, _rating_dif),
+    **{f"{side}_elo": Derived((f"{side}_rating",), partial(_elo, side)) for side in SIDES},
+    **{f"{side}_unrated": Derived((f"{side}_rating",), partial(_unrated, side)) for side in SIDES},
+    **{column: Derived(_RATINGS, partial(_pregame, column)) for column in PREGAME},
+    YEAR: Derived(("date",), lambda design, model, games: years_of(games).to_numpy(float)),
+    "colours_known": Derived((), lambda design, model, games: colours_known(games).to_numpy(float)),
 }
 
 
@@ -53,32 +81,9 @@ class Design:
             raise InputError(
                 f"{model.name} is a model of {model.players} players, but there are {len(event.players):,}."
             )
-        games, ratings = event.games, event.ratings.dropna()
-        earlier = model.earlier.labels if model.earlier else {}
-        first, then = event.players, earlier.get("player", ())
-        players = (*then, *first) if model.players else (*first, *then)  # such a model tells them apart by their order
-        labels = _known_labels(model, body_axes) | {"player": tuple(dict.fromkeys(players))}
-        open_axes = [axis for axis in labels if axis not in (*closed_axes(model), "player")]
-        for axis in open_axes:
-            _check_has_column(model, games, axis)
-        if YEAR in open_axes:
-            labels[YEAR] = _every_year(model, years_of(games[games["status"].isin(["played", "pending"])], strict=True))
-            open_axes.remove(YEAR)
-
-        # A numbered category that is still to come, such as a later round, takes its place in the order now. So does
-        # any category whose prior might not be had later.
-        coming = games[games["status"] == "pending"] if open_axes else games.head(0)
-        numbered = labels_in(coming.select_dtypes("number"), open_axes, missing=False)
-        if "round" in open_axes and event.rounds and games["round"].notna().any():  # some may not be paired yet
-            numbered["round"] = {*numbered["round"], *map(str, range(games["round"].max(), event.rounds + 1))}
-        tied = {*body_axes, *_axes_of_tied_priors(model)}.intersection(open_axes)
-        in_words = labels_in(coming.select_dtypes(exclude="number"), tied)
-        carried = {axis: set(earlier.get(axis, ())) for axis in open_axes}
-        labels = extended(labels, labels_in(played(games), open_axes), numbered, in_words, carried)
+        labels, ratings = _labels_of(model, event, body_axes), event.ratings.dropna()
         typical_rating = float(ratings.median()) if len(ratings) else RATING_OF_AN_UNRATED_FIELD
-        either_colour = bool((~colours_known(games) & (games["status"] == "played")).any())
-        either_colour |= bool(model.earlier and not colours_known(model.earlier.games).all())
-        return cls(labels, typical_rating, tuple(model.coords), either_colour)
+        return cls(labels, typical_rating, tuple(model.coords), _lacks_colours(model, event))
 
     @classmethod
     def stand_in(cls, model: Model, body_axes: Sequence[str]) -> "Design":
@@ -103,7 +108,7 @@ class Design:
         return axis if axis in self.labels and axis not in AXES else None
 
     def made_up_games(self, needs: Iterable[str]) -> tuple[dict[str, np.ndarray], np.ndarray]:
-        """The columns and outcomes of a few games that nobody played."""
+        """The columns and outcomes of a few games that were never played."""
         rng, games = np.random.default_rng(0), 7
 
         def column(name: str) -> np.ndarray:
@@ -145,20 +150,51 @@ class Design:
                 hint = " For newcomers, fit again with their event among the files." * (YEAR in self.labels)
                 raise InputError(f"Unknown {axis}: {strangers}. The fit knows {listing(self.labels[axis])}.{hint}")
             return positions.astype(np.int64)
-        if column == "colours_known":
-            return colours_known(games).to_numpy(float)
-        if column not in DERIVED or column in games:
-            return _numbers(model, games, column)
-        if column in PREGAME:
-            white, black = (self._array(model, games, f"{side}_elo") for side in SIDES)
-            by_ratings = (
-                read_estimates().defaults["davidson"][CLASSICAL].curve.chances(white - black, (white + black) / 2)
-            )
-            return as_pregame(by_ratings)[column]
-        if column == "rating_dif":
-            return _numbers(model, games, "white_rating") - _numbers(model, games, "black_rating")
-        rating = games[DERIVED[column][0]].to_numpy(dtype=float, na_value=np.nan)
-        return np.isnan(rating) * 1.0 if column.endswith("unrated") else np.nan_to_num(rating, nan=self.typical_rating)
+        is_given = column in games and column != "colours_known"  # which may have gaps
+        if column in DERIVED and not is_given:
+            return DERIVED[column].values(self, model, games)
+        return _numbers(model, games, column)
+
+
+def _labels_of(model: Model, event: Event, body_axes: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """The labels of each axis: those of the played games, of some to come, and of any earlier fit."""
+    games, carried = event.games, model.earlier.labels if model.earlier else {}
+    now, then = event.players, carried.get("player", ())
+    players = (*then, *now) if model.players else (*now, *then)  # such a model tells them apart by their order
+    labels = _known_labels(model, body_axes) | {"player": tuple(dict.fromkeys(players))}
+    open_axes = [axis for axis in labels if axis not in (*closed_axes(model), "player")]
+    for axis in open_axes:
+        _check_has_column(model, games, axis)
+    if YEAR in open_axes:
+        labels[YEAR] = _every_year(model, years_of(games[games["status"].isin(["played", "pending"])], strict=True))
+        open_axes.remove(YEAR)
+    if not open_axes:
+        return labels
+    to_come = _labels_to_come(model, event, open_axes, body_axes)
+    carried_over = {axis: set(carried.get(axis, ())) for axis in open_axes}
+    return extended(labels, labels_in(played(games), open_axes), *to_come, carried_over)
+
+
+def _labels_to_come(
+    model: Model, event: Event, open_axes: Sequence[str], body_axes: Sequence[str]
+) -> list[dict[str, set[str]]]:
+    """The categories of pending games that take their place on an axis now.
+
+    A numbered one, such as a later round, needs its place in the order. So does any whose prior might not be had later.
+    """
+    games = event.games
+    coming = games[games["status"] == "pending"]
+    numbered = labels_in(coming.select_dtypes("number"), open_axes, missing=False)
+    if "round" in open_axes and event.rounds and games["round"].notna().any():  # some may not be paired yet
+        numbered["round"] = {*numbered["round"], *map(str, range(games["round"].max(), event.rounds + 1))}
+    tied = {*body_axes, *_axes_of_tied_priors(model)}.intersection(open_axes)
+    return [numbered, labels_in(coming.select_dtypes(exclude="number"), tied)]
+
+
+def _lacks_colours(model: Model, event: Event) -> bool:
+    """Whether the colours of some played game are not known, here or in an earlier fit."""
+    unknown_here = (~colours_known(event.games) & (event.games["status"] == "played")).any()
+    return bool(unknown_here or (model.earlier and not colours_known(model.earlier.games).all()))
 
 
 def _known_labels(model: Model, body_axes: Sequence[str]) -> dict[str, tuple[str, ...]]:
@@ -184,19 +220,20 @@ def _check_has_column(model: Model, games: pd.DataFrame, axis: str) -> None:
 def _every_year(model: Model, years: pd.Series) -> tuple[str, ...]:
     """With none skipped, so that a step along the axis is a year. Those of an earlier fit lead up to the games'."""
     labels = model.earlier.labels.get(YEAR, ()) if model.earlier else ()
-    earlier = [int(label) for label in labels if label != UNDATED]
+    carried = [int(label) for label in labels if label != UNDATED]
     if years.notna().any() and UNDATED in labels:
         raise InputError(f"The earlier fit of {model.name} had no dates, so it has no place among these years.")
     if years.notna().any():
-        return tuple(map(str, range(min([years.min(), *earlier]), max([years.max(), *earlier]) + 1)))
-    if earlier:
-        raise InputError(f"The earlier fit of {model.name} runs up to {max(earlier)}, so these games need dates too.")
+        return tuple(map(str, range(min([years.min(), *carried]), max([years.max(), *carried]) + 1)))
+    if carried:
+        raise InputError(f"The earlier fit of {model.name} runs up to {max(carried)}, so these games need dates too.")
     return (UNDATED,)
 
 
 def sources_of(needs: Iterable[str]) -> list[str]:
     """The columns that a table must have for a model to read `needs`."""
-    return list(dict.fromkeys(name for need in needs for name in DERIVED.get(need, (need,))))
+    sources = (DERIVED[need].sources if need in DERIVED else [need] for need in needs)
+    return list(dict.fromkeys(name for each in sources for name in each))
 
 
 def as_fitted(games: pd.DataFrame, needs: Sequence[str]) -> pd.DataFrame:

@@ -18,6 +18,7 @@ from halfpoint.models.priors.by_label import Entry
 from halfpoint.models.priors.families import Normal, Prior
 from halfpoint.models.priors.following import Following
 from halfpoint.system.errors import listing
+from halfpoint.system.notices import Notice, Weight
 
 AMONG_TEAM_MATES = 130  # a guess at how far a player is from the others' mean, in Elo points
 SEVERAL_TEAMS = 5
@@ -26,51 +27,59 @@ _OF_THE_DRAW_RATE = frozenset(("draws", "level", "event", "style"))
 
 
 def with_event_defaults(model: Model, event: Event, estimates: Estimates | None = None) -> Model:
-    """A prior that follows nothing is left as it is, and so is each one that the user has chosen."""
-    estimates = estimates or read_estimates()
+    """Set each prior that follows an estimate to suit this event, unless the user has chosen it."""
     if model.event_defaults or not has_event_defaults(model):
         return model
-    following = {name: each for name, each in model.follows.items() if name not in model.chosen}
-    known_earlier = same_people(model.earlier.labels.get("player", ()), event.players) if model.earlier else {}
-    priors, by_label, wide = dict(model.priors), dict(model.by_label), is_wide(event.ratings.to_numpy())
-    for name, each in following.items():
+    estimates, wide = estimates or read_estimates(), is_wide(event.ratings.to_numpy())
+    carried = same_people(model.earlier.labels.get("player", ()), event.players).values() if model.earlier else ()
+    priors, by_label = dict(model.priors), dict(model.by_label)
+    for name, each in model.follows.items():
+        if name in model.chosen:
+            continue
         if not model.earlier:  # whose own priors lie under its games
             priors[name] = _at_speed(each, event.speed, wide, estimates)
         own = _by_player(each, event, estimates, wide)
-        if entries := [Entry((who,), prior, inherited=True) for who, prior in own if who not in known_earlier.values()]:
+        if entries := [Entry((who,), prior, inherited=True) for who, prior in own if who not in carried]:
             by_label[name] = (*entries, *by_label.get(name, ()))
+    return replace(model, priors=priors, by_label=by_label, event_defaults=_explained(model, event, estimates))
 
-    by_career = [name for name, each in following.items() if each.estimate in _OF_A_CAREER]
-    notices, warning = list(event.career_notices if by_career else ()), ""
+
+def _explained(model: Model, event: Event, estimates: Estimates) -> EventDefaults:
+    """Say where the defaults came from, and whether the games bear them out."""
     replaced = {each.estimate for name, each in model.follows.items() if name in model.chosen}
+    by_career = [n for n, each in model.follows.items() if n not in model.chosen and each.estimate in _OF_A_CAREER]
+    notices, doubt = list(event.career_notices if by_career else ()), ""
     if by_career and replaced & _OF_A_CAREER and len(event.careers):
-        notices.append(f"They set the priors of {listing(by_career)} alone, since yours replaces the other.")
+        text = f"They set the priors of {listing(by_career)} alone, since yours replaces the other."
+        notices.append(Notice("careers", text, Weight.REMARK))
     if model.earlier:
         notices += other_speed(model, event)
     if _draws_of(model) and not replaced & _OF_THE_DRAW_RATE:
-        warning = doubt_about_speed(event.games, event.speed, event.careers, estimates)
+        doubt = doubt_about_speed(event.games, event.speed, event.careers, estimates)
         if not event.background.speed:
-            notices.append("Nothing says how fast these games are, so the priors are classical. If not, give --speed.")
-    return replace(model, priors=priors, by_label=by_label, event_defaults=EventDefaults(tuple(notices), warning))
+            text = "Nothing says how fast these games are, so the priors are classical. If not, give --speed."
+            notices.append(Notice("speed", text))
+    return EventDefaults(tuple(notices), Notice("speed", doubt, Weight.CAUTION) if doubt else None)
 
 
 def has_event_defaults(model: Model) -> bool:
     return bool(model.follows)
 
 
-def unheeded(model: Model, event: Event) -> list[str]:
+def unheeded(model: Model, event: Event) -> list[Notice]:
     """A notice, if this model keeps its own priors where the event's speed or the user's careers might change them."""
     careers = event.as_read.background.careers
     has_own_careers = careers is not None and not (isinstance(careers, Path) and careers == SHIPPED)
     if has_event_defaults(model) or not (has_own_careers or (event.format and event.speed != CLASSICAL)):
         return []
-    return [
+    text = (
         f"{model.name} keeps its own priors, whatever the speed or the careers. "
         "A model says which of them follow those with @model(follows=[...]), as davidson does."
-    ]
+    )
+    return [Notice("priors", text)]
 
 
-def other_speed(model: Model, event: Event) -> list[str]:
+def other_speed(model: Model, event: Event) -> list[Notice]:
     """A notice, if priors that were settled on other games suit another speed than this event's."""
     if not (name := _draws_of(model)):
         return []
@@ -81,7 +90,8 @@ def other_speed(model: Model, event: Event) -> list[str]:
     nearest = min(usual, key=lambda speed: abs(usual[speed] - mean))
     if nearest == event.speed:
         return []
-    return [f"The fit's draw rate is that of {nearest} chess, but this event is {event.speed}. Fit it afresh."]
+    text = f"The fit's draw rate is that of {nearest} chess, but this event is {event.speed}. Fit it afresh."
+    return [Notice("speed", text)]
 
 
 def _draws_of(model: Model) -> str:
@@ -89,32 +99,33 @@ def _draws_of(model: Model) -> str:
     return next((name for name, each in model.follows.items() if each.estimate == "draws"), "")
 
 
-def default_priors(defaults: Defaults, spread: float, wide: bool) -> dict[str, Prior]:
-    """For a player of whom nothing is known."""
-    widths = {
-        "event": defaults.event,
-        "form": defaults.wide_form if wide else defaults.form,
-        "style": round(float(defaults.style_width(spread)), 2),
+def _estimated(defaults: Defaults, spread: float, wide: bool) -> dict[str, tuple[float, float]]:
+    """The mean and the width of each estimate, for a player of whom nothing is known."""
+    return {
+        **defaults.shared,
+        "event": (0, defaults.event),
+        "form": (0, defaults.wide_form if wide else defaults.form),
+        "style": (0, round(float(defaults.style_width(spread)), 2)),
     }
-    shared = {name: Normal(*numbers) for name, numbers in defaults.shared.items()}
-    return shared | {name: Normal(0, width) for name, width in widths.items()}
 
 
 def _at_speed(following: Following, speed: str, wide: bool, estimates: Estimates) -> Prior:
-    estimated = default_priors(estimates.defaults[following.table][speed], estimates.careers.spread, wide)
-    return _moved(following, estimated[following.estimate]) if following.estimate in estimated else following.declared
+    estimated = _estimated(estimates.defaults[following.table][speed], estimates.careers.spread, wide)
+    if following.estimate not in estimated:
+        return following.declared
+    return _moved(following, *estimated[following.estimate]).over(following.declared.dims)
 
 
-def _moved(following: Following, estimated: Prior) -> Prior:
+def _moved(following: Following, mean: float, width: float) -> Prior:
     """The declared prior, moved and stretched as far as this estimate is from the classical one.
 
     So a prior that is declared as the classical estimate becomes this one, and an edit to it carries over.
     """
-    shipped = read_estimates()
-    classical = default_priors(shipped.defaults[following.table][CLASSICAL], shipped.careers.spread, False)
-    usual, declared, own = classical[following.estimate].values, following.declared.values, estimated.values
-    mean, width = declared["mu"] - usual["mu"] + own["mu"], declared["sigma"] / usual["sigma"] * own["sigma"]
-    return Normal(float(f"{mean:.6g}"), float(f"{width:.6g}")).over(following.declared.dims)
+    shipped, declared = read_estimates(), following.declared.values
+    classical = _estimated(shipped.defaults[following.table][CLASSICAL], shipped.careers.spread, False)
+    usual_mean, usual_width = classical[following.estimate]
+    mean, width = declared["mu"] - usual_mean + mean, declared["sigma"] / usual_width * width
+    return Normal(float(f"{mean:.6g}"), float(f"{width:.6g}"))
 
 
 def _by_player(following: Following, event: Event, estimates: Estimates, wide: bool) -> Iterator[tuple[str, Prior]]:
@@ -125,7 +136,7 @@ def _by_player(following: Following, event: Event, estimates: Estimates, wide: b
     elif following.estimate in _OF_A_CAREER:
         numbers = _styles(event, defaults) if following.estimate == "style" else _forms(event, defaults, wide)
         for player, mean, width in numbers.itertuples():
-            yield player, _moved(following, Normal(mean + 0.0, width)).over(())
+            yield player, _moved(following, mean + 0.0, width)
 
 
 def _styles(event: Event, defaults: Defaults) -> pd.DataFrame:

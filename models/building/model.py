@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,14 @@ from halfpoint.models.priors.by_label import Entry
 from halfpoint.models.priors.families import Prior, with_hyperpriors
 from halfpoint.models.priors.following import Following
 from halfpoint.system.errors import InputError, plural
+from halfpoint.system.notices import Notice
+
+if TYPE_CHECKING:
+    import pymc as pm
+
+    from halfpoint.models.building.design import Design
+    from halfpoint.models.building.graph.builder import Built
+    from halfpoint.models.building.structure import Structure
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +39,8 @@ class EarlierFit:
 class Traced:
     """What a user's body gave when it was fitted. A global that it reads may have changed since."""
 
-    first: Any = None  # the model, its `Design` and its `Structure`
-    by_shape: dict[str, Any] = field(default_factory=dict)  # each `Built`, with its `Structure`
+    first: "tuple[Model, Design, Structure] | None" = None
+    by_shape: "dict[str, tuple[Built, Structure]]" = field(default_factory=dict)
 
     def __getstate__(self) -> dict[str, Any]:
         """Another process builds them again, and checks that they are the same."""
@@ -41,10 +49,10 @@ class Traced:
 
 @dataclass(frozen=True)
 class EventDefaults:
-    """What is said of default priors that have been set for one event."""
+    """What the user is told of default priors that have been set for one event."""
 
-    notices: tuple[str, ...] = ()
-    warning: str = ""
+    notices: tuple[Notice, ...] = ()
+    warning: Notice | None = None  # that the games' draw rate doesn't suit them
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,10 +73,12 @@ class Model:
     event_defaults: EventDefaults | None = field(default=None, compare=False)
     known_ahead: tuple[str, ...] = field(default=(), compare=False)
     traced: Traced | None = field(default=None, compare=False)  # once it has been fitted
+    # What a user's body has given since `find` last saw it, so that one piece of work asks it each thing once.
+    sketches: "dict[str, Structure] | None" = field(default=None, compare=False)
 
     @property
     def whole_priors(self) -> dict[str, Prior]:
-        """The named ones, and those in place of the body's."""
+        """The named priors, and those that replace a variable of the body."""
         return {**self.priors, **self.replaced}
 
     def __repr__(self) -> str:
@@ -95,13 +105,12 @@ class Model:
             raise InputError('priors must be a dict, such as {"strength": "Normal(0, 0.2)"}.')
         return overridden(self, priors or {})
 
-    def to_pymc(self, games: Loadable) -> Any:
+    def to_pymc(self, games: Loadable) -> "pm.Model":
         """The `pymc.Model` of an event's played games."""
         from halfpoint.models.building.bound_model import bind
 
         event = as_event(games)
-        bound, fitted = bind(self, event), played(event.games)
-        return bound.to_pymc(fitted)
+        return bind(self, event).to_pymc(played(event.games))
 
 
 def stated_priors(model: Model) -> dict[str, Prior]:
@@ -112,8 +121,9 @@ def stated_priors(model: Model) -> dict[str, Prior]:
 
 def priors_as_text(model: Model) -> dict[str, str]:
     priors = {name: str(prior) for name, prior in stated_priors(model).items()}
-    if earlier := model.earlier:
-        priors["earlier fit"] = f"{plural(len(earlier.games), 'game')}, with the digest {games_digest(earlier.games)}"
+    if model.earlier:
+        games = model.earlier.games
+        priors["earlier fit"] = f"{plural(len(games), 'game')}, with the digest {games_digest(games)}"
     return priors
 
 

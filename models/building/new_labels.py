@@ -36,8 +36,8 @@ def widened(fitted: BoundModel, wider: Design, draws: Draws, seed: int) -> dict[
             values[name] = _from_prior(name, priors[name], variable.dims, new, values, seed)
             continue
         try:
-            earlier = {each: values[each] for each in fitted.structure.inputs[:at]}
-            values[name] = _from_body(fitted, wider, name, values[name], earlier, seed)
+            parents = {each: values[each] for each in fitted.structure.inputs[:at]}
+            values[name] = _from_body(fitted, wider, name, values[name], parents, seed)
         except ModelChanged:
             raise
         except (AssertionError, IndexError, TypeError, ValueError) as error:
@@ -80,7 +80,7 @@ def _centre(prior: Prior, arguments: Mapping[str, np.ndarray], drawn: np.ndarray
 
 
 def _from_body(
-    fitted: BoundModel, wider: Design, name: str, value: np.ndarray, earlier: Draws, seed: int
+    fitted: BoundModel, wider: Design, name: str, value: np.ndarray, parents: Draws, seed: int
 ) -> np.ndarray:
     """PyMC draws the whole variable under each draw of its parents, and the fitted entries are then put back."""
     from halfpoint.models.priors import by_pymc
@@ -90,7 +90,7 @@ def _from_body(
     variable = built[f"{name}_default" if name in fitted.model.by_label else name]
     rng = np.random.default_rng([seed, zlib.crc32(name.encode())])
     (whole,) = by_pymc.evaluated(
-        built, [variable if len(value) > 1 else by_pymc.typical(variable)], earlier, len(value), rng
+        built, [variable if len(value) > 1 else by_pymc.typical(variable)], parents, len(value), rng
     )
     BoundModel(fitted.model, wider, fitted.structure).check_shape(name, whole[0])
     whole[tuple(map(slice, value.shape))] = value

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from halfpoint.models.building.bound_model import sketch
-from halfpoint.models.building.constraints import check_replaceable
+from halfpoint.models.building.bound_model import check_replaceable, sketch
 from halfpoint.models.building.model import Model, closed_axes
 from halfpoint.models.building.structure import Variable
 from halfpoint.models.priors.by_label import Entry
@@ -76,10 +75,10 @@ def with_scaled(model: Model, name: str, prior: Prior, factor: float) -> Model:
 
 def _overruling(model: Model, name: str, is_whole: bool) -> Model:
     """A stated prior wins over what an earlier fit learnt."""
-    if not (earlier := model.earlier) or name not in earlier.means:
+    if not (earlier_fit := model.earlier) or name not in earlier_fit.means:
         return model
-    overruled = {**earlier.overruled, name: is_whole or earlier.overruled.get(name, False)}
-    return replace(model, earlier=replace(earlier, overruled=overruled))
+    overruled = {**earlier_fit.overruled, name: is_whole or earlier_fit.overruled.get(name, False)}
+    return replace(model, earlier=replace(earlier_fit, overruled=overruled))
 
 
 def _variable(model: Model, name: str) -> Variable | None:

@@ -1,39 +1,61 @@
 """Find a model by its name, or in a user's file."""
 
 import os
-import pkgutil
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from halfpoint.models.building.model import Model
+from halfpoint.models.building.model import Model, in_zoo
 from halfpoint.system.errors import InputError, listing, unknown, with_line_of
 
 
 @cache
 def built_in() -> Mapping[str, Model]:
-    files = [each.name for each in pkgutil.iter_modules([str(Path(__file__).parents[1])]) if not each.ispkg]
-    modules = [import_module(f"halfpoint.models.{name}") for name in files]
-    return dict(sorted((name, model) for module in modules for name, model in _declared(vars(module)).items()))
+    """Every model of the zoo, by name."""
+    return dict(sorted({name: each for file in _zoo_files() for name, each in _declared_in_zoo(file).items()}.items()))
 
 
 def find(model: Model | str) -> Model:
-    """Resolve `NAME`, `FILE.py:NAME`, or `FILE.py` if it declares just one model."""
-    if isinstance(model, Model):
-        return model
+    """Resolve `NAME`, `FILE.py:NAME`, or `FILE.py` if it declares just one model.
+
+    Each piece of work starts here. What a user's body reads may have changed since the last, so it is sketched afresh.
+    """
+    found = model if isinstance(model, Model) else _named(model)
+    return found if in_zoo(found) else replace(found, sketches={})
+
+
+def _named(model: object) -> Model:
     if callable(model):
         raise InputError("A model's function needs `@halfpoint.model(...)` above it.")
     if not isinstance(model, str | os.PathLike):
         raise InputError(f"A model is needed here, or its name or file, not a {type(model).__name__}.")
     text = str(model)
     file, _, name = (text, "", "") if text.endswith(".py") else text.rpartition(":")
-    if not file:
-        if text not in built_in():
-            raise unknown("model", text, [*built_in(), "FILE.py:NAME"])
-        return built_in()[text]
+    return _from_file(file, name) if file else _from_zoo(text)
+
+
+def _from_zoo(name: str) -> Model:
+    """Most models have a file of their own name, which spares importing the rest."""
+    file = name.replace("-", "_")
+    found = _declared_in_zoo(file).get(name) if file in _zoo_files() else None
+    if not (found := found or built_in().get(name)):
+        raise unknown("model", name, [*built_in(), "FILE.py:NAME"])
+    return found
+
+
+def _zoo_files() -> list[str]:
+    return sorted(file.stem for file in Path(__file__).parents[1].glob("[!_.]*.py"))
+
+
+def _declared_in_zoo(file: str) -> dict[str, Model]:
+    return _declared(vars(import_module(f"halfpoint.models.{file}")))
+
+
+def _from_file(file: str, name: str) -> Model:
     space = _run(Path(file).expanduser())
     declared = _declared(space)
     if not declared:

@@ -32,7 +32,9 @@ class Variable:
 
 @dataclass(frozen=True)
 class Structure:
-    key: str  # a digest of all that the model computes, apart from the games and its priors' numbers
+    # A digest of all that the model computes, apart from the games and its priors' numbers. After it come the addresses
+    # of any Python functions in the graph.
+    key: str
     needs: tuple[str, ...]  # the columns that it reads
     variables: Mapping[str, Variable]
     axes: tuple[str, ...] = ()  # the columns of categories that the body names as axes
@@ -44,13 +46,17 @@ class Structure:
     generative: bool = True  # whether drawing each variable in turn gives the prior
     prior_reads_games: bool = False
     offsets: tuple[str, ...] = ()  # the free variables that the body multiplies by a learnt scale
-    check: str = ""  # as `key`, but the same for a body that makes new functions each time that it runs
 
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> "Structure":
         """From what `dataclasses.asdict` and JSON made of one."""
         variables = {name: Variable(**_with_tuples(each)) for name, each in fields["variables"].items()}
-        return replace(cls(**_with_tuples(fields)), variables=variables, coords=_with_tuples(fields["coords"]))
+        known = {name: value for name, value in fields.items() if name != "check"}  # empty, in some saved fits
+        return replace(cls(**_with_tuples(known)), variables=variables, coords=_with_tuples(fields["coords"]))
+
+    def has_same_graph(self, other: "Structure") -> bool:
+        """Whether they compute the same, even if the body makes new functions each time that it runs."""
+        return self.key.split()[:1] == other.key.split()[:1]
 
     def named(self, *roles: Role) -> list[str]:
         return [name for name, variable in self.variables.items() if variable.role in roles]

@@ -1,6 +1,6 @@
 """Priors as small frozen values that print exactly, and the families that make them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import inf
 from typing import Any
@@ -10,7 +10,9 @@ import pandas as pd
 
 from halfpoint.system.errors import InputError
 
-type Value = float | tuple[float, ...] | Prior
+type Value = float | tuple[float, ...] | Prior  # an argument as a prior keeps it,
+type Argument = float | Sequence[float] | np.ndarray | pd.Series | Prior  # and as it may be given
+type Dims = str | tuple[str, ...]
 
 BOUNDS = ("lower", "upper")
 
@@ -114,9 +116,8 @@ class Family:
     location: str | None = None  # the parameter that moves it,
     scale: str | None = None  # and the one that stretches it
 
-    def __call__(self, *positional: Any, dims: str | tuple[str, ...] = (), **named: Any) -> Prior:
-        if self.name == "Dirichlet" and len(positional) > 1:
-            positional = (positional,)
+    def __call__(self, *arguments: Argument, dims: Dims = (), **named: Argument) -> Prior:
+        positional = (arguments,) if self.name == "Dirichlet" and len(arguments) > 1 else arguments
         names = list(self.parameters)
         if "tau" in named and self.name in ("Normal", "HalfNormal", "LogNormal"):
             names[-1] = "tau"
@@ -149,7 +150,7 @@ Fixed = Family("Fixed", ("value",), location="value")
 FAMILIES: Mapping[str, Family] = {family.name: family for family in [*globals().values()] if isinstance(family, Family)}
 
 
-def Truncated(dist: Prior, lower: Any = None, upper: Any = None, *, dims: str | tuple[str, ...] = ()) -> Prior:
+def Truncated(dist: Prior, lower: Argument | None = None, upper: Argument | None = None, *, dims: Dims = ()) -> Prior:
     """Another prior, cut off at one end or both: `Truncated(StudentT(4, 0, 1), lower=0)`."""
     if not isinstance(dist, Prior) or dist.joint or dist.truncated or dist.family in ("Fixed", "Uniform"):
         raise InputError(f"Truncated takes a prior such as StudentT(4, 0, 1), and then lower or upper, not {dist!r}.")
@@ -162,7 +163,7 @@ def Truncated(dist: Prior, lower: Any = None, upper: Any = None, *, dims: str | 
 
 
 def TruncatedNormal(
-    mu: Any, sigma: Any, lower: Any = None, upper: Any = None, *, dims: str | tuple[str, ...] = ()
+    mu: Argument, sigma: Argument, lower: Argument | None = None, upper: Argument | None = None, *, dims: Dims = ()
 ) -> Prior:
     """A Normal, cut off at one end or both: `TruncatedNormal(0, 1, lower=0)`."""
     return Truncated(Normal(mu, sigma), lower, upper, dims=dims)
@@ -178,7 +179,7 @@ def with_hyperpriors(name: str, prior: Prior) -> Iterator[tuple[str, Prior]]:
     yield name, prior
 
 
-def _prior(family: Family, given: Mapping[str, Any], dims: str | tuple[str, ...]) -> Prior:
+def _prior(family: Family, given: Mapping[str, Any], dims: Dims) -> Prior:
     labels, given = _aligned(given)
     arguments = tuple((name, _argument(family, name, value)) for name, value in given.items())
     prior = Prior(family.name, arguments, (dims,) if isinstance(dims, str) else tuple(dims), labels)

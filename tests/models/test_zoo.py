@@ -11,8 +11,8 @@ from halfpoint.inference.backends import routes
 from halfpoint.inference.backends.programs import compiled_for
 from halfpoint.inference.density import Density
 from halfpoint.inference.settings import FitSettings
-from halfpoint.models.building import coordinates
 from halfpoint.models.building.bound_model import bind
+from halfpoint.models.building.graph import coordinates
 
 
 def games_for(model):

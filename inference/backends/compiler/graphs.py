@@ -20,9 +20,9 @@ from pytensor.graph.rewriting.basic import in2out
 from halfpoint.inference.backends.compiler.program import Program, Routine
 from halfpoint.inference.backends.compiler.source import Untranslatable
 from halfpoint.inference.backends.compiler.translate import translate
-from halfpoint.models.building import coordinates
 from halfpoint.models.building.bound_model import BoundModel
-from halfpoint.models.building.inspection import prior_density
+from halfpoint.models.building.graph import coordinates
+from halfpoint.models.building.graph.inspection import prior_density
 from halfpoint.models.priors.by_pymc import ONE_AT_A_TIME, quietly
 from halfpoint.system.errors import InputError
 

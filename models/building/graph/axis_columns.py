@@ -3,7 +3,7 @@
 The body gets the positions. Afterwards, each operation that took them as numbers is given the values instead.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -23,12 +23,9 @@ _MOVES = (*_READS, Alloc, DimShuffle, Join, Reshape, SpecifyShape)
 
 
 def check_indices(outputs: Sequence[Tensor], name: str, column: Tensor, along_its_axis: Sequence[Tensor]) -> None:
-    """`mood[games.round - 1]` may mean this round's entry, counted from 0, or the last round's."""
+    """Refuse `mood[games.round - 1]`, which may mean this round's entry, counted from 0, or the last round's."""
     positions, numbers, along = {column}, set[Tensor](), set(along_its_axis)
-    for node in toposort(list(outputs)):
-        data, indices = node.inputs[: _first_index(node)], node.inputs[_first_index(node) :]
-        if isinstance(node.op, Shape | Shape_i):
-            continue
+    for node, data, indices in _following(positions, outputs):
         if data and data[0] in along and any(each in numbers and each.dtype != "bool" for each in indices):
             raise InputError(
                 f"an index is worked out from games.{name}, which could mean a value or a position. Index by "
@@ -36,33 +33,34 @@ def check_indices(outputs: Sequence[Tensor], name: str, column: Tensor, along_it
             )
         if not along.isdisjoint(data) and positions.isdisjoint(indices):
             along.update(node.outputs)
-        if _only_rearranges(node, positions):
-            positions.update(node.outputs)
-        elif not (positions | numbers).isdisjoint(data):
+        if node.outputs[0] not in positions and not (positions | numbers).isdisjoint(data):
             numbers.update(node.outputs)
 
 
 def give_own_values(outputs: Sequence[Tensor], columns: Mapping[Tensor, Callable[[], Tensor]]) -> None:
-    """In place. `columns` has the positions of each such column, with a function that makes its values."""
-    twins = dict(columns)  # what stands for a variable wherever it is used as a number
-    positions = set(columns)  # the columns, and whatever only rearranges them
-    for node in toposort(list(outputs)):
-        if twins.keys().isdisjoint(node.inputs) or isinstance(node.op, Shape | Shape_i):
-            continue
-        indices = range(_first_index(node), len(node.inputs))
-        if all(own not in twins or (at in indices and own in positions) for at, own in enumerate(node.inputs)):
-            continue
-        if _only_rearranges(node, positions):
-            positions.add(node.outputs[0])
+    """Rewrite the graph in place. `columns` has each such column's positions, with a function that makes its values."""
+    twins, positions = dict(columns), set(columns)  # a twin stands for a variable wherever it is used as a number
+    for node, data, indices in _following(positions, outputs):
+        if node.outputs[0] in positions:
             twins[node.outputs[0]] = partial(_rearranged_values, node, twins, positions)
-            continue
-        again = _with_values(node, twins, positions)
-        if [each.type for each in again.outputs] == [each.type for each in node.outputs]:
-            node.inputs[:] = again.inputs
-        else:
-            twins |= {old: again.outputs[at].copy for at, old in enumerate(node.outputs)}
+        elif not twins.keys().isdisjoint([*data, *(each for each in indices if each not in positions)]):
+            again = _with_values(node, twins, positions)
+            if [each.type for each in again.outputs] == [each.type for each in node.outputs]:
+                node.inputs[:] = again.inputs
+            else:
+                twins |= {old: again.outputs[at].copy for at, old in enumerate(node.outputs)}
     for output in twins.keys() & set(outputs):
         raise InputError(f"'{output.name}' is made of a column that is also an axis. Multiply that column by 1.0.")
+
+
+def _following(positions: set[Tensor], outputs: Sequence[Tensor]) -> Iterator[tuple[Any, list[Tensor], list[Tensor]]]:
+    """Walk the operations, each with its data and its indices, and add to `positions` whatever only rearranges them."""
+    for node in toposort(list(outputs)):
+        if not isinstance(node.op, Shape | Shape_i):
+            data, indices = node.inputs[: _first_index(node)], node.inputs[_first_index(node) :]
+            if _only_rearranges(node, data, positions):
+                positions.update(node.outputs)
+            yield node, data, indices
 
 
 def _with_values(node: Any, twins: Mapping[Tensor, Callable[[], Tensor]], positions: set[Tensor]) -> Any:
@@ -83,8 +81,8 @@ def _first_index(node: Any) -> int:
     return 1 if isinstance(node.op, _READS) else 2 if isinstance(node.op, _WRITES) else len(node.inputs)
 
 
-def _only_rearranges(node: Any, positions: set[Tensor]) -> bool:
-    operation, data = getattr(node.op, "scalar_op", node.op), node.inputs[: _first_index(node)]
+def _only_rearranges(node: Any, data: Sequence[Tensor], positions: set[Tensor]) -> bool:
+    operation = getattr(node.op, "scalar_op", node.op)
     if isinstance(operation, ps.Switch):
         return positions.issuperset(data[1:])
     is_whole = getattr(node.outputs[0], "dtype", "").startswith(("int", "uint"))

@@ -13,13 +13,13 @@ from pytensor.graph.traversal import ancestors, toposort
 from pytensor.tensor.exceptions import NotScalarConstantError
 from pytensor.tensor.random.type import RandomType
 
-from halfpoint.models.building import coordinates
-from halfpoint.models.building.builder import Built
-from halfpoint.models.building.coordinates import among, family_of, spread_inputs
 from halfpoint.models.building.design import Design
 from halfpoint.models.building.earlier_games import EARLIER_GAMES
+from halfpoint.models.building.graph import coordinates
+from halfpoint.models.building.graph.builder import Built
+from halfpoint.models.building.graph.coordinates import among, family_of, spread_inputs
+from halfpoint.models.building.graph.offsets import hand_written_offsets
 from halfpoint.models.building.model import Model, parameters, repeated_axes
-from halfpoint.models.building.offsets import hand_written_offsets
 from halfpoint.models.building.structure import Role, Structure, Support, Variable
 from halfpoint.models.priors.axes import ARVIZ_AXES, plain_labels
 from halfpoint.models.priors.by_pymc import Tensor
