@@ -10,7 +10,6 @@ import pandas as pd
 
 from halfpoint.data.games import colours_known
 from halfpoint.inference.fit import Fit
-from halfpoint.inference.storage.witness import with_same_body
 from halfpoint.models.building.design import DERIVED
 from halfpoint.models.building.model import EarlierFit, Model, in_zoo
 from halfpoint.system.errors import InputError, listing
@@ -21,6 +20,8 @@ def with_priors_from(model: Model, earlier_fit: Fit) -> Model:
     then = earlier_fit.model
     _check_can_be_carried(model, then)
     if not in_zoo(model):
+        from halfpoint.inference.storage.witness import with_same_body
+
         changed = f"The model {model.name} has changed since the earlier fit. Fit all the games together."
         with_same_body(earlier_fit, model, InputError(changed))
     inherited = {name: [replace(entry, inherited=True) for entry in own] for name, own in then.by_label.items()}

@@ -1,14 +1,16 @@
-"""The numbers behind a fit's plots."""
+"""The numbers behind a fit's table and its plots."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from halfpoint.data.games import outcomes, seats
-from halfpoint.inference.prior import NoPriorDraws, prior_draws
+from halfpoint.inference.diagnostics import ess_and_rhat, varies
+from halfpoint.inference.methods.prior import NoPriorDraws, prior_draws
 from halfpoint.models.building.categories import counts_on
 from halfpoint.models.priors.axes import Labels
 from halfpoint.system.errors import InputError, unknown
@@ -16,18 +18,54 @@ from halfpoint.system.errors import InputError, unknown
 if TYPE_CHECKING:
     from halfpoint.inference.fit import Fit
 
+type Curves = Mapping[str, tuple[np.ndarray, np.ndarray]]  # by label, the draws of the prior and of the posterior
+
 MOST_CURVES = 24
 QUANTILES = (0.1, 0.5, 0.9)
 MOST_PANELS = 60
 
 
-def prior_and_posterior(fit: "Fit", name: str | None) -> tuple[str, dict[str, tuple[np.ndarray, np.ndarray]]]:
+def parameter_table(fit: "Fit") -> pd.DataFrame:
+    """Sum up the draws of each number that the fit reports."""
+    names, draws = fit.flat()
+    flat = draws.reshape(fit.size, -1)
+    table = pd.DataFrame({"mean": flat.mean(axis=0)}, index=pd.Index(names, name="parameter"))
+    table[["sd", "lower_95", "upper_95", "ess", "rhat"]] = np.nan
+    if fit.size > 1:
+        table["sd"] = flat.std(axis=0, ddof=1)
+        table["lower_95"], table["upper_95"] = np.quantile(flat, [0.025, 0.975], axis=0)
+    if fit.stats and (moving := varies(draws)).any():
+        table.loc[moving, ["ess", "rhat"]] = np.transpose(ess_and_rhat(draws[..., moving]))
+    if (is_logit := _are_logits(fit)).any():
+        logits = np.where(is_logit[:, None], table[["mean", "lower_95", "upper_95"]].clip(upper=700), np.nan)
+        table[["odds_ratio", "odds_ratio_lower_95", "odds_ratio_upper_95"]] = np.exp(logits)
+    if fit.truth:
+        table["true_value"] = pd.Series(fit.truth.values, dtype=float)
+    return table
+
+
+def _are_logits(fit: "Fit") -> np.ndarray:
+    """Whether each row of the table is a log odds against a White win."""
+    names = fit.structure.reported
+    is_logit = ["versus_white" in fit.structure.variables[name].dims for name in names]
+    return np.repeat(is_logit, [fit.draws[name][0, 0].size for name in names])
+
+
+def prior_and_posterior(fit: "Fit", name: str | None) -> tuple[str, Curves]:
     """A parameter, by default the largest, and the prior and posterior draws of each of its entries."""
     name = chosen_variable(fit, name, largest=True)
     prior = prior_draws(fit.bound, fit.games, _prior_size(fit), np.random.default_rng(fit.seed))[name]
     labels = [label.removeprefix(name)[1:-1] for label in fit.names_in(name)]
     columns = (draws.reshape(len(draws), -1).T for draws in (prior, fit.by_draw()[name]))
     return name, dict(zip(labels, zip(*columns, strict=True), strict=False))
+
+
+def one_figure(fit: "Fit", name: str, rows: Curves, which: range) -> tuple[Curves, list[float], str]:
+    """Some of a parameter's curves, with any true values, and words for which part of the whole they are."""
+    truths = [fit.truth.values.get(each, np.nan) for each in fit.names_in(name)] if fit.truth else []
+    some = dict(islice(rows.items(), which.start, which.stop))
+    part = f"{which.start + 1} to {which.start + len(some)} of {len(rows):,}" if len(some) < len(rows) else ""
+    return some, truths[which.start : which.stop], part
 
 
 def by_player(fit: "Fit | None") -> pd.DataFrame:
@@ -71,22 +109,22 @@ def chosen_variable(fit: "Fit", name: str | None, largest: bool = False) -> str:
         raise InputError("A single estimate has no posterior to plot. Use --method nuts.")
     learnt = fit.structure.named("parameter")
     name = name or (max(learnt, key=lambda each: fit.draws[each].size) if largest else learnt[0])
-    if name not in (choices := fit.structure.named("parameter", "derived")):
-        raise unknown("parameter", name, choices)
+    if name not in (names := fit.structure.named("parameter", "derived")):
+        raise unknown("parameter", name, names)
     return name
 
 
 def over_time(fit: "Fit", name: str | None) -> tuple[str, pd.DataFrame, int]:
     """A variable; its mean and 80% interval by player and time, the highest peak first; and the players left out."""
     variables, labels = fit.structure.variables, fit.bound.labels
-    if not (choices := changing_over_time(fit)):
+    if not (names := changing_over_time(fit)):
         raise InputError(
             f"{fit.model.name} has nothing here that changes by player and by year or round. "
             "Fit --model drift to games that have dates."
         )
-    name = name or ("strength" if "strength" in choices else choices[-1])
-    if name not in choices:
-        raise unknown("parameter that changes over time", name, choices)
+    name = name or ("strength" if "strength" in names else names[-1])
+    if name not in names:
+        raise unknown("parameter that changes over time", name, names)
     axis, dims = str(_time_axis(variables[name].dims, labels)), variables[name].dims
     draws = np.moveaxis(fit.by_draw()[name], 1 + dims.index("player"), 1)
     cells = pd.MultiIndex.from_product([labels["player"], list(map(int, labels[axis]))], names=["player", "time"])

@@ -1,25 +1,63 @@
-"""The log posterior of a model on some games, as a function of one unconstrained vector."""
+"""A model's log posterior as a function of one unconstrained vector, and the routines that a backend gives for it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
 from math import prod
-from typing import Any
+from typing import Any, Literal, Protocol
 
 import numpy as np
 
-from halfpoint.inference.backends.compiler.program import Program, Routine, Run
 from halfpoint.models.building.bound_model import BoundModel
 from halfpoint.system.errors import InputError
+
+type Run = Callable[..., list[np.ndarray]]
+type Order = Literal["C", "F"]  # of arrays in memory
 
 BLOCK = 32_768  # games in one call: enough to repay its overhead, and to let another thread run meanwhile
 TOGETHER = 8192  # games times parameter values, so that the arrays stay in the processor's cache
 CONSTRAINED_AT_ONCE = 2**20  # games times points, where a variable has a value for each game
 
 
+class Routine(Protocol):
+    """A function of named data and of parameters."""
+
+    @property
+    def data(self) -> Sequence[str]: ...
+
+    @property
+    def is_source(self) -> bool:
+        """Whether it is NumPy source, and not PyTensor's."""
+
+    def bind(self, data: Mapping[str, Any], example: Sequence[np.ndarray], order: Order = "C") -> Run:
+        """Fix the data. The result takes and gives arrays whose last axis counts parameter values."""
+
+
+@dataclass(frozen=True)
+class Program:
+    """The routines of one model, for any games and any arguments to its priors."""
+
+    start: Routine  # nothing -> the initial point of each free variable, unconstrained; then its rough width
+    logp: Routine  # unconstrained values -> log density
+    gradient: Routine  # unconstrained values -> log density, and its gradient for each
+    constrain: Routine  # unconstrained values -> each of the structure's variables
+    log_prior: Routine  # the structure's inputs and free variables -> the log density of each of its `densities`
+    log_chances: Routine  # the structure's inputs -> (games, 3)
+    declined: str  # why any of them is PyTensor's
+    # As `log_chances`, but the columns follow the inputs as parameters, so each draw has games of its own.
+    log_chances_apart: Routine | None = None
+
+    @property
+    def is_source(self) -> bool:
+        """Whether it is all text, and so can be kept."""
+        routines = self.start, self.logp, self.gradient, self.constrain, self.log_prior, self.log_chances
+        return all(routine.is_source for routine in routines)
+
+
 def games_data(columns: Mapping[str, np.ndarray], games: int) -> dict[str, Any]:
-    """Under the builder's names."""
+    """Name some games' columns as the routines know them."""
     return {f"games.{name}": column for name, column in columns.items()} | {"game": games}
 
 
@@ -36,7 +74,7 @@ def blaming(model: str) -> Iterator[None]:
 
 
 class Density:
-    """Points are columns: each method takes an array of shape (size, points)."""
+    """The log posterior of a model on some games. Each method takes an array of shape (size, points)."""
 
     def __init__(
         self, bound: BoundModel, program: Program, columns: Mapping[str, np.ndarray], observed: np.ndarray

@@ -12,11 +12,11 @@ import xarray as xr
 from halfpoint.data.event import Event
 from halfpoint.data.games import outcomes, played
 from halfpoint.inference.backends.routes import NO_ROUTE
+from halfpoint.inference.backends.whitened import STATS
 from halfpoint.inference.density import blaming
-from halfpoint.inference.diagnostics import EXTERNAL, NO_CHAINS, check_chains
+from halfpoint.inference.diagnostics import EXTERNAL, NO_CHAINS, check_chains, with_warnings
 from halfpoint.inference.fit import Fit
 from halfpoint.inference.settings import SEED
-from halfpoint.inference.whitened import STATS
 from halfpoint.models.building.bound_model import BoundModel, bind, bind_to_labels
 from halfpoint.models.building.design import as_fitted
 from halfpoint.models.building.model import Model, parameters
@@ -207,4 +207,4 @@ def _diagnostics(fit: Fit, games_checked: bool) -> dict[str, Any]:
         )
     if not games_checked:
         complaints.append(GAMES_UNCHECKED)
-    return {**figures, **NO_ROUTE, "warnings": complaints}
+    return with_warnings({**figures, **NO_ROUTE}, *complaints)

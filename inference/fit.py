@@ -1,10 +1,13 @@
-"""`Fit`: a posterior as its user sees it."""
+"""`Fit`: a model's posterior draws, and the way in to all that is made of them.
+
+Tables, plots and files are made elsewhere, by modules that a method imports when it is called. A forecast needs none.
+"""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import compress, islice, product
+from itertools import compress, product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -12,39 +15,30 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
-from halfpoint.data.games import outcomes
 from halfpoint.data.reading.columns import as_pairings
-from halfpoint.data.reading.true_values import Truth
 from halfpoint.data.results import CHANCES
-from halfpoint.display.plots import fits as plots
-from halfpoint.display.plots.canvas import Axes
 from halfpoint.display.result import Result, Summary
-from halfpoint.inference import curves, prediction
-from halfpoint.inference.convergence import ess_and_rhat
-from halfpoint.inference.pairs import Pairs
-from halfpoint.inference.prior import prior_draws
+from halfpoint.inference import prediction
+from halfpoint.inference.diagnostics import varies
 from halfpoint.inference.record import model_file, record_of
 from halfpoint.models.building.bound_model import BoundModel
 from halfpoint.models.building.design import Design
 from halfpoint.models.building.model import Model, priors_as_text
 from halfpoint.models.building.structure import Structure
-from halfpoint.system.errors import InputError
 from halfpoint.system.files import refuse_to_replace
+from halfpoint.system.notices import Notice
 from halfpoint.system.provenance import Provenance
 
 if TYPE_CHECKING:
     from xarray import DataTree
 
+    from halfpoint.data.reading.true_values import Truth
+    from halfpoint.display.plots.canvas import Axes
+    from halfpoint.inference.curves import Curves
+    from halfpoint.inference.pairs import Pairs
+
 
 type Arrays = Mapping[str, np.ndarray]  # each (chain, draw, ...)
-
-MOST_POINTWISE = 10**9  # games times draws, in a group that has a number for each
-LEAST_PRIOR_DRAWS = 1000
-
-
-def varies(numbers: np.ndarray) -> np.ndarray:
-    """Which of the numbers (chain, draw, number) differ between draws, by more than rounding."""
-    return ~(np.ptp(numbers, axis=(0, 1)) <= 1e-12 * abs(numbers[0, 0]))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,17 +53,17 @@ class Fit(Result):
     bound: BoundModel
     method: str
     seed: int
-    draws: Arrays  # of every variable in the layout
-    fitted_games: pd.DataFrame  # those that were fitted
+    draws: Arrays  # of every variable of the structure
+    fitted_games: pd.DataFrame
     versions: Mapping[str, str]
     stats: Arrays = field(default_factory=dict)  # the sampler's own, if the draws are Markov chains
     diagnostics: Mapping[str, Any] = field(default_factory=dict)
     groups: Mapping[str, Arrays] = field(default_factory=dict)  # ArviZ's optional ones
-    notices: tuple[str, ...] = ()  # of how its priors were come by
+    notices: tuple[Notice, ...] = ()  # of how its priors were come by
     sampling: Mapping[str, Any] = field(default_factory=dict)  # the method's settings, where the user set them
     seconds: float = 0.0  # that the method took, if it ran in this process
     files: tuple[Path, ...] = ()  # those that its games came from
-    truth: Truth | None = None  # if they were simulated from a model of this name
+    truth: "Truth | None" = None  # if they were simulated from a model of this name
     event_name: str = ""  # which a saved fit doesn't keep
 
     @property
@@ -133,49 +127,32 @@ class Fit(Result):
             np.exp(block, out=chances[some, :, draws])
         return chances
 
-    def with_log_likelihood(self) -> "Fit":
-        """Of each game, as `arviz.loo` needs."""
-        self._check_pointwise("log-likelihood")
-        observed, terms = outcomes(self.fitted_games), np.empty((self.size, len(self.fitted_games)))
-        for some, draws, block in self.log_chances(self.fitted_games):
-            terms[draws, some] = block[np.arange(len(block)), observed[some]].T
-        group = {"observed": terms.reshape(*self.shape, len(self.fitted_games))}
-        return replace(self, groups={**self.groups, "log_likelihood": group})
-
     def log_priors(self) -> dict[str, np.ndarray]:
-        """Of each parameter and each potential, by draw."""
+        """The log prior of each parameter and each potential, by draw."""
         return prediction.log_priors(self.bound, self.by_draw(), self.fitted_games)
 
+    def with_log_likelihood(self) -> "Fit":
+        """Add each game's log-likelihood, as `arviz.loo` needs."""
+        from halfpoint.inference.storage import groups
+
+        return replace(self, groups={**self.groups, "log_likelihood": groups.log_likelihood(self)})
+
     def with_log_prior(self) -> "Fit":
-        """Of each parameter and each potential, as `arviz.psense` needs."""
-        terms = self.log_priors()
-        group = {name: terms[name].reshape(self.shape) for name in self.structure.densities}
-        return replace(self, groups={**self.groups, "log_prior": group})
+        """Add the log prior of each parameter and each potential, as `arviz.psense` needs."""
+        terms = {name: term.reshape(self.shape) for name, term in self.log_priors().items()}
+        return replace(self, groups={**self.groups, "log_prior": terms})
 
     def with_predictive(self) -> "Fit":
-        """With draws from the prior, and the fitted games replayed under those and under the posterior."""
-        rng = np.random.default_rng([self.seed, 1])  # not the dice that made the draws
-        drawn = prior_draws(self.bound, self.fitted_games, max(self.size, LEAST_PRIOR_DRAWS), rng)
-        prior = replace(self, draws={name: value[None] for name, value in drawn.items()})
-        groups = {
-            "prior": prior.draws,
-            "prior_predictive": {"observed": prior.replayed(rng)},
-            "posterior_predictive": {"observed": self.replayed(rng)},
-        }
-        return replace(self, groups={**self.groups, **groups})
+        """Add draws from the prior, and the fitted games replayed under those and under the posterior."""
+        from halfpoint.inference.storage import groups
+
+        return replace(self, groups={**self.groups, **groups.predictive(self)})
 
     def replayed(self, rng: np.random.Generator) -> np.ndarray:
-        """An outcome for each fitted game under each draw: (chain, draw, game)."""
-        self._check_pointwise("simulated result")
-        replays = np.empty((self.size, len(self.fitted_games)), np.int64)
-        for some, draws, block in self.log_chances(self.fitted_games):
-            thresholds = np.exp(block[:, :2]).cumsum(axis=1)
-            replays[draws, some] = (rng.random((len(block), 1, block.shape[2])) > thresholds).sum(axis=1).T
-        return replays.reshape(*self.shape, len(self.fitted_games))
+        """Draw an outcome for each fitted game under each draw: (chain, draw, game)."""
+        from halfpoint.inference.storage import groups
 
-    def _check_pointwise(self, what: str) -> None:
-        if len(self.fitted_games) * self.size > MOST_POINTWISE:
-            raise InputError(f"A {what} for each game and draw would pass 8 GB. Use fewer draws or games.")
+        return groups.replayed(self, rng)
 
     @property
     def players(self) -> tuple[str, ...]:
@@ -189,48 +166,22 @@ class Fit(Result):
     @cached_property
     def provenance(self) -> Provenance:
         _, draws = self.shape
-        record = record_of(
-            [self.model],
-            self.games,
-            [self.method],
-            self.versions,
-            draws=draws,
-            seed=self.seed,
-            **self.sampling,
-        )
+        settings = {"draws": draws, "seed": self.seed, **self.sampling}
+        record = record_of([self.model], self.games, [self.method], self.versions, **settings)
         return Provenance(record, (*self.files, model_file(self.model)))
 
     @cached_property
     def idata(self) -> "DataTree":
-        from halfpoint.inference.storage.tree import to_tree  # xarray is slow to load
+        from halfpoint.inference.storage.tree import to_tree
 
         return to_tree(self)
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """Mean, standard deviation and central 95% interval of each parameter, with odds ratios for logits."""
-        names, draws = self.flat()
-        flat = draws.reshape(self.size, -1)
-        table = pd.DataFrame({"mean": flat.mean(axis=0)}, index=pd.Index(names, name="parameter"))
-        table[["sd", "lower_95", "upper_95", "ess", "rhat"]] = np.nan
-        if self.size > 1:
-            table["sd"] = flat.std(axis=0, ddof=1)
-            table["lower_95"], table["upper_95"] = np.quantile(flat, [0.025, 0.975], axis=0)
-        if self.stats:
-            moving = varies(draws)
-            if moving.any():
-                table.loc[moving, ["ess", "rhat"]] = np.transpose(ess_and_rhat(draws[..., moving]))
-        structure = self.structure
-        is_logit = ["versus_white" in structure.variables[name].dims for name in structure.reported]
-        logit = np.repeat(is_logit, [self.draws[name][0, 0].size for name in structure.reported])
-        if logit.any():
-            ratios = table[["mean", "lower_95", "upper_95"]].clip(upper=700).to_numpy()
-            table[["odds_ratio", "odds_ratio_lower_95", "odds_ratio_upper_95"]] = np.exp(
-                np.where(logit[:, None], ratios, np.nan)
-            )
-        if self.truth:
-            table["true_value"] = pd.Series(self.truth.values, dtype=float)
-        return table
+        from halfpoint.inference.curves import parameter_table
+
+        return parameter_table(self)
 
     def predict(self, games: Event | pd.DataFrame, *, new_players: bool = False) -> pd.DataFrame:
         """`p_white`, `p_draw` and `p_black` for each game, averaged over the posterior.
@@ -248,32 +199,43 @@ class Fit(Result):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one netCDF file, which `halfpoint.load_fit` and ArviZ both read."""
-        from halfpoint.inference.storage import reading
+        from halfpoint.inference.storage import writing
 
         refuse_to_replace(path, self.provenance.files)
-        reading.write(self, self.idata, self.record, path)
+        writing.write(self, path)
 
-    def plot_posterior(self, ax: Axes = None, parameter: str | None = None) -> Axes:
-        """The prior against the posterior, for one parameter: by default the one with most entries."""
-        name, rows = curves.prior_and_posterior(self, parameter)
-        return self.draw_curves(name, rows, range(curves.MOST_CURVES), ax)
+    def plot_posterior(self, ax: "Axes" = None, parameter: str | None = None) -> "Axes":
+        """Plot the prior against the posterior, for one parameter: by default the one with most entries."""
+        from halfpoint.inference import curves
 
-    def draw_curves(self, name: str, rows: Mapping[str, tuple[np.ndarray, np.ndarray]], which: range, ax: Axes) -> Axes:
-        truths = [self.truth.values.get(each, np.nan) for each in self.names_in(name)] if self.truth else []
-        some = dict(islice(rows.items(), which.start, which.stop))
-        part = f"{which.start + 1} to {which.start + len(some)} of {len(rows):,}" if len(some) < len(rows) else ""
-        return plots.prior_and_posterior(name, some, truths[which.start : which.stop], part, ax)
+        return self.draw_curves(*curves.prior_and_posterior(self, parameter), range(curves.MOST_CURVES), ax)
 
-    def plot_ratings(self, ax: Axes = None) -> Axes:
-        """The three outcomes' chances against the difference in ratings."""
+    def draw_curves(self, name: str, rows: "Curves", which: range, ax: "Axes") -> "Axes":
+        """Plot some of a parameter's entries, for one that has too many for a figure."""
+        from halfpoint.display.plots import fits as plots
+        from halfpoint.inference import curves
+
+        return plots.prior_and_posterior(name, *curves.one_figure(self, name, rows, which), ax)
+
+    def plot_ratings(self, ax: "Axes" = None) -> "Axes":
+        """Plot the three outcomes' chances against the difference in ratings."""
+        from halfpoint.display.plots import fits as plots
+        from halfpoint.inference import curves
+
         return plots.against_rating(*curves.against_rating(self), self.model.name, ax)
 
-    def plot_strength(self, ax: Axes = None, parameter: str | None = None) -> Axes:
-        """Each player's strength over the years, or any other variable that has a value by player and by time."""
+    def plot_strength(self, ax: "Axes" = None, parameter: str | None = None) -> "Axes":
+        """Plot each player's strength over the years, or any other variable that has a value by player and by time."""
+        from halfpoint.display.plots import fits as plots
+        from halfpoint.inference import curves
+
         return plots.over_time(*curves.over_time(self, parameter), ax)
 
     def plot_trace(self, parameter: str | None = None) -> Any:
-        """ArviZ's trace plot of one parameter, by default the first. It makes its own figure."""
+        """Draw ArviZ's trace plot of one parameter, by default the first. It makes its own figure."""
+        from halfpoint.display.plots import fits as plots
+        from halfpoint.inference import curves
+
         name = curves.chosen_variable(self, parameter)
         return plots.trace(self.idata.posterior.to_dataset()[[name]], name)
 
@@ -304,8 +266,10 @@ class Fit(Result):
         """For the simulator: the columns of the games on which their chances depend."""
         return self.structure.needs
 
-    def of_pairs(self, seats: pd.DataFrame, rounds: Sequence[int]) -> Pairs:
+    def of_pairs(self, seats: pd.DataFrame, rounds: Sequence[int]) -> "Pairs":
         """For the simulator: the chances of any two of these players, in any of these rounds."""
+        from halfpoint.inference.pairs import Pairs
+
         return Pairs(self.bound, self.by_draw(), self.seed, seats, rounds)
 
     def _summary(self) -> Summary:

@@ -2,16 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from halfpoint.inference.backends import agreement
-from halfpoint.inference.backends.compiler.program import Program
 from halfpoint.inference.backends.programs import compiled_for
 from halfpoint.inference.backends.routes import PYTENSOR, announce_slow
-from halfpoint.inference.density import games_data
+from halfpoint.inference.density import Program, games_data
 from halfpoint.models.building.bound_model import BoundModel
 from halfpoint.models.building.categories import carries_on
 from halfpoint.models.building.design import Design, numbers_of_axes
@@ -19,11 +17,13 @@ from halfpoint.models.building.model import in_zoo
 from halfpoint.models.building.new_labels import widened
 from halfpoint.system.errors import InputError, listing
 
+if TYPE_CHECKING:
+    from halfpoint.inference.backends.agreement import Case
+
 type Draws = Mapping[str, np.ndarray]  # each variable, as an array (draw, ...)
 
 _CHANCES_AT_ONCE = 65_536  # games times draws in one call
 _DRAWS_AT_ONCE = 512
-_JUDGED = 3  # draws
 _IN_EVERY_SUPPORT = 0.37
 
 
@@ -39,22 +39,27 @@ class Predictor:
 
 
 def predictor_for(bound: BoundModel, draws: Draws, seed: int, games: pd.DataFrame, new_players: bool) -> Predictor:
-    model, programs = bound.model, compiled_for(bound)
-    program, wider = programs.quick, bound.design.including(games, new_players)
+    """Get ready to predict these games. A label that the fit never saw gets draws from its prior."""
+    model, wider = bound.model, bound.design.including(games, new_players)
     columns, settings = wider.arrays(model, bound.structure.needs, games), numbers_of_axes(model, wider.labels)
     values = [_draws_last(value) for value in widened(bound, wider, draws, seed).values()]
-    case = agreement.Case(settings, columns, len(games), _few(values))
+    predictor = Predictor(compiled_for(bound).quick, wider, settings, columns, values)
     if len(games) and (not in_zoo(model) or bound.structure.in_body):
-        _check_new_labels(bound, program if in_zoo(model) else programs.as_written, wider, case)
-    if (
-        len(games)
-        and not in_zoo(model)
-        and (why := agreement.on_predicted_games(model.name, program, programs.as_written, case))
-    ):
-        program = programs.instead(why)
-    if not program.log_chances.is_source:
-        announce_slow(model, PYTENSOR, program.declined)
-    return Predictor(program, wider, settings, columns, values)
+        predictor = replace(predictor, program=_checked_program(bound, predictor, len(games)))
+    if not predictor.program.log_chances.is_source:
+        announce_slow(model, PYTENSOR, predictor.program.declined)
+    return predictor
+
+
+def _checked_program(bound: BoundModel, predictor: Predictor, games: int) -> Program:
+    """Try the model on these games. PyTensor takes over a user's model if the translation differs."""
+    from halfpoint.inference.backends import agreement
+
+    model, programs = bound.model, compiled_for(bound)
+    case = agreement.Case(predictor.settings, predictor.columns, games, agreement.few_draws(predictor.values))
+    _check_new_labels(bound, programs.quick if in_zoo(model) else programs.as_written, predictor.design, case)
+    why = not in_zoo(model) and agreement.on_predicted_games(model.name, programs.quick, programs.as_written, case)
+    return programs.instead(why) if why else programs.quick
 
 
 def checked(log_chances: np.ndarray, model: str) -> np.ndarray:
@@ -85,17 +90,19 @@ def log_chances(
 
 def log_priors(bound: BoundModel, draws: Draws, games: pd.DataFrame) -> dict[str, np.ndarray]:
     """The log prior of each parameter under each draw, and each potential. `games` are those that were fitted."""
+    from halfpoint.inference.backends import agreement
+
     programs, structure = compiled_for(bound), bound.structure
     data = bound.settings | games_data(bound.columns(games) if structure.prior_reads_games else {}, len(games))
     program, values = programs.quick, [_draws_last(draws[name]) for name in structure.given]
-    if not in_zoo(bound.model) and (why := agreement.on_log_prior(program, programs.as_written, data, _few(values))):
+    if not in_zoo(bound.model) and (why := agreement.on_log_prior(program, programs.as_written, data, values)):
         program = programs.instead(why)
     with np.errstate(all="ignore"):
         terms = program.log_prior.bind(data, values)(*values)
     return {name: np.broadcast_to(t, values[0].shape[-1]) for name, t in zip(structure.densities, terms, strict=True)}
 
 
-def _check_new_labels(fitted: BoundModel, program: Program, wider: Design, case: agreement.Case) -> None:
+def _check_new_labels(fitted: BoundModel, program: Program, wider: Design, case: "Case") -> None:
     """New labels lengthen an axis, which must change no game's chances. So one more is slipped in, to see."""
     model, structure = fitted.model, fitted.structure
     for axis, labels in wider.labels.items():
@@ -127,8 +134,3 @@ def _check_new_labels(fitted: BoundModel, program: Program, wider: Design, case:
 
 def _draws_last(value: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(np.moveaxis(value, 0, -1))
-
-
-def _few(values: Sequence[np.ndarray]) -> list[np.ndarray]:
-    chosen = agreement.evenly_spaced(values[0].shape[-1], _JUDGED)
-    return [value[..., chosen] for value in values]

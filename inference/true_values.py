@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.inference.density import blaming
-from halfpoint.inference.prior import prior_draws
+from halfpoint.inference.methods.prior import prior_draws
 from halfpoint.models.building.bound_model import BoundModel
 from halfpoint.models.building.overrides import name_and_label, typed_label
 from halfpoint.models.building.structure import Variable

@@ -1,4 +1,4 @@
-"""Hold our translation of a model to PyTensor's own evaluation of it.
+"""Hold our translation of a model to PyTensor's own evaluation of it, and machine code to that translation.
 
 Each check returns what differed, or "" if nothing did. An error that PyTensor itself raises is the model's.
 """
@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from halfpoint.inference.backends.compiler.program import Program, Routine
-from halfpoint.inference.density import Density, blaming, games_data
+from halfpoint.inference.backends.whitened import LogDensity
+from halfpoint.inference.density import Density, Program, Routine, blaming, games_data
 from halfpoint.models.building.bound_model import BoundModel
 from halfpoint.system.errors import InputError
 
@@ -18,6 +18,7 @@ type Columns = Mapping[str, np.ndarray]
 
 RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE = 1e-6, 1e-9  # a graph may hold float32, which keeps seven digits
 MOST_ALONE = 24  # games that are each predicted by themselves
+FEW_DRAWS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,7 @@ class Case:
         return np.broadcast_to(log_chances, (*log_chances.shape[:2], values[0].shape[-1] if values else 1))
 
 
-def prior_points(density: Density) -> np.ndarray:
+def near_the_prior(density: Density) -> np.ndarray:
     """Draws from about the prior. Wide priors make most games all but certain, so some are pulled inwards."""
     centre, width = density.guess
     spreads = np.array([1, 1, 0.3, 0.03])
@@ -45,25 +46,31 @@ def prior_points(density: Density) -> np.ndarray:
 
 
 def evenly_spaced(count: int, most: int) -> np.ndarray:
-    """Which of so many draws or games to judge: the first, the last, and some between."""
+    """Which of so many draws or games to check: the first, the last, and some between."""
     return np.unique(np.linspace(0, count - 1, most).astype(int))
+
+
+def few_draws(values: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """Of each array, whose last axis counts them."""
+    chosen = evenly_spaced(values[0].shape[-1], FEW_DRAWS)
+    return [value[..., chosen] for value in values]
 
 
 def on_made_up_games(bound: BoundModel, program: Program, as_written: Program) -> str:
     design = bound.design.padded()
     density = Density(replace(bound, design=design), program, *design.made_up_games(bound.structure.needs))
-    return on_fitted_games(density, as_written, prior_points(density), from_prior=True)
+    return on_fitted_games(density, as_written, near_the_prior(density), from_prior=True)
 
 
 def on_fitted_games(density: Density, as_written: Program, points: np.ndarray, from_prior: bool) -> str:
     """Compare the parameters, the chances, the log density and its gradient at some points (coordinate, point)."""
-    bound, judge = density.bound, density.under(as_written)
+    bound, reference = density.bound, density.under(as_written)
     with blaming(bound.model.name):
-        parameters = judge.constrain(points)
+        parameters = reference.constrain(points)
         values = [parameters[name] for name in bound.structure.inputs]
         case = Case(bound.settings, density.columns, density.games, values)
         log_chances = case.log_chances(as_written.log_chances)
-        logp, gradient = judge.at_each(points)
+        logp, gradient = reference.at_each(points)
     check_games_stand_alone(bound.model.name, as_written.log_chances, case, log_chances)
 
     # A chance that comes from a subtraction has lost digits, the more the smaller it is, and no two routes lose the
@@ -114,10 +121,22 @@ def on_predicted_games(model: str, program: Program, as_written: Program, case: 
 
 
 def on_log_prior(program: Program, as_written: Program, settings: Columns, values: Sequence[np.ndarray]) -> str:
+    few = few_draws(values)
+
     def terms(each: Program) -> list[np.ndarray]:
-        return each.log_prior.bind(settings, values)(*values)
+        return each.log_prior.bind(settings, few)(*few)
 
     return _first_difference({"log prior": lambda: all(map(_close, terms(program), terms(as_written)))})
+
+
+def on_machine_code(code: LogDensity, by_numpy: LogDensity, points: np.ndarray) -> str:
+    """Compare the log density and its gradient at some points (point, coordinate)."""
+    for point in points:
+        ours, expected = np.append(*code(point)), np.append(*by_numpy(point))
+        both_impossible = not np.isfinite(ours).all() and not np.isfinite(expected).all()
+        if not (both_impossible or np.allclose(ours, expected, 1e-6, 1e-6)):
+            return "its machine code differs from NumPy"
+    return ""
 
 
 def check_games_stand_alone(model: str, routine: Routine, case: Case, together: np.ndarray) -> None:

@@ -1,22 +1,20 @@
 """Compile each model once for this process, and keep its NumPy source for this machine."""
 
-import json
 import threading
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from halfpoint.data.event import Event
-from halfpoint.inference.backends import agreement
-from halfpoint.inference.backends.compiler.program import Program, Routine
+from halfpoint.inference.backends.numpy.routine import from_json, to_json
+from halfpoint.inference.density import Program, Routine
 from halfpoint.models.building.bound_model import BoundModel, bind
-from halfpoint.models.building.earlier_games import earlier_games_data
-from halfpoint.models.building.model import Model, in_zoo, stated_priors
+from halfpoint.models.building.model import Model, in_zoo
 from halfpoint.system import cache
 from halfpoint.system.progress import announce
 
 if TYPE_CHECKING:
-    from halfpoint.inference.backends.compiler.graphs import Graphs
+    from halfpoint.inference.backends.pytensor import Graphs
 
 _compiled: dict[object, "Compiled"] = {}
 _compiling = threading.RLock()  # a cluster's worker runs tasks on several threads
@@ -29,8 +27,8 @@ class Compiled:
     """
 
     def __init__(self, bound: BoundModel, jacobian: bool, key: str) -> None:
-        self._bound, self._model, self._jacobian, self.key = bound, bound.model, jacobian, key
-        self.quick = self._from_cache() or self._translated()
+        self._bound, self._model, self._jacobian, self._key = bound, bound.model, jacobian, key
+        self.quick = from_json(kept) if (kept := cache.fetch(key)) else self._translated()
 
     @property
     def as_written(self) -> Program:
@@ -46,26 +44,21 @@ class Compiled:
 
     @cached_property
     def _graphs(self) -> "Graphs":
-        from halfpoint.inference.backends.compiler.graphs import Graphs
+        from halfpoint.inference.backends.pytensor import Graphs
 
         return Graphs(self._bound, self._jacobian)
 
-    def _from_cache(self) -> Program | None:
-        if not (kept := cache.fetch(self.key)):
-            return None
-        parts = json.loads(kept)
-        declined = parts.pop("declined")
-        routines = {name: Routine(tuple(part["data"]), part["code"]) for name, part in parts.items() if part}
-        return Program(**routines, declined=declined)
-
     def _translated(self) -> Program:
         announce(f"Compiling {self._model.name}; this takes a few seconds.")
-        program = self._graphs.translated()
-        # The zoo is not judged at each fit, and the tests can't have seen every version of PyTensor.
+        from halfpoint.inference.backends import agreement
+        from halfpoint.inference.backends.numpy.translate import translated
+
+        program = translated(self._graphs)
+        # The zoo is not checked at each fit, and the tests can't have seen every version of PyTensor.
         if in_zoo(self._model) and (why := agreement.on_made_up_games(self._bound, program, self.as_written)):
             return self.instead(why)
         if program.is_source:
-            cache.keep(self.key, json.dumps(asdict(program)).encode())
+            cache.keep(self._key, to_json(program))
         return program
 
 
@@ -84,15 +77,7 @@ def compiled_for(bound: BoundModel, jacobian: bool = True) -> Compiled:
 
 def fingerprint(bound: BoundModel) -> str | None:
     """A digest of what the model computes, and of its priors. None if it runs code that can't be written down."""
-    compiled, model = compiled_for(bound), bound.model
-    if not compiled.quick.is_source:
-        return None
-    return cache.digest(compiled.key, model.name, stated_priors(model), model.players, _earlier_part(bound))
-
-
-def _earlier_part(bound: BoundModel) -> list[bytes]:
-    numbers = earlier_games_data(bound.model, bound.design, bound.structure.needs)
-    return [value.tobytes() for value in numbers.values()]
+    return bound.digest if compiled_for(bound).quick.is_source else None
 
 
 def fingerprint_on(model: Model, event: Event) -> str | None:

@@ -1,8 +1,9 @@
-"""The three routes by which a model is evaluated, and what is said when a slow one is taken."""
+"""The three routes by which a model is evaluated, and what the user is told when a slow one is taken."""
 
 from functools import cache
 
 from halfpoint.models.building.model import Model
+from halfpoint.system.notices import Notice, Weight
 from halfpoint.system.progress import announce
 
 NATIVE, NUMPY, PYTENSOR = "native", "numpy", "pytensor"
@@ -10,8 +11,9 @@ NO_ROUTE = {"route": None, "slow_because": None}  # in the diagnostics, where it
 _INSTEAD = {NUMPY: "NumPy instead of machine code", PYTENSOR: "PyTensor's own compiler"}
 
 
-def slow_note(model: str, route: str, why: str) -> str:
-    return f"{model} takes a slow route, {_INSTEAD[route]}: {why}. The answer is the same."
+def slow_note(model: str, route: str, why: str) -> Notice:
+    text = f"{model} takes a slow route, {_INSTEAD[route]}: {why}. The answer is the same."
+    return Notice("route", text, Weight.REMARK)
 
 
 def announce_slow(model: Model, route: str, why: str) -> None:

@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from halfpoint.inference.density import Density
-from halfpoint.inference.methods.approximation import weighed
-from halfpoint.inference.methods.mode import check_start, find_mode
+from halfpoint.inference.methods.approximations.importance import weighed
+from halfpoint.inference.methods.approximations.mode import check_start, find_mode
 from halfpoint.inference.methods.sample import Request, Sample
+from halfpoint.inference.methods.table import Method
 from halfpoint.system.errors import InputError
 from halfpoint.system.progress import announce
 
@@ -87,3 +88,6 @@ def _without_pymcs_log() -> Iterator[None]:
         yield
     finally:
         log.setLevel(level)
+
+
+METHOD = Method(advi)

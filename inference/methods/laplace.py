@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from halfpoint.inference.density import Density
-from halfpoint.inference.methods.approximation import weighed
-from halfpoint.inference.methods.map import FAILED
-from halfpoint.inference.methods.marginal import Marginal, can_integrate
-from halfpoint.inference.methods.mode import MOST_CURVED, check_gradient, find_mode
+from halfpoint.inference.methods.approximations.importance import weighed
+from halfpoint.inference.methods.approximations.marginal import Marginal, can_integrate
+from halfpoint.inference.methods.approximations.mode import MOST_CURVED, NO_PEAK, check_gradient, find_mode
 from halfpoint.inference.methods.sample import Request, Sample
+from halfpoint.inference.methods.table import Method
 from halfpoint.system.errors import InputError
 
 LEAST_SLICES = 6  # that must count, among those across the scales
@@ -32,7 +32,7 @@ def laplace(density: Density, request: Request, rng: np.random.Generator) -> Sam
         check_gradient(density)
 
     figures, complaint = weighed(density, approximation.points, approximation.log_density, "The normal approximation")
-    warnings = [*[FAILED] * (not approximation.converged), *complaint]
+    warnings = [*[NO_PEAK] * (not approximation.converged), *complaint]
     if not (complaint or approximation.covers_scales):
         warnings.append(
             "The approximation is poor for the learnt scales, so its intervals and odds may be off. Use --method nuts."
@@ -61,3 +61,6 @@ def _by_slices(density: Density, count: int, rng: np.random.Generator) -> _Appro
         points[own] = each.point + standard @ each.root.T
         log_density[own] = density.logp(each.point[:, None])[0] - (standard**2).sum(axis=1) / 2
     return _Approximation(points, log_density, peak.converged, 1 / (mixture.weights**2).sum() >= LEAST_SLICES)
+
+
+METHOD = Method(laplace)

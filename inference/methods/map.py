@@ -3,17 +3,14 @@
 import numpy as np
 
 from halfpoint.inference.density import Density
-from halfpoint.inference.methods.marginal import MOST_SCALES, Marginal, can_integrate
-from halfpoint.inference.methods.mode import NEWTON_SIZE, check_gradient, find_mode
+from halfpoint.inference.methods.approximations.marginal import MOST_SCALES, Marginal, can_integrate
+from halfpoint.inference.methods.approximations.mode import NEWTON_SIZE, NO_PEAK, check_gradient, find_mode
 from halfpoint.inference.methods.sample import Request, Sample
+from halfpoint.inference.methods.table import Method
 from halfpoint.models.priors.axes import AXES
 from halfpoint.system.errors import InputError, listing
 
 NO_JOINT_MODE = "The joint mode of a scale and the effects under it collapses or runs away, whatever the games say"
-FAILED = (
-    "The optimiser found no peak, so these estimates can't be trusted. The posterior may have none, as when a "
-    "Dirichlet below 1 meets an outcome that never happened. Try a tighter prior, or --method nuts."
-)
 
 
 def optimise(density: Density, request: Request, rng: np.random.Generator) -> Sample:
@@ -24,7 +21,7 @@ def optimise(density: Density, request: Request, rng: np.random.Generator) -> Sa
         point, converged, warnings = mode.point, mode.converged, _suspected_scales(density)
     if not converged:
         check_gradient(density)
-    return Sample(point[None, None], warnings=(*[FAILED] * (not converged), *warnings), chained=False)
+    return Sample(point[None, None], warnings=(*[NO_PEAK] * (not converged), *warnings), chained=False)
 
 
 def _with_scales_at_their_own_peak(density: Density) -> tuple[np.ndarray, bool, list[str]]:
@@ -54,3 +51,6 @@ def _suspected_scales(density: Density) -> list[str]:
         f"'{scales[0]}' looks like a free scale of other parameters. {NO_JOINT_MODE}, so MAP would mislead. "
         "Fix the scale, or use --method nuts."
     ]
+
+
+METHOD = Method(optimise, gives_the_mode=True)

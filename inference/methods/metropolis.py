@@ -13,9 +13,10 @@ random walk needs about 3d steps for each independent draw; this stays quick wit
 import numpy as np
 
 from halfpoint.inference.density import Density
-from halfpoint.inference.methods.marginal import Marginal, can_integrate
-from halfpoint.inference.methods.mode import MOST_CURVED, find_mode
+from halfpoint.inference.methods.approximations.marginal import Marginal, can_integrate
+from halfpoint.inference.methods.approximations.mode import MOST_CURVED, find_mode
 from halfpoint.inference.methods.sample import Request, Sample
+from halfpoint.inference.methods.table import Method
 from halfpoint.system.errors import InputError
 from halfpoint.system.progress import progress
 
@@ -73,3 +74,6 @@ def _normal_approximation(density: Density, rng: np.random.Generator) -> tuple[n
     elif (mode := find_mode(density)).converged:
         return mode.point, mode.root
     return density.guess[0], np.diag(density.guess[1])
+
+
+METHOD = Method(metropolis, settings=("chains", "tune"))

@@ -6,11 +6,12 @@ import numpy as np
 
 from halfpoint.inference.backends import routes
 from halfpoint.inference.backends.native import sampler as native
+from halfpoint.inference.backends.whitened import STATS, Chains, NutsSettings, Whitened, keep_position
 from halfpoint.inference.density import Density
 from halfpoint.inference.diagnostics import TARGET_ACCEPT
-from halfpoint.inference.methods.mode import NEWTON_SIZE, check_gradient, check_start, find_mode
+from halfpoint.inference.methods.approximations.mode import NEWTON_SIZE, check_gradient, check_start, find_mode
 from halfpoint.inference.methods.sample import Request, Sample
-from halfpoint.inference.whitened import STATS, Chains, NutsSettings, Whitened, keep_position
+from halfpoint.inference.methods.table import Method
 from halfpoint.system.errors import InputError
 from halfpoint.system.progress import progress
 
@@ -99,3 +100,6 @@ def _by_public_api(whitened: Whitened, settings: NutsSettings) -> Chains:
     # Blocking, nutpie would answer Ctrl-C with a short trace, which must not pass for a fit.
     trace = nutpie.sample(model, **lengths, **quiet, cores=1, seed=settings.seed, blocking=False).wait()
     return Chains(trace.posterior["position"].values, {name: trace.sample_stats[name].values for name in STATS})
+
+
+METHOD = Method(nuts, settings=("chains", "tune", "target_accept"))

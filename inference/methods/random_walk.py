@@ -8,6 +8,7 @@ import numpy as np
 
 from halfpoint.inference.density import Density
 from halfpoint.inference.methods.sample import Request, Sample
+from halfpoint.inference.methods.table import Method
 
 TUNE = 3000
 WINDOW = 100  # steps between one adjustment and the next
@@ -65,3 +66,6 @@ def _complaints(acceptance: float, step: float) -> tuple[str, ...]:
         f"The chains accepted {acceptance:.1%} of their proposals, where about a quarter is best. A step of {step:.3g} "
         f"is {fault}. Give a {remedy} --step, or leave out --step and --tune to have it tuned.",
     )
+
+
+METHOD = Method(random_walk, settings=("chains", "tune", "step"), starts_from_prior=True)

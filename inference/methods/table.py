@@ -2,20 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from math import inf
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from halfpoint.inference.density import Density
-from halfpoint.inference.methods.advi import advi
-from halfpoint.inference.methods.laplace import laplace
-from halfpoint.inference.methods.map import optimise
-from halfpoint.inference.methods.metropolis import metropolis
-from halfpoint.inference.methods.nuts import nuts
-from halfpoint.inference.methods.random_walk import random_walk
-from halfpoint.inference.methods.sample import Request, Sample
 from halfpoint.system.errors import InputError, listing, unknown, whole_number
+from halfpoint.system.lazy import LazyTable
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+    from halfpoint.inference.density import Density
+    from halfpoint.inference.methods.sample import Request, Sample
 
 type Sampling = Mapping[str, Any]  # those of `chains`, `tune`, `step` and `target_accept` that the user has set
 
@@ -24,19 +22,22 @@ MOST_CHAINS, MOST_TUNE = 256, 1_000_000
 
 @dataclass(frozen=True)
 class Method:
-    run: Callable[[Density, Request, np.random.Generator], Sample]
+    run: "Callable[[Density, Request, Generator], Sample]"
     settings: tuple[str, ...] = ()
     starts_from_prior: bool = False
+    gives_the_mode: bool = False  # one point, of the parameters as they are declared, and so with no Jacobian
 
 
-METHODS: Mapping[str, Method] = {
-    "nuts": Method(nuts, ("chains", "tune", "target_accept")),
-    "metropolis": Method(metropolis, ("chains", "tune")),
-    "random-walk": Method(random_walk, ("chains", "tune", "step"), starts_from_prior=True),
-    "map": Method(optimise),
-    "laplace": Method(laplace),
-    "advi": Method(advi),
-}
+METHODS = LazyTable[Method](
+    {
+        "nuts": "halfpoint.inference.methods.nuts:METHOD",
+        "metropolis": "halfpoint.inference.methods.metropolis:METHOD",
+        "random-walk": "halfpoint.inference.methods.random_walk:METHOD",
+        "map": "halfpoint.inference.methods.map:METHOD",
+        "laplace": "halfpoint.inference.methods.laplace:METHOD",
+        "advi": "halfpoint.inference.methods.advi:METHOD",
+    }
+)
 
 
 def sampling_for(methods: Sequence[str], **settings: Any) -> dict[str, Sampling]:
@@ -62,7 +63,7 @@ def settings_of(sampling: Mapping[str, Sampling]) -> Sampling:
 def _checked(name: str, value: Any) -> float:
     if name in ("chains", "tune"):
         return whole_number(name, value, *((1, MOST_CHAINS) if name == "chains" else (0, MOST_TUNE)))
-    limit = 1 if name == "target_accept" else np.inf
+    limit = 1 if name == "target_accept" else inf
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < limit:
         raise InputError(f"{name} must be a number above 0{' and below 1' * (limit == 1)}, not {value!r}.")
     return float(value)

@@ -1,11 +1,11 @@
-"""A posterior as one netCDF file. docs/architecture.md gives the layout."""
+"""Open a saved fit, of any format so far."""
 
 import json
 import os
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,69 +15,23 @@ import xarray as xr
 
 from halfpoint.data.results import RESULTS
 from halfpoint.inference.backends.routes import NO_ROUTE
+from halfpoint.inference.diagnostics import with_warnings
 from halfpoint.inference.fit import Fit
-from halfpoint.inference.storage import format_1
-from halfpoint.inference.storage.tree import SAMPLE_AXES, as_dataset, coordinates_of
-from halfpoint.inference.storage.witness import AbsentCode, Witness, with_code, witness_of
+from halfpoint.inference.storage.tree import FIT_VERSION, SAMPLE_AXES, coordinates_of
+from halfpoint.inference.storage.witness import AbsentCode, Witness, with_code
 from halfpoint.models.building.bound_model import BoundModel
 from halfpoint.models.building.design import Design
 from halfpoint.models.building.model import EarlierFit, EventDefaults, Model, parameters
-from halfpoint.models.building.registry import built_in, find
-from halfpoint.models.building.structure import Structure
+from halfpoint.models.building.registry import find
+from halfpoint.models.building.structure import Structure, Variable
 from halfpoint.models.priors.axes import distinct_axes
 from halfpoint.models.priors.by_label import Entry
 from halfpoint.models.priors.draws import with_offsets
 from halfpoint.models.priors.text import parse
 from halfpoint.system.errors import InputError
-from halfpoint.system.files import replacing
+from halfpoint.system.notices import Notice
 
-FIT_VERSION = 3
 _OPTIONAL_GROUPS = ("log_likelihood", "log_prior", "prior", "prior_predictive", "posterior_predictive")
-
-
-def write(fit: Fit, tree: xr.DataTree, record: Mapping[str, Any], path: str | os.PathLike[str]) -> None:
-    """`tree` is the posterior's, with any groups that the user has added."""
-    model = fit.model
-    about = {
-        "model": model.name,
-        "built_in": getattr(built_in().get(model.name), "log_weights", None) is model.log_weights,
-        "priors": {name: repr(prior) for name, prior in model.priors.items()},
-        "replaced": {name: repr(prior) for name, prior in model.replaced.items()},
-        "by_label": {
-            name: [(entry.label, repr(entry.prior), entry.inherited) for entry in entries]
-            for name, entries in model.by_label.items()
-        },
-        "coords": dict(model.coords),
-        "layout": asdict(replace(fit.structure, key="")),
-        "notices": fit.notices,
-        "method": fit.method,
-        "sampling": dict(fit.sampling),
-        "seed": fit.seed,
-        "design": {name: getattr(fit.design, name) for name in ("labels", "typical_rating", "either_colour")},
-        "diagnostics": dict(fit.diagnostics),
-        "versions": dict(fit.versions),
-        "witness": (witness := witness_of(fit)).first_draw,
-        "more_witness": witness.many_draws,
-        "declared": witness.declared,
-        "chosen": sorted(model.chosen),
-        "known_ahead": model.known_ahead,
-        "earlier": model.earlier and _about_earlier(model.earlier),
-    }
-    tree = tree.copy()
-    if model.earlier:
-        tree["earlier_games"] = xr.DataTree(as_dataset(model.earlier.games, "earlier_game"))
-    tree.attrs = {"halfpoint_format": FIT_VERSION, "halfpoint": json.dumps(about), "record": json.dumps(record)}
-    checksums = {
-        node.path: {
-            name: {"fletcher32": True}
-            for name, v in node.data_vars.items()
-            if v.size and v.ndim and v.dtype.kind in "fi"
-        }
-        for node in tree.children.values()
-    }
-    content = tree.to_netcdf(engine="h5netcdf", encoding=checksums)  # in memory, as HDF5 can crash on a full disk
-    with replacing(path) as scratch:
-        scratch.write_bytes(content)
 
 
 def read_tree(path: str | os.PathLike[str]) -> xr.DataTree:
@@ -121,7 +75,7 @@ def _from_tree(tree: xr.DataTree, about: Mapping[str, Any], version: int) -> Fit
         model = replace(model, earlier=_earlier_fit(about["earlier"], tree["earlier_games"].to_dataset()))
     labels = {axis: tuple(values) for axis, values in about["design"]["labels"].items()}
     design = Design(**about["design"] | {"labels": labels, "closed": tuple(model.coords)})
-    structure = format_1.structure_of(model) if version == 1 else Structure.from_json(about["layout"])
+    structure = _structure_in_format_1(model) if version == 1 else Structure.from_json(about["layout"])
     bound, sampled = BoundModel(model, design, structure), tree["posterior"].to_dataset()
     kept = structure.inputs if version == 1 else structure.variables
     draws = {name: _draws(sampled[name], structure.variables[name].dims, coordinates_of(bound)) for name in kept}
@@ -137,10 +91,10 @@ def _from_tree(tree: xr.DataTree, about: Mapping[str, Any], version: int) -> Fit
         fitted_games=games,
         versions=about["versions"],
         stats=arrays.get("sample_stats", {}),
-        diagnostics=NO_ROUTE | about["diagnostics"],
+        diagnostics=with_warnings(NO_ROUTE | about["diagnostics"]),
         groups={name: arrays[name] for name in _OPTIONAL_GROUPS if name in arrays},
         sampling=about.get("sampling", {}),
-        notices=tuple(about.get("notices", ())),
+        notices=tuple(Notice("priors", text) for text in about.get("notices", ())),
     )
 
 
@@ -162,11 +116,6 @@ def _model_without_code(about: Mapping[str, Any]) -> Model:
     )
 
 
-def _about_earlier(earlier_fit: EarlierFit) -> dict[str, Any]:
-    means = {name: (dims, mean.tolist()) for name, (dims, mean) in earlier_fit.means.items()}
-    return {"labels": earlier_fit.labels, "means": means, "overruled": earlier_fit.overruled}
-
-
 def _earlier_fit(about: Mapping[str, Any], games: xr.Dataset) -> EarlierFit:
     table = pd.DataFrame({str(name): column.values for name, column in games.data_vars.items()})
     return EarlierFit(
@@ -184,3 +133,19 @@ def _draws(variable: Any, axes: tuple[str, ...], labels: Mapping[str, np.ndarray
     names = distinct_axes(axes)
     wanted = {name: list(labels[axis]) for axis, name in zip(axes, names, strict=True) if len(labels.get(axis, ()))}
     return variable.sel(wanted).transpose(*SAMPLE_AXES, *names).values
+
+
+def _structure_in_format_1(model: Model) -> Structure:
+    """Format 1 kept no structure. Its model was named priors alone, of which only a sigma was learnt.
+
+    This is enough to show the fit. Once it has its model's code, it gets the rest.
+    """
+    variables = {}
+    for name, prior in parameters(model).items():
+        if prior.non_centred:
+            variables[f"{name}_offset"] = Variable("auxiliary", prior.dims, free=True)
+        is_fixed = prior.family == "Fixed"
+        variables[name] = Variable(
+            "fixed" if is_fixed else "parameter", prior.dims, not (is_fixed or prior.non_centred)
+        )
+    return Structure("", (), variables)

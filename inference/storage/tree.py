@@ -1,4 +1,4 @@
-"""A posterior as an ArviZ `DataTree`."""
+"""A fit as an ArviZ `DataTree`."""
 
 from collections.abc import Mapping
 
@@ -11,6 +11,7 @@ from halfpoint.inference.fit import Arrays, Fit
 from halfpoint.models.building.bound_model import BoundModel
 from halfpoint.models.priors.axes import distinct_axes
 
+FIT_VERSION = 3  # of the saved file
 SAMPLE_AXES = ("chain", "draw")
 
 

@@ -17,6 +17,7 @@ from halfpoint.models.building.bound_model import bind_to_labels
 from halfpoint.models.building.model import Model, declared_prior, in_zoo
 from halfpoint.models.building.structure import Structure
 from halfpoint.system.errors import InputError, listing
+from halfpoint.system.notices import Notice
 
 WITNESSED_DRAWS = 32
 LONGEST_EVENT = 30  # rounds
@@ -94,8 +95,8 @@ def _with_priors_accounted_for(saved: Fit, model: Model, then: Witness, path: st
     differing = [name for name in given if given[name] != fitted[name]]
     if then.declared is None:  # the file doesn't say which were replaced
         chosen = [name for name in differing if name not in model.follows]
-        notice = f"The fit's own priors stand, which differ from those of {model.name} now: {listing(chosen)}."
-        notices = (*saved.notices, *[notice] * bool(chosen and not in_zoo(model)))
+        text = f"The fit's own priors stand, which differ from those of {model.name} now: {listing(chosen)}."
+        notices = (*saved.notices, *[Notice("priors", text)] * bool(chosen and not in_zoo(model)))
         bound = replace(saved.bound, model=replace(saved.model, chosen=frozenset(chosen)))
         return replace(saved, bound=bound, notices=notices)
     for name in () if in_zoo(model) else differing:

@@ -15,11 +15,12 @@ from halfpoint.data.games import YEAR, outcomes
 from halfpoint.models.building.design import Design, NewAxes, numbers_of_axes
 from halfpoint.models.building.earlier_games import as_spelt_in, earlier_games_data
 from halfpoint.models.building.event_defaults import with_event_defaults
-from halfpoint.models.building.model import Model, Traced, in_zoo
+from halfpoint.models.building.model import Model, Traced, in_zoo, stated_priors
 from halfpoint.models.building.structure import Structure, Variable
 from halfpoint.models.building.tracing import check_unchanged, sketched, template_of, trace
 from halfpoint.models.priors.axes import Labels, as_text
 from halfpoint.models.priors.by_label import found, numbers_of
+from halfpoint.system import cache
 from halfpoint.system.errors import InputError, unknown
 
 if TYPE_CHECKING:
@@ -41,6 +42,13 @@ class BoundModel:
             dims = self.structure.variables[name].dims
             settings |= numbers_of(name, whole.get(name), model.by_label.get(name, ()), dims, labels)
         return settings | earlier_games_data(model, self.design, self.structure.needs)
+
+    @cached_property
+    def digest(self) -> str:
+        """A digest of the graph and the priors. It doesn't show the code of any Python function in the graph."""
+        model = self.model
+        carried = [value.tobytes() for value in earlier_games_data(model, self.design, self.structure.needs).values()]
+        return cache.digest(self.structure.key, model.name, stated_priors(model), model.players, carried)
 
     @property
     def template(self) -> "Built":

@@ -6,7 +6,7 @@ import pytest
 
 import halfpoint as hp
 from halfpoint.inference import runner
-from halfpoint.inference.backends.compiler import runtime
+from halfpoint.inference.backends.numpy import runtime
 from halfpoint.tournament.odds import possible_games
 
 

@@ -13,27 +13,26 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 import pyarrow
 
-from halfpoint.inference.whitened import STATS, Chains, LogpAndGradient, NutsSettings, Whitened, keep_position
+from halfpoint.inference.backends.whitened import STATS, Chains, LogDensity, NutsSettings, Whitened, keep_position
 from halfpoint.system.versions import versions
 
 TESTED = ("0.16.11",)
 
 
 @runtime_checkable
-class NativeCode(Protocol):
+class NativeCode(LogDensity, Protocol):
     """A whitened density whose functions `logp` and `copy` have the signatures that nutpie calls."""
 
     @property
     def data(self) -> np.ndarray: ...
     def address(self, function: str) -> int: ...
-    def __call__(self, x: np.ndarray) -> tuple[float, np.ndarray]: ...
 
 
 def is_tested() -> bool:
     return versions()["nutpie"] in TESTED
 
 
-def sample(logp: LogpAndGradient, whitened: Whitened, settings: NutsSettings, threads: int) -> Chains:
+def sample(logp: LogDensity, whitened: Whitened, settings: NutsSettings, threads: int) -> Chains:
     """`logp` is the whitened density itself, or its machine code."""
     lib, size, start = _extension(), whitened.density.size, whitened.start
     sizes: dict[str, int] = {}

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from halfpoint.inference.backends import agreement
 from halfpoint.inference.backends.native import machine_code, nutpie_core
 from halfpoint.inference.backends.native.unroll import Declined
-from halfpoint.inference.whitened import Chains, LogpAndGradient, NutsSettings, Whitened
+from halfpoint.inference.backends.whitened import Chains, LogDensity, NutsSettings, Whitened
 from halfpoint.system.threads import threads
 
 # Games and parameters together. Past the first a tape is quicker, even with numba to load.
@@ -35,9 +36,9 @@ def _by_machine_code(whitened: Whitened, settings: NutsSettings) -> Chains:
     if not nutpie_core.is_tested():
         raise Declined(f"machine code needs nutpie {' or '.join(nutpie_core.TESTED)}")
     code = _machine_code(whitened)
-    check(code, whitened, np.random.default_rng(0).normal(size=(3, whitened.density.size)))
+    _check(code, whitened, np.random.default_rng(0).normal(size=(3, whitened.density.size)))
     chains = nutpie_core.sample(code, whitened, settings, threads())
-    check(code, whitened, np.concatenate(chains.positions[:, [settings.draws // 2, -1]]))
+    _check(code, whitened, np.concatenate(chains.positions[:, [settings.draws // 2, -1]]))
     return replace(chains, native=True)
 
 
@@ -54,10 +55,6 @@ def _machine_code(whitened: Whitened) -> nutpie_core.NativeCode:
     return machine_code.machine_code(density, centre, root)
 
 
-def check(code: LogpAndGradient, by_numpy: LogpAndGradient, points: np.ndarray) -> None:
-    """Decline code that differs from NumPy at any of these points (point, coordinate)."""
-    for point in points:
-        ours, expected = np.append(*code(point)), np.append(*by_numpy(point))
-        both_impossible = not np.isfinite(ours).all() and not np.isfinite(expected).all()
-        if not (both_impossible or np.allclose(ours, expected, 1e-6, 1e-6)):
-            raise Declined("its machine code differs from NumPy")
+def _check(code: LogDensity, by_numpy: LogDensity, points: np.ndarray) -> None:
+    if why := agreement.on_machine_code(code, by_numpy, points):
+        raise Declined(why)

@@ -18,7 +18,7 @@ from pytensor.scalar.math import Log1mexp, Sigmoid, Softplus
 from pytensor.tensor import basic, elemwise, extra_ops, math, subtensor
 from pytensor.tensor.shape import Reshape, Shape, Shape_i, SpecifyShape
 
-from halfpoint.inference.backends.compiler.source import Source, Untranslatable
+from halfpoint.inference.backends.numpy.source import Source, Untranslatable
 
 type Rule = Callable[..., str | list[str]]  # (source, node, the name of each input) -> the code of its outputs
 

@@ -6,8 +6,8 @@ import pandas as pd
 from halfpoint.data.games import outcomes
 from halfpoint.inference.backends.programs import compiled_for
 from halfpoint.inference.density import Density
-from halfpoint.inference.methods.nuts import nuts
 from halfpoint.inference.methods.sample import CHAINS, Request
+from halfpoint.inference.methods.table import METHODS
 from halfpoint.models.building.bound_model import BoundModel
 from halfpoint.models.building.model import parameters
 from halfpoint.models.priors.draws import draw, learnt_arguments, with_offsets
@@ -21,14 +21,13 @@ class NoPriorDraws(InputError):
 
 
 def prior_draws(bound: BoundModel, games: pd.DataFrame, count: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
-    """Each variable, as an array (draw, ...). The results of the fitted `games` play no part."""
+    """Draw each variable from the prior, as an array (draw, ...). The results of the fitted `games` play no part."""
     if (quick := _named_draws(bound, count, rng)) is not None:
         return quick
     model, structure = bound.model, bound.structure
-    if improper := [
-        name for name in structure.in_body if structure.variables[name].text.startswith(("Flat", "HalfFlat"))
-    ]:
-        raise NoPriorDraws(f"In {model.name} the prior of '{improper[0]}' is flat, so there are no draws from it.")
+    for name in structure.in_body:
+        if structure.variables[name].text.startswith(("Flat", "HalfFlat")):
+            raise NoPriorDraws(f"In {model.name} the prior of '{name}' is flat, so there are no draws from it.")
     if not structure.generative:
         return _sampled(bound, games, count, rng)
 
@@ -79,8 +78,7 @@ def _sampled(bound: BoundModel, games: pd.DataFrame, count: int, rng: np.random.
         raise NoPriorDraws(f"The prior of {bound.model.name} can't be drawn from, since it reads the games.")
     program, none = compiled_for(bound).quick, games.head(0)
     density = Density(bound, program, bound.columns(none), outcomes(none))
-    points = np.concatenate(nuts(density, Request(THINNING * max(-(-count // CHAINS), 10)), rng).points)[::THINNING][
-        :count
-    ]
+    sample = METHODS["nuts"].run(density, Request(THINNING * max(-(-count // CHAINS), 10)), rng)
+    points = np.concatenate(sample.points)[::THINNING][:count]
     values = Density(bound, program, bound.columns(games), outcomes(games)).constrain(points.T)
     return {name: np.moveaxis(value, -1, 0) for name, value in values.items()}

@@ -9,12 +9,39 @@ An operation that has no rule in `operations.py` raises `Untranslatable`, and th
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from pytensor.graph.basic import Constant, Variable
 from pytensor.graph.traversal import toposort
 
-from halfpoint.inference.backends.compiler.operations import code_for, packed_graph
-from halfpoint.inference.backends.compiler.source import Source, Untranslatable
+from halfpoint.inference.backends.numpy.operations import code_for, packed_graph
+from halfpoint.inference.backends.numpy.routine import NumpyRoutine
+from halfpoint.inference.backends.numpy.source import Source, Untranslatable
+from halfpoint.inference.backends.pytensor import Graph, Graphs, never_raising, rewritten
+from halfpoint.inference.density import Program, Routine
+from halfpoint.models.priors.by_pymc import quietly
+
+
+def translated(graphs: Graphs) -> Program:
+    """Write out each of a model's routines. One that can't be is left to PyTensor."""
+    routines, declined, apart = dict[str, Routine](), dict[str, str](), None
+    with quietly():
+        for name, graph in graphs.with_tally().items():
+            try:
+                routines[name] = _as_routine(graph)
+            except Untranslatable as what:
+                routines[name] = getattr(graphs.by_pytensor, name)
+                declined[name] = f"there is no quick form of {what}"
+        with suppress(Untranslatable):
+            apart = _as_routine(graphs.log_chances_apart(), indices_vary=True)
+    why = declined.get("gradient") or declined.get("log_chances", "")
+    return Program(**routines, declined=why, log_chances_apart=apart)
+
+
+def _as_routine(graph: Graph, indices_vary: bool = False) -> NumpyRoutine:
+    outputs = rewritten(never_raising(graph.outputs), "canonicalize", "stabilize", "specialize")
+    code = translate(list(graph.data.values()), graph.parameters, outputs, indices_vary)
+    return NumpyRoutine(tuple(graph.data), code)
 
 
 def translate(

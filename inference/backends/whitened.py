@@ -2,15 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from halfpoint.inference.density import Density
 
-type LogpAndGradient = Callable[[np.ndarray], tuple[float, np.ndarray]]
-
 STATS = ("diverging", "energy", "step_size", "n_steps")
+
+
+class LogDensity(Protocol):
+    """What NUTS asks of any route: the log density at one point, and its gradient there."""
+
+    def __call__(self, x: np.ndarray) -> tuple[float, np.ndarray]: ...
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
-"""The translator and the machine code against PyMC, with no judge to step in.
+"""The translator and the machine code against PyMC, with no check to step in.
 
-`pytest tests/inference/compiler/test_random_declarations.py --declarations 1000` runs it at length.
+`pytest tests/inference/backends/test_random_declarations.py --declarations 1000` runs it at length.
 """
 
 from contextlib import suppress
@@ -13,10 +13,11 @@ from pytensor.compile import Mode
 import halfpoint as hp
 from halfpoint.data.games import outcomes, played
 from halfpoint.inference.backends import agreement
-from halfpoint.inference.backends.compiler.graphs import Graphs
 from halfpoint.inference.backends.native.machine_code import machine_code
 from halfpoint.inference.backends.native.player import player
 from halfpoint.inference.backends.native.unroll import Declined
+from halfpoint.inference.backends.numpy.translate import translated
+from halfpoint.inference.backends.pytensor import Graphs
 from halfpoint.inference.density import Density
 from halfpoint.models.building.bound_model import bind
 
@@ -34,7 +35,7 @@ def close(found, expected):
 def test_numpy_and_machine_code_give_what_pymc_gives(seed):
     model, event = random_model(seed), hp.load("candidates-2022")
     bound, games = bind(model, event), played(event.games)
-    built, program = model.to_pymc(event), Graphs(bound, jacobian=True).translated()
+    built, program = model.to_pymc(event), translated(Graphs(bound, jacobian=True))
     assert program.is_source, program.declined
     density = Density(bound, program, bound.columns(games), outcomes(games))
     points = np.random.default_rng(seed).normal(0, 0.5, (density.size, 3))

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
-type Order = Literal["C", "F"]
+from halfpoint.inference.density import Order
 
 # glibc hands freed memory back to the system until it has seen a large block freed. That would make every
 # evaluation fault its temporary arrays in again, at four times the cost of the arithmetic.

@@ -12,7 +12,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from halfpoint.inference.density import Density
-from halfpoint.inference.methods.mode import NEWTON_SIZE, check_start, climb
+from halfpoint.inference.methods.approximations.mode import NEWTON_SIZE, check_start, climb
 from halfpoint.system.threads import on_one_thread
 
 MOST_SCALES = 6

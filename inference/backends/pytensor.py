@@ -1,8 +1,9 @@
-"""The graphs of a model's routines, taken from PyMC, and three ways to make a `Program` of them."""
+"""The graphs of a model's routines, taken from PyMC, and PyTensor's own evaluation of them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pymc as pm
@@ -17,9 +18,7 @@ from pytensor.graph import clone_replace, graph_inputs, rewrite_graph
 from pytensor.graph.basic import Constant, Variable
 from pytensor.graph.rewriting.basic import in2out
 
-from halfpoint.inference.backends.compiler.program import Program, Routine
-from halfpoint.inference.backends.compiler.source import Untranslatable
-from halfpoint.inference.backends.compiler.translate import translate
+from halfpoint.inference.density import Order, Program, Routine, Run
 from halfpoint.models.building.bound_model import BoundModel
 from halfpoint.models.building.graph import coordinates
 from halfpoint.models.building.graph.inspection import prior_density
@@ -32,6 +31,33 @@ class Graph:
     data: Mapping[str, Variable]
     parameters: Sequence[Variable]
     outputs: Sequence[Variable]
+
+
+class PyTensorRoutine:
+    """It is compiled when it is first called, since few fits use every routine."""
+
+    is_source = False
+
+    def __init__(self, graph: Graph, mode: Mode | None) -> None:
+        self.data, self._graph, self._mode = tuple(graph.data), graph, mode
+
+    def bind(self, data: Mapping[str, Any], example: Sequence[np.ndarray], order: Order = "C") -> Run:
+        values = [np.asarray(data[name]) for name in self.data]
+
+        def one_at_a_time(*parameters: np.ndarray) -> list[np.ndarray]:
+            count = max((parameter.shape[-1] for parameter in parameters), default=1)
+            with ONE_AT_A_TIME:
+                rows = [self._function(*values, *(p[..., i].copy() for p in parameters)) for i in range(count)]
+            return [np.stack(column, axis=-1) for column in zip(*rows, strict=True)]
+
+        return one_at_a_time
+
+    @cached_property
+    def _function(self) -> Callable[..., list[np.ndarray]]:
+        inputs = [*self._graph.data.values(), *self._graph.parameters]
+        with quietly():
+            outputs = never_raising(self._graph.outputs)
+            return pytensor.function(inputs, outputs, self._mode, on_unused_input="ignore", allow_input_downcast=True)
 
 
 class Graphs:
@@ -50,34 +76,18 @@ class Graphs:
             self._log_chances = pt.special.log_softmax(weights, axis=1)
             self._share_of_prior = pt.dscalar("prior_share") * prior_density(bound.model, template, jacobian)
 
-    def translated(self) -> Program:
-        """As NumPy source. A routine that can't be is left to PyTensor."""
-        with quietly():
-            # The likelihood is `pm.Categorical`'s, written as a product with indicators, which is far quicker.
-            given = {self._given[name]: self._values[name] for name in self._structure.inputs}
-            swaps = {own: pt.specify_shape(value, own.type.shape) for own, value in given.items()}
-            terms = pt.dmatrix("tally") * clone_replace(self._log_chances, swaps, rebuild_strict=False)
-            (logp,) = _rewritten([terms.sum() + self._share_of_prior], "canonicalize", "stabilize")
-            routines, declined = {}, dict[str, str]()
-            for name, graph in self._graphs(logp, logp).items():
-                try:
-                    routines[name] = _as_source(graph)
-                except Untranslatable as what:
-                    routines[name], declined[name] = (
-                        getattr(self.by_pytensor, name),
-                        f"there is no quick form of {what}",
-                    )
-            apart = self._log_chances_apart()
-        why = declined.get("gradient") or declined.get("log_chances", "")
-        return Program(**routines, declined=why, log_chances_apart=apart)
+    def with_tally(self) -> dict[str, Graph]:
+        """Each routine's graph, with the likelihood as a product with indicators, which NumPy works out far quicker."""
+        given = {self._given[name]: self._values[name] for name in self._structure.inputs}
+        swaps = {own: pt.specify_shape(value, own.type.shape) for own, value in given.items()}
+        terms = pt.dmatrix("tally") * clone_replace(self._log_chances, swaps, rebuild_strict=False)
+        (logp,) = rewritten([terms.sum() + self._share_of_prior], "canonicalize", "stabilize")
+        return self._graphs(logp, logp)
 
-    def _log_chances_apart(self) -> Routine | None:
+    def log_chances_apart(self) -> Graph:
         inputs = [self._given[name] for name in self._structure.inputs]
         columns = [self._template.columns[name] for name in self._structure.needs]
-        try:
-            return _as_source(self._graph([*inputs, *columns], [self._log_chances]), indices_vary=True)
-        except Untranslatable:
-            return None
+        return self._graph([*inputs, *columns], [self._log_chances])
 
     @cached_property
     def by_pytensor(self) -> Program:
@@ -98,7 +108,7 @@ class Graphs:
         """What the body returns (game, outcome), from the sampler's coordinates."""
         with quietly():
             graph = self._graph(self._built.value_vars, self._built.replace_rvs_by_values([self._template.returned]))
-            return Routine(tuple(graph.data), _as_function(graph, Mode("py", None)))
+            return PyTensorRoutine(graph, Mode("py", None))
 
     @cached_property
     def _logp(self) -> Variable:
@@ -106,7 +116,7 @@ class Graphs:
         return terms.sum() + self._share_of_prior
 
     def _program(self, graphs: Mapping[str, Graph], mode: Mode | None) -> Program:
-        routines = {name: Routine(tuple(graph.data), _as_function(graph, mode)) for name, graph in graphs.items()}
+        routines = {name: PyTensorRoutine(graph, mode) for name, graph in graphs.items()}
         return Program(**routines, declined="")
 
     def _graphs(self, logp: Variable, to_differentiate: Variable) -> dict[str, Graph]:
@@ -159,35 +169,13 @@ class Graphs:
         return Graph(data, parameters, clone_replace(list(outputs), swaps) if outputs else [])
 
 
-def _rewritten(outputs: Sequence[Variable], *passes: str) -> list[Variable]:
+def rewritten(outputs: Sequence[Variable], *passes: str) -> list[Variable]:
     if not outputs:
         return []
     return rewrite_graph(list(outputs), include=passes, exclude=("fusion", "cxx_only", "BlasOpt"), clone=True)
 
 
-def _never_raising(outputs: Sequence[Variable]) -> list[Variable]:
+def never_raising(outputs: Sequence[Variable]) -> list[Variable]:
     """A distribution's invalid parameters give a log density of minus infinity, as in all that PyMC compiles."""
     to_switches = in2out(local_check_parameter_to_ninf_switch)
     return rewrite_graph(list(outputs), include=(), custom_rewrite=to_switches, clone=True) if outputs else []
-
-
-def _as_source(graph: Graph, indices_vary: bool = False) -> Routine:
-    outputs = _rewritten(_never_raising(graph.outputs), "canonicalize", "stabilize", "specialize")
-    return Routine(tuple(graph.data), translate(list(graph.data.values()), graph.parameters, outputs, indices_vary))
-
-
-def _as_function(graph: Graph, mode: Mode | None) -> Callable[..., list[np.ndarray]]:
-    """It is compiled when it is first called, since few fits use every routine."""
-    inputs = [*graph.data.values(), *graph.parameters]
-
-    @cache
-    def function() -> Callable[..., list[np.ndarray]]:
-        with quietly():
-            outputs = _never_raising(graph.outputs)
-            return pytensor.function(inputs, outputs, mode, on_unused_input="ignore", allow_input_downcast=True)
-
-    def call(*values: np.ndarray) -> list[np.ndarray]:
-        with ONE_AT_A_TIME:
-            return function()(*values)
-
-    return call

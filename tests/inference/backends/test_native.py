@@ -12,8 +12,9 @@ from scipy.signal import lfilter
 import halfpoint as hp
 from halfpoint.inference import runner
 from halfpoint.inference.backends.native import sampler
-from halfpoint.inference.convergence import ess_and_rhat
-from halfpoint.inference.methods import mode, nuts
+from halfpoint.inference.diagnostics import ess_and_rhat
+from halfpoint.inference.methods import nuts
+from halfpoint.inference.methods.approximations import mode
 from halfpoint.inference.settings import FitSettings
 
 

@@ -12,6 +12,10 @@ from halfpoint.system.errors import InputError
 PILOT = 30_000  # games
 MOST_CURVED = 4000  # parameters, for a method that needs the whole matrix of curvature
 NEWTON_SIZE = 600  # past this many parameters, a Hessian at every step costs more than it saves
+NO_PEAK = (
+    "The optimiser found no peak, so these estimates can't be trusted. The posterior may have none, as when a "
+    "Dirichlet below 1 meets an outcome that never happened. Try a tighter prior, or --method nuts."
+)
 
 
 class Surface(Protocol):

@@ -11,10 +11,10 @@ from scipy.special import log_softmax, softmax
 import halfpoint as hp
 from halfpoint.data.games import outcomes
 from halfpoint.inference import runner
-from halfpoint.inference.backends import programs, routes
-from halfpoint.inference.backends.compiler import graphs
-from halfpoint.inference.backends.compiler.source import Untranslatable
-from halfpoint.inference.backends.native import nutpie_core, sampler, unroll
+from halfpoint.inference.backends import agreement, programs, routes
+from halfpoint.inference.backends.native import nutpie_core, unroll
+from halfpoint.inference.backends.numpy import translate as translator
+from halfpoint.inference.backends.numpy.source import Untranslatable
 from halfpoint.inference.settings import FitSettings
 
 pytestmark = pytest.mark.filterwarnings("ignore::halfpoint.FitWarning")
@@ -39,8 +39,8 @@ def draw_weight(function, prior=None):
 
 
 def mistranslating(monkeypatch, old, new):
-    translate = graphs.translate
-    monkeypatch.setattr(graphs, "translate", lambda *arguments: translate(*arguments).replace(old, new))
+    translate = translator.translate
+    monkeypatch.setattr(translator, "translate", lambda *arguments: translate(*arguments).replace(old, new))
 
 
 def exact_mode(event, weight):
@@ -65,7 +65,7 @@ def test_pytensor_takes_over_what_has_no_translation(candidates, monkeypatch, ca
     def refuse(*arguments):
         raise Untranslatable("this")
 
-    monkeypatch.setattr(graphs, "translate", refuse)
+    monkeypatch.setattr(translator, "translate", refuse)
     fit = hp.fit(draw_weight(lambda games, d: d * games.round / 9), candidates, method="map")
     assert fit.table["mean"].item() == pytest.approx(exact_mode(candidates, lambda d, rounds: d * rounds / 9), abs=1e-5)
     assert (fit.diagnostics["route"], fit.diagnostics["slow_because"]) == ("pytensor", "there is no quick form of this")
@@ -102,7 +102,7 @@ def test_a_fault_that_only_the_pending_games_show(round_9, monkeypatch, capsys):
     assert "slow route" in capsys.readouterr().err
 
 
-def test_the_zoo_is_judged_when_it_is_compiled(round_9, round_9_fit, monkeypatch):
+def test_the_zoo_is_checked_when_it_is_compiled(round_9, round_9_fit, monkeypatch):
     mistranslating(monkeypatch, "np.subtract", "np.add")
     monkeypatch.setattr(programs, "_compiled", {})
     fit = hp.fit("candidates", round_9, method="map")
@@ -155,7 +155,7 @@ def test_nor_may_a_pending_game(candidates):
         hp.forecast(first_round, fit, sims=10)
 
 
-def test_a_model_is_judged_on_the_real_labels(candidates):
+def test_a_model_is_checked_on_the_real_labels(candidates):
     sixth = draw_weight(lambda games, d: d[5], hp.Normal(0, 1, dims="player"))
     assert np.flatnonzero(abs(hp.fit(sixth, candidates, method="map").table["mean"]) > 1e-6).tolist() == [5]
     with pytest.raises(hp.InputError, match=r"can't evaluate mine.*5"):
@@ -179,8 +179,10 @@ def test_a_long_model_is_sampled_without_machine_code(capsys):
 
 
 def test_machine_code_that_differs_where_the_chains_went_is_dropped(round_9, monkeypatch):
-    model, check, calls = hp.models("base-rate"), sampler.check, []
-    monkeypatch.setattr(sampler, "check", lambda *given: check(*given) if calls else calls.append("skipped"))
+    model, check, calls = hp.models("base-rate"), agreement.on_machine_code, []
+    monkeypatch.setattr(
+        agreement, "on_machine_code", lambda *given: check(*given) if calls else calls.append("skipped")
+    )
     monkeypatch.setattr(unroll.Symbol, "__neg__", lambda self: self * -1.1)
     found = runner.run(model, round_9, FitSettings(draws=50)).diagnostics
     assert (found["route"], found["slow_because"]) == ("numpy", "its machine code differs from NumPy")
@@ -195,7 +197,7 @@ def test_the_private_api_of_an_untested_nutpie_is_left_alone(round_9, monkeypatc
     assert (abs(table["mean"] - np.array([11, 24, 4]) / 39) < 4 * table["sd"] / np.sqrt(table["ess"])).all()
 
 
-def test_the_log_prior_is_judged_too(round_9, monkeypatch):
+def test_the_log_prior_is_checked_too(round_9, monkeypatch):
     fit = hp.fit(draw_weight(lambda games, d: d), round_9, method="laplace", draws=10)
     monkeypatch.setattr(programs, "_compiled", {})
     mistranslating(monkeypatch, "np.subtract", "np.add")

@@ -1,1 +1,0 @@
-"""From a PyMC model to quick functions of its parameters."""
