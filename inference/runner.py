@@ -192,6 +192,8 @@ def _request(density: Density, games: pd.DataFrame, method: Method, settings: Fi
     if not (method.starts_from_prior and density.size):
         return request
 
+    from halfpoint.inference.methods.prior import prior_points
+
     rng = np.random.default_rng([settings.seed, 2])
     return replace(request, starts=prior_points(density.bound, games, request.chains, rng))
 
