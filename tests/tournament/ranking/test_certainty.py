@@ -36,13 +36,9 @@ def test_the_eliminations_of_2022(after, out, clinched):
     assert (status["Nepomniachtchi"] == "clinched") == clinched
 
 
-@pytest.mark.parametrize("shortcuts", [True, False])
 @settings(max_examples=25)
 @given(results=st.lists(st.sampled_from(RESULTS), min_size=9, max_size=14), scoring=st.sampled_from(SCORINGS))
-def test_status_equals_brute_force_and_each_path_works(monkeypatch, shortcuts, results, scoring):
-    if not shortcuts:  # so that the integer program decides
-        monkeypatch.setattr(Race, "_too_crowded", lambda *arguments: False)
-        monkeypatch.setattr(Race, "_greedy", lambda self, asked, excess: asked.first)
+def test_status_equals_brute_force_and_each_path_works(results, scoring):
     rules, ways = scoring
     if len(ways) == 4:  # leave one armageddon at most to be played
         results = [result if result != "1/2-1/2" or at == 0 else "1-0" for at, result in enumerate(results)]
@@ -56,19 +52,32 @@ def test_status_equals_brute_force_and_each_path_works(monkeypatch, shortcuts, r
 
     points = finals([options[result] for result in games["result"]])
     above, level = ((compare(points[:, None], points[..., None])).sum(axis=2) for compare in (np.greater, np.equal))
-    for top in (1, 2, 3):
-        statuses, paths = format_of(event).prospects(event, top)
-        surely, maybe = (above + level <= top).all(axis=0), (above < top).any(axis=0)
-        assert statuses == np.select([surely, maybe], ["clinched", "open"], "eliminated").tolist()
-        assert len(paths) == statuses.count("open")
-        for name, path in paths.items():
-            entered = games.merge(path, on=["round", "white", "black"], how="left")
-            then = finals([options[result] for result in entered["result_y"].fillna(entered["result_x"])])
-            assert ((then > then[:, [event.players.index(name)]]).sum(axis=1) < top).any()
-
     race, score = format_of(event).race(event), points[len(points) // 2, 0]
     units, on_it = event.rules.scoring.units(score)[0], points[:, 0] == score
-    assert race.can_reach(0, 1, alone=True) == (above + level == 1)[:, 0].any()
-    assert race.can_miss(0, 1, by_a_tie=False) == (above > 0)[:, 0].any()
-    assert race.can_reach(0, 2, score=units) >= (above[on_it, 0] < 2).any()
-    assert race.can_miss(0, 2, score=units) >= ((above + level)[on_it, 0] > 2).any()
+    listed = games[["white", "black", "result"]].to_numpy().tolist()
+
+    def check_paths(paths, top):
+        for name, path in paths.items():
+            entered = {
+                (a, b): result for a, b, result in zip(path["white"], path["black"], path["result"], strict=True)
+            }
+            then = finals([options[entered.get((a, b), result)] for a, b, result in listed])
+            assert ((then > then[:, [event.players.index(name)]]).sum(axis=1) < top).any()
+
+    def check_everything():
+        for top in (1, 2, 3):
+            statuses, paths = format_of(event).prospects(event, top)
+            surely, maybe = (above + level <= top).all(axis=0), (above < top).any(axis=0)
+            assert statuses == np.select([surely, maybe], ["clinched", "open"], "eliminated").tolist()
+            assert len(paths) == statuses.count("open")
+            check_paths(paths, top)
+        assert race.can_reach(0, 1, alone=True) == (above + level == 1)[:, 0].any()
+        assert race.can_miss(0, 1, by_a_tie=False) == (above > 0)[:, 0].any()
+        assert race.can_reach(0, 2, score=units) >= (above[on_it, 0] < 2).any()
+        assert race.can_miss(0, 2, score=units) >= ((above + level)[on_it, 0] > 2).any()
+
+    check_everything()
+    with pytest.MonkeyPatch.context() as patch:  # without the shortcuts, so that the integer program decides
+        patch.setattr(Race, "_too_crowded", lambda *arguments: False)
+        patch.setattr(Race, "_greedy", lambda self, asked, excess: asked.first)
+        check_everything()

@@ -2,13 +2,16 @@ from collections import defaultdict
 from fractions import Fraction
 from itertools import combinations, product
 
+import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from making import RESULTS, KnownOdds, all_play_all, event, simulate, within_sampling_error
 
 import halfpoint as hp
+from halfpoint.data.rules import Rules
+from halfpoint.tournament.ranking.cards import Cards
+from halfpoint.tournament.ranking.field import Field
+from halfpoint.tournament.ranking.order import rank
 
 
 def ranked(games, *tiebreaks, **options):
@@ -73,36 +76,43 @@ def by_the_handbook(group, games):
     return parts if len(parts) == 1 else [piece for part in parts for piece in by_the_handbook(part, games)]
 
 
-@given(st.lists(st.sampled_from([*RESULTS, "1-0", "0-1", None]), min_size=15, max_size=15).filter(any))
-def test_direct_encounter_is_the_handbooks_even_with_games_missing(results):
-    games = [(*pair, result) for pair, result in zip(combinations("ABCDEF", 2), results, strict=True) if result]
-    table = ranked(pd.DataFrame(games, columns=["white", "black", "result"]), "direct-encounter")
-    expected = {}
-    for _, level in sorted(table.groupby("points"), key=lambda item: -item[0]):
-        for part in by_the_handbook(list(level.index), games):
-            expected |= dict.fromkeys(part, len(expected) + 1)
-    assert table["rank"].to_dict() == expected
+def test_direct_encounter_is_the_handbooks_even_with_games_missing():
+    """Each of these tournaments is ranked alone, as real standings are; and all at once, as a simulated Swiss's are."""
+    white, black = np.array(list(combinations(range(6), 2))).T
+    outcomes = np.random.default_rng(0).choice([0, 1, 2, -1], (15, 400), p=[0.35, 0.15, 0.35, 0.15])
+    opponent, score = np.full((6, 6, 400), -1, np.int32), np.zeros((6, 6, 400), np.int16)
+    for own, other, points in ((white, black, 2 - outcomes), (black, white, outcomes)):
+        opponent[own, other], score[own, other] = np.where(outcomes < 0, -1, other[:, None]), points * (outcomes >= 0)
+    played = opponent >= 0
+    cards, field = Cards(opponent, score, played, played, played), Field(Rules(tiebreaks=("direct-encounter",)))
+    together, _ = rank(cards, field, None)
+    for lane, points in enumerate(cards.points.T):
+        games = [(a, b, RESULTS[way]) for a, b, way in zip(white, black, outcomes[:, lane], strict=True) if way >= 0]
+        expected = {}
+        for level in sorted(set(points), reverse=True):
+            for part in by_the_handbook(list(np.flatnonzero(points == level)), games):
+                expected |= dict.fromkeys(part, len(expected))
+        alone, _ = rank(cards.only(np.array([lane])), field, None)
+        assert dict(enumerate(alone[:, 0])) == dict(enumerate(together[:, lane])) == expected
 
 
-@pytest.mark.parametrize(
-    "rules",
-    [
-        {"tiebreaks": ["direct-encounter", "wins", "sonneborn-berger"]},
-        {"tiebreaks": ["koya", "black-wins", "black-games"], "scoring": {"win": 3, "draw": 1}},
-    ],
-)
-def test_simulated_tournaments_rank_as_their_real_standings_would(rules):
+def test_simulated_tournaments_rank_as_their_real_standings_would():
     games, odds = all_play_all("ABCD", ["1-0", "1/2", "0-1"]), KnownOdds.random("ABCD", draws=1)
-    exact = pd.Series(0.0, list("ABCD"))
+    events = [
+        hp.load(games, rules=rules, format="round-robin")
+        for rules in (
+            {"tiebreaks": ["direct-encounter", "wins", "sonneborn-berger"]},
+            {"tiebreaks": ["koya", "black-wins", "black-games"], "scoring": {"win": 3, "draw": 1}},
+        )
+    ]
+    exact, chances = np.zeros((len(events), 4)), odds.chances(games[3:])[..., 0]
     for outcomes in product(range(3), repeat=3):
-        pending = zip(games["white"][3:], games["black"][3:], outcomes, strict=True)
-        p = pd.Series([odds.draws[0][white, black][outcome] for white, black, outcome in pending]).prod()
-        finished = games.assign(result=[*games["result"][:3], *(RESULTS[outcome] for outcome in outcomes)])
-        first = hp.standings(hp.load(finished, rules=rules)).table["rank"] == 1
-        exact += p * first / first.sum()
-    assert within_sampling_error(
-        simulate(hp.load(games, rules=rules, format="round-robin"), odds).table["p_win"].sort_index(), exact, 100_000
-    )
+        finished = hp.load(games.assign(result=[*games["result"][:3], *(RESULTS[outcome] for outcome in outcomes)]))
+        for titles, each in zip(exact, events, strict=True):
+            first = hp.standings(finished.under(each.rules)).table["rank"].sort_index().to_numpy() == 1
+            titles += chances[range(3), outcomes].prod() * first / first.sum()
+    for titles, each in zip(exact, events, strict=True):
+        assert within_sampling_error(simulate(each, odds).table["p_win"].sort_index(), titles, 100_000)
 
 
 def test_norway_chess_scoring(shared):
