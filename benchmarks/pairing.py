@@ -20,7 +20,8 @@ from py4swiss.trf import TrfParser
 
 import halfpoint as hp
 from halfpoint.tournament.formats.swiss.format import starting_list
-from halfpoint.tournament.formats.swiss.pairing import pair_round
+from halfpoint.tournament.formats.swiss.history import history_before
+from halfpoint.tournament.formats.swiss.pairing import pair_players
 from halfpoint.tournament.odds import possible_games
 from halfpoint.tournament.ranking.cards import Cards, deal, ledger
 from halfpoint.tournament.ranking.field import Field
@@ -30,8 +31,9 @@ Boards = list[tuple[int, int]]  # White and Black, or -1 for a bye
 
 
 def approximate(cards: Cards, slot: int, seeds: np.ndarray, free: np.ndarray) -> Boards:
-    opponent, black = pair_round(cards, slot, seeds, free, np.array([True]), 2)
-    return [(own, int(opponent[own, 0])) for own in np.flatnonzero(free & ~black[:, 0]).tolist()]
+    pairs = pair_players(history_before(slot, cards, seeds), seeds[free[seeds]], np.array([True]), 2)[..., 0]
+    byes = np.setdiff1d(np.flatnonzero(free), pairs)
+    return [*map(tuple, pairs.T.tolist()), *((own, -1) for own in byes.tolist())]
 
 
 def exact(cards: Cards, slot: int, seeds: np.ndarray, free: np.ndarray) -> Boards:

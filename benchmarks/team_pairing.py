@@ -17,6 +17,7 @@ import halfpoint as hp
 from halfpoint.data.games import pairings
 from halfpoint.data.reading.paths import read_path
 from halfpoint.tournament.formats.swiss.format import starting_list
+from halfpoint.tournament.formats.swiss.history import history_before
 from halfpoint.tournament.formats.teams.pairing import pair_teams
 from halfpoint.tournament.ranking.cards import deal, ledger, numbered
 
@@ -30,13 +31,15 @@ def compared(as_ranked: hp.Event, seeds: np.ndarray) -> pd.DataFrame:
     cards = replace(cards, counted=np.ones_like(cards.counted))
     for number, real in pairings(matches[matches["round"] > 1]).groupby("round"):
         white, black = numbered(real, as_ranked.players).T
-        playing = np.isin(np.arange(len(seeds)), [white, black])
-        opponent, has_black = (each[:, 0] for each in pair_teams(cards, number - 1, seeds, playing, np.ones(1, bool)))
+        playing = seeds[np.isin(seeds, [white, black])]
+        pairs = pair_teams(history_before(number - 1, cards, seeds), playing, np.ones(1, bool))[..., 0]
+        opponent = np.full(len(seeds), -1)
+        opponent[pairs] = pairs[::-1]
         points = cards.score[:, : number - 1, 0].sum(axis=1)
         is_same = opponent[white] == black
         table = {
             "same pairing": is_same,
-            "same colours, of those": np.where(is_same, ~has_black[white], np.nan),
+            "same colours, of those": np.where(is_same, np.isin(white, pairs[0]), np.nan),
             "an opponent on the same score": (points[opponent[white]] == points[black]) / 2
             + (points[opponent[black]] == points[white]) / 2,
             "top": pd.Series(points[white] + points[black]).rank(ascending=False, method="first") <= TOP_MATCHES,

@@ -1,5 +1,6 @@
 """The chances of games that are paired within a simulation: each tournament has its own, and its own draw."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,7 +15,8 @@ from halfpoint.inference.prediction import Draws, checked, predictor_for
 from halfpoint.models.building.bound_model import BoundModel
 from halfpoint.models.building.design import sources_of
 
-_JUDGED = 3  # draws
+_CHECKED_DRAWS = 3
+_GAMES_AT_ONCE = 30_000  # over all the lanes in a block, so that the model's working arrays stay in the CPU's cache
 
 
 class Pairs:
@@ -42,10 +44,16 @@ class Pairs:
 
     def __call__(self, white: np.ndarray, black: np.ndarray, draws: np.ndarray, number: int) -> np.ndarray:
         """An array (game, outcome, lane), from the players (game, lane), each lane's draw, and the round."""
-        columns = self._columns(white, black, number)
-        with np.errstate(all="ignore"):
-            log_chances = (self._together if self._is_quick else self._draw_by_draw)(columns, draws, len(white))
-        return np.broadcast_to(np.exp(checked(log_chances, self._model.name)), (len(white), 3, len(draws)))
+        chances = np.empty((len(white), 3, len(draws)))
+        evaluate = self._together if self._is_quick else self._draw_by_draw
+        blocks = min(math.ceil(white.size / _GAMES_AT_ONCE), len(draws))
+        for block in range(blocks):
+            lanes = slice(block * len(draws) // blocks, (block + 1) * len(draws) // blocks)
+            columns = self._columns(white[:, lanes].copy(), black[:, lanes].copy(), number)
+            with np.errstate(all="ignore"):
+                log_chances = evaluate(columns, draws[lanes], len(white))
+            chances[..., lanes] = np.exp(checked(log_chances, self._model.name))
+        return chances
 
     def _columns(self, white: np.ndarray, black: np.ndarray, number: int) -> list[np.ndarray]:
         """Each as an array (game, lane), with one lane if all are alike."""
@@ -92,10 +100,10 @@ class Pairs:
         return log_chances
 
     def _agrees(self) -> bool:
-        """Whether there is a routine for games apart, and it gives what the one that PyTensor has judged does."""
+        """Whether there is a routine for games apart, and it agrees with the one that was checked against PyTensor."""
         if not self._predictor.program.log_chances_apart:
             return False
-        draws = agreement.evenly_spaced(self._predictor.values[0].shape[-1], _JUDGED).repeat(2)
+        draws = agreement.evenly_spaced(self._predictor.values[0].shape[-1], _CHECKED_DRAWS).repeat(2)
         white = (np.arange(self._players)[:, None] + np.arange(len(draws))) % self._players
         columns = self._columns(white, np.roll(white, 1, axis=0), self._rounds[-1])
         with np.errstate(all="ignore"):

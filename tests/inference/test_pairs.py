@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import halfpoint as hp
-from halfpoint.inference import runner
+from halfpoint.inference import pairs, runner
 from halfpoint.inference.backends.numpy import runtime
 from halfpoint.tournament.odds import possible_games
 
@@ -24,16 +24,19 @@ def compared(model, event):
     fit, names = runner.from_prior(model, event, 20, 1), np.array(event.players)
     white, black = np.random.default_rng(0).integers(len(names), size=(2, 5, 6))
     draws = np.array([0, 0, 3, 7, 7, 19])
-    found = fit.of_pairs(possible_games(event, names, names), [11, 12])(white, black, draws, 12)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pairs, "_GAMES_AT_ONCE", 8)  # so that the lanes come in uneven blocks
+        found = fit.of_pairs(possible_games(event, names, names), [11, 12])(white, black, draws, 12)
+    games = possible_games(event, names[white.ravel()], names[black.ravel()]).assign(round=12)
+    listed = fit.chances(games).reshape(5, 6, 3, -1)
     for lane, draw in enumerate(draws):
-        games = possible_games(event, names[white[:, lane]], names[black[:, lane]]).assign(round=12)
-        assert found[..., lane] == pytest.approx(fit.chances(games)[..., draw])
+        assert found[..., lane] == pytest.approx(listed[:, lane, :, draw])
 
 
 @pytest.mark.parametrize("name", ["base-rate", "candidates", "davidson", "drift", "ordered", "pooled", "rating"])
 def test_the_zoo_is_quick(name, round_9, capsys):
     compared(hp.models(name), round_9)
-    assert "slowly" not in capsys.readouterr().err
+    assert "a draw at a time" not in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(("model", "is_slow"), [(by_round, False), (sliced, True)])

@@ -73,6 +73,18 @@ class Cards:
         game_points = None if self.game_points is None else np.repeat(self.game_points, lanes, axis=2)
         return replace(self, opponent=opponent, score=score, black=black, played=played, game_points=game_points)
 
+    def write_games(
+        self, slot: int, pairs: np.ndarray, score: np.ndarray, game_points: np.ndarray | None = None
+    ) -> None:
+        """Fill a slot of cards from `in_lanes`. The players and their scores are arrays (side, game, lane)."""
+        _, slots, lanes = self.score.shape
+        seats = pairs * (slots * lanes) + (slot * lanes + np.arange(lanes))
+        self.opponent.ravel()[seats] = pairs[::-1].astype(self.opponent.dtype)
+        self.score.ravel()[seats] = score
+        self.black.ravel()[seats[1]] = self.played.ravel()[seats] = True
+        if self.game_points is not None:
+            self.game_points.ravel()[seats] = game_points
+
 
 def endings(scoring: Scoring) -> tuple[np.ndarray, np.ndarray]:
     """The ways that a game can end, best for White first: each one's classical outcome, and the scores (side, way)."""

@@ -12,15 +12,26 @@ def refine(place: np.ndarray, value: np.ndarray) -> np.ndarray:
     if len(place) <= 32:
         ahead = (place[:, None] == place) & (value[:, None] > value)
         return place + ahead.sum(axis=0, dtype=np.int8)
-    value = np.broadcast_to(value, place.shape).astype(np.int64)
-    key = place.astype(np.int64) * (np.ptp(value) + 1) - value
-    key = np.ascontiguousarray(key.T) * len(place) + np.arange(len(place))  # a plain sort is quicker than an argsort
-    key.sort(axis=1)
-    key, order = np.divmod(key, len(place))
-    starts = np.diff(key, axis=1, prepend=key[:, :1]) != 0
-    refined = np.empty_like(place)
-    refined[order, np.arange(len(order))[:, None]] = np.maximum.accumulate(starts * np.arange(len(place)), axis=1)
+    order, key = _sorted_by(place, value)
+    ahead = np.zeros(key.shape, place.dtype)
+    np.multiply(key[:, 1:] != key[:, :-1], np.arange(1, len(place), dtype=place.dtype), out=ahead[:, 1:])
+    refined = np.empty(place.shape, place.dtype)
+    refined.ravel()[order * np.intp(len(order)) + np.arange(len(order))[:, None]] = np.maximum.accumulate(ahead, axis=1)
     return refined
+
+
+def _sorted_by(place: np.ndarray, value: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The players in order (lane, position), and a key for each that is equal just where both arrays are.
+
+    A plain sort is quicker than an argsort, so each player's number rides in the low bits of their key.
+    """
+    bits, most = len(place).bit_length(), int(value.max(initial=0))
+    span = most - int(value.min(initial=0)) + 1
+    dtype: type = np.int32 if (len(place) * span) << bits < 2**31 else np.int64
+    key: np.ndarray = (place.astype(dtype) * span + (most - value.astype(dtype))) << bits
+    key = np.ascontiguousarray(key.T) | np.arange(len(place), dtype=dtype)
+    key.sort(axis=1)
+    return key & (2**bits - 1), key >> bits
 
 
 def among_level(place: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:

@@ -119,7 +119,7 @@ def mini_table(cards: Cards, place: np.ndarray, field: Field) -> tuple[np.ndarra
 
 def direct_encounter(cards: Cards, place: np.ndarray, field: Field) -> np.ndarray:
     """New places. The rule is applied afresh to any group that it leaves level."""
-    place, lanes = place.copy(), with_ties(place)
+    place, lanes = place.copy(), with_ties(place) if cards.opponent.shape[2] == 1 else _with_encounters(cards, place)
     while len(lanes):
         before = place[:, lanes]
         score, unmet = mini_table(cards.only(lanes), before, field)
@@ -129,6 +129,14 @@ def direct_encounter(cards: Cards, place: np.ndarray, field: Field) -> np.ndarra
         place[:, lanes] = after = cards.arithmetic.refine(before, np.where(ranked, score, -1))
         lanes = lanes[(after != before).any(axis=0)]
     return place
+
+
+def _with_encounters(cards: Cards, place: np.ndarray) -> np.ndarray:
+    """The lanes in which two players who share a place have met. Late in a Swiss's tie-breaks they are few."""
+    player, lane = np.nonzero(among_level(place) > 1)
+    opponent = cards.opponent[player, :, lane]  # (tied player, slot)
+    is_level = (place[opponent, lane[:, None]] == place[player, lane, None]) & (opponent >= 0)
+    return np.unique(lane[is_level.any(axis=1)])
 
 
 def _beyond_reach(place: np.ndarray, score: np.ndarray, best: np.ndarray) -> np.ndarray:

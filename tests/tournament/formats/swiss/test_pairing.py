@@ -1,13 +1,15 @@
 """The approximation of the Dutch system, against real pairings, py4swiss, and a search of every pairing."""
 
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, islice
 
 import numpy as np
 import pytest
 from pairing import approximate, exact
 
 import halfpoint as hp
+from halfpoint.tournament.formats.swiss.history import history_before
+from halfpoint.tournament.formats.swiss.pairing import pair_players
 from halfpoint.tournament.ranking.cards import Cards, deal, ledger
 
 
@@ -52,6 +54,19 @@ def test_it_agrees_with_py4swiss_on_most_boards():
         for board in exact(cards, slot, np.arange(41), np.ones(41, bool))
     ]
     assert np.mean(same) > 0.85
+
+
+def test_each_of_many_tournaments_is_paired_as_it_would_be_alone():
+    """They share their first two rounds, which are read once, and each takes over the working space of the last."""
+    start, shared, _ = next(islice(rounds_of(21, 8, 0), 2, None))
+    cards, seeds, rng = start.in_lanes(12), np.arange(21), np.random.default_rng(0)
+    for slot in range(shared, 8):
+        pairs = pair_players(history_before(slot, cards, seeds, shared), seeds, np.ones(12, bool), 2)
+        for lane in range(12):
+            alone = approximate(cards.only(np.array([lane])), slot, seeds, np.ones(21, bool))
+            assert list(zip(*pairs[..., lane], strict=True)) == alone[:-1]
+        cards.score[:, slot], score = 2, rng.integers(3, size=pairs.shape[1:])
+        cards.write_games(slot, pairs, np.array([score, 2 - score]))
 
 
 def legal(cards, slot, white, black):

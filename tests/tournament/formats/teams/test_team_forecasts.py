@@ -111,9 +111,9 @@ def test_a_matchs_scores_are_exact_and_a_won_match_is_proved():
 
 def test_line_ups_keep_board_order_and_follow_the_games_played():
     event = league("1 A:1234 B ====; 2 A:1235 C ====; 3 A:1345 D ====; 4 A:1234 E ====")
-    choices = np.array(event.players)[LineUps(event).choices("A", 4)]
-    assert all(list(line_up) == sorted(set(line_up)) for line_up in choices)
-    shares = [(choices == f"A{number}").sum() / len(choices) for number in range(1, 6)]
+    samples = np.array(event.players)[LineUps(event).sample("A", 4)]
+    assert all(list(line_up) == sorted(set(line_up)) for line_up in samples)
+    shares = [(samples == f"A{number}").sum() / len(samples) for number in range(1, 6)]
     assert shares == pytest.approx((np.array([4, 3, 4, 3, 2]) + 0.8) / 5, abs=0.005)
 
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from halfpoint.tournament.formats.swiss.history import history_before
 from halfpoint.tournament.formats.teams.pairing import pair_teams
 from halfpoint.tournament.ranking.cards import Cards
 
@@ -12,7 +13,7 @@ def cards_of(teams, rounds, lanes=1):
 
 def paired(cards, slot):
     teams, _, lanes = cards.score.shape
-    return pair_teams(cards, slot, np.arange(teams), np.ones(teams, bool), np.ones(lanes, bool))
+    return pair_teams(history_before(slot, cards, np.arange(teams)), np.arange(teams), np.ones(lanes, bool))
 
 
 def pairs_after(points, met=()):
@@ -22,8 +23,9 @@ def pairs_after(points, met=()):
     for slot, (white, black) in enumerate(met, 1):
         cards.opponent[[white - 1, black - 1], slot, 0] = black - 1, white - 1
         cards.played[[white - 1, black - 1], slot], cards.black[black - 1, slot] = True, True
-    opponent, _ = paired(cards, len(met) + 1)
-    return {(own, int(other) + 1) for own, other in enumerate(opponent[:, 0], 1) if other < 0 or own <= other}
+    pairs = paired(cards, len(met) + 1)[..., 0] + 1
+    byes = {(own, 0) for own in range(1, len(points) + 1) if own not in pairs}
+    return {(min(pair), max(pair)) for pair in pairs.T.tolist()} | byes
 
 
 @pytest.mark.parametrize(
@@ -52,14 +54,10 @@ def test_worked_examples_of_the_rules(points, met, expected):
 
 @pytest.mark.parametrize(("teams", "rounds"), [(9, 5), (12, 6), (41, 9), (188, 11)])
 def test_random_events_have_no_rematch_and_no_second_bye(teams, rounds):
-    cards, rng, lanes = cards_of(teams, rounds, 40), np.random.default_rng(teams), np.arange(40)
+    cards, rng = cards_of(teams, rounds, 40), np.random.default_rng(teams)
     for slot in range(rounds):
-        opponent, has_black = paired(cards, slot)
-        plays = opponent >= 0
-        assert ((~plays).sum(axis=0) == teams % 2).all()
-        assert (opponent[opponent, lanes] == np.arange(teams)[:, None])[plays].all()
-        assert (has_black != has_black[opponent, lanes])[plays].all()
-        points = rng.integers(3, size=opponent.shape)
-        cards.score[:, slot] = np.where(plays, np.where(has_black, 2 - points[opponent, lanes], points), 1)
-        cards.opponent[:, slot], cards.black[:, slot], cards.played[:, slot] = opponent, has_black, plays
+        pairs, points = paired(cards, slot), rng.integers(3, size=(teams // 2, 40))
+        cards.score[:, slot] = 1
+        cards.write_games(slot, pairs, np.array([points, 2 - points]))
+        assert (cards.played[:, slot].sum(axis=0) == teams - teams % 2).all()
     assert (np.diff(np.sort(cards.opponent, axis=1), axis=1) > 0).all()

@@ -18,7 +18,7 @@ from halfpoint.tournament.simulation.pair_odds import PairOdds
 from halfpoint.tournament.simulation.pending import MOST_NEXT, Pending
 
 BYE = -1
-_PRESENT, _WITHDRAWN, _NOBODY = range(3)
+_PRESENT, _WITHDRAWN, _EMPTY_PLACE = range(3)
 _UNCATCHABLE = 1000  # a lead, in half-points
 
 
@@ -132,7 +132,7 @@ class Duels:
         """A bye loses to anyone, and a player who has withdrawn to anyone else. Of two such, the upper goes on."""
 
         def absence(players: np.ndarray) -> np.ndarray:
-            return np.select([players == BYE, np.isin(players, self.withdrawn)], [_NOBODY, _WITHDRAWN], _PRESENT)
+            return np.select([players == BYE, np.isin(players, self.withdrawn)], [_EMPTY_PLACE, _WITHDRAWN], _PRESENT)
 
         above, below = absence(upper), absence(lower)
         undecided = np.array([match is None or not match.winner for match in listed])[:, None]

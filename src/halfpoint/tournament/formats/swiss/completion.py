@@ -4,8 +4,20 @@ import numpy as np
 
 from halfpoint.system.jit import compiled
 from halfpoint.tournament.formats.swiss.criteria import colours_allow
+from halfpoint.tournament.formats.swiss.subroutine import subroutine
 
-_LEGAL, _ANY_COLOURS, _ANYTHING = 0, 1, 2
+_LEGAL, _ANY_COLOURS, _ANYTHING = range(3)
+
+# A player, or the bye, in the tree of alternating paths that the search grows.
+_NODE = np.dtype(
+    [
+        ("parent", np.int64),
+        ("base", np.int64),  # of the odd cycle into which it has been shrunk
+        ("is_outer", np.bool_),  # an even number of steps from the root
+        ("is_marked", np.bool_),  # by the step in hand
+    ],
+    align=True,
+)
 
 
 @compiled
@@ -14,29 +26,35 @@ def complete(field: np.ndarray, met: np.ndarray, order: np.ndarray, mate: np.nda
 
     If no legal pairing exists, the limits on colour go first, and then those on rematches and second byes.
     """
-    nodes = order[::-1].copy()
-    if len(order) % 2:
-        nodes = np.append(nodes, np.int32(len(field)))
-    for leniency in (_LEGAL, _ANY_COLOURS, _ANYTHING):
+    count, tree = len(order) + len(order) % 2, np.empty(len(mate), _NODE)
+    nodes, lowest, queue = np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count, np.int64)
+    for at in range(count):
+        nodes[at] = order[-1 - at] if at < len(order) else len(field)
+    for leniency in range(_LEGAL, _ANYTHING + 1):
         for root in nodes:
             reach = 4
-            while mate[root] < 0 and reach < 2 * len(nodes) + 4:
-                _augment(root, _lowest(nodes, reach, mate), field, met, leniency, mate)
+            while mate[root] < 0 and reach < 2 * count + 4:
+                size = _gather_lowest(nodes, reach, mate, tree, lowest)
+                _augment(root, lowest[:size], field, met, leniency, mate, tree, queue)
                 reach *= 2
 
 
-@compiled
-def _lowest(nodes: np.ndarray, reach: int, mate: np.ndarray) -> np.ndarray:
-    """The first so many nodes with their partners, and all that have none."""
-    chosen = mate < 0
+@subroutine
+def _gather_lowest(nodes: np.ndarray, reach: int, mate: np.ndarray, tree: np.ndarray, lowest: np.ndarray) -> int:
+    """Write into `lowest` the first so many nodes with their partners, and all that have none. Returns how many."""
+    for node in nodes:
+        tree[node].is_marked = mate[node] < 0
     for node in nodes[:reach]:
-        chosen[node] = True
         if mate[node] >= 0:
-            chosen[mate[node]] = True
-    return nodes[chosen[nodes]]
+            tree[node].is_marked = tree[mate[node]].is_marked = True
+    size = 0
+    for node in nodes:
+        if tree[node].is_marked:
+            lowest[size], size = node, size + 1
+    return size
 
 
-@compiled
+@subroutine
 def _may_meet(a: int, b: int, field: np.ndarray, met: np.ndarray, leniency: int) -> bool:
     if leniency == _ANYTHING:
         return True
@@ -45,52 +63,72 @@ def _may_meet(a: int, b: int, field: np.ndarray, met: np.ndarray, leniency: int)
     return not met[a, b] and (leniency == _ANY_COLOURS or colours_allow(field[a], field[b]))
 
 
-@compiled
-def _augment(root: int, nodes: np.ndarray, field: np.ndarray, met: np.ndarray, leniency: int, mate: np.ndarray) -> None:
+@subroutine
+def _augment(
+    root: int,
+    nodes: np.ndarray,
+    field: np.ndarray,
+    met: np.ndarray,
+    leniency: int,
+    mate: np.ndarray,
+    tree: np.ndarray,
+    queue: np.ndarray,
+) -> None:
     """Search outwards for a path from `root` to another free node, shrinking each odd cycle to its base."""
-    parent, base = np.full(len(mate), -1), np.arange(len(mate))
-    outer, queue = np.zeros(len(mate), np.bool_), [np.int64(root)]
-    outer[root], head = True, 0
-    while head < len(queue):
-        near = queue[head]
-        head += 1
+    for node in nodes:
+        tree[node].parent, tree[node].base, tree[node].is_outer = -1, node, node == root
+    queue[0], head, tail = root, 0, 1
+    while head < tail:
+        near, head = queue[head], head + 1
         for far in nodes:
-            if base[near] == base[far] or mate[near] == far or not _may_meet(near, far, field, met, leniency):
+            if tree[near].base == tree[far].base or mate[near] == far or not _may_meet(near, far, field, met, leniency):
                 continue
-            if outer[far]:
-                stem, inside = _cycle(near, far, parent, base, mate)
+            if tree[far].is_outer:
+                stem = _mark_cycle(near, far, nodes, mate, tree)
                 for node in nodes:
-                    if inside[base[node]]:
-                        base[node] = stem
-                        if not outer[node]:
-                            outer[node] = True
-                            queue.append(np.int64(node))
-            elif parent[far] < 0:
-                parent[far] = near
+                    if tree[tree[node].base].is_marked:
+                        tree[node].base = stem
+                        if not tree[node].is_outer:
+                            tree[node].is_outer, queue[tail], tail = True, node, tail + 1
+            elif tree[far].parent < 0:
+                tree[far].parent = near
                 if mate[far] < 0:
-                    end = np.int64(far)
-                    while end >= 0:
-                        onward = mate[parent[end]]
-                        mate[end], mate[parent[end]] = parent[end], end
-                        end = onward
+                    _swap_along_path(far, mate, tree)
                     return
-                outer[mate[far]] = True
-                queue.append(np.int64(mate[far]))
+                tree[mate[far]].is_outer, queue[tail], tail = True, mate[far], tail + 1
 
 
-@compiled
-def _cycle(a: int, b: int, parent: np.ndarray, base: np.ndarray, mate: np.ndarray) -> tuple[int, np.ndarray]:
-    """Where the paths from `a` and `b` to the root join, and the bases on the cycle, now linked both ways."""
-    above, node = np.zeros(len(mate), np.bool_), base[a]
-    while mate[node] >= 0:
-        above[node], node = True, base[parent[mate[node]]]
-    above[node], stem = True, base[b]
-    while not above[stem]:
-        stem = base[parent[mate[stem]]]
-    inside = np.zeros(len(mate), np.bool_)
-    for node, across in ((np.int64(a), np.int64(b)), (np.int64(b), np.int64(a))):
-        while base[node] != stem:
-            inside[base[node]] = inside[base[mate[node]]] = True
-            parent[node], across = across, mate[node]
-            node = parent[across]
-    return stem, inside
+@subroutine
+def _swap_along_path(end: int, mate: np.ndarray, tree: np.ndarray) -> None:
+    while end >= 0:
+        parent = tree[end].parent
+        onward = mate[parent]
+        mate[end], mate[parent], end = parent, end, onward
+
+
+@subroutine
+def _mark_cycle(a: int, b: int, nodes: np.ndarray, mate: np.ndarray, tree: np.ndarray) -> int:
+    """Mark the bases on the cycle that `a` and `b` close, and link it both ways. Returns where it joins the tree."""
+    stem = _common_base(a, b, nodes, mate, tree)
+    for node in nodes:
+        tree[node].is_marked = False
+    for node, across in ((a, b), (b, a)):
+        while tree[node].base != stem:
+            tree[tree[node].base].is_marked = tree[tree[mate[node]].base].is_marked = True
+            tree[node].parent, across = across, mate[node]
+            node = tree[across].parent
+    return stem
+
+
+@subroutine
+def _common_base(a: int, b: int, nodes: np.ndarray, mate: np.ndarray, tree: np.ndarray) -> int:
+    """Where the paths from `a` and from `b` to the root join."""
+    for node in nodes:
+        tree[node].is_marked = False
+    above, stem = tree[a].base, tree[b].base
+    while mate[above] >= 0:
+        tree[above].is_marked, above = True, tree[tree[mate[above]].parent].base
+    tree[above].is_marked = True
+    while not tree[stem].is_marked:
+        stem = tree[tree[mate[stem]].parent].base
+    return stem

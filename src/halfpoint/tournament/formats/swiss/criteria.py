@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from halfpoint.system.jit import compiled
+from halfpoint.tournament.formats.swiss.subroutine import subroutine
 
 PLAYER = np.dtype(
     [
@@ -17,7 +17,7 @@ PLAYER = np.dtype(
         ("up", np.int64),
         ("wants", np.int8),  # 1 for White, -1 for Black
         ("need", np.int8),  # how strongly
-        ("top", np.bool_),  # over half the points, before the last round
+        ("preference", np.uint8),  # those two, and any freedom from them, as a row of `COLOUR_COSTS`
         ("had_bye", np.bool_),  # or a forfeit win
     ],
     align=True,
@@ -25,45 +25,57 @@ PLAYER = np.dtype(
 MILD, STRONG, ABSOLUTE = 1, 2, 3
 
 # The criteria as costs. Each outweighs any likely number of the next.
+NEVER = 2**62
 NO_BYE, FLOAT, FLOAT_FURTHER, STRANDED = 2**54, 2**47, 2**42, 2**39
 TOP_COLOUR, COLOUR, STRONG_COLOUR = 2**35, 2**27, 2**19
 DOWN_AGAIN, UP_AGAIN, DOWN_BEFORE, UP_BEFORE, EXCHANGE = 2**16, 2**14, 2**12, 2**10, 2**5
 
 
-@compiled
-def set_preference(player: Any) -> None:
-    last_two = player.blacks & 3
-    player.wants = 0 if player.games == 0 else 1 if last_two & 1 else -1
-    if abs(player.balance) > 1:
-        player.wants, player.need = -np.sign(player.balance), ABSOLUTE
-    elif player.games > 1 and last_two in (0, 3):
-        player.need = ABSOLUTE
-    elif player.balance:
-        player.wants, player.need = -player.balance, STRONG
-    else:
-        player.need = MILD if player.games else 0
+def _colour_costs() -> np.ndarray:
+    """What it costs in colours for two players to meet, by the `preference` of each."""
+    top, wants, need = np.mgrid[:2, -1:2, :4].reshape(3, -1)
+    denied = np.minimum.outer(need, need) * np.equal.outer(wants, wants)
+    costs = COLOUR * (denied >= MILD) + STRONG_COLOUR * (denied >= STRONG) + TOP_COLOUR * (denied == ABSOLUTE)
+    return np.where((denied < ABSOLUTE) | np.logical_or.outer(top, top), costs, NEVER)
 
 
-@compiled
+COLOUR_COSTS = _colour_costs()
+
+
+@subroutine
+def set_preference(player: Any, top: bool) -> None:
+    """Work out which colour is due, and how strongly. Even an absolute need gives way in a game with a `top` scorer."""
+    balance, last_two = player.balance, player.blacks & 3
+    alternating = (2 * (last_two & 1) - 1) * (player.games > 0)
+    repeated = (player.games > 1) & ((last_two == 0) | (last_two == 3))
+    lopsided = abs(balance) > 1
+    player.wants = -np.sign(balance) if lopsided | ((balance != 0) & ~repeated) else alternating
+    player.need = ABSOLUTE if lopsided | repeated else (player.games > 0) + (balance != 0)
+    player.preference = 12 * top + 4 * (player.wants + 1) + player.need
+
+
+@subroutine
 def colours_allow(a: Any, b: Any) -> bool:
-    return a.wants != b.wants or min(a.need, b.need) < ABSOLUTE or a.top or b.top
+    return COLOUR_COSTS[a.preference, b.preference] < NEVER
 
 
-@compiled
-def pair_cost(higher: Any, lower: Any) -> int:
-    cost = 0
-    if higher.wants != 0 and higher.wants == lower.wants:
-        denied = min(higher.need, lower.need)
-        cost = COLOUR + STRONG_COLOUR * (denied >= STRONG) + TOP_COLOUR * (denied == ABSOLUTE)
-    if higher.score > lower.score:
-        cost += UP_AGAIN * (lower.up & 1) + UP_BEFORE * (lower.up >> 1 & 1)
-    return cost
+@subroutine
+def upfloat_cost(player: Any) -> int:
+    return UP_AGAIN * (player.up & 1) + UP_BEFORE * (player.up >> 1 & 1)
 
 
-@compiled
-def higher_has_white(higher: Any, lower: Any, white_first: bool) -> bool:
-    if higher.wants != lower.wants:
-        return higher.wants > lower.wants
+@subroutine
+def has_white(own: Any, other: Any, white_first: bool) -> bool:
+    if own.wants != other.wants:
+        return own.wants > other.wants
+    is_higher = (own.score, other.number) > (other.score, own.number)
+    higher, lower = (own, other) if is_higher else (other, own)
+    return _higher_has_white(higher, lower, white_first) == is_higher
+
+
+@subroutine
+def _higher_has_white(higher: Any, lower: Any, white_first: bool) -> bool:
+    """Of two who want the same colour."""
     if higher.wants == 0:
         return white_first == (higher.number % 2 == 0)
     if higher.need != lower.need:

@@ -46,7 +46,8 @@ def _check(event: Event) -> None:
 
 
 def _plan(event: Event, odds: Odds) -> Plan:
-    from halfpoint.tournament.formats.swiss.pairing import pair_round  # numba is slow to load
+    from halfpoint.tournament.formats.swiss.history import history_before  # numba is slow to load
+    from halfpoint.tournament.formats.swiss.pairing import pair_players
 
     scoring, field, games = event.rules.scoring, Field.of(event, swiss=True), top_boards_first(event)
     so_far, seats = deal(games, event.players, finished=True, rounds=event.rounds, each=event.shape.games_a_round)
@@ -57,31 +58,25 @@ def _plan(event: Event, odds: Odds) -> Plan:
     pair_odds = PairOdds(event, odds, np.flatnonzero(unpaired.any(axis=1)).tolist(), int(waiting.sum()), rounds)
     pending, seats, seeds = Pending.of_games(games[waiting], pair_odds.fast_chess), seats[waiting], starting_list(event)
     (_, scores), (bye,) = endings(scoring), scoring.units(scoring.allocated_bye)
-    first_colour = event.as_read.seeding.white_first
-
-    byes_a_pairing = _byes_a_pairing(event, games)
+    first_colour, byes_a_pairing = event.as_read.seeding.white_first, _byes_a_pairing(event, games)
+    settled = settled_slots(so_far, seats)
 
     def play_pairing(
         cards: Cards, pairing: int, white_first: np.ndarray, draws: np.ndarray, rng: np.random.Generator
     ) -> None:
         """Pair those who have no game yet, and write their results on the cards."""
-        free, first = unpaired[:, pairing], pairing * meetings
-        opponent, has_black = pair_round(cards, first, seeds, free, white_first, field.win)
-        for game in range(meetings):
-            white, black = boards_of(opponent, has_black)
-            score, lanes = np.full(opponent.shape, bye * (game < byes_a_pairing), np.int16), np.arange(len(draws))
-            if len(white):
-                ways = pair_odds.roll(white, black, draws, (first + game) // each + 1, rng)
-                score[white, lanes], score[black, lanes] = scores[:, ways]
-            cards.opponent[free, first + game] = opponent[free]
-            cards.score[free, first + game] = score[free]
-            cards.black[free, first + game] = has_black[free]
-            cards.played[free, first + game] = opponent[free] >= 0
-            has_black = ~has_black & (opponent >= 0)
+        listed, first = seeds[unpaired[seeds, pairing]], pairing * meetings
+        pairs = pair_players(history_before(first, cards, seeds, settled), listed, white_first, field.win)
+        cards.score[listed, first : first + byes_a_pairing] = bye  # which stays for whoever gets no game
+        for slot in range(first, first + meetings if pairs.size else first):
+            if slot > first:
+                pairs = _with_colours_reversed(pairs)
+            ways = pair_odds.roll(pairs[0], pairs[1], draws, slot // each + 1, rng)
+            cards.write_games(slot, pairs, scores.take(ways, axis=1))
 
     def play(draws: np.ndarray, rng: np.random.Generator, loops: Loops) -> Finish:
         cards, ways = so_far.in_lanes(len(draws)), pending.play(draws, rng, loops)
-        cards.score.reshape(-1, len(draws))[seats.T] = pending.score[:, ways]
+        cards.score.reshape(-1, len(draws))[seats.T] = pending.score.take(ways, axis=1)
         white_first = rng.random(len(draws)) < (0.5 if first_colour is None else first_colour)
         for pairing in to_pair:
             play_pairing(cards, pairing, white_first, draws, rng)
@@ -100,11 +95,16 @@ def _plan(event: Event, odds: Odds) -> Plan:
     )
 
 
-def boards_of(opponent: np.ndarray, has_black: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """White and Black in each game (game, lane). Every tournament has as many games."""
-    lanes = np.arange(opponent.shape[1])
-    white = np.nonzero(((opponent >= 0) & ~has_black).T)[1].reshape(len(lanes), -1).T.copy()
-    return white, opponent[white, lanes]
+def settled_slots(so_far: Cards, waiting_seats: np.ndarray) -> int:
+    """How many slots come before the first that has a game still to be paired or played."""
+    is_open = ~so_far.counted[..., 0].all(axis=0)
+    is_open[waiting_seats % len(is_open)] = True
+    return int(np.append(is_open, True).argmax())
+
+
+def _with_colours_reversed(pairs: np.ndarray) -> np.ndarray:
+    """The return games (side, game, lane), again in the order of White."""
+    return np.take_along_axis(pairs[::-1], pairs[1:].argsort(axis=1), axis=1)
 
 
 def _byes_a_pairing(event: Event, games: pd.DataFrame) -> int:

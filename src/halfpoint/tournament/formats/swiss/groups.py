@@ -8,125 +8,231 @@ from typing import Any
 
 import numpy as np
 
-from halfpoint.system.jit import compiled
 from halfpoint.tournament.formats.swiss import criteria
-from halfpoint.tournament.formats.swiss.criteria import COLOUR, EXCHANGE, FLOAT, MILD, STRONG_COLOUR
+from halfpoint.tournament.formats.swiss.criteria import COLOUR, COLOUR_COSTS, FLOAT, MILD, NEVER, STRONG_COLOUR
+from halfpoint.tournament.formats.swiss.subroutine import subroutine
 
-_NEVER = 2**62
-_FREE, _FLOATS = -1, -2
-ROWS = 9  # of working space
+# A player in the group. Those without a partner are linked in a ring, in the order in which they are tried as
+# opponents. One more member, the group's last, closes the ring, and to be paired with that one is to float.
+MEMBER = np.dtype(
+    [
+        ("float_cost", np.int64),
+        ("opponent_cost", np.int64),  # of being taken as an opponent, besides the colours
+        ("chooser_cost", np.int64),  # of taking one
+        ("counters", np.int64),
+        ("player", np.uint32),  # unsigned, which spares numba a test for a negative index
+        ("preference", np.uint32),
+        ("before", np.uint32),
+        ("after", np.uint32),
+        ("turn", np.int32),  # in the ring
+        ("is_taken", np.bool_),
+    ],
+    align=True,
+)
+# One level of the search, at which the highest member who has no partner takes one.
+CHOICE = np.dtype(
+    [
+        ("own", np.uint32),
+        ("other", np.uint32),  # the latest partner
+        ("turn", np.int64),  # that partner's
+        ("total", np.int64),  # the least that a whole pairing with that partner could cost
+        ("untried", np.int64),  # the least that one with a partner not yet tried could
+        ("spent", np.int64),  # on the choices before this one
+        ("left", np.int64),  # the counters of the others who have no partner
+    ],
+    align=True,
+)
 
 
-@compiled
+@subroutine
 def pair_group(
-    field: np.ndarray,
-    met: np.ndarray,
-    group: np.ndarray,
-    movers: int,
-    floats: np.ndarray,
-    mate: np.ndarray,
-    work: np.ndarray,
+    field: np.ndarray, met: np.ndarray, group: np.ndarray, movers: int, stack: np.ndarray, mate: np.ndarray
 ) -> None:
-    """Write the pairs into `mate`. The first `movers` of `group` came from above; `floats` costs each float."""
-    size = len(group)
-    partner, rank, kind = work[0], work[1], work[7]  # by place in the group
-    chooser, spent, bound, tried, tried_bound = work[2], work[3], work[4], work[5], work[6]  # by depth of the search
-    left = 0
-    for at in range(size):
-        partner[at], kind[at] = _FREE, _kind(field[group[at]])
-        left += kind[at]
-    best, ideal, effort = _NEVER, _least_cost(left), 60 + 10 * size
-    depth, half, start = 0, 0, 0
-    chooser[0], spent[0], bound[0], tried[0], tried_bound[0] = 0, 0, ideal, -1, -1
-    while depth >= 0 and best > ideal and (effort > 0 or best == _NEVER):
+    """Write the pairs into `mate`. The first `movers` of `group` came from above, and `stack` is working space.
+
+    Each member comes with its `player` and its `float_cost`.
+    """
+    everyone = _enrol(field, group)
+    best, ideal, effort, depth = NEVER, _least_cost(everyone), 60 + 10 * (len(group) - 1), 0
+    _begin(group, stack, depth, movers, everyone, ideal)
+    while depth >= 0 and best > ideal and (effort > 0 or best == NEVER):
         effort -= 1
-        own = chooser[depth]
-        if partner[own] != _FREE:  # back from below: undo this choice
-            if partner[own] != _FLOATS:
-                left += kind[partner[own]]
-                partner[partner[own]] = _FREE
-            partner[own], left = _FREE, left + kind[own]
-        elif depth == movers:
-            half, start = _halves(partner, rank, movers, size)
-
-        # The cheapest choice not yet tried, and of those the first: the lower half down, the upper half up, a float.
-        player, others = field[group[own]], left - kind[own]
-        lowest = movers if own < movers else max(start, own + 1)
-        turns = size - (movers if own < movers else own + 1)
-        found, found_turn, found_cost, found_bound = _FREE, -1, 0, best
-        if own < movers:  # their order comes before sparing the others an exchange
-            found_bound -= best % criteria.UP_BEFORE
-        # No choice costs less than this depth's bound, so one that adds this much can't beat the best so far.
-        room = found_bound - bound[depth]
-        for turn in range(turns + 1 if room > 0 else 0):
-            at = _FLOATS if turn == turns else lowest + turn if lowest + turn < size else size - 1 - turn
-            if at == _FLOATS:
-                cost, rest = floats[own] + (_exchange(rank[own], half) if movers <= own < start else 0), others
-            elif partner[at] != _FREE:
-                continue
-            else:
-                cost, rest = 0, others - kind[at]
-                if own >= movers:
-                    cost = _exchange(rank[at], half) if at < start else rank[own] - half if own >= start else 0
-                other = field[group[at]]
-                if cost >= room or met[group[own], group[at]] or not criteria.colours_allow(player, other):
-                    continue
-                cost += criteria.pair_cost(player, other)
-            total = spent[depth] + cost + _least_cost(rest)
-            if total < found_bound and (total, turn) > (tried_bound[depth], tried[depth]):
-                found, found_turn, found_cost, found_bound = at, turn, cost, total
-                if total <= bound[depth]:
-                    break
-        if found == _FREE:
+        choice, limit = stack[depth], best
+        if depth < movers:
+            limit -= best % criteria.UP_BEFORE  # their order comes before sparing the others an exchange
+            if choice.untried < limit:
+                _ring_from_the_top(field, group, movers)
+        if choice.untried >= limit or not _choose_next(met, group, choice, limit):
             depth -= 1
-            continue
-
-        partner[own], tried[depth], tried_bound[depth], left = found, found_turn, found_bound, others
-        if found != _FLOATS:
-            partner[found], left = own, left - kind[found]
-        if left == 0:
-            best = found_bound
-            for at in range(size):
-                mate[group[at]] = -1 if partner[at] == _FLOATS else group[partner[at]]
-            continue
-        while partner[own] != _FREE:
-            own += 1
-        depth += 1
-        chooser[depth], spent[depth], bound[depth] = own, spent[depth - 1] + found_cost, found_bound
-        tried[depth], tried_bound[depth] = -1, -1
+            _take_back(group, stack, depth, movers)
+        elif choice.left == group[choice.other].counters:  # nobody is left
+            best = choice.total
+            _write_mates(group, stack[: depth + 1], mate)
+        else:
+            depth += 1
+            _take(group, choice.other)
+            _begin(group, stack, depth, movers, choice.left - group[choice.other].counters, choice.total)
 
 
-@compiled
-def _halves(partner: np.ndarray, rank: np.ndarray, movers: int, size: int) -> tuple[int, int]:
-    """Rank those whom the movers left. Returns the size of the upper half, and where the lower half starts."""
-    count = 0
+@subroutine
+def _enrol(field: np.ndarray, group: np.ndarray) -> int:
+    """Copy what the search needs of each player into the group. Returns the sum of their counters."""
+    everyone = group[-1].counters = 0
+    for member in group[:-1]:
+        player = field[member.player]
+        member.counters, member.preference, member.is_taken = _counters(player), player.preference, False
+        everyone += member.counters
+    return everyone
+
+
+@subroutine
+def _begin(group: np.ndarray, stack: np.ndarray, depth: int, movers: int, left: int, total: int) -> None:
+    """Open the choice at this depth. Those who are `left` can't be paired for less than a `total` in all."""
+    choice = stack[depth]
+    if depth == movers:
+        _ring_by_halves(group, movers)
+    if depth < movers:
+        choice.own = depth
+    else:
+        choice.own = min(group[-1].after, group[-1].before)  # the highest is at one end of the ring
+        _unlink(group, choice.own)
+    choice.left, choice.spent = left - group[choice.own].counters, total - _least_cost(left)
+    choice.untried, choice.total, choice.turn = total, -1, -1
+
+
+@subroutine
+def _choose_next(met: np.ndarray, group: np.ndarray, choice: Any, limit: int) -> bool:
+    """Move on to the cheapest partner not yet tried, and of equals the first. False if none is under the `limit`."""
+    own, end = group[choice.own], np.uint32(len(group) - 1)
+    cheapest, least, runner_up, at = end, limit, limit, group[end].after
+    while at != end:
+        other = group[at]
+        cost = own.chooser_cost + other.opponent_cost + COLOUR_COSTS[own.preference, other.preference]
+        total = _total_with(choice, other, cost, met[own.player, other.player])
+        cheapest = at if total < least else cheapest
+        least, runner_up = min(least, total), min(runner_up, max(least, total))
+        if total <= choice.untried:  # none can be cheaper
+            runner_up = total
+            break
+        at = other.after
+    else:
+        total = _total_with(choice, group[end], own.float_cost + own.opponent_cost, False)
+        cheapest = end if total < least else cheapest
+        least, runner_up = min(least, total), min(runner_up, max(least, total))
+    choice.other, choice.turn, choice.total, choice.untried = cheapest, group[cheapest].turn, least, runner_up
+    return least < limit
+
+
+@subroutine
+def _total_with(choice: Any, other: Any, cost: int, have_met: bool) -> int:
+    """The least that a whole pairing could cost with this partner, or `NEVER` for one that has been met or tried."""
+    total = choice.spent + cost + _least_cost(choice.left - other.counters)
+    was_tried = total + (other.turn > choice.turn) <= choice.total  # they go by their totals, and then by their turns
+    return max(total, NEVER * (have_met | was_tried))
+
+
+@subroutine
+def _take(group: np.ndarray, other: int) -> None:
+    group[other].is_taken = True
+    if other != len(group) - 1:
+        _unlink(group, other)
+
+
+@subroutine
+def _take_back(group: np.ndarray, stack: np.ndarray, depth: int, movers: int) -> None:
+    """Undo the choice at this depth. A mover's ring is made afresh each time, so it needs no mending."""
+    if depth >= 0:
+        group[stack[depth].other].is_taken = False
+    if depth >= movers:
+        _link(group, stack[depth + 1].own)
+        if stack[depth].other != len(group) - 1:
+            _link(group, stack[depth].other)
+
+
+@subroutine
+def _write_mates(group: np.ndarray, stack: np.ndarray, mate: np.ndarray) -> None:
+    for choice in stack:
+        own, other = group[choice.own].player, group[choice.other].player
+        if choice.other == len(group) - 1:
+            mate[own] = -1
+        else:
+            mate[own], mate[other] = other, own
+
+
+@subroutine
+def _ring_from_the_top(field: np.ndarray, group: np.ndarray, movers: int) -> None:
+    """A mover tries the group's own players from the top down."""
+    _empty_ring(group)
+    for mover in group[:movers]:
+        mover.chooser_cost = mover.opponent_cost = 0
+    for at in range(movers, len(group) - 1):
+        if not group[at].is_taken:
+            group[at].opponent_cost = criteria.upfloat_cost(field[group[at].player])
+            _append(group, at, at)
+
+
+@subroutine
+def _ring_by_halves(group: np.ndarray, movers: int) -> None:
+    """Those whom the movers left try the lower half downwards, and then the upper half upwards.
+
+    To take a player out of their half is an exchange, which costs least for those who are nearest the middle.
+    """
+    size, count = len(group) - 1, 0
     for at in range(movers, size):
-        rank[at] = count
-        count += partner[at] == _FREE
-    start = movers
-    while rank[start] < count // 2:
-        start += 1
-    return count // 2, start
+        count += not group[at].is_taken
+    middle, upper = movers, 0
+    while upper < count // 2:
+        middle, upper = middle + 1, upper + (not group[middle].is_taken)
+    _empty_ring(group)
+    turn = 0
+    for at in range(middle, size):
+        if not group[at].is_taken:
+            group[at].opponent_cost, group[at].chooser_cost = 0, turn
+            _append(group, at, turn)
+            turn += 1
+    for at in range(middle - 1, movers - 1, -1):
+        if not group[at].is_taken:
+            group[at].opponent_cost, group[at].chooser_cost = criteria.EXCHANGE + turn - (count - upper), 0
+            _append(group, at, turn)
+            turn += 1
 
 
-@compiled
-def _exchange(rank: int, half: int) -> int:
-    """The cost of moving a player out of the upper half: least for the last of it."""
-    return EXCHANGE + half - 1 - rank
+@subroutine
+def _empty_ring(group: np.ndarray) -> None:
+    group[-1].before = group[-1].after = group[-1].turn = len(group) - 1
 
 
-@compiled
-def _kind(player: Any) -> int:
+@subroutine
+def _append(group: np.ndarray, at: int, turn: int) -> None:
+    member, end = group[at], group[-1]
+    member.before, member.after, member.turn = end.before, len(group) - 1, turn
+    group[end.before].after = at
+    end.before = at
+
+
+@subroutine
+def _unlink(group: np.ndarray, at: int) -> None:
+    """The member keeps its own links, by which `_link` puts it back: Knuth's dancing links."""
+    member = group[at]
+    group[member.before].after, group[member.after].before = member.after, member.before
+
+
+@subroutine
+def _link(group: np.ndarray, at: int) -> None:
+    member = group[at]
+    group[member.before].after = group[member.after].before = at
+
+
+@subroutine
+def _counters(player: Any) -> int:
     """A player as five counters of twelve bits: all; and for each colour, who want it and who want it mildly."""
-    if player.wants == 0:
-        return 1
-    return 1 + ((1 + (1 << 12) * (player.need == MILD)) << (12 if player.wants > 0 else 36))
+    return 1 + ((abs(player.wants) + (1 << 12) * (player.need == MILD)) << (12 if player.wants > 0 else 36))
 
 
-@compiled
-def _least_cost(kinds: int) -> int:
+@subroutine
+def _least_cost(counters: int) -> int:
     """The float and the wrong colours that any pairing of such players must have."""
-    count, white, black = kinds & 4095, kinds >> 12, kinds >> 36
+    count, white, black = counters & 4095, counters >> 12, counters >> 36
     most = white if white & 4095 > black & 4095 else black
-    wrong = max(0, count // 2 - (count - (most & 4095)))
-    return FLOAT * (count % 2) + COLOUR * wrong + STRONG_COLOUR * max(0, wrong - (most >> 12 & 4095))
+    wrong = max(0, (count >> 1) - (count - (most & 4095)))
+    return FLOAT * (count & 1) + COLOUR * wrong + STRONG_COLOUR * max(0, wrong - (most >> 12 & 4095))

@@ -4,56 +4,59 @@ from typing import NamedTuple
 
 import numpy as np
 
-from halfpoint.system.jit import compiled
-from halfpoint.tournament.formats.swiss import criteria
 from halfpoint.tournament.formats.swiss.criteria import PLAYER
+from halfpoint.tournament.formats.swiss.subroutine import subroutine
 from halfpoint.tournament.ranking.cards import Cards
 
 
 class History(NamedTuple):
-    """The cards before some slot, in a form that compiled code can take. The real rounds are read just once."""
+    """The cards before some slot, in a form that compiled code can take, and the room to read them into."""
 
     opponent: np.ndarray
     score: np.ndarray
     black: np.ndarray
     played: np.ndarray
     away: np.ndarray  # (player, slot)
-    shared: int  # how many slots are the same in every lane
     slots: int
-    field: np.ndarray  # each `PLAYER` after the shared slots
-    met: np.ndarray  # (player, player), after them too
+    shared: int  # how many of them are the same in every lane, and so are read just once
+    shared_field: np.ndarray  # each `PLAYER` after those
+    shared_met: np.ndarray  # (player, player): who has met whom in them
+    field: np.ndarray  # the same two after all the slots, in the lane that was read last
+    met: np.ndarray
 
 
-def history_before(slot: int, cards: Cards, seeds: np.ndarray) -> History:
-    by_lane, players = (cards.opponent, cards.score, cards.black, cards.played), len(seeds)
-    differing = (at for at in range(slot) if any((card[:, at] != card[:, at, :1]).any() for card in by_lane))
-    away = np.broadcast_to(cards.away[..., 0], cards.score.shape[:2]).copy()
-    field, met = np.zeros(players, PLAYER), np.zeros((players, players), bool)
-    field["number"][seeds] = range(players)
-    history = History(*by_lane, away, next(differing, slot), slot, field, met)
-    _read_slots(history, 0, 0, history.shared, field, met)
-    return history
+def history_before(slot: int, cards: Cards, seeds: np.ndarray, shared: int = 0) -> History:
+    """`seeds` is the starting list. The first `shared` slots must be the same in every lane."""
+    players, away = len(seeds), np.broadcast_to(cards.away[..., 0], cards.score.shape[:2]).copy()
+    (shared_field, field), (shared_met, met) = np.zeros((2, players), PLAYER), np.zeros((2, players, players), bool)
+    shared_field["number"][seeds] = range(players)
+    by_lane = cards.opponent, cards.score, cards.black, cards.played
+    return History(*by_lane, away, slot, shared, shared_field, shared_met, field, met)
 
 
-@compiled
-def read_lane(history: History, lane: int, field: np.ndarray, met: np.ndarray) -> None:
-    """Write one tournament's players into `field`, and who has met whom into `met`, over those of the lane before."""
+@subroutine
+def read_lane(history: History, lane: int) -> None:
+    """Write one tournament into `history.field` and `history.met`. Lanes must be read in order, from the first."""
+    field, met = history.field, history.met
+    if lane == 0:
+        _read_slots(history, lane, range(history.shared), history.shared_field, history.shared_met)
+        for own in range(len(met)):
+            for other in range(len(met)):
+                met[own, other] = history.shared_met[own, other]
     for own in range(len(field)):
-        field[own] = history.field[own]
-        for past in range(history.shared, history.slots if lane else 0):
+        field[own] = history.shared_field[own]
+        for past in range(history.shared, history.slots if lane else 0):  # forget the games of the lane before
             other = history.opponent[own, past, lane - 1]
-            met[own, other] = history.met[own, other]
-    _read_slots(history, lane, history.shared, history.slots, field, met)
-    for player in field:
-        criteria.set_preference(player)
+            met[own, other] = history.shared_met[own, other]
+    _read_slots(history, lane, range(history.shared, history.slots), field, met)
 
 
-@compiled
-def _read_slots(history: History, lane: int, start: int, stop: int, field: np.ndarray, met: np.ndarray) -> None:
+@subroutine
+def _read_slots(history: History, lane: int, slots: range, field: np.ndarray, met: np.ndarray) -> None:
     opponent, score, black, played = history.opponent, history.score, history.black, history.played
-    for past in range(start, stop):
+    for past in slots:
         for own in range(len(field)):
-            player, other = field[own], opponent[own, past, lane]
+            player, other = field[own], np.uint32(opponent[own, past, lane])
             if played[own, past, lane]:
                 met[own, other], colour = True, np.int32(black[own, past, lane])
                 player.games, player.balance = player.games + 1, player.balance + 1 - 2 * colour

@@ -1,4 +1,4 @@
-"""A Swiss or a round-robin between teams. It is ranked and proved as its contest, and played board by board."""
+"""A Swiss or a round-robin between teams. It is ranked and proved by its matches, and played board by board."""
 
 from dataclasses import replace
 
@@ -9,8 +9,7 @@ from halfpoint.data.event import Event
 from halfpoint.data.formats.teams.as_ranked import bye_halves
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.formats.format import Format
-from halfpoint.tournament.formats.swiss.format import boards_of, starting_list, top_boards_first
-from halfpoint.tournament.formats.teams.line_ups import NOBODY
+from halfpoint.tournament.formats.swiss.format import settled_slots, starting_list, top_boards_first
 from halfpoint.tournament.formats.teams.listed import Boards, PendingMatches, leads
 from halfpoint.tournament.odds import Odds, thinned
 from halfpoint.tournament.ranking.cards import Cards, deal, endings, ledger
@@ -22,7 +21,7 @@ from halfpoint.tournament.simulation.tally import Finish
 
 
 def between_teams(of_matches: Format, is_swiss: bool) -> Format:
-    """Given the format that the contest has."""
+    """The format of a team event, from the one that its matches would have as games between players."""
 
     def check(event: Event) -> None:
         if event.rules.playoff:
@@ -65,32 +64,27 @@ def _plan(event: Event, odds: Odds, is_swiss: bool) -> Plan:
     unpaired = ~so_far.counted[..., 0] & is_swiss  # (team, round)
     scores, seeds = endings(as_ranked.rules.scoring)[1], starting_list(as_ranked)
     bye = as_ranked.rules.scoring.units(as_ranked.rules.scoring.allocated_bye)[0], bye_halves(event.rules, count)
+    settled = settled_slots(so_far, seats)
 
     def play_round(
         cards: Cards, slot: int, white_first: np.ndarray, draws: np.ndarray, rng: np.random.Generator
     ) -> None:
         """Pair the teams that have no match yet, and write their results on the cards."""
-        from halfpoint.tournament.formats.teams.pairing import pair_teams  # numba is slow to load
+        from halfpoint.tournament.formats.swiss.history import history_before  # numba is slow to load
+        from halfpoint.tournament.formats.teams.pairing import pair_teams
 
         assert cards.game_points is not None
-        free, lanes = unpaired[:, slot], np.arange(len(draws))
-        opponent, has_black = pair_teams(cards, slot, seeds, free, white_first)
-        match_points, game_points = (np.full(opponent.shape, points, np.int16) for points in bye)
-        white, black = boards_of(opponent, has_black)
-        if len(white):
-            halves = _played_out(boards, white, black, draws, slot + 1, rng)
-            game_points[white, lanes], game_points[black, lanes] = halves
-            match_points[white, lanes], match_points[black, lanes] = scores[:, 1 - np.sign(halves[0] - halves[1])]
-        written = (opponent, match_points, game_points, has_black, opponent >= 0)
-        for card, values in zip(
-            (cards.opponent, cards.score, cards.game_points, cards.black, cards.played), written, strict=True
-        ):
-            card[free, slot] = values[free]
+        listed = seeds[unpaired[seeds, slot]]
+        pairs = pair_teams(history_before(slot, cards, seeds, settled), listed, white_first)
+        cards.score[listed, slot], cards.game_points[listed, slot] = bye  # which stays for a team that gets no match
+        if pairs.size:
+            halves = boards.roll(pairs, draws, slot + 1, rng)
+            cards.write_games(slot, pairs, scores.take(1 - np.sign(halves[0] - halves[1]), axis=1), halves)
 
     def play(draws: np.ndarray, rng: np.random.Generator, loops: Loops) -> Finish:
         cards, ways = so_far.in_lanes(len(draws)), pending.play(draws, rng, loops)
         assert cards.game_points is not None
-        cards.score.reshape(-1, len(draws))[seats.T] = pending.score[:, ways]
+        cards.score.reshape(-1, len(draws))[seats.T] = pending.score.take(ways, axis=1)
         cards.game_points.reshape(-1, len(draws))[seats.T] = pending.game_points(ways)
         white_first = rng.random(len(draws)) < 0.5
         for slot in np.flatnonzero(unpaired.any(axis=0)).tolist():
@@ -111,15 +105,3 @@ def _plan(event: Event, odds: Odds, is_swiss: bool) -> Plan:
         play=play,
         fixed_pairings=False,
     )
-
-
-def _played_out(
-    boards: Boards, white: np.ndarray, black: np.ndarray, draws: np.ndarray, number: int, rng: np.random.Generator
-) -> np.ndarray:
-    """The half-points (side, match, lane) of the teams (match, lane) with White and with Black on the first board."""
-    first, second = (boards.line_ups.draw(teams, rng).reshape(-1, len(draws)) for teams in (white, black))
-    chances = boards.chances(first, second, np.tile(np.arange(len(boards.colours)), len(white)), draws, number)
-    dice = rng.random(first.shape)
-    lost = (dice >= chances[:, 0]).astype(np.int8) + (dice >= 1 - chances[:, 2])
-    halves = np.array([2 - lost, lost]) * ((first != NOBODY) | (second != NOBODY))
-    return halves.reshape(2, len(white), -1, len(draws)).sum(axis=2, dtype=np.int16)

@@ -3,28 +3,37 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.formats.teams.matches import in_matches
-from halfpoint.data.games import players_in
+from halfpoint.data.games import SIDES
 from halfpoint.data.squads import BOARD, BOARD_NUMBERS, GAME_POINTS, LEAD_RANGE, TEAMS
 from halfpoint.system.errors import InputError
-from halfpoint.tournament.formats.teams.line_ups import CHOICES, NOBODY, LineUps
+from halfpoint.tournament.formats.teams.line_ups import NO_PLAYER, SAMPLES, LineUps
 from halfpoint.tournament.odds import PANEL, Odds, possible_games
 from halfpoint.tournament.ranking.cards import endings
 from halfpoint.tournament.simulation.pending import Pending, rows_of_next_round
 
 SCENARIOS = 4_000  # at least, of a posterior draw with its line-ups
 FOR_A_WHAT_IF = 8  # times as many, since a draw is then weighted by the result
-_WON_BY_DEFAULT = np.array([[1.0], [0], [0]])
 
 
 def leads(boards: int) -> np.ndarray:
     """The ways that a match can end, best first for the team with White on the first board: its lead in half-points."""
     return np.arange(2 * boards, -2 * boards - 1, -1)
+
+
+class _Game(NamedTuple):
+    """A listed game of a match."""
+
+    white_team: str
+    players: tuple[str, str]
+    board: int  # counting from 0, or -1 if it is not known
+    pending_row: int  # among the pending games, or -1 if it is over
 
 
 @dataclass(frozen=True)
@@ -45,9 +54,8 @@ class Boards:
         self._of_pairs = [
             odds.of_pairs(seats, range(1, last + 1)) for seats in _by_board(everyone, len(self.colours), odds)
         ]
-        self._games = in_matches(games)
-        self._rows = self._games.groupby(["round", TEAMS[0]]).indices
-        self.pending = self._games[self._games["status"] == "pending"]
+        games = in_matches(games)
+        self.pending, self._listed = games[games["status"] == "pending"], _by_round_and_team(games)
         self.of_pending = odds.chances(self.pending.assign(colours_known=True))
 
     def chances(
@@ -63,21 +71,32 @@ class Boards:
 
         Their team has White on the top board, unless it is `away`.
         """
-        is_white = (self.colours[boards] ^ away)[:, None]
-        white, black = np.where(is_white, first, second), np.where(is_white, second, first)
+        is_black = self.colours[boards] == away
+        white, black = first.astype(np.intp), second.astype(np.intp)
+        white[is_black], black[is_black] = second[is_black], first[is_black]
         if len(self._of_pairs) == 1:
-            chances = self._of_pairs[0](white, black, draws, number)
+            chances = np.require(self._of_pairs[0](white, black, draws, number), requirements="W")
         else:
             chances = np.empty((len(boards), 3, len(draws)))
             for board in np.unique(boards):
                 here = boards == board
                 chances[here] = self._of_pairs[board](white[here], black[here], draws, number)
-        chances = np.where(is_white[:, None], chances, chances[:, ::-1])
-        if min(first.min(initial=0), second.min(initial=0)) == NOBODY:
-            chances = np.where((second == NOBODY)[:, None], _WON_BY_DEFAULT, chances)
-            chances = np.where((first == NOBODY)[:, None], _WON_BY_DEFAULT[::-1], chances)
-            chances = np.where(((first == NOBODY) & (second == NOBODY))[:, None], [[0], [1], [0]], chances)
+        chances[is_black] = chances[is_black, ::-1]
+        if min(first.min(initial=0), second.min(initial=0)) == NO_PLAYER:
+            lacks_first, lacks_second = first == NO_PLAYER, second == NO_PLAYER
+            by_default = lacks_first | lacks_second
+            outcome = 1 + lacks_first[by_default] - lacks_second[by_default]
+            chances.transpose(0, 2, 1)[by_default] = np.eye(3)[outcome]
         return chances
+
+    def roll(self, pairs: np.ndarray, draws: np.ndarray, number: int, rng: np.random.Generator) -> np.ndarray:
+        """The half-points of the teams (side, match, lane), of which the first has White on the top board."""
+        first, second = (self.line_ups.draw(teams, rng).reshape(-1, len(draws)) for teams in pairs)
+        chances = self.chances(first, second, np.arange(len(first)) % len(self.colours), draws, number)
+        dice = rng.random(first.shape)
+        lost = (dice >= chances[:, 0]).astype(np.int8) + (dice >= 1 - chances[:, 2])
+        halves = np.array([2 - lost, lost]) * ((first != NO_PLAYER) | (second != NO_PLAYER))
+        return halves.reshape(2, -1, len(self.colours), len(draws)).sum(axis=2, dtype=np.int16)
 
     def scores(self, matches: pd.DataFrame) -> Scores:
         ways, size, rng = leads(len(self.colours)), self._odds.size, np.random.default_rng(0)
@@ -104,7 +123,7 @@ class Boards:
         for match in matches[matches["assumed"]].to_dict("records"):
             left = [board for board, _ in self._left_in(match, np.arange(self._odds.size), rng)]
             so_far, is_allowed = self._so_far(match), self._is_allowed(match)
-            for at, (row, is_first) in enumerate(self._pending_in(self._listed_in(match), match["white"])):
+            for at, (row, is_first) in enumerate(self._pending_in(match)):
                 by_others = reduce(_with_board, left[:at] + left[at + 1 :], so_far)
                 joint = left[at] * [_with_board(by_others, sure)[is_allowed].sum(axis=0) for sure in np.eye(3)]
                 if (possible := joint.sum(axis=0) > 0).any():
@@ -121,35 +140,35 @@ class Boards:
         ways, (least, most) = leads(len(self.colours)), (match[name] for name in LEAD_RANGE)
         return (least <= ways) & (ways <= most)
 
-    def _listed_in(self, match: dict) -> pd.DataFrame:
-        keys = [] if pd.isna(match["round"]) else [(match["round"], match[side]) for side in ("white", "black")]
-        return self._games.iloc[[row for key in keys for row in self._rows.get(key, ())]]
+    def _listed_in(self, match: dict) -> list[_Game]:
+        keys = [] if pd.isna(match["round"]) else [(match["round"], match[side]) for side in SIDES]
+        return [game for key in keys for game in self._listed.get(key, ())]
 
-    def _pending_in(self, listed: pd.DataFrame, first: str) -> list[tuple[int, bool]]:
-        """Each game's position in `pending`, and whether the team `first` has White in it."""
-        pending = listed[listed["status"] == "pending"]
-        return list(zip(self.pending.index.get_indexer(pending.index), pending[TEAMS[0]] == first, strict=True))
+    def _pending_in(self, match: dict) -> list[tuple[int, bool]]:
+        """Each game's position in `pending`, and whether the team that is named first has White in it."""
+        games = [game for game in self._listed_in(match) if game.pending_row >= 0]
+        return [(game.pending_row, game.white_team == match["white"]) for game in games]
 
     def _left_in(self, match: dict, draws: np.ndarray, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, bool]]:
         """For each board still to be decided, the chances (outcome, scenario) of the team that is named first, and
         whether neither team can fill it."""
         teams, number = (match["white"], match["black"]), self._next if pd.isna(match["round"]) else match["round"]
-        listed = self._listed_in(match)
-        pending = self._pending_in(listed, teams[0])
+        listed, pending = self._listed_in(match), self._pending_in(match)
         for row, is_first in pending:
             yield self.of_pending[row][:: 1 if is_first else -1].take(draws, axis=1), False
 
-        unlisted = np.setdiff1d(np.arange(len(self.colours)), listed[BOARD].dropna().to_numpy(int) - 1)
+        unlisted = np.array(sorted(set(range(len(self.colours))) - {game.board for game in listed}), int)
         if not len(unlisted := unlisted[: match["boards_left"] - len(pending)]):
             return
-        choices = (self.line_ups.choices(team, len(unlisted), players_in(listed)) for team in teams)
-        first, second = (own[rng.permutation(len(draws)) % CHOICES].T for own in choices)
+        busy = {name for game in listed for name in game.players}
+        samples = (self.line_ups.sample(team, len(unlisted), busy) for team in teams)
+        first, second = (own[rng.permutation(len(draws)) % SAMPLES].T for own in samples)
         if match["colours_known"]:
             chances = self.chances(first, second, unlisted, draws, number)
         else:
             either = [self.chances(first, second, unlisted, draws, number, away) for away in (False, True)]
             chances = np.where(_half_of(draws, rng), *either)
-        yield from zip(chances, ((first == NOBODY) & (second == NOBODY))[:, 0].tolist(), strict=True)
+        yield from zip(chances, ((first == NO_PLAYER) & (second == NO_PLAYER))[:, 0].tolist(), strict=True)
 
 
 class PendingMatches(Pending):
@@ -184,6 +203,15 @@ class PendingMatches(Pending):
         return {"white_points": white, "black_points": black, **rest, "scores": pd.Series(scores, dtype=object)}
 
 
+def _by_round_and_team(games: pd.DataFrame) -> dict[tuple[int, str], list[_Game]]:
+    """The games in which each team has White."""
+    is_pending = (games["status"] == "pending").to_numpy()
+    rows, boards = np.where(is_pending, is_pending.cumsum() - 1, -1), games[BOARD].fillna(0).to_numpy(int) - 1
+    players = zip(games["white"].tolist(), games["black"].tolist(), strict=True)
+    listed = list(map(_Game, games[TEAMS[0]].tolist(), players, boards.tolist(), rows.tolist()))
+    return {key: [listed[at] for at in own] for key, own in games.groupby(["round", TEAMS[0]]).indices.items()}
+
+
 def _by_board(games: pd.DataFrame, boards: int, odds: Odds) -> list[pd.DataFrame]:
     """These games on each board, if its number bears on their chances; or else just once."""
     columns, some = games.columns.intersection(BOARD_NUMBERS), odds.take(np.arange(min(odds.size, 3)))
@@ -200,4 +228,7 @@ def _half_of(draws: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 def _with_board(by_lead: np.ndarray, board: np.ndarray) -> np.ndarray:
     """A win adds two half-points to the lead, which is two ways nearer the first."""
     win, draw, loss = board
-    return np.roll(by_lead, -2, axis=0) * win + by_lead * draw + np.roll(by_lead, 2, axis=0) * loss
+    after = by_lead * draw
+    after[:-2] += by_lead[2:] * win
+    after[2:] += by_lead[:-2] * loss
+    return after

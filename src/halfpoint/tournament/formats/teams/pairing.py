@@ -1,191 +1,233 @@
-"""Pair one round of many tournaments by the Olympiad's rules, FIDE's Handbook D.02."""
+"""Pair one round of many tournaments by the Olympiad's rules, FIDE's Handbook D.02.
+
+A group is a run of the teams in order. Each step passes over those in it that are already paired.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from halfpoint.system.jit import compiled
 from halfpoint.tournament.formats.swiss import criteria
 from halfpoint.tournament.formats.swiss.completion import complete
-from halfpoint.tournament.formats.swiss.history import History, history_before, read_lane
-from halfpoint.tournament.formats.swiss.pairing import by_score, end_of_group, write_pairs
-from halfpoint.tournament.ranking.cards import Cards
+from halfpoint.tournament.formats.swiss.history import History, read_lane
+from halfpoint.tournament.formats.swiss.pairing import end_of_group, sort_by_score, write_pairs
+from halfpoint.tournament.formats.swiss.subroutine import subroutine
 
 MOST_STEPS = 3_000  # of the search in one group, after which it counts as having no pairing
 SMALL_GROUP = 10  # in a larger one, the rest can nearly always be paired whomever a floater takes
+_NO_TEAM = -1
 
 
-def pair_teams(
-    cards: Cards, slot: int, seeds: np.ndarray, waiting: np.ndarray, white_first: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """As `swiss.pairing.pair_round` does for players. A team's colour is that of its first board."""
-    return _pair_lanes(history_before(slot, cards, seeds), seeds[waiting[seeds]].astype(np.int32), white_first)
+class _Round(NamedTuple):
+    """One tournament's round, while it is being paired."""
+
+    field: np.ndarray
+    met: np.ndarray
+    mate: np.ndarray  # each team's opponent; `len(field)` for the bye, and -1 for none yet
+    trial: np.ndarray  # the teams that the search is pairing, two by two
+    attempts: np.ndarray  # how many opponents the first of each two has tried
 
 
-@compiled
-def _pair_lanes(history: History, listed: np.ndarray, white_first: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    teams, _, lanes = history.score.shape
-    paired, has_black = np.full((teams, lanes), -1, np.int32), np.zeros((teams, lanes), np.bool_)
-    field, met = history.field.copy(), history.met.copy()
-    mate, work = np.empty(teams + 1, np.int32), np.empty((teams // 2 + 2, teams + 1), np.int32)
-    for lane in range(lanes):
-        read_lane(history, lane, field, met)
-        order, mate[:] = by_score(field, listed), -1
-        _pair_all(field, met, order, mate, work)
-        write_pairs(field, order, mate, white_first[lane], paired[:, lane], has_black[:, lane])
-    return paired, has_black
+def pair_teams(history: History, listed: np.ndarray, white_first: np.ndarray) -> np.ndarray:
+    """As `swiss.pairing.pair_players` does for players. A team's colour is that of its first board."""
+    return _pair_lanes(history, listed.astype(np.uint32), white_first)
 
 
 @compiled
-def _pair_all(field: np.ndarray, met: np.ndarray, order: np.ndarray, mate: np.ndarray, work: np.ndarray) -> None:
-    """The bye; the groups from the top down to the median, and from the bottom up to it; and the median last."""
+def _pair_lanes(history: History, listed: np.ndarray, white_first: np.ndarray) -> np.ndarray:
+    field, count, matches = history.field, len(listed), len(listed) // 2
+    pairs, mate = np.empty((2, matches, len(white_first)), np.intp), np.empty(len(field) + 1, np.int32)
+    order, downwards, upwards = np.empty(count, np.uint32), np.empty(count, np.uint32), np.empty(count, np.uint32)
+    this = _Round(field, history.met, mate, np.empty(count, np.uint32), np.empty(matches + 1, np.int64))
+    for lane in range(len(white_first)):
+        read_lane(history, lane)
+        for team in field:
+            criteria.set_preference(team, False)
+        sort_by_score(field, listed, order)
+        mate[:] = -1
+        _give_bye(this, order)
+        playing = _gather(this, order, _NO_TEAM, downwards)
+        if playing:
+            _pair_groups(this, downwards[:playing], upwards[:playing])
+        if _count_unpaired(this, order):
+            complete(field, history.met, order, mate)
+        write_pairs(field, mate, white_first[lane], pairs[:, :, lane])
+    return pairs
+
+
+@subroutine
+def _give_bye(this: _Round, order: np.ndarray) -> None:
+    """In an odd field, to the lowest team that has had none."""
     if len(order) % 2:
         for own in order[::-1]:
-            if not field[own].had_bye:
-                mate[own], mate[len(field)] = len(field), own
-                break
-    playing = _free(order, mate)
-    if len(playing) > 1:
-        scores = np.array([field[own].score for own in playing])
-        is_median = scores == scores[len(playing) // 2]
-        first, count = np.argmax(is_median), is_median.sum()
-        from_above = _towards_median(field, met, playing[: first + count].copy(), count, mate, work)
-        from_below = _towards_median(field, met, playing[first:][::-1].copy(), count, mate, work)
-        median = playing[first : first + count].copy()
-        _pair_floaters(field, met, from_above, median, mate, work)
-        _pair_floaters(field, met, from_below, median[::-1].copy(), mate, work)
-        _pair_group(field, met, _free(playing, mate), median[:0], mate, work)
-    if len(_free(order, mate)):
-        complete(field, met, order, mate)
+            if not this.field[own].had_bye:
+                _pair(this, own, len(this.field))
+                return
 
 
-@compiled
-def _free(teams: np.ndarray, mate: np.ndarray) -> np.ndarray:
-    return teams[mate[teams] < 0]
+@subroutine
+def _pair_groups(this: _Round, downwards: np.ndarray, upwards: np.ndarray) -> None:
+    """The groups from the top down to the median, and from the bottom up to it; and the median last."""
+    for at, own in enumerate(downwards):
+        upwards[-1 - at] = own
+    median = this.field[downwards[len(downwards) // 2]].score
+    above, below = _pair_until(this, downwards, median), _pair_until(this, upwards, median)
+    _pair_floaters(this, downwards[:above], downwards[above : len(downwards) - below])
+    _pair_floaters(this, upwards[:below], upwards[below : len(upwards) - above])
+    _pair_group(this, downwards, downwards[:0])
 
 
-@compiled
-def _towards_median(
-    field: np.ndarray, met: np.ndarray, order: np.ndarray, in_median: int, mate: np.ndarray, work: np.ndarray
-) -> np.ndarray:
-    """Pair each group of `order`, which ends with the median one. Returns the teams that float into that."""
-    floaters, start = order[:0], 0
-    while start < len(order) - in_median:
-        stop = end_of_group(field, order, start)
-        _pair_floaters(field, met, floaters, order[start:stop], mate, work)
-        _pair_group(
-            field, met, _free(order[start:stop], mate), order[stop : end_of_group(field, order, stop)], mate, work
-        )
-        floaters, start = _free(order[:stop], mate), stop
-    return floaters
+@subroutine
+def _pair_until(this: _Round, order: np.ndarray, median: int) -> int:
+    """Pair each group of `order` that comes before the one on the `median` score. Returns where that one starts."""
+    start, stop = 0, end_of_group(this.field, order, 0)
+    while this.field[order[start]].score != median:
+        onward = order[stop : end_of_group(this.field, order, stop)]
+        _pair_floaters(this, order[:start], order[start:stop])
+        _pair_group(this, order[start:stop], onward)
+        start, stop = stop, stop + len(onward)
+    return start
 
 
-@compiled
-def _pair_floaters(
-    field: np.ndarray, met: np.ndarray, floaters: np.ndarray, group: np.ndarray, mate: np.ndarray, work: np.ndarray
-) -> None:
-    """Each meets the first team of the group that it can: with legal colours, and so that the rest can be paired."""
+@subroutine
+def _pair_floaters(this: _Round, floaters: np.ndarray, group: np.ndarray) -> None:
     for own in floaters:
-        free = _free(group, mate)
-        for leniency in range(3):
-            for other in free:
-                if mate[own] >= 0 or not _may_meet(field, met, own, other, leniency == 0):
-                    continue
-                rest = free[free != other]
-                if leniency == 2 or len(rest) > SMALL_GROUP or _can_pair(field, met, rest, leniency == 0, mate, work):
-                    mate[own], mate[other] = other, own
+        other = _opponent_for(this, own, group) if this.mate[own] < 0 else _NO_TEAM
+        if other != _NO_TEAM:
+            _pair(this, own, other)
 
 
-@compiled
-def _can_pair(
-    field: np.ndarray, met: np.ndarray, group: np.ndarray, by_colour: bool, mate: np.ndarray, work: np.ndarray
-) -> bool:
-    found = _pair_all_but_one(field, met, group, group[:0], by_colour, mate, work)
-    mate[group] = -1
-    return found
+@subroutine
+def _opponent_for(this: _Round, floater: int, group: np.ndarray) -> int:
+    """The first team of the group that it can meet: if possible with legal colours, and so that the rest can pair."""
+    is_small = _count_unpaired(this, group) - 1 <= SMALL_GROUP
+    for by_colour, minds_the_rest in ((True, is_small), (False, is_small), (False, False)):
+        for other in group:
+            if this.mate[other] >= 0 or not _may_meet(this, floater, other, by_colour):
+                continue
+            if not minds_the_rest or _try_all_but_one(this, group, np.int64(other), group[:0], by_colour) >= 0:
+                return other
+    return _NO_TEAM
 
 
-@compiled
-def _pair_group(
-    field: np.ndarray, met: np.ndarray, group: np.ndarray, onward: np.ndarray, mate: np.ndarray, work: np.ndarray
-) -> None:
+@subroutine
+def _pair_group(this: _Round, group: np.ndarray, onward: np.ndarray) -> None:
     """The limits on colour go if they would add floaters. Where even that won't do, each team takes whom it can."""
     for by_colour in (True, False):
-        if _pair_all_but_one(field, met, group, onward, by_colour, mate, work):
+        size = _try_all_but_one(this, group, np.int64(_NO_TEAM), onward, by_colour)
+        if size >= 0:
+            for at in range(0, size, 2):
+                _pair(this, this.trial[at], this.trial[at + 1])
             return
     for at, own in enumerate(group):
         for other in group[at + 1 :]:
-            if mate[own] < 0 and mate[other] < 0 and not met[own, other]:
-                mate[own], mate[other] = other, own
+            if this.mate[own] < 0 and this.mate[other] < 0 and not this.met[own, other]:
+                _pair(this, own, other)
 
 
-@compiled
-def _pair_all_but_one(
-    field: np.ndarray,
-    met: np.ndarray,
-    group: np.ndarray,
-    onward: np.ndarray,
-    by_colour: bool,
-    mate: np.ndarray,
-    work: np.ndarray,
-) -> bool:
-    """An odd group leaves out its last team that can be spared, and if possible has an opponent in the `onward` one."""
-    if len(group) % 2 == 0:
-        return _search(field, met, group, by_colour, mate, work)
+@subroutine
+def _try_all_but_one(this: _Round, group: np.ndarray, without: int, onward: np.ndarray, by_colour: bool) -> int:
+    """Put a pairing of the group, `without` one team, into `this.trial`. Returns its number of teams, or -1 for none.
+
+    An odd group leaves out its last team that can be spared, and if possible has an opponent in the `onward` one.
+    """
+    size = _gather(this, group, without, this.trial)
+    if size % 2 == 0:
+        return size if _search(this, this.trial[:size], by_colour) else -1
     for needs_opponent in (True, False):
-        for floater in group[::-1]:
-            has_opponent = len(onward) == 0 or not met[floater][onward].all()
-            if has_opponent == needs_opponent and _search(field, met, group[group != floater], by_colour, mate, work):
-                return True
-    return False
+        for spare in range(size - 1, -1, -1):
+            if _has_opponent(this, this.trial[spare], onward) == needs_opponent:
+                _move(this.trial, spare, size - 1)
+                if _search(this, this.trial[: size - 1], by_colour):
+                    return size - 1
+                _gather(this, group, without, this.trial)
+    return -1
 
 
-@compiled
-def _search(
-    field: np.ndarray, met: np.ndarray, group: np.ndarray, by_colour: bool, mate: np.ndarray, work: np.ndarray
-) -> bool:
+@subroutine
+def _search(this: _Round, teams: np.ndarray, by_colour: bool) -> bool:
     """Of 2N teams, the first tries numbers N+1 to 2N and then N down to 2; and so on with the rest, depth first.
 
-    Row d of `work` has the teams that are left at depth d, and in its last cell how many the first has tried.
+    Each opponent is moved up beside the team that took it, so `teams` ends as the pairs, if there are any.
     """
-    if by_colour and _too_many_need_one_colour(field, group):
+    if by_colour and _too_many_need_one_colour(this.field, teams):
         return False
-    depth, work[0, -1] = 0, 0
-    work[0, : len(group)] = group
+    attempts, depth = this.attempts, 0
+    attempts[0] = 0
     for _ in range(MOST_STEPS):
-        left, half = work[depth], len(group) // 2 - depth
-        if half == 0:
-            for level in range(depth):
-                own, other = work[level, 0], work[level, _tried(work[level, -1] - 1, len(group) // 2 - level)]
-                mate[own], mate[other] = other, own
+        first, left = 2 * depth, len(teams) - 2 * depth
+        if left == 0:
             return True
-        if left[-1] == 2 * half - 1:
+        if attempts[depth] < left - 1:
+            at = first + _place_tried(attempts[depth], left)
+            attempts[depth] += 1
+            if _may_meet(this, teams[first], teams[at], by_colour):
+                _move(teams, at, first + 1)
+                depth += 1
+                attempts[depth] = 0
+        elif depth == 0:
+            return False
+        else:
             depth -= 1
-            if depth < 0:
-                return False
-            continue
-        at = _tried(left[-1], half)
-        left[-1] += 1
-        if _may_meet(field, met, left[0], left[at], by_colour):
-            depth += 1
-            for place in range(1, 2 * half - 1):
-                work[depth, place - 1] = left[place + (place >= at)]
-            work[depth, -1] = 0
+            _move(teams, first - 1, first - 2 + _place_tried(attempts[depth] - 1, left + 2))
     return False
 
 
-@compiled
-def _tried(attempt: int, half: int) -> int:
-    return half + attempt if attempt < half else 2 * half - 1 - attempt
+@subroutine
+def _place_tried(attempt: int, teams: int) -> int:
+    return teams // 2 + attempt if attempt < teams // 2 else teams - 1 - attempt
 
 
-@compiled
+@subroutine
+def _move(teams: np.ndarray, start: int, end: int) -> None:
+    """Move one team to another place. Those in between keep their order."""
+    team, step = teams[start], 1 if start < end else -1
+    for at in range(start, end, step):
+        teams[at] = teams[at + step]
+    teams[end] = team
+
+
+@subroutine
+def _gather(this: _Round, group: np.ndarray, without: int, into: np.ndarray) -> int:
+    """Copy the group's unpaired teams, `without` one. Returns how many there are."""
+    size = 0
+    for own in group:
+        if this.mate[own] < 0 and own != without:
+            into[size], size = own, size + 1
+    return size
+
+
+@subroutine
+def _count_unpaired(this: _Round, group: np.ndarray) -> int:
+    count = 0
+    for own in group:
+        count += this.mate[own] < 0
+    return count
+
+
+@subroutine
+def _has_opponent(this: _Round, own: int, group: np.ndarray) -> bool:
+    for other in group:
+        if not this.met[own, other]:
+            return True
+    return len(group) == 0
+
+
+@subroutine
 def _too_many_need_one_colour(field: np.ndarray, group: np.ndarray) -> bool:
     white = black = 0
     for own in group:
-        if field[own].need == criteria.ABSOLUTE:
-            white, black = white + (field[own].wants > 0), black + (field[own].wants < 0)
+        needs = field[own].wants * (field[own].need == criteria.ABSOLUTE)
+        white, black = white + (needs > 0), black + (needs < 0)
     return 2 * max(white, black) > len(group)
 
 
-@compiled
-def _may_meet(field: np.ndarray, met: np.ndarray, own: int, other: int, by_colour: bool) -> bool:
-    return not met[own, other] and (not by_colour or criteria.colours_allow(field[own], field[other]))
+@subroutine
+def _may_meet(this: _Round, own: int, other: int, by_colour: bool) -> bool:
+    return not this.met[own, other] and (not by_colour or criteria.colours_allow(this.field[own], this.field[other]))
+
+
+@subroutine
+def _pair(this: _Round, own: int, other: int) -> None:
+    this.mate[own], this.mate[other] = other, own

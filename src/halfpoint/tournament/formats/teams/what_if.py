@@ -10,6 +10,7 @@ from halfpoint.data.formats.teams.as_ranked import next_match
 from halfpoint.data.results import VERB
 from halfpoint.data.squads import GAME_POINTS, LEAD_RANGE, SCORE, Assumed, in_points, parse_score
 from halfpoint.system.errors import InputError
+from halfpoint.system.notices import Notice, Weight
 
 _FORMS = (
     re.compile(rf"(?i)\s*(?P<first>.+?)\s+(?P<verb>{VERB})\s+(?P<second>.+?)(?:,?\s+(?:by )?(?P<score>{SCORE}))?\s*"),
@@ -21,7 +22,7 @@ _FORMS = (
 def _words_of(text: str) -> dict[str, str]:
     if not (words := next(filter(None, (form.fullmatch(text) for form in _FORMS)), None)):
         raise InputError(f"Can't read '{text}'. Write 'A beats B', 'A draws B', 'A loses to B' or 'A beats B 3-1'.")
-    return {part: said for part, said in words.groupdict().items() if said}
+    return {part: found for part, found in words.groupdict().items() if found}
 
 
 def teams_of(text: str, event: Event) -> list[str]:
@@ -53,7 +54,8 @@ def with_match_assumed(event: Event, text: str) -> Event:
     seeding = replace(
         event.as_read.seeding, squads=replace(squads, assumed=(*squads.assumed, Assumed(first, second, least, most)))
     )
-    notices = (*event.as_read.notices, f"Assumed: {text.strip()}, in the match {describe(match)}.")
+    assumed = Notice("what-if", f"Assumed: {text.strip()}, in the match {describe(match)}.", Weight.REMARK)
+    notices = (*event.as_read.notices, assumed)
     imagined = Event(replace(event.as_read, seeding=seeding, notices=notices), event.files)
     least, most = imagined.as_ranked.games.loc[row, LEAD_RANGE]
     if least > most:
