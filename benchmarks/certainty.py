@@ -41,7 +41,7 @@ def outcomes_of(file: Path, shared: Path, named: bool) -> Counter[str]:
     for number in sorted(set(rounds // 1)):
         event = hp.load(games[rounds < number + 1].drop(columns=[] if named else "event"))
         try:
-            check_playable(event, 1)
+            check_playable(event)
         except hp.InputError:
             counts["question" if event.questions else "refusal"] += 1
             continue

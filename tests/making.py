@@ -12,7 +12,8 @@ import pandas as pd
 import pytest
 
 import halfpoint as hp
-from halfpoint.studies.forecast import summary
+from halfpoint.studies.forecast.summary import played_out
+from halfpoint.tournament.settings import SimSettings
 
 RESULTS = ("1-0", "1/2-1/2", "0-1")
 # A single round-robin.
@@ -97,6 +98,7 @@ class KnownOdds:
     """A posterior given outright: `draws[d][white, black]` is that game's three chances under draw d."""
 
     draws: list
+    columns_read = ()
 
     @classmethod
     def random(cls, players, draws=2, seed=0):
@@ -186,6 +188,6 @@ def long_but_for(quick, cases):
     return [pytest.param(case, marks=[] if case in quick else [pytest.mark.long]) for case in cases]
 
 
-def simulate(event, odds, sims=100_000, seed=0, **options):
+def simulate(event, odds, sims=100_000, seed=0, **goal):
     """A forecast under any odds, with no model behind it."""
-    return summary.simulate(event, odds, sims, seed, **options)
+    return played_out(event, odds, SimSettings(sims, seed, **goal))

@@ -41,10 +41,10 @@ def test_examples_run_and_links_resolve(page, cli, tmp_path, monkeypatch):
 def test_the_reference_names_every_command_flag_and_public_name(cli):
     from typer.main import get_command
 
-    from halfpoint.cli.main import app
+    from halfpoint.cli.main import program
 
     commands, python = ((ROOT / "docs" / name).read_text() for name in ("commands.md", "python.md"))
-    for name, command in get_command(app).commands.items():
+    for name, command in get_command(program()).commands.items():
         flags = [flag for parameter in command.params for flag in parameter.opts if flag.startswith("--")]
         assert [word for word in (f"`{name} ", *flags) if word not in commands] == []
     assert [name for name in hp.__all__ if f"`{name}" not in python] == []

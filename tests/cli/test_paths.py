@@ -10,7 +10,7 @@ import pytest
 from making import all_play_all
 
 import halfpoint as hp
-from halfpoint.publish.watch.odds_log import Day
+from halfpoint.publish.watch.odds_log import OddsLog
 from halfpoint.system import cache
 
 
@@ -84,7 +84,7 @@ def forecast(round_9):
 
 
 def test_a_full_disk_leaves_the_days_file_whole(tmp_path, forecast):
-    (day := Day(path := tmp_path / "day.csv")).with_moment(forecast)
+    (day := OddsLog(path := tmp_path / "day.csv")).with_moment(forecast)
     before, limits = path.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
     assert signal.getsignal(signal.SIGXFSZ) == signal.SIG_IGN
     resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) + 40, limits[1]))
@@ -98,10 +98,10 @@ def test_a_full_disk_leaves_the_days_file_whole(tmp_path, forecast):
 
 @pytest.mark.parametrize("kept", [3, 20, 40, 50])
 def test_a_days_file_with_a_torn_line_in_it_opens(tmp_path, forecast, kept):
-    Day(path := tmp_path / "day.csv").with_moment(forecast)
+    OddsLog(path := tmp_path / "day.csv").with_moment(forecast)
     last = path.read_text().splitlines()[-1]
     path.write_text(path.read_text() + last[:kept] + last + "\n" + last[:kept])
-    moments = Day(path).with_moment(forecast)
+    moments = OddsLog(path).with_moment(forecast)
     assert len(moments) == 17 and pd.api.types.is_float_dtype(moments["p_win"])
 
 

@@ -14,7 +14,7 @@ from PIL import Image
 
 import halfpoint as hp
 from halfpoint.display.plots.canvas import PALETTE, colours
-from halfpoint.publish.files import view_of
+from halfpoint.studies.shared.view import view_of
 
 matplotlib.use("agg")
 pytestmark = pytest.mark.filterwarnings("error:Glyph")

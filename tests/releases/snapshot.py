@@ -21,7 +21,7 @@ import pandas as pd
 from typer.main import get_command
 
 import halfpoint as hp
-from halfpoint.cli.main import app, main
+from halfpoint.cli.main import main, program
 
 HERE = Path(__file__).parent
 INPUTS = HERE / "inputs"
@@ -142,7 +142,7 @@ def flags():
     """For each command and flag: whether it is required, is a switch, and can be repeated."""
     return {
         f"{name} {flag}": [option.required, getattr(option, "is_flag", False), option.multiple]
-        for name, command in get_command(app).commands.items()
+        for name, command in get_command(program()).commands.items()
         for option in command.params
         for flag in option.opts
     }

@@ -8,7 +8,7 @@ from making import all_play_all, match_of, table
 
 import halfpoint as hp
 from halfpoint.studies.backtest import function, scores
-from halfpoint.studies.backtest.function import baselines
+from halfpoint.studies.backtest.replay import baselines
 from halfpoint.studies.shared import tasks
 
 QUICK = {"method": "laplace", "draws": 50, "sims": 500, "seed": 1}

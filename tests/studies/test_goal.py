@@ -13,7 +13,6 @@ import halfpoint as hp
 from halfpoint.display.terminal import as_text
 from halfpoint.publish.files import document
 from halfpoint.studies.forecast import previous
-from halfpoint.tournament.goals.goal import in_the_top
 
 LAST_ROUND = "1 A D 1-0; 1 B C 1-0; 2 A B 1-0; 2 C D 1/2; 3 A C *; 3 D B *"  # A 2, B 1, C and D a half
 NORWAY = {"rules": "norway-chess", "format": "round-robin"}
@@ -37,7 +36,7 @@ def test_the_chance_of_a_place_under_each_result_equals_enumeration():
             (2 - (points > points[:, None]).sum(1)) / (points == points[:, None]).sum(1), 0, 1
         )
     p_first, p_second = odds.draws[0]["A", "C"], odds.draws[0]["D", "B"]
-    found = simulate(read, odds, sims, top=2, goal=in_the_top(2))
+    found = simulate(read, odds, sims, top=2, goal="top")
     given = (
         found.stakes.query("white == 'D'")
         .pivot(index="outcome", columns="player", values="p_top")
@@ -47,7 +46,9 @@ def test_the_chance_of_a_place_under_each_result_equals_enumeration():
         found.table["p_top"].sort_index(), np.einsum("f,s,fsp->p", p_first, p_second, shares), sims
     )
     assert within_sampling_error(given, np.einsum("f,fsp->sp", p_first, shares), sims * p_second[:, None])
-    assert (found.top_given_points * found.final_points).sum(axis=1).to_numpy() == pytest.approx(found.table["p_top"])
+    assert (found.by_goal["top"].given_points * found.final_points).sum(axis=1).to_numpy() == pytest.approx(
+        found.table["p_top"]
+    )
 
 
 def test_rules_that_say_how_many_qualify_make_that_the_goal():

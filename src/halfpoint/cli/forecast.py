@@ -1,21 +1,25 @@
 """The `forecast` command."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
+import halfpoint as hp
 from halfpoint.cli import options
 from halfpoint.cli.options import OUTPUT, SIMULATING, Fitting, Source, assignments, given, option
-from halfpoint.cli.output import Output, say
+from halfpoint.cli.output import Output
+from halfpoint.cli.registry import command
+from halfpoint.display.terminal import say
 from halfpoint.publish.options import Publishing, short_names_from
-from halfpoint.publish.watch.loop import Lapsing, interval_for, results_of, watch
 from halfpoint.system.errors import InputError, listing
+from halfpoint.system.notices import collecting
 
 if TYPE_CHECKING:
     from halfpoint.data.event import Event
     from halfpoint.inference.fit import Fit
+    from halfpoint.models import Model
     from halfpoint.studies.forecast.result import Forecast
 
 LIVE, PAGE = "During play", "To publish"
@@ -51,6 +55,7 @@ class Page:
         return Publishing(self.title or "", self.credit or "", self.surnames, url=self.url or "", **names, **more)
 
 
+@command
 def forecast(
     source: Source,
     fitting: Fitting,
@@ -71,99 +76,120 @@ def forecast(
     everything: options.Everything = False,
 ) -> None:
     """Forecast how an event will end."""
-    from halfpoint.publish.watch.odds_log import Day
-    from halfpoint.studies.fit.function import fit
-    from halfpoint.studies.forecast import function as study
-    from halfpoint.studies.forecast.result import Forecast
-    from halfpoint.studies.shared.arguments import models_with
-    from halfpoint.studies.standings.result import find_ranked
-    from halfpoint.tournament.goals.goal import top_and_goal
-    from halfpoint.tournament.simulate import check_playable
-    from halfpoint.tournament.what_if import assuming
-
-    output.check(Forecast)
-    if page.embed:
-        if page.embed.suffix.lower() != ".html":
-            raise InputError("--embed needs a file of its own that ends in .html.")
-        Output(out=[page.embed]).check(Forecast)
-    how = page.publishing(everything=everything, live=live.watching)
-    settings = fitting.settings() | given(method=method)
-    if saved:
-        _check_unused([*settings, *["careers"] * bool(source.careers and not model)])
-    if (live.day or "day" in (output.plot or ())) and not live.watching:
-        raise InputError("The day's odds are kept only under --watch.")
-    if (live.day or "day" in (output.plot or ())) and assume:
-        raise InputError("The day's odds are real ones, so they can't be kept with --if.")
-    chosen = None if saved else models_with(model or study.DEFAULT_MODEL, settings.pop("priors", None))[0]
-    asked = given(assume=assume, top=top, goal=goal, sims=sims, seed=fitting.seed) | live.settings()
-    day, said = Day(live.day) if live.watching else None, set[str]()
-    lapsing = Lapsing()
-    fits: list[tuple[object, Fit]] = []  # the latest, with the results that it is of
-
-    def tell(kind: str, messages: Iterable[str]) -> None:
-        say(kind, new := [message for message in dict.fromkeys(messages) if message not in said])
-        said.update(new)
-
-    def fit_to(event: "Event") -> "Fit":
-        if chosen:
-            study.check_forecastable(chosen, event, study.SIMS if sims is None else sims)
-            return fit(chosen, event, **settings)
-        from halfpoint.studies.fit.loading import load_fit  # xarray is slow to load
-
-        return load_fit(saved or "", model, games=event, priors=settings.get("priors"))
-
-    def publish(event: "Event") -> None:
-        if event.questions:  # one short message, with nothing before it
-            check_playable(event, 1)
-        tell("Notice", event.notices)
-        # A slip in the words should not wait for the fit.
-        names, _ = [find_ranked(player, event) for player in players or ()], top_and_goal(event, top, goal)
-        how.names(event.as_ranked.players)
-        if live.watching:
-            tell("Notice", lapsing.drop_from(asked, event))
-        if asked.get("assume"):
-            assuming(event, asked["assume"])
-        results = results_of(event) if live.watching else None
-        if not fits or fits[0][0] != results:
-            fits[:] = [(results, fit_to(event))]
-        result = study.forecast(event, fits[0][1], **asked)
-        result = replace(result, day=day.with_moment(result)) if day and not result.real_event else result
-        tell("Notice", result.notices)
-        tell("Warning", result.about["diagnostics"]["warnings"])
-        output.show(
-            result,
-            _rooting(result, names),
-            replace(how, players=names),
-            page.embed,
-            everything=everything,
-            players=names,
-        )
+    _check_flags(live, page, output, is_a_what_if=bool(assume))
+    fitter = _Fitter.of(model, saved, fitting.settings() | given(method=method), source)
+    arguments = given(assume=assume, top=top, goal=goal, sims=sims, seed=fitting.seed) | live.settings()
+    printer = _Printer(output, page.publishing(everything=everything, live=live.watching), page.embed, players or ())
 
     def load(fetched: Sequence[Any] = ()) -> "Event":
-        return replace(source, source=[*source.source, *fetched]).load(
-            after_round, [chosen] if chosen and source.event else []
-        )
+        models = [fitter.model] if fitter.model and source.event else []
+        return replace(source, source=[*source.source, *fetched]).load(after_round, models)
 
     if not live.watching:
-        return publish(load())
+        printer.begin(event := load())
+        _check_arguments(event, arguments)
+        return printer.show(hp.forecast(event, fitter.fit_to(event), **arguments))
+
+    from halfpoint.publish.watch.live import LiveForecasts
+    from halfpoint.publish.watch.loop import interval_for, watch
+
+    forecasts = LiveForecasts(fitter.fit_to, arguments, live.day)
+
+    def publish(event: "Event") -> None:
+        printer.begin(event)
+        with collecting() as lapsed:
+            forecasts.drop_what_has_lapsed(event)
+        printer.tell("Notice", lapsed)
+        printer.show(forecasts.of(event))
+
     with suppress(KeyboardInterrupt):
         watch(source.source, load, publish, interval_for(source.source, live.interval), every_move=bool(live.engine))
     return say("Stopped", ["the last forecast stands."])
 
 
-def _check_unused(names: Iterable[str]) -> None:
-    if unused := [f"--{name.replace('_', '-')}" for name in names if name not in ("seed", "priors")]:
-        raise InputError(f"{listing(unused)} can't change a saved fit. Leave out --fit to fit again.")
+def _check_flags(live: Live, page: Page, output: Output, is_a_what_if: bool) -> None:
+    if page.embed:
+        if page.embed.suffix.lower() != ".html":
+            raise InputError("--embed needs a file of its own that ends in .html.")
+        Output(out=[page.embed]).check("forecast")
+    if live.day or "day" in (output.plot or ()):
+        if not live.watching:
+            raise InputError("The day's odds are kept only under --watch.")
+        if is_a_what_if:
+            raise InputError("The day's odds are real ones, so they can't be kept with --if.")
 
 
-def _rooting(forecast: "Forecast", names: Sequence[str]) -> dict[str, Any]:
-    """For the JSON, in which `rooting` is always about the title."""
-    from halfpoint.display.json_values import records
-    from halfpoint.tournament.goals.stakes import rooting
+def _check_arguments(event: "Event", arguments: Mapping[str, Any]) -> None:
+    """A slip in the words should not wait for the fit."""
+    from halfpoint.tournament.settings import SIMS, SimSettings
 
-    goals = dict(zip(("rooting", "rooting_top"), forecast.goals, strict=False))
-    return {
-        key: {name: records(rooting(forecast.stakes, name, goal, forecast.sims)) for name in names}
-        for key, goal in goals.items()
-        if names
-    }
+    SimSettings.for_event(event, arguments.get("sims", SIMS), 0, arguments.get("top"), arguments.get("goal"))
+    if assumed := arguments.get("assume"):
+        from halfpoint.tournament.what_if import assuming
+
+        assuming(event, assumed)
+
+
+@dataclass(frozen=True)
+class _Fitter:
+    """Fits the model to an event; or, with no `model`, opens a saved fit."""
+
+    model: "Model | None"
+    settings: Mapping[str, Any]  # the other arguments of `fit`, or of `load_fit`
+
+    @classmethod
+    def of(cls, model: str | None, saved: Path | None, settings: dict[str, Any], source: Source) -> "_Fitter":
+        from halfpoint.studies.shared.arguments import DEFAULT_MODEL, models_with
+
+        priors = settings.pop("priors", None)
+        if not saved:
+            return cls(models_with(model or DEFAULT_MODEL, priors)[0], settings)
+        unused = [*(name for name in settings if name != "seed"), *["careers"] * bool(source.careers and not model)]
+        if unused:
+            flags = listing(f"--{name.replace('_', '-')}" for name in unused)
+            raise InputError(f"{flags} can't change a saved fit. Leave out --fit to fit again.")
+        return cls(None, {"path": saved, "model": model, "priors": priors})
+
+    def fit_to(self, event: "Event") -> "Fit":
+        from halfpoint.studies.shared.forecastable import check_forecastable
+
+        if self.model is None:
+            return hp.load_fit(games=event, **self.settings)
+        check_forecastable(self.model, event)
+        return hp.fit(self.model, event, **self.settings)
+
+
+@dataclass
+class _Printer:
+    """Shows each forecast, and each notice once however many forecasts have it."""
+
+    output: Output
+    how: Publishing
+    embed: Path | None
+    players: Sequence[str]
+    told: set[str] = field(default_factory=set)
+
+    def tell(self, kind: str, messages: Iterable[str]) -> None:
+        say(kind, new := [message for message in dict.fromkeys(messages) if message not in self.told])
+        self.told.update(new)
+
+    def begin(self, event: "Event") -> None:
+        """Before the fit: ask any question, with nothing before it; or else give the notices and check the names."""
+        from halfpoint.studies.shared.field import find_ranked
+        from halfpoint.tournament.simulate import check_playable
+
+        if event.questions:
+            check_playable(event)
+        self.tell("Notice", event.notices)
+        for player in self.players:
+            find_ranked(player, event)
+        self.how.names(event.as_ranked.players)
+
+    def show(self, forecast: "Forecast") -> None:
+        from halfpoint.studies.forecast.json_view import rooting_as_dict
+
+        self.tell("Notice", forecast.notices)
+        self.tell("Warning", forecast.about["diagnostics"]["warnings"])
+        names = list(map(forecast.named, self.players))
+        how, rooting = replace(self.how, players=names), rooting_as_dict(forecast, names)
+        self.output.show(forecast, rooting, how, self.embed, everything=how.everything, players=names)

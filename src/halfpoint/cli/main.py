@@ -10,31 +10,21 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from halfpoint.cli import commands, forecast, studies, teaching
-from halfpoint.cli.options import with_groups
-from halfpoint.cli.output import say
+from halfpoint.cli import commands, forecast  # noqa: F401 (each lists its commands)
+from halfpoint.cli.registry import COMMANDS, for_typer
+from halfpoint.display.terminal import say
 from halfpoint.system.errors import InputError
 
 _NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT, errno.EPIPE)
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for command in (
-    forecast.forecast,
-    commands.standings,
-    commands.fit,
-    commands.check,
-    commands.match,
-    commands.models,
-    studies.timeline,
-    studies.sensitivity,
-    studies.compare,
-    studies.backtest,
-    commands.careers,
-    teaching.explore,
-    teaching.elicit,
-    teaching.simulate,
-):
-    app.command()(with_groups(command))
+
+def program(*names: str) -> typer.Typer:
+    """With these commands, or all of them. Making each one's options takes time."""
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app.callback()(_halfpoint)
+    for name in names or sorted(COMMANDS, key=lambda name: name != "forecast"):
+        app.command()(for_typer(COMMANDS[name]))
+    return app
 
 
 def _show_version(asked: bool) -> None:
@@ -45,7 +35,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _halfpoint(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
@@ -57,7 +46,8 @@ def _halfpoint(
 
 def _run(arguments: Sequence[str] | None) -> None:
     try:
-        app(arguments, prog_name="halfpoint")
+        first = (sys.argv[1:] if arguments is None else arguments)[:1]
+        program(*(word for word in first if word in COMMANDS))(arguments, prog_name="halfpoint")
     finally:
         if sys.stdout:
             sys.stdout.flush()  # now, while a failure can still be reported

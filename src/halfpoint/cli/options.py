@@ -1,16 +1,14 @@
 """The groups of options that several commands share."""
 
-import functools
-import inspect
 import os
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, fields, is_dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from halfpoint.cli.paths import refuse_clashes
+from halfpoint.inference.methods.table import METHODS
 from halfpoint.system.errors import InputError
 
 if TYPE_CHECKING:
@@ -21,27 +19,6 @@ if TYPE_CHECKING:
 
 def option(flag: str, metavar: str | None, panel: str, text: str) -> Any:
     return typer.Option(flag, metavar=metavar, help=text, rich_help_panel=panel, show_default=False)
-
-
-def with_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Let a command take a dataclass of options, which Typer sees as so many separate ones."""
-    own = inspect.signature(command).parameters
-    groups: dict[str, Any] = {name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)}
-    flat = [
-        parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
-        for name in own
-        for parameter in (inspect.signature(groups[name]).parameters.values() if name in groups else [own[name]])
-    ]
-
-    @functools.wraps(command)
-    def expanded(**given: Any) -> None:
-        refuse_clashes(given)
-        made = {name: group(**{f.name: given.pop(f.name) for f in fields(group)}) for name, group in groups.items()}
-        command(**made, **given)
-
-    expanded.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
-    expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
-    return expanded
 
 
 def assignments(flag: str, form: str, texts: Iterable[str] | None) -> dict[str, str]:
@@ -58,11 +35,15 @@ def assignments(flag: str, form: str, texts: Iterable[str] | None) -> dict[str, 
 
 
 def whole_numbers(flag: str, texts: Iterable[str] | None) -> list[int] | None:
-    """Read an option that is repeated, or holds a list with commas."""
     try:
-        return [int(part) for text in texts or () for part in text.split(",")] or None
+        return list(map(int, separated(texts))) or None
     except ValueError:
         raise InputError(f"{flag} takes whole numbers, not '{' '.join(texts or ())}'.") from None
+
+
+def separated(texts: Iterable[str] | None) -> list[str]:
+    """Read an option that is repeated, or holds a list with commas."""
+    return [part.strip() for text in texts or () for part in text.split(",")]
 
 
 def given(**options: Any) -> dict[str, Any]:
@@ -80,9 +61,7 @@ GAMES, SHAPE, FITTING, SIMULATING, OUTPUT = (
 
 
 def method_help(default: str) -> str:
-    """The runner's own table is too slow to load for --help."""
-    names = ("nuts", "metropolis", "random-walk", "map", "laplace", "advi")
-    return ", ".join(f"{name} (default)" if name == default else name for name in names) + "."
+    return ", ".join(f"{name} (default)" if name == default else name for name in METHODS) + "."
 
 
 AfterRound = Annotated[int | None, option("--after-round", "N", GAMES, "Hide all that came after this round.")]
@@ -94,6 +73,10 @@ Top = Annotated[int | None, option("--top", "K", SIMULATING, "Add the chance of 
 Goal = Annotated[
     str | None, option("--goal", "title|top", SIMULATING, "What the views are about; top, if the rules set one.")
 ]
+ModelNames = Annotated[list[str] | None, option("--model", "NAME|FILE.py:NAME", FITTING, "Give one or more.")]
+Methods = Annotated[list[str] | None, option("--method", "NAME", FITTING, method_help("nuts"))]
+Vary = Annotated[list[str] | None, option("--vary", "'NAME=SPEC'", FITTING, "As in 'form=Normal(0, {10, 50})'.")]
+Seed = Annotated[int | None, option("--seed", "N", FITTING, "The default is fixed.")]
 Speed = Annotated[str | None, option("--speed", "SPEED", GAMES, "classical, rapid or blitz, whatever the file says.")]
 Careers = Annotated[str | None, option("--careers", "FILE|none", GAMES, "In place of the shipped table of careers.")]
 
@@ -129,7 +112,7 @@ class Source:
     def load(self, after_round: int | None = None, models: Sequence["Model"] = ()) -> "Event":
         """`models` are those to be fitted, since one that follows players over the years reads many events."""
         if models:
-            from halfpoint.studies.shared.history import loaded_for
+            from halfpoint.studies.shared.arguments import loaded_for
 
             event = loaded_for(models, self._read, one_was_chosen=self.event not in (None, "*"))
         else:
@@ -182,7 +165,7 @@ class Fitting(PriorOptions):
     tune: Annotated[int | None, option("--tune", "N", FITTING, "Steps that each chain first throws away.")] = None
     step: Annotated[float | None, option("--step", "SIZE", FITTING, "For random-walk; otherwise tuned.")] = None
     target_accept: Annotated[float | None, option("--target-accept", "P", FITTING, "For nuts (default 0.8).")] = None
-    seed: Annotated[int | None, option("--seed", "N", FITTING, "The default is fixed.")] = None
+    seed: Seed = None
     no_cache: Annotated[bool, option("--no-cache", None, FITTING, "Neither read nor write the cache.")] = False
 
     def __post_init__(self) -> None:
@@ -194,16 +177,24 @@ class Fitting(PriorOptions):
         return given(priors=self.read(), **sampling)
 
 
+def patterns(vary: Iterable[str] | None) -> dict[str, list[str]]:
+    """Read `--vary`, which may name one prior several times."""
+    by_name: dict[str, list[str]] = {}
+    for text in vary or ():
+        ((name, pattern),) = assignments("--vary", "NAME=SPEC, as in 'strength=Normal(0, {0.2, 1})'", [text]).items()
+        by_name.setdefault(name, []).append(pattern)
+    return by_name
+
+
 def models_named(names: Sequence[str] | str | None) -> list["Model"]:
     from halfpoint.models.building.registry import find
-    from halfpoint.studies.forecast.function import DEFAULT_MODEL
-    from halfpoint.studies.shared.arguments import several
+    from halfpoint.studies.shared.arguments import DEFAULT_MODEL, several
 
     return [find(name) for name in several(names or DEFAULT_MODEL)]
 
 
 @dataclass(frozen=True)
-class Workers:
+class WorkerOptions:
     jobs: Annotated[int | None, option("--jobs", "N", FITTING, "Run on this many processes.")] = None
     scheduler: Annotated[str | None, option("--scheduler", "ADDRESS", FITTING, "Run on a Dask cluster.")] = None
 

@@ -2,15 +2,14 @@
 
 import json
 import os
-import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from halfpoint.cli.options import OUTPUT, option
-from halfpoint.display.document import Block, harmless
 from halfpoint.display.result import Result
+from halfpoint.display.terminal import print_blocks, say
 from halfpoint.publish.files import IMAGES, check_target, document
 from halfpoint.publish.options import Publishing
 from halfpoint.publish.save import publish
@@ -19,17 +18,6 @@ from halfpoint.system.errors import InputError
 AS_IT_IS = Publishing()
 
 Json = Annotated[bool, option("--json", None, OUTPUT, "Print one JSON object and nothing else.")]
-
-
-def say(kind: str, messages: Iterable[str]) -> None:
-    for message in messages:
-        print(f"{kind}: {harmless(message)}", file=sys.stderr)
-
-
-def print_blocks(blocks: Iterable[Block]) -> None:
-    from halfpoint.display.terminal import as_text
-
-    print(as_text(blocks, bold=bool(sys.stdout and sys.stdout.isatty())), flush=True)
 
 
 @dataclass(frozen=True)
@@ -41,12 +29,17 @@ class Output:
     ] = None
     plot: Annotated[list[str] | None, option("--plot", "NAME", OUTPUT, "The picture for each image of --out.")] = None
 
-    def check(self, result: type[Result], inputs: Sequence[Path] = ()) -> None:
+    def check(self, verb: str, inputs: Sequence[Path] = ()) -> None:
         """Refuse what can't be written, before any work is done."""
         if len(self.plot or ()) > sum(path.suffix.lower() in IMAGES for path in self.out or ()):
             raise InputError("Each --plot needs an --out that ends in .png, .svg or .pdf.")
         for path, plot in self._targets():
-            check_target(result.kind, path, plot, inputs)
+            check_target(verb, path, plot, inputs)
+
+    def report(self, result: Any, **options: Any) -> None:
+        """A result's notices, and then the result."""
+        say("Notice", result.notices)
+        self.show(result, **options)
 
     def show(
         self,
@@ -58,7 +51,7 @@ class Output:
     ) -> None:
         """Live output comes quickest first, and its JSON on one line. `embed` is for a forecast's compact page."""
         os.environ["MPLBACKEND"] = "agg"  # pictures go to files, so no window system is wanted
-        self.check(type(result), result.provenance.files)
+        self.check(result.kind, result.provenance.files)
         how = replace(how, image=next((path.name for path, plot in self._targets() if plot == "share"), ""))
         targets = [(path, plot, how) for path, plot in self._targets()]
         targets[:0] = [(embed, None, replace(how, compact=True))] if embed else []

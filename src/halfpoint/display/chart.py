@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.display.document import Table
-from halfpoint.display.legend import Cast, Part
-from halfpoint.display.page import Widget
-from halfpoint.tournament.goals.goal import Goal
+from halfpoint.display.legend import Legend
+from halfpoint.display.page import Part, Widget
 
 MOST_TICKS = 8
 LEAST_DRAWN = 0.002
@@ -28,8 +27,10 @@ class Step(NamedTuple):
         return cls("Now", f"During round {number}")
 
 
-def chart(chances: pd.DataFrame, texts: pd.DataFrame, steps: Sequence[Step], cast: Cast, side: str, goal: Goal) -> Part:
-    """The two tables have a row for each player and a column for each step."""
+def chart(
+    chances: pd.DataFrame, texts: pd.DataFrame, steps: Sequence[Step], legend: Legend, side: str, goal: str
+) -> Part:
+    """The two tables have a row for each player and a column for each step. `goal` is in words."""
     level = next(level for level in (0.02, 0.05, 0.1, 0.25) if 4 * level >= min(chances.max(axis=None), 1))
     across, every = np.linspace(0, 100, len(steps)), -(-len(steps) // MOST_TICKS)
 
@@ -38,10 +39,10 @@ def chart(chances: pd.DataFrame, texts: pd.DataFrame, steps: Sequence[Step], cas
         points = " ".join(f"{x:.1f},{100 - 25 * p / level:.1f}" for x, p in zip(across, own, strict=True) if p >= 0)
         return {
             "key": name,
-            "name": cast.name(name),
-            "colour": cast.colour(name),
-            "faint": name not in cast.colours,
-            "points": points if name in cast.colours or own.max() >= LEAST_DRAWN else "",
+            "name": legend.name(name),
+            "colour": legend.colour(name),
+            "faint": name not in legend.colours,
+            "points": points if name in legend.colours or own.max() >= LEAST_DRAWN else "",
             "chances": own.fillna(-1).round(5).tolist(),
             "texts": texts.loc[name].tolist(),
         }
@@ -53,7 +54,7 @@ def chart(chances: pd.DataFrame, texts: pd.DataFrame, steps: Sequence[Step], cas
             for at, step in enumerate(steps)
         ],
         "ticks": [{"at": 25 * count, "text": f"{count * level:.0%}"} for count in range(5)],
-        "description": f"A line for each {side}'s chance of {goal.words}, round by round",
+        "description": f"A line for each {side}'s chance of {goal}, round by round",
     }
     return Widget("timeline", content)
 

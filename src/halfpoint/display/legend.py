@@ -1,32 +1,26 @@
 """How each player appears throughout a page: by what name, and in what colour."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
-from halfpoint.data.event import Event
 from halfpoint.display.document import Block, Heading, Table
-from halfpoint.display.page import Widget
 from halfpoint.display.plots.canvas import PALETTE, colours
-from halfpoint.studies.standings.result import contenders
 
 GREY = "#8a949e"
 
-type Part = Block | Widget
-
 
 @dataclass(frozen=True)
-class Cast:
+class Legend:
     short: Mapping[str, str]
     colours: Mapping[str, str]
 
     @classmethod
-    def of(cls, event: Event, short: Mapping[str, str], leaders: Iterable[str]) -> "Cast":
+    def of(cls, everyone: Sequence[str], short: Mapping[str, str], leaders: Iterable[str]) -> "Legend":
         """As many `leaders` as there are colours get one each, and the rest are grey."""
         leaders = list(dict.fromkeys(leaders))[: len(PALETTE)]
-        own = colours(contenders(event), leaders)
+        own = colours(everyone, leaders)
         return cls(short, {name: own[name] for name in leaders})
 
     def name(self, name: str) -> str:
@@ -54,14 +48,3 @@ class Cast:
     def _long_names(self) -> re.Pattern[str]:
         names = sorted(self.short, key=len, reverse=True)
         return re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)")
-
-
-def section(key: str, heading: str, blocks: Iterable[Part]) -> Widget:
-    return Widget("section", {"id": key, "heading": heading, "blocks": list(blocks)})
-
-
-def fold(summary: str, blocks: Iterable[Part], **more: Any) -> Widget:
-    return Widget("fold", {"summary": summary, "blocks": list(blocks), **more})
-
-
-WITHOUT_PICKS = Widget("aside", {"text": "This part is without your picks."})

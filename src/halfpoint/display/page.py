@@ -26,6 +26,17 @@ class Widget:
     content: Mapping[str, Any]
 
 
+type Part = Block | Widget
+
+
+def section(key: str, heading: str, blocks: Iterable[Part]) -> Widget:
+    return Widget("section", {"id": key, "heading": heading, "blocks": list(blocks)})
+
+
+def fold(summary: str, blocks: Iterable[Part], **more: Any) -> Widget:
+    return Widget("fold", {"summary": summary, "blocks": list(blocks), **more})
+
+
 @dataclass(frozen=True)
 class Front:
     """What stands around a page's blocks."""

@@ -14,7 +14,7 @@ type Summary = tuple[str, pd.DataFrame, Sequence[str]]  # a title, a table, and 
 
 
 class Result:
-    kind: ClassVar[str]  # its key in the table of views
+    kind: ClassVar[str]  # the verb that makes it, whose file or folder has its view
 
     if TYPE_CHECKING:  # each result has these, as fields or as properties
 

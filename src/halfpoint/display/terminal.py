@@ -1,10 +1,9 @@
 """Draw a document as plain text. Nothing in it is ever read as markup."""
 
 import shutil
+import sys
 import textwrap
 from collections.abc import Iterable
-
-from rich.cells import cell_len
 
 from halfpoint.display.document import Block, Heading, Table, Verbatim, harmless
 
@@ -25,13 +24,32 @@ def as_text(blocks: Iterable[Block], bold: bool = False) -> str:
     return "\n\n".join(map(draw, blocks))
 
 
+def _width(text: str) -> int:
+    """In the terminal's cells."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
 def _table(table: Table) -> str:
     rows = [[harmless(cell) for cell in row] for row in (table.header, *table.rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])
 
     def padded(at: int, cell: str) -> str:
-        gap = " " * (widths[at] - cell_len(cell))
+        gap = " " * (widths[at] - _width(cell))
         return cell + gap if at in table.text_columns else gap + cell
 
     return "\n".join("  ".join(padded(at, cell) for at, cell in enumerate(row)).rstrip() for row in rows)
+
+
+def say(kind: str, messages: Iterable[str]) -> None:
+    """On standard error."""
+    for message in messages:
+        print(f"{kind}: {harmless(message)}", file=sys.stderr)
+
+
+def print_blocks(blocks: Iterable[Block]) -> None:
+    print(as_text(blocks, bold=bool(sys.stdout and sys.stdout.isatty())), flush=True)

@@ -1,11 +1,10 @@
-"""The table of views, and writing a result in the format that its file's suffix names."""
+"""Write a result in the format that its file's suffix names."""
 
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 from halfpoint.display.document import Block, Heading
@@ -15,31 +14,11 @@ from halfpoint.display.record import record_notes
 from halfpoint.display.result import Result
 from halfpoint.display.spreadsheet import as_csv
 from halfpoint.publish.options import Publishing
-from halfpoint.studies.shared.view import View
+from halfpoint.studies.shared.view import view_of
 from halfpoint.system.errors import InputError, listing, unknown
 from halfpoint.system.files import check_writable, refuse_to_replace, replacing
 
-# By each result's `kind`. A view is imported when it is wanted, so that a light command stays light.
-VIEWS: Mapping[str, str] = {
-    "backtest": "halfpoint.studies.backtest.view:BACKTEST",
-    "careers": "halfpoint.studies.careers:CAREERS",
-    "check": "halfpoint.studies.check:CHECK",
-    "comparison": "halfpoint.studies.compare.view:COMPARISON",
-    "elicitation": "halfpoint.studies.elicit.view:ELICITATION",
-    "exploration": "halfpoint.studies.explore:EXPLORATION",
-    "fit": "halfpoint.studies.fit.view:FIT",
-    "forecast": "halfpoint.studies.forecast.view:FORECAST",
-    "games": "halfpoint.studies.simulate:GAMES",
-    "match": "halfpoint.studies.match:EXACT_MATCH",
-    "sensitivity": "halfpoint.studies.sensitivity.view:SENSITIVITY",
-    "standings": "halfpoint.studies.standings.view:STANDINGS",
-    "timeline": "halfpoint.studies.timeline:TIMELINE",
-}
 IMAGES = (".png", ".svg", ".pdf")
-
-
-def view_of(kind: str) -> View[Any]:
-    return resolve_name(VIEWS[kind])
 
 
 def document(result: Result, **options: Any) -> list[Block]:

@@ -54,11 +54,11 @@ def publish(result: Result, path: Path, plot: str | None, how: Publishing) -> No
         if how.compact:
             raise InputError(f"Can't write {path}: only a forecast's .html page has a compact form.")
         return write(result, path, plot, how)
-    from halfpoint.publish.page.content import story_of
+    from halfpoint.publish.page.content import content_of
     from halfpoint.publish.page.page import as_compact_page, as_page
 
     forecast = cast("Forecast", result)
-    return write_text(path, as_compact_page(forecast, how) if how.compact else as_page(story_of(forecast), how))
+    return write_text(path, as_compact_page(forecast, how) if how.compact else as_page(content_of(forecast), how))
 
 
 def _simulated_games(event: object) -> Result:

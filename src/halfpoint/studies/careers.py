@@ -20,7 +20,7 @@ from halfpoint.display.result import Result, Summary
 from halfpoint.display.spreadsheet import as_csv
 from halfpoint.studies.shared.view import View
 from halfpoint.system.errors import InputError, plural
-from halfpoint.system.notices import collecting
+from halfpoint.system.notices import Notice, collecting, notify, remark
 from halfpoint.system.provenance import Provenance
 from halfpoint.system.versions import own_versions
 
@@ -35,7 +35,7 @@ class Careers(Result):
 
     table: pd.DataFrame
     games: int
-    notices: tuple[str, ...]
+    notices: tuple[Notice, ...]
     provenance: Provenance
 
     def _summary(self) -> Summary:
@@ -62,34 +62,43 @@ def careers(archive: TableOrFile | Sequence[TableOrFile], *, players: TableOrFil
     if lists and not lists[0].is_file():
         raise InputError(f"There is no file {players}.")
 
-    with collecting() as of_the_archive:
+    with collecting() as notices:
         games, last_day = classical_games(sources, lists)
-    notices: list[str] = list(of_the_archive)
-    sat = seats(games, own=["fide_id"]).drop_duplicates(["name", "fide_id"])
-    births = Births() if players is None else read_births(players, sat["name"].tolist(), set(sat["fide_id"].tolist()))
-    periods = list(periods_of(games, last_day, births))
-    if not periods:
-        raise InputError("The archive's classical games have no ratings, without which a draw says nothing of style.")
-    table = table_of(periods, read_estimates().careers)
-    if table.empty:
-        raise InputError(
-            f"In these {plural(len(games), 'classical game')}, nobody has the eight or so that a career needs. "
-            + " ".join(notices[-1:])
-        )
-
-    born = pd.concat(period.people["born"] > 0 for period in periods).groupby(level=0).any()
-    notices.append(
-        "With no --players, ages are not known, so every form is 0."
-        if players is None
-        else f"A year of birth was found for {born.sum():,} of the archive's {plural(len(born), 'player')}."
-    )
-    used = sum(len(period.games) for period in periods)
-    if left_out := len(games) - used:
-        notices.append(f"Left out {plural(left_out, 'game')} as repeats, or for a player who never has a rating.")
+        periods = list(periods_of(games, last_day, _births(games, players)))
+        if not periods:
+            raise InputError(
+                "The archive's classical games have no ratings, without which a draw says nothing of style."
+            )
+        table = table_of(periods, read_estimates().careers)
+        if table.empty:
+            raise InputError(
+                f"In these {plural(len(games), 'classical game')}, nobody has the eight or so that a career needs. "
+                + " ".join(notices[-1:])
+            )
+        if players is None:
+            notify("careers", "With no --players, ages are not known, so every form is 0.")
+        else:
+            born = pd.concat(period.people["born"] > 0 for period in periods).groupby(level=0).any()
+            remark(
+                "careers",
+                f"A year of birth was found for {born.sum():,} of the archive's {plural(len(born), 'player')}.",
+            )
+        used = sum(len(period.games) for period in periods)
+        if left_out := len(games) - used:
+            notify(
+                "careers", f"Left out {plural(left_out, 'game')} as repeats, or for a player who never has a rating."
+            )
     table = table.assign(date=table["date"].dt.strftime("%Y-%m-%d"), version=CAREERS_VERSION)
     record = {"versions": own_versions(), "games_digest": games_digest(games)}
     files = [file for file in files_of(sources) if not is_careers(file)]
     return Careers(table, used, tuple(notices), Provenance(record, (*files, *lists)))
+
+
+def _births(games: pd.DataFrame, players: TableOrFile | None) -> Births:
+    if players is None:
+        return Births()
+    sat = seats(games, own=["fide_id"]).drop_duplicates(["name", "fide_id"])
+    return read_births(players, sat["name"].tolist(), set(sat["fide_id"].tolist()))
 
 
 SHOWN = 5  # at each end
@@ -114,6 +123,4 @@ def careers_document(careers: Careers) -> list[Block]:
     ]
 
 
-CAREERS = View[Careers](
-    careers_document, lambda careers: careers.notices, own_formats={".csv": lambda careers: as_csv(careers.table, None)}
-)
+VIEW = View[Careers](careers_document, own_formats={".csv": lambda careers: as_csv(careers.table, None)})

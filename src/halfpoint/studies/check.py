@@ -19,13 +19,15 @@ from halfpoint.inference.fit import Fit
 from halfpoint.inference.settings import SEED, FitSettings
 from halfpoint.models import Model
 from halfpoint.models.building.registry import find
-from halfpoint.studies.forecast.function import DEFAULT_MODEL, provenance_from
+from halfpoint.studies.forecast.function import provenance_from
+from halfpoint.studies.shared.arguments import DEFAULT_MODEL, event_for
 from halfpoint.studies.shared.expectations import Expectations, schedule_for
-from halfpoint.studies.shared.history import event_for
 from halfpoint.studies.shared.view import Plot, View
+from halfpoint.system.notices import Notice
 from halfpoint.system.provenance import Provenance
 from halfpoint.tournament.ranking.cards import numbered
 
+COLUMNS = ["check", "statistic", "median", "lower_95", "upper_95", "observed", "p_above", "lower_90", "upper_90"]
 REPLAYS = 1000
 PRIOR_DRAWS = 4000
 MOST_SCORES = 200  # players; past that, single scores are not followed
@@ -43,7 +45,7 @@ class Check(Result):
     model: str
     table: pd.DataFrame
     _prior_draws: pd.DataFrame
-    notices: tuple[str, ...]
+    notices: tuple[Notice, ...]
     provenance: Provenance
 
     def plot_prior(self, ax: Axes = None) -> Axes:
@@ -68,27 +70,37 @@ def check(games: Loadable, fit: Fit | Model | str = DEFAULT_MODEL, *, seed: int 
     event = event_for([model], games)
     if not isinstance(fit, Fit):
         fit = runner.warn(runner.run(model, event, FitSettings(seed=seed), cached=True))
-    fitted = played(event.games)
-    schedule, draws = schedule_for(fit.model, event), PRIOR_DRAWS if len(event.players) <= MOST_SCORES else REPLAYS
-    from_prior = runner.from_prior(fit.model, event, draws, seed)
+    tables, prior_draws = _prior_checks(fit.model, event, seed, rng)
+    if event.counts["played"]:
+        tables.append(_posterior_check(fit, event, rng))
+    table = pd.concat(tables, ignore_index=True).reindex(columns=COLUMNS)
+    return Check(fit.model.name, table, prior_draws, event.notices, provenance_from(fit, event, replay_seed=seed))
 
+
+def _prior_checks(
+    model: Model, event: Event, seed: int, rng: np.random.Generator
+) -> tuple[list[pd.DataFrame], pd.DataFrame]:
+    """The summaries of the schedule's replays and of the underlying rates; and the replays' own statistics."""
+    schedule, draws = schedule_for(model, event), PRIOR_DRAWS if len(event.players) <= MOST_SCORES else REPLAYS
+    from_prior = runner.from_prior(model, event, draws, seed)
     counts, scores = _replayed(from_prior.take(np.arange(REPLAYS)), schedule, event, rng)
     shares = counts.div(max(len(schedule), 1))
     prior = pd.DataFrame({"Draw rate": shares["Draws"], "White's score": shares["White wins"] + shares["Draws"] / 2})
     if event.format and not scores.empty:
         prior["Winning score"] = scores.max(axis=1)
         prior["Points from first to last"] = scores.max(axis=1) - scores.min(axis=1)
-    tables, expectations = [_summary(prior).assign(check="prior")], Expectations(fit.model, event)
+    tables, expectations = [_summary(prior).assign(check="prior")], Expectations(model, event)
     if expectations.quantities:
         tables.append(_summary(expectations.under(from_prior, expectations.quantities)).assign(check="underlying"))
-    if len(fitted):
-        replays = pd.concat(_replayed(fit.take(np.arange(REPLAYS) * fit.size // REPLAYS), fitted, event, rng), axis=1)
-        observed = pd.concat(_tallied(outcomes(fitted)[:, None], fitted, event), axis=1).to_numpy()[0]
-        above = (np.sign(replays.to_numpy() - observed).mean(axis=0) + 1) / 2
-        tables.append(_summary(replays).assign(check="posterior", observed=observed, p_above=above))
-    columns = ["check", "statistic", "median", "lower_95", "upper_95", "observed", "p_above", "lower_90", "upper_90"]
-    table = pd.concat(tables, ignore_index=True).reindex(columns=columns)
-    return Check(fit.model.name, table, prior, event.notices, provenance_from(fit, event, replay_seed=seed))
+    return tables, prior
+
+
+def _posterior_check(fit: Fit, event: Event, rng: np.random.Generator) -> pd.DataFrame:
+    games = played(event.games)
+    replays = pd.concat(_replayed(fit.take(np.arange(REPLAYS) * fit.size // REPLAYS), games, event, rng), axis=1)
+    observed = pd.concat(_tallied(outcomes(games)[:, None], games, event), axis=1).to_numpy()[0]
+    above = (np.sign(replays.to_numpy() - observed).mean(axis=0) + 1) / 2
+    return _summary(replays).assign(check="posterior", observed=observed, p_above=above)
 
 
 def _replayed(
@@ -147,8 +159,7 @@ def check_document(check: Check) -> list[Block]:
     return blocks
 
 
-CHECK = View[Check](
+VIEW = View[Check](
     check_document,
-    lambda check: check.notices,
     {"prior": Plot(Check.plot_prior), "posterior": Plot(Check.plot_posterior)},
 )

@@ -18,6 +18,7 @@ from halfpoint.display.result import Result, Summary
 from halfpoint.studies.shared.arguments import several
 from halfpoint.studies.shared.view import Plot, View
 from halfpoint.system.errors import InputError, listing, plural, unknown
+from halfpoint.system.notices import Notice, collecting, notify, remark
 from halfpoint.system.provenance import Provenance
 from halfpoint.system.versions import versions
 
@@ -37,14 +38,14 @@ class Exploration(Result):
     """`numbers` sums up each numeric column by outcome, `shares` has the outcomes' shares in each category, and
     `correlations` is Pearson's, between the numeric columns. `table` is the first two together."""
 
-    kind: ClassVar[str] = "exploration"
+    kind: ClassVar[str] = "explore"
 
     event: str
     games: int
     numbers: pd.DataFrame
     shares: pd.DataFrame
     correlations: pd.DataFrame
-    notices: tuple[str, ...]
+    notices: tuple[Notice, ...]
     provenance: Provenance
 
     @property
@@ -93,18 +94,15 @@ def explore(games: Loadable, columns: str | Sequence[str] = ()) -> Exploration:
         games have them; or if they have none of those, every column.
     """
     event = as_event(games)
-    table, notices = _with_rating_dif(played(event.games)), list(event.notices)
+    table = _with_rating_dif(played(event.games))
     if table.empty:
         raise InputError(f"{event.name} has no played game to explore.")
-    names = _chosen(table, several(columns))
-    table = table.assign(**{name: _numbers_despite_slips(table[name], notices) for name in names if name not in SIDES})
-    outcome = pd.Series(np.array(OUTCOMES)[outcomes(table)], name="outcome")
-    numbers = table[[name for name in names if _is_numeric(table[name])]].astype(float)
-    numbers = numbers.where(np.isfinite(numbers))
-
-    notices += [f"{plural(n, 'game')} with no {name} left out of it." for name, n in numbers.isna().sum().items() if n]
-    if late := [name for name in names if name in KNOWN_ONLY_AFTERWARDS]:
-        notices.append(f"Known only once a game is over, and so of no use to a forecast: {listing(late)}.")
+    names, outcome = _chosen(table, several(columns)), pd.Series(np.array(OUTCOMES)[outcomes(table)], name="outcome")
+    with collecting() as notices:
+        table = table.assign(**{name: _numbers_despite_slips(table[name]) for name in names if name not in SIDES})
+        numbers = _finite_numbers(table[names])
+        if late := [name for name in names if name in KNOWN_ONLY_AFTERWARDS]:
+            remark("columns", f"Known only once a game is over, and so of no use to a forecast: {listing(late)}.")
     summaries = [_by_outcome(numbers[name], outcome) for name in numbers]
     shares = [_shares(table[name], outcome) for name in names if name not in numbers]
     record = {
@@ -117,7 +115,7 @@ def explore(games: Loadable, columns: str | Sequence[str] = ()) -> Exploration:
         pd.concat(summaries, ignore_index=True) if summaries else pd.DataFrame(),
         pd.concat(shares, ignore_index=True) if shares else pd.DataFrame(),
         numbers.corr(),
-        tuple(notices),
+        (*event.notices, *notices),
         Provenance(record | {"columns": names}, event.files),
     )
 
@@ -138,7 +136,7 @@ def _chosen(games: pd.DataFrame, asked: Sequence[str]) -> list[str]:
     return names
 
 
-def _numbers_despite_slips(column: pd.Series, notices: list[str]) -> pd.Series:
+def _numbers_despite_slips(column: pd.Series) -> pd.Series:
     """A few cells of text, such as "n.a.", don't make a column of numbers into categories."""
     if not pd.api.types.is_string_dtype(column.dtype):
         return column
@@ -147,7 +145,17 @@ def _numbers_despite_slips(column: pd.Series, notices: list[str]) -> pd.Series:
     if len(slips) > MOST_SLIPS * filled.sum() or numbers.nunique() <= MOST_CATEGORIES:
         return column
     if len(slips):
-        notices.append(f"In {column.name}, what is no number was taken as missing: {listing(slips.unique(), 5)}.")
+        notify("columns", f"In {column.name}, what is no number was taken as missing: {listing(slips.unique(), 5)}.")
+    return numbers
+
+
+def _finite_numbers(table: pd.DataFrame) -> pd.DataFrame:
+    """The numeric columns, with NaN for whatever is missing or infinite."""
+    numbers = table[[name for name in table if _is_numeric(table[name])]].astype(float)
+    numbers = numbers.where(np.isfinite(numbers))
+    for name, missing in numbers.isna().sum().items():
+        if missing:
+            notify("columns", f"{plural(missing, 'game')} with no {name} left out of it.")
     return numbers
 
 
@@ -218,9 +226,8 @@ def _plots_with_data(result: Exploration) -> list[str]:
     return [name for name, has_data in has.items() if has_data]
 
 
-EXPLORATION = View[Exploration](
+VIEW = View[Exploration](
     exploration_document,
-    lambda result: result.notices,
     {
         "numbers": Plot(Exploration.plot_numbers, detail="column"),
         "shares": Plot(Exploration.plot_shares, detail="column"),

@@ -10,6 +10,7 @@ from halfpoint.display.document import Block, Heading, Table
 from halfpoint.display.result import Result, Summary
 from halfpoint.studies.shared.view import Plot, View
 from halfpoint.system.errors import InputError, plural, whole_number
+from halfpoint.system.notices import Notice
 from halfpoint.system.provenance import Provenance
 from halfpoint.system.versions import own_versions
 
@@ -30,7 +31,7 @@ class Match(Result):
     p_tie: float
     p_loss: float
     games_needed: Mapping[float, int | None]
-    notices: tuple[str, ...]
+    notices: tuple[Notice, ...]
 
     @property
     def provenance(self) -> Provenance:
@@ -83,7 +84,7 @@ def match(win: float, loss: float, games: int, targets: Iterable[float] = ()) ->
     p_loss, _ = next(islice(by_length(loss, win), games - 1, None))
     answers = {target: _shortest(win, loss, target) for target in targets}
     needed = {target: None if isinstance(answer, str) else answer for target, answer in answers.items()}
-    notices = tuple(answer for answer in answers.values() if isinstance(answer, str))
+    notices = tuple(Notice("targets", answer) for answer in answers.values() if isinstance(answer, str))
     return Match(win, loss, games, p_win, p_tie, p_loss, needed, notices)
 
 
@@ -144,4 +145,4 @@ def match_document(match: Match) -> list[Block]:
     return [*blocks, *match.notices]
 
 
-EXACT_MATCH = View[Match](match_document, lambda match: match.notices, {"lengths": Plot(Match.plot_lengths)})
+VIEW = View[Match](match_document, {"lengths": Plot(Match.plot_lengths)})

@@ -24,10 +24,11 @@ from halfpoint.inference.settings import SEED
 from halfpoint.inference.true_values import true_values
 from halfpoint.models import Model
 from halfpoint.models.building.bound_model import bind, structure_on
-from halfpoint.studies.shared.arguments import Priors, for_a_study, models_with
-from halfpoint.studies.shared.history import event_for
+from halfpoint.studies.shared.arguments import Priors, event_for, models_with
+from halfpoint.studies.shared.refitting import for_a_study
 from halfpoint.studies.shared.view import View
 from halfpoint.system.errors import InputError, plural, whole_number
+from halfpoint.system.notices import Notice, Weight
 from halfpoint.system.provenance import Provenance
 from halfpoint.system.versions import versions
 from halfpoint.tournament.formats import table as tournament_formats
@@ -79,21 +80,32 @@ def _as_if_played(event: Event, needs: tuple[str, ...]) -> pd.DataFrame:
 
 
 def _as_event(real: Event, games: pd.DataFrame, truth: Truth) -> Event:
-    name, notices = f"{real.name.removesuffix(MARK).strip()} {MARK}", [truth.notice]
+    name, notices = f"{real.name.removesuffix(MARK).strip()} {MARK}", [Notice("simulated", truth.notice, Weight.REMARK)]
     has_events = "event" in games and not real.format and games["event"].replace("", None).nunique() > 1
     games = games.assign(event=games["event"].astype("str").fillna("") + f" {MARK}" if has_events else name)
     if extra := int(real.games["status"].isin(("armageddon", "playoff")).sum()):
-        notices.append(f"Left out {plural(extra, 'play-off or armageddon game')}, which the real results led to.")
+        notices.append(
+            Notice(
+                "simulated", f"Left out {plural(extra, 'play-off or armageddon game')}, which the real results led to."
+            )
+        )
     ratings = dict(real.ratings.dropna())
     is_knockout = bool(real.format) and tournament_formats.format_of(real).stages is not None
     has_mini_matches = by_pair(played(games).dropna(subset="round")).duplicated(["round", *PAIR]).any()
     if is_knockout or (has_mini_matches and not real.format):
-        notices.append("Other winners might have met other opponents, so these are plain games, without their rounds.")
+        notices.append(
+            Notice(
+                "simulated",
+                "Other winners might have met other opponents, so these are plain games, without their rounds.",
+            )
+        )
         rows = played(games).assign(round=pd.array([None] * len(played(games)), "Int64"))
         plain = replace(real.with_only(rows, everyone=True).as_read, name=name, history=None)
         return Event(replace(plain, notices=tuple(notices), stated_ratings=ratings, truth=truth), real.files)
     if format_of(real.shape).paired_by_results:
-        notices.append("The pairings are the real ones, and do not follow from the simulated results.")
+        notices.append(
+            Notice("simulated", "The pairings are the real ones, and do not follow from the simulated results.")
+        )
     shape = {"format": real.format, "rounds": real.rounds} if real.format else {}
     truth = replace(truth, shape={key: value for key, value in shape.items() if value})
     changes: dict[str, Any] = {
@@ -109,7 +121,7 @@ def _as_event(real: Event, games: pd.DataFrame, truth: Truth) -> Event:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Games(Result):
-    kind: ClassVar[str] = "games"
+    kind: ClassVar[str] = "simulate"
 
     event: Event
 
@@ -186,6 +198,8 @@ def games_document(games: Games) -> list[Block]:
     return [*blocks, "--out FILE.csv writes the games for any other command to read, with the true values."]
 
 
-GAMES = View[Games](
-    games_document, lambda games: games.event.notices, own_formats={".csv": lambda games: as_csv(games.table, None)}
+VIEW = View[Games](
+    games_document,
+    notices=lambda games: games.event.notices,
+    own_formats={".csv": lambda games: as_csv(games.table, None)},
 )

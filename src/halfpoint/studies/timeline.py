@@ -1,5 +1,6 @@
 """`halfpoint.timeline`: the odds after every round, each from what was known then."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -8,33 +9,32 @@ import pandas as pd
 from halfpoint.data.event import Event, with_games
 from halfpoint.data.games import rounds_over_and_begun
 from halfpoint.data.load import Loadable, as_event
-from halfpoint.data.results import CHANCES
 from halfpoint.display.chances import percent
 from halfpoint.display.chart import Step, as_table, chart
 from halfpoint.display.document import Block, Heading
 from halfpoint.display.json_values import records
-from halfpoint.display.legend import Cast, Part
+from halfpoint.display.legend import Legend
+from halfpoint.display.page import Part
 from halfpoint.display.plots import studies as plots
 from halfpoint.display.plots.canvas import Axes
 from halfpoint.display.result import Result, Summary
-from halfpoint.inference import runner
-from halfpoint.inference.methods.table import Sampling, sampling_for
 from halfpoint.inference.record import provenance_of
-from halfpoint.inference.settings import DRAWS, SEED, FitSettings
+from halfpoint.inference.settings import DRAWS, SEED
 from halfpoint.models import Model
-from halfpoint.studies.forecast.boards import following_the_boards, with_boards_priced
-from halfpoint.studies.forecast.function import DEFAULT_MODEL, check_forecastable
-from halfpoint.studies.forecast.summary import simulate
+from halfpoint.studies.forecast.boards import with_boards_priced
+from halfpoint.studies.forecast.by_round import RoundOdds, by_round, odds_at
 from halfpoint.studies.forecast.view import SHOWN_PLAYERS
-from halfpoint.studies.shared.arguments import Priors, for_a_study, methods_of, models_with, prior_notices, settled
-from halfpoint.studies.shared.forecastable import check_own_columns, pairs_in_simulations
-from halfpoint.studies.shared.tasks import Task, run_tasks
+from halfpoint.studies.shared.arguments import DEFAULT_MODEL, Priors, as_recorded, fit_settings, models_with
+from halfpoint.studies.shared.field import contenders
+from halfpoint.studies.shared.forecastable import check_forecastable, check_own_columns, pairs_in_simulations
+from halfpoint.studies.shared.refitting import prior_notices, settled
+from halfpoint.studies.shared.tasks import Workers
 from halfpoint.studies.shared.view import Plot, View
-from halfpoint.studies.standings.result import contenders
 from halfpoint.system.errors import plural
+from halfpoint.system.notices import Notice, Weight
 from halfpoint.system.provenance import Provenance
-from halfpoint.tournament.goals.goal import TITLE, Goal, top_and_goal
-from halfpoint.tournament.simulate import SIMS
+from halfpoint.tournament.goals.goal import Goal
+from halfpoint.tournament.settings import SIMS, SimSettings
 
 MOST_WARNINGS = 6
 
@@ -47,10 +47,9 @@ class Timeline(Result):
 
     event: Event
     table: pd.DataFrame
-    said: pd.DataFrame  # the chances that each game was given before its round
-    notices: tuple[str, ...]
+    goal: Goal
+    notices: tuple[Notice, ...]
     provenance: Provenance
-    goal: Goal = TITLE
 
     def _summary(self) -> Summary:
         return f"Timeline of {self.event.name}", self.odds.round(3), self.notices
@@ -95,50 +94,47 @@ def timeline(
     goal: str | None = None,
 ) -> Timeline:
     """Fit and forecast afresh before the event and after each of its rounds so far."""
-    event, (chosen,), (method,) = as_event(event), models_with([model], priors), methods_of(method)
+    event, (chosen,) = as_event(event), models_with([model], priors)
+    (fitting,) = fit_settings(method, draws, seed, chains=chains, tune=tune, step=step, target_accept=target_accept)
     event = event.as_whole() if event.rounds else event  # tonight's Swiss or match looks like a finished one
-    check_forecastable(chosen, event, sims)
+    check_forecastable(chosen, event)
     check_own_columns(chosen, event, simulated=pairs_in_simulations(event))
-    chosen, (top, aim) = settled(chosen, [event]), top_and_goal(event, top, goal)
-    sampling = sampling_for([method], chains=chains, tune=tune, step=step, target_accept=target_accept)[method]
-    settings = {"method": method, "draws": draws, "sims": sims, "seed": seed, "sampling": sampling, "top": top}
-    stages = [event.after_round(number) for number in range(event.reached + 1)]
+    simulating = SimSettings.for_event(event, sims, seed, top, goal)
+
+    chosen, moments = settled(chosen, [event]), _moments_of(event)
+    results = odds_at(moments, chosen, fitting, simulating, Workers(jobs, scheduler))
+    event = moments[-1] if _is_mid_round(event) else event
+    return Timeline(
+        event,
+        by_round(results),
+        simulating.goals(event)[simulating.goal],
+        (*event.notices, *prior_notices([chosen], [event]), *_warnings_in(results)),
+        provenance_of([chosen], [event], [method], **as_recorded([fitting], sims=sims)),
+    )
+
+
+def _is_mid_round(event: Event) -> bool:
     over, begun = rounds_over_and_begun(event.games)
-    if over != begun == event.reached:
+    return over != begun == event.reached
+
+
+def _moments_of(event: Event) -> list[Event]:
+    """The event on its eve, and after each round. The last takes in any boards under way, or any play-off."""
+    moments = [event.after_round(number) for number in range(event.reached + 1)]
+    if _is_mid_round(event):
         priced = with_boards_priced(event, None, None)
-        under_way = f"Round {begun} is under way, so its odds are those of this moment."
-        stages[-1] = event = with_games(priced, priced.games, [under_way])
-    elif (event.games["status"] == "playoff").any():  # the last round's point takes in the play-off that followed it
-        stages[-1] = event
-    tasks = [Task(_odds, for_a_study(chosen, stage), stage, settings) for stage in stages]
-    rows, notices = [], [*event.notices, *prior_notices([chosen], [event])]
-    complaints, said = list[str](), list[dict[str, Any]]()
-    for number, result in enumerate(run_tasks(tasks, "Replaying rounds", jobs, scheduler)):
-        rows += [{"after_round": number, **row} for row in result["players"]]
-        said += result["said"]
-        complaints += [f"After round {number}: {warning}" for warning in result["warnings"]]
-    notices += complaints[:MOST_WARNINGS]
-    if len(complaints) > MOST_WARNINGS:
-        notices.append(f"The fits gave {len(complaints) - MOST_WARNINGS:,} more such warnings.")
-    provenance = provenance_of([chosen], [event], [method], draws=draws, seed=seed, sims=sims, **sampling)
-    return Timeline(event, pd.DataFrame(rows), pd.DataFrame(said), tuple(notices), provenance, aim)
+        under_way = f"Round {event.reached} is under way, so its odds are those of this moment."
+        moments[-1] = with_games(priced, priced.games, [Notice("rounds", under_way, Weight.REMARK)])
+    elif (event.games["status"] == "playoff").any():
+        moments[-1] = event
+    return moments
 
 
-def _odds(
-    model: Model, event: Event, method: str, draws: int, sims: int, seed: int, sampling: Sampling, top: int
-) -> dict[str, Any]:
-    fit = runner.run(model, event, FitSettings(method, draws, seed, sampling))
-    forecast = simulate(event, following_the_boards(fit, event), sims, seed, min(top, len(event.as_ranked.players)))
-    table = forecast.table.filter(TIMELINE_COLUMNS).rename_axis("player").reset_index()
-    said = forecast.pairings[(forecast.pairings["round"] == event.reached + 1).fillna(False)]
-    return {
-        "players": records(table),
-        "said": records(said[["round", "white", "black", *CHANCES]]),
-        "warnings": fit.diagnostics["warnings"],
-    }
-
-
-TIMELINE_COLUMNS = ["points", "expected_points", "p_win", "p_win_se", "status", "p_top", "p_top_se", "status_top"]
+def _warnings_in(results: Sequence[RoundOdds]) -> list[Notice]:
+    texts = [f"After round {number}: {text}" for number, each in enumerate(results) for text in each["warnings"]]
+    if (more := len(texts) - MOST_WARNINGS) > 0:
+        texts[MOST_WARNINGS:] = [f"The fits gave {more:,} more such warnings."]
+    return [Notice("fit", text) for text in texts]
 
 
 def timeline_document(timeline: Timeline, everything: bool = False) -> list[Block]:
@@ -160,8 +156,8 @@ def _texts(timeline: Timeline) -> pd.DataFrame:
         goal.short_statuses.get(status) or percent(p, timeline.record["sims"], exact)
         for p, status, exact in zip(table[goal.chance], table[goal.status], is_over, strict=True)
     ]
-    by_round = table.assign(text=texts).pivot(index="player", columns="after_round", values="text")
-    return by_round.reindex(odds.index).fillna("")
+    wide = table.assign(text=texts).pivot(index="player", columns="after_round", values="text")
+    return wide.reindex(odds.index).fillna("")
 
 
 def _steps(timeline: Timeline) -> list[Step]:
@@ -171,13 +167,14 @@ def _steps(timeline: Timeline) -> list[Step]:
 
 def _chart(timeline: Timeline) -> list[Part]:
     odds, event = timeline.odds, timeline.event
-    cast = Cast.of(event, {}, [*odds.index[:10], *odds.max(axis=1).sort_values(ascending=False, kind="stable").index])
-    return [chart(odds, _texts(timeline), _steps(timeline), cast, event.shape.side, timeline.goal)]
+    legend = Legend.of(
+        contenders(event), {}, [*odds.index[:10], *odds.max(axis=1).sort_values(ascending=False, kind="stable").index]
+    )
+    return [chart(odds, _texts(timeline), _steps(timeline), legend, event.shape.side, timeline.goal.words)]
 
 
-TIMELINE = View[Timeline](
+VIEW = View[Timeline](
     timeline_document,
-    lambda timeline: timeline.notices,
     {"odds": Plot(Timeline.plot_odds)},
     whole={"everything": True},
     for_a_page=_chart,

@@ -6,6 +6,7 @@ Any number of processes may share it. An entry that is damaged, or can't be writ
 import hashlib
 import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -17,6 +18,7 @@ from halfpoint.system.files import cache_folder, replacing
 from halfpoint.system.versions import versions
 
 CACHE_BYTES = 2**29
+_COMPUTING_LAYERS = ("system", "data", "models", "inference", "tournament")
 _KEY = re.compile("[0-9a-f]{64}")
 
 
@@ -28,6 +30,13 @@ def digest(*parts: object) -> str:
             hashed.update(pd.util.hash_pandas_object(part, index=False).to_numpy().tobytes())
             part = (list(part), len(part))
         hashed.update(repr(part).encode(errors="backslashreplace") + b"\0")
+    return hashed.hexdigest()
+
+
+def digest_of_files(files: Iterable[Path]) -> str:
+    hashed = hashlib.sha256()
+    for file in sorted(files, key=str):
+        hashed.update(file.read_bytes())
     return hashed.hexdigest()
 
 
@@ -86,8 +95,7 @@ def _folder() -> Path:
 
 @cache
 def _code() -> str:
-    """halfpoint's own source, since an install from git can change without a new version number."""
-    hashed = hashlib.sha256(repr(versions()).encode())
-    for file in sorted(Path(__file__).parents[1].rglob("*.py")):
-        hashed.update(file.read_bytes())
-    return hashed.hexdigest()
+    """Of the layers that work numbers out, since an install from git can change without a new version number."""
+    folders = [Path(__file__).parents[1] / layer for layer in _COMPUTING_LAYERS]
+    files = [file for folder in folders for file in folder.rglob("*") if file.suffix in (".py", ".toml")]
+    return repr(versions()) + digest_of_files(files)

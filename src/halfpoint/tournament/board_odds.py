@@ -27,7 +27,7 @@ class BoardOdds:
 
     @property
     def columns_read(self) -> Sequence[str]:
-        return getattr(self.pregame, "columns_read", ())
+        return self.pregame.columns_read
 
     def of_pairs(self, seats: pd.DataFrame, rounds: Sequence[int]) -> OfPairs:
         return self.pregame.of_pairs(seats, rounds)

@@ -11,6 +11,7 @@ import pandas as pd
 from halfpoint.data.cleaning.spelling import Spelling
 from halfpoint.data.results import OUTCOMES, RESULTS
 from halfpoint.system.errors import InputError, listing
+from halfpoint.system.notices import notify
 from halfpoint.tournament.odds import OfPairs
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ MOST_ROUNDING = 0.002  # in the sum of three chances, as when each is written to
 class GivenOdds:
     players: pd.Index
     table: np.ndarray  # (white, black, outcome, draw)
+    columns_read = ()
 
     @property
     def size(self) -> int:
@@ -45,7 +47,7 @@ class GivenOdds:
         return replace(self, table=self.table[..., draws])
 
 
-def given_odds(array: "DataArray", players: Sequence[str], notices: list[str]) -> GivenOdds:
+def given_odds(array: "DataArray", players: Sequence[str]) -> GivenOdds:
     """Players and outcomes are matched by their labels. Every other axis counts draws."""
     if missing := [axis for axis in GAME_AXES if axis not in array.dims]:
         raise InputError(
@@ -55,7 +57,7 @@ def given_odds(array: "DataArray", players: Sequence[str], notices: list[str]) -
     if not array.size or array.dtype.kind not in "fiu":
         raise InputError("The array of chances is empty, or doesn't hold numbers.")
     places = {side: _places_of_players(array, side, players) for side in ("white", "black")}
-    ordered = array.isel({**places, "outcome": _places_of_outcomes(array, notices)}).transpose(*GAME_AXES, ...)
+    ordered = array.isel({**places, "outcome": _places_of_outcomes(array)}).transpose(*GAME_AXES, ...)
     table = np.array(ordered.values, float).reshape(len(players), len(players), 3, -1)
 
     valid = (table >= 0).all(axis=2) & (abs(table.sum(axis=2) - 1) <= MOST_ROUNDING)
@@ -90,12 +92,12 @@ def _places_of_players(array: "DataArray", side: str, players: Sequence[str]) ->
     return places
 
 
-def _places_of_outcomes(array: "DataArray", notices: list[str]) -> list[int]:
+def _places_of_outcomes(array: "DataArray") -> list[int]:
     labels = [str(label).lower() for label in array["outcome"].values]
     for names in (OUTCOMES, RESULTS):
         if sorted(labels) == sorted(names):
             return [labels.index(name) for name in names]
     if labels not in (["0", "1", "2"], ["1", "2", "3"]):
         raise InputError(f"Label the axis 'outcome' of the chances {listing(OUTCOMES)}. It has: {listing(labels)}.")
-    notices.append("The outcomes of the chances have no names, so they are taken as White wins, draw, Black wins.")
+    notify("chances", "The outcomes of the chances have no names, so they are taken as White wins, draw, Black wins.")
     return [0, 1, 2]

@@ -25,6 +25,10 @@ class Odds(Protocol):
     def size(self) -> int:
         """The number of posterior draws."""
 
+    @property
+    def columns_read(self) -> Sequence[str]:
+        """The columns of the games on which their chances depend, besides the players."""
+
     def chances(self, games: pd.DataFrame) -> np.ndarray:
         """An array (game, outcome, draw). The outcomes are White wins, draw, Black wins."""
 
@@ -51,7 +55,7 @@ def possible_games(
     games = pd.DataFrame({"white": pd.array(white, "str"), "black": pd.array(black, "str")})
     for column, value in _conditions(event).items():
         games[column] = games[column.partition("_")[0]].map(value) if isinstance(value, pd.Series) else value
-    for column in getattr(odds, "columns_read", ()):
+    for column in odds.columns_read if odds else ():
         if column in _conditions(event) and column not in _OF_THE_SCHEDULE:
             games = games.assign(**_looked_up(event, games, column))
     ratings = {f"{side}_rating": games[side].map(event.ratings).astype(float) for side in SIDES}

@@ -1,5 +1,6 @@
-"""From an event and a posterior's odds to a forecast."""
+"""Play an event out under a posterior's odds, once it is known that it can be."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -10,20 +11,19 @@ from halfpoint.data.event import Event
 from halfpoint.data.formats import table as data_formats
 from halfpoint.data.games import EXTRA_POINTS
 from halfpoint.data.results import CHANCES
-from halfpoint.system.errors import InputError, for_the_shell, whole_number
+from halfpoint.system.errors import InputError, for_the_shell
 from halfpoint.tournament.formats.table import format_of
+from halfpoint.tournament.goals.goal import Goal
 from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.ranking.cards import ledger, totals
+from halfpoint.tournament.settings import SimSettings
 from halfpoint.tournament.simulation.plan import BATCHES
 from halfpoint.tournament.simulation.run import run_plan
 from halfpoint.tournament.simulation.tally import Tally
 
-SIMS = 100_000
 
-
-def check_playable(event: Event, sims: int) -> None:
+def check_playable(event: Event) -> None:
     """Refuse what can't be simulated, before any time goes into fitting."""
-    whole_number("sims", sims, 1, 10**10)
     for first, second in _doubles(event)[:1]:
         raise InputError(
             f"'{first}' and '{second}' look like one player spelt two ways: they never met or played in the same "
@@ -49,12 +49,13 @@ def _doubles(event: Event) -> list[tuple[str, str]]:
     return data_formats.format_of(event.shape).doubles(event.as_read)
 
 
-def headline(event: Event, odds: Odds, sims: int, seed: int, top: int = 0, batches: int = BATCHES) -> pd.DataFrame:
-    """Just the expected points and the chances of first place and of the `top`, as `simulate` would give them."""
-    if not top and event.rules.playoff_first and any(stage.decisive for stage in event.rules.playoff):
-        event = event.under(replace(event.rules, tiebreaks=()))  # they could only order the lower places
-    table = means_table(event, *run_plan(format_of(event).plan(event, odds), sims, seed, batches, top))
-    return table.sort_values("p_win", ascending=False, kind="stable")
+def headline(event: Event, odds: Odds, settings: SimSettings, batches: int = BATCHES) -> pd.DataFrame:
+    """Just the expected points and the chance of each goal, as a whole forecast would give them."""
+    goals, rules = list(settings.goals(event).values()), event.rules
+    if len(goals) == 1 and rules.playoff_first and any(stage.decisive for stage in rules.playoff):
+        event = event.under(replace(rules, tiebreaks=()))  # they could only order the lower places
+    tally, errors = run_plan(format_of(event).plan(event, odds), goals, settings.sims, settings.seed, batches)
+    return means_table(event, tally, errors, goals).sort_values("p_win", ascending=False, kind="stable")
 
 
 def next_round(event: Event, odds: Odds) -> pd.DataFrame:
@@ -71,7 +72,7 @@ def next_round(event: Event, odds: Odds) -> pd.DataFrame:
     return table[(table["round"] == event.reached + 1).fillna(False)]
 
 
-def means_table(event: Event, tally: Tally, errors: pd.DataFrame) -> pd.DataFrame:
-    table = pd.concat([pd.DataFrame(tally.means()), errors.add_suffix("_se")], axis=1)
+def means_table(event: Event, tally: Tally, errors: pd.DataFrame, goals: Sequence[Goal]) -> pd.DataFrame:
+    table = pd.concat([pd.DataFrame(tally.means(goals)), errors.add_suffix("_se")], axis=1)
     table[["expected_points", "expected_points_se"]] /= event.as_ranked.rules.scoring.per_point
     return table.set_axis(pd.Index(event.as_ranked.players, name="name"))

@@ -13,6 +13,7 @@ from halfpoint.data.formats.playoff import Verdict
 from halfpoint.data.games import colours_swapped, games_between
 from halfpoint.data.results import DRAW, PENDING, RESULTS, VERB
 from halfpoint.system.errors import InputError, plural
+from halfpoint.system.notices import collecting, notify, remark
 from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.formats.teams.what_if import is_between_teams, teams_of, with_match_assumed
 from halfpoint.tournament.ranking.cards import ledger
@@ -26,7 +27,7 @@ _LONGEST_PLAYOFF = 50  # games
 
 
 @dataclass(frozen=True)
-class _Said:
+class _Assumption:
     text: str
     first: str
     second: str
@@ -45,25 +46,26 @@ def assuming(event: Event, results: Sequence[str]) -> Event:
     """The event with results such as "Caruana beats Nepo" entered, each for that pair's next game of its kind."""
     if event.shape.teams:
         format_of(event).check(event)  # or its teams would be taken for unknown players
-    games, notices = event.games, list(event.notices)
     of_teams = [text for text in results if is_between_teams(text, event)]
-    for text in [text for text in results if text not in of_teams]:
-        words, (first, second) = _words_of(text), sides_of(text, event)
-        said = _Said(
-            text, first, second, 0 if words["wins"] else 1 if words["draws"] else 2, (words["colour"] or "").lower()
-        )
-        if words["armageddon"] and event.rules.scoring.armageddon:
-            games = _with_armageddon(_as_whole(event, games), said, notices)
-        elif words["playoff"] or words["armageddon"]:
-            games = _with_playoff(
-                _as_whole(event, games), said, bool(words["one_game"]), bool(words["armageddon"]), notices
-            )
-        else:
-            games, _ = _with_game(games, said, notices)
-    event = _as_whole(event, games, notices)
+    games = event.games
+    with collecting() as notices:
+        for text in (text for text in results if text not in of_teams):
+            games = _with_result(event, games, text)
+    event = _as_whole(event, games, [*event.notices, *notices])
     for text in of_teams:
         event = with_match_assumed(event, text)
     return event
+
+
+def _with_result(event: Event, games: pd.DataFrame, text: str) -> pd.DataFrame:
+    words, (first, second) = _words_of(text), sides_of(text, event)
+    outcome = 0 if words["wins"] else 1 if words["draws"] else 2
+    assumed = _Assumption(text, first, second, outcome, (words["colour"] or "").lower())
+    if words["armageddon"] and event.rules.scoring.armageddon:
+        return _with_armageddon(_as_whole(event, games), assumed)
+    if words["playoff"] or words["armageddon"]:
+        return _with_playoff(_as_whole(event, games), assumed, bool(words["one_game"]), bool(words["armageddon"]))
+    return _with_game(games, assumed)[0]
 
 
 def _words_of(text: str) -> re.Match[str]:
@@ -105,69 +107,77 @@ def _as_whole(event: Event, games: pd.DataFrame, notices: Sequence[str] = ()) ->
     return Event(as_read, event.files)
 
 
-def _with_game(games: pd.DataFrame, said: _Said, notices: list[str]) -> tuple[pd.DataFrame, Hashable]:
+def _with_game(games: pd.DataFrame, assumed: _Assumption) -> tuple[pd.DataFrame, Hashable]:
     """And the game's label."""
-    between = games_between(games[games["status"] == "pending"], *said.seats)
-    if said.colour:
-        between = between[(between["white"] == said.seats[0]) | ~between["colours_known"]]
+    between = games_between(games[games["status"] == "pending"], *assumed.seats)
+    if assumed.colour:
+        between = between[(between["white"] == assumed.seats[0]) | ~between["colours_known"]]
     if between.empty:
         hint = " For a play-off, add 'in the play-off'." if (games["status"] == "playoff").any() else ""
         raise InputError(
-            f"'{said.text}': no such game between {said.first} and {said.second} is listed as still to be played.{hint}"
+            f"'{assumed.text}': no such game between {assumed.first} and {assumed.second} "
+            f"is listed as still to be played.{hint}"
         )
 
     row, games = between.index[0], games.copy()
     if not games.loc[row, "colours_known"]:
-        if games.loc[row, "white"] != said.seats[0]:
+        if games.loc[row, "white"] != assumed.seats[0]:
             games = colours_swapped(games, games.index.to_series() == row)
-        if not said.colour:
-            notices.append(
-                f"The colours in '{said.text}' are not known, so {said.first} has White. Add 'with Black' if not."
+        if not assumed.colour:
+            notify(
+                "what-if",
+                f"The colours in '{assumed.text}' are not known, so {assumed.first} has White. "
+                "Add 'with Black' if not.",
             )
-    result = said.result(games.loc[row, "white"])
+    result = assumed.result(games.loc[row, "white"])
     games.loc[row, ["result", "status", "colours_known"]] = [result, "played", True]
-    notices.append(f"Assumed: {describe(games.loc[row])} ends {result}.")
+    remark("what-if", f"Assumed: {describe(games.loc[row])} ends {result}.")
     return games, row
 
 
-def _with_armageddon(event: Event, said: _Said, notices: list[str]) -> pd.DataFrame:
+def _with_armageddon(event: Event, assumed: _Assumption) -> pd.DataFrame:
     """Of a drawn game that awaits it; or else of their next game, which is then drawn."""
-    if said.outcome == 1:
-        raise InputError(f"'{said.text}': an armageddon has a winner, since a draw counts for Black. Say who.")
+    if assumed.outcome == 1:
+        raise InputError(f"'{assumed.text}': an armageddon has a winner, since a draw counts for Black. Say who.")
     games, scored = event.games, ledger(event)
-    awaiting = games_between(scored[scored["waiting"] & (scored["status"] != "pending")], *said.seats)
-    games, row = (games, awaiting.index[0]) if len(awaiting) else _with_game(games, replace(said, outcome=1), notices)
+    awaiting = games_between(scored[scored["waiting"] & (scored["status"] != "pending")], *assumed.seats)
+    games, row = (games, awaiting.index[0]) if len(awaiting) else _with_game(games, replace(assumed, outcome=1))
     drawn = games.loc[row]
-    notices.append(f"Assumed: {said.second if said.outcome else said.first} wins the armageddon of {describe(drawn)}.")
-    return _with_extra(games, "armageddon", drawn["round"], drawn["white"], drawn["black"], said.result(drawn["white"]))
+    remark(
+        "what-if",
+        f"Assumed: {assumed.second if assumed.outcome else assumed.first} wins the armageddon of {describe(drawn)}.",
+    )
+    return _with_extra(
+        games, "armageddon", drawn["round"], drawn["white"], drawn["black"], assumed.result(drawn["white"])
+    )
 
 
-def _with_playoff(event: Event, said: _Said, one_game: bool, in_armageddon: bool, notices: list[str]) -> pd.DataFrame:
+def _with_playoff(event: Event, assumed: _Assumption, one_game: bool, in_armageddon: bool) -> pd.DataFrame:
     """One game of it; or else every game that these two have left, which are drawn if the armageddon is to decide."""
     if in_armageddon and (
-        said.outcome == 1 or not any(stage.decisive == "armageddon" for stage in event.rules.playoff)
+        assumed.outcome == 1 or not any(stage.decisive == "armageddon" for stage in event.rules.playoff)
     ):
-        raise InputError(f"'{said.text}': these rules have no armageddon, or it needs a winner. Check --rules.")
-    games, pair, count = event.games, {said.first, said.second}, 0
-    while count < (1 if one_game or said.outcome == 1 else _LONGEST_PLAYOFF):
+        raise InputError(f"'{assumed.text}': these rules have no armageddon, or it needs a winner. Check --rules.")
+    games, pair, count = event.games, {assumed.first, assumed.second}, 0
+    while count < (1 if one_game or assumed.outcome == 1 else _LONGEST_PLAYOFF):
         verdict = format_of(event).playoff(_as_whole(event, games), pair)
         if not verdict or not _have_a_game(verdict, pair):
             break
         theirs = games_between(games, *pair)
         listed = theirs[(theirs["status"] == "playoff") & (theirs["result"] == PENDING)]
-        white, black = listed[["white", "black"]].iloc[0] if len(listed) else said.seats
+        white, black = listed[["white", "black"]].iloc[0] if len(listed) else assumed.seats
         is_drawn = in_armageddon and not (verdict.stages and verdict.stages[0].decisive)
         number = theirs["round"].max() if format_of(event).stages else pd.NA
         games, count = (
-            _with_extra(games, "playoff", number, white, black, DRAW if is_drawn else said.result(white)),
+            _with_extra(games, "playoff", number, white, black, DRAW if is_drawn else assumed.result(white)),
             count + 1,
         )
     if not count:
         raise InputError(
-            f"'{said.text}': no play-off game between {said.first} and {said.second} is due. "
+            f"'{assumed.text}': no play-off game between {assumed.first} and {assumed.second} is due. "
             "First assume the results of all the games and armageddons before it, each with its own --if."
         )
-    notices.append(f"Assumed: {said.text}, which takes {plural(count, 'play-off game')}.")
+    remark("what-if", f"Assumed: {assumed.text}, which takes {plural(count, 'play-off game')}.")
     return games
 
 

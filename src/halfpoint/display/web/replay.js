@@ -72,7 +72,7 @@ function oddsGiven({ replay, places }) {
   return function* (picks) {
     const allowed = picks.map((pick, game) => waysOf(pick || games[game].already));
     const { cumulative, effective, chance } = weighted(picks);
-    const random = dice(1886), judge = ranking(replay, places, random);
+    const random = dice(1886), ranker = ranking(replay, places, random);
     const ended = new Uint8Array(games.length), points = new Int32Array(players), shares = new Float64Array(players);
     const [white, black] = ["white", "black"].map((side) => Int32Array.from(games, (game) => game[side]));
     const [forWhite, forBlack] = [0, 1].map((side) => Int32Array.from(ways, (way) => way.score[side]));
@@ -93,7 +93,7 @@ function oddsGiven({ replay, places }) {
         points[white[game]] += forWhite[way];
         points[black[game]] += forBlack[way];
       }
-      judge.addShares(points, ended, draw, shares);
+      ranker.addShares(points, ended, draw, shares);
     }
 
     const byColour = replay.tiebreaks.some((name) => name.startsWith("black-"));
@@ -102,7 +102,7 @@ function oddsGiven({ replay, places }) {
     function statusOf(player, p) {
       if (p > 0 && p < 1 - 1e-9) return "";
       if (!proofs.has(player)) proofs.set(player, isProved(replay, allowed, places, player, p > 0));
-      const isSettled = proofs.get(player) || (isFixed && !judge.playedOff.has(player));
+      const isSettled = proofs.get(player) || (isFixed && !ranker.playedOff.has(player));
       return isSettled ? (p > 0 ? "clinched" : "eliminated") : "";
     }
 
@@ -110,7 +110,7 @@ function oddsGiven({ replay, places }) {
     for (let sims = 0; sims < MOST_SIMS; ) {
       for (const stop = sims + atOnce; sims < stop; sims++) play(sims);
       const odds = Array.from(shares, (share) => share / sims);
-      const isExact = isFixed && !judge.playedOff.size;
+      const isExact = isFixed && !ranker.playedOff.size;
       // Few effective draws add to the error, by about a third of what as few tournaments would.
       const error = isExact ? 0 : Math.sqrt(1 / sims + (draws > 1 && !isFixed ? 0.1 / effective : 0)) / 2;
       const isStrained = !isFixed && effective < LEAST_SHARE * draws;

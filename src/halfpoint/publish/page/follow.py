@@ -12,11 +12,11 @@ from halfpoint.data.results import CHANCES, HALVES, PENDING
 from halfpoint.data.squads import GAME_POINTS, in_points
 from halfpoint.display.chances import whole_percent
 from halfpoint.display.document import Heading, Table
-from halfpoint.display.legend import WITHOUT_PICKS, Cast, Part, fold
-from halfpoint.display.page import Widget
+from halfpoint.display.legend import Legend
+from halfpoint.display.page import Part, Widget, fold
 from halfpoint.inference.fit import Fit
-from halfpoint.publish.page.content import Story
-from halfpoint.publish.page.top import bar
+from halfpoint.publish.page.content import PageContent
+from halfpoint.publish.page.top import WITHOUT_PICKS, bar
 from halfpoint.studies.fit.glossary import meaning_of
 from halfpoint.studies.forecast import games_view
 from halfpoint.studies.forecast.result import Forecast
@@ -29,9 +29,9 @@ LEAST_IN_FULL = 0.002  # of the goal, in a larger field
 type Row = tuple[str, ...]
 
 
-def follow(story: Story, cast: Cast, asked: Sequence[str]) -> list[Part]:
-    forecast, side = story.forecast, story.forecast.event.shape.side
-    table, games, traits = forecast.table, _games_by_player(story, cast), _traits(story, cast)
+def follow(content: PageContent, legend: Legend, asked: Sequence[str]) -> list[Part]:
+    forecast, side = content.forecast, content.forecast.event.shape.side
+    table, games, traits = forecast.table, _games_by_player(content, legend), _traits(content, legend)
     hopes = table[forecast.goal.chance]
     in_full = {*asked, *hopes.index[(hopes >= LEAST_IN_FULL) | (len(table) <= MOST_IN_FULL)][:MOST_IN_FULL]}
     header = (
@@ -46,40 +46,40 @@ def follow(story: Story, cast: Cast, asked: Sequence[str]) -> list[Part]:
     panels = [
         {
             "key": name,
-            "name": cast.name(name),
+            "name": legend.name(name),
             "asked": name in asked,
             "first": name == (asked[0] if asked else table.index[0]),
             "columns": [
-                [*_hopes(forecast, name, cast, name in in_full), *traits.get(name, ())],
+                [*_hopes(forecast, name, legend, name in in_full), *traits.get(name, ())],
                 [
                     Heading("Their matches" if forecast.event.has_matches else "Their games"),
                     Table(header, games[name]) if games[name] else "None is listed yet.",
                 ],
             ],
         }
-        for name in sorted(table.index, key=lambda name: cast.name(name).casefold())
+        for name in sorted(table.index, key=lambda name: legend.name(name).casefold())
     ]
-    notes = ["A finished game has the odds that it was given before its round."] if story.history else []
+    notes = ["A finished game has the odds that it was given before its round."] if content.past else []
     notes += games_view.expected_rounds(forecast)
-    notes += _key_to_traits(story, bool(traits))
+    notes += _key_to_traits(content, bool(traits))
     return [WITHOUT_PICKS, Widget("follow", {"label": side.capitalize(), "panels": panels}), " ".join(notes)]
 
 
-def _hopes(forecast: Forecast, name: str, cast: Cast, in_full: bool) -> list[Part]:
+def _hopes(forecast: Forecast, name: str, legend: Legend, in_full: bool) -> list[Part]:
     is_open = forecast.status_of(name) == "open"
-    chance = bar(forecast, cast, name)["text"] + (f" for {forecast.goal.words}" if is_open else "")
-    heading = Heading(f"{cast.name(name)}: {chance}")
+    chance = bar(forecast, legend, name)["text"] + (f" for {forecast.goal.words}" if is_open else "")
+    heading = Heading(f"{legend.name(name)}: {chance}")
     if not is_open or forecast.is_over:
         return [heading]
     if not in_full:
         return [heading, "Too few simulations end so well to say what they need."]
     rooting = games_view.rooting(forecast, name, only_clear=True)
-    path = cast.shortened(games_view.path(forecast, name)) if len(forecast.pairings) <= LONGEST_PATH else []
+    path = legend.shortened(games_view.path(forecast, name)) if len(forecast.pairings) <= LONGEST_PATH else []
     return [
         heading,
         *_needs(forecast, name),
         games_view.outlook(forecast, name),
-        *cast.shortened(
+        *legend.shortened(
             rooting if rooting or forecast.stakes.empty else ["No result of the next round clearly helps."]
         ),
         *([fold("One set of results that would do", path)] if path else []),
@@ -89,7 +89,7 @@ def _hopes(forecast: Forecast, name: str, cast: Cast, in_full: bool) -> list[Par
 def _needs(forecast: Forecast, name: str) -> list[str]:
     if not forecast.ranked_on_points:
         return []
-    given, reached = games_view.goal_given_points(forecast).loc[name], forecast.final_points.loc[name]
+    given, reached = forecast.of_the_goal.given_points.loc[name], forecast.final_points.loc[name]
     least = given.index[given > 0].min()
     given = given[reached * forecast.sims >= FEWEST][::-1].cummin()[::-1]
     have, words = f"They have {forecast.table.loc[name, 'points']:g}", forecast.goal.words
@@ -105,13 +105,13 @@ def _needs(forecast: Forecast, name: str) -> list[str]:
     return [text + ("." if pd.isna(nearly_sure) or nearly_sure == likely else f", and {nearly_sure:g} over 90%.")]
 
 
-def _games_by_player(story: Story, cast: Cast) -> dict[str, list[Row]]:
-    forecast, rows = story.forecast, defaultdict[str, list[Row]](list)
-    games, real = forecast.event.as_ranked.games, (forecast.real_event or forecast.event).as_ranked.games
+def _games_by_player(content: PageContent, legend: Legend) -> dict[str, list[Row]]:
+    forecast, rows = content.forecast, defaultdict[str, list[Row]](list)
+    games, real = forecast.event.as_ranked.games, forecast.as_played.as_ranked.games
     games = games.assign(imagined=games["status"] != real["status"].reindex(games.index))
     games = games.assign(prevailed=armageddon_winners(games), is_cancelled=forecast.is_over)
     chances = defaultdict[tuple[object, ...], list[list[float]]](list)
-    for table in ([story.history.said] if story.history else []) + [forecast.pairings]:
+    for table in ([content.past.game_odds] if content.past else []) + [forecast.pairings]:
         for game in table.to_dict("records"):
             chances[_key(game)].append([game[name] for name in CHANCES])
 
@@ -125,7 +125,7 @@ def _games_by_player(story: Story, cast: Cast) -> dict[str, list[Row]]:
         )
         odds = list(map(whole_percent, chances[_key(game)].pop(0))) if is_priced else [""] * 3
         for at, side in enumerate(SIDES):
-            opponent = cast.name(game[SIDES[1 - at]]) or "Bye"
+            opponent = legend.name(game[SIDES[1 - at]]) or "Bye"
             colour = side.capitalize() if game["colours_known"] and game["black"] else ""
             number = "" if pd.isna(game["round"]) else str(game["round"])
             rows[game[side]].append((opponent, number, colour, _result(game, at), *odds[:: -1 if at else 1]))
@@ -153,9 +153,9 @@ def _result(game: Mapping[str, Any], side: int) -> str:
     return f"{mark}, assumed" if game["imagined"] else f"{mark}, unplayed" if game["status"] == "unplayed" else mark
 
 
-def _traits(story: Story, cast: Cast) -> dict[str, list[Part]]:
+def _traits(content: PageContent, legend: Legend) -> dict[str, list[Part]]:
     """A team has each of its players' first trait."""
-    event, traits = story.forecast.event, story.traits
+    event, traits = content.forecast.event, content.traits
     traits = traits[(traits["parameter"] != "unrated") | traits["player"].map(event.ratings).isna()]
     traits = traits[traits["player"].isin(players_in(played(event.games)))]
     reach = traits.groupby("parameter")[["prior", "posterior"]].apply(lambda own: max(map(abs, own.to_numpy().sum())))
@@ -174,7 +174,7 @@ def _traits(story: Story, cast: Cast) -> dict[str, list[Part]]:
             list,
             {
                 team: [
-                    row | {"label": f"{cast.name(name)}: {row['label'].lower()}"}
+                    row | {"label": f"{legend.name(name)}: {row['label'].lower()}"}
                     for name in members
                     for row in by_player[name][:1]
                 ]
@@ -194,14 +194,14 @@ def _signed(value: float, reach: float) -> str:
     return f"{rounded:+.{max(digits, 0)}f}" if (rounded := round(value, digits)) else "0"
 
 
-def _key_to_traits(story: Story, has_traits: bool) -> list[str]:
-    fit = story.forecast.odds
+def _key_to_traits(content: PageContent, has_traits: bool) -> list[str]:
+    fit = content.forecast.odds
     if not has_traits or not isinstance(fit, Fit):
         return []
-    names = dict.fromkeys(name.partition("[")[0] for name in story.traits["parameter"])
-    if story.forecast.event.has_matches:
+    names = dict.fromkeys(name.partition("[")[0] for name in content.traits["parameter"])
+    if content.forecast.event.has_matches:
         names = dict.fromkeys(list(names)[:1])
-    if not story.forecast.event.ratings.hasnans:
+    if not content.forecast.event.ratings.hasnans:
         names.pop("unrated", None)
     meanings = [
         f"{name.capitalize()} is {meaning[0].lower()}{meaning[1:]}."

@@ -7,62 +7,65 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.display.document import Block, Table
-from halfpoint.display.legend import WITHOUT_PICKS, Cast, Part, fold, section
-from halfpoint.display.page import Front, as_html
+from halfpoint.display.legend import Legend
+from halfpoint.display.page import Front, Part, as_html, fold, section
 from halfpoint.display.record import record_notes
 from halfpoint.publish.options import Publishing
-from halfpoint.publish.page.content import Story
+from halfpoint.publish.page.content import PageContent
 from halfpoint.publish.page.follow import follow
-from halfpoint.publish.page.history import leaders_in, said_against_happened, timeline
+from halfpoint.publish.page.history import leaders_in, odds_against_results, timeline
 from halfpoint.publish.page.scenario import SCRIPTS, scenario, why_nothing_can_be_set
-from halfpoint.publish.page.top import bar, top
+from halfpoint.publish.page.top import WITHOUT_PICKS, bar, top
 from halfpoint.studies.forecast import games_view
 from halfpoint.studies.forecast import view as sections
 from halfpoint.studies.forecast.result import Forecast
+from halfpoint.studies.shared.field import contenders
 from halfpoint.studies.standings.view import crosstable
 from halfpoint.system.errors import listing, plural
 
 NO_HISTORY = "Past odds are not shown. They need a round for every game, and a model that can be fitted again."
 
 
-def as_page(story: Story, publishing: Publishing) -> str:
-    forecast, history, shape = story.forecast, story.history, story.forecast.event.shape
-    leaders = [*(leaders_in(history, forecast) if history else ()), *forecast.table.index]
-    cast = Cast.of(forecast.event, publishing.names(list(forecast.table.index)), leaders)
+def as_page(content: PageContent, publishing: Publishing) -> str:
+    forecast, past, shape = content.forecast, content.past, content.forecast.event.shape
+    leaders = [*(leaders_in(past, forecast) if past else ()), *forecast.table.index]
+    legend = Legend.of(contenders(forecast.event), publishing.names(list(forecast.table.index)), leaders)
     parts: dict[tuple[str, str], list[Part]] = {}
     scripts = ["address.js", "follow.js"]
     to_set = "set", f"Set the {plural(2, shape.encounter)[2:]}"
-    if story.scenarios:
-        parts[to_set] = scenario(forecast, story.scenarios, cast)
-        scripts += SCRIPTS[type(story.scenarios)]
+    if content.scenarios:
+        parts[to_set] = scenario(forecast, content.scenarios, legend)
+        scripts += SCRIPTS[type(content.scenarios)]
     elif not forecast.is_over:
         parts[to_set] = [why_nothing_can_be_set(forecast)]
-    parts["follow", f"Follow a {shape.side}"] = follow(story, cast, list(map(forecast.named, publishing.players)))
-    if history:
-        parts["timeline", "How the odds have moved"] = timeline(history, forecast, cast)
+    parts["follow", f"Follow a {shape.side}"] = follow(content, legend, list(map(forecast.named, publishing.players)))
+    if past:
+        parts["timeline", "How the odds have moved"] = timeline(past, forecast, legend)
         scripts.append("timeline.js")
-    if history and len(history.said):
-        parts["said", "Said against happened"] = said_against_happened(history.said, forecast, cast)
-    if coming := _to_come(forecast, cast):
+    if past and len(past.game_odds):
+        parts["said", "Said against happened"] = odds_against_results(past.game_odds, forecast, legend)
+    if coming := _to_come(forecast, legend):
         parts["next", "What is at stake"] = coming
     if not forecast.is_over or forecast.table["p_win"].max() < 1:
-        parts["finish", "Where they will finish"] = _finish(forecast, cast)
-    table = cast.shortened(crosstable(story.standings.as_ranked, everything=True, careers=False))
+        parts["finish", "Where they will finish"] = _finish(forecast, legend)
+    table = legend.shortened(crosstable(content.standings.as_ranked, everything=True, careers=False))
     parts["table", "The standings"] = [*_folded(table, shape.side), *_who_has_left(forecast)]
 
-    blocks: list[Part] = [top(forecast, cast, list(parts), compact=False)]
+    blocks: list[Part] = [top(forecast, legend, list(parts), compact=False)]
     blocks += [section(key, heading, own) for (key, heading), own in parts.items()]
-    blocks.append(section("method", "How it was made", _method(story)))
-    return as_html(replace(_front(forecast, cast, publishing), scripts=scripts), blocks)
+    blocks.append(section("method", "How it was made", _method(content)))
+    return as_html(replace(_front(forecast, legend, publishing), scripts=scripts), blocks)
 
 
 def as_compact_page(forecast: Forecast, publishing: Publishing) -> str:
-    cast = Cast.of(forecast.event, publishing.names(list(forecast.table.index)), forecast.table.index)
-    return as_html(replace(_front(forecast, cast, publishing), compact=True), [top(forecast, cast, (), compact=True)])
+    legend = Legend.of(contenders(forecast.event), publishing.names(list(forecast.table.index)), forecast.table.index)
+    return as_html(
+        replace(_front(forecast, legend, publishing), compact=True), [top(forecast, legend, (), compact=True)]
+    )
 
 
-def _front(forecast: Forecast, cast: Cast, publishing: Publishing) -> Front:
-    leaders = ", ".join("{name} {text}".format_map(bar(forecast, cast, name)) for name in forecast.in_order[:3])
+def _front(forecast: Forecast, legend: Legend, publishing: Publishing) -> Front:
+    leaders = ", ".join("{name} {text}".format_map(bar(forecast, legend, name)) for name in forecast.in_order[:3])
     state = (forecast.made_at, forecast.table.to_numpy().tolist(), forecast.games.to_numpy().tolist())
     return Front(
         title=publishing.title or forecast.event.name,
@@ -76,17 +79,17 @@ def _front(forecast: Forecast, cast: Cast, publishing: Publishing) -> Front:
     )
 
 
-def _to_come(forecast: Forecast, cast: Cast) -> list[Part]:
+def _to_come(forecast: Forecast, legend: Legend) -> list[Part]:
     side = forecast.event.shape.side
-    blocks = _folded(cast.shortened(games_view.next_round(forecast, everything=True)), "row")
+    blocks = _folded(legend.shortened(games_view.next_round(forecast, everything=True)), "row")
     if len(forecast.pairings) > forecast.stakes["game"].nunique() or forecast.event.has_matches:
         listed = [*games_view.matches(forecast, everything=True), *games_view.games(forecast, everything=True)]
         words = "and their likeliest scores" if side == "team" else "with its odds"
-        blocks += [fold(f"Everything that is listed to be played, {words}", cast.shortened(listed))] if listed else []
+        blocks += [fold(f"Everything that is listed to be played, {words}", legend.shortened(listed))] if listed else []
     return [WITHOUT_PICKS, *games_view.expected_rounds(forecast), *blocks] if blocks else []
 
 
-def _finish(forecast: Forecast, cast: Cast) -> list[Part]:
+def _finish(forecast: Forecast, legend: Legend) -> list[Part]:
     side, maps = forecast.event.shape.side, forecast.heat_maps()
     key = "Each figure below is a chance in percent, and under 0.5 is left blank."
     if len(maps["Rank"]) < len(forecast.table):
@@ -94,8 +97,8 @@ def _finish(forecast: Forecast, cast: Cast) -> list[Part]:
     heat_maps = [_heat_map(name, maps[name]) for name in (maps if forecast.ranked_on_points else ["Rank"])]
     return [
         WITHOUT_PICKS,
-        *_folded(cast.shortened(sections.odds(forecast, everything=True)), side),
-        *cast.shortened([*sections.first_place(forecast, everything=False), key, *heat_maps]),
+        *_folded(legend.shortened(sections.odds(forecast, everything=True)), side),
+        *legend.shortened([*sections.first_place(forecast, everything=False), key, *heat_maps]),
     ]
 
 
@@ -107,9 +110,9 @@ def _who_has_left(forecast: Forecast) -> list[str]:
     return [f"{what}: {listing(names, 100)}." for what, names in notes.items() if names]
 
 
-def _method(story: Story) -> list[Part]:
-    forecast, notices = story.forecast, sections.FORECAST.notices(story.forecast)
-    lacks_history = not story.history and forecast.event.counts["played"]
+def _method(content: PageContent) -> list[Part]:
+    forecast, notices = content.forecast, sections.VIEW.notices(content.forecast)
+    lacks_history = not content.past and forecast.event.counts["played"]
     return [
         *sections.method(forecast),
         *([NO_HISTORY] if lacks_history else []),

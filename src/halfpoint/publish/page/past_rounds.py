@@ -1,5 +1,6 @@
-"""What a forecast's own model would have said before each round so far, for its page."""
+"""Refit the model before each past round, for the page's chart and its record."""
 
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,22 +13,33 @@ from halfpoint.data.games import games_digest, in_round_order, outcomes, played
 from halfpoint.data.results import CHANCES
 from halfpoint.inference.backends.routes import announce_once
 from halfpoint.inference.fit import Fit
-from halfpoint.publish.page.content import History
+from halfpoint.studies.forecast.by_round import by_round, odds_at
 from halfpoint.studies.forecast.previous import refit_roughly, roughly, sims_for_change
 from halfpoint.studies.forecast.result import Forecast
-from halfpoint.studies.timeline import timeline
+from halfpoint.studies.shared.forecastable import check_own_columns, pairs_in_simulations
+from halfpoint.studies.shared.refitting import settled
+from halfpoint.studies.shared.tasks import Workers
 from halfpoint.system.errors import InputError
+from halfpoint.tournament.settings import SimSettings
 from halfpoint.tournament.simulate import check_playable, next_round
 
 CHARTED_SIMS = {False: 20_000, True: 2_500}  # by whether each round has to be paired
 _GAME = ["round", "white", "black", "meeting"]
 
-_earlier_of: WeakKeyDictionary[Fit, tuple[object, pd.DataFrame, pd.DataFrame]] = WeakKeyDictionary()  # for --watch
+_last_of: WeakKeyDictionary[Fit, tuple[object, pd.DataFrame, pd.DataFrame]] = WeakKeyDictionary()  # for --watch
 
 
-def history_of(forecast: Forecast) -> History | None:
-    """The forecast has the last two points already. None if there can't be one."""
-    fit, event, latest = forecast.odds, forecast.real_event or forecast.event, forecast.round_begun
+@dataclass(frozen=True, eq=False)
+class PastRounds:
+    """The odds before each round so far."""
+
+    odds: pd.DataFrame  # `after_round`, `player`, and the goal's chance `p`, its `status` and the `sims` behind it
+    game_odds: pd.DataFrame  # each finished game's `round`, players, chances and `outcome`, and its `constant` chance
+
+
+def past_rounds_of(forecast: Forecast) -> PastRounds | None:
+    """None if the rounds can't be replayed. The forecast has the last two points of the chart already."""
+    fit, event, latest = forecast.odds, forecast.as_played, forecast.round_begun
     if not isinstance(fit, Fit) or not latest or played(event.games)["round"].hasnans:
         return None
     table, goal = forecast.table.rename_axis("player"), forecast.goal
@@ -39,36 +51,40 @@ def history_of(forecast: Forecast) -> History | None:
         previous = table[f"{goal.chance}_previous"].dropna().rename("p")
         points.append(previous.reset_index().assign(after_round=latest - 1, sims=sims_for_change(event, forecast.sims)))
     try:
-        earlier, said = _earlier_rounds(fit, event, latest, latest - len(points), sims, forecast.top)
+        charted, game_odds = _rounds_before(
+            fit, event, latest, latest - len(points), replace(forecast.settings, sims=sims)
+        )
     except InputError as error:  # the forecast itself stands
         announce_once(f"Notice: The page has no chart of the rounds so far. {error}")
         return None
-    if len(earlier):
-        points.append(earlier.assign(p=earlier[goal.chance], status=earlier[goal.status], sims=sims))
+    if len(charted):
+        points.append(charted.assign(p=charted[goal.chance], status=charted[goal.status], sims=sims))
     odds = pd.concat(points, ignore_index=True)[["after_round", "player", "p", "status", "sims"]]
-    return History(odds, _against_results(said, event))
+    return PastRounds(odds, _against_results(game_odds, event))
 
 
-def _earlier_rounds(
-    fit: Fit, event: Event, latest: int, last_charted: int, sims: int, top: int
+def _rounds_before(
+    fit: Fit, event: Event, latest: int, last_charted: int, settings: SimSettings
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The odds up to one round, and the chances that were given in each game up to the `latest`."""
     eve = event.after_round(min(latest - 1, event.reached))
-    key = (games_digest(eve.games), eve.as_read.seeding, eve.rules, eve.shape, last_charted, sims, top)
-    if _earlier_of.get(fit, (None,))[0] != key:
-        odds, said = pd.DataFrame(), []
+    key = (games_digest(eve.games), eve.as_read.seeding, eve.rules, eve.shape, last_charted, settings)
+    if _last_of.get(fit, (None,))[0] != key:
+        odds, game_odds = pd.DataFrame(), []
         if last_charted >= 0:
-            then = event.after_round(min(last_charted, event.reached))
-            charted = timeline(then, fit.model, sims=sims, top=top or None, **roughly(fit))
-            odds, said = charted.table, [charted.said]
+            moments = [event.after_round(number) for number in range(min(last_charted, event.reached) + 1)]
+            model = settled(fit.model, moments[-1:])
+            check_own_columns(model, moments[-1], simulated=pairs_in_simulations(event))
+            results = odds_at(moments, model, roughly(fit), replace(settings, seed=fit.seed), Workers())
+            odds, game_odds = by_round(results), [pd.DataFrame([game for each in results for game in each["games"]])]
         if last_charted < eve.reached:
-            check_playable(eve, sims)
-            said.append(next_round(eve, refit_roughly(fit, eve)))
-        _earlier_of[fit] = key, odds, pd.concat(said, ignore_index=True)
-    return _earlier_of[fit][1:]
+            check_playable(eve)
+            game_odds.append(next_round(eve, refit_roughly(fit, eve)))
+        _last_of[fit] = key, odds, pd.concat(game_odds, ignore_index=True)
+    return _last_of[fit][1:]
 
 
-def _against_results(said: pd.DataFrame, event: Event) -> pd.DataFrame:
+def _against_results(game_odds: pd.DataFrame, event: Event) -> pd.DataFrame:
     def numbered(games: pd.DataFrame) -> pd.DataFrame:
         return games.astype({"round": int}).assign(meeting=games.groupby(_GAME[:3]).cumcount())
 
@@ -76,8 +92,8 @@ def _against_results(said: pd.DataFrame, event: Event) -> pd.DataFrame:
     results = (
         numbered(results).assign(outcome=outcomes(results)).filter([*_GAME, "outcome", "white_halves", "black_halves"])
     )
-    said = said.reindex(columns=[*_GAME[:3], *CHANCES])
-    both = in_round_order(numbered(said).merge(results, on=_GAME))
+    game_odds = game_odds.reindex(columns=[*_GAME[:3], *CHANCES])
+    both = in_round_order(numbered(game_odds).merge(results, on=_GAME))
     return both.assign(constant=_constant_rates(event)[both["outcome"].to_numpy(int)])
 
 

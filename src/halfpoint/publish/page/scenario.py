@@ -11,8 +11,8 @@ import pandas as pd
 from halfpoint.data.games import PAIR, by_pair
 from halfpoint.data.results import CHANCES, OUTCOMES
 from halfpoint.display.chances import whole_percent
-from halfpoint.display.legend import Cast, Part
-from halfpoint.display.page import Widget
+from halfpoint.display.legend import Legend
+from halfpoint.display.page import Part, Widget
 from halfpoint.publish.page.content import Picks, Replay
 from halfpoint.publish.page.top import bar
 from halfpoint.studies.forecast.games_view import expected_rounds, pairing, result_words
@@ -29,7 +29,7 @@ SCRIPTS = {
 _SETTLED = ("clinched", "eliminated")
 
 
-def scenario(forecast: Forecast, scenarios: Picks | Replay, cast: Cast) -> list[Part]:
+def scenario(forecast: Forecast, scenarios: Picks | Replay, legend: Legend) -> list[Part]:
     as_ranked, goal = forecast.event.as_ranked, forecast.goal
     if isinstance(scenarios, Replay):
         games, shown, engine = scenarios.games, list(forecast.table.index), {"replay": scenarios.data}
@@ -49,10 +49,10 @@ def scenario(forecast: Forecast, scenarios: Picks | Replay, cast: Cast) -> list[
     }
     in_order = games.sort_values("round", kind="stable").to_dict("records")
     rounds = [
-        {"name": name, "games": [_game(forecast, game, cast) for game in own]}
+        {"name": name, "games": [_game(forecast, game, legend) for game in own]}
         for name, own in groupby(in_order, _round)
     ]
-    rows = [bar(forecast, cast, name) | {"number": as_ranked.players.index(name)} for name in shown]
+    rows = [bar(forecast, legend, name) | {"number": as_ranked.players.index(name)} for name in shown]
     key = f"Under each result is its chance, and the list has the chance of {goal.words}."
     if not games["colours_known"].all():
         key += " * marks colours that are not yet known: there the first result is a win for whoever is named first."
@@ -87,7 +87,7 @@ def _round(game: Mapping[str, Any]) -> str:
     return "Round not yet known" if pd.isna(game["round"]) else f"Round {game['round']}"
 
 
-def _game(forecast: Forecast, game: Mapping[str, Any], cast: Cast) -> dict[str, Any]:
+def _game(forecast: Forecast, game: Mapping[str, Any], legend: Legend) -> dict[str, Any]:
     labels = dict(zip("wdb", result_words(forecast), strict=True)) | {"x": "½ W", "y": "½ B"}
     awaits_armageddon = game["status"] != "pending"
     choices = [
@@ -95,7 +95,7 @@ def _game(forecast: Forecast, game: Mapping[str, Any], cast: Cast) -> dict[str, 
         for pick in ("xy" if awaits_armageddon else "wdxyb")
         if (p := game["chances"].get(pick, 0)) > 1e-9
     ]
-    name = cast.in_text(pairing(game)) + (": the armageddon" if awaits_armageddon else "")
+    name = legend.in_text(pairing(game)) + (": the armageddon" if awaits_armageddon else "")
     return {"id": game["id"], "pairing": name, "choices": [*choices, {"value": "", "label": "Any", "chance": ""}]}
 
 
@@ -112,8 +112,9 @@ def _with_chances(forecast: Forecast, picks: Picks) -> pd.DataFrame:
 
 def _members(forecast: Forecast, picks: Picks) -> list[str]:
     """Those to whom some combination gives a chance worth showing."""
-    totals = picks.titles.sum(axis=1) / forecast.goal.places
-    best = picks.titles.div(totals.where(totals > 0), axis=0).max()[forecast.table.index]
+    with np.errstate(invalid="ignore"):  # a combination that was never drawn
+        given = pd.DataFrame(picks.odds.joint / picks.odds.chance[:, None], columns=forecast.event.as_ranked.players)
+    best = given.max()[forecast.table.index]
     chosen = set(best[best >= LEAST_SHOWN[Picks]].nlargest(MOST_MEMBERS).index)
     return [
         name for at, name in enumerate(forecast.table.index) if name in chosen or len(best) <= MOST_MEMBERS or at < 8
@@ -121,12 +122,12 @@ def _members(forecast: Forecast, picks: Picks) -> list[str]:
 
 
 def _looked_up(forecast: Forecast, picks: Picks, games: pd.DataFrame, shown: list[str]) -> dict[str, Any]:
-    totals = picks.titles.to_numpy().sum(axis=1) / forecast.goal.places
-    rows = np.column_stack([totals, picks.variance, picks.titles[shown]])
-    race = forecast.proofs.race
+    members = [forecast.event.as_ranked.players.index(name) for name in shown]
+    rows = np.column_stack([picks.odds.chance, picks.odds.variance, picks.odds.joint[:, members]])
+    race = forecast.proofs.race if forecast.goal.places else None
     return {
         "combinations": [[float(f"{x:.4g}") or 0 for x in row] for row in rows],
-        "members": [forecast.event.as_ranked.players.index(name) for name in shown],
+        "members": members,
         **({"race": _as_data(race, games)} if race else {"settled": _settled_by_each(forecast, games, shown)}),
     }
 
@@ -150,7 +151,7 @@ def _as_data(race: Race, games: pd.DataFrame) -> dict[str, Any]:
 
 def _settled_by_each(forecast: Forecast, games: pd.DataFrame, shown: list[str]) -> list[list[dict[int, str]]]:
     """By game and outcome, the statuses that it proves, where the players are not ranked on points."""
-    players, places = forecast.event.as_ranked.players, forecast.goal.places
+    players = forecast.event.as_ranked.players
     still_open = [name for name in shown if forecast.table.loc[name, forecast.goal.status] == "open"]
 
     def proved(game: Mapping[str, Any], outcome: str) -> dict[int, str]:
@@ -159,7 +160,7 @@ def _settled_by_each(forecast: Forecast, games: pd.DataFrame, shown: list[str]) 
             players.index(name): status
             for name in still_open
             for p, status in zip((1, 0), _SETTLED, strict=True)
-            if proofs.within(p, name, places)
+            if forecast.goal.is_proved(proofs, p, name)
         }
 
     return [[proved(game, outcome) for outcome in OUTCOMES] for game in games.to_dict("records")]

@@ -6,24 +6,25 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from time import sleep
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import NoReturn
 
-from halfpoint.cli.output import say
+from halfpoint.data.event import Event
+from halfpoint.data.games import numbers_in
+from halfpoint.data.sources.addresses import broadcast_of
+from halfpoint.data.sources.broadcast import Broadcast
+from halfpoint.data.sources.following import Follower
+from halfpoint.data.sources.gather import addresses_in
+from halfpoint.display.terminal import say
+from halfpoint.publish.watch.changes import state_of
 from halfpoint.system.errors import InputError
-
-if TYPE_CHECKING:
-    from halfpoint.data.event import Event
-    from halfpoint.data.sources.broadcast import Broadcast
 
 FOR_FILES, FOR_ADDRESSES, POLITE = 0.5, 60, 15  # seconds
 SETTLING = 4  # seconds for which a source that has lost something must stay so, since it may be half-written
 
-type Read = Callable[[Sequence["Broadcast"]], "Event"]  # given those among its sources that are already fetched
+type Read = Callable[[Sequence[Broadcast]], Event]  # given those among its sources that are already fetched
 
 
 def interval_for(sources: list[str], asked: float | None) -> float:
-    from halfpoint.data.sources.gather import addresses_in
-
     addresses = addresses_in(sources)
     is_remote = not all(url.startswith(("http://127.0.0.1:", "http://localhost:")) for url in addresses)
     least = POLITE if is_remote else 0.05
@@ -33,7 +34,7 @@ def interval_for(sources: list[str], asked: float | None) -> float:
 
 
 def watch(
-    sources: list[str], read: Read, publish: Callable[["Event"], None], interval: float, every_move: bool
+    sources: list[str], read: Read, publish: Callable[[Event], None], interval: float, every_move: bool
 ) -> NoReturn:
     """Only the first reading must succeed, and the length that it settles is not asked for again.
 
@@ -49,7 +50,7 @@ def watch(
             wait(good.files)
             try:
                 event = _once_written(lambda: read(fetched()), good).with_length_of(good)
-                if _state_of(event, every_move) != _state_of(good, every_move):
+                if state_of(event, every_move) != state_of(good, every_move):
                     publish(event)
                 good, complaint = event, ""
             except InputError as error:
@@ -68,12 +69,8 @@ def _collect_garbage() -> None:
 @contextmanager
 def _changes_in(
     sources: list[str], interval: float
-) -> Iterator[tuple[Callable[[], list["Broadcast"]], Callable[[Sequence[Path]], None]]]:
+) -> Iterator[tuple[Callable[[], list[Broadcast]], Callable[[Sequence[Path]], None]]]:
     """A way to get the broadcasts as they now stand, and one to wait until anything may have changed."""
-    from halfpoint.data.sources.addresses import broadcast_of
-    from halfpoint.data.sources.following import Follower
-    from halfpoint.data.sources.gather import addresses_in
-
     changed, addresses, stamps = threading.Event(), addresses_in(sources), list[object]()
     broadcasts = filter(None, map(broadcast_of, addresses))
     followers = [Follower(each, interval, changed, lambda text: say("Warning", [text])) for each in broadcasts]
@@ -104,82 +101,8 @@ def _stamp(path: Path) -> object:
     return None
 
 
-class Lapsing:
-    """A what-if or a game's given chances holds until that game ends, and doesn't pass to the pair's next."""
-
-    def __init__(self) -> None:
-        self._first: dict[str, object] = {}
-
-    def drop_from(self, asked: dict[str, Any], event: "Event") -> Iterator[str]:
-        """From the arguments of `forecast`, with a notice for each."""
-        from halfpoint.studies.forecast.by_hand import players_of
-        from halfpoint.tournament.what_if import results_between, sides_of
-
-        def has_ended(text: str, pair: Sequence[str]) -> bool:
-            return self._first.setdefault(text, count := results_between(event, pair, text)) != count
-
-        for text in [text for text in asked.get("assume", ()) if has_ended(text, sides_of(text, event))]:
-            asked["assume"] = [other for other in asked["assume"] if other != text]
-            yield f"That game has ended, so '{text}' is no longer assumed."
-        for text in [text for text in asked.get("chances", ()) if has_ended(text, players_of(text, event.players))]:
-            del asked["chances"][text]
-            yield f"That game has ended, so the chances of '{text}' no longer apply."
-
-
-def results_of(event: "Event") -> tuple[object, ...]:
-    """All that a fit rests on: every column of the played games, the pairings, and what sets the priors."""
-    from halfpoint.data.games import games_digest, played
-
-    games = event.games
-    return (
-        games_digest(played(games).replace("", None).dropna(axis=1, how="all")),
-        games_digest(games[["round", "white", "black", "result", "status", "white_rating", "black_rating"]]),
-        sorted(event.players),
-        event.ratings.dropna().to_dict(),
-        event.careers.sort_index().to_csv(),
-        event.speed,
-        event.rules,
-        event.shape,
-        event.as_read.seeding,
-    )
-
-
-def _state_of(event: "Event", every_move: bool) -> tuple[object, ...]:
-    """All that a forecast rests on."""
-    from halfpoint.data.games import CHOSEN_AT_THE_BOARD, games_digest
-
-    # A relay fills these in as a game goes on.
-    of_the_moves = {*CHOSEN_AT_THE_BOARD, "turns", "termination", "last_move_at", "created_at", "currentposition"}
-    games = event.games.drop(columns=list(of_the_moves), errors="ignore").replace("", None).dropna(axis=1, how="all")
-    return (
-        results_of(event),
-        games_digest(games),
-        _boards(event, every_move),
-        event.name,
-        event.rapid_ratings,
-        event.as_read.withdrawals,
-        event.questions,
-    )
-
-
-def _boards(event: "Event", every_move: bool) -> list[str]:
-    """With no engine, a move that brings no eval changes nothing, unless it is a game's first."""
-    from halfpoint.data.games import POSITION, numbers_in
-
-    games = event.games
-    begun = games[(games["result"] == "*") & (numbers_in(games, "ply") > 0)]
-    boards = (
-        begun.filter([*POSITION, "live_moves"])
-        .astype("str")
-        .where(numbers_in(begun, "eval").notna() | every_move, axis=0)
-    )
-    return sorted(map(str, begun[["white", "black"]].join(boards).itertuples(index=False)))
-
-
-def _ends_mid_game(event: "Event", good: "Event") -> bool:
+def _ends_mid_game(event: Event, good: Event) -> bool:
     """Whether the last game has lost more moves than a relay takes back."""
-    from halfpoint.data.games import numbers_in
-
     now, before = (each.as_read.games.tail(1) for each in (event, good))
     is_same = now[["white", "black"]].to_numpy().tolist() == before[["white", "black"]].to_numpy().tolist()
     lost = numbers_in(before, "ply").sum() - numbers_in(now, "ply").sum()
@@ -187,7 +110,7 @@ def _ends_mid_game(event: "Event", good: "Event") -> bool:
     return is_same and bool((now["result"] == "*").all()) and lost > 4
 
 
-def _once_written(read: Callable[[], "Event"], good: "Event") -> "Event":
+def _once_written(read: Callable[[], Event], good: Event) -> Event:
     """A file caught while it is being written can parse well, and still lack its end. A correction stays as it is."""
     event, sizes = read(), list[int]()
     while (listed := len(event.as_read.games)) < len(good.as_read.games) or _ends_mid_game(event, good):

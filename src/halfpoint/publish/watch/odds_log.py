@@ -17,14 +17,14 @@ from halfpoint.system.errors import InputError
 from halfpoint.system.files import append_whole, cache_folder, replacing
 from halfpoint.system.provenance import RECORD_COLUMN
 
-DAY_VERSION = 1
+VERSION = 1
 COLUMNS = ["made_at", "round", "player", "p_win", "p_top", "version"]
 KEPT_PLAYERS = 16
 # The start of a line that a full disk cut short, before a moment that was added straight after it.
 _TORN = re.compile(rb'(?m)^\d[^"\n]*?(?:"[^"\n]*"?[^"\n]*?)??(?=\d{4}-\d\d-\d\dT[\d:.]+\+00:00,\d+,)')
 
 
-class Day:
+class OddsLog:
     def __init__(self, path: Path | None) -> None:
         """With no `path`, the file is in the cache's folder, under the event, its rules and the model."""
         self._path, self._is_users = path and path.expanduser(), path is not None
@@ -40,7 +40,7 @@ class Day:
         moment = {
             "made_at": pd.Timestamp(forecast.made_at).round("ms"),
             "round": forecast.round_begun or 0,
-            "version": DAY_VERSION,
+            "version": VERSION,
         }
         new = leaders.rename_axis("player").reset_index().assign(**moment)[COLUMNS]
         self._append(new, forecast)
@@ -89,7 +89,7 @@ def _usual_path(forecast: Forecast) -> Path | None:
         about["model"],
         shared_priors,
         about.get("what_if", {}).get("assumed"),
-        forecast.top,
+        forecast.settings.top,
     )
     return (
         cache_folder() / "days" / f"{hashlib.sha256(repr(known_by).encode()).hexdigest()[:16]}.csv"
@@ -106,7 +106,7 @@ def _read(path: Path | None) -> pd.DataFrame:
         whole, _, torn = path.read_bytes().rpartition(b"\n")
         lines = io.BytesIO(_TORN.sub(b"", whole))
         rows = pd.read_csv(lines, dtype={"player": "str"}, keep_default_na=False, na_values=[""])
-        if list(rows) == [*COLUMNS, RECORD_COLUMN] and (rows["version"] == DAY_VERSION).all():
+        if list(rows) == [*COLUMNS, RECORD_COLUMN] and (rows["version"] == VERSION).all():
             rows["made_at"] = pd.to_datetime(rows["made_at"], format="ISO8601", utc=True)
             if torn:
                 os.truncate(path, len(whole) + 1)

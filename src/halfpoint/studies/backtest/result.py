@@ -11,6 +11,7 @@ from halfpoint.display.plots import studies as plots
 from halfpoint.display.plots.canvas import Axes
 from halfpoint.display.result import Result, Summary
 from halfpoint.system.errors import plural
+from halfpoint.system.notices import Notice
 from halfpoint.system.provenance import Provenance
 
 
@@ -28,7 +29,7 @@ class Backtest(Result):
     calibration: pd.DataFrame
     by_event: pd.DataFrame
     about: Mapping[str, Any]
-    notices: tuple[str, ...]
+    notices: tuple[Notice, ...]
     provenance: Provenance
 
     def _summary(self) -> Summary:

@@ -1,13 +1,43 @@
 """Proper scores for three-way forecasts, and their standard errors."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from halfpoint.data.results import CHANCES
+from halfpoint.studies.backtest.replay import BASELINES
 
 BINS = 10
+
+
+class Scores(NamedTuple):
+    games: int
+    table: pd.DataFrame
+    calibration: pd.DataFrame
+    by_event: pd.DataFrame
+
+
+def of_replays(replays: Sequence[Mapping[str, Any]], models: Sequence[str], events: Sequence[str]) -> Scores:
+    """The replays are in order of event, and then of model."""
+    labels = [{"model": model, "event": at} for at in range(len(events)) for model in models]
+    games, winner, players = (
+        pd.concat(
+            [pd.DataFrame(each[part]).assign(**own) for each, own in zip(replays, labels, strict=True)]
+        ).reset_index(drop=True)
+        for part in ("games", "winner", "players")
+    )
+    games = games.join(of_games(games[CHANCES].to_numpy(), games["outcome"].to_numpy()))
+    measures = {"log_loss": games, "brier": games, "rps": games, "winner_log_loss": winner, "coverage_95": players}
+    measures = {name: rows if len(rows) else games.head(0).assign(**{name: 0.0}) for name, rows in measures.items()}
+
+    table = pd.concat([against_baselines(rows, name, models, BASELINES) for name, rows in measures.items()], axis=1)
+    bins = calibration(games)
+    table["calibration_error"] = calibration_error(bins)
+    by_event = pd.concat([rows.groupby(["event", "model"])[name].mean() for name, rows in measures.items()], axis=1)
+    by_event = by_event.rename(index=events.__getitem__, level="event").reset_index()
+    return Scores(len(games) // len(models), table.reset_index(), bins, by_event)
 
 
 def of_games(chances: np.ndarray, outcome: np.ndarray) -> pd.DataFrame:

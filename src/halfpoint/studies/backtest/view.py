@@ -45,6 +45,4 @@ def _paired(row: Mapping[str, Any], name: str) -> str:
     return with_error(row[name], row[f"{name}_se"], 4) if row[name] else ""
 
 
-BACKTEST = View[Backtest](
-    backtest_document, lambda backtest: backtest.notices, {"calibration": Plot(Backtest.plot_calibration)}
-)
+VIEW = View[Backtest](backtest_document, {"calibration": Plot(Backtest.plot_calibration)})

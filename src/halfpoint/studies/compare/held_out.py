@@ -12,7 +12,6 @@ from halfpoint.data.results import CHANCES, PENDING
 from halfpoint.inference import runner
 from halfpoint.inference.diagnostics import MOST_PARETO_K
 from halfpoint.inference.fit import Fit
-from halfpoint.inference.methods.table import Sampling
 from halfpoint.inference.settings import FitSettings
 from halfpoint.models import Model
 from halfpoint.models.building.bound_model import structure_on
@@ -22,23 +21,12 @@ CHANCES_ON_TRAINING = 2_000_000  # games times draws, which is plenty to tell ea
 LEAST_DRAWS_ON_TRAINING = 100
 
 
-def hold_out(
-    model: Model,
-    event: Event,
-    train: list[int],
-    test: list[int],
-    method: str,
-    draws: int,
-    seed: int,
-    sampling: Sampling,
-) -> dict[str, Any]:
+def hold_out(model: Model, event: Event, fitting: FitSettings, train: list[int], test: list[int]) -> dict[str, Any]:
     usable = played(event.games)
     known = usable.iloc[train]
     if _needs_every_label(model, event):
         known = pd.concat([known, usable.iloc[test].assign(result=PENDING, status="pending")])
-    fit = runner.run(
-        model, event.with_only(known, everyone=bool(model.players)), FitSettings(method, draws, seed, sampling)
-    )
+    fit = runner.run(model, event.with_only(known, everyone=bool(model.players)), fitting)
     chances = fit.predict(usable.iloc[test], new_players=True)[CHANCES]
     return {
         "chances": chances.to_numpy().tolist(),
@@ -54,10 +42,10 @@ def _needs_every_label(model: Model, event: Event) -> bool:
     return bool(sums_to_zero or model.by_label or structure.in_body or structure.potentials)
 
 
-def leave_one_out(model: Model, event: Event, method: str, draws: int, seed: int, sampling: Sampling) -> dict[str, Any]:
+def leave_one_out(model: Model, event: Event, fitting: FitSettings) -> dict[str, Any]:
     import arviz as az
 
-    fit = runner.run(model, event, FitSettings(method, draws, seed, sampling)).with_log_likelihood()
+    fit = runner.run(model, event, fitting).with_log_likelihood()
     games, complaints = fit.games, list(fit.diagnostics["warnings"])
     if fit.size == 1:
         raise InputError(f"{model.name} has no free parameter, so there is nothing for --loo to reweight.")

@@ -11,6 +11,7 @@ from halfpoint.display.json_values import records
 from halfpoint.display.plots import studies as plots
 from halfpoint.display.plots.canvas import Axes
 from halfpoint.display.result import Result, Summary
+from halfpoint.system.notices import Notice
 from halfpoint.system.provenance import Provenance
 
 
@@ -20,14 +21,14 @@ class Comparison(Result):
     and `vs_best` and `vs_base_rate` are paired differences. `confusion` counts actual against predicted,
     over all the splits, and `train_confusion` does so for the training games."""
 
-    kind: ClassVar[str] = "comparison"
+    kind: ClassVar[str] = "compare"
 
     games: int
     how: str
     table: pd.DataFrame
     about: Mapping[str, Any]
     findings: tuple[str, ...]
-    notices: tuple[str, ...]
+    notices: tuple[Notice, ...]
     provenance: Provenance
 
     def _summary(self) -> Summary:

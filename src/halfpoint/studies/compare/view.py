@@ -57,6 +57,4 @@ def _confusion(rows: Sequence[Mapping[Any, Any]], key: str, title: str) -> Table
     return Table((title, "Actual", *(f"Said {name}" for name in OUTCOMES)), lines, (0, 1))
 
 
-COMPARISON = View[Comparison](
-    comparison_document, lambda comparison: comparison.notices, {"scores": Plot(Comparison.plot_scores)}
-)
+VIEW = View[Comparison](comparison_document, {"scores": Plot(Comparison.plot_scores)})

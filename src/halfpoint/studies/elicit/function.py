@@ -16,14 +16,15 @@ from halfpoint.models import Model
 from halfpoint.models.building.bound_model import structure_on
 from halfpoint.models.building.event_defaults import with_event_defaults
 from halfpoint.models.building.model import priors_as_text
-from halfpoint.studies.elicit.adjustments import Dials, dials_of
-from halfpoint.studies.elicit.matching import Turns, matched
+from halfpoint.studies.elicit.adjustments import Adjustments, adjustments_of
+from halfpoint.studies.elicit.matching import Shifts, matched
 from halfpoint.studies.elicit.result import Elicitation
 from halfpoint.studies.elicit.statements import Statement, read_statements
-from halfpoint.studies.shared.arguments import Priors, for_a_study, models_with, several
+from halfpoint.studies.shared.arguments import Priors, event_for, models_with, several
 from halfpoint.studies.shared.expectations import BEST_AGAINST_WORST, Expectations
-from halfpoint.studies.shared.history import event_for
+from halfpoint.studies.shared.refitting import for_a_study
 from halfpoint.system.errors import InputError, listing
+from halfpoint.system.notices import Notice
 from halfpoint.system.progress import announce
 
 DRAWS_BY_NUMPY, DRAWS_BY_PYMC = 1500, 500  # in the search; its last steps take four times as many
@@ -55,26 +56,28 @@ def elicit(
     structure, expectations = structure_on(start, event), Expectations(start, event)
     if not expectations.has_a_field and any(each.quantity == BEST_AGAINST_WORST for each in asked):
         raise InputError("A statement about the best player needs one event's games, and a model that can forecast.")
-    dials, count = dials_of(start, structure), DRAWS_BY_PYMC if structure.in_body else DRAWS_BY_NUMPY
-    dials = {name: own for name, own in dials.items() if name not in by_career}  # a new prior would replace the careers
+    adjustable, count = adjustments_of(start, structure), DRAWS_BY_PYMC if structure.in_body else DRAWS_BY_NUMPY
+    adjustable = {
+        name: own for name, own in adjustable.items() if name not in by_career
+    }  # a new prior would replace the careers
 
-    def turned(turns: Turns) -> Model:
-        return start.with_priors({name: dials[name].prior_at(turn) for name, turn in turns.items()})
+    def adjusted(shifts: Shifts) -> Model:
+        return start.with_priors({name: adjustable[name].prior_at(shift) for name, shift in shifts.items()})
 
     quantities = [each.quantity for each in asked]
     quantities += [name for name in expectations.quantities if name not in quantities]
 
-    def intervals(turns: Turns, draws: int, dice: int = seed) -> np.ndarray:
-        rates = expectations.under(runner.from_prior(turned(turns), event, draws, dice), quantities)
+    def intervals(shifts: Shifts, draws: int, dice: int = seed) -> np.ndarray:
+        rates = expectations.under(runner.from_prior(adjusted(shifts), event, draws, dice), quantities)
         return rates.quantile([0.05, 0.95]).to_numpy().T
 
     announce(f"Matching the priors of {start.name}; this can take a minute or more.")
-    turns = _searched(dials, asked, intervals, count)
-    before, achieved = (intervals(each, LAST_LOOK * count, seed + 1) for each in ({}, turns))
+    shifts = _searched(adjustable, asked, intervals, count)
+    before, achieved = (intervals(each, LAST_LOOK * count, seed + 1) for each in ({}, shifts))
     table = _table(asked, before[: len(asked)], achieved[: len(asked)])
     unstated = pd.DataFrame(np.hstack([achieved, before]), pd.Index(quantities, name="statistic"), ENDS)
     unstated = unstated[len(asked) :].reset_index()
-    final = priors_as_text(turned(turns))
+    final = priors_as_text(adjusted(shifts))
     own = priors_as_text(for_a_study(models_with([model], None)[0], event))
     unmet = tuple(_unmet(start.name, row) for row in table.itertuples() if not row.met)
     for complaint in unmet:
@@ -83,27 +86,35 @@ def elicit(
     changed = {name: text for name, text in final.items() if own.get(name) != text}
     notices = [*event.notices]
     if by_career:
-        notices.append(f"Careers set the priors of {listing(by_career)}. To let those change too, give --careers none.")
+        notices.append(
+            Notice(
+                "careers",
+                f"Careers set the priors of {listing(by_career)}. To let those change too, give --careers none.",
+            )
+        )
     return Elicitation(start.name, changed, table, unstated, unmet, tuple(notices), provenance)
 
 
 def _searched(
-    dials: Mapping[str, Dials], asked: Sequence[Statement], intervals: Callable[[Turns, int], np.ndarray], count: int
-) -> Turns:
+    adjustable: Mapping[str, Adjustments],
+    asked: Sequence[Statement],
+    intervals: Callable[[Shifts, int], np.ndarray],
+    count: int,
+) -> Shifts:
     """What was not spoken of is held lightly where it was. A statement that can't be met gives way to the others."""
     as_it_was = intervals({}, 4 * count)[len(asked) :].clip(1e-6, 1 - 1e-6)
     wanted = [*asked, *(Statement("", "", *ends) for ends in as_it_was)]
     weights, given_up = np.where(np.arange(len(wanted)) < len(asked), 1, UNSTATED), np.zeros(len(wanted), bool)
 
-    def misses(turns: Turns, draws: int = count) -> np.ndarray:
-        missed = _misses(wanted, intervals(turns, draws))
+    def misses(shifts: Shifts, draws: int = count) -> np.ndarray:
+        missed = _misses(wanted, intervals(shifts, draws))
         return np.where(given_up[:, None], GIVEN_UP * np.arcsinh(missed / 10), weights[:, None] * missed).ravel()
 
     while True:
-        turns = matched(dials, misses, partial(misses, draws=4 * count))
-        worst = (abs(misses(turns, 4 * count)).reshape(-1, 2).max(axis=1) * ~given_up)[: len(asked)]
+        shifts = matched(adjustable, misses, partial(misses, draws=4 * count))
+        worst = (abs(misses(shifts, 4 * count)).reshape(-1, 2).max(axis=1) * ~given_up)[: len(asked)]
         if worst.max() <= 1:
-            return turns
+            return shifts
         given_up[worst.argmax()] = True
 
 

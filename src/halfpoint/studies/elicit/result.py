@@ -10,6 +10,7 @@ from halfpoint.display.json_values import records
 from halfpoint.display.plots import studies as plots
 from halfpoint.display.plots.canvas import Axes
 from halfpoint.display.result import Result, Summary
+from halfpoint.system.notices import Notice
 from halfpoint.system.provenance import Provenance
 
 
@@ -19,14 +20,14 @@ class Elicitation(Result):
     interval as asked, as achieved and as it was before; `unstated` has the last two for what was not spoken of.
     `warnings` names any statement that was not `met`."""
 
-    kind: ClassVar[str] = "elicitation"
+    kind: ClassVar[str] = "elicit"
 
     model: str
     priors: Mapping[str, str]
     table: pd.DataFrame
     unstated: pd.DataFrame
     warnings: tuple[str, ...]
-    notices: tuple[str, ...]
+    notices: tuple[Notice, ...]
     provenance: Provenance
 
     def plot_intervals(self, ax: Axes = None) -> Axes:

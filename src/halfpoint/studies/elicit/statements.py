@@ -48,8 +48,8 @@ def read_statements(texts: Sequence[str]) -> list[Statement]:
 def _read(text: str) -> Statement:
     tidy = " ".join(text.lower().split()).rstrip(".")
     for quantity, pattern in _PATTERNS.items():
-        if said := re.fullmatch(pattern, tidy):
-            lower, upper = (float(said[at]) / (100 if said[2] or said[4] else 1) for at in (1, 3))
+        if found := re.fullmatch(pattern, tidy):
+            lower, upper = (float(found[at]) / (100 if found[2] or found[4] else 1) for at in (1, 3))
             if not 0 < lower < upper < 1:
                 raise InputError(f"'{text}' needs two percentages between 0% and 100%, the lower first.")
             return Statement(text, quantity, lower, upper)

@@ -36,21 +36,21 @@ def _interval(row: dict[str, float], kind: str) -> str:
 
 def as_toml(result: Elicitation) -> str:
     """A JSON string is a TOML one too, if it is not escaped to ASCII."""
-    said = []
+    comments = []
     for row in result.table.to_dict("records"):
         statement = harmless(" ".join(row["statement"].split()))
-        said.append(f"# {statement}: {_interval(row, 'achieved')}{'' if row['met'] else ', not met'}")
+        comments.append(f"# {statement}: {_interval(row, 'achieved')}{'' if row['met'] else ', not met'}")
     priors = [f"{_quoted(name)} = {_quoted(prior)}" for name, prior in result.priors.items()]
-    return "\n".join([*said, f"# {json.dumps(result.record)}", "", f"[{_quoted(result.model)}]", *priors, ""])
+    return "\n".join([*comments, f"# {json.dumps(result.record)}", "", f"[{_quoted(result.model)}]", *priors, ""])
 
 
 def _quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-ELICITATION = View[Elicitation](
+VIEW = View[Elicitation](
     elicitation_document,
-    lambda result: [*result.warnings, *result.notices],
     {"intervals": Plot(Elicitation.plot_intervals)},
+    notices=lambda result: [*result.warnings, *result.notices],
     own_formats={".toml": as_toml},
 )

@@ -3,11 +3,9 @@
 from halfpoint.data.load import Loadable
 from halfpoint.inference import runner
 from halfpoint.inference.fit import Fit
-from halfpoint.inference.methods.table import sampling_for
-from halfpoint.inference.settings import DRAWS, SEED, FitSettings
+from halfpoint.inference.settings import DRAWS, SEED
 from halfpoint.models import Model
-from halfpoint.studies.shared.arguments import Priors, models_with
-from halfpoint.studies.shared.history import event_for
+from halfpoint.studies.shared.arguments import Priors, event_for, fit_settings, models_with
 
 
 def fit(
@@ -42,14 +40,13 @@ def fit(
     log_likelihood, log_prior : add that group to `idata`.
     predictive : add the groups `prior`, `prior_predictive` and `posterior_predictive`.
     """
-    sampling = sampling_for([method], chains=chains, tune=tune, step=step, target_accept=target_accept)[method]
+    (fitting,) = fit_settings(method, draws, seed, chains=chains, tune=tune, step=step, target_accept=target_accept)
     (chosen,) = models_with([model], priors)
-    fitted = runner.run(chosen, event_for([chosen], games), FitSettings(method, draws, seed, sampling), cached=True)
-    posterior = fitted
+    fitted = runner.run(chosen, event_for([chosen], games), fitting, cached=True)
     if log_likelihood:
-        posterior = posterior.with_log_likelihood()
+        fitted = fitted.with_log_likelihood()
     if log_prior:
-        posterior = posterior.with_log_prior()
+        fitted = fitted.with_log_prior()
     if predictive:
-        posterior = posterior.with_predictive()
-    return runner.warn(posterior)
+        fitted = fitted.with_predictive()
+    return runner.warn(fitted)

@@ -10,8 +10,7 @@ from halfpoint.inference import external, runner
 from halfpoint.inference.fit import Fit
 from halfpoint.inference.storage import reading
 from halfpoint.models import Model
-from halfpoint.studies.shared.arguments import GivenPriors, Priors, models_with, read_priors
-from halfpoint.studies.shared.history import event_for
+from halfpoint.studies.shared.arguments import GivenPriors, Priors, event_for, models_with, read_priors
 from halfpoint.system.errors import InputError
 
 

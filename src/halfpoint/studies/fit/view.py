@@ -1,25 +1,19 @@
 """What is shown of a fit, and of a model."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import partial
 from textwrap import dedent
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from halfpoint.display.document import Block, Heading, Table, Verbatim, figure
 from halfpoint.display.page import Picture
-from halfpoint.inference.backends.routes import slow_note
 from halfpoint.inference.curves import changing_over_time, prior_and_posterior
-from halfpoint.inference.diagnostics import EXTERNAL
 from halfpoint.inference.fit import Fit
-from halfpoint.models import Model
-from halfpoint.models.building.bound_model import sketch
-from halfpoint.models.building.design import sources_of
 from halfpoint.models.building.model import priors_as_text
 from halfpoint.studies.fit.glossary import meaning_of
-from halfpoint.studies.shared.view import Plot, View
+from halfpoint.studies.shared.view import Plot, View, method_note
 from halfpoint.system.errors import listing, plural
 
 SHOWN_PARAMETERS, SAVED_PARAMETERS = 120, 5_000
@@ -99,65 +93,12 @@ def fit_explained(fit: Fit) -> list[Block | Picture]:
     return [*blocks, key + (f" The other {hidden:,} entries are in the table, and not drawn." if hidden > 0 else "")]
 
 
-def method_note(about: Mapping[str, Any]) -> str:
-    checks, note = (
-        about["diagnostics"],
-        f"Model {about['model']}, " + ("made elsewhere" if about["method"] == EXTERNAL else f"by {about['method']}"),
-    )
-    if "pareto_k" in checks:
-        weighed = f"Pareto k {checks['pareto_k']:.2f}, importance efficiency {checks['importance_efficiency']:.0%}"
-        note += f": {about['draws']:,} draws, {weighed}"
-    elif checks["min_ess"] is not None:
-        note += (
-            f": {about['draws']:,} draws, smallest effective sample size {checks['min_ess']:,.0f}, "
-            f"largest R-hat {checks['max_rhat']:.3f}, "
-        )
-        has_rate = "acceptance" in checks
-        note += (
-            f"acceptance rate {checks['acceptance']:.0%}" if has_rate else plural(checks["divergences"], "divergence")
-        )
-        note += f", typical step {checks['step']:.3g}" if "step" in checks else ""
-    slow = f" {slow_note('It', checks['route'], checks['slow_because'])}" if checks.get("slow_because") else ""
-    return f"{note}.{slow}"
-
-
-def model_record(model: Model) -> dict[str, Any]:
-    structure = sketch(model)
-    return {
-        "name": model.name,
-        "priors": priors_as_text(model),
-        "in_body": {name: structure.variables[name].text for name in structure.in_body},
-        "needs": sources_of(structure.needs),
-        "maths": model.maths,
-    }
-
-
-def zoo_document(models: Iterable[Model]) -> list[Block]:
-    rows = [(model.name, model.maths.partition("\n")[0]) for model in models]
-    return [
-        Table(("Model", "What it is"), rows, (0, 1)),
-        "`halfpoint models NAME` shows the maths and the priors.",
-    ]
-
-
-def model_document(model: Model) -> list[Block]:
-    structure = sketch(model)
-    texts = {**{name: structure.variables[name].text for name in structure.in_body}, **priors_as_text(model)}
-    rows = [(name, texts[name], ", ".join(each.dims)) for name, each in structure.variables.items() if name in texts]
-    return [
-        Heading(model.name),
-        Verbatim(model.maths),
-        Table(("Parameter", "Prior", "One for each"), rows, (0, 1, 2)),
-        f"Columns needed: {listing([*sources_of(structure.needs), 'result'])}.",
-    ]
-
-
 def _intervals(lower: Iterable[float], upper: Iterable[float], digits: int) -> list[str]:
     pairs = ((figure(low, digits), figure(high, digits)) for low, high in zip(lower, upper, strict=True))
     return [f"{low} to {high}" if low else "" for low, high in pairs]
 
 
-FIT = View[Fit](
+VIEW = View[Fit](
     fit_document,
     notices=lambda fit: [*fit.notices, *fit.diagnostics["warnings"]],
     plots={

@@ -11,13 +11,14 @@ from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.cleaning.statuses import describe
 from halfpoint.data.games import SET_BY_HAND, games_between, numbers_in
 from halfpoint.system.errors import InputError
+from halfpoint.system.notices import notify
 
 type Chances = Mapping[str | tuple[str, str], str | Sequence[float]]
 
 MOST_ROUNDING = 0.011  # in their sum, as with 0.33 three times
 
 
-def with_chances(games: pd.DataFrame, players: Sequence[str], chances: Chances, notices: list[str]) -> pd.DataFrame:
+def with_chances(games: pd.DataFrame, players: Sequence[str], chances: Chances) -> pd.DataFrame:
     """Each is for that pair's next game: of a win for the player who is named first, a draw, and a loss."""
     if not isinstance(chances, Mapping):
         raise InputError('chances must be a dict, such as {"Caruana-Nepo": (0.7, 0.3, 0)}.')
@@ -33,7 +34,9 @@ def with_chances(games: pd.DataFrame, players: Sequence[str], chances: Chances, 
             raise InputError(f"The chances of {describe(games.loc[row])} are given twice.")
         games.loc[row, list(SET_BY_HAND)] = numbers if games.loc[row, "white"] == first else numbers[::-1]
         win, draw, loss = (f"{p:.0%}" for p in numbers)
-        notices.append(f"Set by hand, for {describe(games.loc[row])}: {first} wins {win}, draws {draw}, loses {loss}.")
+        notify(
+            "boards", f"Set by hand, for {describe(games.loc[row])}: {first} wins {win}, draws {draw}, loses {loss}."
+        )
     return games
 
 

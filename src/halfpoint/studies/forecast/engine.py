@@ -14,23 +14,24 @@ from halfpoint.data.games import MATE, text_in
 from halfpoint.data.results import BLACK, DRAW, WHITE
 from halfpoint.system import cache
 from halfpoint.system.errors import InputError
+from halfpoint.system.notices import notify
 
 SECONDS_EACH, SECONDS_IN_ALL = 0.3, 15
 
 type Answer = tuple[float, str]
 
 
-def evals_by(engine: str | os.PathLike[str], games: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+def evals_by(engine: str | os.PathLike[str], games: pd.DataFrame) -> pd.DataFrame:
     """Under the games' labels: the `eval` in pawns for White, and the result of a game that is over `on_the_board`."""
     answers = dict[Any, Answer]()
     try:
-        answers.update(_answers(engine, games, notices))
+        answers.update(_answers(engine, games))
     except InputError as error:
-        notices.append(str(error))
+        notify("boards", str(error))
     return pd.DataFrame(list(answers.values()), list(answers), ["eval", "on_the_board"]).astype({"eval": float})
 
 
-def _answers(engine: str | os.PathLike[str], games: pd.DataFrame, notices: list[str]) -> Iterator[tuple[Any, Answer]]:
+def _answers(engine: str | os.PathLike[str], games: pd.DataFrame) -> Iterator[tuple[Any, Answer]]:
     """Each position's answer is kept in the cache."""
     try:
         from halfpoint.studies.forecast import uci
@@ -42,7 +43,7 @@ def _answers(engine: str | os.PathLike[str], games: pd.DataFrame, notices: list[
     stamp, seconds = Path(program).stat(), min(SECONDS_EACH, SECONDS_IN_ALL / len(games))
     with ExitStack() as running:
         process = None
-        for label, position in _positions(games, notices):
+        for label, position in _positions(games):
             if ending := _ending(position):
                 yield label, ending
                 continue
@@ -61,7 +62,7 @@ def _answers(engine: str | os.PathLike[str], games: pd.DataFrame, notices: list[
             yield label, (score, "")
 
 
-def _positions(games: pd.DataFrame, notices: list[str]) -> Iterator[tuple[Any, Any]]:
+def _positions(games: pd.DataFrame) -> Iterator[tuple[Any, Any]]:
     from esca import CHESS960, CLASSIC, Game
 
     is_960 = text_in(games, "variant").str.contains("960|fischer|freestyle", case=False)
@@ -72,7 +73,7 @@ def _positions(games: pd.DataFrame, notices: list[str]) -> Iterator[tuple[Any, A
             for move in game["live_moves"].split():
                 position.play_san(move)
         except ValueError:
-            notices.append(f"The engine can't judge {describe(game)}: {move} is illegal.")
+            notify("boards", f"The engine can't judge {describe(game)}: {move} is illegal.")
         else:
             yield label, position
 

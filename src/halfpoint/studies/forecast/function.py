@@ -1,15 +1,13 @@
 """`halfpoint.forecast`."""
 
 import os
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
 from halfpoint.data.event import Event
-from halfpoint.data.games import KNOWN_ONLY_AFTERWARDS, SIDES, YEAR, played
 from halfpoint.data.load import Loadable, as_event
 from halfpoint.inference import runner
 from halfpoint.inference.backends.routes import NO_ROUTE
@@ -18,31 +16,29 @@ from halfpoint.inference.fit import Fit
 from halfpoint.inference.record import provenance_of
 from halfpoint.inference.settings import SEED, FitSettings
 from halfpoint.models import Model
-from halfpoint.models.building.bound_model import structure_on
 from halfpoint.models.building.design import sources_of
-from halfpoint.models.building.event_defaults import other_speed, unheeded
-from halfpoint.models.building.model import in_zoo
 from halfpoint.models.building.registry import find
 from halfpoint.studies.forecast.boards import following_the_boards, with_boards_priced
 from halfpoint.studies.forecast.by_hand import Chances
+from halfpoint.studies.forecast.fit_notices import has_the_same_results, notify_of_fit
 from halfpoint.studies.forecast.previous import odds_after
 from halfpoint.studies.forecast.result import Forecast
 from halfpoint.studies.forecast.reweighting import LEAST_SHARE, updated
-from halfpoint.studies.forecast.summary import simulate
-from halfpoint.studies.shared.arguments import several
-from halfpoint.studies.shared.forecastable import check_own_columns, has_games_to_pair, taken_as_constant
-from halfpoint.system.errors import InputError, listing, plural
+from halfpoint.studies.forecast.summary import played_out
+from halfpoint.studies.shared.arguments import DEFAULT_MODEL, several
+from halfpoint.studies.shared.forecastable import (
+    check_forecastable,
+)
+from halfpoint.system.errors import InputError
+from halfpoint.system.notices import Notice, Weight, collecting, notify, pass_on
 from halfpoint.system.provenance import Provenance
-from halfpoint.tournament.given_odds import given_odds
-from halfpoint.tournament.goals.goal import top_and_goal
 from halfpoint.tournament.odds import Odds
-from halfpoint.tournament.simulate import SIMS, check_playable
+from halfpoint.tournament.settings import SIMS, SimSettings
+from halfpoint.tournament.simulate import check_playable
 from halfpoint.tournament.what_if import assuming
 
 if TYPE_CHECKING:
     from xarray import DataArray
-
-DEFAULT_MODEL = "davidson"
 
 
 def forecast(
@@ -71,90 +67,87 @@ def forecast(
     engine : a UCI engine's program, for the games in play that have no eval.
     chances : games set by hand, such as `{"Caruana-Nepo": (0.7, 0.3, 0)}`: the first player's win, draw and loss.
     """
-    event, assume = with_boards_priced(as_event(event), engine, chances), several(assume)
-    imagined, (top, aim) = assuming(event, assume) if assume else event, top_and_goal(event, top, goal)
-    settings = {"sims": sims, "sims_seed": seed, "rules": event.rules.name, "assumed": assume or None}
-    basis = (
-        _from_chances(event, fit, sims, seed, settings)
-        if hasattr(fit, "dims")
-        else _from_fit(event, fit, sims, seed, settings)
-    )
-
-    def played_out(event: Event, odds: Odds) -> Forecast:
-        return replace(simulate(event, following_the_boards(odds, event), sims, seed, top, aim), odds=odds)
-
-    result, about, notices = played_out(event, basis.odds), basis.about, basis.notices
-    previous, cautions = None, list(basis.mismatches)
-    if isinstance(basis.odds, Fit) and "white_rating" in sources_of(basis.odds.structure.needs):
-        cautions += event.rating_notices
-    if result.round_begun and isinstance(basis.odds, Fit) and basis.may_refit:
-        previous = odds_after(result.round_begun - 1, event, basis.odds, sims, seed, top)
-    if assume:
-        after, how = updated(basis.odds, event, imagined, basis.may_refit)
-        result = _beside_the_real(played_out(imagined, after), result)
-        if isinstance(after, Fit) and how["update"] == "refitted":
-            about = after.about
-        about["what_if"] = {"assumed": assume, **how}
-        if how.get("effective_draws", basis.odds.size) < LEAST_SHARE * basis.odds.size:
-            cautions.append("Few draws fit the assumed results, and these draws can't be made again here.")
-    if previous is not None:
-        result = replace(result, table=result.table.join(previous))
-    about |= {"top": top} if top else {}
-    notices = [*result.notices, *notices, *cautions]
-    return replace(result, about=about, notices=tuple(notices), cautions=tuple(cautions), provenance=basis.provenance)
-
-
-def _beside_the_real(imagined: Forecast, real: Forecast) -> Forecast:
-    before = real.table.filter(["p_win", "status", "p_top", "status_top"]).add_suffix("_before")
-    table = imagined.table.join(before)
-    table.insert(table.columns.get_loc("p_win_se") + 1, "p_win_before", table.pop("p_win_before"))  # its place in a CSV
+    event, assumed = with_boards_priced(as_event(event), engine, chances), several(assume)
+    imagined = assuming(event, assumed) if assumed else None
+    settings = SimSettings.for_event(event, sims, seed, top, goal)
+    recorded = {"sims": sims, "sims_seed": seed, "rules": event.rules.name, "assumed": assumed or None}
+    with collecting() as notices:
+        source = (_from_chances if hasattr(fit, "dims") else _from_fit)(event, fit, settings.seed, recorded)
+        result = _under(source.odds, event, settings, source.about)
+        change = _previous_odds(result) if source.may_refit else None
+        if imagined:
+            result = _what_if(result, imagined, assumed, source.may_refit)
     return replace(
-        imagined,
-        table=table,
-        real_event=real.event,
-        after_round=real.after_round,
-        round_begun=real.round_begun,
-        awaits_deciders=real.awaits_deciders,
+        result,
+        table=result.table if change is None else result.table.join(change),
+        about={**result.about, **({"top": settings.top} if settings.top else {})},
+        notices=(*result.notices, *sorted(notices, key=lambda notice: notice.weight == Weight.CAUTION)),
+        provenance=source.provenance,
     )
 
 
-class _Basis(NamedTuple):
+def _under(odds: Odds, event: Event, settings: SimSettings, about: Mapping[str, Any]) -> Forecast:
+    return replace(played_out(event, following_the_boards(odds, event), settings), odds=odds, about=about)
+
+
+def _previous_odds(now: Forecast) -> pd.DataFrame | None:
+    if not now.round_begun or not isinstance(now.odds, Fit):
+        return None
+    return odds_after(now.round_begun - 1, now.event, now.odds, now.settings)
+
+
+def _what_if(real: Forecast, imagined: Event, assumed: list[str], may_refit: bool) -> Forecast:
+    """The forecast under the assumed results, with the real chances beside it."""
+    odds, how = updated(real.odds, real.event, imagined, may_refit)
+    if how.get("effective_draws", real.odds.size) < LEAST_SHARE * real.odds.size:
+        notify(
+            "what-if", "Few draws fit the assumed results, and these draws can't be made again here.", Weight.CAUTION
+        )
+    about = odds.about if isinstance(odds, Fit) and how["update"] == "refitted" else real.about
+    result = _under(odds, imagined, real.settings, {**about, "what_if": {"assumed": assumed, **how}})
+
+    before = real.table[[column for goal in real.goals for column in (goal.chance, goal.status)]]
+    table = result.table.join(before.add_suffix("_before"))
+    table.insert(table.columns.get_loc("p_win_se") + 1, "p_win_before", table.pop("p_win_before"))  # its place in a CSV
+    return replace(result, table=table, real_event=real.event)
+
+
+class _OddsSource(NamedTuple):
     """The chances that a forecast plays with, and how they were made."""
 
     odds: Odds
     about: dict[str, Any]
-    notices: list[str]
     provenance: Provenance
     may_refit: bool
-    mismatches: Sequence[str] = ()  # between the fit's games and the event's
 
 
-def _from_fit(event: Event, fit: Any, sims: int, seed: int, settings: dict[str, Any]) -> _Basis:
+def _from_fit(event: Event, fit: Any, seed: int, recorded: dict[str, Any]) -> _OddsSource:
     if not isinstance(fit, Fit | Model | str | os.PathLike) and not callable(fit):
         raise InputError(
             f"forecast takes a Fit, a model, or a labelled DataArray of chances, not {type(fit).__name__}."
         )
     model = fit.model if isinstance(fit, Fit) else find(fit)
-    check_forecastable(model, event, sims)
+    check_forecastable(model, event)
     if not isinstance(fit, Fit):
         fit = runner.warn(runner.run(model, event, FitSettings(seed=seed), cached=True))
-    mismatches = _mismatches(event, fit)
-    notices = [*fit.notices, *_unrated(event, fit), *_respelt(event, fit), *unheeded(fit.model, event)]
-    notices += taken_as_constant(fit.model, event)
-    notices += [] if fit.model.earlier else other_speed(fit.model, event)
-    return _Basis(fit, fit.about, notices, provenance_from(fit, event, **settings), not mismatches, mismatches)
+    notify_of_fit(fit, event)
+    may_refit = has_the_same_results(fit, event)
+    if "white_rating" in sources_of(fit.structure.needs):
+        pass_on(Notice("ratings", text, Weight.CAUTION) for text in event.rating_notices)
+    return _OddsSource(fit, fit.about, provenance_from(fit, event, **recorded), may_refit)
 
 
-def _from_chances(event: Event, chances: Any, sims: int, seed: int, settings: dict[str, Any]) -> _Basis:
+def _from_chances(event: Event, chances: Any, seed: int, recorded: dict[str, Any]) -> _OddsSource:
     if not hasattr(chances, "dtype"):
         raise InputError("forecast takes one DataArray of chances. For a sampler's draws of parameters, use load_fit.")
-    check_playable(event, sims)
-    notices: list[str] = []
-    odds = given_odds(chances, event.players, notices)
+    from halfpoint.tournament.given_odds import given_odds
+
+    check_playable(event)
+    odds = given_odds(chances, event.players)
     diagnostics: dict[str, Any] = {**NO_CHAINS, **NO_ROUTE, "warnings": []}
     about = {"model": str(chances.name or "given"), "priors": {}, "method": EXTERNAL, "draws": odds.size, "seed": seed}
-    provenance = provenance_of([], [event], [EXTERNAL], chances_digest=odds.digest, **settings)
-    return _Basis(odds, about | {"diagnostics": diagnostics}, notices, provenance, may_refit=False)
+    provenance = provenance_of([], [event], [EXTERNAL], chances_digest=odds.digest, **recorded)
+    return _OddsSource(odds, about | {"diagnostics": diagnostics}, provenance, may_refit=False)
 
 
 def provenance_from(fit: Fit, event: Event, **settings: Any) -> Provenance:
@@ -165,60 +158,3 @@ def provenance_from(fit: Fit, event: Event, **settings: Any) -> Provenance:
     )
     otherwise = {name: own[name] for name in ("games_digest", "versions") if own[name] != made.record[name]}
     return Provenance({**made.record, **({"fit": otherwise} if otherwise else {})}, (*made.files, *fit.files))
-
-
-def hindsight(model: Model, event: Event) -> list[str]:
-    """The columns that a model reads which are known only once a game is over."""
-    return [column for column in structure_on(model, event).needs if column in KNOWN_ONLY_AFTERWARDS]
-
-
-def check_forecastable(model: Model, event: Event, sims: int) -> None:
-    check_model(model, event)
-    check_playable(event, sims)
-    check_own_columns(model, event, simulated=has_games_to_pair(event))
-
-
-def check_model(model: Model, event: Event) -> None:
-    if "eval" in structure_on(model, event).needs and in_zoo(model):
-        raise InputError(
-            f"{model.name} prices the games in play by itself. Give --model for the rest, such as 'davidson'."
-        )
-    if late := hindsight(model, event):
-        raise InputError(
-            f"{model.name} can't forecast: it needs {listing(late)}, which is known only once a game is over. "
-            "Use it with `fit` to describe games, and forecast with a model such as 'davidson'."
-        )
-
-
-def _unrated(event: Event, fit: Fit) -> list[str]:
-    unrated = event.ratings.index[event.ratings.isna()]
-    if unrated.empty or "white_unrated" not in fit.structure.needs:
-        return []
-    who = "Nobody has a rating" if len(unrated) == len(event.players) else f"No rating for {listing(unrated, 6)}"
-    start = "any rated team-mates, or else from other teams" if event.has_matches else "the middle of the field"
-    return [f"{who}, so strength is learnt from the results, starting from {start}."]
-
-
-def _respelt(event: Event, fit: Fit) -> list[str]:
-    spellings = fit.design.respellings(event.players)
-    pairs = listing((f"{name} = {own}" for name, own in spellings.items()), 20)
-    return [f"Matched to the fit's players by their spelling: {pairs}."] if spellings else []
-
-
-def _mismatches(event: Event, fit: Fit) -> list[str]:
-    def results(games: pd.DataFrame) -> Counter[tuple[str, ...]]:
-        return Counter(zip(games["white"], games["black"], games["result"], strict=True))
-
-    spellings = {own: name for name, own in fit.design.respellings(event.players).items()}
-    real, fitted = results(played(event.games)), results(fit.games.replace(dict.fromkeys(SIDES, spellings)))
-    if (history := event.as_read.history) is not None and YEAR in fit.structure.needs:
-        real += results(history)
-    notices = []
-    if extra := (fitted - real).total():
-        notices.append(
-            f"The fit has seen {plural(extra, 'result')} that this event doesn't have. "
-            "If they are from its later rounds, this forecast looks ahead."
-        )
-    if unseen := (real - fitted).total():
-        notices.append(f"The fit has not seen {plural(unseen, 'result')} of this event, which count only as points.")
-    return notices

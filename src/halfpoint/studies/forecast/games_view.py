@@ -85,7 +85,7 @@ def matches_under_way(forecast: Forecast) -> str:
 
 def expected_rounds(forecast: Forecast) -> list[str]:
     """A note, if the games have been put in rounds that the source doesn't list yet."""
-    event = forecast.real_event or forecast.event
+    event = forecast.as_played
     listed = last_round(event.as_read.games)
     if (
         event.has_matches
@@ -109,7 +109,7 @@ def _in_halves(score: str) -> str:
 def one_player(forecast: Forecast, name: str) -> list[Block]:
     goal, own = forecast.goal, forecast.table.loc[name]
     chance = title_chance(own[goal.chance], own[goal.status], forecast.sims, forecast.is_over)
-    heading = Heading(f"{name}: {chance}" + ("" if goal.is_title else f" for {goal.words}"))
+    heading = Heading(f"{name}: {chance}" + ("" if goal is forecast.goals[0] else f" for {goal.words}"))
     if own[goal.status] != "open":
         return [heading]
     return [heading, *rooting(forecast, name), outlook(forecast, name), *path(forecast, name)]
@@ -117,11 +117,6 @@ def one_player(forecast: Forecast, name: str) -> list[Block]:
 
 def outlook(forecast: Forecast, name: str) -> Table:
     return _from_each_score(forecast, name) if forecast.ranked_on_points else _stages_ahead(forecast, name)
-
-
-def goal_given_points(forecast: Forecast) -> pd.DataFrame:
-    is_title = forecast.goal.is_title or forecast.top_given_points is None
-    return forecast.title_given_points if is_title else forecast.top_given_points
 
 
 def rooting(forecast: Forecast, name: str, only_clear: bool = False) -> list[Block]:
@@ -152,7 +147,7 @@ def _in_words(forecast: Forecast, game: Game, outcome: str) -> str:
 
 def _from_each_score(forecast: Forecast, name: str) -> Table:
     goal, proofs, rows = forecast.goal, forecast.proofs, []
-    by_score = goal_given_points(forecast)
+    by_score = forecast.of_the_goal.given_points
     for score, p in forecast.final_points.loc[name].items():
         if p * forecast.sims >= FEWEST:
             given = by_score.loc[name, score]
@@ -161,7 +156,7 @@ def _from_each_score(forecast: Forecast, name: str) -> Table:
                 (
                     f"{score:g}",
                     reached,
-                    percent(given, p * forecast.sims, proofs.within(given, name, goal.places, score)),
+                    percent(given, p * forecast.sims, goal.is_proved(proofs, given, name, score)),
                 )
             )
     return Table(("Final points", "Chance", f"{_short(forecast).capitalize()} from there"), rows)
@@ -178,7 +173,7 @@ def _stages_ahead(forecast: Forecast, name: str) -> Table:
 
 def path(forecast: Forecast, name: str) -> list[Block]:
     goal = forecast.goal
-    if name not in (forecast.paths if goal.is_title else forecast.paths_top) or (games := forecast.path(name)).empty:
+    if name not in forecast.of_the_goal.paths or (games := forecast.path(name)).empty:
         return []
     if len(forecast.table) > LARGE_FIELD:  # most games are between players who can't matter
         contending = forecast.table.index[forecast.table[goal.status] != "eliminated"]
@@ -192,8 +187,7 @@ def path(forecast: Forecast, name: str) -> list[Block]:
         )
         for game in games.to_dict("records")
     ]
-    where = "first" if goal.is_title else f"in the top {goal.places}"
-    return [Table(("Round", f"One way to finish {where} on points", "Result"), rows, (1, 2), pinned=())]
+    return [Table(("Round", f"One way to finish {goal.finish} on points", "Result"), rows, (1, 2), pinned=())]
 
 
 def _given_each_outcome(forecast: Forecast, stakes: pd.DataFrame, name: str) -> list[str]:
@@ -201,7 +195,7 @@ def _given_each_outcome(forecast: Forecast, stakes: pd.DataFrame, name: str) -> 
     goal, own, cells = forecast.goal, stakes[stakes["player"] == name].set_index("outcome"), []
     for outcome in OUTCOMES:
         p, times = own.loc[outcome, goal.chance], own.loc[outcome, "p_outcome"] * forecast.sims
-        is_proved = p in (0, 1) and forecast.proofs.given(own.iloc[0], outcome).within(p, name, goal.places)
+        is_proved = p in (0, 1) and goal.is_proved(forecast.proofs.given(own.iloc[0], outcome), p, name)
         cells.append(percent(p, times, is_proved) if times >= FEWEST or is_proved else "?")
     return cells
 

@@ -1,7 +1,7 @@
 """The odds as they stood a round earlier, from which a forecast gives each player's change."""
 
 import json
-from typing import Any
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,11 +15,12 @@ from halfpoint.inference.backends.programs import fingerprint
 from halfpoint.inference.fit import Fit
 from halfpoint.inference.settings import FitSettings
 from halfpoint.studies.forecast.reweighting import likelihoods, resampled
-from halfpoint.studies.shared.arguments import for_a_study
-from halfpoint.studies.shared.tasks import event_digest
+from halfpoint.studies.shared.refitting import for_a_study, settings_to_refit
+from halfpoint.studies.shared.tasks import code_of_studies, event_digest
 from halfpoint.system import cache
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.odds import Odds, thinned
+from halfpoint.tournament.settings import SimSettings
 from halfpoint.tournament.simulate import check_playable, headline
 
 LEAST_SHARE = 0.5  # of the draws that must stay effective. Undoing games needs more than assuming them does
@@ -32,19 +33,18 @@ type Columns = dict[str, dict[str, float]]  # by column, and then by name
 _last_of: WeakKeyDictionary[Fit, tuple[str, Columns]] = WeakKeyDictionary()  # since --watch asks at every move
 
 
-def odds_after(number: int, event: Event, fit: Fit, sims: int, seed: int, top: int) -> pd.DataFrame | None:
+def odds_after(number: int, event: Event, fit: Fit, settings: SimSettings) -> pd.DataFrame | None:
     """`p_win_previous`, and so on. `fit` is of all the event's results. None if that round has no forecast."""
     try:
         then = event.after_round(number)
     except InputError:
         return None
-    styles = event.careers if event.rules.playoff else None
-    key = cache.digest("previous", event_digest(then), styles, _some_draws(fit), sims, seed, top)
+    key = cache.digest("previous", code_of_studies(), event_digest(then), _some_draws(fit), settings)
     if _last_of.get(fit, (None,))[0] != key:
         model = fingerprint(fit.bound)
         on_disk = model and cache.digest(key, model, roughly(fit), fit.games)
         if not (kept := cache.fetch(on_disk)):
-            cache.keep(on_disk, kept := json.dumps(_worked_out(number, event, then, fit, sims, seed, top)).encode())
+            cache.keep(on_disk, kept := json.dumps(_worked_out(number, event, then, fit, settings)).encode())
         _last_of[fit] = key, json.loads(kept)
     return pd.DataFrame(columns).rename_axis("name") if (columns := _last_of[fit][1]) else None
 
@@ -53,14 +53,15 @@ def _some_draws(fit: Fit) -> list[bytes]:
     return [values[:, [0, -1]].tobytes() for values in fit.draws.values()]
 
 
-def _worked_out(number: int, event: Event, then: Event, fit: Fit, sims: int, seed: int, top: int) -> Columns:
+def _worked_out(number: int, event: Event, then: Event, fit: Fit, settings: SimSettings) -> Columns:
     try:
-        check_playable(then, sims)
+        check_playable(then)
     except InputError:
         return {}
-    odds, top = _posterior_then(fit, event, then, number), min(top, len(then.as_ranked.players))
-    table = headline(then, odds, sims_for_change(then, sims), seed, top, FEW_BATCHES)
-    names = {f"{goal}{error}": f"{goal}_previous{error}" for goal in ("p_win", "p_top") for error in ("", "_se")}
+    fewer = replace(settings, sims=sims_for_change(then, settings.sims))
+    table = headline(then, _posterior_then(fit, event, then, number), fewer, FEW_BATCHES)
+    chances = [goal.chance for goal in settings.goals(then).values()]
+    names = {f"{chance}{error}": f"{chance}_previous{error}" for chance in chances for error in ("", "_se")}
     return table.filter(list(names)).rename(columns=names).to_dict()
 
 
@@ -85,15 +86,13 @@ def _posterior_then(fit: Fit, event: Event, then: Event, number: int) -> Odds:
 
 
 def refit_roughly(fit: Fit, then: Event, is_short: bool = True) -> Fit:
-    settings = roughly(fit, is_short)
-    method, draws, seed = settings.pop("method"), settings.pop("draws"), settings.pop("seed")
-    return runner.run(for_a_study(fit.model, then), then, FitSettings(method, draws, seed, settings), cached=True)
+    return runner.run(for_a_study(fit.model, then), then, roughly(fit, is_short), cached=True)
 
 
-def roughly(fit: Fit, is_short: bool = True) -> dict[str, Any]:
+def roughly(fit: Fit, is_short: bool = True) -> FitSettings:
     """The settings for fitting an earlier round, whose odds are shown only in whole points or on a chart."""
-    method, sampling = runner.method_to_refit(fit), dict(fit.sampling)
-    draws = max(fit.shape[1] if sampling else fit.size // 4, 10)
-    if method == "nuts" and is_short:
-        draws, sampling = min(draws, FEW_DRAWS), sampling | {"chains": 2}
-    return {"method": method, "draws": draws, "seed": fit.seed, **sampling}
+    settings = settings_to_refit(fit)
+    draws = max(fit.shape[1] if fit.sampling else fit.size // 4, 10)
+    if settings.method == "nuts" and is_short:
+        return replace(settings, draws=min(draws, FEW_DRAWS), sampling={**settings.sampling, "chains": 2})
+    return replace(settings, draws=draws)

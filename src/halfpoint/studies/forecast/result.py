@@ -9,22 +9,32 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from halfpoint.data.event import Event
-from halfpoint.data.games import in_round_order
-from halfpoint.data.results import OUTCOMES
+from halfpoint.data.formats import table as data_formats
+from halfpoint.data.games import in_round_order, last_round, pairings, rounds_over_and_begun
 from halfpoint.display.chances import title_chance
-from halfpoint.display.json_values import records
 from halfpoint.display.plots import forecasts as plots
 from halfpoint.display.plots.canvas import Axes, colours
 from halfpoint.display.result import Result, Summary
-from halfpoint.studies.standings.result import contenders, find_ranked
+from halfpoint.studies.forecast.json_view import forecast_as_dict
+from halfpoint.studies.shared.field import contenders, find_ranked
 from halfpoint.system.errors import InputError, plural
+from halfpoint.system.notices import Notice, Weight
 from halfpoint.system.provenance import Provenance
-from halfpoint.tournament.goals.goal import Goal, goals_of
+from halfpoint.tournament.formats.table import format_of
+from halfpoint.tournament.goals.goal import Goal
 from halfpoint.tournament.goals.proofs import Proofs
-from halfpoint.tournament.goals.stakes import GAME, rooting
+from halfpoint.tournament.goals.stakes import rooting
 from halfpoint.tournament.odds import Odds, by_colour
+from halfpoint.tournament.settings import SimSettings
 
-_LONGEST_PATH = 200  # games; a longer one is left out of the JSON
+
+@dataclass(frozen=True, eq=False)
+class GoalResults:
+    """What is known of one goal, besides its columns in `table` and `stakes`."""
+
+    goal: Goal
+    given_points: pd.DataFrame  # its chance, for a player who ends on each score
+    paths: Mapping[str, pd.DataFrame]  # by name: one set of results that would do
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,7 +46,7 @@ class Forecast(Result):
     table : each player's points, expected points with a 95% interval, chances of first place, and status.
         `p_win` is the chance of the title, after tie-breaks. A column ending in `_se` is a Monte Carlo error.
         Where `top` places qualify, `p_top` and `status_top` are for one of them.
-    goal : what the order, the plots, `path` and `rooting` are about: its `name` is "title" or "top".
+    goal : what the order, the plots, `path` and `rooting` are about. `by_goal` has more on each that was counted.
     after_round, made_at : the last round that is over, and the time. `round_begun` is one more during a round.
     final_points, ranks : each player's chance of each final score, and of each rank.
     stages : in a knockout, each player's chance of reaching each stage. `table` has the `stage` reached so far.
@@ -45,7 +55,7 @@ class Forecast(Result):
     matches : in a team event, each pending match's chances, and those of its `scores`. All else is then about the
         teams: points are match points, and a league's `table` has `p_last` and `p_bottom`.
     stakes : each player's title odds under each outcome of each game of the next round, biggest swing first.
-    title_given_points, top_given_points : the chance of each goal for a player who ends on each score.
+    title_given_points : the chance of the title for a player who ends on each score.
     winning_score : the chance of each top score.
     equal_players : the chances in a game between two equal players.
     about : how the fit was made, with its diagnostics.
@@ -54,55 +64,112 @@ class Forecast(Result):
     kind: ClassVar[str] = "forecast"
 
     event: Event
-    sims: int
+    settings: SimSettings
+    odds: Odds
     table: pd.DataFrame
+    by_goal: Mapping[str, GoalResults]  # by name, the title first
     final_points: pd.DataFrame
     ranks: pd.DataFrame
-    stages: pd.DataFrame
     first_place: pd.DataFrame
+    winning_score: pd.Series
+    p_playoff: float
     games: pd.DataFrame
     matches: pd.DataFrame | None
     stakes: pd.DataFrame
-    title_given_points: pd.DataFrame
-    top_given_points: pd.DataFrame | None
-    winning_score: pd.Series
-    p_playoff: float
     equal_players: pd.Series
-    paths: Mapping[str, pd.DataFrame]
-    paths_top: Mapping[str, pd.DataFrame]
-    top: int
-    goal: Goal
-    after_round: int | None
-    round_begun: int | None
     made_at: datetime
-    odds: Odds
-    stage_places: Mapping[str, int]
-    rounds_unpaired: int
-    pairing_note: str
-    awaits_deciders: bool = False  # armageddons or play-offs, of the round that is otherwise over
-    real_event: Event | None = None  # the event without the results that were assumed
-    day: pd.DataFrame | None = None  # under --watch, the odds at each moment of the round
-    notices: tuple[str, ...] = ()
-    cautions: tuple[str, ...] = ()  # those of them that undermine the odds
+    real_event: Event | None = None  # the event without the results that were assumed, if any were
+    odds_log: pd.DataFrame | None = None  # under --watch, the odds at each moment of the round
+    notices: tuple[Notice, ...] = ()
     about: Mapping[str, Any] = field(default_factory=dict)
     provenance: Provenance = field(default_factory=Provenance)
 
+    @property
+    def sims(self) -> int:
+        return self.settings.sims
+
+    @property
+    def goals(self) -> list[Goal]:
+        return [each.goal for each in self.by_goal.values()]
+
+    @property
+    def of_the_goal(self) -> GoalResults:
+        return self.by_goal[self.settings.goal]
+
+    @property
+    def goal(self) -> Goal:
+        return self.of_the_goal.goal
+
+    @property
+    def title_given_points(self) -> pd.DataFrame:
+        return self.by_goal["title"].given_points
+
+    @property
+    def as_played(self) -> Event:
+        """The event with real results only."""
+        return self.real_event or self.event
+
+    @property
+    def after_round(self) -> int | None:
+        return self._rounds_over_and_begun[0]
+
+    @property
+    def round_begun(self) -> int | None:
+        return self._rounds_over_and_begun[1]
+
+    @cached_property
+    def _rounds_over_and_begun(self) -> tuple[int | None, int | None]:
+        """A round of matches is over with its last board, listed or not."""
+        event = self.as_played
+        over, begun = rounds_over_and_begun(event.games)
+        if begun is None or not event.has_matches:
+            return over, begun
+        matches = event.as_ranked.games
+        by_boards = rounds_over_and_begun(event.games[event.games["status"] != "unplayed"])[1]
+        begun = max(by_boards or 0, rounds_over_and_begun(matches)[1] or 0)
+        return begun - bool((matches["round"][matches["status"] == "pending"] == begun).any()), begun
+
+    @cached_property
+    def rounds_unpaired(self) -> int:
+        if not data_formats.format_of(self.event.shape).paired_by_results:
+            return 0
+        return (self.event.rounds or 0) - last_round(pairings(self.event.as_ranked.games))
+
+    @cached_property
+    def stage_places(self) -> Mapping[str, int]:
+        """In a knockout, how many players each stage has."""
+        stages = format_of(self.event).stages
+        return stages(self.event).places if stages else {}
+
+    @cached_property
+    def stages(self) -> pd.DataFrame:
+        """To be among the last eight is to rank eighth or better."""
+        reaching = {name: self.ranks.iloc[:, :size].sum(axis=1).round(12) for name, size in self.stage_places.items()}
+        return pd.DataFrame(reaching, self.ranks.index)
+
+    @property
+    def cautions(self) -> list[Notice]:
+        """Those of the notices that undermine the odds."""
+        return [notice for notice in self.notices if notice.weight == Weight.CAUTION]
+
     def _summary(self) -> Summary:
         columns = ["points", "expected_points", "p_outright", "p_first_or_shared", "p_win", "p_win_se", "status"]
-        extras = [name for name in ("p_win_before", "p_top", "status_top") if name in self.table]
-        return f"Forecast of {self.event.name}", self.table[columns + extras].round(4), self.notices
+        columns += ["p_win_before"] if self.real_event else []
+        columns += [column for goal in self.goals[1:] for column in (goal.chance, goal.status)]
+        return f"Forecast of {self.event.name}", self.table[columns].round(4), self.notices
 
     def path(self, player: str) -> pd.DataFrame:
         """One set of results that takes this player to the goal on points, alone or shared."""
-        name, paths = self.named(player), self.paths if self.goal.is_title else self.paths_top
-        if name not in paths:
-            status = self.table.loc[name, self.goal.status]
-            why = {"open": "the games to come depend on the results", "clinched": "any results will do"}.get(
-                status, "there is none"
-            )
-            where = "first" if self.goal.is_title else self.goal.words
-            raise InputError(f"No way to {where} can be given for {name} ({status}): {why}.")
-        return in_round_order(paths[name])
+        name, goal = self.named(player), self.goal
+        if name in self.of_the_goal.paths:
+            return in_round_order(self.of_the_goal.paths[name])
+        reasons = {
+            "open": "the games to come depend on the results" if goal.places else "it is more than a place",
+            "clinched": "any results will do",
+            "eliminated": "there is none",
+        }
+        status = self.table.loc[name, goal.status]
+        raise InputError(f"No way to {goal.words} can be given for {name} ({status}): {reasons[status]}.")
 
     def rooting(self, player: str) -> pd.DataFrame:
         """This player's chance of the goal under each result of the next round, and which to root for."""
@@ -120,10 +187,6 @@ class Forecast(Result):
     def pairings(self) -> pd.DataFrame:
         """What is listed between those who are ranked: `matches` in a team event, and otherwise `games`."""
         return self.games if self.matches is None else self.matches
-
-    @property
-    def goals(self) -> list[Goal]:
-        return goals_of(self.event, self.top)
 
     @property
     def is_over(self) -> bool:
@@ -150,7 +213,7 @@ class Forecast(Result):
         over, begun = self.after_round, self.round_begun
         if begun != over:
             return f"After round {over}, with round {begun} under way" if over else "During round 1"
-        if over and self.awaits_deciders:
+        if over and format_of(self.as_played).awaits_deciders(self.as_played):
             return f"Round {over}, with {'armageddons' if self.ranked_on_points else 'play-offs'} to finish"
         return "" if over is None else f"After round {over}" if over else "Before round 1"
 
@@ -211,9 +274,9 @@ class Forecast(Result):
 
     def plot_day(self, ax: Axes = None) -> Axes:
         """The leaders' odds through the round, as --watch has kept them."""
-        if self.day is None:
+        if self.odds_log is None:
             raise InputError("The plot 'day' needs --watch, which keeps the odds as they move.")
-        odds = self.day.pivot_table(self.goal.chance, "player", "made_at").fillna(0)
+        odds = self.odds_log.pivot_table(self.goal.chance, "player", "made_at").fillna(0)
         title = f"{self.event.name}, round {self.round_begun}" if self.round_begun else self.event.name
         return plots.through_the_day(odds, contenders(self.event), title, self.goal.words, ax)
 
@@ -234,66 +297,4 @@ class Forecast(Result):
 
     def to_dict(self) -> dict[str, Any]:
         """What `halfpoint forecast --json` prints."""
-        players = records(self.table.reset_index())
-        for player in players:
-            name = player["name"]
-            player["interval_95"] = [player.pop("lower_95"), player.pop("upper_95")]
-            player["p_rank"] = self.ranks.loc[name].tolist()
-            if not self.ranked_on_points:
-                player["p_reach"] = self.stages.loc[name].to_dict()
-            player["p_points"] = _by_score(self.final_points.loc[name].pipe(lambda p: p[p > 0]))
-            player["p_win_given_points"] = _by_score(self.title_given_points.loc[name])
-            player["path"] = self._short_path(self.paths, name)
-            player.setdefault("p_win_previous", None)
-            if self.top_given_points is not None:
-                player["p_top_given_points"] = _by_score(self.top_given_points.loc[name])
-                player["path_top"] = self._short_path(self.paths_top, name)
-        return {
-            "event": self.event.name,
-            "format": self.event.format,
-            "rules": self.event.rules.name,
-            "speed": self.event.speed,
-            "basis": (self.real_event or self.event).basis.to_dict("records"),
-            "after_round": self.after_round,
-            "made_at": self.made_at.isoformat(timespec="seconds"),
-            "goal": self.goal.name,
-            **self.about,
-            "sims": self.sims,
-            **({"players": players} if self.matches is None else _of_teams(players, self.matches)),
-            "p_playoff": self.p_playoff,
-            "first_place": records(self.first_place),
-            "winning_score": _by_score(self.winning_score),
-            "games": records(self.games),
-            "next_round": self._at_stake(),
-            "equal_players": self.equal_players.to_dict(),
-            "notices": list(self.notices),
-            "record": self.record,
-        }
-
-    def _short_path(self, paths: Mapping[str, pd.DataFrame], name: str) -> list[dict[str, Any]] | None:
-        return records(in_round_order(paths[name])) if name in paths and len(self.pairings) <= _LONGEST_PATH else None
-
-    def _at_stake(self) -> list[dict[str, Any]]:
-        """`stakes` has each game's rows together, by outcome and then by player."""
-        shape = (-1, len(OUTCOMES), len(self.table))
-        entries = records(self.stakes.drop_duplicates("game")[[*GAME, *(goal.swing for goal in self.goals)]])
-        names = self.stakes["player"].head(len(self.table)).tolist()
-        for goal in self.goals:
-            for entry, given in zip(entries, self.stakes[goal.chance].to_numpy().reshape(shape), strict=True):
-                entry[f"{goal.chance}_if"] = {
-                    outcome: dict(zip(names, own.tolist(), strict=True))
-                    for outcome, own in zip(OUTCOMES, given, strict=True)
-                    if not pd.isna(own).all()
-                }
-        return entries
-
-
-def _of_teams(teams: list[dict[str, Any]], matches: pd.DataFrame) -> dict[str, Any]:
-    for team in teams:
-        team |= {"match_points": team.pop("points")}
-        team |= {f"expected_match_points{end}": team.pop(f"expected_points{end}") for end in ("", "_se")}
-    return {"players": [], "teams": teams, "matches": records(matches)}
-
-
-def _by_score(chances: pd.Series) -> dict[str, float]:
-    return {f"{score:g}": float(p) for score, p in chances.dropna().items()}
+        return forecast_as_dict(self)

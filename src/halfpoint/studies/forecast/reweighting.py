@@ -9,8 +9,8 @@ from halfpoint.data.event import Event
 from halfpoint.data.games import outcomes
 from halfpoint.inference import runner
 from halfpoint.inference.fit import Fit
-from halfpoint.inference.settings import FitSettings
 from halfpoint.studies.forecast.boards import following_the_boards
+from halfpoint.studies.shared.refitting import settings_to_refit
 from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.odds import Odds
 
@@ -24,10 +24,7 @@ def updated(odds: Odds, before: Event, after: Event, may_refit: bool) -> tuple[O
     logs = _log_likelihoods(odds, games)
     is_too_far = odds.size == 1 or _weights(logs)[1] < LEAST_SHARE * odds.size
     if may_refit and isinstance(odds, Fit) and is_too_far and (len(games) or not after.has_matches):
-        method, (_, draws) = runner.method_to_refit(odds), odds.shape
-        refit = runner.run(
-            odds.model, after, FitSettings(method, max(draws, 10), odds.seed, odds.sampling), cached=True
-        )
+        refit = runner.run(odds.model, after, settings_to_refit(odds), cached=True)
         odds, logs, how = runner.warn(refit), np.zeros(refit.size), {"update": "refitted"}
         if not after.as_read.seeding.squads.assumed:
             return odds, how

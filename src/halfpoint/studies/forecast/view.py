@@ -1,4 +1,4 @@
-"""What is shown of a forecast, a section a function. `stakes.py` has those on single games and players."""
+"""What is shown of a forecast, a section a function. `games_view.py` has those on single games and players."""
 
 from collections.abc import Callable, Sequence
 
@@ -9,12 +9,12 @@ from halfpoint.data.formats.teams.as_ranked import team_rules
 from halfpoint.display.chances import percent, title_chance
 from halfpoint.display.document import Block, Heading, Table
 from halfpoint.inference.fit import Fit
-from halfpoint.studies.fit.view import method_note
 from halfpoint.studies.forecast.games_view import games, matches, matches_under_way, next_round, one_player
 from halfpoint.studies.forecast.result import Forecast
-from halfpoint.studies.shared.view import Plot, View
+from halfpoint.studies.shared.view import Plot, View, method_note
 from halfpoint.studies.standings.view import rests_on
 from halfpoint.system.errors import InputError, plural
+from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.goals.goal import Goal
 
 SHOWN_PLAYERS = 20
@@ -38,7 +38,7 @@ def forecast_document(forecast: Forecast, everything: bool = False, players: Seq
         blocks += distributions(forecast)
     for player in players:
         blocks += one_player(forecast, forecast.named(player))
-    blocks += [*method(forecast), rests_on(forecast.real_event or forecast.event)]
+    blocks += [*method(forecast), rests_on(forecast.as_played)]
     if not everything:
         side = forecast.event.shape.side
         blocks.append(
@@ -49,7 +49,7 @@ def forecast_document(forecast: Forecast, everything: bool = False, players: Seq
 
 
 def state(forecast: Forecast) -> str:
-    played = plural((forecast.real_event or forecast.event).as_ranked.counts["played"], forecast.event.shape.encounter)
+    played = plural(forecast.as_played.as_ranked.counts["played"], forecast.event.shape.encounter)
     return f"{played} played, {forecast.remaining}{forecast.supposing}"
 
 
@@ -63,7 +63,7 @@ def odds(forecast: Forecast, everything: bool) -> list[Block]:
     columns |= _last_places(forecast, table)
     if not forecast.ranked_on_points:
         return _with_stages(forecast, table, columns, everything)
-    shows_leaders = forecast.goal.is_title and not forecast.event.has_matches
+    shows_leaders = forecast.goal is forecast.goals[0] and not forecast.event.has_matches
     for title, column, alone in (("Outright", "p_outright", True), ("1st or tied", "p_first_or_shared", False)):
         if shows_leaders:
             columns[title] = [
@@ -89,7 +89,7 @@ def odds(forecast: Forecast, everything: bool) -> list[Block]:
         is_proved = _is_settled(forecast) or forecast.proofs.playoff(forecast.p_playoff)
         note += f" Chance of a play-off: {percent(forecast.p_playoff, sims, is_proved)}."
     if forecast.rounds_unpaired:
-        note += f" {forecast.pairing_note}"
+        note += f" {format_of(forecast.event).pairing_note}"
     return _odds_table(forecast, columns, note)
 
 
@@ -247,7 +247,7 @@ def _fit_behind(forecast: Forecast) -> Fit:
     return forecast.odds
 
 
-FORECAST = View[Forecast](
+VIEW = View[Forecast](
     forecast_document,
     notices=lambda forecast: [*forecast.notices, *forecast.about["diagnostics"]["warnings"]],
     plots={

@@ -1,6 +1,6 @@
 """`halfpoint.sensitivity`: how much a conclusion depends on the prior."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from numbers import Real
@@ -9,32 +9,35 @@ from typing import Any
 
 import pandas as pd
 
+from halfpoint.data.event import Event
 from halfpoint.data.load import Loadable
-from halfpoint.display.chances import percent
-from halfpoint.inference.methods.table import sampling_for, settings_of
 from halfpoint.inference.record import provenance_of
 from halfpoint.inference.settings import DRAWS, SEED
 from halfpoint.models import Model
 from halfpoint.models.building.bound_model import structure_on
 from halfpoint.models.building.structure import Structure
+from halfpoint.models.priors.families import Prior
 from halfpoint.studies.forecast.boards import with_boards_priced
-from halfpoint.studies.forecast.function import DEFAULT_MODEL, check_forecastable, hindsight
 from halfpoint.studies.sensitivity.result import Sensitivity
 from halfpoint.studies.sensitivity.sweep import Cell, Sweep, what_moved
-from halfpoint.studies.sensitivity.tipping import LADDER, Search
+from halfpoint.studies.sensitivity.tipping import tipping_point
 from halfpoint.studies.shared import variations
 from halfpoint.studies.shared.arguments import (
+    DEFAULT_MODEL,
     Models,
     Priors,
-    for_a_study,
-    methods_of,
+    as_recorded,
+    event_for,
+    fit_settings,
     models_with,
-    prior_notices,
     several,
 )
-from halfpoint.studies.shared.history import event_for
+from halfpoint.studies.shared.forecastable import check_forecastable, hindsight
+from halfpoint.studies.shared.refitting import prior_notices
+from halfpoint.studies.shared.tasks import Workers
 from halfpoint.system.errors import InputError, listing, unknown
-from halfpoint.tournament.simulate import SIMS
+from halfpoint.system.notices import collecting, notify, pass_on, remark
+from halfpoint.tournament.settings import SIMS, SimSettings
 
 MOST_CELLS = 100_000
 
@@ -74,78 +77,58 @@ def sensitivity(
     tipping : a prior, whose width is searched for the point at which the favourite changes.
     threshold : search instead for the width at which the favourite's odds cross this chance.
     """
-    chosen, methods = models_with(models, priors), methods_of(methods)
-    sampling = sampling_for(methods, chains=chains, tune=tune, step=step, target_accept=target_accept)
-    event = event_for(chosen, games)
+    chosen, methods = models_with(models, priors), list(dict.fromkeys(several(methods)))
+    fittings = fit_settings(methods, draws, seed, chains=chains, tune=tune, step=step, target_accept=target_accept)
+    event, scaled = event_for(chosen, games), several(scaled)
     events = {number: event.after_round(number) for number in several(after_round)}
     events = events or {None: with_boards_priced(event, None, None)}
-    notices = [*dict.fromkeys(notice for each in events.values() for notice in each.notices)]
-    notices += prior_notices(chosen, [event])
-    if titles := bool(event.format) and not any(hindsight(model, event) for model in chosen):
-        for model, each in product(chosen, events.values()):
-            check_forecastable(model, each, sims)
-        if (event.rules.top or 1) > 1:
-            notices.append(f"These odds are of the title. For the top {event.rules.top}, give forecast each --prior.")
-    elif not event.format:
-        notices.append("These games settle no event's format, so parameters are reported. For odds, give --format.")
-    if power_scale and (vary or "map" in methods):
-        raise InputError("--power-scale reweights the draws of one fit, so it takes neither --vary nor --method map.")
-    places = list(product(chosen, methods, events))
-    _check_tipping(tipping, threshold, alone=len(places) == 1 and not (vary or power_scale), titles=titles)
-
-    settings: dict[str, Any] = {"draws": draws, "sims": sims if titles else None, "seed": seed}
-    if scaled := several(scaled):
-        _check_scaled(scaled, power_scale, [structure_on(model, event) for model in chosen])
-        settings["scaled"] = scaled
-    sweep = Sweep(event, events, settings, sampling, power_scale, jobs, scheduler)
-    vary, careers = variations.without_careers(vary or {}, chosen)
-    patterns = variations.expanded(vary, chosen)
-    places = [(for_a_study(model, events[number]), method, number) for model, method, number in places]
     structures = {model.name: structure_on(model, event) for model in chosen}
-    tip, said = None, list[str]()
-    if tipping:
-        cells, tip, said = _tipped(sweep, Cell(*places[0]), structures[chosen[0].name], tipping, threshold)
-    elif power_scale:
-        cells = [Cell(*place) for place in places]
-    elif careers:
-        cells = [
-            Cell(varied, method, number, labels)
-            for model, method, number in product(chosen, methods, events)
-            for labels, varied in variations.by_careers(
-                model, structures[model.name], patterns, careers, events[number]
-            )
-        ]
-    else:
-        cells = [
-            Cell(varied, method, number, labels)
-            for model, method, number in places
-            for labels, varied in variations.of(model, structures[model.name], patterns)
-        ]
-        notices += [notice for model in chosen if not patterns for notice in _not_varied(model, structures[model.name])]
-        if len(patterns) > 2:
-            notices.append(f"A plot holds {listing(list(patterns)[2:])} at the first prior given. The table has all.")
-    if len(cells) > MOST_CELLS:
-        raise InputError(f"That grid has {len(cells):,} cells, past the limit of {MOST_CELLS:,}.")
 
-    outcome = sweep.run(cells)
+    with collecting() as notices:
+        pass_on(dict.fromkeys(notice for each in events.values() for notice in each.notices))
+        pass_on(prior_notices(chosen, [event]))
+        simulating = SimSettings(sims, seed) if _has_odds(chosen, event, events.values()) else None
+        if power_scale and (vary or "map" in methods):
+            raise InputError(
+                "--power-scale reweights the draws of one fit, so it takes neither --vary nor --method map."
+            )
+        grid = [Cell(*each) for each in product(chosen, fittings, events)]
+        _check_tipping(tipping, threshold, alone=len(grid) == 1 and not (vary or power_scale), titles=bool(simulating))
+        _check_scaled(scaled, power_scale, structures.values())
+
+        sweep = Sweep(event, events, simulating, scaled if power_scale else None, Workers(jobs, scheduler))
+        vary, careers = variations.without_careers(vary or {}, chosen)
+        patterns, tip = variations.expanded(vary, chosen), None
+        if tipping:
+            tip = tipping_point(sweep, sweep.prepared(grid[0]), structures[chosen[0].name], tipping, threshold)
+        if power_scale:
+            cells = list(map(sweep.prepared, grid))
+        else:
+            cells = tip.cells if tip else _varied(sweep, grid, structures, patterns, careers)
+        outcome = sweep.run(cells)
+
     table, width_columns = _with_widths(outcome.table, cells, structures)
     trusted = table[table["reliable"]] if power_scale else table
     moved = [what_moved(own, sims) for _, own in trusted.groupby("after_round", dropna=False)]
-    about = {"event": event.name, "models": ", ".join(m.name for m in chosen), "methods": ", ".join(methods)}
+    settings = {"draws": draws, "sims": sims if simulating else None, "seed": seed} | (
+        {"scaled": scaled} if scaled else {}
+    )
+    varied = {name: list(map(str, priors)) for name, priors in patterns.items()} | (
+        {"careers": careers} if careers else {}
+    )
     asked = {
-        "vary": {name: list(map(str, priors)) for name, priors in patterns.items()}
-        | ({"careers": careers} if careers else {})
-        or None,
+        "vary": varied or None,
         "power_scale": power_scale or None,
         "tipping": tipping,
         "threshold": threshold,
         "after_round": None if None in events else list(events),
     }
-    provenance = provenance_of(chosen, [event], methods, **settings, **settings_of(sampling), **asked)
+    provenance = provenance_of(chosen, [event], methods, **settings | as_recorded(fittings) | asked)
+    about = {"event": event.name, "models": ", ".join(model.name for model in chosen), "methods": ", ".join(methods)}
     return Sensitivity(
         table,
-        about | settings | ({"tipping": tip} if tipping else {}),
-        (*said, *moved, *outcome.findings),
+        about | settings | ({"tipping": tip.point} if tip else {}),
+        (*(tip.findings if tip else ()), *moved, *outcome.findings),
         (*notices, *outcome.notices),
         replace(provenance, files=(*provenance.files, *map(Path, careers))),
         outcome.psense if power_scale else None,
@@ -153,8 +136,47 @@ def sensitivity(
     )
 
 
-def _check_scaled(names: Sequence[str], power_scale: bool, structures: Sequence[Structure]) -> None:
-    if not power_scale:
+def _has_odds(models: Sequence[Model], event: Event, cuts: Iterable[Event]) -> bool:
+    """Whether the study is of the title. Otherwise it is of the parameters."""
+    if not event.format:
+        notify("format", "These games settle no event's format, so parameters are reported. For odds, give --format.")
+    if not event.format or any(hindsight(model, event) for model in models):
+        return False
+    for model, cut in product(models, cuts):
+        check_forecastable(model, cut)
+    if (event.rules.top or 1) > 1:
+        notify("goal", f"These odds are of the title. For the top {event.rules.top}, give forecast each --prior.")
+    return True
+
+
+def _varied(
+    sweep: Sweep,
+    grid: Sequence[Cell],
+    structures: Mapping[str, Structure],
+    patterns: Mapping[str, Sequence[Prior]],
+    careers: Sequence[str],
+) -> list[Cell]:
+    """Each cell of the grid under each of its model's variations."""
+
+    def of(cell: Cell) -> Iterator[variations.Variation]:
+        structure = structures[cell.model.name]
+        if careers:
+            return variations.by_careers(cell.model, structure, patterns, careers, sweep.events[cell.after_round])
+        return variations.of(sweep.prepared(cell).model, structure, patterns)
+
+    cells = [replace(cell, model=model, labels=labels) for cell in grid for labels, model in of(cell)]
+    if len(cells) > MOST_CELLS:
+        raise InputError(f"That grid has {len(cells):,} cells, past the limit of {MOST_CELLS:,}.")
+    if not careers and not patterns:
+        for name, model in {cell.model.name: cell.model for cell in grid}.items():
+            _notify_of_unscaled(model, structures[name])
+    if not careers and len(patterns) > 2:
+        remark("plots", f"A plot holds {listing(list(patterns)[2:])} at the first prior given. The table has all.")
+    return cells
+
+
+def _check_scaled(names: Sequence[str], power_scale: bool, structures: Iterable[Structure]) -> None:
+    if names and not power_scale:
         raise InputError("--scaled chooses the priors for --power-scale. To refit under others, give --vary.")
     known = dict.fromkeys(name for structure in structures for name in structure.densities)
     for name in names:
@@ -162,13 +184,13 @@ def _check_scaled(names: Sequence[str], power_scale: bool, structures: Sequence[
             raise unknown("prior", name, known)
 
 
-def _not_varied(model: Model, structure: Structure) -> list[str]:
-    if not (in_body := [name for name in structure.in_body if name not in model.replaced]):
-        return []
-    return [
-        f"Only the named priors of {model.name} are scaled. Its body declares {listing(in_body)}: "
-        "to try other priors there, give --vary or --power-scale."
-    ]
+def _notify_of_unscaled(model: Model, structure: Structure) -> None:
+    if in_body := [name for name in structure.in_body if name not in model.replaced]:
+        notify(
+            "priors",
+            f"Only the named priors of {model.name} are scaled. Its body declares {listing(in_body)}: "
+            "to try other priors there, give --vary or --power-scale.",
+        )
 
 
 def _with_widths(
@@ -192,61 +214,3 @@ def _check_tipping(tipping: str | None, threshold: float | None, alone: bool, ti
         raise InputError("--tipping takes one model, one method and one round, and neither --vary nor --power-scale.")
     if tipping and not titles:
         raise InputError("--tipping is about an event's odds, so it needs an event, and a model that can forecast.")
-
-
-def _tipped(
-    sweep: Sweep, base: Cell, structure: Structure, name: str, threshold: float | None
-) -> tuple[list[Cell], dict[str, Any] | None, list[str]]:
-    """The cells of the ladder and of the tipping point, that point, and what is said of it."""
-
-    def cell(factor: float, turn: int = 0) -> Cell:
-        labels, model = variations.scaled_by(base.model, structure, name, factor)
-        return replace(base, model=model, labels=labels, turn=turn)
-
-    def forecasts(asked: Sequence[tuple[float, int]]) -> list[pd.DataFrame]:
-        table = sweep.run([cell(*each) for each in asked]).table
-        return [rows.set_index("player") for _, rows in table.groupby("cell")]
-
-    if cell(1).labels["width"] is None:
-        raise InputError(f"{cell(1).labels['prior']} has no one width to search along. Give --vary instead.")
-    search = Search(forecasts, threshold)
-    ladder, tip = list({each.labels["prior"]: each for each in map(cell, LADDER)}.values()), search.tip()
-    if tip is None:
-        return ladder, None, [_no_tip(search, name, threshold, [each.labels["width"] for each in ladder])]
-
-    at_tip = cell(tip.factor)
-    odds, width = forecasts([(tip.factor, 0)])[0].loc[search.favourite], at_tip.labels["width"]
-    point = {
-        "prior": name,
-        "width": width,
-        "width_se": abs(cell(tip.factor * (1 + tip.log_error)).labels["width"] - width),
-        "spec": at_tip.labels["prior"].rpartition(f"{name}=")[2],
-        "player": search.favourite,
-        "p_win": float(odds["p_win"]),
-        "p_win_se": float(odds["p_win_se"]),
-        "threshold": threshold,
-        "rival": tip.rival if threshold is None else None,
-    }
-    what = f"The favourite changes between {search.favourite} and {tip.rival}"
-    if threshold is not None:
-        what = f"The odds of {search.favourite} cross {percent(threshold, exact=True)}"
-    said = [
-        f"{what} at a width of {width:.3g} ± {point['width_se']:.2g}: under {at_tip.labels['prior']}, "
-        f"{search.favourite} has {odds['p_win']:.1%}. The ± is its Monte Carlo error."
-        + (" Each player's own prior was scaled with it, and kept its centre." if name in at_tip.model.by_label else "")
-    ]
-    for pair in search.crossings[1:]:
-        low, high = (cell(margin.factor).labels["width"] for margin in pair)
-        said.append(f"It tips again between the widths {low:.3g} and {high:.3g}.")
-    cells = {each.labels["prior"]: each for each in [*ladder, at_tip]}.values()
-    return sorted(cells, key=lambda each: each.labels["width"]), point, said
-
-
-def _no_tip(search: Search, name: str, threshold: float | None, widths: Sequence[float]) -> str:
-    start = f"There is no tipping point for {name} between the widths {min(widths):.3g} and {max(widths):.3g}"
-    start += ", where it is flat" * (len(widths) < len(LADDER))
-    hedge = "" if all(margin.is_clear for margin in search.ladder) else ", or within Monte Carlo error of it"
-    if threshold is None:
-        return f"{start}: {search.favourite} stays the favourite{hedge}."
-    side = "above" if sum(margin.size for margin in search.ladder) > 0 else "below"
-    return f"{start}: {search.favourite} stays {side} {percent(threshold, exact=True)}{hedge}."

@@ -11,7 +11,7 @@ from halfpoint.data.event import Event
 from halfpoint.display.json_values import records
 from halfpoint.inference import runner
 from halfpoint.inference.diagnostics import MOST_PARETO_K, smoothed_weights
-from halfpoint.inference.methods.table import Sampling
+from halfpoint.inference.fit import Fit
 from halfpoint.inference.settings import FitSettings
 from halfpoint.models import Model
 from halfpoint.models.building.model import parameters
@@ -21,7 +21,9 @@ from halfpoint.models.priors.powers import powered, stretch_to_the_power, width_
 from halfpoint.studies.forecast.boards import following_the_boards
 from halfpoint.system.errors import InputError, listing
 from halfpoint.tournament.formats.table import format_of
-from halfpoint.tournament.simulation.conditional import titles_by_draw
+from halfpoint.tournament.goals.conditional import odds_by_draw
+from halfpoint.tournament.goals.places import title
+from halfpoint.tournament.settings import SimSettings
 from halfpoint.tournament.simulation.plan import BATCHES
 
 POWERS = (2, 1.25, 1, 0.8, 0.5)
@@ -30,64 +32,80 @@ LEAST_EFFECTIVE = 100
 
 
 def power_scaled(
-    model: Model,
-    event: Event,
-    method: str,
-    draws: int,
-    sims: int | None,
-    seed: int,
-    sampling: Sampling,
-    scaled: Sequence[str] | None = None,
+    model: Model, event: Event, fitting: FitSettings, simulating: SimSettings | None, scaled: Sequence[str]
 ) -> dict[str, Any]:
-    fit = runner.run(model, event, FitSettings(method, draws, seed, sampling))
+    fit = runner.run(model, event, fitting)
     if fit.size == 1:
         raise InputError(f"{model.name} has no free parameter, so it has no prior to scale.")
     names, flat = fit.flat(free_only=True)
     values = pd.DataFrame(flat.reshape(fit.size, -1), columns=names)
-    titles = None
-    if sims:
-        plan = format_of(event).plan(event, following_the_boards(fit, event))
-        if plan.draws < fit.size:
-            fewer = plan.draws // fit.shape[0]
-            raise InputError(f"This event is too large to hold {fit.size:,} draws at once. Give --draws {fewer}.")
-        titles = pd.DataFrame(titles_by_draw(plan, 5 * sims, seed), columns=event.as_ranked.players)
-    groups = fit.with_log_prior().with_log_likelihood().groups
-    structure = fit.structure
+    titles = _titles_by_draw(fit, event, simulating) if simulating else None
+    groups, structure = fit.with_log_prior().with_log_likelihood().groups, fit.structure
     chosen = [name for name in scaled if name in structure.densities] if scaled else top_level_priors(structure)
     if not chosen:
         raise InputError(f"{model.name} has no prior to scale. Choose among {listing(structure.densities)}.")
-    log_priors = {name: groups["log_prior"][name] for name in chosen}
 
     rows, findings = [], []
-    for name, log_prior in log_priors.items():
-        prior, doubtful = parameters(model).get(name), []
-        printed = structure.variables[name].text if name in structure.variables else "Potential"
-        for power in POWERS:
-            weights, k = smoothed_weights((power - 1) * log_prior.ravel())
-            reliable = bool(k <= MOST_PARETO_K and 1 / (weights**2).sum() >= LEAST_EFFECTIVE)
-            doubtful += [] if reliable else [power]
-            size = width_to_the_power(prior, power) if prior else stretch_to_the_power(printed, power)
-            text = f"{name}={prior or printed} ^ {power:g}"
-            labels = {"prior": text, "varied": name, "width": size, "power": power}
-            table = _reweighted(values if titles is None else titles, weights, titles is not None)
-            rows += records(table.assign(**labels, pareto_k=k, reliable=reliable))
-        if doubtful:
-            likes = [like for power in doubtful if prior and (like := powered(prior, power))]
-            refit = _as_vary(model, name, likes) if likes else f"--vary '{name}=...'"
-            refit = "that potential changed" if name in structure.potentials else refit
-            findings.append(f"Reweighting can't reach every power of {name} (see Pareto k). Refit with {refit}.")
+    for name in chosen:
+        table = _at_each_power(model, structure, name, groups["log_prior"][name], values, titles)
+        rows += records(table)
+        if doubtful := list(table["power"][~table["reliable"]].unique()):
+            findings.append(_out_of_reach(model, structure, name, doubtful))
     if not findings:
         findings.append(f"Every Pareto k is at most {MOST_PARETO_K}. For priors farther from these, refit with --vary.")
-    if left := [name for name in structure.densities if name not in chosen]:
-        why = "" if scaled else ", as the lower levels of a hierarchy. --scaled chooses others"
-        findings.append(f"Scaled in {model.name}: {listing(chosen, 30)}. Left alone: {listing(left, 30)}{why}.")
-    elif len(chosen) > 1:
-        findings.append(f"Scaled in {model.name}: {listing(chosen, 30)}. --scaled chooses some of them.")
+    findings += _which_were_scaled(model.name, chosen, structure, by_the_user=bool(scaled))
+
     if titles is not None:  # each draw's odds are simulated, and a long shot's are mostly noise
-        titles = titles[titles.mean().loc[lambda p: p >= LEAST_CHANCE].sort_values(ascending=False).index]
-    quantities = values if titles is None else pd.concat([titles.rename(columns="title[{}]".format), values], axis=1)
-    summary = _psense(quantities, sum(log_priors.values()), groups["log_likelihood"]["observed"].sum(axis=2))
+        contenders = titles.mean().loc[lambda p: p >= LEAST_CHANCE].sort_values(ascending=False).index
+        values = pd.concat([titles[contenders].rename(columns="title[{}]".format), values], axis=1)
+    log_prior = sum(groups["log_prior"][name] for name in chosen)
+    summary = _psense(values, log_prior, groups["log_likelihood"]["observed"].sum(axis=2))
     return {"rows": rows, "psense": records(summary), "findings": findings, "diagnostics": fit.diagnostics}
+
+
+def _titles_by_draw(fit: Fit, event: Event, settings: SimSettings) -> pd.DataFrame:
+    plan = format_of(event).plan(event, following_the_boards(fit, event))
+    if plan.draws < fit.size:
+        fewer = plan.draws // fit.shape[0]
+        raise InputError(f"This event is too large to hold {fit.size:,} draws at once. Give --draws {fewer}.")
+    odds = odds_by_draw(plan, title(event, 0), 5 * settings.sims, settings.seed)
+    return pd.DataFrame(odds, columns=event.as_ranked.players)
+
+
+def _at_each_power(
+    model: Model,
+    structure: Structure,
+    name: str,
+    log_prior: np.ndarray,
+    values: pd.DataFrame,
+    titles: pd.DataFrame | None,
+) -> pd.DataFrame:
+    """The title odds, or else the parameters, with one prior raised to each of the powers."""
+    prior, tables = parameters(model).get(name), []
+    printed = structure.variables[name].text if name in structure.variables else "Potential"
+    for power in POWERS:
+        weights, k = smoothed_weights((power - 1) * log_prior.ravel())
+        reliable = bool(k <= MOST_PARETO_K and 1 / (weights**2).sum() >= LEAST_EFFECTIVE)
+        size = width_to_the_power(prior, power) if prior else stretch_to_the_power(printed, power)
+        labels = {"prior": f"{name}={prior or printed} ^ {power:g}", "varied": name, "width": size, "power": power}
+        table = _reweighted(values if titles is None else titles, weights, titles is not None)
+        tables.append(table.assign(**labels, pareto_k=k, reliable=reliable))
+    return pd.concat(tables)
+
+
+def _out_of_reach(model: Model, structure: Structure, name: str, powers: Sequence[float]) -> str:
+    prior = parameters(model).get(name)
+    likes = [like for power in powers if prior and (like := powered(prior, power))]
+    refit = _as_vary(model, name, likes) if likes else f"--vary '{name}=...'"
+    refit = "that potential changed" if name in structure.potentials else refit
+    return f"Reweighting can't reach every power of {name} (see Pareto k). Refit with {refit}."
+
+
+def _which_were_scaled(model: str, chosen: Sequence[str], structure: Structure, by_the_user: bool) -> list[str]:
+    if left := [name for name in structure.densities if name not in chosen]:
+        why = "" if by_the_user else ", as the lower levels of a hierarchy. --scaled chooses others"
+        return [f"Scaled in {model}: {listing(chosen, 30)}. Left alone: {listing(left, 30)}{why}."]
+    return [f"Scaled in {model}: {listing(chosen, 30)}. --scaled chooses some of them."] if len(chosen) > 1 else []
 
 
 def top_level_priors(structure: Structure) -> list[str]:

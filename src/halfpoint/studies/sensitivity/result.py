@@ -14,6 +14,7 @@ from halfpoint.display.plots import studies as plots
 from halfpoint.display.plots.canvas import Axes
 from halfpoint.display.result import Result, Summary
 from halfpoint.system.errors import InputError, unknown
+from halfpoint.system.notices import Notice
 from halfpoint.system.provenance import Provenance
 
 CELL = ["model", "method", "after_round"]
@@ -30,7 +31,7 @@ class Sensitivity(Result):
     table: pd.DataFrame
     about: Mapping[str, Any]
     findings: tuple[str, ...]
-    notices: tuple[str, ...]
+    notices: tuple[Notice, ...]
     provenance: Provenance
     psense: pd.DataFrame | None = None
     _width_columns: Mapping[str, str] = field(default_factory=dict)  # by the name of each varied prior

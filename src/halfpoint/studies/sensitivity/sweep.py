@@ -1,7 +1,7 @@
 """Run the cells of a sensitivity study, and say what moved."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,22 +11,23 @@ from halfpoint.data.event import Event
 from halfpoint.display.chances import percent
 from halfpoint.display.json_values import records
 from halfpoint.inference import runner
-from halfpoint.inference.methods.table import Sampling
 from halfpoint.inference.settings import FitSettings
 from halfpoint.models import Model
 from halfpoint.studies.forecast.boards import following_the_boards
 from halfpoint.studies.sensitivity.power_scale import power_scaled
-from halfpoint.studies.shared.arguments import settled
-from halfpoint.studies.shared.tasks import Task, run_tasks
+from halfpoint.studies.shared.refitting import for_a_study, settled
+from halfpoint.studies.shared.tasks import Task, Workers, run_tasks
 from halfpoint.system.errors import listing, plural
-from halfpoint.tournament.formats.table import format_of
+from halfpoint.system.notices import Notice
+from halfpoint.tournament.goals.places import title
+from halfpoint.tournament.settings import SimSettings
 from halfpoint.tournament.simulate import headline
 
 
 @dataclass(frozen=True)
 class Cell:
     model: Model
-    method: str
+    fitting: FitSettings
     after_round: int | None
     labels: Mapping[str, Any] = field(default_factory=dict)  # of its priors: `prior`, `varied` and `width`
     turn: int = 0  # added to the seed, for a repeat with other dice
@@ -36,25 +37,32 @@ class Outcome(NamedTuple):
     table: pd.DataFrame  # whose column `cell` counts the cells
     psense: pd.DataFrame
     findings: list[str]
-    notices: list[str]
+    notices: list[Notice]
 
 
 @dataclass(frozen=True)
 class Sweep:
     whole: Event
     events: Mapping[int | None, Event]  # by the round after which each was cut
-    settings: Mapping[str, Any]  # `draws`, `seed`, and `sims`, which is None where there are no odds
-    sampling: Mapping[str, Sampling]
-    power_scale: bool
-    jobs: int
-    scheduler: Any
+    simulating: SimSettings | None  # None where there are no odds
+    power_scaled: Sequence[str] | None  # None to refit; or the priors to reweight, which are the usual ones if empty
+    workers: Workers
+
+    def prepared(self, cell: Cell) -> Cell:
+        """With its event's own default priors."""
+        return replace(cell, model=for_a_study(cell.model, self.events[cell.after_round]))
 
     def run(self, cells: Sequence[Cell]) -> Outcome:
-        results = run_tasks(list(map(self._task, cells)), "Sweeping", self.jobs, self.scheduler)
+        results = run_tasks(list(map(self._task, cells)), "Sweeping", self.workers)
         statuses = {number: self._statuses(event) for number, event in self.events.items()}
         rows, psense, findings, notices = [], [], [], []
         for at, (cell, result) in enumerate(zip(cells, results, strict=True)):
-            labels = {"model": cell.model.name, "method": cell.method, "after_round": cell.after_round, **cell.labels}
+            labels = {
+                "model": cell.model.name,
+                "method": cell.fitting.method,
+                "after_round": cell.after_round,
+                **cell.labels,
+            }
             checks, proved = result["diagnostics"], statuses[cell.after_round]
             figures = {name: checks[name] for name in ("min_ess", "max_rhat", "divergences")}
             figures |= {"warnings": " ".join(checks["warnings"]), "cell": at}
@@ -62,31 +70,32 @@ class Sweep:
                 labels | row | ({"status": proved[row["player"]]} if proved else {}) | figures for row in result["rows"]
             ]
             psense += [labels | row for row in result.get("psense", ())]
-            notices += [f"{labels.get('prior', labels['model'])}: {warning}" for warning in checks["warnings"]]
+            notices += [
+                Notice("fit", f"{labels.get('prior', labels['model'])}: {warning}") for warning in checks["warnings"]
+            ]
             findings += result.get("findings", ())
         table = pd.DataFrame(rows).astype({"after_round": "Int64", "width": float})
         return Outcome(table, pd.DataFrame(psense), findings, notices)
 
     def _task(self, cell: Cell) -> Task:
-        own = {"method": cell.method, "sampling": self.sampling[cell.method], "seed": self.settings["seed"] + cell.turn}
-        function = power_scaled if self.power_scale else _refitted
-        return Task(
-            function, settled(cell.model, [self.whole]), self.events[cell.after_round], {**self.settings, **own}
-        )
+        seed = cell.fitting.seed + cell.turn
+        settings = replace(cell.fitting, seed=seed), self.simulating and replace(self.simulating, seed=seed)
+        model, event = settled(cell.model, [self.whole]), self.events[cell.after_round]
+        if self.power_scaled is None:
+            return Task(_refitted, model, event, settings)
+        return Task(power_scaled, model, event, (*settings, self.power_scaled))
 
     def _statuses(self, event: Event) -> dict[str, str]:
         """Who has clinched the title, and who is out of reach of it."""
-        if not self.settings["sims"]:
+        if not self.simulating:
             return {}
-        return dict(zip(event.as_ranked.players, format_of(event).prospects(event, 1)[0], strict=True))
+        return dict(zip(event.as_ranked.players, title(event, 0).prospects(event)[0], strict=True))
 
 
-def _refitted(
-    model: Model, event: Event, method: str, draws: int, sims: int | None, seed: int, sampling: Sampling
-) -> dict[str, Any]:
-    fit = runner.run(model, event, FitSettings(method, draws, seed, sampling))
-    if sims:
-        table = headline(event, following_the_boards(fit, event), sims, seed).rename_axis("player")
+def _refitted(model: Model, event: Event, fitting: FitSettings, simulating: SimSettings | None) -> dict[str, Any]:
+    fit = runner.run(model, event, fitting)
+    if simulating:
+        table = headline(event, following_the_boards(fit, event), simulating).rename_axis("player")
     else:
         table = fit.table[["mean", "sd", "lower_95", "upper_95"]]
         table = table.assign(mean_se=table["sd"] / np.sqrt(fit.table["ess"].fillna(fit.size)))

@@ -5,11 +5,18 @@ the search halves the gap on a log scale. Fresh forecasts at that width then cor
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+
+from halfpoint.display.chances import percent
+from halfpoint.models.building.structure import Structure
+from halfpoint.studies.sensitivity.sweep import Cell, Sweep
+from halfpoint.studies.shared import variations
+from halfpoint.system.errors import InputError
 
 LADDER = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100)
 HALVINGS = 5
@@ -85,3 +92,63 @@ class Search:
             return Margin(factor, chance[self.favourite] - self._threshold, error[self.favourite], rival)
         # What one gains the other loses, so their errors add.
         return Margin(factor, chance[self.favourite] - chance[rival], error[self.favourite] + error[rival], rival)
+
+
+class TippingPoint(NamedTuple):
+    cells: list[Cell]  # of the ladder, and of the point
+    point: dict[str, Any] | None
+    findings: list[str]
+
+
+def tipping_point(sweep: Sweep, base: Cell, structure: Structure, name: str, threshold: float | None) -> TippingPoint:
+    def cell(factor: float, turn: int = 0) -> Cell:
+        labels, model = variations.scaled_by(base.model, structure, name, factor)
+        return replace(base, model=model, labels=labels, turn=turn)
+
+    def forecasts(asked: Sequence[tuple[float, int]]) -> list[pd.DataFrame]:
+        table = sweep.run([cell(*each) for each in asked]).table
+        return [rows.set_index("player") for _, rows in table.groupby("cell")]
+
+    if cell(1).labels["width"] is None:
+        raise InputError(f"{cell(1).labels['prior']} has no one width to search along. Give --vary instead.")
+    search = Search(forecasts, threshold)
+    ladder, tip = list({each.labels["prior"]: each for each in map(cell, LADDER)}.values()), search.tip()
+    if tip is None:
+        return TippingPoint(ladder, None, [_no_tip(search, name, threshold, [each.labels["width"] for each in ladder])])
+
+    at_tip = cell(tip.factor)
+    odds, width = forecasts([(tip.factor, 0)])[0].loc[search.favourite], at_tip.labels["width"]
+    point = {
+        "prior": name,
+        "width": width,
+        "width_se": abs(cell(tip.factor * (1 + tip.log_error)).labels["width"] - width),
+        "spec": at_tip.labels["prior"].rpartition(f"{name}=")[2],
+        "player": search.favourite,
+        "p_win": float(odds["p_win"]),
+        "p_win_se": float(odds["p_win_se"]),
+        "threshold": threshold,
+        "rival": tip.rival if threshold is None else None,
+    }
+    what = f"The favourite changes between {search.favourite} and {tip.rival}"
+    if threshold is not None:
+        what = f"The odds of {search.favourite} cross {percent(threshold, exact=True)}"
+    findings = [
+        f"{what} at a width of {width:.3g} ± {point['width_se']:.2g}: under {at_tip.labels['prior']}, "
+        f"{search.favourite} has {odds['p_win']:.1%}. The ± is its Monte Carlo error."
+        + (" Each player's own prior was scaled with it, and kept its centre." if name in at_tip.model.by_label else "")
+    ]
+    for pair in search.crossings[1:]:
+        low, high = (cell(margin.factor).labels["width"] for margin in pair)
+        findings.append(f"It tips again between the widths {low:.3g} and {high:.3g}.")
+    cells = {each.labels["prior"]: each for each in [*ladder, at_tip]}.values()
+    return TippingPoint(sorted(cells, key=lambda each: each.labels["width"]), point, findings)
+
+
+def _no_tip(search: Search, name: str, threshold: float | None, widths: Sequence[float]) -> str:
+    start = f"There is no tipping point for {name} between the widths {min(widths):.3g} and {max(widths):.3g}"
+    start += ", where it is flat" * (len(widths) < len(LADDER))
+    hedge = "" if all(margin.is_clear for margin in search.ladder) else ", or within Monte Carlo error of it"
+    if threshold is None:
+        return f"{start}: {search.favourite} stays the favourite{hedge}."
+    side = "above" if sum(margin.size for margin in search.ladder) > 0 else "below"
+    return f"{start}: {search.favourite} stays {side} {percent(threshold, exact=True)}{hedge}."

@@ -51,9 +51,8 @@ def sensitivity_document(study: Sensitivity) -> list[Block]:
     return [*blocks, "--json and --out FILE.csv hold every row, with errors and diagnostics."]
 
 
-SENSITIVITY = View[Sensitivity](
+VIEW = View[Sensitivity](
     sensitivity_document,
-    lambda study: study.notices,
     {"widths": Plot(Sensitivity.plot_widths, detail="prior"), "grid": Plot(Sensitivity.plot_grid, detail="player")},
     best_plots=lambda study: ["grid"] if study.grid else [],
 )

@@ -1,28 +1,30 @@
-"""The models, methods and priors that a study is asked to run over."""
+"""Read the arguments that several verbs take: their models, methods, priors and games."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import product
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from halfpoint.data.cleaning.events import EVERY_EVENT, SeveralEvents
 from halfpoint.data.event import Event
-from halfpoint.data.games import played
+from halfpoint.data.games import YEAR
+from halfpoint.data.history import with_history
+from halfpoint.data.load import Loadable, as_event, load
 from halfpoint.data.reading.settings import read_toml
 from halfpoint.inference.carry_over import with_priors_from
 from halfpoint.inference.fit import Fit
-from halfpoint.inference.methods.table import METHODS
+from halfpoint.inference.settings import FitSettings, settings_for
 from halfpoint.models import Model
-from halfpoint.models.building.bound_model import bind, structure_on, with_labels_found
-from halfpoint.models.building.event_defaults import unheeded, with_event_defaults
-from halfpoint.models.building.model import EventDefaults
+from halfpoint.models.building.bound_model import reads_history
+from halfpoint.models.building.model import in_zoo
 from halfpoint.models.building.overrides import has_prior, name_and_label, prior_names
-from halfpoint.models.building.prior_notices import notices_of
 from halfpoint.models.building.registry import built_in, find
 from halfpoint.system.errors import InputError, listing, unknown
+
+DEFAULT_MODEL = "davidson"
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class GivenPriors:
     stated: Mapping[str, Any] = field(default_factory=dict)
 
 
+type Loader = Callable[[str | None], Event]  # given which event to take, in place of the user's choice
 type Models = Model | str | Sequence[Model | str]
 type PriorSource = Mapping[str, Any] | Fit | str | os.PathLike[str] | GivenPriors | None
 type Priors = PriorSource | Sequence[PriorSource]
@@ -43,11 +46,15 @@ def several(value: Any) -> list[Any]:
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str | Mapping) else [value]
 
 
-def methods_of(methods: str | Sequence[str]) -> list[str]:
-    for method in several(methods):
-        if method not in METHODS:
-            raise unknown("method", method, METHODS)
-    return list(dict.fromkeys(several(methods)))
+def fit_settings(methods: str | Sequence[str], draws: int, seed: int, **sampling: Any) -> list[FitSettings]:
+    """A record for each distinct method, with those of the samplers' settings that it takes."""
+    return settings_for(list(dict.fromkeys(several(methods))), draws, seed, **sampling)
+
+
+def as_recorded(fittings: Sequence[FitSettings], **more: Any) -> dict[str, Any]:
+    """For a result's record. The methods of one study share their draws and their seed."""
+    sampling = {name: value for fitting in fittings for name, value in fitting.sampling.items()}
+    return {"draws": fittings[0].draws, "seed": fittings[0].seed, **more, **sampling}
 
 
 def read_priors(priors: Priors) -> GivenPriors:
@@ -117,30 +124,25 @@ def check_prior_names(keys: Iterable[str], models: Sequence[Model]) -> None:
             raise unknown("prior", name_and_label(key)[0], names)
 
 
-def settled(model: Model, events: Sequence[Event]) -> Model:
-    """With its priors' labels found among all these games, so that it can be fitted to any part of them."""
-    if not any(isinstance(entry.label, str) for entries in model.by_label.values() for entry in entries):
-        return model
-    labels: dict[str, dict[str, None]] = {}
-    for event in events:
-        for axis, own in bind(replace(model, by_label={}), event).design.labels.items():
-            labels.setdefault(axis, {}).update(dict.fromkeys(own))
-    return with_labels_found(model, structure_on(model, events[0]), {axis: tuple(own) for axis, own in labels.items()})
+def event_for(models: Sequence[Model], games: Loadable) -> Event:
+    """As `load` reads them, unless they are several events and the models follow players from one to the next."""
+    if isinstance(games, Event):
+        return games
+    return loaded_for(models, lambda event: as_event(games) if event is None else load(games, event=event))
 
 
-def prior_notices(models: Sequence[Model], events: Sequence[Event]) -> list[str]:
-    """What a fit to each of these events would say of its priors."""
-    notices: list[str] = []
-    for model, event in product(models, events):
-        notices += unheeded(model, event)
-        if model.earlier:
-            notices += notices_of(bind(model, event), played(event.games))
-        elif event_defaults := with_event_defaults(model, event).event_defaults:
-            notices += [*event_defaults.notices, *filter(None, [event_defaults.warning])]
-    return list(dict.fromkeys(notices))
+def loaded_for(models: Sequence[Model], loader: Loader, one_was_chosen: bool = False) -> Event:
+    """Where one event was chosen among several, the earlier ones are its history."""
+    try:
+        event = loader(None)
+    except SeveralEvents:
+        if not _any_reads_history(models, lambda: loader(EVERY_EVENT)):
+            raise
+        return loader(EVERY_EVENT)
+    has_history = one_was_chosen and _any_reads_history(models, lambda: event)
+    return with_history(event, loader(EVERY_EVENT)) if has_history else event
 
 
-def for_a_study(model: Model, event: Event) -> Model:
-    """With the event's own defaults, to be fitted many times. `prior_notices` has said once what each fit would."""
-    own = with_event_defaults(model, event)
-    return replace(own, event_defaults=EventDefaults()) if own.event_defaults else own
+def _any_reads_history(models: Sequence[Model], event: Callable[[], Event]) -> bool:
+    """A user's body may need real labels to run on. The zoo's don't, which spares reading every event to ask."""
+    return any(YEAR in model.needs if in_zoo(model) else reads_history(model, event()) for model in models)

@@ -11,7 +11,7 @@ from halfpoint.data.games import CHOSEN_AT_THE_BOARD, KNOWN_ONLY_AFTERWARDS, pla
 from halfpoint.inference.fit import Fit
 from halfpoint.models import Model
 from halfpoint.models.building.bound_model import structure_on
-from halfpoint.studies.forecast.function import hindsight
+from halfpoint.studies.shared.forecastable import hindsight
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.odds import panel, possible_games
 

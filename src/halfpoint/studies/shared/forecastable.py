@@ -1,4 +1,4 @@
-"""Whether the columns that a model reads can be known for the games to come."""
+"""Whether a model can forecast an event: all that it reads must be known for the games to come."""
 
 import pandas as pd
 
@@ -9,12 +9,37 @@ from halfpoint.data.own_columns import kind_of, trait_of
 from halfpoint.data.squads import BOARD_NUMBERS
 from halfpoint.models.building.bound_model import structure_on
 from halfpoint.models.building.design import DERIVED
-from halfpoint.models.building.model import Model
-from halfpoint.system.errors import InputError
+from halfpoint.models.building.model import Model, in_zoo
+from halfpoint.system.errors import InputError, listing
+from halfpoint.system.notices import notify
+from halfpoint.tournament.simulate import check_playable
 
 _SIMULATED = {*SIDES, "white_rating", "black_rating", "round"}  # which any pairing has
 _SCHEDULED = {"date", "event", "site", "year", "time_control", "minutes", "increment", "increment_code"}
 _OTHERWISE_HANDLED = {*KNOWN_ONLY_AFTERWARDS, *CHOSEN_AT_THE_BOARD}
+
+
+def hindsight(model: Model, event: Event) -> list[str]:
+    """The columns that a model reads which are known only once a game is over."""
+    return [column for column in structure_on(model, event).needs if column in KNOWN_ONLY_AFTERWARDS]
+
+
+def check_forecastable(model: Model, event: Event) -> None:
+    check_model(model, event)
+    check_playable(event)
+    check_own_columns(model, event, simulated=has_games_to_pair(event))
+
+
+def check_model(model: Model, event: Event) -> None:
+    if "eval" in structure_on(model, event).needs and in_zoo(model):
+        raise InputError(
+            f"{model.name} prices the games in play by itself. Give --model for the rest, such as 'davidson'."
+        )
+    if late := hindsight(model, event):
+        raise InputError(
+            f"{model.name} can't forecast: it needs {listing(late)}, which is known only once a game is over. "
+            "Use it with `fit` to describe games, and forecast with a model such as 'davidson'."
+        )
 
 
 def own_columns(model: Model, event: Event) -> list[str]:
@@ -58,14 +83,15 @@ def has_games_to_pair(event: Event) -> bool:
     return format_of(event.shape).paired_by_results and last_round(pairings(event.games)) < (event.rounds or 0)
 
 
-def taken_as_constant(model: Model, event: Event) -> list[str]:
-    """A notice for each column that has had one value so far, and that some games to come don't give."""
+def notify_of_constant_columns(model: Model, event: Event) -> None:
+    """Name each column that has had one value so far, and that some games to come don't give."""
     listed = _scheduled(event.as_read.games)
     lacks_games = len(listed) < len(_scheduled(event.games)) or last_round(listed) < (event.rounds or 0)
-    return [
-        f"{model.name} reads the column '{column}', which is {listed[column].dropna().iloc[0]} in every game so far, "
-        "and is taken to stay so. If it changes, list the games to come with their values."
-        for column in own_columns(model, event)
-        if column in listed and column not in _SCHEDULED and listed[column].nunique() == 1
-        if lacks_games or listed[column].hasnans
-    ]
+    for column in own_columns(model, event):
+        is_constant = column in listed and column not in _SCHEDULED and listed[column].nunique() == 1
+        if is_constant and (lacks_games or listed[column].hasnans):
+            notify(
+                "columns",
+                f"{model.name} reads the column '{column}', which is {listed[column].dropna().iloc[0]} in every game "
+                "so far, and is taken to stay so. If it changes, list the games to come with their values.",
+            )

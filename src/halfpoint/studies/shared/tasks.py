@@ -1,12 +1,14 @@
 """Map a pure, seeded function over many inputs, keeping each result so that an interrupted run resumes."""
 
 import functools
+import inspect
 import json
 import pickle
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import Any
 
 from halfpoint.data.event import Event
@@ -20,38 +22,56 @@ from halfpoint.system.versions import versions
 
 @dataclass(frozen=True)
 class Task:
-    """`function(model, event, **settings)`, which must return only what JSON can hold."""
+    """`function(model, event, *settings)`, which must return only what JSON can hold."""
 
     function: Callable[..., Any]
     model: Model
     event: Event
-    settings: dict[str, Any]
+    settings: tuple[object, ...]
 
     def key(self, digest_of: Callable[[Event], str]) -> str | None:
         if (model := fingerprint_on(self.model, self.event)) is None:
             return None
-        return cache.digest(self.function.__qualname__, model, digest_of(self.event), self.settings)
+        code = self.function.__qualname__, code_of_studies(inspect.getfile(self.function))
+        return cache.digest(*code, model, digest_of(self.event), self.settings)
 
     def __call__(self) -> bytes:
-        return json.dumps(self.function(self.model, self.event, **self.settings)).encode()
+        return json.dumps(self.function(self.model, self.event, *self.settings)).encode()
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Where tasks run: here, on `jobs` processes, or on Dask, given its scheduler's address or a `Client`."""
+
+    jobs: int = 1
+    scheduler: Any = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "jobs", whole_number("jobs", self.jobs, 1, 4096))
+
+
+@functools.cache
+def code_of_studies(*more_files: str) -> str:
+    """A digest of the source that a study's numbers may depend on. No verb imports one that is a single file."""
+    in_folders = (file for file in Path(__file__).parents[1].glob("*/*.py") if not file.stem.endswith("view"))
+    return cache.digest_of_files([*in_folders, *map(Path, more_files)])
 
 
 def event_digest(event: Event) -> str:
     """Without its notices, which tomorrow's file words otherwise for the same past round."""
-    parts = (part.name for part in fields(event.as_read) if part.name != "notices")
-    return cache.digest(*(getattr(event.as_read, name) for name in parts))
+    as_read = (getattr(event.as_read, part.name) for part in fields(event.as_read) if part.name != "notices")
+    return cache.digest(*as_read, event.games, event.ratings.to_dict(), event.careers.reset_index())
 
 
-def run_tasks(tasks: Sequence[Task], label: str, jobs: int = 1, scheduler: Any = None) -> list[Any]:
-    """Each task's result, in order. They run here, on `jobs` processes, or on Dask: an address or a `Client`."""
-    jobs = whole_number("jobs", jobs, 1, 4096)
+def run_tasks(tasks: Sequence[Task], label: str, workers: Workers) -> list[Any]:
+    """Each task's result, in order."""
     digest_of = functools.cache(event_digest)  # many tasks share an event
     keys = [task.key(digest_of) for task in tasks]
     results = [cache.fetch(key) for key in keys]
     firsts: dict[object, int] = {}
     same_as = [firsts.setdefault(key or at, at) for at, key in enumerate(keys)]
     waiting = {at: tasks[at] for at in firsts.values() if results[at] is None}
-    finished = _locally(waiting, jobs) if scheduler is None else _on_cluster(waiting, scheduler)
+    finished = _locally(waiting, workers.jobs) if workers.scheduler is None else _on_cluster(waiting, workers.scheduler)
     with progress(label, len(tasks)) as advance:
         for done, (at, result) in enumerate(finished, len(tasks) - len(waiting) + 1):
             results[at] = result
@@ -102,7 +122,7 @@ def _packed(task: Task) -> bytes:
 
 
 def _setup() -> dict[str, str]:
-    return {**versions(), "halfpoint's source": cache.digest()[:8]}
+    return {**versions(), "halfpoint's source": cache.digest(code_of_studies())[:8]}
 
 
 def _unpack_and_run(at: int, parcel: bytes, expected: dict[str, str]) -> tuple[int, bytes]:

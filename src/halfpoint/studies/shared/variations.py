@@ -16,7 +16,8 @@ from halfpoint.models.building.structure import Structure, is_a_width
 from halfpoint.models.priors.families import Prior
 from halfpoint.models.priors.text import parse
 from halfpoint.models.priors.widths import rounded, scaled, width
-from halfpoint.studies.shared.arguments import check_prior_names, for_a_study, several
+from halfpoint.studies.shared.arguments import check_prior_names, several
+from halfpoint.studies.shared.refitting import for_a_study
 from halfpoint.system.errors import InputError, unknown
 
 FACTORS = (0.1, 0.3, 1, 3, 10)

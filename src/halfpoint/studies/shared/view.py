@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from halfpoint.display.document import Block
+from halfpoint.system.errors import plural
 
 if TYPE_CHECKING:
     from halfpoint.display.page import Picture, Widget
@@ -21,8 +24,8 @@ class Plot:
 @dataclass(frozen=True)
 class View[R]:
     document: Callable[..., list[Block]]  # given the result, and any options such as `everything`
-    notices: Callable[[R], Sequence[str]]
     plots: Mapping[str, Plot] = field(default_factory=dict)  # the default first
+    notices: Callable[[R], Sequence[str]] = attrgetter("notices")
     can_plot: Callable[[R], bool] = lambda result: True
     fit: "Callable[[R], Fit] | None" = None  # to be saved as `.nc`
     best_plots: Callable[[R], Sequence[str]] = lambda result: ()  # where the first is not the one for this result
@@ -34,3 +37,36 @@ class View[R]:
     def default_plots(self, result: R) -> Sequence[str]:
         """A page shows them all, and an image the first."""
         return self.best_plots(result) or list(self.plots)[:1]
+
+
+def view_of(verb: str) -> View[Any]:
+    """The `VIEW` in the verb's file, or in the `view.py` of its folder. It is imported only now."""
+    room = import_module(f"halfpoint.studies.{verb}")
+    is_a_folder = hasattr(room, "__path__")
+    return (import_module(f"{room.__name__}.view") if is_a_folder else room).VIEW
+
+
+def method_note(about: Mapping[str, Any]) -> str:
+    """How a fit was made, in a sentence."""
+    from halfpoint.inference.backends.routes import slow_note
+    from halfpoint.inference.diagnostics import EXTERNAL
+
+    checks, note = (
+        about["diagnostics"],
+        f"Model {about['model']}, " + ("made elsewhere" if about["method"] == EXTERNAL else f"by {about['method']}"),
+    )
+    if "pareto_k" in checks:
+        weighed = f"Pareto k {checks['pareto_k']:.2f}, importance efficiency {checks['importance_efficiency']:.0%}"
+        note += f": {about['draws']:,} draws, {weighed}"
+    elif checks["min_ess"] is not None:
+        note += (
+            f": {about['draws']:,} draws, smallest effective sample size {checks['min_ess']:,.0f}, "
+            f"largest R-hat {checks['max_rhat']:.3f}, "
+        )
+        has_rate = "acceptance" in checks
+        note += (
+            f"acceptance rate {checks['acceptance']:.0%}" if has_rate else plural(checks["divergences"], "divergence")
+        )
+        note += f", typical step {checks['step']:.3g}" if "step" in checks else ""
+    slow = f" {slow_note('It', checks['route'], checks['slow_because'])}" if checks.get("slow_because") else ""
+    return f"{note}.{slow}"

@@ -139,4 +139,4 @@ def _key_to_columns(tiebreaks: list[str], has_careers: bool, has_shared_ranks: b
         yield "= marks a rank that is shared, since no rule separates those rows so far."
 
 
-STANDINGS = View[Standings](standings_document, lambda standings: standings.notices, whole={"everything": True})
+VIEW = View[Standings](standings_document, whole={"everything": True})

@@ -1,56 +1,57 @@
-"""What a forecast's views are about: the title, or one of the places that qualify."""
+"""A goal is a function from simulated tournaments to who reached it, with the words and columns that go with it."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
 
 from halfpoint.data.event import Event
-from halfpoint.system.errors import InputError, unknown, whole_number
+from halfpoint.tournament.formats.format import Prospects
+from halfpoint.tournament.formats.table import format_of
+from halfpoint.tournament.goals.proofs import Proofs
+from halfpoint.tournament.simulation.tally import Finish
 
 
 @dataclass(frozen=True)
 class Goal:
     name: str
-    places: int
-    chance: str  # the columns that hold it
-    status: str
-    swing: str
+    # Each player's share of the goal in each tournament (player, lane): true or false, or a fraction where it is split.
+    reached: Callable[[Finish], np.ndarray]
     words: str  # as in "the chance of ..."
     heading: str  # of its column
+    # Where the goal is exactly a finish in so many first places, it can be proved, and a page's script can play for it.
+    places: int | None = None
+    finish: str = ""  # as in "one way to finish ..."
+    once_clinched: str = "in"  # for a narrow column
 
     @property
-    def is_title(self) -> bool:
-        return self.name == "title"
+    def chance(self) -> str:
+        """The name of the column that has its chance."""
+        return "p_win" if self.name == "title" else f"p_{self.name}"
+
+    def column(self, stem: str) -> str:
+        """The name of any other column or key: `status` is the title's, and `status_top` is that of `top`."""
+        return stem if self.name == "title" else f"{stem}_{self.name}"
+
+    @property
+    def status(self) -> str:
+        return self.column("status")
+
+    @property
+    def swing(self) -> str:
+        return self.column("swing")
 
     @property
     def short_statuses(self) -> dict[str, str]:
         """For a table that has a column for each round."""
-        return {"eliminated": "out", "clinched": "won" if self.is_title else "in"}
+        return {"eliminated": "out", "clinched": self.once_clinched}
 
+    def prospects(self, event: Event) -> Prospects:
+        """Who has clinched it, who is out of reach of it, and a way there for each of the rest."""
+        if self.places is None:
+            return ["open"] * len(event.as_ranked.players), {}
+        return format_of(event).prospects(event, self.places)
 
-TITLE = Goal("title", 1, "p_win", "status", "swing", "the title", "Title")
-MEDALS = 3
-
-
-def in_the_top(places: int) -> Goal:
-    return Goal("top", places, "p_top", "status_top", "swing_top", f"a place in the top {places}", f"Top {places}")
-
-
-def goals_of(event: Event, top: int) -> list[Goal]:
-    """The title; and a place in the `top`, if there is one. In a Swiss, teams play for medals."""
-    title, place = TITLE, in_the_top(top)
-    if event.has_matches and event.format == "swiss":
-        title = replace(title, words="gold", heading="Gold")
-        place = replace(place, words="a medal", heading="Medal") if top == MEDALS else place
-    return [title, place] if top else [title]
-
-
-def top_and_goal(event: Event, top: int | None, goal: str | None) -> tuple[int, Goal]:
-    """How many places qualify, or 0; and the goal, which is one of them wherever the rules give their number."""
-    field = len(event.as_ranked.players)
-    by_rules = event.rules.top if event.rules.top and event.rules.top < field else 0
-    usual = by_rules or MEDALS * (event.has_matches and field > MEDALS)
-    top = usual if top is None else whole_number("top", top, 1, field)
-    if goal not in (None, "title", "top"):
-        raise unknown("goal", goal, ("title", "top"))
-    if goal == "top" and not top:
-        raise InputError("The rules don't say how many places qualify. Give --top K with --goal top.")
-    return top, goals_of(event, top)[goal == "top" or (goal is None and bool(by_rules))]
+    def is_proved(self, proofs: Proofs, p: float, name: str, points: float | None = None) -> bool:
+        """Whether a player's simulated chance of 0 or 1 is certain: on any final score, or on these `points`."""
+        return self.places is not None and proofs.within(p, name, self.places, points)

@@ -1,5 +1,6 @@
 """What hangs on each game of the next round."""
 
+from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
@@ -14,27 +15,24 @@ LARGE_FIELD = 30
 FEWEST = 100  # simulated tournaments behind a conditional chance that is worth anything
 
 
-def stakes_of(games: pd.DataFrame, tally: Tally, names: pd.Index, goal: Goal) -> pd.DataFrame:
-    """A row for each game, outcome and player, with the games that bear most on the goal first.
+def stakes_of(games: pd.DataFrame, tally: Tally, names: pd.Index, goals: Sequence[Goal]) -> pd.DataFrame:
+    """A row for each game, outcome and player.
 
     Picking out the tournaments with one outcome also favours the posterior draws that made it likely, so
-    these are the odds that entering the result would give. `swing` is how much of the title a game is
-    expected to move between players, and `swing_top` how much of a qualifying place.
+    these are the odds that entering the result would give. A goal's `swing` is how much of it a game is
+    expected to move between players.
     """
-    times = tally.titles_by_outcome.sum(axis=2, keepdims=True)
-    chance = times / times.sum(axis=1, keepdims=True)
-    swing, given, error = _given_each_outcome(tally.titles_by_outcome, times)
-    columns = {"swing": swing, "p_outcome": chance, "p_win": given, "p_win_se": error}
-    if tally.top_by_score.size:
-        columns |= zip(
-            ("swing_top", "p_top", "p_top_se"), _given_each_outcome(tally.top_by_outcome, times), strict=True
-        )
+    times = tally.reached_by_outcome[0].sum(axis=2, keepdims=True)  # each tournament gives out one title
+    columns = {}
+    for goal, counts in zip(goals, tally.reached_by_outcome, strict=True):
+        columns[goal.swing], chance, error = _given_each_outcome(counts, times)
+        columns.setdefault("p_outcome", times / times.sum(axis=1, keepdims=True))
+        columns |= {goal.chance: chance, f"{goal.chance}_se": error}
     index = pd.MultiIndex.from_product([range(len(games)), OUTCOMES, names], names=["game", "outcome", "player"])
     table = pd.DataFrame(
-        {name: np.broadcast_to(v, given.shape).ravel() for name, v in columns.items()}, index
+        {name: np.broadcast_to(v, tally.reached_by_outcome.shape[1:]).ravel() for name, v in columns.items()}, index
     ).reset_index()
-    table = pd.concat([games[GAME].iloc[table["game"]].reset_index(drop=True), table], axis=1)
-    return table.sort_values(goal.swing, ascending=False, kind="stable", ignore_index=True)
+    return pd.concat([games[GAME].iloc[table["game"]].reset_index(drop=True), table], axis=1)
 
 
 def _given_each_outcome(counts: np.ndarray, times: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

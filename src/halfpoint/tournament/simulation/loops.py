@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from halfpoint.tournament.ranking.arithmetic import NUMPY_ARITHMETIC, Arithmetic
-from halfpoint.tournament.simulation.tally import NumpyScorer, Scorer, Structure
+from halfpoint.tournament.simulation.tally import NumpyScorer, Scorer, TallyShape
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Loops:
     # A card (player, slot, 1) with a lane for each tournament, and in each game's seats the value for its way.
     write: Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray], np.ndarray]
     arithmetic: Arithmetic
-    scorer: Callable[[Structure], Scorer]
+    scorer: Callable[[TallyShape], Scorer]
 
 
 def _roll(thresholds: np.ndarray, draws: np.ndarray, rng: np.random.Generator) -> np.ndarray:

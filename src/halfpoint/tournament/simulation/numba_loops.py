@@ -8,7 +8,7 @@ import numpy as np
 from halfpoint.tournament.ranking.arithmetic import NUMPY_ARITHMETIC, Arithmetic
 from halfpoint.tournament.simulation import kernels
 from halfpoint.tournament.simulation.loops import Loops
-from halfpoint.tournament.simulation.tally import Finish, Structure, Tally, packed_groups
+from halfpoint.tournament.simulation.tally import Finish, Tally, TallyShape, count_goal, packed_groups
 
 
 def _roll(thresholds: np.ndarray, draws: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -33,31 +33,38 @@ def _refine(place: np.ndarray, value: np.ndarray) -> np.ndarray:
 
 
 class _Scorer:
-    """One count for each player and tournament, from which all of a tally's can be worked out."""
+    """One count for each player and tournament, from which all of a tally's can be worked out.
 
-    def __init__(self, layout: Structure) -> None:
-        players = layout.players
-        self._counts, self._top = Tally.empty(layout), layout.top
-        self._finishes = np.zeros((players, players, players, layout.scores), np.int32)  # player, place, others, score
+    That serves for the goals that are places. Any other is counted by its own function.
+    """
+
+    def __init__(self, shape: TallyShape) -> None:
+        players = shape.players
+        self._counts, self._goals = Tally.empty(shape), shape.goals
+        self._finishes = np.zeros((players, players, players, shape.scores), np.int32)  # player, place, others, score
         self._leaders = np.zeros(2**players, np.int64)  # with a bit for each player
 
     def add(self, finish: Finish) -> None:
         counts = self._counts
         counts.sims += finish.points.shape[1]
         counts.playoffs += int(finish.playoff.sum())
-        kernels.tally(
-            finish.points, finish.place, finish.next_round, self._finishes, counts.titles_by_outcome, self._leaders
-        )
-        if self._top:
-            kernels.tally_top(finish.place, finish.next_round, self._top, counts.top_by_outcome)
+        by_outcome = counts.reached_by_outcome
+        kernels.tally(finish.points, finish.place, finish.next_round, self._finishes, by_outcome[0], self._leaders)
+        for at, goal in enumerate(self._goals[1:], 1):
+            if goal.places:
+                kernels.tally_top(finish.place, finish.next_round, goal.places, by_outcome[at])
+            else:
+                count_goal(goal, finish, counts.reached_by_score[at], by_outcome[at])
 
     def tally(self) -> Tally:
         players = len(self._finishes)
         share = 1 / np.arange(1, players + 1)  # of a place, by how many others have it too
         first, others, place = np.ogrid[:players, :players, :players]
         spread = ((first <= place) & (place <= first + others)) * share[:, None]
-        in_top = spread[..., : self._top].sum(axis=2)
-        titles_by_score = np.einsum("pos,o->ps", self._finishes[:, 0], share)
+        by_score = self._counts.reached_by_score
+        for at, goal in enumerate(self._goals):
+            if goal.places:
+                by_score[at] = np.einsum("pfos,fo->ps", self._finishes, spread[..., : goal.places].sum(axis=2))
 
         groups = np.flatnonzero(self._leaders)
         members, times = (groups[:, None] >> np.arange(players) & 1).astype(bool), self._leaders[groups]
@@ -66,9 +73,7 @@ class _Scorer:
             self._counts,
             points=self._finishes.sum(axis=(1, 2), dtype=float),
             places=np.einsum("pfo,for->pr", self._finishes.sum(axis=3), spread),
-            titles_by_score=titles_by_score,
-            top_by_score=np.einsum("pfos,fo->ps", self._finishes, in_top)[: players * bool(self._top)],
-            winning_score=titles_by_score.sum(axis=0).round(),
+            winning_score=by_score[0].sum(axis=0).round(),
             leading=times @ members,
             outright=times[~joint] @ members[~joint],
             leaders=Counter(dict(zip(packed_groups(members[joint]), times[joint].tolist(), strict=True))),

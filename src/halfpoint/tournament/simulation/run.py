@@ -1,8 +1,10 @@
 """Carry out a plan many times, each under one draw from the posterior."""
 
 import threading
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,10 @@ from halfpoint.system.progress import progress
 from halfpoint.system.threads import threads
 from halfpoint.tournament.simulation.loops import NUMPY_LOOPS, Loops
 from halfpoint.tournament.simulation.plan import BATCHES, Plan
-from halfpoint.tournament.simulation.tally import Structure, Tally
+from halfpoint.tournament.simulation.tally import Tally, TallyShape
+
+if TYPE_CHECKING:
+    from halfpoint.tournament.goals.goal import Goal
 
 WORTH_NUMBA = 10**8  # numbers in a whole run; under that NumPy is done before the kernels have loaded
 KERNEL_PLAYERS, KERNEL_POINTS = 16, 600  # at most, so that a place and a tie-break fit in one 32-bit number
@@ -26,18 +31,20 @@ def loops_for(plan: Plan, sims: int) -> Loops:
     return NUMBA_LOOPS
 
 
-def run_plan(plan: Plan, sims: int, seed: int, batches: int = BATCHES, top: int = 0) -> tuple[Tally, pd.DataFrame]:
+def run_plan(
+    plan: Plan, goals: Sequence["Goal"], sims: int, seed: int, batches: int = BATCHES
+) -> tuple[Tally, pd.DataFrame]:
     """The counts, and the Monte Carlo error of their means.
 
     Tournaments take the posterior draws in order, and are tallied in batches. A batch has its own run of
     draws and its own dice, so the spread between batches measures the sampler's error and the dice's together.
     """
     batches, loops = min(batches, sims), loops_for(plan, sims)
-    layout = Structure(plan.players, plan.most_points + 1, len(plan.pending.next), plan.on_points, top)
+    shape = TallyShape(plan.players, plan.most_points + 1, len(plan.pending.next), plan.on_points, goals)
     done, stopped = [0] * batches, threading.Event()
 
     def run_batch(batch: int) -> Tally:
-        rng, scorer = np.random.Generator(np.random.SFC64([seed, batch])), loops.scorer(layout)
+        rng, scorer = np.random.Generator(np.random.SFC64([seed, batch])), loops.scorer(shape)
         start, end = batch * sims // batches, (batch + 1) * sims // batches
         for first in range(start, end, plan.lanes):
             if stopped.is_set():
@@ -50,13 +57,13 @@ def run_plan(plan: Plan, sims: int, seed: int, batches: int = BATCHES, top: int 
 
     short_calls = loops is NUMPY_LOOPS and plan.width <= 1000  # on threads they would only queue for the interpreter
     workers = 1 if short_calls else threads()
-    total, means = Tally.empty(layout), []
+    total, means = Tally.empty(shape), []
     with progress("Simulating", sims) as advance, ThreadPoolExecutor(workers) as pool:
         try:
             # Batches are added in order, so the counts are the same on any number of threads.
             for tally in (pool.map if workers > 1 else map)(run_batch, range(batches)):
                 total += tally
-                means.append(tally.means())
+                means.append(tally.means(goals))
         finally:
             stopped.set()
     spread = {name: np.std([mean[name] for mean in means], axis=0) for name in means[0]}

@@ -1,12 +1,17 @@
 """Counts over simulated tournaments, which take the same memory however many there are."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Protocol
+from functools import cached_property
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
 from halfpoint.tournament.ranking.places import among_level
+
+if TYPE_CHECKING:
+    from halfpoint.tournament.goals.goal import Goal
 
 MOST_GROUPS = 20_000  # distinct groups of joint leaders; past that the rarest are forgotten
 
@@ -20,16 +25,21 @@ class Finish:
     playoff: np.ndarray  # (lane,): whether first place needed one
     next_round: np.ndarray  # (game, lane): the outcomes of the games in `Pending.next`
 
+    @cached_property
+    def sharers(self) -> np.ndarray:
+        """(player, lane): how many have the player's place, the player included."""
+        return among_level(self.place)
+
 
 @dataclass(frozen=True)
-class Structure:
+class TallyShape:
     """What a tally has to make room for."""
 
     players: int
     scores: int  # that are possible, counting from zero
     next_games: int
     on_points: bool  # whether the leaders are those on the top score, or else just the winner
-    top: int = 0  # how many places qualify, if any
+    goals: Sequence["Goal"]  # the title first
 
 
 @dataclass
@@ -44,14 +54,12 @@ class Tally:
     leading: np.ndarray  # (player,): as a leader, alone or not
     leaders: Counter[bytes]  # by the group of joint leaders, as packed bits
     winning_score: np.ndarray  # (score,)
-    titles_by_score: np.ndarray  # (player, their score)
-    titles_by_outcome: np.ndarray  # (game of the next round, its outcome, player)
-    top_by_score: np.ndarray  # the same two for places that qualify; empty if none does
-    top_by_outcome: np.ndarray
+    reached_by_score: np.ndarray  # (goal, player, their score)
+    reached_by_outcome: np.ndarray  # (goal, game of the next round, its outcome, player)
 
     @classmethod
-    def empty(cls, layout: Structure) -> "Tally":
-        players, scores = layout.players, layout.scores
+    def empty(cls, shape: TallyShape) -> "Tally":
+        players, scores = shape.players, shape.scores
         return cls(
             sims=0,
             playoffs=0,
@@ -61,10 +69,8 @@ class Tally:
             leading=np.zeros(players),
             leaders=Counter(),
             winning_score=np.zeros(scores),
-            titles_by_score=np.zeros((players, scores)),
-            titles_by_outcome=np.zeros((layout.next_games, 3, players)),
-            top_by_score=np.zeros((players * bool(layout.top), scores)),
-            top_by_outcome=np.zeros((layout.next_games, 3, players * bool(layout.top))),
+            reached_by_score=np.zeros((len(shape.goals), players, scores)),
+            reached_by_outcome=np.zeros((len(shape.goals), shape.next_games, 3, players)),
         )
 
     def __iadd__(self, other: "Tally") -> "Tally":
@@ -74,14 +80,14 @@ class Tally:
             setattr(self, count, getattr(self, count) + getattr(other, count))
         return self
 
-    def means(self) -> dict[str, np.ndarray]:
+    def means(self, goals: Sequence["Goal"]) -> dict[str, np.ndarray]:
         """Each player's headline figures, in the order of the roster."""
+        chances = (self.reached_by_score.sum(axis=2) / self.sims).clip(max=1)
         return {
             "expected_points": self.points @ np.arange(self.points.shape[1]) / self.sims,
             "p_outright": self.outright / self.sims,
             "p_first_or_shared": self.leading / self.sims,
-            "p_win": self.places[:, 0] / self.sims,
-            **({"p_top": self.top_by_score.sum(axis=1) / self.sims} if self.top_by_score.size else {}),
+            **{goal.chance: own for goal, own in zip(goals, chances, strict=True)},
         }
 
     def interval(self) -> tuple[np.ndarray, np.ndarray]:
@@ -99,20 +105,19 @@ class Scorer(Protocol):
 
 
 class NumpyScorer:
-    def __init__(self, layout: Structure) -> None:
-        self._counts, self._on_points, self._top = Tally.empty(layout), layout.on_points, layout.top
-        self._share_steps, self._run_steps = np.zeros((2, layout.players, layout.players + 1))
+    def __init__(self, shape: TallyShape) -> None:
+        self._counts, self._on_points, self._goals = Tally.empty(shape), shape.on_points, shape.goals
+        self._share_steps, self._run_steps = np.zeros((2, shape.players, shape.players + 1))
 
     def add(self, finish: Finish) -> None:
-        counts, sharers = self._counts, among_level(finish.place)
+        counts = self._counts
         everyone = np.arange(len(finish.points))[:, None]
         counts.sims += finish.points.shape[1]
         counts.playoffs += int(finish.playoff.sum())
         counts.points += _histogram((everyone, finish.points), counts.points.shape)
-        self._add_places(finish.place, sharers)
-        _add_shares(finish, sharers, 1, counts.titles_by_score, counts.titles_by_outcome)
-        if self._top:
-            _add_shares(finish, sharers, self._top, counts.top_by_score, counts.top_by_outcome)
+        self._add_places(finish.place, finish.sharers)
+        for at, goal in enumerate(self._goals):
+            count_goal(goal, finish, counts.reached_by_score[at], counts.reached_by_outcome[at])
         self._add_leaders(finish)
 
     def tally(self) -> Tally:
@@ -140,14 +145,15 @@ class NumpyScorer:
         counts.leaders = _without_the_rarest(counts.leaders)
 
 
-def shares_of(top: int, place: np.ndarray, sharers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Who is in the first `top` places, in which lane, and with what share: three who are level for two get 2/3."""
-    player, lane = np.nonzero(place < top)
-    return player, lane, np.minimum((top - place[player, lane]) / sharers[player, lane], 1)
+def who_reached(goal: "Goal", finish: Finish) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each player who has any share of the goal, the lane in which they have it, and that share."""
+    shares = goal.reached(finish)
+    player, lane = np.nonzero(shares > 0)
+    return player, lane, shares[player, lane]
 
 
-def _add_shares(finish: Finish, sharers: np.ndarray, top: int, by_score: np.ndarray, by_outcome: np.ndarray) -> None:
-    player, lane, share = shares_of(top, finish.place, sharers)
+def count_goal(goal: "Goal", finish: Finish, by_score: np.ndarray, by_outcome: np.ndarray) -> None:
+    player, lane, share = who_reached(goal, finish)
     outcomes = finish.next_round[:, lane]
     by_score += _histogram((player, finish.points[player, lane]), by_score.shape, share)
     by_outcome += _histogram((np.arange(len(outcomes))[:, None], outcomes, player), by_outcome.shape, share)

@@ -12,6 +12,7 @@ from halfpoint.data.event import Event
 from halfpoint.data.formats.playoff import playoff_games
 from halfpoint.tournament.board_odds import how_priced
 from halfpoint.tournament.formats.table import format_of
+from halfpoint.tournament.goals.goal import Goal
 from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.ranking.cards import deal, ledger
 from halfpoint.tournament.ranking.field import Field
@@ -23,10 +24,12 @@ MOST_BYTES = 450_000  # of chances, which base 64 makes a third more
 MOST_DRAWS = 4_000
 
 
-def why_no_replay(event: Event) -> str:
+def why_no_replay(event: Event, goal: Goal) -> str:
     """For a reader; or "" if a page can play this event."""
     if reason := format_of(event).why_no_replay:
         return reason
+    if goal.places is None:
+        return f"a browser can't tell who has reached {goal.words}"
     games = ledger(event, with_due=True)
     if len(event.players) > MOST_PLAYERS or games["waiting"].sum() > MOST_GAMES or 2 * len(games) > MOST_CARDS:
         return "the event is too large to simulate in a browser"
