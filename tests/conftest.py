@@ -10,6 +10,8 @@ from hypothesis import HealthCheck, settings
 
 import halfpoint as hp
 from halfpoint.cli.main import main
+from halfpoint.tournament.goals.goal import Goal
+from halfpoint.tournament.goals.table import GOALS
 
 pytest.register_assert_rewrite("making", "pages")
 settings.register_profile(
@@ -49,6 +51,17 @@ def round_9():
 @pytest.fixture(scope="session")
 def round_9_fit(round_9):
     return hp.fit("candidates", round_9)
+
+
+@pytest.fixture
+def plus_score(monkeypatch):
+    """The name of a goal that is no place: to end above the field's mean score."""
+
+    def reached(finish):
+        return finish.points > finish.points.mean(axis=0)
+
+    monkeypatch.setitem(GOALS, "plus", lambda event, top: Goal("plus", reached, "a plus score", "Plus"))
+    return "plus"
 
 
 @dataclass

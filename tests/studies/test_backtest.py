@@ -7,9 +7,11 @@ import statsmodels.api as sm
 from making import all_play_all, match_of, table
 
 import halfpoint as hp
-from halfpoint.studies.backtest import function, scores
-from halfpoint.studies.backtest.replay import baselines
+from halfpoint.inference.settings import FitSettings
+from halfpoint.studies.backtest import scores
+from halfpoint.studies.backtest.replay import baselines, replay
 from halfpoint.studies.shared import tasks
+from halfpoint.tournament.settings import SimSettings
 
 QUICK = {"method": "laplace", "draws": 50, "sims": 500, "seed": 1}
 
@@ -34,7 +36,9 @@ def test_clustered_errors_are_statsmodels():
 @pytest.mark.parametrize("model", ["davidson", "candidates"])
 def test_a_later_result_cannot_change_an_earlier_forecast(model):
     events = [rated(["1-0", "1/2", "0-1", "1/2", *last]) for last in (["1-0", "1-0"], ["0-1", "1/2"])]
-    first, second = (function.replay(hp.models(model), event, **QUICK)["games"] for event in events)
+    first, second = (
+        replay(hp.models(model), event, FitSettings("laplace", 50, 1), SimSettings(500, 1))["games"] for event in events
+    )
     assert [game["p_white"] for game in first] == [game["p_white"] for game in second]
     first, second = (
         hp.forecast(event.after_round(2), hp.fit(model, event.after_round(2), method="laplace")) for event in events

@@ -21,17 +21,22 @@ EVENTS = {
 
 
 @pytest.mark.parametrize("kind", EVENTS)
-def test_given_the_same_dice_the_kernels_count_as_numpy_does(kind, monkeypatch):
+def test_given_the_same_dice_the_kernels_count_as_numpy_does(kind, monkeypatch, plus_score):
     read = EVENTS[kind]()
     odds = KnownOdds.random(read.players, draws=5)
-    plain = simulate(read, odds, 4000, top=2)
+    plain = simulate(read, odds, 4000, top=2, goal=plus_score)
     monkeypatch.setattr(numba_loops, "NUMBA_LOOPS", replace(numba_loops.NUMBA_LOOPS, roll=NUMPY_LOOPS.roll))
     monkeypatch.setattr(run, "WORTH_NUMBA", 0)
-    quick = simulate(read, odds, 4000, top=2)
-    for name in ("ranks", "final_points", "title_given_points", "top_given_points", "winning_score"):
+    quick = simulate(read, odds, 4000, top=2, goal=plus_score)
+    for name in ("ranks", "final_points", "winning_score"):
         assert np.allclose(getattr(quick, name), getattr(plain, name), equal_nan=True), name
+    for goal in ("title", "top", plus_score):
+        assert np.allclose(quick.by_goal[goal].given_points, plain.by_goal[goal].given_points, equal_nan=True), goal
     assert quick.first_place.equals(plain.first_place)
-    assert np.allclose(quick.stakes[["p_win", "p_top"]], plain.stakes[["p_win", "p_top"]], equal_nan=True)
+    ours, theirs = (
+        each.stakes.sort_values("game", kind="stable")[["p_win", "p_top", "p_plus"]] for each in (quick, plain)
+    )
+    assert np.allclose(ours, theirs, equal_nan=True)
 
 
 def test_the_kernels_dice_are_fair_and_independent():
