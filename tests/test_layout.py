@@ -12,13 +12,12 @@ from halfpoint.data.formats.format import Format
 from halfpoint.data.games import with_pending
 from halfpoint.inference.methods.table import METHODS
 from halfpoint.tournament.formats import table as tournament_formats
-from halfpoint.tournament.formats.round_robin import ROUND_ROBIN
 
 ROOT = Path(__file__).parents[1]
 
 
 def test_a_new_format_is_two_records_and_a_line_in_each_table(monkeypatch):
-    def complete(as_read, games, notices):
+    def complete(as_read, games):
         """In a gauntlet, the first player meets each of the others."""
         champion, *others = as_read.roster
         met = set(games["black"])
@@ -26,8 +25,10 @@ def test_a_new_format_is_two_records_and_a_line_in_each_table(monkeypatch):
             games, [(at, champion, name, True) for at, name in enumerate(others, 1) if name not in met]
         )
 
-    monkeypatch.setitem(data_formats.FORMATS, "gauntlet", Format(complete=complete))
-    monkeypatch.setitem(tournament_formats.FORMATS, "gauntlet", ROUND_ROBIN)  # which plays any fixed pairings
+    monkeypatch.setattr(data_formats, "GAUNTLET", Format(complete=complete), raising=False)
+    monkeypatch.setitem(data_formats.FORMATS.homes, "gauntlet", f"{data_formats.__name__}:GAUNTLET")
+    homes = tournament_formats.FORMATS.homes
+    monkeypatch.setitem(homes, "gauntlet", homes["round-robin"])  # which plays any fixed pairings
     gauntlet = event("1 A B 1/2; 2 A C *", rules={"format": "gauntlet"})
     assert hp.standings(gauntlet.after_round(1)).to_dict()["format"] == "gauntlet"
     odds = simulate(gauntlet, KnownOdds.constant("ABC", [0.5, 0.3, 0.2]), 20_000).table["p_win"]

@@ -2,13 +2,14 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytensor
 import pytest
 from making import match_of
 
 import halfpoint as hp
-from halfpoint.inference.methods.table import METHODS, Method
+from halfpoint.inference.methods.table import METHODS
 from halfpoint.system import cache
 
 MODEL = """
@@ -25,8 +26,9 @@ def mine(games, edge):
 def fits(monkeypatch, tmp_path):
     """How many fits were really computed."""
     monkeypatch.setenv("HALFPOINT_CACHE", str(tmp_path / "cache"))
-    done, optimise = [], METHODS["map"].run
-    monkeypatch.setitem(METHODS, "map", Method(lambda *arguments: done.append(1) or optimise(*arguments)))
+    done, usual = [], METHODS["map"]
+    counting = replace(usual, run=lambda *arguments: done.append(1) or usual.run(*arguments))
+    monkeypatch.setattr("halfpoint.inference.methods.map.METHOD", counting)
     return done
 
 

@@ -22,7 +22,7 @@ from halfpoint.cli.options import (
 )
 from halfpoint.cli.output import Json, Output
 from halfpoint.cli.registry import command
-from halfpoint.display.terminal import print_blocks, say
+from halfpoint.display.terminal import for_the_terminal, say
 from halfpoint.system.errors import InputError
 
 HELD_OUT = "Held-out games"
@@ -92,7 +92,7 @@ def models(
     if as_json:
         print(json.dumps({"models": list(map(model_record, chosen))}, indent=2))
     else:
-        print_blocks(model_document(chosen[0]) if name else zoo_document(chosen))
+        print(for_the_terminal(model_document(chosen[0]) if name else zoo_document(chosen)))
 
 
 @command

@@ -1,6 +1,6 @@
 """The `forecast` command."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,6 +11,7 @@ from halfpoint.cli import options
 from halfpoint.cli.options import OUTPUT, SIMULATING, Fitting, Source, assignments, given, option
 from halfpoint.cli.output import Output
 from halfpoint.cli.registry import command
+from halfpoint.cli.repeats import Request, keep_printout, print_again
 from halfpoint.display.terminal import say
 from halfpoint.publish.options import Publishing, short_names_from
 from halfpoint.system.errors import InputError, listing
@@ -76,7 +77,13 @@ def forecast(
     everything: options.Everything = False,
 ) -> None:
     """Forecast how an event will end."""
+    flags = tuple(locals().items())
     _check_flags(live, page, output, is_a_what_if=bool(assume))
+    request = Request(flags, [*source.source, *filter(None, [source.rules, source.careers, model])])
+    only_prints = not (output.out or page.embed or live.watching or live.engine or saved or fitting.priors)
+    if print_again(key := request.key() if only_prints else None):
+        return None
+
     fitter = _Fitter.of(model, saved, fitting.settings() | given(method=method), source)
     arguments = given(assume=assume, top=top, goal=goal, sims=sims, seed=fitting.seed) | live.settings()
     printer = _Printer(output, page.publishing(everything=everything, live=live.watching), page.embed, players or ())
@@ -85,11 +92,24 @@ def forecast(
         models = [fitter.model] if fitter.model and source.event else []
         return replace(source, source=[*source.source, *fetched]).load(after_round, models)
 
-    if not live.watching:
-        printer.begin(event := load())
-        _check_arguments(event, arguments)
-        return printer.show(hp.forecast(event, fitter.fit_to(event), **arguments))
+    if live.watching:
+        return _watch(source.source, load, live, fitter, arguments, printer)
+    printer.begin(event := load())
+    _check_arguments(event, arguments)
+    text = printer.show(result := hp.forecast(event, fitter.fit_to(event), **arguments))
+    if key and key == request.key():  # or else a file changed while it was read
+        keep_printout(key, [(kind, message) for message, kind in printer.told.items()], text, result.made_at)
+    return None
 
+
+def _watch(
+    sources: list[str],
+    load: Callable[..., "Event"],
+    live: Live,
+    fitter: "_Fitter",
+    arguments: Mapping[str, Any],
+    printer: "_Printer",
+) -> None:
     from halfpoint.publish.watch.live import LiveForecasts
     from halfpoint.publish.watch.loop import interval_for, watch
 
@@ -103,8 +123,8 @@ def forecast(
         printer.show(forecasts.of(event))
 
     with suppress(KeyboardInterrupt):
-        watch(source.source, load, publish, interval_for(source.source, live.interval), every_move=bool(live.engine))
-    return say("Stopped", ["the last forecast stands."])
+        watch(sources, load, publish, interval_for(sources, live.interval), every_move=bool(live.engine))
+    say("Stopped", ["the last forecast stands."])
 
 
 def _check_flags(live: Live, page: Page, output: Output, is_a_what_if: bool) -> None:
@@ -167,11 +187,11 @@ class _Printer:
     how: Publishing
     embed: Path | None
     players: Sequence[str]
-    told: set[str] = field(default_factory=set)
+    told: dict[str, str] = field(default_factory=dict)  # the kind of each message
 
     def tell(self, kind: str, messages: Iterable[str]) -> None:
         say(kind, new := [message for message in dict.fromkeys(messages) if message not in self.told])
-        self.told.update(new)
+        self.told |= dict.fromkeys(new, kind)
 
     def begin(self, event: "Event") -> None:
         """Before the fit: ask any question, with nothing before it; or else give the notices and check the names."""
@@ -185,11 +205,11 @@ class _Printer:
             find_ranked(player, event)
         self.how.names(event.as_ranked.players)
 
-    def show(self, forecast: "Forecast") -> None:
+    def show(self, forecast: "Forecast") -> str:
         from halfpoint.studies.forecast.json_view import rooting_as_dict
 
         self.tell("Notice", forecast.notices)
         self.tell("Warning", forecast.about["diagnostics"]["warnings"])
         names = list(map(forecast.named, self.players))
         how, rooting = replace(self.how, players=names), rooting_as_dict(forecast, names)
-        self.output.show(forecast, rooting, how, self.embed, everything=how.everything, players=names)
+        return self.output.show(forecast, rooting, how, self.embed, everything=how.everything, players=names)

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from halfpoint.cli.options import OUTPUT, option
 from halfpoint.display.result import Result
-from halfpoint.display.terminal import print_blocks, say
+from halfpoint.display.terminal import for_the_terminal, say
 from halfpoint.publish.files import IMAGES, check_target, document
 from halfpoint.publish.options import Publishing
 from halfpoint.publish.save import publish
@@ -48,8 +48,11 @@ class Output:
         how: Publishing = AS_IT_IS,
         embed: Path | None = None,
         **options: Any,
-    ) -> None:
-        """Live output comes quickest first, and its JSON on one line. `embed` is for a forecast's compact page."""
+    ) -> str:
+        """Write the files and print the result, whose text is returned.
+
+        Live output comes quickest first, and its JSON on one line. `embed` is for a forecast's compact page.
+        """
         os.environ["MPLBACKEND"] = "agg"  # pictures go to files, so no window system is wanted
         self.check(result.kind, result.provenance.files)
         how = replace(how, image=next((path.name for path, plot in self._targets() if plot == "share"), ""))
@@ -58,13 +61,12 @@ class Output:
         slow = [target for target in targets if how.live and target[0].suffix.lower() in (*IMAGES, ".html")]
         _write(result, [target for target in targets if target not in slow])
         if self.as_json:
-            print(
-                json.dumps({**result.to_dict(), **(extra or {})}, indent=None if how.live else 2, allow_nan=False),
-                flush=True,
-            )
+            text = json.dumps({**result.to_dict(), **(extra or {})}, indent=None if how.live else 2, allow_nan=False)
         else:
-            print_blocks(document(result, **options))
+            text = for_the_terminal(document(result, **options))
+        print(text, flush=True)
         _write(result, sorted(slow, key=lambda target: target[0].suffix.lower() == ".html"))
+        return text
 
     def _targets(self) -> Iterator[tuple[Path, str | None]]:
         plots = iter(self.plot or ())

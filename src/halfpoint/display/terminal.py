@@ -51,5 +51,6 @@ def say(kind: str, messages: Iterable[str]) -> None:
         print(f"{kind}: {harmless(message)}", file=sys.stderr)
 
 
-def print_blocks(blocks: Iterable[Block]) -> None:
-    print(as_text(blocks, bold=bool(sys.stdout and sys.stdout.isatty())), flush=True)
+def for_the_terminal(blocks: Iterable[Block]) -> str:
+    """With bold headings, unless the output goes to a file or a pipe."""
+    return as_text(blocks, bold=bool(sys.stdout and sys.stdout.isatty()))

@@ -9,7 +9,6 @@ from typing import Any
 
 from halfpoint.display.document import Block, Heading
 from halfpoint.display.markdown import as_markdown
-from halfpoint.display.page import Front, Picture, as_html
 from halfpoint.display.record import record_notes
 from halfpoint.display.result import Result
 from halfpoint.display.spreadsheet import as_csv
@@ -71,6 +70,8 @@ def _as_markdown(result: Result, publishing: Publishing) -> str:
 
 
 def _as_page(result: Result, publishing: Publishing) -> str:
+    from halfpoint.display.page import Front, Picture, as_html
+
     view, (heading, first, *rest) = view_of(result.kind), _in_full(result, publishing)
     front = Front(heading.text if isinstance(heading, Heading) else "", credit=publishing.credit, url=publishing.url)
     if view.for_a_page:

@@ -10,24 +10,25 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-
-import pandas as pd
+from typing import Any
 
 from halfpoint.system.errors import InputError
 from halfpoint.system.files import cache_folder, replacing
 from halfpoint.system.versions import versions
 
 CACHE_BYTES = 2**29
-_COMPUTING_LAYERS = ("system", "data", "models", "inference", "tournament")
+_SOURCE = (".py", ".toml", ".csv")
 _KEY = re.compile("[0-9a-f]{64}")
 
 
-def digest(*parts: object) -> str:
+def digest(*parts: Any) -> str:
     """A key from plain values and tables, and from the code that will work on them."""
     hashed = hashlib.sha256(_code().encode())
     for part in parts:
-        if isinstance(part, pd.DataFrame):
-            hashed.update(pd.util.hash_pandas_object(part, index=False).to_numpy().tobytes())
+        if hasattr(part, "columns"):  # a DataFrame, and only then is pandas needed
+            from pandas.util import hash_pandas_object
+
+            hashed.update(hash_pandas_object(part, index=False).to_numpy().tobytes())
             part = (list(part), len(part))
         hashed.update(repr(part).encode(errors="backslashreplace") + b"\0")
     return hashed.hexdigest()
@@ -36,7 +37,10 @@ def digest(*parts: object) -> str:
 def digest_of_files(files: Iterable[Path]) -> str:
     hashed = hashlib.sha256()
     for file in sorted(files, key=str):
-        hashed.update(file.read_bytes())
+        with file.open("rb") as opened:
+            while chunk := opened.read(2**16):
+                hashed.update(chunk)
+        hashed.update(b"\0")
     return hashed.hexdigest()
 
 
@@ -93,9 +97,15 @@ def _folder() -> Path:
     return cache_folder() / "results"
 
 
+def source_in(*layers: str) -> list[Path]:
+    """halfpoint's own files in these folders: its code, and the tables that it ships."""
+    walks = (os.walk(Path(__file__).parents[1] / layer) for layer in layers)
+    return [
+        Path(folder, name) for walk in walks for folder, _, names in walk for name in names if name.endswith(_SOURCE)
+    ]
+
+
 @cache
 def _code() -> str:
     """Of the layers that work numbers out, since an install from git can change without a new version number."""
-    folders = [Path(__file__).parents[1] / layer for layer in _COMPUTING_LAYERS]
-    files = [file for folder in folders for file in folder.rglob("*") if file.suffix in (".py", ".toml")]
-    return repr(versions()) + digest_of_files(files)
+    return repr(versions()) + digest_of_files(source_in("system", "data", "models", "inference", "tournament"))

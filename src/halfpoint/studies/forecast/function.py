@@ -21,6 +21,7 @@ from halfpoint.models.building.registry import find
 from halfpoint.studies.forecast.boards import following_the_boards, with_boards_priced
 from halfpoint.studies.forecast.by_hand import Chances
 from halfpoint.studies.forecast.fit_notices import has_the_same_results, notify_of_fit
+from halfpoint.studies.forecast.kept import forecast_key
 from halfpoint.studies.forecast.previous import odds_after
 from halfpoint.studies.forecast.result import Forecast
 from halfpoint.studies.forecast.reweighting import LEAST_SHARE, updated
@@ -35,7 +36,6 @@ from halfpoint.system.provenance import Provenance
 from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.settings import SIMS, SimSettings
 from halfpoint.tournament.simulate import check_playable
-from halfpoint.tournament.what_if import assuming
 
 if TYPE_CHECKING:
     from xarray import DataArray
@@ -68,7 +68,7 @@ def forecast(
     chances : games set by hand, such as `{"Caruana-Nepo": (0.7, 0.3, 0)}`: the first player's win, draw and loss.
     """
     event, assumed = with_boards_priced(as_event(event), engine, chances), several(assume)
-    imagined = assuming(event, assumed) if assumed else None
+    imagined = _assuming(event, assumed) if assumed else None
     settings = SimSettings.for_event(event, sims, seed, top, goal)
     recorded = {"sims": sims, "sims_seed": seed, "rules": event.rules.name, "assumed": assumed or None}
     with collecting() as notices:
@@ -86,8 +86,15 @@ def forecast(
     )
 
 
+def _assuming(event: Event, results: Sequence[str]) -> Event:
+    from halfpoint.tournament.what_if import assuming
+
+    return assuming(event, results)
+
+
 def _under(odds: Odds, event: Event, settings: SimSettings, about: Mapping[str, Any]) -> Forecast:
-    return replace(played_out(event, following_the_boards(odds, event), settings), odds=odds, about=about)
+    result = played_out(event, following_the_boards(odds, event), settings, forecast_key(event, odds, settings))
+    return replace(result, odds=odds, about=about)
 
 
 def _previous_odds(now: Forecast) -> pd.DataFrame | None:

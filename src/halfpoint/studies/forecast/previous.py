@@ -11,12 +11,12 @@ from halfpoint.data.event import Event
 from halfpoint.data.formats.table import format_of
 from halfpoint.data.games import played
 from halfpoint.inference import runner
-from halfpoint.inference.backends.programs import fingerprint
 from halfpoint.inference.fit import Fit
 from halfpoint.inference.settings import FitSettings
+from halfpoint.studies.forecast.kept import forecast_key
 from halfpoint.studies.forecast.reweighting import likelihoods, resampled
 from halfpoint.studies.shared.refitting import for_a_study, settings_to_refit
-from halfpoint.studies.shared.tasks import code_of_studies, event_digest
+from halfpoint.studies.shared.tasks import event_digest
 from halfpoint.system import cache
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.odds import Odds, thinned
@@ -30,7 +30,8 @@ FEW_DRAWS = 250  # in each chain
 
 type Columns = dict[str, dict[str, float]]  # by column, and then by name
 
-_last_of: WeakKeyDictionary[Fit, tuple[str, Columns]] = WeakKeyDictionary()  # since --watch asks at every move
+
+_last_of: WeakKeyDictionary[Fit, tuple[object, Columns]] = WeakKeyDictionary()  # since --watch asks at every move
 
 
 def odds_after(number: int, event: Event, fit: Fit, settings: SimSettings) -> pd.DataFrame | None:
@@ -39,18 +40,12 @@ def odds_after(number: int, event: Event, fit: Fit, settings: SimSettings) -> pd
         then = event.after_round(number)
     except InputError:
         return None
-    key = cache.digest("previous", code_of_studies(), event_digest(then), _some_draws(fit), settings)
-    if _last_of.get(fit, (None,))[0] != key:
-        model = fingerprint(fit.bound)
-        on_disk = model and cache.digest(key, model, roughly(fit), fit.games)
-        if not (kept := cache.fetch(on_disk)):
-            cache.keep(on_disk, kept := json.dumps(_worked_out(number, event, then, fit, settings)).encode())
-        _last_of[fit] = key, json.loads(kept)
+    if _last_of.get(fit, (None,))[0] != (asked := (event_digest(then), settings)):
+        key = (whole := forecast_key(then, fit, settings)) and cache.digest("previous", whole)
+        if not (kept := cache.fetch(key)):
+            cache.keep(key, kept := json.dumps(_worked_out(number, event, then, fit, settings)).encode())
+        _last_of[fit] = asked, json.loads(kept)
     return pd.DataFrame(columns).rename_axis("name") if (columns := _last_of[fit][1]) else None
-
-
-def _some_draws(fit: Fit) -> list[bytes]:
-    return [values[:, [0, -1]].tobytes() for values in fit.draws.values()]
 
 
 def _worked_out(number: int, event: Event, then: Event, fit: Fit, settings: SimSettings) -> Columns:

@@ -11,6 +11,7 @@ from halfpoint.data.formats.teams.as_ranked import team_rules
 from halfpoint.data.games import in_round_order
 from halfpoint.data.results import CHANCES
 from halfpoint.data.squads import BOARD, TEAMS
+from halfpoint.studies.forecast.kept import counts_under
 from halfpoint.studies.forecast.result import Forecast, GoalResults
 from halfpoint.studies.shared.field import notify_of_rules
 from halfpoint.system.notices import collecting
@@ -27,10 +28,11 @@ from halfpoint.tournament.simulation.run import run_plan
 from halfpoint.tournament.simulation.tally import Tally, members_of
 
 
-def played_out(event: Event, odds: Odds, settings: SimSettings) -> Forecast:
+def played_out(event: Event, odds: Odds, settings: SimSettings, key: str | None = None) -> Forecast:
+    """With a `key`, the counts are kept in the cache."""
     check_playable(event)
     goals, plan = list(settings.goals(event).values()), format_of(event).plan(event, odds)
-    tally, errors = run_plan(plan, goals, settings.sims, settings.seed)
+    tally, errors = counts_under(key, lambda: run_plan(plan, goals, settings.sims, settings.seed))
     prospects = [goal.prospects(event) for goal in goals]
 
     names, scores = pd.Index(event.as_ranked.players, name="name"), _possible_scores(event, tally)

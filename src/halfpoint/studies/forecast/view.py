@@ -11,8 +11,7 @@ from halfpoint.display.document import Block, Heading, Table
 from halfpoint.inference.fit import Fit
 from halfpoint.studies.forecast.games_view import games, matches, matches_under_way, next_round, one_player
 from halfpoint.studies.forecast.result import Forecast
-from halfpoint.studies.shared.view import Plot, View, method_note
-from halfpoint.studies.standings.view import rests_on
+from halfpoint.studies.shared.view import Plot, View, method_note, rests_on
 from halfpoint.system.errors import InputError, plural
 from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.goals.goal import Goal

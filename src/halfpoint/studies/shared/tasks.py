@@ -29,11 +29,11 @@ class Task:
     event: Event
     settings: tuple[object, ...]
 
-    def key(self, digest_of: Callable[[Event], str]) -> str | None:
+    def key(self) -> str | None:
         if (model := fingerprint_on(self.model, self.event)) is None:
             return None
         code = self.function.__qualname__, code_of_studies(inspect.getfile(self.function))
-        return cache.digest(*code, model, digest_of(self.event), self.settings)
+        return cache.digest(*code, model, event_digest(self.event), self.settings)
 
     def __call__(self) -> bytes:
         return json.dumps(self.function(self.model, self.event, *self.settings)).encode()
@@ -57,6 +57,7 @@ def code_of_studies(*more_files: str) -> str:
     return cache.digest_of_files([*in_folders, *map(Path, more_files)])
 
 
+@functools.lru_cache(4)  # many tasks share an event
 def event_digest(event: Event) -> str:
     """Without its notices, which tomorrow's file words otherwise for the same past round."""
     as_read = (getattr(event.as_read, part.name) for part in fields(event.as_read) if part.name != "notices")
@@ -65,8 +66,7 @@ def event_digest(event: Event) -> str:
 
 def run_tasks(tasks: Sequence[Task], label: str, workers: Workers) -> list[Any]:
     """Each task's result, in order."""
-    digest_of = functools.cache(event_digest)  # many tasks share an event
-    keys = [task.key(digest_of) for task in tasks]
+    keys = [task.key() for task in tasks]
     results = [cache.fetch(key) for key in keys]
     firsts: dict[object, int] = {}
     same_as = [firsts.setdefault(key or at, at) for at, key in enumerate(keys)]

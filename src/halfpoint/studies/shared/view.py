@@ -10,6 +10,7 @@ from halfpoint.display.document import Block
 from halfpoint.system.errors import plural
 
 if TYPE_CHECKING:
+    from halfpoint.data.event import Event
     from halfpoint.display.page import Picture, Widget
     from halfpoint.inference.fit import Fit
 
@@ -70,3 +71,14 @@ def method_note(about: Mapping[str, Any]) -> str:
         note += f", typical step {checks['step']:.3g}" if "step" in checks else ""
     slow = f" {slow_note('It', checks['route'], checks['slow_because'])}" if checks.get("slow_because") else ""
     return f"{note}.{slow}"
+
+
+def rests_on(event: "Event") -> str:
+    """Each fact, and where it came from."""
+    from halfpoint.data.basis import OPEN
+
+    facts = (
+        f"{fact} {'open' if source == OPEN else f'{value} ({source})'}"
+        for fact, value, source in event.basis.itertuples(index=False)
+    )
+    return f"Basis: {', '.join(facts)}."

@@ -4,11 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from halfpoint.data.basis import OPEN
-from halfpoint.data.event import Event
 from halfpoint.data.rules import Scoring
 from halfpoint.display.document import Block, Heading, Table
-from halfpoint.studies.shared.view import View
+from halfpoint.studies.shared.view import View, rests_on
 from halfpoint.studies.standings.crosstable import LARGEST_GRID
 from halfpoint.studies.standings.result import Standings
 from halfpoint.system.errors import plural
@@ -46,15 +44,6 @@ def standings_document(standings: Standings, everything: bool = False) -> list[B
         f"{counts['playoff']:,} play-off or armageddon.",
         rests_on(event),
     ]
-
-
-def rests_on(event: Event) -> str:
-    """Each fact, and where it came from."""
-    facts = (
-        f"{fact} {'open' if source == OPEN else f'{value} ({source})'}"
-        for fact, value, source in event.basis.itertuples(index=False)
-    )
-    return f"Basis: {', '.join(facts)}."
 
 
 def _squads(standings: Standings) -> list[Block]:
