@@ -2,6 +2,9 @@
 
 The Dutch system tries pairings in a fixed order and keeps the first of the best. So does this search, by
 branch and bound, but it gives up after a set effort, and looks at the groups below only for a floater's sake.
+
+Some costs can't be avoided: an odd group has a floater, and if more players claim a colour than there are boards,
+the rest are denied it. A pairing's `total` is what it costs beyond those, so one with a total of 0 ends the search.
 """
 
 from typing import Any
@@ -10,7 +13,7 @@ import numpy as np
 
 from halfpoint.tournament.formats.swiss import criteria
 from halfpoint.tournament.formats.swiss.criteria import COLOUR, COLOUR_COSTS, FLOAT, MILD, NEVER, STRONG_COLOUR
-from halfpoint.tournament.formats.swiss.subroutine import subroutine
+from halfpoint.tournament.formats.swiss.subroutine import inlined, subroutine
 
 # A player in the group. Those without a partner are linked in a ring, in the order in which they are tried as
 # opponents. One more member, the group's last, closes the ring, and to be paired with that one is to float.
@@ -19,12 +22,13 @@ MEMBER = np.dtype(
         ("float_cost", np.int64),
         ("opponent_cost", np.int64),  # of being taken as an opponent, besides the colours
         ("chooser_cost", np.int64),  # of taking one
-        ("counters", np.int64),
+        ("counters", np.int64),  # twelve bits for each claim, and twelve that count the player
         ("player", np.uint32),  # unsigned, which spares numba a test for a negative index
         ("preference", np.uint32),
         ("before", np.uint32),
         ("after", np.uint32),
         ("turn", np.int32),  # in the ring
+        ("claims", np.uint8),
         ("is_taken", np.bool_),
     ],
     align=True,
@@ -35,13 +39,18 @@ CHOICE = np.dtype(
         ("own", np.uint32),
         ("other", np.uint32),  # the latest partner
         ("turn", np.int64),  # that partner's
-        ("total", np.int64),  # the least that a whole pairing with that partner could cost
+        ("total", np.int64),  # the least that a whole pairing with that partner could come to
         ("untried", np.int64),  # the least that one with a partner not yet tried could
-        ("spent", np.int64),  # on the choices before this one
+        ("base", np.int64),  # the part of the total that is the same with any partner
         ("left", np.int64),  # the counters of the others who have no partner
+        ("crowded", np.uint8),  # the claims that more of them make than there are boards after this one
     ],
     align=True,
 )
+
+# A player's claims are four bits: to White, to White strongly, to Black, and to Black strongly.
+# This is what it costs to deny each set of them.
+_DENIAL = (np.arange(16)[:, None] >> np.arange(4) & 1) @ np.array([COLOUR, STRONG_COLOUR] * 2)
 
 
 @subroutine
@@ -53,9 +62,9 @@ def pair_group(
     Each member comes with its `player` and its `float_cost`.
     """
     everyone = _enrol(field, group)
-    best, ideal, effort, depth = NEVER, _least_cost(everyone), 60 + 10 * (len(group) - 1), 0
-    _begin(group, stack, depth, movers, everyone, ideal)
-    while depth >= 0 and best > ideal and (effort > 0 or best == NEVER):
+    best, effort, depth = NEVER, 60 + 10 * (len(group) - 1), 0
+    _begin(group, stack, depth, movers, everyone, 0)
+    while depth >= 0 and best > 0 and (effort > 0 or best == NEVER):
         effort -= 1
         choice, limit = stack[depth], best
         if depth < movers:
@@ -80,14 +89,17 @@ def _enrol(field: np.ndarray, group: np.ndarray) -> int:
     everyone = group[-1].counters = 0
     for member in group[:-1]:
         player = field[member.player]
-        member.counters, member.preference, member.is_taken = _counters(player), player.preference, False
+        member.claims = ((player.need >= MILD) + 2 * (player.need > MILD)) << 2 * (player.wants < 0)
+        member.counters, member.preference, member.is_taken = 1 << 48, player.preference, False
+        for claim in range(4):
+            member.counters += (member.claims >> claim & 1) << 12 * claim
         everyone += member.counters
     return everyone
 
 
-@subroutine
+@inlined
 def _begin(group: np.ndarray, stack: np.ndarray, depth: int, movers: int, left: int, total: int) -> None:
-    """Open the choice at this depth. Those who are `left` can't be paired for less than a `total` in all."""
+    """Open the choice at this depth. The choices before it have come to a `total`, and `left` counts the rest."""
     choice = stack[depth]
     if depth == movers:
         _ring_by_halves(group, movers)
@@ -96,27 +108,37 @@ def _begin(group: np.ndarray, stack: np.ndarray, depth: int, movers: int, left: 
     else:
         choice.own = min(group[-1].after, group[-1].before)  # the highest is at one end of the ring
         _unlink(group, choice.own)
-    choice.left, choice.spent = left - group[choice.own].counters, total - _least_cost(left)
+    own, crowded = group[choice.own], 0
+    choice.left = left = left - own.counters
+    for claim in range(4):
+        crowded |= ((left >> 12 * claim & 4095) > left >> 49) << claim
+    choice.crowded, choice.base = crowded, total - _DENIAL[np.uint8(crowded & own.claims)]
     choice.untried, choice.total, choice.turn = total, -1, -1
 
 
-@subroutine
+@inlined
 def _choose_next(met: np.ndarray, group: np.ndarray, choice: Any, limit: int) -> bool:
     """Move on to the cheapest partner not yet tried, and of equals the first. False if none is under the `limit`."""
     own, end = group[choice.own], np.uint32(len(group) - 1)
     cheapest, least, runner_up, at = end, limit, limit, group[end].after
+    # Until there is a pairing to beat, the first that can't be bettered will do. After that, most choices are
+    # returned to in vain, and to know the runner-up saves looking again.
+    enough = choice.untried if limit == NEVER else -1
     while at != end:
         other = group[at]
         cost = own.chooser_cost + other.opponent_cost + COLOUR_COSTS[own.preference, other.preference]
+        cost += _DENIAL[np.uint8(choice.crowded & ~other.claims)]  # to those who are left
         total = _total_with(choice, other, cost, met[own.player, other.player])
         cheapest = at if total < least else cheapest
         least, runner_up = min(least, total), min(runner_up, max(least, total))
-        if total <= choice.untried:  # none can be cheaper
+        if total <= enough:
             runner_up = total
             break
         at = other.after
     else:
-        total = _total_with(choice, group[end], own.float_cost + own.opponent_cost, False)
+        # To float out of an odd number was unavoidable, but takes a board away. Out of an even one, another must too.
+        cost = FLOAT if choice.left >> 48 & 1 else _DENIAL[choice.crowded] - FLOAT
+        total = _total_with(choice, group[end], own.float_cost + own.opponent_cost + cost, False)
         cheapest = end if total < least else cheapest
         least, runner_up = min(least, total), min(runner_up, max(least, total))
     choice.other, choice.turn, choice.total, choice.untried = cheapest, group[cheapest].turn, least, runner_up
@@ -126,7 +148,7 @@ def _choose_next(met: np.ndarray, group: np.ndarray, choice: Any, limit: int) ->
 @subroutine
 def _total_with(choice: Any, other: Any, cost: int, have_met: bool) -> int:
     """The least that a whole pairing could cost with this partner, or `NEVER` for one that has been met or tried."""
-    total = choice.spent + cost + _least_cost(choice.left - other.counters)
+    total = choice.base + cost
     was_tried = total + (other.turn > choice.turn) <= choice.total  # they go by their totals, and then by their turns
     return max(total, NEVER * (have_met | was_tried))
 
@@ -221,18 +243,3 @@ def _unlink(group: np.ndarray, at: int) -> None:
 def _link(group: np.ndarray, at: int) -> None:
     member = group[at]
     group[member.before].after = group[member.after].before = at
-
-
-@subroutine
-def _counters(player: Any) -> int:
-    """A player as five counters of twelve bits: all; and for each colour, who want it and who want it mildly."""
-    return 1 + ((abs(player.wants) + (1 << 12) * (player.need == MILD)) << (12 if player.wants > 0 else 36))
-
-
-@subroutine
-def _least_cost(counters: int) -> int:
-    """The float and the wrong colours that any pairing of such players must have."""
-    count, white, black = counters & 4095, counters >> 12, counters >> 36
-    most = white if white & 4095 > black & 4095 else black
-    wrong = max(0, (count >> 1) - (count - (most & 4095)))
-    return FLOAT * (count & 1) + COLOUR * wrong + STRONG_COLOUR * max(0, wrong - (most >> 12 & 4095))
