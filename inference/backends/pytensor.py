@@ -120,15 +120,22 @@ class Graphs:
         return Program(**routines, declined="")
 
     def _graphs(self, logp: Variable, to_differentiate: Variable) -> dict[str, Graph]:
-        free, given = self._built.value_vars, self._given
+        free = self._built.value_vars
+        return {
+            "logp": self._graph(free, [logp]),
+            "gradient": self._graph(free, [to_differentiate, *self._slopes(to_differentiate)]),
+            **self._shared_graphs,
+        }
+
+    @cached_property
+    def _shared_graphs(self) -> dict[str, Graph]:
+        """Those that are the same however the likelihood is written."""
         centres, widths = coordinates.start(self._built, self._template.constrained)
         return {
             "start": self._graph([], [*centres, *widths]),
-            "logp": self._graph(free, [logp]),
-            "gradient": self._graph(free, [to_differentiate, *self._slopes(to_differentiate)]),
-            "constrain": self._graph(free, list(self._values.values())),
-            "log_prior": self._graph(list(given.values()), self._log_priors()),
-            "log_chances": self._graph([given[name] for name in self._structure.inputs], [self._log_chances]),
+            "constrain": self._graph(self._built.value_vars, list(self._values.values())),
+            "log_prior": self._graph(list(self._given.values()), self._log_priors()),
+            "log_chances": self._graph([self._given[name] for name in self._structure.inputs], [self._log_chances]),
         }
 
     def _in_terms_of(self, names: Sequence[str], graphs: Sequence[Variable]) -> list[Variable]:

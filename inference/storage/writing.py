@@ -25,7 +25,9 @@ def write(fit: Fit, path: str | os.PathLike[str]) -> None:
         "halfpoint": json.dumps(_about(fit)),
         "record": json.dumps(fit.record),
     }
-    content = tree.to_netcdf(engine="h5netcdf", encoding=_checksums(tree))  # in memory: HDF5 can crash on a full disk
+    # In memory first, since HDF5 can crash on a full disk. Then a copy, since Python's collector can crash on a view of
+    # that memory in an error's traceback.
+    content = bytes(tree.to_netcdf(engine="h5netcdf", encoding=_checksums(tree)))
     with replacing(path) as scratch:
         scratch.write_bytes(content)
 

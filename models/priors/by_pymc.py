@@ -40,8 +40,10 @@ def distribution(prior: Prior, arguments: Mapping[str, Any], shape: Sequence[Any
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    without_c = pytensor.config.change_flags(cxx="")  # or PyTensor spends seconds compiling C to fold constants
-    with ONE_AT_A_TIME, without_c, warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+    """Use PyTensor on one thread at a time, and with no warnings."""
+    # It would spend seconds compiling C to fold constants, and would record a stack trace for each variable.
+    lean = pytensor.config.change_flags(cxx="", traceback__limit=0)
+    with ONE_AT_A_TIME, lean, warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         yield
 
 

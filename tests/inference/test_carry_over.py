@@ -5,6 +5,7 @@ import pandas as pd
 import pymc as pm
 import pytest
 from making import all_play_all, match_of
+from pytensor.compile import Mode
 from scipy import stats
 
 import halfpoint as hp
@@ -65,7 +66,7 @@ def test_three_parts_in_turn_and_through_a_file_have_the_mode_of_the_whole(tmp_p
 
     ours, whole = carried.model.to_pymc(games.iloc[40:]), awkward.to_pymc(games)
     point = whole.initial_point() | {"mood": np.linspace(-1, 1, 14), "level": np.array(0.1)}
-    densities = [each.compile_logp(mode="FAST_COMPILE")(point) for each in (ours, whole)]
+    densities = [each.compile_logp(mode=Mode("py", None))(point) for each in (ours, whole)]
     assert densities[0] == pytest.approx(densities[1])
 
 

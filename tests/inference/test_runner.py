@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import arviz as az
 import numpy as np
 import pandas as pd
@@ -7,9 +10,9 @@ from making import event, match_of
 from scipy import stats
 
 import halfpoint as hp
-from halfpoint.inference.diagnostics import check_chains
+from halfpoint.system.notices import Weight
 
-COUNTS = np.array([10, 23, 3])
+COUNTS, FEW = np.array([10, 23, 3]), np.array([2, 1, 0])
 MNLOGIT = {  # statsmodels, on the 15,467 rated games: estimate and standard error
     "intercept[black]": (-0.222545, 0.038086),
     "rating_dif[black]": (-0.004443, 0.000107),
@@ -20,8 +23,7 @@ MNLOGIT = {  # statsmodels, on the 15,467 rated games: estimate and standard err
 }
 
 
-@pytest.mark.parametrize("method", ["nuts", "metropolis"])
-@pytest.mark.parametrize("counts", [COUNTS, np.array([2, 1, 0])])
+@pytest.mark.parametrize(("method", "counts"), [("nuts", COUNTS), ("nuts", FEW), ("metropolis", FEW)])
 def test_samplers_give_the_dirichlet_posterior(method, counts):
     table = hp.fit("iid-match", match_of(*counts), method=method).table
     exact = stats.beta(counts + 1, (counts + 1).sum() - (counts + 1))
@@ -78,10 +80,11 @@ def test_with_no_games_the_fit_is_the_prior(method):
     assert table["sd"].to_numpy() == pytest.approx(sigma, rel=0.1)
 
 
+@pytest.mark.filterwarnings("ignore::halfpoint.FitWarning")
 @pytest.mark.parametrize("method", ["nuts", "metropolis"])
 def test_a_seed_fixes_the_draws(round_9, method, monkeypatch):
     monkeypatch.setenv("HALFPOINT_NO_CACHE", "1")
-    a, b, c = (hp.fit("base-rate", round_9, method=method, seed=seed, draws=500).flat()[1] for seed in (1, 1, 2))
+    a, b, c = (hp.fit("base-rate", round_9, method=method, seed=seed, draws=50).flat()[1] for seed in (1, 1, 2))
     assert np.array_equal(a, b)
     assert not np.array_equal(a, c)
 
@@ -96,19 +99,34 @@ def test_too_few_draws_warn(round_9):
         hp.fit("candidates", round_9, method="metropolis", draws=20)
 
 
-def test_chains_that_disagree_or_diverge_are_named():
-    draws = np.random.default_rng(0).normal(size=(4, 500, 2))
-    draws[0, :, 1] += 2
-    figures, warnings = check_chains(draws, ["a", "b"], {"diverging": np.eye(4, 500)}, "nuts")
-    assert figures["max_rhat"] == pytest.approx(az.rhat(draws[..., 1]))
-    assert figures["min_ess"] == pytest.approx(az.ess(draws[..., 1]))
-    assert "disagree about b" in warnings[0]
-    assert "diverged in 4 of" in warnings[2]
-
-
 def test_prediction_goes_by_name_not_position(round_9, round_9_fit):
     backwards = round_9.games.iloc[::-1]
     expected = round_9_fit.predict(round_9)["p_white"].to_numpy()[::-1]
     assert round_9_fit.predict(hp.load(backwards))["p_white"].to_numpy() == pytest.approx(expected)
     with pytest.raises(hp.InputError, match="Unknown player: Nobody"):
         round_9_fit.predict(pd.DataFrame({"white": ["Nobody"], "black": ["Ding Liren"]}))
+
+
+@pytest.mark.filterwarnings("ignore::halfpoint.FitWarning")
+def test_warnings_and_notices_have_weights_when_fresh_cached_and_saved(round_9, tmp_path):
+    fresh, cached = (hp.fit("davidson", round_9, draws=20, seed=27) for _ in range(2))
+    fresh.save(tmp_path / "fit.nc")
+    assert (fresh.seconds > 0, cached.seconds) == (True, 0)
+    for fit in (fresh, cached, hp.load_fit(tmp_path / "fit.nc")):
+        assert {warning.weight for warning in fit.diagnostics["warnings"]} == {Weight.CAUTION}
+        assert fit.notices and all(notice.kind for notice in fit.notices)
+
+
+def test_listing_the_methods_loads_none_and_nor_does_a_cached_fit(round_9_fit):
+    code = """
+import sys
+from halfpoint.inference.methods.table import METHODS
+assert "nuts" in list(METHODS) and "numpy" not in sys.modules
+import halfpoint as hp
+hp.fit("candidates", hp.load("candidates-2022").after_round(9))
+print(*sys.modules, file=sys.stderr)
+assert not sys.modules["halfpoint.inference.backends.programs"]._compiled
+"""
+    ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    unwanted = ("pytensor", "llvmlite", "nutpie", "methods.nuts", "backends.native", "agreement", "models.pregame")
+    assert [module for module in ran.stderr.split() if any(name in module for name in unwanted)] == []

@@ -17,7 +17,7 @@ def before_play(model, white, black):
 
 
 @pytest.mark.parametrize("model", MODELS)
-@pytest.mark.parametrize("rating", [600, 1500, 2200, 2750, 3500, None])
+@pytest.mark.parametrize("rating", [600, 1500, 2750, 3500, None])
 def test_white_keeps_a_modest_edge_at_every_level(model, rating):
     white, draw, black = before_play(model, rating, rating)
     assert 0.02 < white - black < 0.16

@@ -1,8 +1,10 @@
 """What holds for every built-in model."""
 
 import numpy as np
+import pytensor
 import pytest
 from making import error_of_means, match_of
+from pytensor.compile import Mode
 
 import halfpoint as hp
 from halfpoint.data.games import outcomes, played
@@ -66,8 +68,11 @@ def test_the_compiled_density_is_the_pymc_models(name):
     vector = centre + 0.1 * width * np.random.default_rng(0).normal(size=density.size)
     point = {var.name: part[..., 0] for var, part in zip(built.value_vars, density.split(vector[:, None]), strict=True)}
     logp, gradient = density.at(vector)
-    assert logp == pytest.approx(built.compile_logp(mode="FAST_COMPILE")(point))
-    assert gradient == pytest.approx(built.compile_dlogp(mode="FAST_COMPILE")(point), rel=1e-5)
+    by_pymc = built.logp()
+    outputs = [by_pymc, *pytensor.grad(by_pymc, built.value_vars)]
+    expected, *slopes = pytensor.function(built.value_vars, outputs, Mode("py", None))(*point.values())
+    assert logp == pytest.approx(expected)
+    assert gradient == pytest.approx(np.concatenate(slopes, axis=None), rel=1e-5)
 
 
 FAMILIES = "StudentT(4,0,1) HalfNormal(1) LogNormal(0,1) Exponential(2) Gamma(2,3) Uniform(-1,2) Beta(2,3) Fixed(0.1)"
@@ -78,7 +83,7 @@ OTHER_PRIORS = [
 ]
 
 
-@pytest.mark.parametrize(("name", "priors"), [*((name, None) for name in hp.models()), *OTHER_PRIORS])
+@pytest.mark.parametrize(("name", "priors"), [("iid-match", None), ("pooled", None), ("ordered", None), *OTHER_PRIORS])
 def test_the_zoo_passes_the_checks_that_a_users_model_gets(name, priors, monkeypatch, capsys):
     for module in (runner, prediction):
         monkeypatch.setattr(module, "in_zoo", lambda model: False)

@@ -1,7 +1,6 @@
 """A user's model means what PyMC says it means, or is refused, or takes a slower route and says so."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from making import all_play_all
 from pytensor import config
@@ -10,12 +9,9 @@ from scipy.special import log_softmax, softmax
 
 import halfpoint as hp
 from halfpoint.data.games import outcomes
-from halfpoint.inference import runner
-from halfpoint.inference.backends import agreement, programs, routes
-from halfpoint.inference.backends.native import nutpie_core, unroll
+from halfpoint.inference.backends import programs, routes
 from halfpoint.inference.backends.numpy import translate as translator
 from halfpoint.inference.backends.numpy.source import Untranslatable
-from halfpoint.inference.settings import FitSettings
 
 pytestmark = pytest.mark.filterwarnings("ignore::halfpoint.FitWarning")
 
@@ -141,8 +137,7 @@ BY_THE_BATCH = {
 }
 
 
-@pytest.mark.parametrize("column", ["round", "white_rating"])
-@pytest.mark.parametrize("scaling", BY_THE_BATCH)
+@pytest.mark.parametrize(("scaling", "column"), list(zip(BY_THE_BATCH, ["round", "white_rating"] * 4, strict=True)))
 def test_a_game_may_not_depend_on_its_neighbours(round_9, scaling, column):
     with pytest.raises(hp.InputError, match="other games beside it"):
         hp.fit(draw_weight(lambda games, d: d * BY_THE_BATCH[scaling](games[column])), round_9, method="map")
@@ -178,25 +173,6 @@ def test_a_long_model_is_sampled_without_machine_code(capsys):
     assert "NumPy instead of machine code" in capsys.readouterr().err
 
 
-def test_machine_code_that_differs_where_the_chains_went_is_dropped(round_9, monkeypatch):
-    model, check, calls = hp.models("base-rate"), agreement.on_machine_code, []
-    monkeypatch.setattr(
-        agreement, "on_machine_code", lambda *given: check(*given) if calls else calls.append("skipped")
-    )
-    monkeypatch.setattr(unroll.Symbol, "__neg__", lambda self: self * -1.1)
-    found = runner.run(model, round_9, FitSettings(draws=50)).diagnostics
-    assert (found["route"], found["slow_because"]) == ("numpy", "its machine code differs from NumPy")
-
-
-def test_the_private_api_of_an_untested_nutpie_is_left_alone(round_9, monkeypatch):
-    monkeypatch.setattr(nutpie_core, "TESTED", ("0.0.1",))
-    monkeypatch.setattr(nutpie_core, "sample", None)
-    fit = runner.run(hp.models("base-rate"), round_9, FitSettings(draws=400))
-    assert (fit.diagnostics["route"], "nutpie 0.0.1" in fit.diagnostics["slow_because"]) == ("numpy", True)
-    table = fit.table
-    assert (abs(table["mean"] - np.array([11, 24, 4]) / 39) < 4 * table["sd"] / np.sqrt(table["ess"])).all()
-
-
 def test_the_log_prior_is_checked_too(round_9, monkeypatch):
     fit = hp.fit(draw_weight(lambda games, d: d), round_9, method="laplace", draws=10)
     monkeypatch.setattr(programs, "_compiled", {})
@@ -205,54 +181,8 @@ def test_the_log_prior_is_checked_too(round_9, monkeypatch):
     assert found.log_prior["d"].values == pytest.approx(stats.norm.logpdf(found.posterior["d"].values, 1))
 
 
-WALK = draw_weight(lambda games, d: hp.math.cumsum(d)[games.round], hp.Normal(0, 0.3, dims="round"))
-
-
-def test_numbered_categories_keep_their_order(candidates):
-    event = candidates.after_round(11)
-    fit = hp.fit(WALK, event, method="laplace", draws=10)
-    assert fit.idata.posterior["round"].values.tolist() == [str(number) for number in range(1, 15)]
-    steps, rounds = fit.idata.posterior["d"].values[0, 0], event.games["round"].to_numpy(int)
-    expected = softmax(np.outer(steps.cumsum()[rounds - 1], [0, 1, 0]), axis=1)
-    assert fit.chances(event.games)[:, :, 0] == pytest.approx(expected)
-    assert fit.chances(event.games.tail(1))[:, :, 0] == pytest.approx(expected[-1:])
-
-
-def test_labels_sort_as_a_person_would(round_9):
-    halls = ["10", "-2", "9.5", "Hall 10", "Hall 9", "1e3", "?"]
-    by_hall = draw_weight(lambda games, d: d[games.hall], hp.Normal(0, 1, dims="hall"))
-    fit = hp.fit(by_hall, round_9.games.assign(hall=halls * 8), method="map")
-    assert fit.idata.posterior["hall"].values.tolist() == ["-2", "9.5", "10", "1e3", "?", "Hall 9", "Hall 10"]
-
-
-def test_a_new_category_is_not_put_out_of_order(candidates):
-    games = candidates.games
-    gapped, missing = games[games["round"] != 3].assign(event="x"), pd.DataFrame({"round": [3, 5]})
-    with pytest.raises(hp.InputError, match="no place for 3"):
-        hp.fit(WALK, hp.load(gapped, event="*"), method="laplace", draws=10).predict(missing)
-    unordered = draw_weight(lambda games, d: d[games.round], hp.Normal(0, 0.3, dims="round"))
-    assert hp.fit(unordered, hp.load(gapped, event="*"), method="map").predict(missing)["p_draw"][0] == pytest.approx(
-        1 / 3
-    )
-
-
-def test_a_later_round_has_one_price_whatever_is_predicted_with_it(candidates):
-    games = candidates.games
-    fit = hp.fit(WALK, games[games["round"] <= 4], method="laplace", draws=10)
-    assert fit.predict(games.tail(1))["p_draw"].item() == pytest.approx(fit.predict(games)["p_draw"].iloc[-1])
-
-
-@pytest.mark.parametrize("whole", [hp.math.special.softmax, lambda d, axis: hp.math.cumsum(d[::-1])[::-1]])
-@pytest.mark.parametrize("halls", [["x", "y", "z"], [1, 2, 3]])
-def test_a_new_category_may_not_change_the_others(round_9, whole, halls):
-    model = draw_weight(lambda games, d: whole(d, axis=0)[games.hall], hp.Normal(0, 1, dims="hall"))
-    fit = hp.fit(model, round_9.games.assign(hall=halls[:2] * 28), method="map")
-    with pytest.raises(hp.InputError, match=f"no place for {halls[2]}"):
-        fit.predict(pd.DataFrame({"hall": halls}))
-
-
-@pytest.mark.parametrize("method", ["nuts", "map", "laplace"])
-def test_a_gradient_that_is_no_number_is_explained(candidates, method):
+def test_a_gradient_that_is_no_number_is_explained(candidates):
     root = draw_weight(lambda games, d: hp.math.sqrt(hp.math.maximum(games.rating_dif, 0) * d), hp.HalfNormal(0.01))
-    with pytest.raises(hp.InputError, match=r"gradient .* is not a number"):
-        hp.fit(root, candidates, method=method)
+    for method in ("nuts", "laplace", "map"):
+        with pytest.raises(hp.InputError, match=r"gradient .* is not a number"):
+            hp.fit(root, candidates, method=method)

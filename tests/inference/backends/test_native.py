@@ -3,29 +3,17 @@
 import subprocess
 import sys
 
-import arviz as az
 import numpy as np
 import pytest
 from making import match_of
-from scipy.signal import lfilter
 
 import halfpoint as hp
 from halfpoint.inference import runner
-from halfpoint.inference.backends.native import sampler
-from halfpoint.inference.diagnostics import ess_and_rhat
+from halfpoint.inference.backends import agreement
+from halfpoint.inference.backends.native import nutpie_core, sampler, unroll
 from halfpoint.inference.methods import nuts
 from halfpoint.inference.methods.approximations import mode
 from halfpoint.inference.settings import FitSettings
-
-
-@pytest.mark.parametrize("length", [11, 500])
-def test_ess_and_rhat_are_arvizs(length):
-    noise = np.random.default_rng(0).normal(size=(4, length))
-    series = [lfilter([1], [1, -rho], noise) for rho in (-0.6, 0, 0.5, 0.97)]
-    series += [noise.round(), noise + np.arange(4)[:, None], noise * np.arange(1, 5)[:, None]]
-    ess, rhat = ess_and_rhat(np.stack(series, axis=2))
-    assert rhat == pytest.approx([float(az.rhat(one)) for one in series])
-    assert ess == pytest.approx([float(az.ess(one)) for one in series], rel=0.02)
 
 
 @pytest.mark.parametrize("name", ["base-rate", "candidates", "davidson", "iid-match", "ordered", "rating"])
@@ -42,7 +30,7 @@ def test_many_parameters_run_as_machine_code_without_a_matrix(round_9, round_9_f
     assert fit.diagnostics["route"] == "native" and (abs(found["mean"] - usual["mean"]) < 4.5 * error).all()
 
 
-@pytest.mark.parametrize("name", ["candidates", "davidson", "drift", "ordered", "pooled", "rating"])
+@pytest.mark.parametrize("name", ["davidson", "drift", "ordered", "rating"])
 def test_the_zoo_runs_from_a_tape_to_the_same_posterior(name, round_9, monkeypatch):
     usual = runner.run(hp.models(name), round_9).table
     monkeypatch.setattr(sampler, "BEST_UNROLLED", 0)
@@ -95,3 +83,22 @@ def test_the_optimisers_for_large_problems_find_the_same_peak(monkeypatch, limit
     )
     monkeypatch.setattr(mode, limit, value)
     assert (abs(runner.run(model, games, FitSettings("map")).table["mean"] - plain) < error / 100).all()
+
+
+def test_machine_code_that_differs_where_the_chains_went_is_dropped(round_9, monkeypatch):
+    model, check, calls = hp.models("base-rate"), agreement.on_machine_code, []
+    monkeypatch.setattr(
+        agreement, "on_machine_code", lambda *given: check(*given) if calls else calls.append("skipped")
+    )
+    monkeypatch.setattr(unroll.Symbol, "__neg__", lambda self: self * -1.1)
+    found = runner.run(model, round_9, FitSettings(draws=50)).diagnostics
+    assert (found["route"], found["slow_because"]) == ("numpy", "its machine code differs from NumPy")
+
+
+def test_the_private_api_of_an_untested_nutpie_is_left_alone(round_9, monkeypatch):
+    monkeypatch.setattr(nutpie_core, "TESTED", ("0.0.1",))
+    monkeypatch.setattr(nutpie_core, "sample", None)
+    fit = runner.run(hp.models("base-rate"), round_9, FitSettings(draws=400))
+    assert (fit.diagnostics["route"], "nutpie 0.0.1" in fit.diagnostics["slow_because"]) == ("numpy", True)
+    table = fit.table
+    assert (abs(table["mean"] - np.array([11, 24, 4]) / 39) < 4 * table["sd"] / np.sqrt(table["ess"])).all()

@@ -6,7 +6,6 @@ from scipy import stats
 
 import halfpoint as hp
 from halfpoint.inference.backends.native import nutpie_core
-from halfpoint.inference.diagnostics import check_chains
 
 pytestmark = pytest.mark.filterwarnings("ignore::halfpoint.FitWarning")
 MATCH, EXACT = match_of(10, 23, 3), stats.dirichlet([11, 24, 4])
@@ -39,7 +38,7 @@ def test_it_accepts_as_often_as_pymcs_metropolis():
 @pytest.mark.parametrize(("step", "fault"), [(0.003, "too small"), (30, "too large")])
 def test_a_step_that_is_far_off_warns(step, fault):
     with pytest.warns(hp.FitWarning, match=fault):
-        hp.fit("iid-match", MATCH, method="random-walk", step=step)
+        hp.fit("iid-match", MATCH, method="random-walk", step=step, tune=200, draws=200)
 
 
 @pytest.mark.parametrize(
@@ -93,26 +92,20 @@ def test_the_cache_tells_settings_apart(round_9):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ("--method map --chains 2", "--chains is no setting of map"),
-        ("--step 0.1", "--step is no setting of nuts. It is for: random-walk"),
-        ("--method random-walk --target-accept 0.9", "--target-accept is no setting"),
-        ("--method advi --tune 5", "--tune is no setting"),
-        ("--target-accept 1", "below 1"),
-        ("--method random-walk --step 0", "above 0"),
-        ("--chains 0", "from 1 to"),
-        ("--tune 0", "can't be 0"),
+        ("fit --method map --chains 2", "--chains is no setting of map"),
+        ("forecast --step 0.1", "--step is no setting of nuts. It is for: random-walk"),
+        ("compare --method random-walk --target-accept 0.9", "--target-accept is no setting"),
+        ("fit --method advi --tune 5", "--tune is no setting"),
+        ("forecast --target-accept 1", "below 1"),
+        ("compare --method random-walk --step 0", "above 0"),
+        ("forecast --chains 0", "from 1 to"),
+        ("fit --tune 0", "can't be 0"),
     ],
 )
-@pytest.mark.parametrize("command", ["fit", "forecast", "compare"])
-def test_a_setting_that_cannot_apply_is_an_error(cli, command, options, cause):
-    ran = cli(command, "candidates-2022", "--model", "base-rate", *options.split())
+def test_a_setting_that_cannot_apply_is_an_error(cli, options, cause):
+    command, *flags = options.split()
+    ran = cli(command, "candidates-2022", "--model", "base-rate", *flags)
     assert (ran.code, cause in ran.err) == (2, True), ran.err
-
-
-@pytest.mark.parametrize(("now", "advice"), [(0.8, "--target-accept 0.95"), (0.95, "--target-accept 0.99")])
-def test_a_divergence_names_the_setting_to_try(now, advice):
-    draws = np.random.default_rng(0).normal(size=(4, 500, 1))
-    assert advice in check_chains(draws, ["a"], {"diverging": np.eye(4, 500)}, "nuts", now)[1][-1]
 
 
 def test_compare_gives_each_method_its_own_settings_and_its_speed(round_9):

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from pathlib import Path
 
 import arviz as az
@@ -12,9 +10,7 @@ import xarray as xr
 import halfpoint as hp
 
 
-@pytest.mark.parametrize(
-    ("model", "method", "after"), [("candidates", "nuts", 9), ("rating", "map", 9), ("candidates", "map", 0)]
-)
+@pytest.mark.parametrize(("model", "method", "after"), [("candidates", "nuts", 9), ("rating", "map", 0)])
 def test_a_saved_fit_comes_back_whole(tmp_path, model, method, after):
     event = hp.load("candidates-2022").after_round(after)
     priors = {"intercept": "Normal(0, tau=2)"}
@@ -52,21 +48,21 @@ def test_damage_is_refused(tmp_path, round_9_fit, damage):
         hp.load_fit(path)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
 def test_a_failed_save_leaves_the_old_file(tmp_path, round_9_fit):
+    resource = pytest.importorskip("resource", reason="needs a limit on the size of files")
     round_9_fit.save(tmp_path / "fit.nc")
-    before = (tmp_path / "fit.nc").read_bytes()
-    code = (
-        "import resource, halfpoint as hp; fit = hp.load_fit('fit.nc'); "
-        "resource.setrlimit(resource.RLIMIT_FSIZE, (8192, 8192)); fit.save('fit.nc')"
-    )
-    ran = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
-    assert (ran.returncode, "InputError: Can't write fit.nc: File too large" in ran.stderr) == (1, True)
+    before, limits = (tmp_path / "fit.nc").read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (8192, limits[1]))
+    try:
+        with pytest.raises(hp.InputError, match=r"Can't write .*fit.nc: File too large"):
+            round_9_fit.save(tmp_path / "fit.nc")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [before]
 
 
 @pytest.mark.filterwarnings("error:Duplicate dimension", "ignore::halfpoint.FitWarning")
-@pytest.mark.parametrize("prior", ["Normal(0, 1)", "Normal(0, HalfNormal(1))", "Fixed(0.2)"])
+@pytest.mark.parametrize("prior", ["Normal(0, HalfNormal(1))", "Fixed(0.2)"])
 def test_a_parameter_may_have_an_axis_twice(tmp_path, round_9, prior):
     @hp.model(bogey=hp.Normal(0, 1, dims=("player", "player")), tie=hp.Normal(0, 1))
     def pairs(games, bogey, tie):

@@ -8,6 +8,7 @@ from scipy.special import softmax
 
 import halfpoint as hp
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*of the games were drawn")
 RATINGS = {"A": 2750, "B": 2700, "C": 2650, "D": 2500}
 
 

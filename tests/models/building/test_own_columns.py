@@ -30,19 +30,11 @@ def with_columns(rows):
     )
 
 
-@pytest.mark.parametrize(
-    ("column", "once", "twice"),
-    [
-        ("white_age", "player", "player"),
-        ("gap", "player", "player"),
-        ("rest", "round", "round"),
-        ("rivals", "game", "pair"),
-        ("white_run", "game", "game"),
-    ],
-)
-def test_what_a_column_is_fixed_for_shows_only_in_repeats(column, once, twice):
-    events = (hp.load(with_columns(all_play_all("ABCDEF", RESULTS, cycles=cycles))) for cycles in (1, 2))
-    assert [kind_of(event.games, column) for event in events] == [once, twice]
+def test_what_a_column_is_fixed_for_shows_only_in_repeats():
+    once, twice = (hp.load(with_columns(all_play_all("ABCDEF", RESULTS, cycles=cycles))).games for cycles in (1, 2))
+    columns = ["white_age", "gap", "rest", "rivals", "white_run"]
+    assert [kind_of(once, column) for column in columns] == ["player", "player", "round", "game", "game"]
+    assert [kind_of(twice, column) for column in columns] == ["player", "player", "round", "pair", "game"]
 
 
 def reading(lead, **settings):
@@ -90,15 +82,20 @@ def test_no_other_is_held_fixed_in_a_simulated_pairing(column):
         hp.forecast(swiss(), reading(lambda games: games[column], known_ahead=column), sims=20)
 
 
+def rounds_in_many_ways(own, mood):
+    from_a_table, rearranged = math.as_tensor(np.arange(5.0) / 7)[own - 1], mood[own[:, None]] + own[:, None] / 5
+    return 1.0 * (own >= 4) - math.log(own) + math.eq(own, 2) + from_a_table + rearranged[:, 0]
+
+
 @pytest.mark.parametrize(
     ("column", "written", "expected"),
     [
-        ("round", lambda own, mood: 1.0 * (own >= 4), lambda own: 1.0 * (own >= 4)),
-        ("round", lambda own, mood: math.log(own) + math.eq(own, 2), lambda own: np.log(own) + (own == 2)),
-        ("round", lambda own, mood: math.as_tensor(np.arange(5.0) / 7)[own - 1], lambda own: (own - 1) / 7),
-        ("round", lambda own, mood: mood[own[:, None]][:, 0] + (own[:, None] / 5)[:, 0], lambda own: own / 5),
-        ("pace", lambda own, mood: (own - 2) ** 2 / 10, lambda own: (own - 2) ** 2 / 10),
-        ("pace", lambda own, mood: math.switch(own > 3, own, 0) / 4, lambda own: own * (own > 3) / 4),
+        ("round", rounds_in_many_ways, lambda own: (own >= 4) - np.log(own) + (own == 2) + (own - 1) / 7 + own / 5),
+        (
+            "pace",
+            lambda own, mood: (own - 2) ** 2 / 10 - math.switch(own > 3, own, 0) / 4,
+            lambda own: (own - 2) ** 2 / 10 - own * (own > 3) / 4,
+        ),
     ],
 )
 def test_a_column_keeps_its_values_when_it_is_an_axis_too(column, written, expected):

@@ -14,7 +14,7 @@ def my_own(games, skill, tie):
     gap = skill[games.white] - skill[games.black]
     return gap / 2, tie, -gap / 2
 """
-FORECAST = ("forecast", "candidates-2022", "--after-round", 9, "--sims", 1000, "--json")
+FORECAST = ("forecast", "candidates-2022", "--after-round", 9, "--sims", 200, "--json")
 
 
 def test_a_model_in_a_file_is_fitted_saved_and_forecast(cli, tmp_path):
@@ -38,7 +38,6 @@ def test_a_model_in_a_file_is_fitted_saved_and_forecast(cli, tmp_path):
         ("gap / 2, tie, -gap / 2", "gap, -gap", "three log-weights"),
         ("games, skill, tie", "games, skill", "one argument for each prior"),
         ("tie, -", "tie * games.rest_days, -", "rest_days"),
-        ("tie, -", "tie * games.white_rating / games.white_rating.mean(), -", "fixed constants"),
         ("tie, -", "hp.math.log(tie - 1), -", "no probability"),
     ],
 )

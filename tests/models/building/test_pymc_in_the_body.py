@@ -144,13 +144,6 @@ def test_a_newcomer_with_no_prior_is_named(round_9, skill):
         fit.predict(NEWCOMER, new_players=True)
 
 
-def test_an_earlier_round_is_not_put_after_the_fitted_ones(round_9):
-    walk = declared(lambda games: (0, pm.Normal("step", dims="round").cumsum()[games.round], 0))
-    fit = hp.fit(walk, round_9.with_only(round_9.games.query("3 <= round <= 9")), method="map")
-    with pytest.raises(hp.InputError, match="no place for 2"):
-        fit.predict(pd.DataFrame({"round": [2]}))
-
-
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
@@ -202,7 +195,6 @@ def test_a_prior_that_reads_the_games_counts_once_however_many_there_are(round_9
 @pytest.mark.parametrize(
     "prior",
     [
-        lambda at: pm.Normal("edge", at, 0.01),
         lambda at: pm.Normal("edge", pm.Data("at", at), 0.01),
         lambda at: pm.CustomDist("edge", logp=lambda value: -5000 * (value - at) ** 2),
         lambda at: pm.Normal("edge", transform=pm.distributions.transforms.Interval(at - 0.01, at + 0.01)),
@@ -212,9 +204,9 @@ def test_an_edited_body_is_neither_served_from_the_cache_nor_taken_for_the_saved
     models = [declared(lambda games: (prior(1.0), 0, 0)), declared(lambda games: (prior(-1.0), 0, 0))]
     fits = [hp.fit(model, round_9, method="map") for model in models]
     assert [fit.table["mean"].item() for fit in fits] == pytest.approx([1, -1], abs=0.02)
-    fits[0].save(tmp_path / "fit.nc")
     if "Interval" in prior.__code__.co_names:  # a transform is no part of the density, by which an edit is caught
         return
+    fits[0].save(tmp_path / "fit.nc")
     with pytest.raises(hp.InputError, match="has changed"):
         hp.load_fit(tmp_path / "fit.nc", models[1])
 

@@ -11,6 +11,9 @@ from making import all_play_all
 
 import halfpoint as hp
 from halfpoint.inference.backends import programs
+from halfpoint.models.building.bound_model import reads_history, structure_on
+from halfpoint.models.building.overrides import has_prior
+from halfpoint.models.building.registry import find
 
 EVENT = hp.load("candidates-2022")
 TIE = hp.Normal(1, 1)
@@ -34,6 +37,23 @@ def test_a_fit_that_came_from_the_cache_predicts_with_the_graph_that_was_fitted(
     settings["edge"] = 2.0
     pd.testing.assert_frame_equal(fit.predict(round_9), expected)
     assert hp.fit(model, round_9, method="map").predict(round_9)["p_white"].mean() > expected["p_white"].mean() + 0.1
+
+
+def test_one_piece_of_work_sketches_a_body_once_and_the_next_sees_a_changed_global(round_9):
+    runs, names = [], ["edge"]
+
+    @hp.model()
+    def mine(games):
+        runs.append(1)
+        return sum(pm.Normal(name) for name in names), 0, 0
+
+    model = find(mine)
+    for _ in range(2):
+        assert has_prior(model, "edge") and not reads_history(model, round_9)
+        assert structure_on(model, round_9).in_body == ["edge"]
+    assert len(runs) == 2  # on stand-in labels, and on the event's
+    names.append("tie")
+    assert has_prior(find(model), "tie")
 
 
 def test_a_what_if_refits_the_model_that_was_fitted(round_9):
@@ -66,19 +86,22 @@ def declared(tie=TIE, ends=(-3, 3), upper=None):
 
 
 @pytest.mark.parametrize(
-    ("then", "now"),
-    [({}, {"upper": 4}), ({"upper": 4}, {"upper": 5}), ({}, {"tie": hp.Normal(-2, 0.1)}), ({}, {"ends": (-2, 4)})],
+    ("then", "edits"),
+    [({}, [{"upper": 4}, {"tie": hp.Normal(-2, 0.1)}, {"ends": (-2, 4)}]), ({"upper": 4}, [{"upper": 5}])],
 )
-def test_an_edit_that_changes_the_posterior_is_caught_when_a_fit_is_opened(tmp_path, then, now):
+def test_an_edit_that_changes_the_posterior_is_caught_when_a_fit_is_opened(tmp_path, then, edits):
     hp.fit(declared(**then), EVENT, method="laplace", draws=20).save(path := tmp_path / "fit.nc")
     hp.load_fit(path).save(path)  # without its code
     assert hp.load_fit(path, declared(**then)).size == 80
-    with pytest.raises(hp.InputError, match="has changed since"):
-        hp.load_fit(path, declared(**now))
+    for now in edits:
+        with pytest.raises(hp.InputError, match="has changed since"):
+            hp.load_fit(path, declared(**now))
 
 
 def test_a_prior_that_the_user_replaced_is_no_edit(tmp_path):
-    hp.fit(declared(), EVENT, method="map", priors={"tie": "Normal(0, 2)"}).save(path := tmp_path / "fit.nc")
+    hp.fit(declared(), EVENT, method="laplace", draws=20, priors={"tie": "Normal(0, 2)"}).save(
+        path := tmp_path / "fit.nc"
+    )
     assert hp.load_fit(path, declared()).about["priors"] == {"tie": "Normal(0, 2)"}
 
 
