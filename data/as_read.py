@@ -102,5 +102,5 @@ class EventAsRead:
 
 
 def median_ratings(games: pd.DataFrame) -> pd.Series:
-    """Over the event's own games. A play-off's may carry rapid ratings."""
+    """Find each player's median rating in the event's own games. A play-off's may carry rapid ratings."""
     return seats(games[games["status"].isin(SCORING)], own=["rating"]).groupby("name")["rating"].median()

@@ -46,6 +46,6 @@ def ask(about: str | tuple[str, ...], text: str) -> None:
 
 
 def questions_in(notices: Iterable[str]) -> tuple[Question, ...]:
-    """The widest first, since its answer may settle the others."""
+    """Pick out the questions, the widest first, since its answer may settle the others."""
     questions = dict.fromkeys(notice for notice in notices if isinstance(notice, Question))
     return tuple(sorted(questions, key=lambda question: not {"groups", "phases", "field"}.intersection(question.about)))

@@ -234,7 +234,7 @@ class Event:
 
 
 def with_background(event: Event, speed: str | None = None, careers: Any = None) -> Event:
-    """With another speed or other careers, as `load` takes them. None leaves either as it is."""
+    """Give an event another speed or other careers, as `load` takes them. None leaves either as it is."""
     background, sources, files = event.as_read.background, event.as_read.sources, event.files
     if speed is not None:
         background, sources = replace(background, speed=checked_speed(speed)), {**sources, "speed": GIVEN}
@@ -245,7 +245,7 @@ def with_background(event: Event, speed: str | None = None, careers: Any = None)
 
 
 def with_games(event: Event, games: pd.DataFrame, notices: Sequence[str] = ()) -> Event:
-    """With more known of the same games, and more said. An earlier round of it has neither."""
+    """Give an event a fuller table of the same games, and more notices. An earlier round of it has neither."""
     schedule = event._schedule  # noqa: SLF001
     return Event(
         event.as_read, event.files, replace(schedule, games=games, notices=(*schedule.notices, *_as_notices(notices)))

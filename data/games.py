@@ -50,7 +50,7 @@ def games_of(games: pd.DataFrame, player: str) -> pd.Series:
 
 
 def games_between(games: pd.DataFrame, *pair: str) -> pd.DataFrame:
-    """With either colours, by round."""
+    """The games between two players, with either colours, by round."""
     return games[games["white"].isin(pair) & games["black"].isin(pair)].sort_values("round", kind="stable")
 
 
@@ -67,7 +67,10 @@ def numbers_in(games: pd.DataFrame, column: str) -> pd.Series:
 
 
 def fide_ids(games: pd.DataFrame, side: str, or_any_id: bool = False) -> pd.Series:
-    """As digits, or "". `or_any_id` takes a column such as `white_id` for one, where there is no other."""
+    """One side's FIDE ids, as digits or "".
+
+    `or_any_id` takes a column such as `white_id` for one, where there is no other.
+    """
     column = f"{side}_account" if or_any_id and f"{side}_fide_id" not in games else f"{side}_fide_id"
     digits = text_in(games, column).str.strip().str.removesuffix(".0").str.lstrip("0")
     least = 1 if column.endswith("fide_id") else 6
@@ -75,7 +78,7 @@ def fide_ids(games: pd.DataFrame, side: str, or_any_id: bool = False) -> pd.Seri
 
 
 def colours_known(games: pd.DataFrame) -> pd.Series:
-    """True unless the table says otherwise."""
+    """Whether each game's colours are known, which they are unless the table says otherwise."""
     if "colours_known" not in games:
         return pd.Series(True, games.index)
     if games["colours_known"].dtype == bool:
@@ -88,7 +91,7 @@ def in_round_order(games: pd.DataFrame) -> pd.DataFrame:
 
 
 def last_round(games: pd.DataFrame) -> int:
-    """0 if no game has a round."""
+    """The highest round, or 0 if no game has one."""
     return int(games["round"].fillna(0).to_numpy().max(initial=0))
 
 
@@ -109,7 +112,7 @@ def rounds_over_and_begun(games: pd.DataFrame) -> tuple[int | None, int | None]:
 
 
 def outcomes(games: pd.DataFrame) -> np.ndarray:
-    """0 for a White win, 1 for a draw, 2 for a Black win."""
+    """Code each result: 0 for a White win, 1 for a draw, 2 for a Black win."""
     return (games["result"] == DRAW).to_numpy(np.int64) + 2 * (games["result"] == BLACK).to_numpy(np.int64)
 
 
@@ -132,7 +135,7 @@ def team_seats(games: pd.DataFrame) -> pd.DataFrame:
 
 
 def colours_swapped(games: pd.DataFrame, where: pd.Series | None = None) -> pd.DataFrame:
-    """With the players, and all their own columns, on the other side: in every game, or in some. The result stays."""
+    """Put the players, and all their own columns, on the other side: in every game, or in some. The result stays."""
     whites = [name for name in games if name.startswith("white") and f"black{name[5:]}" in games]
     opposite = {name: f"black{name[5:]}" for name in whites} | {f"black{name[5:]}": name for name in whites}
     if where is None:
@@ -141,7 +144,7 @@ def colours_swapped(games: pd.DataFrame, where: pd.Series | None = None) -> pd.D
 
 
 def by_pair(games: pd.DataFrame) -> pd.DataFrame:
-    """With the players' names in a fixed order, as the columns of `PAIR`."""
+    """Add the players' names in a fixed order, as the columns of `PAIR`."""
     white, black = games["white"], games["black"]
     return games.assign(_low=white.where(white < black, black), _high=black.where(white < black, white))
 
@@ -183,7 +186,7 @@ def playing_order(games: pd.DataFrame) -> list[int]:
 
 
 def with_pending(games: pd.DataFrame, added: Sequence[tuple[object, ...]], *more: str) -> pd.DataFrame:
-    """With games to come, each its round, White, Black, whether those colours are known, and any `more` columns."""
+    """Add games to come: each is its round, White, Black, whether those colours are known, and any `more` columns."""
     if not added:
         return games
     rest = pd.DataFrame(added, columns=["round", "white", "black", "colours_known", *more]).astype({"round": "Int64"})
@@ -191,7 +194,7 @@ def with_pending(games: pd.DataFrame, added: Sequence[tuple[object, ...]], *more
 
 
 def games_digest(games: pd.DataFrame) -> str:
-    """The same on any machine and in any release, whatever the columns' types and the order of rows or columns."""
+    """Hash the games, alike on any machine and in any release, whatever the types and the order of rows or columns."""
     values = pd.DataFrame({name: _number_or_text(games[name]) for name in sorted(games)})
     rows = np.sort(pd.util.hash_pandas_object(values, index=False).to_numpy()).astype("<u8")
     return hashlib.sha256(rows.tobytes()).hexdigest()[:16]
@@ -204,7 +207,7 @@ def _number_or_text(column: pd.Series) -> pd.Series:
 
 
 def years_of(games: pd.DataFrame, strict: bool = False) -> pd.Series:
-    """From a column of years or of dates, or else from the event's name.
+    """Find each game's year: from a column of years or of dates, or else from the event's name.
 
     A pending game with no date is no earlier than any played one. With `strict`, all games need a year, or none.
     """

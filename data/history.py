@@ -17,7 +17,7 @@ from halfpoint.system.notices import Notice, Weight
 
 
 def as_one(events: Sequence[Event]) -> Event:
-    """All their played games, with one spelling for each player."""
+    """Join these events' played games, with one spelling for each player."""
     tables = []
     for number, event in enumerate(events):
         games = played(event.games).assign(event=event.name)
@@ -27,7 +27,7 @@ def as_one(events: Sequence[Event]) -> Event:
 
 
 def with_history(event: Event, collection: Event) -> Event:
-    """With those of the collection's games that were played before it began, under its spellings of the names."""
+    """Give an event those of the collection's games that came before it, under its spellings of the names."""
     games, own = played(collection.games), event.games.assign(event=event.name)
     first_day, first_year = _dates(own).min(), years_of(own).min()
     if pd.isna(first_year):

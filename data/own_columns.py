@@ -19,7 +19,10 @@ def trait_of(column: str) -> str:
 
 
 def kind_of(games: pd.DataFrame, column: str) -> Kind:
-    """Where no pair meets twice, anything is fixed for each pair, so only a repeat shows it. So too for rounds."""
+    """Find what a column is fixed for: the event, each player, round or pair, or only each game.
+
+    Where no pair meets twice, anything is fixed for each pair, so only a repeat shows it. So too for rounds.
+    """
     rows = _values(games, column)
     if rows["value"].nunique() <= 1:
         return "event"

@@ -78,6 +78,6 @@ PREGAME = ("pregame_lead", "pregame_draws")
 
 
 def as_pregame(chances: np.ndarray) -> dict[str, np.ndarray]:
-    """From the three chances on the first axis: the log odds of White's win to Black's, and of a draw to both."""
+    """Turn the three chances on the first axis into the log odds of White's win to Black's, and of a draw to both."""
     white, draw, black = np.log(np.clip(chances, 1e-12, 1))
     return dict(zip(PREGAME, (white - black, draw - (white + black) / 2), strict=True))

@@ -42,7 +42,10 @@ def checked_speed(speed: object) -> str:
 
 
 def speed_in_words(text: str) -> str:
-    """Empty if they name none, or several, as "Rapid & Blitz" does. A town such as Grand Rapids is no speed."""
+    """Find the speed that a text names: "" if it names none, or several, as "Rapid & Blitz" does.
+
+    A town such as Grand Rapids is no speed.
+    """
     text = re.sub(r"(?:grand|cedar) rapids|rapid city", "", text.lower())
     for part in (text, re.split(r"\||\s[-–]\s", text)[-1]):  # as in "Rapid & Blitz | Blitz"
         if len(named := [speed for speed, words in _WORDS.items() if re.search(words, part)]) == 1:
@@ -51,7 +54,9 @@ def speed_in_words(text: str) -> str:
 
 
 def speed_of_clock(text: str, online: bool = False, starting: float = 0) -> str:
-    """From PGN's `40/7200:3600+30`, a broadcast's `90+30`, or prose such as `15 min + 10 s`. "" if it is none.
+    """Read a speed from PGN's `40/7200:3600+30`, a broadcast's `90+30`, or prose such as `15 min + 10 s`.
+
+    "" if it is none.
 
     `starting` is the seconds that the clocks show at first, if that is known.
     """
@@ -118,7 +123,7 @@ def speed_of_event(
     name: str,
     online: bool,
 ) -> Stated[str]:
-    """The first that anything says: those `stated`, the games, a TRF's `clock`, what is `known` of the event, its name.
+    """Take the first speed named: by those `stated`, the games, a TRF's `clock`, what is `known`, or the event's name.
 
     Its value is "" if nothing does.
     """

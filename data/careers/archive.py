@@ -62,7 +62,7 @@ def _usable(games: pd.DataFrame, rows: pd.DataFrame, skipped: Counter[str]) -> p
 
 
 def files_of(sources: Sequence[Archive]) -> list[Path]:
-    """With those of each folder, and of the folders within it."""
+    """List the files of these sources, with those of each folder and of the folders within it."""
     paths = [Path(source).expanduser() for source in sources if not isinstance(source, pd.DataFrame)]
     files = [[*files_in(path), *files_of(sorted(path.glob("[!.]*/")))] if path.is_dir() else [path] for path in paths]
     return list(chain.from_iterable(files))

@@ -41,7 +41,10 @@ class Births:
 
 
 def read_births(source: str | os.PathLike[str] | pd.DataFrame, names: Iterable[str], ids: Collection[str]) -> Births:
-    """Only those of these names and ids are kept, since FIDE lists two million."""
+    """Read a list of players for their years of birth.
+
+    Only those of these names and ids are kept, since FIDE lists two million.
+    """
     births, wanted, count = Births(), set(map(_key, names)), 0
     for name, written_id, born in _entries(source):
         fide_id, year = written_id.strip().removesuffix(".0").lstrip("0"), re.search(A_YEAR, born)

@@ -38,7 +38,10 @@ class Period:
 
 
 def periods_of(games: pd.DataFrame, last: pd.Timestamp, births: Births) -> Iterator[Period]:
-    """Each ends on a 1 January. The last ends after the archive's `last` day, unless that is within a week of one."""
+    """Cut an archive's games into periods.
+
+    Each ends on a 1 January. The last ends after the archive's `last` day, unless that is within a week of one.
+    """
     register = Register()
     for year, of_year in games.groupby(games["day"].dt.year):
         end = pd.Timestamp(int(year) + 1, 1, 1)
@@ -75,7 +78,7 @@ def _between_people(games: pd.DataFrame, register: Register) -> pd.DataFrame:
 
 
 def styles_after(periods: Iterable[Period], settings: CareerSettings) -> Iterator[tuple[Period, pd.DataFrame]]:
-    """Each period, with everyone's `style`, its `width` and their `information` at its end."""
+    """Yield each period, with everyone's `style`, its `width` and their `information` at its end."""
     surplus, information, style, start = np.zeros(0), np.zeros(0), np.zeros(0), None
     for period in periods:
         games, size = period.games, max(len(surplus), period.people.index.max() + 1)
@@ -95,7 +98,7 @@ def styles_after(periods: Iterable[Period], settings: CareerSettings) -> Iterato
 
 
 def table_of(periods: Iterable[Period], settings: CareerSettings) -> pd.DataFrame:
-    """A row at the end of each period for all who played in it, and whose careers say something."""
+    """Build the table: a row at the end of each period for all who played in it, and whose careers say something."""
     parts = []
     for period, styles in styles_after(periods, settings):
         people = period.people.join(styles)

@@ -29,13 +29,13 @@ _ON_ONE_DAY = {
 
 
 def doubt_about_speed(games: pd.DataFrame, speed: str, careers: pd.DataFrame, estimates: Estimates) -> str:
-    """A warning, or ""."""
+    """Word a warning if the share of draws doesn't fit this speed. It is "" if it does."""
     if (games := _rated(games)).empty:
         return ""
     expected, oddness = _surprise(games, careers, estimates.defaults["davidson"][speed], estimates.careers.spread)
     if oddness < ODD:
         return ""
-    others = oddness_by_speed(games, careers, estimates)
+    others = _oddness_by_speed(games, careers, estimates)
     best = min(others, key=others.__getitem__)
     another_fits = oddness**2 - others[best] ** 2 >= ODD**2
     if not another_fits and oddness < VERY_ODD:
@@ -47,7 +47,7 @@ def doubt_about_speed(games: pd.DataFrame, speed: str, careers: pd.DataFrame, es
     )
 
 
-def oddness_by_speed(games: pd.DataFrame, careers: pd.DataFrame, estimates: Estimates) -> dict[str, float]:
+def _oddness_by_speed(games: pd.DataFrame, careers: pd.DataFrame, estimates: Estimates) -> dict[str, float]:
     """How many standard deviations the draws are from what each speed expects; 0 with too few rated games to say."""
     games, spread = _rated(games), estimates.careers.spread
     by_speed = estimates.defaults["davidson"].items()
@@ -83,7 +83,7 @@ def _surprise(games: pd.DataFrame, careers: pd.DataFrame, defaults: Defaults, sp
 
 
 def speed_by_pace(games: pd.DataFrame) -> str:
-    """The likeliest, given the dates and the share of draws. "" if that is classical."""
+    """Find the likeliest speed, given the games a day and the share of draws. "" if that is classical."""
     if "date" not in games:
         return ""
     dated = pairings(games)[lambda games: text_in(games, "date").str.fullmatch(ISO_DATE)]
@@ -92,7 +92,7 @@ def speed_by_pace(games: pd.DataFrame) -> str:
         return ""
     table = _OVER_SEVERAL_DAYS if len(busy_days) > 1 else _ON_ONE_DAY
     unlikely = table[max(least for least in table if least <= busy_days.max())]
-    oddness = oddness_by_speed(games, NO_CAREERS, read_estimates())
+    oddness = _oddness_by_speed(games, NO_CAREERS, read_estimates())
     if (speed := min(unlikely, key=lambda speed: unlikely[speed] + oddness[speed] ** 2)) == CLASSICAL:
         return ""
     notify(

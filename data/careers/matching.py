@@ -15,10 +15,10 @@ APART_A_YEAR = 50  # ...and more for each year of the row's age, or of the growt
 
 
 def matched(players: pd.DataFrame, rows: pd.DataFrame, by_name_alone: bool = False) -> pd.DataFrame:
-    """The rows of those who have one, under their names in the event.
+    """Find the rows of those who have one, under their names in the event.
 
-    `players` has each one's `fide_id` and `rating`, by name. `rows` has one for each person, as of the event.
-    A player with no rating is matched only `by_name_alone`.
+    `players` has each one's `fide_id` and `rating`, by name. `rows` has one for each person, as of the event. A player
+    with no rating is matched only `by_name_alone`.
     """
     rows = rows.reset_index(drop=True)
     names, ids = list(map(_unnumbered, rows["name"].tolist())), rows["fide_id"].tolist()
@@ -48,7 +48,10 @@ def matched(players: pd.DataFrame, rows: pd.DataFrame, by_name_alone: bool = Fal
 
 
 def identities(as_read: EventAsRead, ratings: pd.Series) -> pd.DataFrame:
-    """A column such as `white_id` may hold FIDE's ids or someone else's. Only a player's first game counts."""
+    """Gather each player's `fide_id` and `rating`, for `matched`.
+
+    A column such as `white_id` may hold FIDE's ids or someone else's. Only a player's first game counts.
+    """
     games, stated = as_read.games, pd.Series(dict(as_read.background.fide_ids), dtype="str")
     in_games = pd.Series([], dtype="str")
     if games.columns.isin([f"{side}_{kind}" for side in SIDES for kind in ("fide_id", "account")]).any():

@@ -1,4 +1,4 @@
-"""Who is who across an archive. Each spelling is judged when it first appears, so later games change nothing."""
+"""Who is who across an archive. Each spelling is placed when it first appears, so later games change nothing."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -36,7 +36,7 @@ class Register:
         return self._seen[name, fide_id]
 
     def known(self, name: str, fide_id: str) -> Person | None:
-        """For a game that gives no rating to judge a name by: only someone of that id, or of that very spelling."""
+        """For a game that gives no rating to place a name by: only someone of that id, or of that very spelling."""
         return (
             self._seen.get((name, fide_id)) or self._by_id.get(fide_id) or (None if fide_id else self._spelt.get(name))
         )

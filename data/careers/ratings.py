@@ -79,6 +79,7 @@ def report_doubted_ratings(as_read: EventAsRead, ratings: pd.Series, unconfirmed
 
 
 def ratings_by_name(names: pd.Index, careers: Path | pd.DataFrame, day: date) -> pd.Series:
+    """Look up the rating that each of these names had on that day, where only one career fits it."""
     players = pd.DataFrame({"fide_id": "", "rating": np.nan, "id_is_fides": False}, names)
     return _recent(players, careers, day)["rating"]
 

@@ -22,7 +22,7 @@ _LIMITS = {"rating": (10, 5000), "style": (-10, 10), "style_sigma": (0.001, 10),
 
 
 def age_on(day: np.ndarray | np.datetime64 | date, born: np.ndarray | float) -> np.ndarray:
-    """With only a year of birth, everyone's birthday is taken to be in the middle of it."""
+    """Work out ages on a day. With only a year of birth, everyone's birthday is taken to be in the middle of it."""
     return np.asarray(1970 + (np.asarray(day, "datetime64[s]") - np.datetime64("1970", "s")) / YEAR - born - 0.5)
 
 
@@ -75,7 +75,10 @@ def _read(path: Path, modified: int, size: int) -> pd.DataFrame:
 
 
 def checked(given: pd.DataFrame, label: str) -> pd.DataFrame:
-    """With its columns typed. A table that people make by hand may lack `player` and `fide_id`."""
+    """Type the columns of a table of careers, and refuse any fault.
+
+    A table that people make by hand may lack `player` and `fide_id`.
+    """
     given = given.rename(columns=lambda name: str(name).strip().lower()).reset_index(drop=True)
     if missing := [name for name in COLUMNS if name not in given and name not in ("player", "fide_id")]:
         raise InputError(f"{label} is no table of careers: it lacks {listing(missing)}. `halfpoint careers` makes one.")

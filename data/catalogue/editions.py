@@ -111,13 +111,13 @@ def entry_of(event: EventGames, name: str, began: Span | None) -> Entry:
 
 
 def edition_of(entry: Entry) -> Edition | None:
-    """A name is only a hint, so the games must agree."""
+    """Find the known event that this is, if any. A name is only a hint, so the games must agree."""
     named = (edition for edition in editions() if any(map(edition.is_called, entry.names)))
     return next((edition for edition in named if edition.agrees_with(entry)), None)
 
 
 def ask_about_a_lookalike(entry: Entry) -> None:
-    """Under another name or none, games may still be those of an event in which a win isn't one point."""
+    """Ask for the rules if the games, under another name, may be of a known event where a win isn't one point."""
     for edition in editions():
         is_at_its_time = entry.began and any(abs(day - own) <= _NEAR for day in edition.began for own in entry.began)
         if is_at_its_time and edition.agrees_with(entry):
@@ -130,7 +130,7 @@ def ask_about_a_lookalike(entry: Entry) -> None:
 
 
 def ask_about_the_field(entry: Entry) -> None:
-    """For the first round of a known event, whose file may list only the games that have ended."""
+    """Ask for the rest of a known event's first round, since its file may list only the games that have ended."""
     for edition in editions():
         is_short = len(entry.ratings) < edition.players.start
         if is_short and any(map(edition.is_called, entry.names)) and edition.agrees_but_for_its_size(entry):
@@ -142,7 +142,7 @@ def ask_about_the_field(entry: Entry) -> None:
 
 
 def as_in_its_year(rules: Rules, began: Span | None) -> Rules:
-    """A preset that is named after an event means that event's rules in the year of the games."""
+    """Swap a preset that is named after an event for that event's rules in the year of the games."""
     of_that_year = (each for each in editions() if each.event == rules.name and began and began[0].year in each.years)
     edition = next(of_that_year, None) if is_preset(rules) else None
     if not (began and edition) or edition.preset in (rules.name, "default"):

@@ -37,7 +37,7 @@ class Facts:
 
 
 def stated_facts(given: Options, header: Options, games: pd.DataFrame, edition: Edition | None) -> Facts:
-    """Of each fact, the first source that has it. A preset is general, so a file's own header comes before it."""
+    """Take each fact from the first source that has it. A preset is general, so a file's own header comes before it."""
     in_file = {**_rounds_in_tags(games), **header}
     own_rules: Rules | None = given.get("rules")
     shapes = [Stated(shape_in(given), GIVEN), Stated(shape_in(in_file), FILE)]

@@ -1,6 +1,7 @@
 """Rules from a preset, a TOML file, or the table that such a file holds. docs/rules.md shows one."""
 
 import os
+import tomllib
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -44,6 +45,7 @@ _OF_TEAMS |= dict.fromkeys(("win", "draw", "loss", "bye", "bye_game_points"), NU
 
 
 def find_rules(rules: Rules | str | os.PathLike[str] | Mapping[str, Any], folder: Path = Path()) -> Rules:
+    """Read the rules from a preset's name, a file's path or a table."""
     if isinstance(rules, Rules):
         return rules
     if isinstance(rules, Mapping):
@@ -56,11 +58,18 @@ def find_rules(rules: Rules | str | os.PathLike[str] | Mapping[str, Any], folder
             if path.suffix
             else unknown("rules", rules, [*(name for name in presets if not name[-1].isdigit()), "FILE.toml"])
         )
-    return replace(_parsed(read_toml(path), path.stem, str(path)), file=path)
+    return replace(_parsed(_read(path), path.stem, str(path)), file=path)
 
 
 def is_preset(rules: Rules) -> bool:
     return rules.file is not None and rules.file.parent == PRESETS
+
+
+def _read(path: Path) -> dict[str, Any]:
+    """A preset is ours, so its encoding and its version need no checking."""
+    if path.parent != PRESETS:
+        return read_toml(path)
+    return {key: value for key, value in tomllib.loads(path.read_text("utf-8")).items() if key != "version"}
 
 
 def _parsed(table: dict[str, Any], name: str, where: str) -> Rules:
@@ -104,7 +113,7 @@ def _shape(table: Mapping[str, Any]) -> Shape:
 
 
 def with_team_settings(rules: Rules | None, table: dict[str, Any], where: str) -> Rules:
-    """An event file's [teams], over what its rules say."""
+    """Lay an event file's [teams] over what its rules say."""
     rules = rules or Rules("the event's own", tiebreaks=("game-points",))
     own = asdict(rules.teams or TeamRules())
     points = {name: value for name, value in own.pop("match_points").items() if name in _OF_TEAMS}

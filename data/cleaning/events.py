@@ -33,12 +33,12 @@ def is_online(games: pd.DataFrame) -> bool:
         return True
     if "site" not in games or "broadcastname" in games or games["round"].notna().any():
         return False
-    sites = games["site"].astype("str").fillna("")
+    sites = text_in(games, "site")
     return bool((sites.str.contains(r"(?i)lichess\.org|chess\.com") & ~sites.str.contains("broadcast|study")).all())
 
 
 def with_extra_games_labelled(games: pd.DataFrame) -> pd.DataFrame:
-    """Words such as "play-off" in the Event tag join the round's label. So do those in one of several files' names."""
+    """Copy words such as "play-off" to the round's label, from the Event tag or from one of several files' names."""
     marks = each_value(_tags(games), _extra_words)
     if games["_file"].nunique() > 1:
         marks += " " + each_value(games["_file"], lambda file: _extra_words(PurePath(file).name.replace("_", " ")))

@@ -17,14 +17,17 @@ from halfpoint.system.notices import notify, remark
 
 
 def mark_labelled_games(games: pd.DataFrame) -> pd.DataFrame:
-    """Those that are called a play-off or an armageddon. A file of nothing else is an event of its own."""
+    """Mark the games that are called a play-off or an armageddon. A file of nothing else is an event of its own."""
     labels = games["_label"].str.replace(THIRD_PLACE, "", case=False, regex=True)  # that play-off is a match
     labelled = labels.str.contains(EXTRA_GAMES, case=False)
     return games if labelled.all() else games.assign(status=games["status"].mask(labelled, "playoff"))
 
 
 def are_only_armageddons(games: pd.DataFrame) -> bool:
-    """Then only the drawn games of some other file have one, so no game is missing and nobody has left."""
+    """Say whether every game is an armageddon.
+
+    Then only the drawn games of some other file have one, so no game is missing and nobody has left.
+    """
     if len(players_in(games)) <= 2 or not games["_label"].str.contains("armageddon", case=False).all():
         return False
     notify("games", "These are all armageddon games. To score their event, give its classical games with them.")
@@ -32,7 +35,7 @@ def are_only_armageddons(games: pd.DataFrame) -> bool:
 
 
 def mark_armageddons(games: pd.DataFrame, armageddons: bool) -> pd.DataFrame:
-    """Games that repeat a drawn one, with its colours. `armageddons` is whether the rules have them."""
+    """Mark the games that repeat a drawn one, with its colours. `armageddons` is whether the rules have them."""
     labels, labelled = games["_label"].str.lower(), games["status"] == "playoff"
     if (len(players_in(games)) <= 2 and not armageddons) or not games.duplicated(["white", "black"]).any():
         return games
@@ -96,7 +99,7 @@ def _with_draws_matched(games: pd.DataFrame) -> pd.DataFrame:
 
 
 def mark_renumbered_playoff(games: pd.DataFrame) -> pd.DataFrame:
-    """Games between the joint leaders that come last, but are numbered as rounds that they have already played."""
+    """Mark games between the joint leaders that come last, but are numbered as rounds that they have already played."""
     main = games[games["status"].isin(SCORING) & games["round"].notna() & (games["black"] != "")]
     main = main.drop_duplicates(
         ["round", "_part", "white", "black", "result", "_game", *main.columns.intersection(["date"])]
@@ -153,7 +156,7 @@ def _crowded_last_day(match: pd.DataFrame) -> pd.Series:
 
 
 def with_playoff_in_order(games: pd.DataFrame) -> pd.DataFrame:
-    """Play-off games that all have a number, such as 15.2, change places to be in its order."""
+    """Sort the play-off games, if they all have a number such as 15.2."""
     rows = np.flatnonzero(games["status"] == "playoff")
     playoff = games.iloc[rows]
     if playoff.empty or playoff["round"].isna().any():
@@ -208,7 +211,10 @@ def _are_second(games: pd.DataFrame) -> pd.Series:
 
 
 def points_in_units(games: pd.DataFrame, armageddons: pd.DataFrame, scoring: Scoring) -> pd.Series:
-    """Each player's. Whoever prevails in an armageddon gets its extra points."""
+    """Total each player's points, in the scoring's whole units.
+
+    Whoever prevails in an armageddon gets its extra points.
+    """
     draw = scoring.armageddon_loss if scoring.armageddon else scoring.draw
     worth = dict(enumerate(scoring.units(scoring.loss, draw, scoring.win)))
     sat = seats(with_half_points(games[games["result"] != PENDING]), own=["half_points"])

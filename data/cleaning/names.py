@@ -24,7 +24,7 @@ _LEAST_SHARE = 0.5  # of the names
 
 
 def with_aliases(games: pd.DataFrame, aliases: Mapping[str, str], *, strict: bool) -> pd.DataFrame:
-    """The user's own word on who is who. An event file may name spellings that have not appeared yet."""
+    """Rename players as the user says. An event file may name spellings that have not appeared yet."""
     present = list(dict.fromkeys([*games["white"].unique(), *games["black"].unique()]))
     renamed: dict[str, str] = {}
     for alias, name in aliases.items():
@@ -212,8 +212,10 @@ def _namesakes_apart(games: pd.DataFrame) -> pd.DataFrame:
 
 
 def without_numbers_after_names(games: pd.DataFrame, known: Collection[str]) -> pd.DataFrame:
-    """If most names have them, and they change from game to game. Not if they tell namesakes apart, or if the names
-    are `known` as they are written."""
+    """Take off a rating or a score in brackets, as in "Giri, A (2755 1½)", if most names have one and it changes.
+
+    Not if they tell namesakes apart, or if the names are `known` as they are written.
+    """
     names = players_in(games)
     matches = {name: match for name in names if name[-1] in ")]" and (match := _NUMBERS_AFTER.fullmatch(name))}
     if len(matches) <= _LEAST_SHARE * len(names) or any(name in matches for name in known):
@@ -238,7 +240,7 @@ def without_numbers_after_names(games: pd.DataFrame, known: Collection[str]) -> 
 
 
 def probable_doubles(games: pd.DataFrame, likeness: float) -> list[tuple[str, str]]:
-    """Nearly equal names that share no round and no game. Where all play every round, that is a typing slip."""
+    """Find nearly equal names that share no round and no game. Where all play every round, that is a typing slip."""
     games = games[games["round"].notna() & (games["black"] != "")]
     if games["round"].nunique() < 3 or len(games) > 20_000:
         return []

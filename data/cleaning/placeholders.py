@@ -6,7 +6,16 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.cleaning.statuses import examples
-from halfpoint.data.games import SIDES, colours_swapped, half_points, last_round, players_in, seats, with_half_points
+from halfpoint.data.games import (
+    SIDES,
+    colours_swapped,
+    half_points,
+    last_round,
+    players_in,
+    seats,
+    text_in,
+    with_half_points,
+)
 from halfpoint.data.reading.bye_names import is_surely_a_bye, may_be_a_bye
 from halfpoint.data.reading.columns import NAMELESS, each_value, place
 from halfpoint.data.results import BY_HALVES, DRAW, HALVES, PENDING, WHITE
@@ -15,7 +24,10 @@ from halfpoint.system.notices import notify, remark
 
 
 def find_placeholders(games: pd.DataFrame, people: Collection[str]) -> set[str]:
-    """By what they are called, or by what no person does. `people` are known to be real."""
+    """Find the names that stand for no player: by what they are called, or by what no person does.
+
+    `people` are known to be real.
+    """
     sat = seats(games.assign(**_signs_of_a_person(games)), own=["is_person"], shared=["_moves"])
     names = [name for name in sat["name"].unique().tolist() if name.lower() not in NAMELESS]
     real = {*people, *sat["name"][sat["is_person"] | sat["_moves"].fillna(False)].unique()}
@@ -173,7 +185,10 @@ def _as_byes(games: pd.DataFrame, is_bye: pd.Series, listed_second: pd.Series, b
 
 
 def without_chapters(games: pd.DataFrame) -> pd.DataFrame:
-    """A heading has a name that is unrated and never plays, and it has no place among the rounds."""
+    """Drop a PGN's records that only head its chapters.
+
+    A heading has a name that is unrated and never plays, and it has no place among the rounds.
+    """
     in_pgn, moves = games["_moves"].notna(), games["_moves"].fillna(False).astype(bool)
     finished = games["result"] != PENDING
     is_real = (finished & (moves | ~in_pgn | (not moves.any()))) | (moves & games["round"].notna())
@@ -182,7 +197,9 @@ def without_chapters(games: pd.DataFrame) -> pd.DataFrame:
         return games
 
     real, rated = games[is_real], seats(games, own=["rating"]).dropna()
-    people = players_in(real) | set(rated["name"])
+    people = players_in(real) | set(rated["name"].tolist())
+    if people >= players_in(games[suspects]):
+        return games
     white_unknown, black_unknown = (~games[side].isin(people) for side in SIDES)
     both_unknown = white_unknown & black_unknown
 
@@ -207,4 +224,4 @@ def without_chapters(games: pd.DataFrame) -> pd.DataFrame:
 
 
 def _is_blank(games: pd.DataFrame, column: str) -> pd.Series:
-    return games[column].fillna("").isin(("", "?")) if column in games else pd.Series(True, games.index)
+    return text_in(games, column).isin(("", "?"))

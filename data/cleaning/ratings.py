@@ -21,7 +21,10 @@ _WHEN = (("enddate", "date", "utcdate"), ("_ended_at", "last_move_at", "created_
 
 
 def with_slips_replaced(games: pd.DataFrame, above: float = 0) -> pd.DataFrame:
-    """A rating that a player has in both their first two games is no slip, and later ones must not change it."""
+    """Replace a rating that is far from most of the player's others.
+
+    A rating that a player has in both their first two games is no slip, and later ones must not change it.
+    """
     rated = seats(games[games["status"].isin(SCORING)], own=["rating"], shared=["round"]).dropna(subset="rating")
     if not (rated["rating"] - rated.groupby("name")["rating"].transform("min") > FAR).any():
         return games
@@ -46,7 +49,7 @@ def with_slips_replaced(games: pd.DataFrame, above: float = 0) -> pd.DataFrame:
 
 
 def without_impossible(games: pd.DataFrame, is_one_event: bool) -> pd.DataFrame:
-    """A number that no rating can be is an error, unless the player's other games in the event outvote it."""
+    """Refuse a number that no rating can be, unless the player's other games in the event outvote it."""
 
     def has_any(games: pd.DataFrame) -> bool:
         return bool((games[["white_rating", "black_rating"]] > HIGHEST).any(axis=None))
@@ -62,7 +65,7 @@ def without_impossible(games: pd.DataFrame, is_one_event: bool) -> pd.DataFrame:
 
 
 def report_outliers(ratings: pd.Series) -> None:
-    """A rating that has lost a digit, or has a wrong first one, is far from all the field."""
+    """Name ratings that are far from all the field, as one is that has lost a digit or has a wrong first one."""
     ratings = ratings.dropna()
     middle = ratings.quantile(0.5, "higher")
     is_far, is_odd = (ratings - middle).abs() > FAR_FROM_FIELD, ~ratings.between(1000, 2900)
@@ -75,7 +78,7 @@ def report_outliers(ratings: pd.Series) -> None:
 
 
 def report_unread(games: pd.DataFrame) -> None:
-    """Columns that are called ratings; or, if no ratings were found, whose numbers look like them."""
+    """Name unused columns that are called ratings; or, if no ratings were found, whose numbers look like them."""
     has_ratings = all(games[f"{side}_rating"].notna().any() for side in SIDES)
     unread = []
     for name in games.columns.difference(["white_rating", "black_rating", "round", "result", *SIDES], sort=False):
@@ -97,7 +100,10 @@ def report_unread(games: pd.DataFrame) -> None:
 
 
 def with_ratings_before_each_game(games: pd.DataFrame) -> pd.DataFrame:
-    """Each is the account's after its last game on the same list. With none, the game's own change is taken off."""
+    """Replace chess.com's ratings, which hold the game's result, by the account's after its last game on the same list.
+
+    With none, the game's own change is taken off.
+    """
     is_after = text_in(games, "_rated_afterwards").eq("True") | text_in(games, "site").str.contains(r"(?i)chess\.com")
     is_after &= (games["status"] == "played") & (text_in(games, "rated").str.lower() != "false")
     if not is_after.any():

@@ -142,7 +142,10 @@ def _without_copies(games: pd.DataFrame, key: list[str], among: pd.Series | None
 
 
 def with_games_told_apart(games: pd.DataFrame) -> pd.DataFrame:
-    """With `_game`, which numbers the games of two players in a round. Copies of one game have one number."""
+    """Add `_game`, which numbers the games of two players in a round by their moves.
+
+    Copies of one game have one number.
+    """
     if "_movetext" not in games:
         return games
     paired = by_pair(games)
@@ -183,7 +186,10 @@ def _are_copies(one: Moves, other: Moves) -> bool:
 
 
 def without_overlaps(games: pd.DataFrame) -> pd.DataFrame:
-    """A cell that gives no colours is the same game as another file's record of that meeting, which may give them."""
+    """Drop a crosstable's cells whose games another file has too.
+
+    A cell that gives no colours is the same game as another file's record of that meeting, which may give them.
+    """
     if "_is_cell" not in games or games["_file"].nunique() < 2:
         return games
     records = by_pair(pairings(games))

@@ -16,7 +16,7 @@ _MOST_SLIPS = 5
 
 
 def with_rounds_filled_down(games: pd.DataFrame) -> pd.DataFrame:
-    """In a table that gives each round only on its first row, as merged cells do."""
+    """Fill in the rounds of a table that gives each only on its first row, as merged cells do."""
     in_table, blank = games["_moves"].isna(), games["_label"].str.strip() == ""
     if not (in_table & blank).any() or not (in_table & ~blank).any():
         return games
@@ -48,7 +48,10 @@ def _each_plays_once(games: pd.DataFrame) -> bool:
 
 
 def with_rounds_from_tags(games: pd.DataFrame) -> pd.DataFrame:
-    """Lichess often leaves Round out, and names the round in other tags."""
+    """Take missing rounds from the Event tag or the address.
+
+    Lichess often leaves Round out, and names the round in other tags.
+    """
     rounds = games["round"]
 
     def number(text: str) -> int | None:
@@ -70,7 +73,10 @@ def seats_taken_twice(games: pd.DataFrame) -> int:
 
 
 def without_a_constant_round(games: pd.DataFrame) -> pd.DataFrame:
-    """Engines' runs may have Round 1 throughout. A match is then numbered in order, and anything else not at all."""
+    """Drop a round that every game has.
+
+    Engines' runs may have Round 1 throughout. A match is then numbered in order, and anything else not at all.
+    """
     main = games[games["status"].isin(SCORING) & (games["black"] != "")]
     if main["round"].nunique(dropna=False) != 1 or main["round"].isna().any() or main["_part"].nunique() > 1:
         return games
@@ -93,7 +99,7 @@ def without_a_constant_round(games: pd.DataFrame) -> pd.DataFrame:
 
 
 def with_rounds_mended(games: pd.DataFrame) -> pd.DataFrame:
-    """A game whose players both have another in its round moves to the one round in which neither has any."""
+    """Move a game whose players both have another in its round to the one round in which neither has any."""
     is_main = games["status"].isin(SCORING) & games["round"].notna()
     distinct = by_pair(games[is_main]).drop_duplicates(["round", *PAIR, "_game"])
     sat = seats(distinct, shared=["round"])
@@ -122,7 +128,7 @@ def with_rounds_mended(games: pd.DataFrame) -> pd.DataFrame:
 
 
 def with_far_round_mended(games: pd.DataFrame) -> pd.DataFrame:
-    """A lone game far past all the others, as 31 is for 3, moves to the one round that its players lack."""
+    """Move a lone game far past all the others, as 31 is for 3, to the one round that its players lack."""
     main = games[games["status"].isin(SCORING) & games["round"].notna()]
     numbers = np.sort(main["round"].to_numpy(int))
     if len(numbers) < 4 or numbers[-1] - numbers[-2] < 3:

@@ -20,7 +20,7 @@ type Opponents = dict[str, set[str]]
 
 
 def only_wanted(games: pd.DataFrame, wanted: Mapping[str, Any]) -> pd.DataFrame:
-    """The rows that have one of the wanted values in every column named. A value that no row has is an error."""
+    """Keep the rows that have one of the wanted values in every column named. A value that no row has is an error."""
     chosen = pd.Series(True, games.index)
     for header, given in wanted.items():
         column = header if header in games else standard_name(header)

@@ -31,7 +31,7 @@ class SideEvent:
 
 
 def find_side_events(games: pd.DataFrame, names: pd.Series, hosts: Sequence[str]) -> dict[str, SideEvent]:
-    """Each event that is smaller than just one of the hosts, at its time, among its players, and fits into it."""
+    """Find each event that is smaller than just one of the hosts, at its time, among its players, and fits into it."""
     rows_of, claims = names.groupby(names).indices, dict[str, list[SideEvent]]()
     for host in hosts:
         main = games.iloc[rows_of[host]]
@@ -54,7 +54,7 @@ def find_side_events(games: pd.DataFrame, names: pd.Series, hosts: Sequence[str]
 
 
 def as_part_of(host: str, main: pd.DataFrame, other: pd.DataFrame) -> SideEvent:
-    """For an event that the user joins to the host: more of its rounds, or else games that decide ties."""
+    """Find the place of an event that the user joins to the host: more of its rounds, or games that decide ties."""
     other = _respelt(other, same_people(sorted(players_in(other)), sorted(players_in(main))))
     if sequel := _later_stages(host, main, other) or _more_of_a_match(host, main, other):
         return sequel

@@ -19,6 +19,7 @@ type Words = tuple[str, ...]
 
 
 def words(text: str, spelt_out: bool = False) -> Words:
+    """Split a name into words, in lower case and without accents. `spelt_out` writes ü as ue."""
     text = text.casefold().translate(_SPELT_OUT) if spelt_out else text.casefold()
     if not text.isascii():
         text = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))

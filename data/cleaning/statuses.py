@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.reading.columns import place
+from halfpoint.data.reading.columns import first_few, place
 from halfpoint.data.results import BLACK, DRAW, HALVES, PENDING, RESULTS, WHITE
 from halfpoint.system.errors import listing, plural
 from halfpoint.system.notices import notify, remark
@@ -14,13 +14,14 @@ _NOT_PLAYED = ("unplayed", "forfeit", "default", "no show", "walkover")
 
 
 def describe(game: pd.Series) -> str:
+    """Name a game in a message."""
     number = "" if pd.isna(game["round"]) else f" in round {game['round']}"
     return f"{game['white']} - {game['black'] or 'bye'}{number}"
 
 
 def examples(games: pd.DataFrame, show: Callable[[pd.Series], str] = describe, most: int = 6) -> str:
-    more = f"; and {len(games) - most:,} more" if len(games) > most else ""
-    return "; ".join(show(game) for _, game in games.head(most).iterrows()) + more
+    """Name the first few of these rows, and count the rest."""
+    return first_few([show(game) for _, game in games.head(most).iterrows()], len(games))
 
 
 def with_status(games: pd.DataFrame) -> pd.DataFrame:

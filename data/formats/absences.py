@@ -15,6 +15,7 @@ from halfpoint.data.games import (
     pairings,
     players_in,
     seats,
+    text_in,
     with_half_points,
 )
 from halfpoint.data.results import BY_HALVES, WHITE
@@ -33,7 +34,7 @@ def last_paired(games: pd.DataFrame) -> int:
 
 
 def with_unlisted_byes(as_read: EventAsRead, games: pd.DataFrame) -> pd.DataFrame:
-    """In a file that lists no bye, a round that leaves out just one player gave it to them, if the rules could."""
+    """Give a bye to the one player whom a round leaves out, if the file lists no byes and the rules allow it."""
     shape = as_read.shape
     if as_read.seeding.numbered or shape.of_matches or (games["black"] == "").any() or games["round"].hasnans:
         return games
@@ -202,7 +203,7 @@ def _seem_to_have_left(as_read: EventAsRead, attendance: pd.DataFrame, whole: in
 
 
 def _missed_notice(games: pd.DataFrame, missed: list[Seat]) -> str:
-    site = games["site"].astype("str").str.contains("lichess.org", regex=False).any() if "site" in games else False
+    site = text_in(games, "site").str.contains("lichess.org", regex=False).any()
     why = (
         "This Lichess file seems to lack byes, which Lichess drops, so some points are probably missing"
         if site or any(tag in games for tag in _LICHESS_TAGS)
@@ -224,7 +225,10 @@ def _missed_matches(missed: list[Seat]) -> str:
 
 
 def why_scores_unknown(games: pd.DataFrame) -> str:
-    """A player who is missing from one round and back in a later one had a bye, which the file lacks."""
+    """Say why the scores can't be known, or "".
+
+    A player who is missing from one round and back in a later one had a bye, which the file lacks.
+    """
     absent = games[games["status"] == "absent"]
     came_back = absent["round"] < absent["white"].map(_last_seen(attendance_in(games)))
     return "it lacks its byes, so the scores are not known" if came_back.any() else ""

@@ -25,7 +25,7 @@ _ASK = (
 
 
 def seeding_of(games: pd.DataFrame, players: Sequence[str], shape: Shape, reading: Reading) -> Seeding:
-    """A bracket that can't be found stops a forecast, but not the standings."""
+    """Find the bracket. A bracket that can't be found stops a forecast, but not the standings."""
     rules, described = reading.rules, reading.described
     if rules.scoring.armageddon:
         raise InputError("In a knockout an armageddon is a stage of the play-off, and scores no points.")

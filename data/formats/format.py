@@ -68,7 +68,7 @@ class Evidence:
 def tidy_rounds(
     games: pd.DataFrame, stated: Shape, reading: Reading, cycles: int | None = None
 ) -> tuple[pd.DataFrame, Shape]:
-    """For a format of one game a round: set apart those after the schedule's end, and drop repeats."""
+    """Set apart the games after the schedule's end, and drop repeats, in a format of one game a round."""
     if not reading.is_collection and not games.empty:
         listed = games["status"].isin(SCORING).sum()
         games = mark_surplus_games(games, stated.rounds, cycles, reading.rules.scoring)
@@ -83,13 +83,13 @@ def tidy_rounds(
 
 
 def check_length(shape: Shape, evidence: Evidence) -> None:
-    """For a format in which nearly everyone plays in every round."""
+    """Refuse a length that implies too many games, in a format in which nearly everyone plays in every round."""
     if shape.rounds:
         to_come = shape.rounds * (evidence.players // 2) - int(evidence.meetings.sum())
         limits.check_schedule(to_come, f"A {shape.format} of {evidence.players:,} players and {shape.rounds:,} rounds")
 
 
-def rounds_if_none_pending(as_read: EventAsRead) -> int | None:
+def _rounds_if_none_pending(as_read: EventAsRead) -> int | None:
     statuses = forfeited(as_read.games, as_read.withdrawals.named)["status"]
     return (
         None if (statuses == "pending").any() or not as_read.shape.format else as_read.shape.rounds or as_read.reached
@@ -106,7 +106,7 @@ def report_overdue(games: pd.DataFrame) -> bool:
 
 
 def with_byes_to_come(games: pd.DataFrame, reached: int) -> pd.DataFrame:
-    """A bye in a round that has no result yet is `due`, and does not score until then."""
+    """Mark a bye as `due` if its round has no result yet, so that it does not score until then."""
     due = (games["black"] == "") & (games["round"] > reached).fillna(False)
     return games.assign(status=games["status"].mask(due, "due"))
 
@@ -141,7 +141,7 @@ class Format:
     # Whether it is won, though games remain.
     is_decided: Callable[[EventAsRead], bool] = lambda as_read: False
     # The rounds that it was to have, if the file holds all of it. None if the games show that it doesn't.
-    length_if_whole: Callable[[EventAsRead], int | None] = lambda as_read: rounds_if_none_pending(as_read)
+    length_if_whole: Callable[[EventAsRead], int | None] = _rounds_if_none_pending
     # Pairs of names that are probably one person.
     doubles: Callable[[EventAsRead], list[tuple[str, str]]] = lambda as_read: []
     # Why the scores can't be known from a whole schedule, or "".

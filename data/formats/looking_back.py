@@ -25,6 +25,7 @@ from halfpoint.system.notices import Notice, Weight
 
 
 def as_it_stood(whole: EventAsRead, number: int) -> EventAsRead:
+    """Cut an event after a round, and hide all that was learnt later."""
     number = _checked_round(whole, number)
     if number < whole.reached:  # tonight's file is not over for being cut at its end
         whole = taken_as_whole(whole)
@@ -41,7 +42,7 @@ def as_it_stood(whole: EventAsRead, number: int) -> EventAsRead:
 
 
 def taken_as_whole(as_read: EventAsRead) -> EventAsRead:
-    """With any question about its length answered by the file itself, unless the games show that it goes on."""
+    """Answer any question about the length by the file itself, unless the games show that the event goes on."""
     asked = [question for question in questions_in(as_read.notices) if question.is_of_the_length]
     if not asked or not (length := format_of(as_read.shape).length_if_whole(as_read)):
         return as_read

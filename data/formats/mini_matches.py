@@ -46,7 +46,10 @@ class MiniMatch:
 
 
 def mini_matches(games: pd.DataFrame, shape: Shape, rules: Rules) -> list[MiniMatch]:
-    """In the order of the rounds. Where the results leave one level, whoever plays on has won it."""
+    """Group the games into mini-matches, in the order of the rounds.
+
+    Where the results leave one level, whoever plays on has won it.
+    """
     matches = _grouped(games, shape)
     for match in matches:
         match.winner = _winner(match, rules)

@@ -63,6 +63,7 @@ def verdict_on(tied: Sequence[str], stages: Sequence[Stage], games: Sequence[Gam
 
 
 def total_notice(players: str, has_stages: bool, as_matches: bool = False) -> str:
+    """Word the notice for a play-off that the rules' stages don't explain."""
     why = "don't fit the rules' stages" if has_stages else "have no stages in the rules"
     how = "they are read as matches whose losers drop out" if as_matches else "the total of those listed decides"
     return f"The play-off games of {players} {why}, so {how}. Check --rules."

@@ -65,7 +65,7 @@ def _ask_about_the_field(stated: Shape, evidence: Evidence, reading: Reading) ->
     if not is_one_group and ask_which_group(evidence.games, own.opponents_in_a_group):
         return True
     is_known_to_go_on = stated.format and evidence.last_round <= (stated.rounds or 0)
-    return not is_known_to_go_on and ask_about_a_smaller_field(evidence.games, bool(stated.format))
+    return not is_known_to_go_on and _ask_about_a_smaller_field(evidence.games, bool(stated.format))
 
 
 def ask_about_two_speeds(games: pd.DataFrame) -> None:
@@ -109,7 +109,7 @@ def ask_about_an_uneven_playoff(games: pd.DataFrame, scoring: Scoring) -> None:
         )
 
 
-def ask_about_a_smaller_field(games: pd.DataFrame, has_format: bool) -> bool:
+def _ask_about_a_smaller_field(games: pd.DataFrame, has_format: bool) -> bool:
     """Ask, and return True, if much of the field stops after one round, and the rest play matches or more rounds."""
     games = pairings(games)
     if games.empty or games["round"].hasnans:

@@ -36,7 +36,7 @@ class Schedule:
 
 
 def schedule_of(as_read: EventAsRead) -> Schedule:
-    """Work it out from `as_read` alone, so that an event that was cut after a round gives what was known then."""
+    """Complete the schedule from `as_read` alone, so that an event cut after a round gives what was known then."""
     speed, doubts = as_read.background.speed, as_read.background.rating_doubts
     if as_read.is_whole:
         return Schedule(as_read.roster, as_read.games, as_read.ratings, speed, doubts)

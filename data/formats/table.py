@@ -39,6 +39,7 @@ def checked_shape(shape: Shape) -> Shape:
 
 
 def ask_for_a_format(games: str, players: int) -> str:
+    """Word the request for a format. `games` is the subject of the sentence."""
     return (
         f"{games} ({players:,} players) don't settle what kind of event it is. "
         f"Say which with --format ({', '.join(FORMATS)}), or with --rules that set one."

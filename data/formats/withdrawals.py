@@ -15,10 +15,10 @@ MOST_POSTPONED = 4  # rounds running
 
 
 def who_has_left(as_read: EventAsRead) -> list[str]:
-    """In a round-robin: those named, and those who have stopped playing.
+    """Find who has left a round-robin: those named, and those who have stopped playing.
 
-    Listed forfeits show that, and so does a long absence. After a short one the games may only be postponed, so that
-    is asked. Until it is answered the player stays, unless the last round is over.
+    Listed forfeits show that, and so does a long absence. After a short one the games may only be postponed, so that is
+    asked. Until it is answered the player stays, unless the last round is over.
     """
     withdrawals, gone = as_read.withdrawals, set(as_read.withdrawals.named)
     for name, missed, forfeited_all in _stopped_playing(as_read):
@@ -67,7 +67,7 @@ def _stopped_playing(as_read: EventAsRead) -> list[tuple[str, int, bool]]:
 def after_withdrawals(
     as_read: EventAsRead, games: pd.DataFrame, gone: Sequence[str]
 ) -> tuple[tuple[str, ...], pd.DataFrame]:
-    """The players who stay in the standings, and the games, where the schedule is fixed in advance."""
+    """Annul or forfeit the games of those who are `gone` from a fixed schedule. Returns who stays, and the games."""
     players, rule = as_read.roster, as_read.withdrawals.rule
     for name in gone:
         theirs = games[games["status"].isin(SCORING) & games_of(games, name)]

@@ -38,7 +38,13 @@ _MOST_NAMED = 4  # records, in one message
 
 
 def place(row: pd.Series) -> str:
+    """Name a row's file and line in a message."""
     return f"{row['_file']}, {'row' if row['_file'] == 'the DataFrame' else 'line'} {row['_line']}"
+
+
+def first_few(named: Sequence[str], total: int) -> str:
+    """Join those that are named, and count the rest of the total."""
+    return "; ".join([*named, *([f"and {total - len(named):,} more"] if total > len(named) else [])])
 
 
 def each_value(column: pd.Series, function: Callable[[str], Any], dtype: Any = "str") -> pd.Series:
@@ -48,7 +54,7 @@ def each_value(column: pd.Series, function: Callable[[str], Any], dtype: Any = "
 
 
 def ungarbled(text: str) -> str:
-    """Databases that have passed through several programs write Müller as MÃ¼ller."""
+    """Mend a text's encoding. Databases that have passed through several programs write Müller as MÃ¼ller."""
     if text.isascii() or not _GARBLED.search(text):
         return text
     from ftfy import fix_encoding  # which is slow to load
@@ -73,7 +79,7 @@ def from_dataframe(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def as_pairings(frame: pd.DataFrame) -> pd.DataFrame:
-    """Games to be predicted. They need no result, nor even names if the model reads none."""
+    """Type a table of games to be predicted. They need no result, nor even names if the model reads none."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"Games must be an Event or a DataFrame, not {type(frame).__name__}.")
     games = typed(from_dataframe(frame).drop(columns="result", errors="ignore"))
@@ -126,15 +132,13 @@ def refuse(games: pd.DataFrame, bad: pd.Series, fault: Callable[[pd.Series], str
     """Stop if any record is bad, and name the first few."""
     if bad.any():
         faults = [f"{place(row)}: {fault(row)}" for _, row in games[bad].head(_MOST_NAMED).iterrows()]
-        more = f"; and {bad.sum() - len(faults):,} more" if bad.sum() > len(faults) else ""
-        raise InputError(f"{'; '.join(faults)}{more}. {mend}")
+        raise InputError(f"{first_few(faults, bad.sum())}. {mend}")
 
 
 def refuse_faults(faults: Sequence[str], label: str, mend: str) -> None:
     """Stop if a file has any of these faults, and name the first few."""
     if faults:
-        more = f"; and {len(faults) - _MOST_NAMED:,} more" if len(faults) > _MOST_NAMED else ""
-        raise InputError(f"{label}, {'; '.join(faults[:_MOST_NAMED])}{more}. {mend}")
+        raise InputError(f"{label}, {first_few(faults[:_MOST_NAMED], len(faults))}. {mend}")
 
 
 def report_wrong_totals(differences: Sequence[str], label: str) -> None:
@@ -231,7 +235,7 @@ def _rounds(games: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
 
 
 def parse_rating(text: str) -> float:
-    """0 for none, and -1 for what is no number."""
+    """Read a rating: 0 for none, and -1 for what is no number."""
     text = text.strip().lower().strip("()")
     if text in BLANK or text in ("unrated", "unr", "unr.", "nr"):
         return 0

@@ -22,7 +22,10 @@ type Span = tuple[date, date]
 
 
 def first_day(games: pd.DataFrame, stated: str = "", name: str = "") -> Span | None:
-    """The earliest and the latest that it can have been. With no date, a year in the event's name will do."""
+    """Find the earliest and the latest that an event's first day can have been.
+
+    With no date, a year in the event's name will do.
+    """
     written = [text_in(games, name).str.replace(r"[ T]\d\d?:.*", "", regex=True) for name in _DATE_COLUMNS]
     spans = [_span(stated, _ORDERS)]
     for column in written:
@@ -44,14 +47,14 @@ def _of_first_round(values: pd.Series, games: pd.DataFrame) -> pd.Series:
 
 
 def last_possible_days(column: pd.Series) -> pd.Series:
-    """NaT for a date that has no year."""
+    """Find the last day that each date can mean: NaT for one that has no year."""
     codes, texts = pd.factorize(column)
     spans = spans_of(texts.tolist()).values()
     return pd.Series(np.array([span and span[1] for span in spans], "datetime64[s]")[codes], column.index)
 
 
 def spans_of(texts: Sequence[str]) -> dict[str, Span | None]:
-    """For the distinct dates of one column, whose day and month are in an order that fits them all, if any does."""
+    """Read one column's distinct dates, with the day and the month in an order that fits them all, if any does."""
     in_figures = [text for text in texts if not _YEAR_FIRST.match(text) and _readings(text, _ORDERS)]
     orders = [order for order in _ORDERS if all(_readings(text, [order]) for text in in_figures)]
     return {text: _span(text, orders or _ORDERS) for text in texts}

@@ -41,12 +41,13 @@ def read_path(path: Path, label: str) -> list[pd.DataFrame]:
 
 
 def files_in(folder: Path) -> list[Path]:
+    """List a folder's files of games, in natural order."""
     files = [file for file in folder.iterdir() if file.is_file() and not is_own_table(file)]
     return sorted(those_with_games(files, lambda file: file.name), key=lambda file: streams.natural_order(file.name))
 
 
 def may_hold_games(folder: Path) -> list[Path]:
-    """With the pages and JSON that `files_in` passes over."""
+    """List a folder's files of games, with the pages and JSON that `files_in` passes over."""
     suffixes = (*SUFFIXES, *WEB_SUFFIXES)
     return sorted(file for file in folder.iterdir() if holds_games(file.name, suffixes))
 

@@ -68,7 +68,7 @@ def read_pgn(chunks: Iterable[str], label: str) -> pd.DataFrame:
     names = dict(zip(own, standard_names(own, label), strict=True))
     games = tags.drop(columns=[name for name in own if not names[name]]).rename(columns=names)
     lacking = {name: "" for name in REQUIRED if name not in games}
-    return with_starting_clocks(with_boards(games.assign(_file=label, **lacking)))
+    return _with_starting_clocks(_with_boards(games.assign(_file=label, **lacking)))
 
 
 def _read_tags(chunks: Iterable[str], label: str) -> pd.DataFrame:
@@ -206,8 +206,8 @@ class _Scanner:
         return f"{self.label}, line {self.line + text.count('\n', start, at)}"
 
 
-def with_boards(games: pd.DataFrame) -> pd.DataFrame:
-    """With the columns of `board_of`, if any game is under way."""
+def _with_boards(games: pd.DataFrame) -> pd.DataFrame:
+    """Add the columns of `board_of`, if any game is under way."""
     no_result = games["result"].str.strip().isin(("*", "", "?")) & ~games["_ending"].isin(RESULTS)
     live = games[no_result & (games["_half_moves"] > 0)]
     if not 0 < len(live) <= MOST_BOARDS:
@@ -217,7 +217,7 @@ def with_boards(games: pd.DataFrame) -> pd.DataFrame:
 
 
 def board_of(movetext: str, fen: str = "") -> dict[str, str]:
-    """As text, like any column: `ply`, `live_moves`, any `eval` in pawns with its age, and clocks in seconds."""
+    """Read where a game stands: `ply`, `live_moves`, any `eval` in pawns with its age, and clocks in seconds."""
     board, moves, start, evaluated_at = {}, list[str](), _half_moves_before(fen), 0
     for token in _main_line(str(movetext)):
         moves += [token["move"].replace("0", "O")] if token["move"] else []
@@ -238,8 +238,8 @@ def board_of(movetext: str, fen: str = "") -> dict[str, str]:
     return {"ply": str(start + len(moves)), "live_moves": " ".join(moves), **board}
 
 
-def with_starting_clocks(games: pd.DataFrame) -> pd.DataFrame:
-    """With `_starting_clock` for a file's first games: the most seconds that either player has in the first moves."""
+def _with_starting_clocks(games: pd.DataFrame) -> pd.DataFrame:
+    """Add `_starting_clock` for a file's first games: the most seconds that either player has in the first moves."""
 
     def starting_clock(movetext: object) -> float:
         return max(map(_seconds, islice(_CLOCK.finditer(str(movetext)), 4)), default=0) or nan

@@ -56,6 +56,9 @@ def holds_games(name: str, suffixes: tuple[str, ...] = SUFFIXES) -> bool:
 
 
 def those_with_games[T](files: Sequence[T], name_of: Callable[[T], str]) -> list[T]:
-    """Pages and JSON count only where there is nothing else, since beside games they are mostly reports on them."""
+    """Choose the files of a folder or an archive to read.
+
+    Pages and JSON count only where there is nothing else, since beside games they are mostly reports on them.
+    """
     usual = [file for file in files if holds_games(name_of(file))]
     return usual or [file for file in files if holds_games(name_of(file), WEB_SUFFIXES)]

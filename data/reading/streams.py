@@ -130,7 +130,7 @@ def _unlikeliness(reading: "CharsetMatch") -> tuple[bool, ...]:
 
 
 def lines_in(chunks: Iterable[str], label: str) -> Iterator[str]:
-    """Each with its line break, which the last may lack."""
+    """Cut chunks into lines, each with its line break, which the last may lack."""
     rest = ""
     for chunk in chunks:
         *whole, rest = (rest + chunk).split("\n")
@@ -143,7 +143,7 @@ def lines_in(chunks: Iterable[str], label: str) -> Iterator[str]:
 
 
 def whole_text(chunks: Iterable[str], label: str, kind: str, most: int = limits.MOST_TEXT) -> str:
-    """For a kind of file that can't be read bit by bit."""
+    """Join the chunks, up to a limit, for a kind of file that can't be read bit by bit."""
     parts, size = [], 0
     for chunk in chunks:
         if (size := size + len(chunk)) > most:

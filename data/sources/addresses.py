@@ -15,6 +15,7 @@ from halfpoint.system.errors import InputError
 
 
 def broadcast_of(address: str) -> Broadcast | None:
+    """Fetch the broadcast at an address, or None if it is not one's."""
     with _as_url(address) as url:
         return broadcast_at(address, url)
 

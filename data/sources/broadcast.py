@@ -85,7 +85,7 @@ class Broadcast:
 
 
 def broadcast_at(address: str, url: str) -> Broadcast | None:
-    """None if the `url` is not that of a broadcast's page."""
+    """Fetch a broadcast whole, or return None if the `url` is not that of a broadcast's page."""
     if not (page := _page_at(url)):
         return None
     (api, key, is_round), label = page, download.without_secrets(url)

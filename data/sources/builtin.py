@@ -18,6 +18,6 @@ BUILT_IN = LazyTable[Callable[[], pd.DataFrame]](
 
 
 def candidates_2022() -> pd.DataFrame:
-    """The file has the standard columns, so it needs no reader."""
+    """Read the shipped file, which has the standard columns and so needs no reader."""
     games = pd.read_csv(Path(__file__).with_name("candidates-2022.csv"), dtype="str")
     return games.assign(_line=games.index + 2, _file="candidates-2022")

@@ -36,7 +36,10 @@ class Refused(InputError):
 
 
 def download(url: str, target: Path, patient: bool = True) -> str:
-    """Returns the address that answered. If it is `patient`, it waits when the server asks for a pause."""
+    """Fetch an address into `target`, and return the address that answered.
+
+    If it is `patient`, it waits when the server asks for a pause.
+    """
     for _ in range(2 * patient):
         try:
             return download(url, target, patient=False)
@@ -51,7 +54,7 @@ def download(url: str, target: Path, patient: bool = True) -> str:
 
 
 def lines_from(url: str) -> Iterator[str]:
-    """Those of a stream, as they arrive."""
+    """Yield a stream's lines as they arrive."""
     with _response(url, "identity", LONGEST_SILENCE) as response:
         unfinished = ""
         for text in response.iter_text():

@@ -10,6 +10,7 @@ from leagues import boards
 from making import GAMES, all_play_all, event, game, games, loaded, match_of, points_of, table
 
 import halfpoint as hp
+from halfpoint.system.notices import Weight
 from halfpoint.tournament.odds import possible_games
 
 QUICK = ("--model", "base-rate", "--method", "map", "--sims", 400, "--json")
@@ -89,19 +90,27 @@ OPEN = {
 
 
 @pytest.mark.parametrize("case", OPEN)
-def test_a_forecast_asks_with_a_flag_for_each_reading_and_the_standings_still_answer(cli, tmp_path, case):
+def test_a_forecast_asks_with_a_flag_for_each_reading_and_each_flag_gives_another_event(cli, tmp_path, case):
     rows, flags, readings = OPEN[case]
     rows.to_csv(file := tmp_path / "games.csv", index=False)
     given = (file, *shlex.split(flags))
-    ran = cli("forecast", *given, *QUICK)
+    ran = cli("forecast", *given)
     assert (ran.code, ran.out, ran.err.count("\n")) == (2, "", 1)
     assert all(flag.replace("--rounds 12", "--rounds") in ran.err for flag in readings)
 
     standings = cli("standings", *given, "--json").json
     assert standings["questions"][0] in ran.err and f"Open: {standings['questions'][0]}" in standings["notices"]
-    first, second = (cli("forecast", *given, *shlex.split(flag), *QUICK).json for flag in readings)
-    odds = [{row["name"]: row["p_win"] for row in each.get("teams") or each["players"]} for each in (first, second)]
-    assert odds[0] != odds[1] and "open" not in {fact["source"] for fact in first["basis"] + second["basis"]}
+    first, second = (cli("standings", *given, *shlex.split(flag), "--json").json for flag in readings)
+    assert first["questions"] == second["questions"] == []
+    assert "open" not in {fact["source"] for fact in first["basis"] + second["basis"]}
+    assert any(first[key] != second[key] for key in ("players", "counts"))
+
+
+def test_the_answer_moves_the_odds(cli, tmp_path):
+    rows, _, readings = OPEN["a whole cycle"]
+    rows.to_csv(file := tmp_path / "games.csv", index=False)
+    single, double = (cli("forecast", file, *shlex.split(flag), *QUICK).json["players"][0] for flag in readings)
+    assert single["p_win"] == 1 > double["p_win"]
 
 
 @pytest.mark.parametrize(
@@ -149,7 +158,8 @@ def test_listed_forfeits_or_a_long_absence_need_no_question():
 
 def test_a_question_survives_the_trip_to_a_worker():
     (question,) = pickle.loads(pickle.dumps(hp.load(match_of(1, 1, 0)).as_read)).notices
-    assert question.about == ("rounds",) and "how long" in question
+    assert (question.about, question.kind, question.weight) == (("rounds",), "rounds", Weight.QUESTION)
+    assert "how long" in question
 
 
 @pytest.mark.parametrize(

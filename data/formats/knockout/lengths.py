@@ -14,10 +14,10 @@ LONGEST = 30
 
 
 def stage_lengths(games: pd.DataFrame, stages: range) -> tuple[int, ...]:
-    """The lengths that best explain the matches: one for all stages if that does as well.
+    """Find the lengths that best explain the matches: one for all stages if that does as well.
 
-    A match goes past its length only if it is level, and stops short only if it is decided. Of lengths that do
-    equally well, an even one comes first, and then the shortest. A stage to come is like the one before it.
+    A match goes past its length only if it is level, and stops short only if it is decided. Of lengths that do equally
+    well, an even one comes first, and then the shortest. A stage to come is like the one before it.
     """
     leads = _leads(games)
     under_way = max(leads, default=0)

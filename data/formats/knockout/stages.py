@@ -21,7 +21,10 @@ _NOT_OF_THE_NAME = re.compile(rf"{EXTRA_GAMES}|\b(?:game|match|g)(?=\W*\d)|(?<=\
 
 
 def with_stages_numbered(games: pd.DataFrame) -> pd.DataFrame:
-    """Named stages follow any numbered ones: by date, or else the larger first. Unchanged if a pair has neither."""
+    """Number the named stages, after any numbered ones: by date, or else the larger first.
+
+    Unchanged if a pair has neither.
+    """
     if games["round"].dropna().isin(_SIZES).all():  # "R16" has been read as round 16
         games = games.assign(round=pd.Series(pd.NA, games.index, "Int64"))
     paired = by_pair(games)
@@ -44,7 +47,7 @@ def with_stages_numbered(games: pd.DataFrame) -> pd.DataFrame:
 
 
 def with_stages_by_order(games: pd.DataFrame) -> pd.DataFrame:
-    """Where no game has a round, a pair's stage is the one after its players' last, by date or else as listed."""
+    """Give each pair the stage after its players' last, by date or else as listed, if no game has a round."""
     if games["round"].notna().any():
         return games
     dates, paired = text_in(games, "date"), by_pair(games)[PAIR]
@@ -72,7 +75,7 @@ def _stage_name(label: str) -> str:
 
 
 def refuse_two_spellings(games: pd.DataFrame) -> None:
-    """Two like names that have the same opponent in one round."""
+    """Stop if two like names have the same opponent in one round."""
     facing = seats(
         games.assign(white_other=games["black"], black_other=games["white"]), own=["other"], shared=["round"]
     )
@@ -89,7 +92,7 @@ def refuse_two_spellings(games: pd.DataFrame) -> None:
 
 
 def with_games_numbered(games: pd.DataFrame) -> pd.DataFrame:
-    """Where the round gives only the stage, or the stage and a board, a pair's games are numbered by date."""
+    """Number a pair's games by date, where the round gives only the stage, or the stage and a board."""
     if games["round"].isna().any():
         raise InputError(
             "Some games have no round, which a knockout needs: its stage, such as Final or 3, or 3.1 with the game."
@@ -105,7 +108,7 @@ def with_games_numbered(games: pd.DataFrame) -> pd.DataFrame:
 
 
 def as_stages(games: pd.DataFrame, stated: Shape, players: int) -> tuple[pd.DataFrame, Shape]:
-    """The games, and the shape with the final's round and the length of a mini-match."""
+    """Give each stage a round, mark the play-offs, and fill in the final's round and the mini-matches' lengths."""
     first = 1
     if len(games):
         games = _with_a_round_for_each_stage(games)

@@ -22,6 +22,7 @@ def team_rules(rules: Rules) -> TeamRules:
 
 
 def bye_halves(rules: Rules, boards: int) -> int:
+    """The game points of a team's bye, in half-points."""
     points = team_rules(rules).bye_game_points
     return 2 * boards if points is None else round(2 * points)
 

@@ -20,8 +20,8 @@ _SMOOTHINGS, _SEATINGS = 40, 3
 
 
 def with_boards(games: pd.DataFrame, rules: TeamRules, squads: Squads) -> tuple[pd.DataFrame, str]:
-    """With each game's `BOARD`; and the colours on every board of the team that has White on the first."""
-    between = by_match(on_boards(games))
+    """Add each game's `BOARD`, and find the colours on every board of the team that has White on the first."""
+    between = _by_match(on_boards(games))
     shown = [*between.groupby("match").size(), *(-(-sum(each.halves) // 2) for each in squads.fixtures if each.halves)]
     shown += _highest_board(between)
     smallest_squad = min(map(len, squads.members.values()), default=1)
@@ -48,8 +48,8 @@ def _highest_board(games: pd.DataFrame) -> list[int]:
     return [int(numbered["board"].max())] if are_boards else []
 
 
-def by_match(games: pd.DataFrame) -> pd.DataFrame:
-    """With the number of each game's `match`, and whether the team that comes first by name `has_white`."""
+def _by_match(games: pd.DataFrame) -> pd.DataFrame:
+    """Add the number of each game's `match`, and whether the team that comes first by name `has_white`."""
     white, black = (games[tag] for tag in TEAMS)
     has_white = white < black
     return games.assign(match=games.groupby(["round", white.where(has_white, black)]).ngroup(), has_white=has_white)

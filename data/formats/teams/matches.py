@@ -44,7 +44,10 @@ def in_matches(games: pd.DataFrame) -> pd.DataFrame:
 
 
 def matches_in(games: pd.DataFrame, fixtures: Sequence[Fixture], colours: str) -> pd.DataFrame:
-    """`boards_left` counts those still to be decided, whether their games are listed or not."""
+    """Sum the games into a table of matches.
+
+    `boards_left` counts those still to be decided, whether their games are listed or not.
+    """
     games = in_matches(games)
     matches, boards = _gathered(games, fixtures, colours), len(colours)
     under_way = _round_under_way(matches, last_round(games[games["status"] == "played"]), boards)

@@ -21,7 +21,7 @@ type Opponents = list[dict[int, int]]  # for each player, by round
 
 
 def are_between_teams(games: pd.DataFrame, reading: Reading) -> bool:
-    """Go by the event file or the rules; or else by the games' tags; or else by who meets whom."""
+    """Say whether it is a team event: by the event file or the rules, by the games' tags, or by who meets whom."""
     if reading.described.teams is not None:
         return reading.described.teams
     if reading.rules.teams or teams_meet(games) or text_in(games, "eventtype").str.contains("team", case=False).any():
@@ -36,7 +36,10 @@ def are_between_teams(games: pd.DataFrame, reading: Reading) -> bool:
 
 
 def teams_meet(games: pd.DataFrame) -> bool:
-    """Some sites put each player's federation in the team tags, so those count only where teams meet as teams."""
+    """Say whether the team tags make matches.
+
+    Some sites put each player's federation in the team tags, so those count only where teams meet as teams.
+    """
     if "white_team" not in games or "black_team" not in games:
         return False
     games = pairings(games).dropna(subset="round")

@@ -16,7 +16,7 @@ ASK_FOR_SQUADS = "Give the squads in an event file, or add WhiteTeam and BlackTe
 
 
 def with_teams(games: pd.DataFrame, squads: Squads) -> pd.DataFrame:
-    """With a team for each player: by the game's tag, their squad, or their other games. It is "" if none says."""
+    """Give each player a team: by the game's tag, their squad, or their other games. It is "" if none says."""
     games = games.assign(**{tag: each_value(text_in(games, tag), _team_name) for tag in TEAMS}, _stray=False)
     sat = _sides(games)
     tagged = sat[sat["team"] != ""].groupby(["name", "team"]).size().sort_values(ascending=False, kind="stable")

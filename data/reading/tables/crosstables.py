@@ -39,13 +39,13 @@ class _Layout:
     results: Sequence[range]  # the cells under each round or opponent, which may have been split in several
 
 
-def header_of_crosstable(rows: Sequence[Row]) -> int | None:
+def _header_of_crosstable(rows: Sequence[Row]) -> int | None:
     """The first row that numbers its columns from 1, or names the players, over a row with a name."""
     written = [at for at, (_, cells) in enumerate(rows) if len(filled(cells)) > 1]
     return next((at for at, below in pairwise(written) if _layout(rows[at][1], [rows[below][1]])), None)
 
 
-def read_crosstable(sheet: Sheet, header_at: int) -> pd.DataFrame:
+def _read_crosstable(sheet: Sheet, header_at: int) -> pd.DataFrame:
     """Read the games, with the players in `attrs["described"]`."""
     (header, body), label = _header_and_body(sheet, header_at), sheet.label
     if not body or not (layout := _layout(header, [cells for _, cells in body[:HEADER_WITHIN]])):
@@ -212,4 +212,4 @@ def _as_table(lines: Sequence[Line], meetings: Sequence[Meeting]) -> pd.DataFram
     return pd.DataFrame(rows, columns=[*columns, "_line", "_game"]).astype(dict.fromkeys(columns, "str"))
 
 
-CROSSTABLE = TableKind(header_of_crosstable, read_crosstable)
+CROSSTABLE = TableKind(_header_of_crosstable, _read_crosstable)

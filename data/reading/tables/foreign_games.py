@@ -30,7 +30,7 @@ _STROKED = str.maketrans("łđ", "ld")
 _FIRST = r"home|heim\w*|local\w*|domicile|casa|thuis\w*|domaci|gospodarz\w*|hemma\w*|hjemme\w*|koti\w*|хозяева|1|a"
 
 
-def header_over_results(rows: Sequence[Row]) -> int | None:
+def _header_over_results(rows: Sequence[Row]) -> int | None:
     """The row just above the first that has a result between two names."""
     for at in range(1, len(rows)):
         if _result_in(rows[at][1]) is not None:
@@ -38,7 +38,8 @@ def header_over_results(rows: Sequence[Row]) -> int | None:
     return None
 
 
-def read_foreign_games(sheet: Sheet, header_at: int) -> pd.DataFrame:
+def _read_foreign_games(sheet: Sheet, header_at: int) -> pd.DataFrame:
+    """Read it as a list of games, under a translated header."""
     header = sheet.head[header_at][1]
     names = _translation(header, sheet.head[header_at + 1 :])
 
@@ -100,4 +101,4 @@ def _says_who_is_first(left: str, right: str) -> bool:
     return key_of(left) == key_of(right) or bool(_colour_of(left) or _colour_of(right)) or _has_word(left, _FIRST)
 
 
-FOREIGN_GAME_LIST = TableKind(header_over_results, read_foreign_games)
+FOREIGN_GAME_LIST = TableKind(_header_over_results, _read_foreign_games)

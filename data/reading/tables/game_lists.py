@@ -16,12 +16,13 @@ _MOST_HEADINGS = 2_000
 _A_SCORE_EACH = (["result", "white", "result", "black"], ["white", "result", "black", "result"])
 
 
-def header_of_games(rows: Sequence[Row]) -> int | None:
+def _header_of_games(rows: Sequence[Row]) -> int | None:
     """The first of the rows that names White, Black and the result."""
     return next((at for at, (_, cells) in enumerate(rows) if len(cells) > 2 and not lacking(cells)), None)
 
 
 def lacking(cells: Sequence[str]) -> list[str]:
+    """Which of white, black and result this header lacks."""
     return missing_columns(standard_names(cells[: limits.MOST_COLUMNS]))
 
 
@@ -113,4 +114,4 @@ def _as_wide_as(header: Sequence[str], rows: Iterator[Row], label: str) -> Itera
         )
 
 
-GAME_LIST = TableKind(header_of_games, read_games)
+GAME_LIST = TableKind(_header_of_games, read_games)

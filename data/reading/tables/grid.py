@@ -20,7 +20,7 @@ def is_grid(lines: Sequence[Line]) -> bool:
 
 
 def meetings(lines: Sequence[Line], label: str) -> list[Meeting]:
-    """An empty cell is a game to come. Where pairs meet again, they change colours."""
+    """Read the games of a grid. An empty cell is a game to come. Where pairs meet again, they change colours."""
     if (missing := len(lines[0].cells) - len(lines)) > 0:
         refuse_faults([f"line {lines[-1].line}: the grid ends {missing} rows early"], label, "Is the file cut short?")
     marks = {

@@ -69,6 +69,7 @@ def joined(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
 
 
 def no_table(rows: Sequence[Row], label: str) -> InputError:
+    """Make the error for rows that are of no kind, naming what the likeliest header lacks."""
     written = [cells for _, cells in rows if filled(cells)]
     if not written:
         return InputError(f"{label} is empty.")

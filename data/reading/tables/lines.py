@@ -35,14 +35,14 @@ class Meeting:
 
 
 def plain_marks(cell: str) -> str:
-    """In lower case, with every way to write a half as ½, and a forfeit as + or -."""
+    """Put a cell in lower case, with every way to write a half as ½, and a forfeit as + or -."""
     text = re.sub(r"1/2|(?<![\d])0?[.,]50?(?!\d)", "½", ungarbled(cell).lower().translate(_PLAIN))
     text = re.sub(r"(?<=\d)[.,]0(?!\d)", "", text)
     return re.sub(r"([01]) ?[fk]\b", lambda mark: "+" if mark[1] == "1" else "-", text)
 
 
 def result_of(white: str, black: str) -> str | None:
-    """From the two players' marks, of which "" is a result to come. None if they disagree."""
+    """Make a result from the two players' marks, of which "" is a result to come. None if they disagree."""
     if not white or not black:
         return None if white or black else PENDING
     (white_halves, white_played), (black_halves, black_played) = MARKS[white], MARKS[black]

@@ -38,7 +38,7 @@ class Heading:
 
 
 def heading_in(row: Row) -> Heading | None:
-    """For a row that holds no game. A heading with no number still ends the round above it."""
+    """Read a row that holds no game as a heading. A heading with no number still ends the round above it."""
     line, cells = row
     texts = filled(cells)
     if not texts or len(text := " ".join(texts)) > _LONGEST:
@@ -74,7 +74,7 @@ def _in_digits(text: str) -> str:
 
 
 def with_rounds_from(headings: Sequence[Heading], games: pd.DataFrame, label: str) -> pd.DataFrame:
-    """Each game that has no round gets the heading above it: its number, or else its words, as in "Play-off"."""
+    """Give each game that has no round the heading above it: its number, or else its words, as in "Play-off"."""
     numbered = [heading for heading in headings if heading.is_sure] or _in_another_language(headings, games)
     stages = [heading for heading in _stages(headings, games) if heading not in numbered]
     if not (rounds := [heading for heading in headings if heading in numbered or heading in stages]):

@@ -43,7 +43,7 @@ class NoGames(InputError):
 
 
 def headed_as_names(keys: Sequence[str]) -> list[int]:
-    """One column; or the surname's and the given name's; or none."""
+    """Find the columns that are headed as names: one; or the surname's and the given name's; or none."""
     surnames, names, given = (
         [at for at, key in enumerate(keys) if key in words][:1] for words in (_SURNAMES, NAME_WORDS, _GIVEN_NAMES)
     )
@@ -51,7 +51,10 @@ def headed_as_names(keys: Sequence[str]) -> list[int]:
 
 
 def first_like_names(rows: Sequence[Sequence[str]], among: Iterable[int]) -> int | None:
-    """Names come before clubs and towns. Unlike those they seldom repeat, and unlike titles they are always there."""
+    """Find the column that looks most like players' names.
+
+    Names come before clubs and towns. Unlike those they seldom repeat, and unlike titles they are always there.
+    """
 
     def texts(at: int) -> set[str]:
         cells = (row[at].strip() for row in rows if at < len(row))

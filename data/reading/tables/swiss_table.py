@@ -35,6 +35,7 @@ type Cards = Mapping[tuple[int, int], list[_Entry]]  # by the position of the li
 
 
 def meetings(lines: Sequence[Line], label: str) -> list[Meeting]:
+    """Read the games of a Swiss table, and refuse any that two lines disagree on."""
     cards = _cards(lines, label)
     letters = {entry.colour for entries in cards.values() for entry in entries if entry.colour.isalpha()}
     white_letter = next((pair[0] for pair in _COLOURS if letters == set(pair)), "")

@@ -138,6 +138,7 @@ def _scoring(header: Header, label: str) -> Scoring:
 
 
 def tiebreaks_in(header: Header, label: str, known: Mapping[str, str]) -> tuple[str, ...]:
+    """Read the tie-breaks, as far as the first that is not `known`."""
     listed = "".join([*header["212"], *header["202"]][:1]).upper().replace("-", "/")
     codes = [code for code in re.split(r"[\s,]+", listed) if code not in ("", "PTS", "MPTS")]
     supported = list(takewhile(known.__contains__, codes))

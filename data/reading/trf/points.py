@@ -26,7 +26,9 @@ def worth(letter: str, scoring: Scoring) -> float:
 def extra_points(
     records: Sequence[str], letters: Mapping[int, Mapping[int, str]], scoring: Scoring, label: str
 ) -> Extra:
-    """A record with a letter says what that result is worth. One without adds a penalty or a bonus.
+    """Read the 299 records of an individual event.
+
+    A record with a letter says what that result is worth. One without adds a penalty or a bonus.
 
     `letters` has each player's results by round. A record that names no round, or nobody, holds for all.
     """

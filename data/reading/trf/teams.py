@@ -24,8 +24,10 @@ _TIEBREAKS = {
 
 
 def has_teams(header: Header, games: Iterable[tuple[int, int, int]]) -> bool:
-    """Given each game's round and two players, from both sides. An individual event may list clubs in 013 lines, but
-    its clubs don't meet as teams."""
+    """Say whether it is a team event, given each game's round and two players, from both sides.
+
+    An individual event may list clubs in 013 lines, but its clubs don't meet as teams.
+    """
     if re.search("(?i)team|mannschaft|scheveningen|schiller", " ".join([*header["192"], *header["092"]])):
         return True
     team_of = {player: at for at, (_, players) in enumerate(clubs_in(header)) for player in players}
@@ -37,7 +39,7 @@ def has_teams(header: Header, games: Iterable[tuple[int, int, int]]) -> bool:
 
 
 def squads_in(header: Header, names: Mapping[int, str], label: str) -> Squads:
-    """From the 310 lines, or else the 013 lines, whose order then numbers the teams."""
+    """Read the squads from the 310 lines, or else the 013 lines, whose order then numbers the teams."""
     teams: dict[int, str] = {}
     members: dict[str, tuple[str, ...]] = {}
     for number, team, listed in sorted(_team_lines(header, label)):
@@ -96,7 +98,7 @@ def _adjustments(header: Header, teams: Mapping[int, str], label: str) -> Iterat
 
 
 def team_rules_in(header: Header, label: str) -> Rules | None:
-    """None if the file gives none."""
+    """Read a team event's rules, or None if the file gives none."""
     if not any(header[code] for code in ("202", "212", "320", "352", "362")):
         return None
     given = dict(re.findall(r"(T[WDL])\s*([0-9]*\.?[0-9]+)", " ".join(header["362"]).upper()))
@@ -113,6 +115,7 @@ def team_rules_in(header: Header, label: str) -> Rules | None:
 
 
 def why_unranked(header: Header) -> str:
+    """Say why this file's teams can't be ranked here, or ""."""
     if re.search(r"(?i)(?<!MP)_GP(_|\b)", " ".join(header["192"])) or "".join(header["212"]).startswith("GPTS"):
         return "it ranks by game points first, and halfpoint by match points"
     has_letter = any(record[4:5].strip() for record in header["299"])

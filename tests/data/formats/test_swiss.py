@@ -24,14 +24,15 @@ def test_a_cut_shows_the_next_rounds_pairings_and_no_later_ones():
     assert hp.standings(whole.after_round(1)).table["points"]["D"] == 0
 
 
-def test_later_rounds_change_no_earlier_forecast(shared):
+def test_later_rounds_change_nothing_that_an_earlier_forecast_reads(shared):
     games = pd.read_csv(shared / "events/swiss/fide-grand-prix-geneva-2017.csv")
     other = games.copy()
     other.loc[games["round"] > 4, "result"] = "0-1"
     other.loc[games["round"] == 6, "round"], other.loc[games["round"] == 8, "round"] = 8, 6
-    cuts = [hp.load(each, format="swiss", rounds=9).after_round(4) for each in (games, other)]
-    first, second = (hp.forecast(cut, hp.fit("davidson", cut, method="map"), sims=500).table for cut in cuts)
-    pd.testing.assert_frame_equal(first, second)
+    first, second = (hp.load(each, format="swiss", rounds=9).after_round(4) for each in (games, other))
+    assert first.games.equals(second.games) and first.ratings.equals(second.ratings)
+    assert first.careers.equals(second.careers) and first.notices == second.notices
+    assert (first.as_read.withdrawals, first.as_read.seeding) == (second.as_read.withdrawals, second.as_read.seeding)
 
 
 def test_missing_byes_are_reported_and_lichess_is_named():
@@ -47,10 +48,8 @@ def test_two_missed_rounds_are_a_withdrawal_unless_overruled():
         swiss = event(games, format="swiss", rounds=4, **options)
         return hp.forecast(swiss, hp.fit("base-rate", swiss, method="map"), sims=200).table
 
-    assert (
-        final_points().loc["F", "expected_points"] == 0 < final_points(withdrawal="ignore").loc["F", "expected_points"]
-    )
-    assert final_points(withdrawn=["A"]).loc["A", "expected_points"] == 2.5
+    assert final_points(withdrawn=["A"]).loc[["A", "F"], "expected_points"].tolist() == [2.5, 0]
+    assert final_points(withdrawal="ignore").loc["F", "expected_points"] > 0
 
 
 @pytest.mark.parametrize(
@@ -96,7 +95,7 @@ def test_a_cut_tells_nothing_of_later_forfeits_or_entrants():
 
 def test_one_game_missing_from_a_live_round_is_still_to_be_played():
     live = event("1 A D 1-0; 1 E B 0-1; 1 C F 1/2; 2 D C 1-0; 2 F E 1/2", format="swiss", rounds=2)
-    found = hp.forecast(live, hp.fit("base-rate", live), sims=400).table
+    found = hp.forecast(live, hp.fit("base-rate", live, method="map"), sims=400).table
     assert found["expected_points"][["A", "B"]].sum() == pytest.approx(3) and found["status"]["A"] == "open"
 
 

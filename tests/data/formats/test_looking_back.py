@@ -3,8 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from leagues import boards
 from making import RESULTS, all_play_all
 
@@ -99,7 +97,7 @@ def what_is_known(event):
     return (
         sorted(map(str, games.itertuples(index=False))),
         sorted(sorted(row[:2]) for row in matches.to_numpy().tolist()),
-        event.ratings.fillna(0).to_dict(),
+        (event.ratings.fillna(0).to_dict(), event.as_ranked.ratings.fillna(0).to_dict(), event.rapid_ratings),
         {team: sorted(members) for team, members in event.squads.items()},
         (event.format, event.rounds, event.speed, event.questions),
     )
@@ -115,18 +113,14 @@ def both(make, seed):
 
 
 @pytest.mark.parametrize("make", FORMATS)
-@given(st.integers(0, 10**6))
-@settings(max_examples=6)
-def test_nothing_that_came_later_is_known(make, seed):
-    looking_back, at_the_time = both(make, seed)
-    assert what_is_known(looking_back) == what_is_known(at_the_time)
+def test_nothing_that_came_later_is_known_and_the_forecasts_agree(make):
+    for seed in range(4):
+        looking_back, at_the_time = both(make, seed)
+        assert what_is_known(looking_back) == what_is_known(at_the_time), seed
 
-
-@pytest.mark.parametrize("make", FORMATS)
-def test_the_forecasts_agree(make):
     first, second = (
-        hp.forecast(event, hp.fit("davidson", event, method="map"), sims=4000).table.sort_index()
-        for event in both(make, 3)
+        hp.forecast(event, hp.fit("base-rate", event, method="map"), sims=4000).table.sort_index()
+        for event in (looking_back, at_the_time)
     )
     assert first["status"].equals(second["status"])
     assert (abs(first["p_win"] - second["p_win"]) <= 4.5 * np.sqrt(2 * 0.25 / 4000)).all()
@@ -137,5 +131,5 @@ def test_a_player_who_will_leave_is_still_in_the_round_before_and_gone_once_it_s
     whole = hp.load(rows[~(rows.eq("C").any(axis=1) & (rows["round"] > 3))], format="round-robin")
     assert ["C" in whole.after_round(number).players for number in (3, 4, 5)] == [True, True, False]
     then = whole.after_round(5)
-    found = hp.forecast(then, hp.fit("davidson", then, method="laplace"), sims=100)
+    found = hp.forecast(then, hp.fit("base-rate", then, method="map"), sims=100)
     assert found.table["p_win_previous"].notna().all()

@@ -61,8 +61,8 @@ def test_later_games_change_no_earlier_row_or_forecast(made):
     assert other.table.query("date < '2023'").equals(made.table.query("date < '2023'"))
 
     def odds(careers, date, last_result):
-        whole = event(careers, results=["1-0", "1/2-1/2", *[last_result] * 4], date=date)
-        return hp.timeline(whole, method="map", sims=500).table.query("after_round < 2")
+        then = event(careers, results=["1-0", "1/2-1/2", *[last_result] * 4], date=date).after_round(1)
+        return hp.fit("davidson", then, method="map").predict(then.games)[["p_white", "p_draw", "p_black"]]
 
     assert odds(made, "2022-12-31", "1-0").equals(odds(other, "2022-12-31", "0-1"))
     assert not odds(made, "2023-01-01", "1-0").equals(odds(other, "2023-01-01", "1-0"))
