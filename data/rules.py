@@ -175,3 +175,8 @@ class Rules:
     speed: str = ""
     unconfirmed: str = ""
     file: Path | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def of_teams(self) -> TeamRules:
+        """The rules for teams, or the usual ones if there are none."""
+        return self.teams or TeamRules()

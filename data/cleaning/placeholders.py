@@ -196,24 +196,7 @@ def without_chapters(games: pd.DataFrame) -> pd.DataFrame:
     if not suspects.any() or not is_real.any():
         return games
 
-    real, rated = games[is_real], seats(games, own=["rating"]).dropna()
-    people = players_in(real) | set(rated["name"].tolist())
-    if people >= players_in(games[suspects]):
-        return games
-    white_unknown, black_unknown = (~games[side].isin(people) for side in SIDES)
-    both_unknown = white_unknown & black_unknown
-
-    lacks_round = games["round"].isna() & (real["round"].notna().mean() > 0.5)
-    lacks_event = _is_blank(games, "event") & (not _is_blank(real, "event").any())
-    # Two people would have had other opponents by now.
-    named_once = seats(games).groupby("name").size().eq(1)
-    alone = games["white"].map(named_once) & games["black"].map(named_once)
-    left_behind = alone & ~finished & (len(real) >= len(players_in(real)))
-
-    out_of_place = (lacks_round & (white_unknown | black_unknown) & (~finished | both_unknown)) | (
-        both_unknown & (lacks_event | left_behind)
-    )
-    if not (headings := suspects & out_of_place).any():
+    if not (headings := _out_of_place(games, games[is_real], suspects)).any():
         return games
     notify(
         "games",
@@ -221,6 +204,24 @@ def without_chapters(games: pd.DataFrame) -> pd.DataFrame:
         "If those are players, give them ratings.",
     )
     return games[~headings].reset_index(drop=True)
+
+
+def _out_of_place(games: pd.DataFrame, real: pd.DataFrame, suspects: pd.Series) -> pd.Series:
+    """Which suspects have an unknown name, and lack the round, the event or the other games that `real` ones have."""
+    people = players_in(real) | set(seats(games, own=["rating"]).dropna()["name"].tolist())
+    white_unknown, black_unknown = (~games[side].isin(people) for side in SIDES)
+    any_unknown, both_unknown = white_unknown | black_unknown, white_unknown & black_unknown
+    if not (suspects := suspects & any_unknown).any():
+        return suspects
+
+    is_pending = games["result"] == PENDING
+    lacks_round = games["round"].isna() & (real["round"].notna().mean() > 0.5)
+    lacks_event = _is_blank(games, "event") & (not _is_blank(real, "event").any())
+    # Two people would have had other opponents by now.
+    named_once = seats(games).groupby("name").size().eq(1)
+    alone = games["white"].map(named_once) & games["black"].map(named_once)
+    left_behind = alone & is_pending & (len(real) >= len(players_in(real)))
+    return suspects & ((lacks_round & (is_pending | both_unknown)) | (both_unknown & (lacks_event | left_behind)))
 
 
 def _is_blank(games: pd.DataFrame, column: str) -> pd.Series:

@@ -15,6 +15,7 @@ FORMATS = LazyTable[Format](
         "knockout": "halfpoint.data.formats.knockout.format:KNOCKOUT",
     }
 )
+TEAM_FORMATS = ("round-robin", "double-round-robin", "swiss")  # those in which teams can meet
 _BETWEEN_TEAMS = LazyTable[Format](
     {
         "league": "halfpoint.data.formats.teams.format:TEAM_LEAGUE",

@@ -18,12 +18,12 @@ from halfpoint.system.notices import collecting, notify, remark
 
 
 def team_rules(rules: Rules) -> TeamRules:
-    return rules.teams or TeamRules()
+    return rules.of_teams
 
 
 def bye_halves(rules: Rules, boards: int) -> int:
     """The game points of a team's bye, in half-points."""
-    points = team_rules(rules).bye_game_points
+    points = rules.of_teams.bye_game_points
     return 2 * boards if points is None else round(2 * points)
 
 
@@ -42,7 +42,7 @@ def as_ranked_of(event: EventAsRead, games: pd.DataFrame, ratings: pd.Series, of
 
 def _listed_matches(event: EventAsRead, games: pd.DataFrame, of_matches: Format) -> pd.DataFrame:
     fixtures = event.seeding.squads.fixtures
-    if of_matches.all_play_all and team_rules(event.rules).match_points.bye is None:  # a rest then scores nothing
+    if of_matches.all_play_all and event.rules.of_teams.match_points.bye is None:  # a rest then scores nothing
         fixtures = tuple(each for each in fixtures if each.away or each.halves or each.result)
     matches = matches_in(games, fixtures, event.shape.colours)
     return _with_unlisted_byes(matches, event) if of_matches.paired_by_results else matches
@@ -57,7 +57,7 @@ def _between_teams(event: EventAsRead, matches: pd.DataFrame, ratings: pd.Series
         tuple(squads.members),
         matches,
         Shape(event.shape.format, event.shape.rounds, colours=event.shape.colours, of_matches=True),
-        replace(event.rules, scoring=team_rules(event.rules).match_points, tiebreaks=tiebreaks, playoff=()),
+        replace(event.rules, scoring=event.rules.of_teams.match_points, tiebreaks=tiebreaks, playoff=()),
         stated_ratings=_seeding_ratings(squads, ratings, len(event.shape.colours)),
         withdrawals=replace(event.withdrawals, named=teams_gone),
         seeding=Seeding(numbered=squads.numbered),
@@ -105,7 +105,7 @@ def _with_unlisted_byes(matches: pd.DataFrame, event: EventAsRead) -> pd.DataFra
             byes[number] = min(left_out)
     if not byes:
         return matches
-    points, halves = team_rules(event.rules).match_points, bye_halves(event.rules, len(event.shape.colours))
+    points, halves = event.rules.of_teams.match_points, bye_halves(event.rules, len(event.shape.colours))
     notify(
         "byes",
         f"Taken to have had the bye, which the rules make {points.allocated_bye:g} in match points and {halves / 2:g} "

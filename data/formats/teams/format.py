@@ -12,9 +12,8 @@ from halfpoint.data.cleaning.selection import ask_which_group
 from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.cleaning.statuses import examples
 from halfpoint.data.formats.format import Completed, Evidence, Format, Reading
-from halfpoint.data.formats.round_robin import DOUBLE_ROUND_ROBIN, ROUND_ROBIN
-from halfpoint.data.formats.swiss import SWISS
-from halfpoint.data.formats.teams.as_ranked import as_ranked_of, team_rules
+from halfpoint.data.formats.table import FORMATS, TEAM_FORMATS
+from halfpoint.data.formats.teams.as_ranked import as_ranked_of
 from halfpoint.data.formats.teams.boards import SET_BOARDS, in_board_order, with_boards
 from halfpoint.data.formats.teams.matches import matches_in
 from halfpoint.data.formats.teams.tags import ASK_FOR_SQUADS, on_boards, why_no_matches, with_teams
@@ -25,7 +24,7 @@ from halfpoint.data.squads import TEAMS, Fixture, Squads
 from halfpoint.system.errors import InputError, listing
 from halfpoint.system.notices import collecting, notify, pass_on, remark
 
-OF_MATCHES = {"round-robin": ROUND_ROBIN, "double-round-robin": DOUBLE_ROUND_ROBIN, "swiss": SWISS}
+OF_MATCHES = {name: FORMATS[name] for name in TEAM_FORMATS}
 
 
 def _as_ranked(as_read: EventAsRead, games: pd.DataFrame, ratings: pd.Series) -> EventAsRead:
@@ -34,7 +33,7 @@ def _as_ranked(as_read: EventAsRead, games: pd.DataFrame, ratings: pd.Series) ->
 
 def _tidy(games: pd.DataFrame, stated: Shape, reading: Reading) -> tuple[pd.DataFrame, Shape]:
     """Its shape has colours only if the games make matches."""
-    rules = team_rules(reading.rules)
+    rules = reading.rules.of_teams
     is_a_rest = (games["black"] == "") & (games["result"] == "0-0")
     games = without_repeats(games[~is_a_rest])
     with collecting() as mended:
@@ -73,12 +72,12 @@ def _why_unranked(games: pd.DataFrame, stated: Shape, reading: Reading) -> str:
         return "a board must score 1, ½ or 0. Match points go under [teams] in the rules"
     if games.empty and not reading.described.squads.members:
         return "it lists no team"
-    return reading.described.unranked or why_no_matches(games, team_rules(reading.rules))
+    return reading.described.unranked or why_no_matches(games, reading.rules.of_teams)
 
 
 def _shape_of_matches(stated: Shape, evidence: Evidence, reading: Reading) -> Shape:
     shape = Shape(stated.format, stated.rounds, of_matches=True)
-    least = OF_MATCHES.get(stated.format or "", SWISS).opponents_in_a_group
+    least = OF_MATCHES[stated.format or "swiss"].opponents_in_a_group
     if not reading.is_one_group and ask_which_group(evidence.games, least, "team"):
         return Shape(of_matches=True)
     if not stated.format:
@@ -94,7 +93,7 @@ def _squads(games: pd.DataFrame, colours: str, reading: Reading) -> Squads:
     members = in_board_order(games, listed)
     if len(members) > limits.MOST_TEAMS:
         raise InputError(f"An event can have up to {limits.MOST_TEAMS} teams, not {len(members):,}.")
-    home_has_black = team_rules(reading.rules).colours.startswith("B") and not listed.numbered
+    home_has_black = reading.rules.of_teams.colours.startswith("B") and not listed.numbered
     fixtures = [_checked(each, list(members), len(colours)) for each in listed.fixtures]
     _refuse_clashes(fixtures, games)
     fixtures = [each.reversed() if home_has_black else each for each in fixtures]
@@ -155,7 +154,7 @@ def _after_round(cut: EventAsRead, whole: EventAsRead, number: int) -> EventAsRe
     if not whole.shape.colours:
         return cut
     matches = _matches(whole.games, squads.fixtures, whole.shape.colours)
-    all_are_known = OF_MATCHES.get(whole.shape.format or "", SWISS).all_play_all
+    all_are_known = OF_MATCHES[whole.shape.format or "swiss"].all_play_all
     to_come = matches[(matches["round"] > number) & ((matches["round"] == number + 1) | all_are_known)]
     fixtures = [each for each in squads.fixtures if each.round <= number + (not each.away)]
     fixtures += [Fixture(each.round, each.white, each.black) for each in pairings(to_come).itertuples()]
