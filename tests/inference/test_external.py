@@ -152,8 +152,8 @@ def test_a_model_that_knows_players_by_position_never_swaps_them():
 
 @pytest.mark.parametrize("group", ["observed_data", "constant_data"])
 def test_games_that_cannot_be_checked_are_warned_of(sampled, round_9, group):
-    said = [str(load(tree, round_9).diagnostics["warnings"]) for tree in (sampled, sampled.drop_nodes(group))]
-    assert ["nothing shows" in warnings for warnings in said] == [False, True]
+    told = [str(load(tree, round_9).diagnostics["warnings"]) for tree in (sampled, sampled.drop_nodes(group))]
+    assert ["nothing shows" in warnings for warnings in told] == [False, True]
 
 
 def test_too_few_draws(sampled, round_9):
