@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache, partial
 
 import numpy as np
 import pandas as pd
@@ -14,9 +15,11 @@ from halfpoint.inference.density import games_data
 from halfpoint.inference.prediction import Draws, checked, predictor_for
 from halfpoint.models.building.bound_model import BoundModel
 from halfpoint.models.building.design import sources_of
+from halfpoint.system.threads import threads
 
 _CHECKED_DRAWS = 3
-_GAMES_AT_ONCE = 30_000  # over all the lanes in a block, so that the model's working arrays stay in the CPU's cache
+# Lanes are priced in blocks of at most this size, so that the model's working arrays stay in the CPU's cache.
+_GAMES_AT_ONCE, _PARAMETERS_AT_ONCE = 30_000, 250_000
 
 
 class Pairs:
@@ -36,6 +39,9 @@ class Pairs:
             name: np.roll(column[: len(seats)], -(self._sides[name] == {"black"}))
             for name, column in self._predictor.columns.items()
         }
+        self._numbers_a_draw = sum(value[..., 0].size for value in self._predictor.values)
+        # Each thread plays round after round under the same few blocks of draws.
+        self._values_under = lru_cache(6 * threads())(partial(_under_draws, self._predictor.values))
         self._is_quick = not rounds or self._agrees()
         if not self._is_quick and self._predictor.program.log_chances.is_source:
             announce_once(
@@ -46,7 +52,8 @@ class Pairs:
         """An array (game, outcome, lane), from the players (game, lane), each lane's draw, and the round."""
         chances = np.empty((len(white), 3, len(draws)))
         evaluate = self._together if self._is_quick else self._draw_by_draw
-        blocks = min(math.ceil(white.size / _GAMES_AT_ONCE), len(draws))
+        share_of_a_block = max(len(white) / _GAMES_AT_ONCE, self._numbers_a_draw / _PARAMETERS_AT_ONCE)
+        blocks = min(math.ceil(len(draws) * share_of_a_block), len(draws))
         for block in range(blocks):
             lanes = slice(block * len(draws) // blocks, (block + 1) * len(draws) // blocks)
             columns = self._columns(white[:, lanes].copy(), black[:, lanes].copy(), number)
@@ -83,7 +90,7 @@ class Pairs:
     def _together(self, columns: list[np.ndarray], draws: np.ndarray, games: int) -> np.ndarray:
         predictor, routine = self._predictor, self._predictor.program.log_chances_apart
         assert routine
-        parameters = [*(value.take(draws, axis=-1) for value in predictor.values), *columns]
+        parameters = [*self._values_under(tuple(draws.tolist())), *columns]
         return routine.bind({**predictor.settings, **games_data({}, games)}, parameters)(*parameters)[0]
 
     def _draw_by_draw(self, columns: list[np.ndarray], draws: np.ndarray, games: int) -> np.ndarray:
@@ -115,6 +122,11 @@ class Pairs:
                 )
             except (IndexError, TypeError, ValueError):
                 return False
+
+
+def _under_draws(values: Sequence[np.ndarray], draws: tuple[int, ...]) -> list[np.ndarray]:
+    lanes = np.array(draws)
+    return [value.take(lanes, axis=-1) for value in values]
 
 
 def _side_of(column: str) -> str:

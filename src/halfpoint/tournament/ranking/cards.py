@@ -56,14 +56,10 @@ class Cards:
         return most_in_a_game * self.score.shape[1] + (0 if self.extra is None else max(int(self.extra.max()), 0))
 
     def only(self, lanes: np.ndarray) -> "Cards":
-        def in_lanes(card: np.ndarray) -> np.ndarray:
-            return card if card.shape[2] == 1 else card.take(lanes, axis=2)
-
-        opponent, score, black = map(in_lanes, (self.opponent, self.score, self.black))
-        played, counted, away = map(in_lanes, (self.played, self.counted, self.away))
-        game_points = None if self.game_points is None else in_lanes(self.game_points)
-        some = Cards(opponent, score, black, played, counted, away, self.arithmetic, self.extra, game_points)
-        return replace(some, extra_game_points=self.extra_game_points)
+        """The cards of just these tournaments."""
+        by_lane = ("opponent", "score", "black", "played", "counted", "away", "game_points")
+        cards = {name: card for name in by_lane if (card := getattr(self, name)) is not None and card.shape[2] > 1}
+        return replace(self, **{name: card.take(lanes, axis=2) for name, card in cards.items()})
 
     def in_lanes(self, lanes: int) -> "Cards":
         """With a copy for each tournament of all that its own pairings will change."""

@@ -45,50 +45,64 @@ def _check(event: Event) -> None:
         )
 
 
-def _plan(event: Event, odds: Odds) -> Plan:
-    from halfpoint.tournament.formats.swiss.history import history_before  # numba is slow to load
-    from halfpoint.tournament.formats.swiss.pairing import pair_players
+class _RoundsToPair:
+    """Pairs and plays the rounds for which some players have no game yet. A pairing may be of several games."""
 
-    scoring, field, games = event.rules.scoring, Field.of(event, swiss=True), top_boards_first(event)
-    so_far, seats = deal(games, event.players, finished=True, rounds=event.rounds, each=event.shape.games_a_round)
-    meetings, waiting = field.meetings, games["waiting"].to_numpy()
-    unpaired = ~so_far.counted[..., 0].reshape(len(event.players), -1, meetings).any(axis=2)  # (player, pairing)
-    to_pair, each = np.flatnonzero(unpaired.any(axis=0)).tolist(), event.shape.games_a_round
-    rounds = sorted({(pairing * meetings + game) // each + 1 for pairing in to_pair for game in range(meetings)})
-    pair_odds = PairOdds(event, odds, np.flatnonzero(unpaired.any(axis=1)).tolist(), int(waiting.sum()), rounds)
-    pending, seats, seeds = Pending.of_games(games[waiting], pair_odds.fast_chess), seats[waiting], starting_list(event)
-    (_, scores), (bye,) = endings(scoring), scoring.units(scoring.allocated_bye)
-    first_colour, byes_a_pairing = event.as_read.seeding.white_first, _byes_a_pairing(event, games)
-    settled = settled_slots(so_far, seats)
+    def __init__(self, event: Event, games: pd.DataFrame, so_far: Cards, waiting_seats: np.ndarray, odds: Odds) -> None:
+        scoring, self.meetings, self.each = event.rules.scoring, event.shape.games_a_pairing, event.shape.games_a_round
+        self.seeds, self.settled = starting_list(event), settled_slots(so_far, waiting_seats)
+        self.first_colour, self.byes_a_pairing = event.as_read.seeding.white_first, _byes_a_pairing(event, games)
+        (self.win, self.bye), (_, self.scores) = scoring.units(scoring.win, scoring.allocated_bye), endings(scoring)
 
-    def play_pairing(
-        cards: Cards, pairing: int, white_first: np.ndarray, draws: np.ndarray, rng: np.random.Generator
+        self.unpaired = ~so_far.counted.reshape(len(event.players), -1, self.meetings).any(axis=2)  # (player, pairing)
+        slots = np.flatnonzero(self.unpaired.any(axis=0).repeat(self.meetings))
+        members, rounds = np.flatnonzero(self.unpaired.any(axis=1)), np.unique(slots // self.each + 1)
+        self.pair_odds = PairOdds(event, odds, members.tolist(), len(waiting_seats), rounds.tolist())
+
+    def play(self, cards: Cards, draws: np.ndarray, rng: np.random.Generator) -> None:
+        """Write the games and their results on the cards."""
+        from halfpoint.tournament.formats.swiss.history import history_before  # numba is slow to load
+        from halfpoint.tournament.formats.swiss.pairing import pair_players
+
+        white_first = rng.random(len(draws)) < (0.5 if self.first_colour is None else self.first_colour)
+        for pairing in np.flatnonzero(self.unpaired.any(axis=0)).tolist():
+            listed, first = self.seeds[self.unpaired[self.seeds, pairing]], pairing * self.meetings
+            pairs = pair_players(history_before(first, cards, self.seeds, self.settled), listed, white_first, self.win)
+            cards.score[listed, first : first + self.byes_a_pairing] = self.bye  # which stays for whoever gets no game
+            if pairs.size:
+                self._play_games(cards, pairs, first, draws, rng)
+
+    def _play_games(
+        self, cards: Cards, pairs: np.ndarray, first: int, draws: np.ndarray, rng: np.random.Generator
     ) -> None:
-        """Pair those who have no game yet, and write their results on the cards."""
-        listed, first = seeds[unpaired[seeds, pairing]], pairing * meetings
-        pairs = pair_players(history_before(first, cards, seeds, settled), listed, white_first, field.win)
-        cards.score[listed, first : first + byes_a_pairing] = bye  # which stays for whoever gets no game
-        for slot in range(first, first + meetings if pairs.size else first):
-            if slot > first:
-                pairs = _with_colours_reversed(pairs)
-            ways = pair_odds.roll(pairs[0], pairs[1], draws, slot // each + 1, rng)
-            cards.write_games(slot, pairs, scores.take(ways, axis=1))
+        for slot in range(first, first + self.meetings):
+            if slot > first:  # the return games, again in the order of White
+                pairs = np.take_along_axis(pairs[::-1], pairs[1:].argsort(axis=1), axis=1)
+            ways = self.pair_odds.roll(pairs[0], pairs[1], draws, slot // self.each + 1, rng)
+            cards.write_games(slot, pairs, self.scores.take(ways, axis=1))
+
+
+def _plan(event: Event, odds: Odds) -> Plan:
+    field, games = Field.of(event, swiss=True), top_boards_first(event)
+    so_far, seats = deal(games, event.players, finished=True, rounds=event.rounds, each=event.shape.games_a_round)
+    waiting, seats = games[games["waiting"]], seats[games["waiting"].to_numpy()]
+    to_pair = _RoundsToPair(event, games, so_far, seats, odds)
+    fast_chess = to_pair.pair_odds.fast_chess
+    pending = Pending.of_games(waiting, fast_chess)
 
     def play(draws: np.ndarray, rng: np.random.Generator, loops: Loops) -> Finish:
         cards, ways = so_far.in_lanes(len(draws)), pending.play(draws, rng, loops)
         cards.score.reshape(-1, len(draws))[seats.T] = pending.score.take(ways, axis=1)
-        white_first = rng.random(len(draws)) < (0.5 if first_colour is None else first_colour)
-        for pairing in to_pair:
-            play_pairing(cards, pairing, white_first, draws, rng)
+        to_pair.play(cards, draws, rng)
         cards = replace(cards, counted=np.ones_like(so_far.counted))
-        place, playoff = rank(cards, field, pair_odds.fast_chess.decider(draws, rng))
+        place, playoff = rank(cards, field, fast_chess.decider(draws, rng))
         return Finish(cards.points, place, playoff, pending.next_round(ways))
 
     return Plan(
         pending,
         players=len(event.players),
-        draws=pair_odds.fast_chess.odds.size,
-        most_points=so_far.most_points(max(field.win, bye)),
+        draws=fast_chess.odds.size,
+        most_points=so_far.most_points(max(field.win, to_pair.bye)),
         width=4 * so_far.score.size,
         play=play,
         fixed_pairings=False,
@@ -100,11 +114,6 @@ def settled_slots(so_far: Cards, waiting_seats: np.ndarray) -> int:
     is_open = ~so_far.counted[..., 0].all(axis=0)
     is_open[waiting_seats % len(is_open)] = True
     return int(np.append(is_open, True).argmax())
-
-
-def _with_colours_reversed(pairs: np.ndarray) -> np.ndarray:
-    """The return games (side, game, lane), again in the order of White."""
-    return np.take_along_axis(pairs[::-1], pairs[1:].argsort(axis=1), axis=1)
 
 
 def _byes_a_pairing(event: Event, games: pd.DataFrame) -> int:

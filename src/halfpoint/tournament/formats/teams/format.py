@@ -53,33 +53,42 @@ def _evidence(event: Event, odds: Odds) -> np.ndarray:
     return Boards(event, odds).scores(assumed).log_likelihood if len(assumed) else np.zeros(odds.size)
 
 
-def _plan(event: Event, odds: Odds, is_swiss: bool) -> Plan:
-    as_ranked, count = event.as_ranked, len(event.shape.colours)
-    matches = top_boards_first(as_ranked) if is_swiss else ledger(as_ranked, with_due=True)
-    field, waiting = Field.of(as_ranked, swiss=is_swiss), matches["waiting"].to_numpy()
-    so_far, seats = deal(matches, as_ranked.players, finished=True, rounds=as_ranked.rounds if is_swiss else None)
-    odds = thinned(odds, int(waiting.sum()) * len(leads(count)) // 3)
-    boards, seats = Boards(event, odds), seats[waiting]
-    pending = PendingMatches(matches[waiting], boards, as_ranked)
-    unpaired = ~so_far.counted[..., 0] & is_swiss  # (team, round)
-    scores, seeds = endings(as_ranked.rules.scoring)[1], starting_list(as_ranked)
-    bye = as_ranked.rules.scoring.units(as_ranked.rules.scoring.allocated_bye)[0], bye_halves(event.rules, count)
-    settled = settled_slots(so_far, seats)
+class _RoundsToPair:
+    """Pairs and plays the rounds of a Swiss for which some teams have no match yet."""
 
-    def play_round(
-        cards: Cards, slot: int, white_first: np.ndarray, draws: np.ndarray, rng: np.random.Generator
-    ) -> None:
-        """Pair the teams that have no match yet, and write their results on the cards."""
+    def __init__(self, event: Event, so_far: Cards, waiting_seats: np.ndarray, boards: Boards) -> None:
+        scoring, self.boards = event.as_ranked.rules.scoring, boards
+        self.seeds, self.settled = starting_list(event.as_ranked), settled_slots(so_far, waiting_seats)
+        self.unpaired, (_, self.scores) = ~so_far.counted[..., 0], endings(scoring)  # (team, round)
+        self.bye = scoring.units(scoring.allocated_bye)[0], bye_halves(event.rules, len(boards.colours))
+
+    def play(self, cards: Cards, white_first: np.ndarray, draws: np.ndarray, rng: np.random.Generator) -> None:
+        """Write the matches and their results on the cards."""
+        assert cards.game_points is not None
+        for slot in np.flatnonzero(self.unpaired.any(axis=0)).tolist():
+            listed = self.seeds[self.unpaired[self.seeds, slot]]
+            pairs = self._pair(cards, slot, listed, white_first)
+            cards.score[listed, slot], cards.game_points[listed, slot] = self.bye  # for a team that gets no match
+            if pairs.size:
+                halves = self.boards.roll(pairs, draws, slot + 1, rng)
+                cards.write_games(slot, pairs, self.scores.take(1 - np.sign(halves[0] - halves[1]), axis=1), halves)
+
+    def _pair(self, cards: Cards, slot: int, listed: np.ndarray, white_first: np.ndarray) -> np.ndarray:
         from halfpoint.tournament.formats.swiss.history import history_before  # numba is slow to load
         from halfpoint.tournament.formats.teams.pairing import pair_teams
 
-        assert cards.game_points is not None
-        listed = seeds[unpaired[seeds, slot]]
-        pairs = pair_teams(history_before(slot, cards, seeds, settled), listed, white_first)
-        cards.score[listed, slot], cards.game_points[listed, slot] = bye  # which stays for a team that gets no match
-        if pairs.size:
-            halves = boards.roll(pairs, draws, slot + 1, rng)
-            cards.write_games(slot, pairs, scores.take(1 - np.sign(halves[0] - halves[1]), axis=1), halves)
+        return pair_teams(history_before(slot, cards, self.seeds, self.settled), listed, white_first)
+
+
+def _plan(event: Event, odds: Odds, is_swiss: bool) -> Plan:
+    as_ranked = event.as_ranked
+    matches = top_boards_first(as_ranked) if is_swiss else ledger(as_ranked, with_due=True)
+    field, waiting = Field.of(as_ranked, swiss=is_swiss), matches["waiting"].to_numpy()
+    so_far, seats = deal(matches, as_ranked.players, finished=True, rounds=as_ranked.rounds if is_swiss else None)
+    odds = thinned(odds, int(waiting.sum()) * len(leads(len(event.shape.colours))) // 3)
+    boards, seats = Boards(event, odds), seats[waiting]
+    pending = PendingMatches(matches[waiting], boards, as_ranked)
+    to_pair = _RoundsToPair(event, so_far, seats, boards) if is_swiss else None
 
     def play(draws: np.ndarray, rng: np.random.Generator, loops: Loops) -> Finish:
         cards, ways = so_far.in_lanes(len(draws)), pending.play(draws, rng, loops)
@@ -87,13 +96,11 @@ def _plan(event: Event, odds: Odds, is_swiss: bool) -> Plan:
         cards.score.reshape(-1, len(draws))[seats.T] = pending.score.take(ways, axis=1)
         cards.game_points.reshape(-1, len(draws))[seats.T] = pending.game_points(ways)
         white_first = rng.random(len(draws)) < 0.5
-        for slot in np.flatnonzero(unpaired.any(axis=0)).tolist():
-            play_round(cards, slot, white_first, draws, rng)
-        cards = (
-            replace(cards, counted=np.ones_like(so_far.counted))
-            if is_swiss
-            else replace(cards, opponent=so_far.opponent)
-        )
+        if to_pair:
+            to_pair.play(cards, white_first, draws, rng)
+            cards = replace(cards, counted=np.ones_like(so_far.counted))
+        else:
+            cards = replace(cards, opponent=so_far.opponent)
         return Finish(cards.points, *rank(cards, field, None), pending.next_round(ways))
 
     return Plan(
