@@ -50,7 +50,7 @@ def compared(as_ranked: hp.Event, seeds: np.ndarray) -> pd.DataFrame:
 
 def seeds_by_first_round(path: str, as_ranked: hp.Event) -> np.ndarray | None:
     """At table k, seed k meets a team of the lower half, and nearly always wins."""
-    rows = read_path(Path(path), path, [])[0]
+    rows = read_path(Path(path), path)[0]
     rows = rows[rows["round"].str.startswith("1.")]
     tables = rows["round"].str[2:].astype(int).groupby(rows["white_team"]).first()
     if tables.max() < len(as_ranked.players) / 3:  # these numbers are boards
