@@ -1,7 +1,6 @@
 """Where halfpoint keeps files, and how it writes them without ever leaving half of one."""
 
 import os
-import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -57,7 +56,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a scratch file, which takes the place of `path` only if the block succeeds."""
     check_writable(path)
     target = Path(path).expanduser().resolve()
-    scratch = target.with_name(f".{secrets.token_hex(6)}.partial")
+    scratch = target.with_name(f".{os.urandom(6).hex()}.partial")
     try:
         scratch.touch()
         yield scratch
