@@ -14,6 +14,7 @@ from halfpoint.data.reading.true_values import Truth
 from halfpoint.data.rules import Rules, Shape
 from halfpoint.data.squads import Squads
 from halfpoint.system.errors import InputError, unknown
+from halfpoint.system.notices import Notice
 
 WITHDRAWAL_RULES = ("fide", "annul", "forfeit", "ignore")
 
@@ -62,7 +63,7 @@ class EventAsRead:
     games: pd.DataFrame  # those that the source lists
     shape: Shape = field(default_factory=Shape)
     rules: Rules = field(default_factory=Rules)
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
     stated_ratings: Mapping[str, float] = field(default_factory=dict)
     stated_rapid_ratings: Mapping[str, float] = field(default_factory=dict)
     withdrawals: Withdrawals = field(default_factory=Withdrawals)

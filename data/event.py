@@ -204,8 +204,8 @@ class Event:
 
     @property
     def _notices_and_questions(self) -> tuple[Notice, ...]:
-        own = _as_notices(self.as_read.notices) + self._schedule.notices
-        of_matches = _as_notices(self.as_ranked.as_read.notices) if self.has_matches else ()
+        own = self.as_read.notices + self._schedule.notices
+        of_matches = self.as_ranked.as_read.notices if self.has_matches else ()
         return (*own, *(notice for notice in of_matches if notice not in own))
 
     @cached_property
@@ -244,13 +244,7 @@ def with_background(event: Event, speed: str | None = None, careers: Any = None)
     return replace(event, as_read=replace(event.as_read, background=background, sources=sources), files=files)
 
 
-def with_games(event: Event, games: pd.DataFrame, notices: Sequence[str] = ()) -> Event:
+def with_games(event: Event, games: pd.DataFrame, notices: Sequence[Notice] = ()) -> Event:
     """Give an event a fuller table of the same games, and more notices. An earlier round of it has neither."""
     schedule = event._schedule  # noqa: SLF001
-    return Event(
-        event.as_read, event.files, replace(schedule, games=games, notices=(*schedule.notices, *_as_notices(notices)))
-    )
-
-
-def _as_notices(texts: Sequence[str]) -> tuple[Notice, ...]:
-    return tuple(text if isinstance(text, Notice) else Notice("event", text) for text in texts)
+    return Event(event.as_read, event.files, replace(schedule, games=games, notices=(*schedule.notices, *notices)))

@@ -36,7 +36,7 @@ def with_priors_from(model: Model, earlier_fit: Fit) -> Model:
         priors={**model.priors, **then.priors},
         replaced={**model.replaced, **then.replaced},
         by_label={name: entries for name, entries in by_label.items() if entries},
-        earlier=EarlierFit(_games_behind(earlier_fit), earlier_fit.design.labels, means),
+        earlier_fit=EarlierFit(_games_behind(earlier_fit), earlier_fit.design.labels, means),
         chosen=model.chosen | then.chosen,
         event_defaults=None,
     )
@@ -55,7 +55,7 @@ def _check_can_be_carried(model: Model, then: Model) -> None:
 
 def _set_aside(model: Model) -> list[str]:
     """The parameters that its own earlier games don't see as they are. One that is fixed at its old value they do."""
-    if not (earlier_fit := model.earlier):
+    if not (earlier_fit := model.earlier_fit):
         return []
 
     def is_as_it_was(name: str) -> bool:
@@ -72,5 +72,5 @@ def _games_behind(earlier_fit: Fit) -> pd.DataFrame:
     games, design = earlier_fit.games, earlier_fit.design
     derived = [need for need in earlier_fit.structure.needs if need in DERIVED and not design.axis_of(need)]
     games = games.assign(**design.arrays(earlier_fit.model, derived, games) | {"colours_known": colours_known(games)})
-    before = earlier_fit.model.earlier
+    before = earlier_fit.model.earlier_fit
     return pd.concat([before.games, games] if before else [games], ignore_index=True)

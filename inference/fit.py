@@ -34,8 +34,8 @@ if TYPE_CHECKING:
 
     from halfpoint.data.reading.true_values import Truth
     from halfpoint.display.plots.canvas import Axes
-    from halfpoint.inference.curves import Curves
     from halfpoint.inference.pairs import Pairs
+    from halfpoint.inference.summaries import Curves
 
 
 type Arrays = Mapping[str, np.ndarray]  # each (chain, draw, ...)
@@ -179,7 +179,7 @@ class Fit(Result):
     @cached_property
     def table(self) -> pd.DataFrame:
         """Mean, standard deviation and central 95% interval of each parameter, with odds ratios for logits."""
-        from halfpoint.inference.curves import parameter_table
+        from halfpoint.inference.summaries import parameter_table
 
         return parameter_table(self)
 
@@ -206,37 +206,37 @@ class Fit(Result):
 
     def plot_posterior(self, ax: "Axes" = None, parameter: str | None = None) -> "Axes":
         """Plot the prior against the posterior, for one parameter: by default the one with most entries."""
-        from halfpoint.inference import curves
+        from halfpoint.inference import summaries
 
-        return self.draw_curves(*curves.prior_and_posterior(self, parameter), range(curves.MOST_CURVES), ax)
+        return self.draw_curves(*summaries.prior_and_posterior(self, parameter), range(summaries.MOST_CURVES), ax)
 
     def draw_curves(self, name: str, rows: "Curves", which: range, ax: "Axes") -> "Axes":
         """Plot some of a parameter's entries, for one that has too many for a figure."""
         from halfpoint.display.plots import fits as plots
-        from halfpoint.inference import curves
+        from halfpoint.inference import summaries
 
-        return plots.prior_and_posterior(name, *curves.one_figure(self, name, rows, which), ax)
+        return plots.prior_and_posterior(name, *summaries.one_figure(self, name, rows, which), ax)
 
     def plot_ratings(self, ax: "Axes" = None) -> "Axes":
         """Plot the three outcomes' chances against the difference in ratings."""
         from halfpoint.display.plots import fits as plots
-        from halfpoint.inference import curves
+        from halfpoint.inference import summaries
 
-        return plots.against_rating(*curves.against_rating(self), self.model.name, ax)
+        return plots.against_rating(*summaries.against_rating(self), self.model.name, ax)
 
     def plot_strength(self, ax: "Axes" = None, parameter: str | None = None) -> "Axes":
         """Plot each player's strength over the years, or any other variable that has a value by player and by time."""
         from halfpoint.display.plots import fits as plots
-        from halfpoint.inference import curves
+        from halfpoint.inference import summaries
 
-        return plots.over_time(*curves.over_time(self, parameter), ax)
+        return plots.over_time(*summaries.over_time(self, parameter), ax)
 
     def plot_trace(self, parameter: str | None = None) -> Any:
         """Draw ArviZ's trace plot of one parameter, by default the first. It makes its own figure."""
         from halfpoint.display.plots import fits as plots
-        from halfpoint.inference import curves
+        from halfpoint.inference import summaries
 
-        name = curves.chosen_variable(self, parameter)
+        name = summaries.chosen_variable(self, parameter)
         return plots.trace(self.idata.posterior.to_dataset()[[name]], name)
 
     def to_dict(self) -> dict[str, Any]:

@@ -8,13 +8,15 @@ from halfpoint.data.careers import archive, building
 from halfpoint.data.careers.births import read_births
 from halfpoint.data.careers.table import age_on
 from halfpoint.data.games import SIDES, seats
+from halfpoint.system.notices import collecting
 
 ESTABLISHED_AGE, ESTABLISHED_RATING = 25, 2700
 
 
 def periods_in(folder: Path) -> list[building.Period]:
     players = folder / "players.csv.gz"
-    games, last = archive.classical_games([folder], [players.resolve()], [])
+    with collecting():
+        games, last = archive.classical_games([folder], [players.resolve()])
     sat = seats(games, own=["fide_id"])
     return list(building.periods_of(games, last, read_births(players, sat["name"].unique(), set(sat["fide_id"]))))
 

@@ -127,15 +127,6 @@ class KnownOdds:
         return KnownOdds([self.draws[draw] for draw in draws])
 
 
-def check_reading(cli, path, players, counts, points, notice):
-    """`counts` are of played, unplayed, pending and play-off games. `points` are by a part of the name."""
-    found = cli("standings", path, "--json").json
-    assert (len(found["players"]), tuple(found["counts"].values())) == (players, counts)
-    for part, expected in points.items():
-        assert [player["points"] for player in found["players"] if part in player["name"]] == [expected]
-    assert notice in " ".join(found["notices"])
-
-
 def error_of_means(fit):
     """The Monte Carlo error of each mean in a fit's table, by ArviZ."""
     from arviz_stats.base import array_stats

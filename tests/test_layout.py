@@ -1,5 +1,8 @@
 """What docs/architecture.md says of the tree is so."""
 
+import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -14,6 +17,19 @@ from halfpoint.inference.methods.table import METHODS
 from halfpoint.tournament.formats import table as tournament_formats
 
 ROOT = Path(__file__).parents[1]
+
+
+def test_every_layer_has_its_line_and_its_tests():
+    layers = {file.parent.name for file in (ROOT / "src/halfpoint").glob("*/__init__.py")}
+    assert set(re.findall(r"(?m)^\| `(\w+)/` \|", (ROOT / "docs/architecture.md").read_text())) == layers
+    assert {file.relative_to(ROOT).parts[1] for file in ROOT.glob("tests/*/**/test_*.py")} == layers | {"releases"}
+
+
+def test_a_forecast_imports_no_reader_format_method_or_view_that_it_does_not_use():
+    script = "import sys, halfpoint as hp; hp.forecast(hp.load('candidates-2022').after_round(13)); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    unused = r"halfpoint.*\.(pgn|trf|tables|swiss|knockout|metropolis|advi|view|page)\b"
+    assert [name for name in loaded if re.match(unused, name)] == []
 
 
 def test_a_new_format_is_two_records_and_a_line_in_each_table(monkeypatch):
@@ -38,5 +54,5 @@ def test_a_new_format_is_two_records_and_a_line_in_each_table(monkeypatch):
 
 
 def test_the_help_and_the_docs_name_every_method():
-    for text in (method_help("nuts"), hp.fit.__doc__, (ROOT / "docs/commands.md").read_text()):
+    for text in (method_help("nuts"), (ROOT / "docs/commands.md").read_text()):
         assert [name for name in METHODS if name not in text] == []

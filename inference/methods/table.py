@@ -55,11 +55,6 @@ def sampling_for(methods: Sequence[str], **settings: Any) -> dict[str, Sampling]
     return {method: {name: v for name, v in given.items() if name in METHODS[method].settings} for method in methods}
 
 
-def settings_of(sampling: Mapping[str, Sampling]) -> Sampling:
-    """All the methods' settings together, for a record."""
-    return {name: value for own in sampling.values() for name, value in own.items()}
-
-
 def _checked(name: str, value: Any) -> float:
     if name in ("chains", "tune"):
         return whole_number(name, value, *((1, MOST_CHAINS) if name == "chains" else (0, MOST_TUNE)))

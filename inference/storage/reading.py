@@ -72,7 +72,7 @@ def _reading(path: str | os.PathLike[str]) -> Iterator[None]:
 def _from_tree(tree: xr.DataTree, about: Mapping[str, Any], version: int) -> Fit:
     model = _model_without_code(about)
     if about.get("earlier"):
-        model = replace(model, earlier=_earlier_fit(about["earlier"], tree["earlier_games"].to_dataset()))
+        model = replace(model, earlier_fit=_earlier_fit(about["earlier"], tree["earlier_games"].to_dataset()))
     labels = {axis: tuple(values) for axis, values in about["design"]["labels"].items()}
     design = Design(**about["design"] | {"labels": labels, "closed": tuple(model.coords)})
     structure = _structure_in_format_1(model) if version == 1 else Structure.from_json(about["layout"])

@@ -18,8 +18,8 @@ from halfpoint.system.files import replacing
 def write(fit: Fit, path: str | os.PathLike[str]) -> None:
     """Write the fit's `idata`, with any groups that the user has added to it."""
     tree = fit.idata.copy()
-    if fit.model.earlier:
-        tree["earlier_games"] = xr.DataTree(as_dataset(fit.model.earlier.games, "earlier_game"))
+    if fit.model.earlier_fit:
+        tree["earlier_games"] = xr.DataTree(as_dataset(fit.model.earlier_fit.games, "earlier_game"))
     tree.attrs = {
         "halfpoint_format": FIT_VERSION,
         "halfpoint": json.dumps(_about(fit)),
@@ -58,7 +58,7 @@ def _about(fit: Fit) -> dict[str, Any]:
         "declared": witness.declared,
         "chosen": sorted(model.chosen),
         "known_ahead": model.known_ahead,
-        "earlier": model.earlier and _about_earlier(model.earlier),
+        "earlier": model.earlier_fit and _about_earlier(model.earlier_fit),
     }
 
 

@@ -152,7 +152,7 @@ def with_labels_found(model: Model, structure: Structure, labels: Labels) -> Mod
 
 def sketch(model: Model) -> Structure:
     """Find the structure on stand-in labels, for when there is no event."""
-    unlabelled = replace(model, by_label={}, earlier=None, traced=None)
+    unlabelled = replace(model, by_label={}, earlier_fit=None, traced=None)
     return sketched(unlabelled, lambda axes: Design.stand_in(model, axes))
 
 

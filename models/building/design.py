@@ -158,7 +158,7 @@ class Design:
 
 def _labels_of(model: Model, event: Event, body_axes: Sequence[str]) -> dict[str, tuple[str, ...]]:
     """The labels of each axis: those of the played games, of some to come, and of any earlier fit."""
-    games, carried = event.games, model.earlier.labels if model.earlier else {}
+    games, carried = event.games, model.earlier_fit.labels if model.earlier_fit else {}
     now, then = event.players, carried.get("player", ())
     players = (*then, *now) if model.players else (*now, *then)  # such a model tells them apart by their order
     labels = _known_labels(model, body_axes) | {"player": tuple(dict.fromkeys(players))}
@@ -194,7 +194,7 @@ def _labels_to_come(
 def _lacks_colours(model: Model, event: Event) -> bool:
     """Whether the colours of some played game are not known, here or in an earlier fit."""
     unknown_here = (~colours_known(event.games) & (event.games["status"] == "played")).any()
-    return bool(unknown_here or (model.earlier and not colours_known(model.earlier.games).all()))
+    return bool(unknown_here or (model.earlier_fit and not colours_known(model.earlier_fit.games).all()))
 
 
 def _known_labels(model: Model, body_axes: Sequence[str]) -> dict[str, tuple[str, ...]]:
@@ -219,7 +219,7 @@ def _check_has_column(model: Model, games: pd.DataFrame, axis: str) -> None:
 
 def _every_year(model: Model, years: pd.Series) -> tuple[str, ...]:
     """With none skipped, so that a step along the axis is a year. Those of an earlier fit lead up to the games'."""
-    labels = model.earlier.labels.get(YEAR, ()) if model.earlier else ()
+    labels = model.earlier_fit.labels.get(YEAR, ()) if model.earlier_fit else ()
     carried = [int(label) for label in labels if label != UNDATED]
     if years.notna().any() and UNDATED in labels:
         raise InputError(f"The earlier fit of {model.name} had no dates, so it has no place among these years.")

@@ -15,7 +15,7 @@ EARLIER_GAMES = "earlier_games"  # the potential that holds their log-likelihood
 
 def as_spelt_in(model: Model, players: Sequence[str]) -> Model:
     """In a model of a set number of players, those who have no match take each other's places, in order."""
-    if not (earlier_fit := model.earlier):
+    if not (earlier_fit := model.earlier_fit):
         return model
     then = earlier_fit.labels["player"]
     spellings = same_people(then, players)
@@ -24,16 +24,16 @@ def as_spelt_in(model: Model, players: Sequence[str]) -> Model:
         spellings |= dict(zip(gone, new, strict=False))
     labels = {**earlier_fit.labels, "player": tuple(spellings.get(name, name) for name in then)}
     games = earlier_fit.games.assign(**{side: earlier_fit.games[side].replace(spellings) for side in SIDES})
-    return replace(model, earlier=replace(earlier_fit, games=games, labels=labels))
+    return replace(model, earlier_fit=replace(earlier_fit, games=games, labels=labels))
 
 
 def has_earlier_games(model: Model) -> bool:
-    return bool(model.earlier and len(model.earlier.games))
+    return bool(model.earlier_fit and len(model.earlier_fit.games))
 
 
 def earlier_games_data(model: Model, design: Design, needs: Sequence[str]) -> dict[str, np.ndarray]:
     """Their columns and results. Where a newer prior overrules them, they see the earlier mean, and so have no say."""
-    if not (earlier_fit := model.earlier) or earlier_fit.games.empty:
+    if not (earlier_fit := model.earlier_fit) or earlier_fit.games.empty:
         return {}
     numbers = {f"earlier.games.{name}": own for name, own in design.arrays(model, needs, earlier_fit.games).items()}
     numbers["earlier.tally"] = np.eye(3)[outcomes(earlier_fit.games)]

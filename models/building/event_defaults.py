@@ -31,12 +31,14 @@ def with_event_defaults(model: Model, event: Event, estimates: Estimates | None 
     if model.event_defaults or not has_event_defaults(model):
         return model
     estimates, wide = estimates or read_estimates(), is_wide(event.ratings.to_numpy())
-    carried = same_people(model.earlier.labels.get("player", ()), event.players).values() if model.earlier else ()
+    carried = (
+        same_people(model.earlier_fit.labels.get("player", ()), event.players).values() if model.earlier_fit else ()
+    )
     priors, by_label = dict(model.priors), dict(model.by_label)
     for name, each in model.follows.items():
         if name in model.chosen:
             continue
-        if not model.earlier:  # whose own priors lie under its games
+        if not model.earlier_fit:  # whose own priors lie under its games
             priors[name] = _at_speed(each, event.speed, wide, estimates)
         own = _by_player(each, event, estimates, wide)
         if entries := [Entry((who,), prior, inherited=True) for who, prior in own if who not in carried]:
@@ -52,7 +54,7 @@ def _explained(model: Model, event: Event, estimates: Estimates) -> EventDefault
     if by_career and replaced & _OF_A_CAREER and len(event.careers):
         text = f"They set the priors of {listing(by_career)} alone, since yours replaces the other."
         notices.append(Notice("careers", text, Weight.REMARK))
-    if model.earlier:
+    if model.earlier_fit:
         notices += other_speed(model, event)
     if _draws_of(model) and not replaced & _OF_THE_DRAW_RATE:
         doubt = doubt_about_speed(event.games, event.speed, event.careers, estimates)
@@ -84,7 +86,7 @@ def other_speed(model: Model, event: Event) -> list[Notice]:
     if not (name := _draws_of(model)):
         return []
     mean = model.priors[name].values.get("mu")
-    if mean is None or isinstance(mean, Prior) or (name in model.chosen and not model.earlier):
+    if mean is None or isinstance(mean, Prior) or (name in model.chosen and not model.earlier_fit):
         return []
     usual = {speed: _at_speed(model.follows[name], speed, False, read_estimates()).values["mu"] for speed in SPEEDS}
     nearest = min(usual, key=lambda speed: abs(usual[speed] - mean))

@@ -66,7 +66,7 @@ class Model:
     coords: Coords = field(default_factory=dict)
     replaced: Mapping[str, Prior] = field(default_factory=dict)  # in place of variables that the body declares
     by_label: Mapping[str, tuple[Entry, ...]] = field(default_factory=dict)
-    earlier: EarlierFit | None = None
+    earlier_fit: EarlierFit | None = None
     follows: Mapping[str, Following] = field(default_factory=dict, compare=False)
     # The named priors that the user has replaced, which no event changes; and whether the others are an event's own.
     chosen: frozenset[str] = field(default=frozenset(), compare=False)
@@ -121,8 +121,8 @@ def stated_priors(model: Model) -> dict[str, Prior]:
 
 def priors_as_text(model: Model) -> dict[str, str]:
     priors = {name: str(prior) for name, prior in stated_priors(model).items()}
-    if model.earlier:
-        games = model.earlier.games
+    if model.earlier_fit:
+        games = model.earlier_fit.games
         priors["earlier fit"] = f"{plural(len(games), 'game')}, with the digest {games_digest(games)}"
     return priors
 

@@ -75,10 +75,10 @@ def with_scaled(model: Model, name: str, prior: Prior, factor: float) -> Model:
 
 def _overruling(model: Model, name: str, is_whole: bool) -> Model:
     """A stated prior wins over what an earlier fit learnt."""
-    if not (earlier_fit := model.earlier) or name not in earlier_fit.means:
+    if not (earlier_fit := model.earlier_fit) or name not in earlier_fit.means:
         return model
     overruled = {**earlier_fit.overruled, name: is_whole or earlier_fit.overruled.get(name, False)}
-    return replace(model, earlier=replace(earlier_fit, overruled=overruled))
+    return replace(model, earlier_fit=replace(earlier_fit, overruled=overruled))
 
 
 def _variable(model: Model, name: str) -> Variable | None:

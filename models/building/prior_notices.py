@@ -15,7 +15,7 @@ FEWEST_REPEATS = 10  # of a part of the games, before their like results are mor
 
 def notices_of(bound: BoundModel, games: pd.DataFrame) -> tuple[Notice, ...]:
     """Say how the priors were come by. `games` are those about to be fitted."""
-    model, earlier_fit = bound.model, bound.model.earlier
+    model, earlier_fit = bound.model, bound.model.earlier_fit
     of_the_event = model.event_defaults.notices if model.event_defaults else ()
     if earlier_fit is None:
         return of_the_event

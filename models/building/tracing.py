@@ -139,5 +139,5 @@ def _forms_of_priors(model: Model) -> list[Any]:
         (name, fits_in(whole.get(name), entries), sorted({form_of(entry.prior) for entry in entries}))
         for name, entries in model.by_label.items()
     ]
-    carried = model.earlier and [has_earlier_games(model), sorted(model.earlier.overruled)]
+    carried = model.earlier_fit and [has_earlier_games(model), sorted(model.earlier_fit.overruled)]
     return [[(name, prior.kind) for name, prior in whole.items()], labelled, model.coords, carried]

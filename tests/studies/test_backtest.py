@@ -93,7 +93,7 @@ def test_a_folder_from_the_command_line(cli, tmp_path):
 @pytest.mark.long
 def test_davidson_on_the_held_out_years(shared):
     files = [file for file in (shared / "events/round-robin").iterdir() if int(file.stem[-4:]) >= 2019]
-    result = hp.backtest(files, priors=Path(__file__).parents[3] / "scripts/priors-until-2018.toml", sims=2000)
+    result = hp.backtest(files, priors=Path(__file__).parents[2] / "scripts/priors-until-2018.toml", sims=2000)
     table = result.table.set_index("model")
     assert (result.events, result.games) == (18, 975)
     assert table.loc["constant", "log_loss"] == pytest.approx(0.921, abs=0.002)

@@ -68,7 +68,7 @@ def test_each_listed_command_runs(cli, tmp_path, monkeypatch):
         "ENDED": "online.csv --draws 50",
         "MADRID": "candidates-2022 --after-round 9 --sims 500",
     }
-    page = (Path(__file__).parents[3] / "docs/published.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/published.md").read_text()
     commands = re.findall(r"(?m)\| `((?:match|explore|fit|compare|forecast) [^`]+)` \|$", page)
     assert len(commands) == 14
     for command in commands:

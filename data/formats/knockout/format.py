@@ -5,8 +5,9 @@ import pandas as pd
 from halfpoint.data.as_read import EventAsRead
 from halfpoint.data.cleaning.repeats import without_repeats
 from halfpoint.data.cleaning.selection import roster_of
-from halfpoint.data.formats.bracket import seeding_of, with_games_due
 from halfpoint.data.formats.format import Completed, Format, Reading, report_overdue, with_byes_to_come
+from halfpoint.data.formats.knockout.bracket import seeding_of, with_games_due
+from halfpoint.data.formats.knockout.mini_matches import mini_matches
 from halfpoint.data.formats.knockout.stages import (
     as_stages,
     refuse_two_spellings,
@@ -14,7 +15,6 @@ from halfpoint.data.formats.knockout.stages import (
     with_stages_by_order,
     with_stages_numbered,
 )
-from halfpoint.data.formats.mini_matches import mini_matches
 from halfpoint.data.formats.withdrawals import forfeited
 from halfpoint.data.rules import Shape
 from halfpoint.system.notices import remark

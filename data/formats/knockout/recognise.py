@@ -4,6 +4,7 @@ import pandas as pd
 
 from halfpoint.data import limits
 from halfpoint.data.cleaning.repeats import several_games_a_round
+from halfpoint.data.formats.knockout.mini_matches import mini_matches
 from halfpoint.data.formats.knockout.stages import (
     as_stages,
     refuse_two_spellings,
@@ -12,7 +13,6 @@ from halfpoint.data.formats.knockout.stages import (
     with_stages_by_order,
     with_stages_numbered,
 )
-from halfpoint.data.formats.mini_matches import mini_matches
 from halfpoint.data.games import PAIR, by_pair, count_pairs, half_points, players_in
 from halfpoint.data.rules import Rules, Shape
 from halfpoint.system.errors import InputError

@@ -11,14 +11,10 @@ from halfpoint.data.formats.format import Format
 from halfpoint.data.formats.teams.matches import matches_in
 from halfpoint.data.games import EXTRA_POINTS, games_between, games_of, last_round, seats, with_half_points
 from halfpoint.data.results import WHITE
-from halfpoint.data.rules import Rules, Shape, TeamRules
+from halfpoint.data.rules import Rules, Shape
 from halfpoint.data.squads import EXTRA_GAME_POINTS, GAME_POINTS, LEAD_RANGE, Adjustment, Squads
 from halfpoint.system.errors import InputError, listing
 from halfpoint.system.notices import collecting, notify, remark
-
-
-def team_rules(rules: Rules) -> TeamRules:
-    return rules.of_teams
 
 
 def bye_halves(rules: Rules, boards: int) -> int:

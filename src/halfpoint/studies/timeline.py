@@ -21,8 +21,8 @@ from halfpoint.display.result import Result, Summary
 from halfpoint.inference.record import provenance_of
 from halfpoint.inference.settings import DRAWS, SEED
 from halfpoint.models import Model
-from halfpoint.studies.forecast.boards import with_boards_priced
 from halfpoint.studies.forecast.by_round import RoundOdds, by_round, odds_at
+from halfpoint.studies.forecast.in_play.boards import with_boards_priced
 from halfpoint.studies.forecast.view import SHOWN_PLAYERS
 from halfpoint.studies.shared.arguments import DEFAULT_MODEL, Priors, as_recorded, fit_settings, models_with
 from halfpoint.studies.shared.field import contenders

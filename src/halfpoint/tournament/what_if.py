@@ -13,7 +13,7 @@ from halfpoint.data.formats.playoff import Verdict
 from halfpoint.data.games import colours_swapped, games_between
 from halfpoint.data.results import DRAW, PENDING, RESULTS, VERB
 from halfpoint.system.errors import InputError, plural
-from halfpoint.system.notices import collecting, notify, remark
+from halfpoint.system.notices import Notice, collecting, notify, remark
 from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.formats.teams.what_if import is_between_teams, teams_of, with_match_assumed
 from halfpoint.tournament.ranking.cards import ledger
@@ -92,7 +92,7 @@ def results_between(event: Event, pair: Sequence[str], text: str = "") -> int:
     return int((~is_open).sum())
 
 
-def _as_whole(event: Event, games: pd.DataFrame, notices: Sequence[str] = ()) -> Event:
+def _as_whole(event: Event, games: pd.DataFrame, notices: Sequence[Notice] = ()) -> Event:
     """The schedule is fixed as it stands, or a result from a later round would make others seem to have withdrawn."""
     as_read = replace(
         event.as_read,

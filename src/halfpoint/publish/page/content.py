@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from halfpoint.inference import curves
+from halfpoint.inference import summaries
 from halfpoint.inference.fit import Fit
 from halfpoint.publish.page.past_rounds import PastRounds, past_rounds_of
 from halfpoint.publish.page.replay import replay_of, why_no_replay
-from halfpoint.studies.forecast.boards import following_the_boards
+from halfpoint.studies.forecast.in_play.boards import following_the_boards
 from halfpoint.studies.forecast.result import Forecast
 from halfpoint.studies.standings.function import standings
 from halfpoint.studies.standings.result import Standings
@@ -53,7 +53,7 @@ EFFORT = 3e8  # roughly, the numbers worked through for the picks
 def content_of(forecast: Forecast) -> PageContent:
     ranks = replace(standings(forecast.as_played), imagined=forecast.real_event and forecast.event)
     fit = forecast.odds if isinstance(forecast.odds, Fit) else None
-    return PageContent(forecast, ranks, past_rounds_of(forecast), _scenarios(forecast), curves.by_player(fit))
+    return PageContent(forecast, ranks, past_rounds_of(forecast), _scenarios(forecast), summaries.by_player(fit))
 
 
 def _scenarios(forecast: Forecast) -> Picks | Replay | None:

@@ -10,8 +10,8 @@ from halfpoint.data.event import Event
 from halfpoint.inference.fit import Fit
 from halfpoint.publish.watch.changes import results_of
 from halfpoint.publish.watch.odds_log import OddsLog
-from halfpoint.studies.forecast.by_hand import players_of
 from halfpoint.studies.forecast.function import forecast
+from halfpoint.studies.forecast.in_play.by_hand import players_of
 from halfpoint.studies.forecast.result import Forecast
 from halfpoint.system.notices import notify
 from halfpoint.tournament.what_if import results_between, sides_of

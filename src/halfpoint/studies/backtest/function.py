@@ -105,7 +105,7 @@ def _prepared_for(models: Sequence[Model], events: list[Event]) -> list[Event]:
         check_model(model, events[0].after_round(0))
         for event in events:
             check_own_columns(model, event, simulated=pairs_in_simulations(event))
-    pass_on(prior_notices([model for model in models if model.earlier], events))
+    pass_on(prior_notices([model for model in models if model.earlier_fit], events))
     if any(with_event_defaults(model, events[0]).event_defaults for model in models):
         _notify_of_backgrounds(events)
     followers = [model.name for model in models if reads_history(model, events[0])]

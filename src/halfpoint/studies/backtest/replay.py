@@ -8,7 +8,6 @@ import pandas as pd
 
 from halfpoint.data.careers.estimates import read_estimates
 from halfpoint.data.event import Event, with_background
-from halfpoint.data.formats.teams.as_ranked import team_rules
 from halfpoint.data.games import outcomes, played
 from halfpoint.data.results import CHANCES
 from halfpoint.data.rules import Rules, Scoring
@@ -72,7 +71,7 @@ def replay(model: Model, event: Event, fitting: FitSettings, simulating: SimSett
 def _without_tiebreaks(event: Event) -> Event:
     lacks_armageddons = event.rules.scoring.armageddon and not (event.games["status"] == "armageddon").any()
     scoring = Scoring() if lacks_armageddons else event.rules.scoring
-    return event.under(Rules(scoring=scoring, teams=team_rules(event.rules) if event.has_matches else None))
+    return event.under(Rules(scoring=scoring, teams=event.rules.of_teams if event.has_matches else None))
 
 
 def _against_the_finish(

@@ -6,9 +6,9 @@ from dataclasses import replace
 import xarray as xr
 
 from halfpoint.data.load import Loadable
-from halfpoint.inference import external, runner
+from halfpoint.inference import runner
 from halfpoint.inference.fit import Fit
-from halfpoint.inference.storage import reading
+from halfpoint.inference.storage import external, reading
 from halfpoint.models import Model
 from halfpoint.studies.shared.arguments import GivenPriors, Priors, event_for, models_with, read_priors
 from halfpoint.system.errors import InputError

@@ -9,8 +9,8 @@ import pandas as pd
 
 from halfpoint.display.document import Block, Heading, Table, Verbatim, figure
 from halfpoint.display.page import Picture
-from halfpoint.inference.curves import changing_over_time, prior_and_posterior
 from halfpoint.inference.fit import Fit
+from halfpoint.inference.summaries import changing_over_time, prior_and_posterior
 from halfpoint.models.building.model import priors_as_text
 from halfpoint.studies.fit.glossary import meaning_of
 from halfpoint.studies.shared.view import Plot, View, method_note

@@ -11,7 +11,7 @@ from halfpoint.display.json_values import records
 from halfpoint.inference import runner
 from halfpoint.inference.settings import FitSettings
 from halfpoint.models.building.model import Model
-from halfpoint.studies.forecast.boards import following_the_boards
+from halfpoint.studies.forecast.in_play.boards import following_the_boards
 from halfpoint.studies.forecast.summary import played_out
 from halfpoint.studies.shared.refitting import for_a_study
 from halfpoint.studies.shared.tasks import Task, Workers, run_tasks

@@ -21,7 +21,7 @@ def notify_of_fit(fit: Fit, event: Event) -> None:
         notify("names", f"Matched to the fit's players by their spelling: {pairs}.")
     pass_on(unheeded(fit.model, event))
     notify_of_constant_columns(fit.model, event)
-    if not fit.model.earlier:
+    if not fit.model.earlier_fit:
         pass_on(other_speed(fit.model, event))
 
 

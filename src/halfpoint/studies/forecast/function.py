@@ -18,9 +18,9 @@ from halfpoint.inference.settings import SEED, FitSettings
 from halfpoint.models import Model
 from halfpoint.models.building.design import sources_of
 from halfpoint.models.building.registry import find
-from halfpoint.studies.forecast.boards import following_the_boards, with_boards_priced
-from halfpoint.studies.forecast.by_hand import Chances
 from halfpoint.studies.forecast.fit_notices import has_the_same_results, notify_of_fit
+from halfpoint.studies.forecast.in_play.boards import following_the_boards, with_boards_priced
+from halfpoint.studies.forecast.in_play.by_hand import Chances
 from halfpoint.studies.forecast.kept import forecast_key
 from halfpoint.studies.forecast.previous import odds_after
 from halfpoint.studies.forecast.result import Forecast

@@ -9,7 +9,7 @@ from halfpoint.data.event import Event
 from halfpoint.data.games import outcomes
 from halfpoint.inference import runner
 from halfpoint.inference.fit import Fit
-from halfpoint.studies.forecast.boards import following_the_boards
+from halfpoint.studies.forecast.in_play.boards import following_the_boards
 from halfpoint.studies.shared.refitting import settings_to_refit
 from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.odds import Odds

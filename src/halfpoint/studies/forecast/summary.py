@@ -7,7 +7,6 @@ import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.formats import table as data_formats
-from halfpoint.data.formats.teams.as_ranked import team_rules
 from halfpoint.data.games import in_round_order
 from halfpoint.data.results import CHANCES
 from halfpoint.data.squads import BOARD, TEAMS
@@ -122,7 +121,7 @@ def _last_places(event: Event, ranks: pd.DataFrame) -> dict[str, pd.Series]:
     """In a league of teams."""
     if not event.has_matches or data_formats.format_of(event.shape).paired_by_results:
         return {}
-    bottom = team_rules(event.rules).bottom
+    bottom = event.rules.of_teams.bottom
     relegated = {"p_bottom": ranks.iloc[:, -bottom:].sum(axis=1).clip(upper=1)} if 1 < bottom < len(ranks) else {}
     return {"p_last": ranks.iloc[:, -1], **relegated}
 

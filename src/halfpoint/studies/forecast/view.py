@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.formats.teams.as_ranked import team_rules
 from halfpoint.display.chances import percent, title_chance
 from halfpoint.display.document import Block, Heading, Table
 from halfpoint.inference.fit import Fit
@@ -119,7 +118,7 @@ def changes_since(forecast: Forecast, then: str) -> pd.Series:
 
 def _last_places(forecast: Forecast, table: pd.DataFrame) -> dict[str, list[str]]:
     """In a league. To be in the last places is to miss the others."""
-    bottom, columns = team_rules(forecast.event.rules).bottom, {}
+    bottom, columns = forecast.event.rules.of_teams.bottom, {}
     for heading, column, places in ((f"Bottom {bottom}", "p_bottom", bottom), ("Last", "p_last", 1)):
         if column in table:
             others = len(forecast.table) - places

@@ -17,7 +17,7 @@ from halfpoint.models import Model
 from halfpoint.models.building.bound_model import structure_on
 from halfpoint.models.building.structure import Structure
 from halfpoint.models.priors.families import Prior
-from halfpoint.studies.forecast.boards import with_boards_priced
+from halfpoint.studies.forecast.in_play.boards import with_boards_priced
 from halfpoint.studies.sensitivity.result import Sensitivity
 from halfpoint.studies.sensitivity.sweep import Cell, Sweep, what_moved
 from halfpoint.studies.sensitivity.tipping import tipping_point

@@ -18,7 +18,7 @@ from halfpoint.models.building.model import parameters
 from halfpoint.models.building.structure import Structure
 from halfpoint.models.priors.families import Exponential, Prior
 from halfpoint.models.priors.powers import powered, stretch_to_the_power, width_to_the_power
-from halfpoint.studies.forecast.boards import following_the_boards
+from halfpoint.studies.forecast.in_play.boards import following_the_boards
 from halfpoint.system.errors import InputError, listing
 from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.goals.conditional import odds_by_draw

@@ -13,7 +13,7 @@ from halfpoint.display.json_values import records
 from halfpoint.inference import runner
 from halfpoint.inference.settings import FitSettings
 from halfpoint.models import Model
-from halfpoint.studies.forecast.boards import following_the_boards
+from halfpoint.studies.forecast.in_play.boards import following_the_boards
 from halfpoint.studies.sensitivity.power_scale import power_scaled
 from halfpoint.studies.shared.refitting import for_a_study, settled
 from halfpoint.studies.shared.tasks import Task, Workers, run_tasks

@@ -31,7 +31,7 @@ DEFAULT_MODEL = "davidson"
 class GivenPriors:
     """What `priors=` came to. Those that are stated win over the earlier fit's."""
 
-    earlier: Fit | None = None
+    earlier_fit: Fit | None = None
     stated: Mapping[str, Any] = field(default_factory=dict)
 
 
@@ -59,19 +59,19 @@ def as_recorded(fittings: Sequence[FitSettings], **more: Any) -> dict[str, Any]:
 
 def read_priors(priors: Priors) -> GivenPriors:
     """Of several sources, the later wins."""
-    earlier, stated = None, dict[str, Any]()
+    earlier_fit, stated = None, dict[str, Any]()
     for each in map(_read, priors if isinstance(priors, list | tuple) else [priors]):
-        if earlier and each.earlier:
+        if earlier_fit and each.earlier_fit:
             raise InputError("Priors can come from one earlier fit, not from two.")
-        earlier, stated = earlier or each.earlier, stated | dict(each.stated)
-    return GivenPriors(earlier, stated)
+        earlier_fit, stated = earlier_fit or each.earlier_fit, stated | dict(each.stated)
+    return GivenPriors(earlier_fit, stated)
 
 
 def _read(source: Any) -> GivenPriors:
     if isinstance(source, GivenPriors):
         return source
     if isinstance(source, Fit):
-        return GivenPriors(earlier=source)
+        return GivenPriors(earlier_fit=source)
     if isinstance(source, Mapping | pd.Series | None):
         return GivenPriors(stated={} if source is None else dict(source.items()))
     if isinstance(source, str | os.PathLike) and str(source).lower().endswith(".nc"):
@@ -79,7 +79,7 @@ def _read(source: Any) -> GivenPriors:
 
         if not reading.is_own(tree := reading.read_tree(source)):
             raise InputError(f"{source} is no fit that halfpoint saved. Open it with `load_fit`, and save that.")
-        return GivenPriors(earlier=reading.from_own_tree(tree, None, source))
+        return GivenPriors(earlier_fit=reading.from_own_tree(tree, None, source))
     if isinstance(source, os.PathLike) or (isinstance(source, str) and source.lower().endswith(".toml")):
         return GivenPriors(stated=read_toml(Path(source).expanduser()))
     raise InputError('priors must be a dict, such as {"strength": "Normal(0, 0.2)"}, a TOML file, or an earlier fit.')
@@ -96,13 +96,13 @@ def models_with(models: Models, priors: Priors, namesakes: bool = False) -> list
     check_prior_names(shared, chosen)
     if tables and not tables.keys() & {"constant", *names}:
         raise InputError(f"The priors have tables for {', '.join(sorted(tables))}, but none for these models.")
-    if earlier := given.earlier:
-        if earlier.model.name not in names:
+    if earlier_fit := given.earlier_fit:
+        if earlier_fit.model.name not in names:
             raise InputError(
-                f"The earlier fit is of {earlier.model.name}, so it has no priors for {listing(sorted(names))}. "
-                f"Give --model {earlier.model.name}."
+                f"The earlier fit is of {earlier_fit.model.name}, so it has no priors for {listing(sorted(names))}. "
+                f"Give --model {earlier_fit.model.name}."
             )
-        chosen = [with_priors_from(m, earlier) if m.name == earlier.model.name else m for m in chosen]
+        chosen = [with_priors_from(m, earlier_fit) if m.name == earlier_fit.model.name else m for m in chosen]
     return [
         model.with_priors({**tables.get(model.name, {}), **{k: v for k, v in shared.items() if has_prior(model, k)}})
         for model in chosen

@@ -32,7 +32,7 @@ def prior_notices(models: Sequence[Model], events: Sequence[Event]) -> list[Noti
     with collecting() as notices:
         for model, event in product(models, events):
             pass_on(unheeded(model, event))
-            if model.earlier:
+            if model.earlier_fit:
                 pass_on(notices_of(bind(model, event), played(event.games)))
             elif defaults := with_event_defaults(model, event).event_defaults:
                 pass_on(defaults.notices)

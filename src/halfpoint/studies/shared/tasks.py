@@ -53,7 +53,7 @@ class Workers:
 @functools.cache
 def code_of_studies(*more_files: str) -> str:
     """A digest of the source that a study's numbers may depend on. No verb imports one that is a single file."""
-    in_folders = (file for file in Path(__file__).parents[1].glob("*/*.py") if not file.stem.endswith("view"))
+    in_folders = (file for file in Path(__file__).parents[1].glob("*/**/*.py") if not file.stem.endswith("view"))
     return cache.digest_of_files([*in_folders, *map(Path, more_files)])
 
 

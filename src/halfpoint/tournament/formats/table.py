@@ -1,10 +1,9 @@
 """The formats by name."""
 
-from collections.abc import Iterable
-from functools import cache, partial
+from functools import cache
 
 from halfpoint.data.event import Event
-from halfpoint.data.formats.table import ask_for_a_format
+from halfpoint.data.formats.table import TEAM_FORMATS, ask_for_a_format
 from halfpoint.system.lazy import LazyTable
 from halfpoint.tournament.formats.format import Format, unplayable
 
@@ -27,11 +26,10 @@ def format_of(event: Event) -> Format:
 
 @cache
 def _between_teams(name: str | None) -> Format:
-    from halfpoint.data.formats.teams.format import OF_MATCHES
     from halfpoint.tournament.formats.teams.format import between_teams, players_on_points
 
-    if name is None or name not in OF_MATCHES:
-        return unplayable(partial(_ask_about_teams, OF_MATCHES), rank=players_on_points)
+    if name is None or name not in TEAM_FORMATS:
+        return unplayable(_ask_about_teams, rank=players_on_points)
     return between_teams(FORMATS[name], is_swiss=name == "swiss")
 
 
@@ -39,10 +37,10 @@ def _ask_for_a_format(event: Event) -> str:
     return ask_for_a_format(f"The games of {event.name}", len(event.players))
 
 
-def _ask_about_teams(formats: Iterable[str], event: Event) -> str:
+def _ask_about_teams(event: Event) -> str:
     if why := event.as_read.seeding.unsettled:
         return f"{event.name} is a team event, which can't be forecast: {why}."
     return (
         f"The matches of the team event {event.name} ({len(event.squads):,} teams) don't settle its format. "
-        f"Say which with --rules olympiad, --rules league, or --format ({', '.join(formats)})."
+        f"Say which with --rules olympiad, --rules league, or --format ({', '.join(TEAM_FORMATS)})."
     )

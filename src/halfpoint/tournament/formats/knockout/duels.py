@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from halfpoint.data.event import Event
-from halfpoint.data.formats.mini_matches import MiniMatch
+from halfpoint.data.formats.knockout.mini_matches import MiniMatch
 from halfpoint.data.rules import Stage
 from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.ranking.cards import endings

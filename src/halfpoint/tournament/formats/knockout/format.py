@@ -3,7 +3,7 @@
 import numpy as np
 
 from halfpoint.data.event import Event
-from halfpoint.data.formats.bracket import rounds_of
+from halfpoint.data.formats.knockout.bracket import rounds_of
 from halfpoint.data.formats.playoff import Verdict
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.formats.format import Format, Prospects

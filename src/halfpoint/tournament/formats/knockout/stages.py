@@ -3,8 +3,8 @@
 import pandas as pd
 
 from halfpoint.data.event import Event
-from halfpoint.data.formats.bracket import rounds_of
-from halfpoint.data.formats.mini_matches import MiniMatch, mini_matches
+from halfpoint.data.formats.knockout.bracket import rounds_of
+from halfpoint.data.formats.knockout.mini_matches import MiniMatch, mini_matches
 from halfpoint.data.results import PENDING
 from halfpoint.tournament.formats.format import Stages
 from halfpoint.tournament.ranking.places import by_points

@@ -34,7 +34,7 @@ def evals_by(engine: str | os.PathLike[str], games: pd.DataFrame) -> pd.DataFram
 def _answers(engine: str | os.PathLike[str], games: pd.DataFrame) -> Iterator[tuple[Any, Answer]]:
     """Each position's answer is kept in the cache."""
     try:
-        from halfpoint.studies.forecast import uci
+        from halfpoint.studies.forecast.in_play import uci
     except ImportError:
         raise InputError("--engine needs a chess library: pip install 'halfpoint[engine]'.") from None
     if not (found := shutil.which(os.path.expanduser(engine))):  # noqa: PTH111 (a Path would drop a leading ./)

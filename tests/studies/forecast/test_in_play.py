@@ -10,8 +10,8 @@ from making import GAMES, game, games, loaded, within_sampling_error
 from scipy.special import softmax
 
 import halfpoint as hp
-from halfpoint.studies.forecast import engine
-from halfpoint.studies.forecast.boards import _in_play
+from halfpoint.studies.forecast.in_play import engine
+from halfpoint.studies.forecast.in_play.boards import _in_play
 
 CHANCES = ["p_white", "p_draw", "p_black"]
 STOCKFISH = shutil.which("stockfish") or shutil.which("/usr/games/stockfish")
@@ -224,7 +224,7 @@ def test_a_timeline_and_a_sweep_follow_the_boards_as_the_forecast_does(tmp_path)
     ids=["missing", "dies", "silent", "never answers", "never stops"],
 )
 def test_a_broken_engine_leaves_the_pregame_odds(tmp_path, monkeypatch, script):
-    monkeypatch.setattr("halfpoint.studies.forecast.uci.PATIENCE", 0.3)
+    monkeypatch.setattr("halfpoint.studies.forecast.in_play.uci.PATIENCE", 0.3)
     if script:
         (tmp_path / "engine").write_text(f"#!/bin/sh\n{script}\n")
         (tmp_path / "engine").chmod(0o755)

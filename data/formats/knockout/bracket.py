@@ -9,7 +9,7 @@ import pandas as pd
 from halfpoint.data.as_read import Seeding, median_ratings
 from halfpoint.data.cleaning.spelling import find_player, words
 from halfpoint.data.formats.format import Reading
-from halfpoint.data.formats.mini_matches import MiniMatch, mini_matches
+from halfpoint.data.formats.knockout.mini_matches import MiniMatch, mini_matches
 from halfpoint.data.formats.playoff import total_notice
 from halfpoint.data.games import with_pending
 from halfpoint.data.rules import Rules, Shape

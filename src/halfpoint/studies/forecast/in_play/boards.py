@@ -16,7 +16,7 @@ from halfpoint.inference.fit import Fit
 from halfpoint.inference.settings import FitSettings
 from halfpoint.models.building.registry import find
 from halfpoint.models.priors.widths import centre
-from halfpoint.studies.forecast.by_hand import Chances, with_chances
+from halfpoint.studies.forecast.in_play.by_hand import Chances, with_chances
 from halfpoint.system.errors import InputError
 from halfpoint.system.notices import collecting, notify
 from halfpoint.tournament.board_odds import BoardOdds, how_priced
@@ -50,7 +50,7 @@ def _check_are_pawns(games: pd.DataFrame) -> None:
 
 def _with_engine_evals(games: pd.DataFrame, begun: pd.Series, engine: str | os.PathLike[str]) -> pd.DataFrame:
     """For the games under way whose latest move has no eval."""
-    from halfpoint.studies.forecast.engine import evals_by
+    from halfpoint.studies.forecast.in_play.engine import evals_by
 
     is_current = games["eval"].notna() & ~(numbers_in(games, "eval_age") > 0)
     if not (wanted := begun & ~is_current & (text_in(games, "live_moves") != "")).any():
