@@ -1,8 +1,8 @@
 """The chances of games that are paired within a simulation: each tournament has its own, and its own draw."""
 
 import math
-from collections.abc import Sequence
-from functools import lru_cache, partial
+import threading
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -15,11 +15,11 @@ from halfpoint.inference.density import games_data
 from halfpoint.inference.prediction import Draws, checked, predictor_for
 from halfpoint.models.building.bound_model import BoundModel
 from halfpoint.models.building.design import sources_of
-from halfpoint.system.threads import threads
 
 _CHECKED_DRAWS = 3
 # Lanes are priced in blocks of at most this size, so that the model's working arrays stay in the CPU's cache.
 _GAMES_AT_ONCE, _PARAMETERS_AT_ONCE = 30_000, 250_000
+_BLOCKS_KEPT = 8
 
 
 class Pairs:
@@ -40,8 +40,7 @@ class Pairs:
             for name, column in self._predictor.columns.items()
         }
         self._numbers_a_draw = sum(value[..., 0].size for value in self._predictor.values)
-        # Each thread plays round after round under the same few blocks of draws.
-        self._values_under = lru_cache(6 * threads())(partial(_under_draws, self._predictor.values))
+        self._latest = threading.local()
         self._is_quick = not rounds or self._agrees()
         if not self._is_quick and self._predictor.program.log_chances.is_source:
             announce_once(
@@ -51,16 +50,32 @@ class Pairs:
     def __call__(self, white: np.ndarray, black: np.ndarray, draws: np.ndarray, number: int) -> np.ndarray:
         """An array (game, outcome, lane), from the players (game, lane), each lane's draw, and the round."""
         chances = np.empty((len(white), 3, len(draws)))
-        evaluate = self._together if self._is_quick else self._draw_by_draw
-        share_of_a_block = max(len(white) / _GAMES_AT_ONCE, self._numbers_a_draw / _PARAMETERS_AT_ONCE)
-        blocks = min(math.ceil(len(draws) * share_of_a_block), len(draws))
-        for block in range(blocks):
-            lanes = slice(block * len(draws) // blocks, (block + 1) * len(draws) // blocks)
+        for lanes, values in self._blocks(len(white), draws):
             columns = self._columns(white[:, lanes].copy(), black[:, lanes].copy(), number)
             with np.errstate(all="ignore"):
-                log_chances = evaluate(columns, draws[lanes], len(white))
+                if self._is_quick:
+                    log_chances = self._together(columns, values, len(white))
+                else:
+                    log_chances = self._draw_by_draw(columns, draws[lanes], len(white))
             chances[..., lanes] = np.exp(checked(log_chances, self._model.name))
         return chances
+
+    def _blocks(self, games: int, draws: np.ndarray) -> Iterable[tuple[slice, list[np.ndarray]]]:
+        """Runs of lanes, each with its parameters. A thread plays round after round under the same draws, so it
+        keeps its latest blocks if they are few."""
+        share_of_a_block = max(games / _GAMES_AT_ONCE, self._numbers_a_draw / _PARAMETERS_AT_ONCE)
+        count = min(math.ceil(len(draws) * share_of_a_block), len(draws))
+        runs = [slice(at * len(draws) // count, (at + 1) * len(draws) // count) for at in range(count)]
+        blocks = ((lanes, self._values_under(draws[lanes])) for lanes in runs)
+        if count > _BLOCKS_KEPT:
+            return blocks
+        if getattr(self._latest, "key", None) != (key := (count, draws.tobytes())):
+            vars(self._latest).clear()  # first, so that both are never held at once
+            self._latest.blocks, self._latest.key = list(blocks), key
+        return self._latest.blocks
+
+    def _values_under(self, draws: np.ndarray) -> list[np.ndarray]:
+        return [value.take(draws, axis=-1) for value in self._predictor.values]
 
     def _columns(self, white: np.ndarray, black: np.ndarray, number: int) -> list[np.ndarray]:
         """Each as an array (game, lane), with one lane if all are alike."""
@@ -87,10 +102,10 @@ class Pairs:
     def _as_read(self, name: str, sources: dict[str, np.ndarray]) -> np.ndarray:
         return self._predictor.design.arrays(self._model, [name], pd.DataFrame(sources))[name]
 
-    def _together(self, columns: list[np.ndarray], draws: np.ndarray, games: int) -> np.ndarray:
+    def _together(self, columns: list[np.ndarray], values: list[np.ndarray], games: int) -> np.ndarray:
         predictor, routine = self._predictor, self._predictor.program.log_chances_apart
         assert routine
-        parameters = [*self._values_under(tuple(draws.tolist())), *columns]
+        parameters = [*values, *columns]
         return routine.bind({**predictor.settings, **games_data({}, games)}, parameters)(*parameters)[0]
 
     def _draw_by_draw(self, columns: list[np.ndarray], draws: np.ndarray, games: int) -> np.ndarray:
@@ -116,17 +131,12 @@ class Pairs:
         with np.errstate(all="ignore"):
             expected = np.exp(self._draw_by_draw(columns, draws, self._players))
             try:
-                ours = np.exp(self._together(columns, draws, self._players))
+                ours = np.exp(self._together(columns, self._values_under(draws), self._players))
                 return np.allclose(
                     ours, expected, agreement.RELATIVE_TOLERANCE, agreement.ABSOLUTE_TOLERANCE, equal_nan=True
                 )
             except (IndexError, TypeError, ValueError):
                 return False
-
-
-def _under_draws(values: Sequence[np.ndarray], draws: tuple[int, ...]) -> list[np.ndarray]:
-    lanes = np.array(draws)
-    return [value.take(lanes, axis=-1) for value in values]
 
 
 def _side_of(column: str) -> str:
