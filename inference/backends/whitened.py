@@ -35,7 +35,9 @@ class Whitened:
         return logp, gradient @ self.root
 
     def unwhitened(self, positions: np.ndarray) -> np.ndarray:
-        return self.centre + (positions * self.root if self.root.ndim == 1 else positions @ self.root.T)
+        points = positions * self.root if self.root.ndim == 1 else positions @ self.root.T
+        points += self.centre  # in place, since they may be a hundred megabytes
+        return points
 
     def start(self, seed: int) -> np.ndarray:
         return np.random.default_rng(seed).normal(size=self.density.size)

@@ -1,20 +1,24 @@
 """A larger posterior's log density and gradient, by one compiled loop that plays any model's tape."""
 
+import operator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numba import carray, types
 
-from halfpoint.inference.backends.native.tape import STEPS, Tape, recorded
+from halfpoint.inference.backends.native.packing import Packing
+from halfpoint.inference.backends.native.tape import STEPS, Span, Step, Tape, recorded
 from halfpoint.inference.backends.native.unroll import Declined
 from halfpoint.inference.density import Density
-from halfpoint.system.jit import callback, compiled, compiled_in_any_order
+from halfpoint.system.jit import callback, compiled, compiled_in_any_order, inlined, subroutine
 
 ADD, SUBTRACT, MULTIPLY, DIVIDE, NEGATIVE, SQUARE, EXP, LOG, MAXIMUM, MINIMUM, WHERE = range(11)
 LESS, LESS_EQUAL, EQUAL, ABSOLUTE, SIGN, SQRT, POWER, LOG1P, EXPM1, TANH, LOGADDEXP = range(11, 22)
 FILL, GATHER, SCATTER, SUM = range(22, len(STEPS))
-_HEADER = 7  # numbers, before the parts that they describe
+_HEADER = 6  # numbers, before the parts that they describe
+_STEP = 8  # numbers: the code, the length, where the result and three operands start, and the first two's lengths
 _NOT_FINITE = 4  # nutpie's code for a point to be stepped back from
 
 
@@ -42,16 +46,25 @@ def player(density: Density, centre: np.ndarray, root: np.ndarray) -> Player:
     except (ArithmeticError, AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
         raise Declined("one of its functions has no machine code") from error
 
-    # In memory the constants come first. A gather's, a scatter's and a sum's other operands are no addresses.
-    shift, steps = -tape.lowest, np.array(tape.steps, np.int64).reshape(-1, 6)
-    steps[:, 2:4] += shift
-    steps[steps[:, 0] < FILL, 4:] += shift
-    gathered, scattered = (np.concatenate([np.empty(0, np.int64), *each]) for each in (tape.gathered, tape.scattered))
-    steps[steps[:, 0] == SCATTER, 4] += len(gathered)
-    indices, numbers = np.append(gathered + shift, scattered), np.concatenate([centre, root.ravel(), *tape.constants])
+    packing = Packing(tape.steps, tape.size, outputs)
+    steps, indices = _as_numbers(tape.steps, packing)
+    numbers = np.concatenate([centre, root.ravel(), *tape.constants])
     length = _HEADER + steps.size + len(indices) + len(numbers)
-    header = [length, len(steps), len(indices), root.size, shift, shift + tape.size, shift + outputs]
+    header = [length, len(steps), len(indices), root.size, packing.cells, packing.moved(outputs.start)]
     return Player(np.concatenate([header, steps.ravel(), indices, numbers.view(np.int64)]))
+
+
+def _as_numbers(steps: Sequence[Step], packing: Packing) -> tuple[np.ndarray, np.ndarray]:
+    """A row for each step, and all their places end to end. The start of a step's own is its third operand."""
+    rows, places, count = np.zeros((len(steps), _STEP), np.int64), [np.empty(0, np.int64)], 0
+    for row, step in zip(rows, steps, strict=True):
+        first, second, third = (*step.operands, *[Span(0, 0)] * 3)[:3]
+        row[:2], row[6:] = (STEPS.index(step.name), step.result.length), (first.length, second.length)
+        row[2:6] = packing.moved(np.array([step.result.start, first.start, second.start, third.start]))
+        if step.name in ("gather", "scatter"):
+            places.append(packing.moved(step.places) if step.name == "gather" else step.places)
+            row[5], count = count, count + len(step.places)
+    return rows, np.concatenate(places)
 
 
 @compiled_in_any_order
@@ -93,24 +106,41 @@ def _rare(code: int, a: float, b: float) -> float:
     return 1.0 * (a < b if code == LESS else a <= b if code == LESS_EQUAL else a == b)
 
 
-@compiled
-def _run(steps: np.ndarray, indices: np.ndarray, memory: np.ndarray) -> None:
-    """Each kind of step has a loop of its own, which the compiler can give to the processor's vector units."""
+@inlined
+def _arithmetic(operation: Callable[[float, float], float], out: np.ndarray, a: np.ndarray, b: np.ndarray) -> None:
+    """One of the operands may be a single number."""
+    if len(a) < len(out):
+        number = a[0]
+        for at in range(len(out)):
+            out[at] = operation(number, b[at])
+    elif len(b) < len(out):
+        number = b[0]
+        for at in range(len(out)):
+            out[at] = operation(a[at], number)
+    else:
+        for at in range(len(out)):
+            out[at] = operation(a[at], b[at])
+
+
+@subroutine
+def _run(steps: np.ndarray, indices: np.ndarray, constants: np.ndarray, memory: np.ndarray) -> None:
+    """Each kind of step has a loop of its own, which the compiler can give to the processor's vector units.
+
+    An address below zero counts back from the end of the constants.
+    """
     for step in range(len(steps)):
-        code, length, start, first, second, third = steps[step]
-        out, a, b, c = memory[start:], memory[first:], memory[second:], memory[third:]
+        code, length, start, first, second, third, length_of_a, length_of_b = steps[step]
+        out = memory[start : start + length]
+        a = (constants if first < 0 else memory)[first:][:length_of_a]
+        b = (constants if second < 0 else memory)[second:][:length_of_b]
         if code == ADD:
-            for at in range(length):
-                out[at] = a[at] + b[at]
+            _arithmetic(operator.add, out, a, b)
         elif code == SUBTRACT:
-            for at in range(length):
-                out[at] = a[at] - b[at]
+            _arithmetic(operator.sub, out, a, b)
         elif code == MULTIPLY:
-            for at in range(length):
-                out[at] = a[at] * b[at]
+            _arithmetic(operator.mul, out, a, b)
         elif code == DIVIDE:
-            for at in range(length):
-                out[at] = a[at] / b[at]
+            _arithmetic(operator.truediv, out, a, b)
         elif code == NEGATIVE:
             for at in range(length):
                 out[at] = -a[at]
@@ -127,6 +157,7 @@ def _run(steps: np.ndarray, indices: np.ndarray, memory: np.ndarray) -> None:
             for at in range(length):
                 out[at] = np.maximum(a[at], b[at])
         elif code == WHERE:
+            c = (constants if third < 0 else memory)[third:]
             for at in range(length):
                 out[at] = b[at] if a[at] else c[at]
         elif code == FILL:
@@ -134,34 +165,35 @@ def _run(steps: np.ndarray, indices: np.ndarray, memory: np.ndarray) -> None:
             for at in range(length):
                 out[at] = value
         elif code == GATHER:
-            places = indices[second:]
+            places = indices[third:]
             for at in range(length):
-                out[at] = memory[places[at]]
+                out[at] = constants[places[at]] if places[at] < 0 else memory[np.uint64(places[at])]
         elif code == SCATTER:
-            out[:length], places = 0, indices[second:]
-            for at in range(third):
-                out[places[at]] += a[at]
+            places = indices[third:]
+            for at in range(length):
+                out[at] = 0
+            for at in range(length_of_a):
+                out[np.uint64(places[at])] += a[at]
         elif code == SUM:
-            out[0] = _sum(a[:third])
+            out[0] = _sum(a)
         else:
             for at in range(length):
-                out[at] = _rare(code, a[at], b[at])
+                out[at] = _rare(code, a[at], b[at] if length_of_b else 0.0)
 
 
 @compiled
 def _play(x: np.ndarray, gradient: np.ndarray, data: np.ndarray) -> float:
-    _, count, index_count, root_size, constant_count, cells, outputs = data[:_HEADER]
-    size, end_of_steps = len(x), _HEADER + 6 * count
+    _, count, index_count, root_size, cells, outputs = data[:_HEADER]
+    size, end_of_steps = len(x), _HEADER + _STEP * count
     numbers = data[end_of_steps + index_count :].view(np.float64)
     centre, root, constants = numbers[:size], numbers[size : size + root_size], numbers[size + root_size :]
 
-    memory = np.empty(cells + size)  # its own, since each chain has a thread
-    point, slopes = memory[constant_count:], memory[outputs + 1 :]
-    for at in range(constant_count):
-        memory[at] = constants[at]
+    memory = np.empty(cells)  # its own, since each chain has a thread
+    point, results = memory[:size], (constants if outputs < 0 else memory)[outputs:]
+    slopes = results[1:]
     for at in range(size):
         point[at] = centre[at] + (root[at] * x[at] if root_size == size else _dot(x, root[at * size :]))
-    _run(data[_HEADER:end_of_steps].reshape(count, 6), data[end_of_steps:].view(np.uint64), memory)
+    _run(data[_HEADER:end_of_steps].reshape(count, _STEP), data[end_of_steps:], constants, memory)
 
     for at in range(size):
         gradient[at] = slopes[at] * root[at] if root_size == size else 0
@@ -169,7 +201,7 @@ def _play(x: np.ndarray, gradient: np.ndarray, data: np.ndarray) -> float:
         slope, pulls = slopes[row], root[row * size :]
         for at in range(size):
             gradient[at] += slope * pulls[at]
-    return float(memory[outputs])
+    return float(results[0])
 
 
 _DOUBLES, _WHOLE = types.CPointer(types.float64), types.int64

@@ -8,13 +8,14 @@ from functools import reduce
 from itertools import accumulate
 from math import prod
 from types import FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from halfpoint.inference.backends.native.unroll import Declined
 
 MOST_STEPS, MOST_NUMBERS = 20_000, 2**24
+MOST_COLUMNS, LEAST_ROWS = 4, 32  # of an array that is worked column by column
 
 # NumPy's names for the steps that work number by number. A step's code is its place in STEPS.
 ELEMENTWISE = (
@@ -22,6 +23,7 @@ ELEMENTWISE = (
     *("less", "less_equal", "equal", "absolute", "sign", "sqrt", "power", "log1p", "expm1", "tanh", "logaddexp"),
 )
 STEPS = (*ELEMENTWISE, "fill", "gather", "scatter", "sum")
+_TAKE_ONE_NUMBER = ("add", "subtract", "multiply", "divide")  # as either operand, in place of a vector of copies
 _IN_OTHER_WORDS: dict[str, Callable[..., Any]] = {
     "greater": lambda a, b: np.less(b, a),
     "greater_equal": lambda a, b: np.less_equal(b, a),
@@ -35,16 +37,31 @@ _IN_OTHER_WORDS: dict[str, Callable[..., Any]] = {
 }
 
 
+class Span(NamedTuple):
+    """Numbers that lie one after another."""
+
+    start: int
+    length: int
+
+
+class Step(NamedTuple):
+    name: str
+    result: Span
+    operands: tuple[Span, ...]
+    places: np.ndarray  # the addresses that a gather reads, or the places in its result that a scatter adds to
+
+
+_NOWHERE = np.empty(0, np.int64)
+
+
 class Tape:
-    """Results lie upwards from address 0, and constants downwards from it. Booleans are held as doubles too."""
+    """Results lie upwards from address 0, and constants below it. Booleans are held as doubles too."""
 
     def __init__(self) -> None:
-        self.steps: list[tuple[int, ...]] = []  # the code, the length, and where the result and three operands start
-        self.constants: list[np.ndarray] = []
-        self.gathered: list[np.ndarray] = []  # the addresses that each gather reads
-        self.scattered: list[np.ndarray] = []  # and the places in its result that each scatter adds to
-        self.size = self.lowest = 0
-        self._vectors: dict[bytes, int] = {}
+        self.steps: list[Step] = []
+        self.constants = [np.zeros(1)]  # a gap, so that no span is partly constants and partly results
+        self.size, self.lowest = 0, -1
+        self._vectors: dict[bytes, Span] = {}
 
     def new(self, shape: tuple[int, ...]) -> "Cells":
         start, self.size = self.size, self.size + prod(shape)
@@ -65,22 +82,21 @@ class Tape:
         self.lowest -= values.size
         return np.arange(self.lowest, self.lowest + values.size).reshape(values.shape, order="F")
 
-    def vector(self, addresses: np.ndarray) -> int:
+    def vector(self, addresses: np.ndarray) -> Span:
         """Where these numbers lie one after another, which may take a step."""
         flat = addresses.ravel("F")
-        if (np.diff(flat) == 1).all():
-            return int(flat[0]) if len(flat) else 0
+        if _are_in_a_row(flat):
+            return Span(int(flat[0]) if len(flat) else 0, len(flat))
         if (key := flat.tobytes()) not in self._vectors:
-            if (flat == flat[0]).all():
-                copy = self.step("fill", flat.shape, int(flat[0]))
+            if _are_one(flat):
+                self.step("fill", flat.shape, Span(int(flat[0]), 1))
             else:
-                copy = self.step("gather", flat.shape, 0, sum(map(len, self.gathered)))
-                self.gathered.append(flat)
-            self._vectors[key] = int(copy.view(np.ndarray)[0])
+                self.step("gather", flat.shape, places=flat)
+            self._vectors[key] = self.steps[-1].result
         return self._vectors[key]
 
-    def step(self, name: str, shape: tuple[int, ...], *operands: int) -> "Cells":
-        self.steps.append((STEPS.index(name), prod(shape), self.size, *(*operands, 0, 0)[:3]))
+    def step(self, name: str, shape: tuple[int, ...], *operands: Span, places: np.ndarray = _NOWHERE) -> "Cells":
+        self.steps.append(Step(name, Span(self.size, prod(shape)), operands, places))
         return self.new(shape)
 
     def elementwise(self, name: str, *values: Any) -> "Cells":
@@ -89,7 +105,22 @@ class Tape:
         if name not in ELEMENTWISE:
             raise Declined(f"there is no machine code for {name}")
         operands = np.broadcast_arrays(*map(self.addresses, values))
-        return self.step(name, operands[0].shape, *map(self.vector, operands))
+        shape = operands[0].shape
+        # An array that was joined from vectors is worked one of them at a time, which spares gathering it.
+        rows = shape[0] if shape else 0
+        count = prod(shape[1:]) if rows >= LEAST_ROWS and 0 < prod(shape[1:]) <= MOST_COLUMNS else 1
+        columns = zip(*(np.split(each.ravel("F"), count) for each in operands), strict=True)
+        spans = [self._operands(name, column) for column in columns]
+        start_of_result = self.size
+        for own in spans:
+            self.step(name, (prod(shape) // count,), *own)
+        return self.cells(np.arange(start_of_result, self.size).reshape(shape, order="F"))
+
+    def _operands(self, name: str, addresses: Sequence[np.ndarray]) -> list[Span]:
+        """One operand of arithmetic may be a single number."""
+        are_one = [name in _TAKE_ONE_NUMBER and len(each) > 1 and _are_one(each) for each in addresses]
+        single = are_one.index(True) if any(are_one) else None
+        return [self.vector(each[:1] if at == single else each) for at, each in enumerate(addresses)]
 
     def reduced(self, name: str, values: "Cells", axes: tuple[int, ...]) -> "Cells":
         kept = [length for axis, length in enumerate(values.shape) if axis not in axes]
@@ -98,7 +129,7 @@ class Tape:
         rows = np.moveaxis(self.addresses(values), axes, range(len(axes))).reshape(-1, *kept, order="F")
         if name != "add" or len(rows) <= prod(kept):
             return reduce(lambda a, b: self.elementwise(name, a, b), map(self.cells, rows))
-        sums = [self.step("sum", (1,), self.vector(terms), 0, len(rows)) for terms in rows.reshape(len(rows), -1).T]
+        sums = [self.step("sum", (1,), self.vector(terms)) for terms in rows.reshape(len(rows), -1).T]
         return self.cells(np.concatenate(list(map(self.addresses, sums))).reshape(kept))
 
     def joined(self, axis: int, order: str, *parts: Any) -> "Cells":
@@ -114,6 +145,14 @@ class Tape:
             return self.elementwise("add", self.cells(addresses), sums)
         addresses[index] = self.addresses(value if how == "set" else self.cells(addresses[index]) + value)
         return self.cells(addresses)
+
+
+def _are_in_a_row(addresses: np.ndarray) -> bool:
+    return bool((np.diff(addresses) == 1).all())
+
+
+def _are_one(addresses: np.ndarray) -> bool:
+    return bool((addresses == addresses[0]).all())
 
 
 class Cells(np.ndarray):
@@ -150,10 +189,8 @@ class Cells(np.ndarray):
     def summed_by(self, index: np.ndarray, size: int) -> "Cells":
         """For `runtime.scatter`."""
         tape, shape = self.tape, (size, *self.shape[1:])
-        start = tape.vector(tape.addresses(self))
-        sums = tape.step("scatter", shape, start, sum(map(len, tape.scattered)), self.size)
-        tape.scattered.append(np.arange(prod(shape)).reshape(shape, order="F")[index].ravel("F"))
-        return sums
+        places = np.arange(prod(shape)).reshape(shape, order="F")[index].ravel("F")
+        return tape.step("scatter", shape, tape.vector(tape.addresses(self)), places=places)
 
 
 def recorded(run: Any, tape: Tape, values: Sequence[np.ndarray]) -> list[np.ndarray]:

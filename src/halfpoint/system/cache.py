@@ -68,16 +68,23 @@ def keep(key: str | None, content: bytes) -> None:
         return
     with suppress(OSError, InputError):
         _folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-        with replacing(_folder() / key) as scratch:
-            scratch.write_bytes(hashlib.sha256(key.encode() + content).digest() + content)
+        with replacing(_folder() / key) as scratch, scratch.open("wb") as file:
+            file.writelines([_checksum(key, content), content])
         if len(content) >= 2**16 or key.endswith("0"):  # small entries need only an occasional look
             _drop_least_recently_used()
 
 
 def _content_of(path: Path) -> bytes | None:
     """None unless `keep` wrote this file under this name, which the checksum at its start shows."""
-    stored = path.read_bytes()
-    return stored[32:] if hashlib.sha256(path.name.encode() + stored[32:]).digest() == stored[:32] else None
+    with path.open("rb") as file:
+        checksum, content = file.read(32), file.read()
+    return content if _checksum(path.name, content) == checksum else None
+
+
+def _checksum(key: str, content: bytes) -> bytes:
+    hashed = hashlib.sha256(key.encode())
+    hashed.update(content)
+    return hashed.digest()
 
 
 def _drop_least_recently_used() -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.extending import register_jitable
 
 from halfpoint.system import cache
 from halfpoint.system.files import cache_folder
@@ -35,3 +36,9 @@ _OPTIONS: dict[str, Any] = {"cache": _point_numba_at_the_cache(), "error_model":
 compiled = numba.njit(nogil=True, **_OPTIONS)
 compiled_in_any_order = numba.njit(nogil=True, fastmath={"reassoc"}, **_OPTIONS)  # for a sum
 callback = partial(numba.cfunc, **_OPTIONS)  # a C function, given its signature
+
+# For the functions that compiled code calls in its inner loops.
+# Numba counts the references to an array at every call, which is slow. Without its runtime it doesn't, but then a
+# function can neither make an array nor return one.
+subroutine = register_jitable(_nrt=False, error_model="numpy")
+inlined = register_jitable(_nrt=False, error_model="numpy", forceinline=True)  # quicker to run, slower to compile

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from halfpoint.system.jit import compiled
+from halfpoint.system.jit import compiled, subroutine
 from halfpoint.tournament.formats.swiss.criteria import colours_allow
-from halfpoint.tournament.formats.swiss.subroutine import subroutine
 
 _LEGAL, _ANY_COLOURS, _ANYTHING = range(3)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from halfpoint.tournament.formats.swiss.subroutine import subroutine
+from halfpoint.system.jit import subroutine
 
 PLAYER = np.dtype(
     [

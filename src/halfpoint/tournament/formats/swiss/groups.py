@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from halfpoint.system.jit import inlined, subroutine
 from halfpoint.tournament.formats.swiss import criteria
 from halfpoint.tournament.formats.swiss.criteria import COLOUR, COLOUR_COSTS, FLOAT, MILD, NEVER, STRONG_COLOUR
-from halfpoint.tournament.formats.swiss.subroutine import inlined, subroutine
 
 # A player in the group. Those without a partner are linked in a ring, in the order in which they are tried as
 # opponents. One more member, the group's last, closes the ring, and to be paired with that one is to float.

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from halfpoint.system.jit import subroutine
 from halfpoint.tournament.formats.swiss.criteria import PLAYER
-from halfpoint.tournament.formats.swiss.subroutine import subroutine
 from halfpoint.tournament.ranking.cards import Cards
 
 

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from halfpoint.system.jit import compiled
+from halfpoint.system.jit import compiled, subroutine
 from halfpoint.tournament.formats.swiss import criteria
 from halfpoint.tournament.formats.swiss.completion import complete
 from halfpoint.tournament.formats.swiss.groups import CHOICE, MEMBER, pair_group
 from halfpoint.tournament.formats.swiss.history import History, read_lane
-from halfpoint.tournament.formats.swiss.subroutine import subroutine
 
 
 def pair_players(history: History, listed: np.ndarray, white_first: np.ndarray, win: int) -> np.ndarray:

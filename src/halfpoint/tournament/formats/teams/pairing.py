@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from halfpoint.system.jit import compiled
+from halfpoint.system.jit import compiled, subroutine
 from halfpoint.tournament.formats.swiss import criteria
 from halfpoint.tournament.formats.swiss.completion import complete
 from halfpoint.tournament.formats.swiss.history import History, read_lane
 from halfpoint.tournament.formats.swiss.pairing import end_of_group, sort_by_score, write_pairs
-from halfpoint.tournament.formats.swiss.subroutine import subroutine
 
 MOST_STEPS = 3_000  # of the search in one group, after which it counts as having no pairing
 SMALL_GROUP = 10  # in a larger one, the rest can nearly always be paired whomever a floater takes
