@@ -113,7 +113,10 @@ class Fit(Result):
 
     def take(self, draws: np.ndarray) -> "Fit":
         """A fit with only these draws, which are numbered across the chains."""
-        one_chain = {name: value[None, draws] for name, value in self.by_draw().items()}
+        one_chain = {
+            name: np.moveaxis(np.moveaxis(value, 0, -1).take(draws, -1), -1, 0)[None]
+            for name, value in self.by_draw().items()
+        }
         return replace(self, draws=one_chain, stats={}, groups={})
 
     def log_chances(self, games: pd.DataFrame, new_players: bool = False) -> Iterator[tuple[slice, slice, np.ndarray]]:

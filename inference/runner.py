@@ -153,11 +153,12 @@ def _check_are_log_weights(bound: BoundModel, programs: Compiled, games: pd.Data
 
 
 def _constrained(density: Density, sample: Sample) -> dict[str, np.ndarray]:
-    """Each variable as an array (chain, draw, ...)."""
+    """Each variable as an array (chain, draw, ...). In memory its draws lie together, as predictions read them."""
     chains, length, size = sample.points.shape
     values = density.constrain(sample.points.reshape(chains * length, size).T)
     return {
-        name: np.moveaxis(value, -1, 0).reshape(chains, length, *value.shape[:-1]) for name, value in values.items()
+        name: np.moveaxis(np.ascontiguousarray(value), -1, 0).reshape(chains, length, *value.shape[:-1])
+        for name, value in values.items()
     }
 
 

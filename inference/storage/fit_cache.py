@@ -19,10 +19,15 @@ def key_of(unsampled: Fit, settings: FitSettings) -> str:
     return cache.digest(unsampled.bound.digest, unsampled.games, design, how)
 
 
+def draws_last(fit: Fit) -> dict[str, np.ndarray]:
+    """Each variable as an array (..., chain, draw), which is how a new fit's lie in memory."""
+    return {name: np.ascontiguousarray(np.moveaxis(values, (0, 1), (-2, -1))) for name, values in fit.draws.items()}
+
+
 def keep(key: str | None, fit: Fit) -> None:
     if key is None or not cache.has_room_for(sum(array.nbytes for array in fit.draws.values())):
         return
-    groups = {"draws": fit.draws, "stats": fit.stats}
+    groups = {"draws": draws_last(fit), "stats": fit.stats}
     arrays: dict[str, Any] = {f"{group}/{name}": each[name] for group, each in groups.items() for name in each}
     np.savez(archive := io.BytesIO(), diagnostics=json.dumps(fit.diagnostics), **arrays)
     cache.keep(key, archive.getvalue())
@@ -37,4 +42,5 @@ def fetch(key: str | None, unsampled: Fit) -> Fit | None:
             {name.removeprefix(group): archive[name] for name in archive if name.startswith(group)}
             for group in ("draws/", "stats/")
         )
+        draws = {name: np.moveaxis(values, (-2, -1), (0, 1)) for name, values in draws.items()}
         return replace(unsampled, draws=draws, stats=stats, diagnostics=json.loads(archive["diagnostics"].item()))

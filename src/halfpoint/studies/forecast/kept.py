@@ -14,6 +14,7 @@ import pandas as pd
 from halfpoint.data.event import Event
 from halfpoint.inference.backends.programs import fingerprint
 from halfpoint.inference.fit import Fit
+from halfpoint.inference.storage.fit_cache import draws_last
 from halfpoint.studies.shared.tasks import code_of_studies, event_digest
 from halfpoint.system import cache
 from halfpoint.tournament.odds import Odds
@@ -35,7 +36,7 @@ def forecast_key(event: Event, odds: Odds, settings: SimSettings) -> str | None:
 def _digest_of(fit: Fit) -> str | None:
     if not cache.enabled() or (model := fingerprint(fit.bound)) is None:
         return None
-    draws = {name: hashlib.sha256(np.ascontiguousarray(values)).digest() for name, values in fit.draws.items()}
+    draws = {name: hashlib.sha256(values).digest() for name, values in draws_last(fit).items()}
     design = sorted(fit.design.labels.items()), fit.design.typical_rating
     return cache.digest(model, design, draws, fit.shape, fit.games, fit.method, fit.seed, fit.sampling)
 
