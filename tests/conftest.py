@@ -35,6 +35,13 @@ def _own_cache(tmp_path_factory):
     os.environ.pop("LICHESS_TOKEN", None)
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _quick_collections():
+    """`--watch` collects garbage at every look, which would search all that earlier tests have left."""
+    gc.collect()
+    gc.freeze()
+
+
 @pytest.fixture(scope="session")
 def shared():
     folder = Path(__file__).resolve().parents[2] / "shared" / "data"

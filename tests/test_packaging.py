@@ -74,6 +74,9 @@ def test_a_type_checker_knows_the_public_names(tmp_path):
         "hp.fit('davidson', 'games.pgn', metod='map')\n"
         "hp.forcast\n"
     )
+    slow = "numpy pandas xarray matplotlib pymc pytensor arviz arviz_stats nutpie numba distributed rich typer httpx"
+    modules = ",".join(f"{name}.*" for name in slow.split())  # which would take half a minute to read
+    (tmp_path / "mypy.ini").write_text(f"[mypy]\n[mypy-{modules}]\nfollow_imports = skip\nfollow_imports_for_stubs = 1")
     checked = subprocess.run([sys.executable, "-m", "mypy", "mine.py"], cwd=tmp_path, capture_output=True, text=True)
     types, *errors = (line for line in checked.stdout.splitlines() if re.search("Revealed|error:", line))
     assert re.findall(r"halfpoint[\w.]*\.(\w+)", types) == ["Fit", "Forecast", "Model", "Prior"]

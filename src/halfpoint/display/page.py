@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +55,11 @@ class Front:
 
 
 def as_html(front: Front, blocks: Iterable[Block | Picture | Widget]) -> str:
+    return _template().render(front=front, blocks=list(blocks))
+
+
+@cache  # since --watch writes a page at every move
+def _template() -> Any:
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
     pages = Environment(
@@ -74,7 +80,7 @@ def as_html(front: Front, blocks: Iterable[Block | Picture | Widget]) -> str:
         "widget": Widget,
     }.items():
         pages.tests[name] = lambda block, kind=kind: isinstance(block, kind)
-    return pages.get_template("page.html").render(front=front, blocks=list(blocks))
+    return pages.get_template("page.html")
 
 
 def _svg(picture: Picture, width: float, height: float) -> str:
