@@ -167,7 +167,8 @@ def _names(games: pd.DataFrame, tags: pd.Series) -> pd.Series:
 
     names = each_value(tags, event_name)
     for group in (text_in(games, "broadcastname"), text_in(games, "_file"), pd.Series("", games.index)):
-        if (names == "").any():  # a nameless record joins the only named event near it
+        is_nameless = names == ""  # such a record joins the only named event near it
+        if is_nameless.any() and (group.name == "broadcastname" or not is_nameless.all()):
             named = names.mask(names == "").groupby(group)
             names = names.mask((names == "") & (named.transform("nunique") == 1), named.transform("first"))
             if group.name == "broadcastname":

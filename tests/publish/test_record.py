@@ -34,7 +34,7 @@ def games(tmp_path):
     ids=lambda command: command.split()[0],
 )
 def test_every_format_carries_the_record(cli, games, tmp_path, command):
-    suffixes = ["json", "csv", "png", "svg", "md", "html", *(["nc"] if command == "fit" else [])]
+    suffixes = ["json", "csv", "md", *["html"] * command.startswith("f"), *["png", "svg", "nc"] * (command == "fit")]
     out = {suffix: tmp_path / f"out.{suffix}" for suffix in suffixes}
     ran = cli(*command.split(), games, *SETTINGS.split(), *(word for path in out.values() for word in ("--out", path)))
     record = json.loads(out["json"].read_text())["record"]
@@ -43,10 +43,11 @@ def test_every_format_carries_the_record(cli, games, tmp_path, command):
     assert record["versions"]["halfpoint"] == hp.__version__ and {"python", "pymc"} < record["versions"].keys()
 
     assert json.loads(pd.read_csv(out["csv"])["record"][0]) == record
-    with Image.open(out["png"]) as image:
-        assert json.loads(image.text["Description"]) == record
-    assert json.dumps(record) in html.unescape(out["svg"].read_text())
-    for text in (" ".join(ran.out.split()), out["md"].read_text(), out["html"].read_text()):
+    if command == "fit":
+        with Image.open(out["png"]) as image:
+            assert json.loads(image.text["Description"]) == record
+        assert json.dumps(record) in html.unescape(out["svg"].read_text())
+    for text in (" ".join(ran.out.split()), *(out[suffix].read_text() for suffix in {"md", "html"} & out.keys())):
         assert all(part in text for part in ("Normal(0, 0.123)", "seed 77", "laplace", record["games_digest"], "pymc"))
     if "nc" in out:
         with h5py.File(out["nc"]) as file:

@@ -7,6 +7,7 @@ Run with that commit installed, this writes `tests/releases/COMMIT/`, which is n
 
 import contextlib
 import dataclasses
+import functools
 import inspect
 import io
 import json
@@ -69,6 +70,7 @@ FITS = {
 }
 
 
+@functools.cache
 def games_of(kind):
     """The games to fit, and those to predict, which take in rounds and openings that the fit never saw."""
     if kind == "online":

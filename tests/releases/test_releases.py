@@ -1,6 +1,7 @@
 """Programs written against a release keep working, and what it saved still opens. `snapshot.py` records each."""
 
 import json
+from functools import cache
 
 import pytest
 import snapshot
@@ -57,8 +58,14 @@ def test_flags_only_grow():
     assert [flag for flag in now.keys() - then if now[flag][0] and flag.split()[0] in commands] == []
 
 
+@pytest.fixture(scope="module")
+def output_of(tmp_path_factory):
+    """Each command is run once for all the releases."""
+    return cache(lambda command: snapshot.output_of(command, tmp_path_factory.mktemp("output")))
+
+
 @pytest.mark.parametrize(("release", "command", "then"), promised("outputs"))
-def test_json_keys_and_csv_columns_only_grow(release, command, then, tmp_path):
-    printed, columns = snapshot.output_of(command, tmp_path)
+def test_json_keys_and_csv_columns_only_grow(release, command, then, output_of):
+    printed, columns = output_of(command)
     assert set(then["keys"]) - snapshot.keys_of(printed) == set()
     assert columns[: len(then["columns"])] == then["columns"]

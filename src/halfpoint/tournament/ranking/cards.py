@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -94,6 +94,11 @@ def ledger(event: Event, with_due: bool = False) -> pd.DataFrame:
 
     A draw whose armageddon has not been played is waiting, as a pending game is. `with_due` counts byes to come.
     """
+    return _ledger(event, with_due).copy(deep=False)
+
+
+@lru_cache(4)  # the plan, the proofs and the views of one forecast all ask
+def _ledger(event: Event, with_due: bool) -> pd.DataFrame:
     everything, scoring = event.games, event.rules.scoring
     everything["status"] = everything["status"].replace(["absent", "due"] if with_due else ["absent"], "unplayed")
     games = everything[everything["status"].isin(SCORING)]
