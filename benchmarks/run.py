@@ -19,7 +19,7 @@ import workloads
 
 import halfpoint as hp
 from halfpoint.tournament.settings import SimSettings
-from halfpoint.tournament.simulate import headline
+from halfpoint.tournament.simulate import chances_of_goals
 
 FORECAST = "forecast candidates-2022 --after-round 9 --model candidates"
 HALFPOINT = str(Path(sys.executable).with_name("halfpoint"))
@@ -100,9 +100,9 @@ def simulator(folder: Path) -> None:
     event = hp.load("candidates-2022", rules={"tiebreaks": ["sonneborn-berger"]}).after_round(0)
     fit = hp.fit("davidson", event)
     os.environ["HALFPOINT_THREADS"] = "2"
-    ours, plain = headline(event, fit, SimSettings(10**6))["p_win"], baselines.plain_numpy(event, fit, 200_000)
+    ours, plain = chances_of_goals(event, fit, SimSettings(10**6))["p_win"], baselines.plain_numpy(event, fit, 200_000)
     assert abs(ours - plain).max() < 0.006, "the two simulators must agree"
-    quick = 50 / min(timed(lambda: headline(event, fit, SimSettings(50 * 10**6))) for _ in range(3))
+    quick = 50 / min(timed(lambda: chances_of_goals(event, fit, SimSettings(50 * 10**6))) for _ in range(3))
     slow = 0.3 / min(timed(lambda: baselines.plain_numpy(event, fit, 300_000)) for _ in range(3))
     report(
         "56 games, ranked by Sonneborn-Berger",

@@ -20,7 +20,7 @@ def with_priors_from(model: Model, earlier_fit: Fit) -> Model:
     then = earlier_fit.model
     _check_can_be_carried(model, then)
     if not in_zoo(model):
-        from halfpoint.inference.storage.witness import with_same_body
+        from halfpoint.inference.storage.edit_check import with_same_body
 
         changed = f"The model {model.name} has changed since the earlier fit. Fit all the games together."
         with_same_body(earlier_fit, model, InputError(changed))

@@ -17,8 +17,8 @@ from halfpoint.data.results import RESULTS
 from halfpoint.inference.backends.routes import NO_ROUTE
 from halfpoint.inference.diagnostics import with_warnings
 from halfpoint.inference.fit import Fit
+from halfpoint.inference.storage.edit_check import AbsentCode, Checksums, with_code
 from halfpoint.inference.storage.tree import FIT_VERSION, SAMPLE_AXES, coordinates_of
-from halfpoint.inference.storage.witness import AbsentCode, Witness, with_code
 from halfpoint.models.building.bound_model import BoundModel
 from halfpoint.models.building.design import Design
 from halfpoint.models.building.model import EarlierFit, EventDefaults, Model, parameters
@@ -106,7 +106,9 @@ def _model_without_code(about: Mapping[str, Any]) -> Model:
     return Model(
         about["model"],
         {name: parse(text) for name, text in about["priors"].items()},
-        AbsentCode(about["model"], Witness(tuple(about["witness"]), about.get("declared"), about.get("more_witness"))),
+        AbsentCode(
+            about["model"], Checksums(tuple(about["witness"]), about.get("declared"), about.get("more_witness"))
+        ),
         coords={axis: tuple(labels) for axis, labels in about.get("coords", {}).items()},
         replaced={name: parse(text) for name, text in about.get("replaced", {}).items()},
         by_label=by_label,

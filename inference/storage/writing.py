@@ -8,8 +8,8 @@ from typing import Any
 import xarray as xr
 
 from halfpoint.inference.fit import Fit
+from halfpoint.inference.storage.edit_check import checksums_of
 from halfpoint.inference.storage.tree import FIT_VERSION, as_dataset
-from halfpoint.inference.storage.witness import witness_of
 from halfpoint.models.building.model import EarlierFit
 from halfpoint.models.building.registry import built_in
 from halfpoint.system.files import replacing
@@ -34,7 +34,7 @@ def write(fit: Fit, path: str | os.PathLike[str]) -> None:
 
 def _about(fit: Fit) -> dict[str, Any]:
     """All that is no array. Files that users have kept hold these keys, so none can be respelt."""
-    model, witness = fit.model, witness_of(fit)
+    model, checksums = fit.model, checksums_of(fit)
     return {
         "model": model.name,
         "built_in": getattr(built_in().get(model.name), "log_weights", None) is model.log_weights,
@@ -53,9 +53,9 @@ def _about(fit: Fit) -> dict[str, Any]:
         "design": {name: getattr(fit.design, name) for name in ("labels", "typical_rating", "either_colour")},
         "diagnostics": dict(fit.diagnostics),
         "versions": dict(fit.versions),
-        "witness": witness.first_draw,
-        "more_witness": witness.many_draws,
-        "declared": witness.declared,
+        "witness": checksums.first_draw,
+        "more_witness": checksums.many_draws,
+        "declared": checksums.declared,
         "chosen": sorted(model.chosen),
         "known_ahead": model.known_ahead,
         "earlier": model.earlier_fit and _about_earlier(model.earlier_fit),

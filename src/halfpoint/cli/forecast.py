@@ -10,8 +10,8 @@ import halfpoint as hp
 from halfpoint.cli import options
 from halfpoint.cli.options import OUTPUT, SIMULATING, Fitting, Source, assignments, given, option
 from halfpoint.cli.output import Output
+from halfpoint.cli.printout_cache import Invocation, keep_printout, print_again
 from halfpoint.cli.registry import command
-from halfpoint.cli.repeats import Request, keep_printout, print_again
 from halfpoint.display.terminal import say
 from halfpoint.publish.options import Publishing, short_names_from
 from halfpoint.system.errors import InputError, listing
@@ -79,9 +79,9 @@ def forecast(
     """Forecast how an event will end."""
     flags = tuple(locals().items())
     _check_flags(live, page, output, is_a_what_if=bool(assume))
-    request = Request(flags, [*source.source, *filter(None, [source.rules, source.careers, model])])
+    invocation = Invocation(flags, [*source.source, *filter(None, [source.rules, source.careers, model])])
     only_prints = not (output.out or page.embed or live.watching or live.engine or saved or fitting.priors)
-    if print_again(key := request.key() if only_prints else None):
+    if print_again(key := invocation.key() if only_prints else None):
         return None
 
     fitter = _Fitter.of(model, saved, fitting.settings() | given(method=method), source)
@@ -97,7 +97,7 @@ def forecast(
     printer.begin(event := load())
     _check_arguments(event, arguments)
     text = printer.show(result := hp.forecast(event, fitter.fit_to(event), **arguments))
-    if key and key == request.key():  # or else a file changed while it was read
+    if key and key == invocation.key():  # or else a file changed while it was read
         keep_printout(key, [(kind, message) for message, kind in printer.told.items()], text, result.made_at)
     return None
 

@@ -70,9 +70,7 @@ Method = Annotated[str | None, option("--method", "NAME", FITTING, method_help("
 Everything = Annotated[bool, option("--all", None, OUTPUT, "Show every table in full.")]
 Sims = Annotated[int | None, option("--sims", "N", SIMULATING, "Tournaments to simulate (default 100,000).")]
 Top = Annotated[int | None, option("--top", "K", SIMULATING, "Add the chance of a top-K finish.")]
-Goal = Annotated[
-    str | None, option("--goal", "title|top", SIMULATING, "What the views are about; top, if the rules set one.")
-]
+Goal = Annotated[str | None, option("--goal", "NAME", SIMULATING, "What the views are about, such as title or top.")]
 ModelNames = Annotated[list[str] | None, option("--model", "NAME|FILE.py:NAME", FITTING, "Give one or more.")]
 Methods = Annotated[list[str] | None, option("--method", "NAME", FITTING, method_help("nuts"))]
 Vary = Annotated[list[str] | None, option("--vary", "'NAME=SPEC'", FITTING, "As in 'form=Normal(0, {10, 50})'.")]

@@ -27,7 +27,7 @@ from halfpoint.studies.forecast.view import SHOWN_PLAYERS
 from halfpoint.studies.shared.arguments import DEFAULT_MODEL, Priors, as_recorded, fit_settings, models_with
 from halfpoint.studies.shared.field import contenders
 from halfpoint.studies.shared.forecastable import check_forecastable, check_own_columns, pairs_in_simulations
-from halfpoint.studies.shared.refitting import prior_notices, settled
+from halfpoint.studies.shared.refitting import prior_notices, with_labels_resolved
 from halfpoint.studies.shared.tasks import Workers
 from halfpoint.studies.shared.view import Plot, View
 from halfpoint.system.errors import plural
@@ -101,7 +101,7 @@ def timeline(
     check_own_columns(chosen, event, simulated=pairs_in_simulations(event))
     simulating = SimSettings.for_event(event, sims, seed, top, goal)
 
-    chosen, moments = settled(chosen, [event]), _moments_of(event)
+    chosen, moments = with_labels_resolved(chosen, [event]), _moments_of(event)
     results = odds_at(moments, chosen, fitting, simulating, Workers(jobs, scheduler))
     event = moments[-1] if _is_mid_round(event) else event
     return Timeline(
@@ -139,11 +139,11 @@ def _warnings_in(results: Sequence[RoundOdds]) -> list[Notice]:
 
 def timeline_document(timeline: Timeline, everything: bool = False) -> list[Block]:
     side, texts = timeline.event.shape.side, _texts(timeline).iloc[: None if everything else SHOWN_PLAYERS]
-    clinched = timeline.goal.short_statuses["clinched"]
+    proved = f" Out and {timeline.goal.once_clinched} are proved, not simulated."
     return [
         Heading(f"{timeline.event.name}: the chance of {timeline.goal.words} after each round"),
         as_table(texts, _steps(timeline), side),
-        f"Each column uses only what was known then. Out and {clinched} are proved, not simulated.",
+        "Each column uses only what was known then." + (proved if timeline.goal.places else ""),
         *([f"--all shows {plural(hidden, f'more {side}')}."] if (hidden := len(timeline.odds) - len(texts)) else []),
     ]
 

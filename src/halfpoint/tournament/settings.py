@@ -1,6 +1,6 @@
 """How to simulate, as one record."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from halfpoint.data.event import Event
 from halfpoint.system.errors import unknown, whole_number
@@ -39,4 +39,5 @@ class SimSettings:
     def goals(self, event: Event) -> dict[str, Goal]:
         """By name, all that are counted: the title first, the places that qualify, and the chosen one."""
         top = min(self.top, len(event.as_ranked.players))  # an earlier round may have had fewer players
-        return {name: GOALS[name](event, top) for name in ("title", *["top"] * bool(top), self.goal)}
+        names = ("title", *["top"] * bool(top), self.goal)
+        return {name: replace(GOALS[name](event, top), name=name) for name in names}

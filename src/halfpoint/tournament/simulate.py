@@ -49,7 +49,7 @@ def _doubles(event: Event) -> list[tuple[str, str]]:
     return data_formats.format_of(event.shape).doubles(event.as_read)
 
 
-def headline(event: Event, odds: Odds, settings: SimSettings, batches: int = BATCHES) -> pd.DataFrame:
+def chances_of_goals(event: Event, odds: Odds, settings: SimSettings, batches: int = BATCHES) -> pd.DataFrame:
     """Just the expected points and the chance of each goal, as a whole forecast would give them."""
     goals, rules = list(settings.goals(event).values()), event.rules
     if len(goals) == 1 and rules.playoff_first and any(stage.decisive for stage in rules.playoff):

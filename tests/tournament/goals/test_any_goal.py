@@ -8,6 +8,7 @@ from making import KnownOdds, event, simulate, within_sampling_error
 from pages import as_chances, pick, shown
 
 import halfpoint as hp
+from halfpoint.tournament.goals.table import GOALS
 
 GAMES = "1 A B 1-0; 1 C D 1/2; 2 A C 1/2; 2 B D 1-0; 3 D A *; 3 B C *"
 SIMS = 40_000
@@ -60,10 +61,20 @@ def test_the_command_the_timeline_and_the_page_follow_it(plus_score, cli, visit,
     assert within_sampling_error([player["p_plus"] for player in players], exact, SIMS)
     assert {"p_plus_previous", "p_plus_given_points", "p_win"} <= players[0].keys()
     assert found["rooting_plus"]["B"][0]["root_for"] == "white"
-    last = [row["p_plus"] for row in cli("timeline", *words, "--json").json["rows"] if row["after_round"] == 2]
-    assert within_sampling_error(last, sorted(exact, reverse=True), SIMS)
+    rows = sorted(cli("timeline", *words, "--json").json["rows"], key=lambda row: row["player"])
+    last = [row["p_plus"] for row in rows if row["after_round"] == 2]
+    assert within_sampling_error(last, exact, SIMS)
 
     page = visit(tmp_path / "page.html")
     assert page.get_by_text("The chance of a plus score").count()
     pick(page, "B - C", "w")
     assert as_chances(shown(page))["B"] > 0.99
+
+
+def test_a_goal_goes_by_its_key_and_takes_no_other_columns_name(plus_score, monkeypatch):
+    read = event(GAMES, format="round-robin")
+    monkeypatch.setitem(GOALS, "ahead", GOALS[plus_score])
+    assert "p_ahead" in simulate(read, KnownOdds.random(read.players), 10, goal="ahead").table
+    monkeypatch.setitem(GOALS, "last", GOALS[plus_score])
+    with pytest.raises(ValueError, match="p_last already"):
+        simulate(read, KnownOdds.random(read.players), 10, goal="last")

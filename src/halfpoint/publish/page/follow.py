@@ -87,7 +87,8 @@ def _hopes(forecast: Forecast, name: str, legend: Legend, in_full: bool) -> list
 
 
 def _needs(forecast: Forecast, name: str) -> list[str]:
-    if not forecast.ranked_on_points:
+    """How many points would do. That presumes a goal which more points bring nearer."""
+    if not forecast.ranked_on_points or not forecast.goal.places:
         return []
     given, reached = forecast.of_the_goal.given_points.loc[name], forecast.final_points.loc[name]
     least = given.index[given > 0].min()

@@ -14,10 +14,10 @@ from halfpoint.data.results import CHANCES
 from halfpoint.inference.backends.routes import announce_once
 from halfpoint.inference.fit import Fit
 from halfpoint.studies.forecast.by_round import by_round, odds_at
-from halfpoint.studies.forecast.previous import refit_roughly, roughly, sims_for_change
+from halfpoint.studies.forecast.previous import refit_roughly, rough_settings, sims_for_change
 from halfpoint.studies.forecast.result import Forecast
 from halfpoint.studies.shared.forecastable import check_own_columns, pairs_in_simulations
-from halfpoint.studies.shared.refitting import settled
+from halfpoint.studies.shared.refitting import with_labels_resolved
 from halfpoint.studies.shared.tasks import Workers
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.settings import SimSettings
@@ -73,9 +73,9 @@ def _rounds_before(
         odds, game_odds = pd.DataFrame(), []
         if last_charted >= 0:
             moments = [event.after_round(number) for number in range(min(last_charted, event.reached) + 1)]
-            model = settled(fit.model, moments[-1:])
+            model = with_labels_resolved(fit.model, moments[-1:])
             check_own_columns(model, moments[-1], simulated=pairs_in_simulations(event))
-            results = odds_at(moments, model, roughly(fit), replace(settings, seed=fit.seed), Workers())
+            results = odds_at(moments, model, rough_settings(fit), replace(settings, seed=fit.seed), Workers())
             odds, game_odds = by_round(results), [pd.DataFrame([game for each in results for game in each["games"]])]
         if last_charted < eve.reached:
             check_playable(eve)

@@ -30,7 +30,7 @@ from halfpoint.studies.shared.arguments import (
     read_priors,
 )
 from halfpoint.studies.shared.forecastable import check_model, check_own_columns, pairs_in_simulations
-from halfpoint.studies.shared.refitting import prior_notices, settled
+from halfpoint.studies.shared.refitting import prior_notices, with_labels_resolved
 from halfpoint.studies.shared.tasks import Task, Workers, run_tasks
 from halfpoint.system.errors import InputError, listing, plural
 from halfpoint.system.notices import collecting, notify, pass_on, remark
@@ -77,7 +77,7 @@ def backtest(
     given_events = [with_background(event, speed, careers) for event in load_events(events, rules)]
     with collecting() as notices:
         replayed = _prepared_for(chosen, replayable(given_events))
-        chosen = [settled(model, replayed) for model in chosen]
+        chosen = [with_labels_resolved(model, replayed) for model in chosen]
         tasks = [
             Task(replay, model, event, (fitting, simulating, rules is not None))
             for event in replayed

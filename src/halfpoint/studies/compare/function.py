@@ -26,7 +26,7 @@ from halfpoint.studies.shared.arguments import (
     several,
 )
 from halfpoint.studies.shared.forecastable import check_own_columns
-from halfpoint.studies.shared.refitting import for_a_study, prior_notices, settled
+from halfpoint.studies.shared.refitting import for_a_study, prior_notices, with_labels_resolved
 from halfpoint.studies.shared.tasks import Task, Workers, run_tasks
 from halfpoint.system.errors import InputError
 from halfpoint.system.notices import Notice
@@ -71,7 +71,7 @@ def compare(
         raise InputError("--loo needs draws from one fit to all the games, so not map, --train-size or --forward.")
     notices = [*event.notices, *prior_notices(chosen, [event])]
     varied = variations.named_apart(chosen, variations.expanded(vary or {}, chosen))
-    chosen = [settled(for_a_study(model, event), [event]) for model in varied]
+    chosen = [with_labels_resolved(for_a_study(model, event), [event]) for model in varied]
     for model in chosen if forward else ():
         check_own_columns(model, event)
 

@@ -12,7 +12,7 @@ from halfpoint.inference import runner
 from halfpoint.inference.settings import FitSettings
 from halfpoint.models.building.model import Model
 from halfpoint.studies.forecast.in_play.boards import following_the_boards
-from halfpoint.studies.forecast.summary import played_out
+from halfpoint.studies.forecast.summary import in_order_of, played_out
 from halfpoint.studies.shared.refitting import for_a_study
 from halfpoint.studies.shared.tasks import Task, Workers, run_tasks
 from halfpoint.tournament.goals.stakes import GAME
@@ -41,7 +41,8 @@ def _odds(model: Model, event: Event, fitting: FitSettings, simulating: SimSetti
     fit = runner.run(model, event, fitting)
     forecast = played_out(event, following_the_boards(fit, event), simulating)
     of_goals = [name for goal in forecast.goals for name in (goal.chance, f"{goal.chance}_se", goal.status)]
-    players = forecast.table[["points", "expected_points", *of_goals]].rename_axis("player").reset_index()
+    by_title = in_order_of(forecast.goals[0], forecast.table, forecast.ranks, event)
+    players = by_title[["points", "expected_points", *of_goals]].rename_axis("player").reset_index()
     games = forecast.pairings[(forecast.pairings["round"] == event.reached + 1).fillna(False)]
     return RoundOdds(
         players=records(players), games=records(games[[*GAME, *CHANCES]]), warnings=fit.diagnostics["warnings"]

@@ -18,11 +18,11 @@ from halfpoint.inference.settings import SEED, FitSettings
 from halfpoint.models import Model
 from halfpoint.models.building.design import sources_of
 from halfpoint.models.building.registry import find
+from halfpoint.studies.forecast.count_cache import forecast_key
 from halfpoint.studies.forecast.fit_notices import has_the_same_results, notify_of_fit
 from halfpoint.studies.forecast.in_play.boards import following_the_boards, with_boards_priced
 from halfpoint.studies.forecast.in_play.by_hand import Chances
-from halfpoint.studies.forecast.kept import forecast_key
-from halfpoint.studies.forecast.previous import odds_after
+from halfpoint.studies.forecast.previous import previous_odds
 from halfpoint.studies.forecast.result import Forecast
 from halfpoint.studies.forecast.reweighting import LEAST_SHARE, updated
 from halfpoint.studies.forecast.summary import played_out
@@ -74,7 +74,7 @@ def forecast(
     with collecting() as notices:
         source = (_from_chances if hasattr(fit, "dims") else _from_fit)(event, fit, settings.seed, recorded)
         result = _under(source.odds, event, settings, source.about)
-        change = _previous_odds(result) if source.may_refit else None
+        change = _odds_a_round_ago(result) if source.may_refit else None
         if imagined:
             result = _what_if(result, imagined, assumed, source.may_refit)
     return replace(
@@ -97,10 +97,10 @@ def _under(odds: Odds, event: Event, settings: SimSettings, about: Mapping[str, 
     return replace(result, odds=odds, about=about)
 
 
-def _previous_odds(now: Forecast) -> pd.DataFrame | None:
+def _odds_a_round_ago(now: Forecast) -> pd.DataFrame | None:
     if not now.round_begun or not isinstance(now.odds, Fit):
         return None
-    return odds_after(now.round_begun - 1, now.event, now.odds, now.settings)
+    return previous_odds(now.round_begun - 1, now.event, now.odds, now.settings)
 
 
 def _what_if(real: Forecast, imagined: Event, assumed: list[str], may_refit: bool) -> Forecast:

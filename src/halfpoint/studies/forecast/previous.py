@@ -13,7 +13,7 @@ from halfpoint.data.games import played
 from halfpoint.inference import runner
 from halfpoint.inference.fit import Fit
 from halfpoint.inference.settings import FitSettings
-from halfpoint.studies.forecast.kept import forecast_key
+from halfpoint.studies.forecast.count_cache import forecast_key
 from halfpoint.studies.forecast.reweighting import likelihoods, resampled
 from halfpoint.studies.shared.refitting import for_a_study, settings_to_refit
 from halfpoint.studies.shared.tasks import event_digest
@@ -21,7 +21,7 @@ from halfpoint.system import cache
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.odds import Odds, thinned
 from halfpoint.tournament.settings import SimSettings
-from halfpoint.tournament.simulate import check_playable, headline
+from halfpoint.tournament.simulate import chances_of_goals, check_playable
 
 LEAST_SHARE = 0.5  # of the draws that must stay effective. Undoing games needs more than assuming them does
 FEWEST_SIMS, MOST_SIMS = 2_000, 25_000
@@ -34,7 +34,7 @@ type Columns = dict[str, dict[str, float]]  # by column, and then by name
 _last_of: WeakKeyDictionary[Fit, tuple[object, Columns]] = WeakKeyDictionary()  # since --watch asks at every move
 
 
-def odds_after(number: int, event: Event, fit: Fit, settings: SimSettings) -> pd.DataFrame | None:
+def previous_odds(number: int, event: Event, fit: Fit, settings: SimSettings) -> pd.DataFrame | None:
     """`p_win_previous`, and so on. `fit` is of all the event's results. None if that round has no forecast."""
     try:
         then = event.after_round(number)
@@ -54,7 +54,7 @@ def _worked_out(number: int, event: Event, then: Event, fit: Fit, settings: SimS
     except InputError:
         return {}
     fewer = replace(settings, sims=sims_for_change(then, settings.sims))
-    table = headline(then, _posterior_then(fit, event, then, number), fewer, FEW_BATCHES)
+    table = chances_of_goals(then, _posterior_then(fit, event, then, number), fewer, FEW_BATCHES)
     chances = [goal.chance for goal in settings.goals(then).values()]
     names = {f"{chance}{error}": f"{chance}_previous{error}" for chance in chances for error in ("", "_se")}
     return table.filter(list(names)).rename(columns=names).to_dict()
@@ -81,10 +81,10 @@ def _posterior_then(fit: Fit, event: Event, then: Event, number: int) -> Odds:
 
 
 def refit_roughly(fit: Fit, then: Event, is_short: bool = True) -> Fit:
-    return runner.run(for_a_study(fit.model, then), then, roughly(fit, is_short), cached=True)
+    return runner.run(for_a_study(fit.model, then), then, rough_settings(fit, is_short), cached=True)
 
 
-def roughly(fit: Fit, is_short: bool = True) -> FitSettings:
+def rough_settings(fit: Fit, is_short: bool = True) -> FitSettings:
     """The settings for fitting an earlier round, whose odds are shown only in whole points or on a chart."""
     settings = settings_to_refit(fit)
     draws = max(fit.shape[1] if fit.sampling else fit.size // 4, 10)

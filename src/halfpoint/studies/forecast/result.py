@@ -276,6 +276,8 @@ class Forecast(Result):
         """The leaders' odds through the round, as --watch has kept them."""
         if self.odds_log is None:
             raise InputError("The plot 'day' needs --watch, which keeps the odds as they move.")
+        if self.goal.chance not in self.odds_log:
+            raise InputError(f"The day's odds are kept for the title and the top places, not for {self.goal.words}.")
         odds = self.odds_log.pivot_table(self.goal.chance, "player", "made_at").fillna(0)
         title = f"{self.event.name}, round {self.round_begun}" if self.round_begun else self.event.name
         return plots.through_the_day(odds, contenders(self.event), title, self.goal.words, ax)

@@ -10,7 +10,7 @@ from halfpoint.data.formats import table as data_formats
 from halfpoint.data.games import in_round_order
 from halfpoint.data.results import CHANCES
 from halfpoint.data.squads import BOARD, TEAMS
-from halfpoint.studies.forecast.kept import counts_under
+from halfpoint.studies.forecast.count_cache import counts_under
 from halfpoint.studies.forecast.result import Forecast, GoalResults
 from halfpoint.studies.shared.field import notify_of_rules
 from halfpoint.system.notices import collecting
@@ -37,14 +37,14 @@ def played_out(event: Event, odds: Odds, settings: SimSettings, key: str | None 
     names, scores = pd.Index(event.as_ranked.players, name="name"), _possible_scores(event, tally)
     table = _table(event, tally, errors, goals, [statuses for statuses, _ in prospects])
     chosen = next(goal for goal in goals if goal.name == settings.goal)
-    table = _in_order(table, chosen, event, tally)
+    ranks = pd.DataFrame(tally.places / tally.sims, names, pd.RangeIndex(1, len(names) + 1, name="rank"))
+    table = in_order_of(chosen, table, ranks, event)
     sampled = np.flatnonzero(tally.points.any(axis=0))
 
     def by_score(counts: np.ndarray) -> pd.DataFrame:
         return pd.DataFrame(counts, names, scores).iloc[:, sampled[0] : sampled[-1] + 1].loc[table.index]
 
     times_on_score = by_score(tally.points)
-    ranks = pd.DataFrame(tally.places / tally.sims, names, pd.RangeIndex(1, len(names) + 1, name="rank"))
     ranks = ranks.loc[table.index]
     waiting = _priced(plan.pending.games, plan.pending.mean).assign(**plan.pending.details())
     stakes = stakes_of(waiting.iloc[plan.pending.next], tally, names, goals)
@@ -95,9 +95,9 @@ def _table(
     return table
 
 
-def _in_order(table: pd.DataFrame, goal: Goal, event: Event, tally: Tally) -> pd.DataFrame:
+def in_order_of(goal: Goal, table: pd.DataFrame, ranks: pd.DataFrame, event: Event) -> pd.DataFrame:
     """By the goal's chance; then by expected points, or in a knockout by expected rank; then by name."""
-    merit = -tally.places @ np.arange(len(table)) if format_of(event).stages else table["expected_points"]
+    merit = -ranks @ np.arange(len(ranks)) if format_of(event).stages else table["expected_points"]
     table = table.assign(merit=merit).sort_index()
     return table.sort_values([goal.chance, "merit"], ascending=False, kind="stable").drop(columns="merit")
 

@@ -15,13 +15,13 @@ from halfpoint.inference.settings import FitSettings
 from halfpoint.models import Model
 from halfpoint.studies.forecast.in_play.boards import following_the_boards
 from halfpoint.studies.sensitivity.power_scale import power_scaled
-from halfpoint.studies.shared.refitting import for_a_study, settled
+from halfpoint.studies.shared.refitting import for_a_study, with_labels_resolved
 from halfpoint.studies.shared.tasks import Task, Workers, run_tasks
 from halfpoint.system.errors import listing, plural
 from halfpoint.system.notices import Notice
 from halfpoint.tournament.goals.places import title
 from halfpoint.tournament.settings import SimSettings
-from halfpoint.tournament.simulate import headline
+from halfpoint.tournament.simulate import chances_of_goals
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class Sweep:
     def _task(self, cell: Cell) -> Task:
         seed = cell.fitting.seed + cell.turn
         settings = replace(cell.fitting, seed=seed), self.simulating and replace(self.simulating, seed=seed)
-        model, event = settled(cell.model, [self.whole]), self.events[cell.after_round]
+        model, event = with_labels_resolved(cell.model, [self.whole]), self.events[cell.after_round]
         if self.power_scaled is None:
             return Task(_refitted, model, event, settings)
         return Task(power_scaled, model, event, (*settings, self.power_scaled))
@@ -95,7 +95,7 @@ class Sweep:
 def _refitted(model: Model, event: Event, fitting: FitSettings, simulating: SimSettings | None) -> dict[str, Any]:
     fit = runner.run(model, event, fitting)
     if simulating:
-        table = headline(event, following_the_boards(fit, event), simulating).rename_axis("player")
+        table = chances_of_goals(event, following_the_boards(fit, event), simulating).rename_axis("player")
     else:
         table = fit.table[["mean", "sd", "lower_95", "upper_95"]]
         table = table.assign(mean_se=table["sd"] / np.sqrt(fit.table["ess"].fillna(fit.size)))

@@ -16,7 +16,7 @@ from halfpoint.models.building.prior_notices import notices_of
 from halfpoint.system.notices import Notice, collecting, notify, pass_on
 
 
-def settled(model: Model, events: Sequence[Event]) -> Model:
+def with_labels_resolved(model: Model, events: Sequence[Event]) -> Model:
     """With its priors' labels found among all these games, so that it can be fitted to any part of them."""
     if not any(isinstance(entry.label, str) for entries in model.by_label.values() for entry in entries):
         return model

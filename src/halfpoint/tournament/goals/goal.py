@@ -11,6 +11,8 @@ from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.goals.proofs import Proofs
 from halfpoint.tournament.simulation.tally import Finish
 
+_TAKEN = ("win", "outright", "first_or_shared", "last", "bottom", "outcome", "rank", "reach", "points")
+
 
 @dataclass(frozen=True)
 class Goal:
@@ -23,6 +25,10 @@ class Goal:
     places: int | None = None
     finish: str = ""  # as in "one way to finish ..."
     once_clinched: str = "in"  # for a narrow column
+
+    def __post_init__(self) -> None:
+        if self.name in _TAKEN:
+            raise ValueError(f"A forecast has a p_{self.name} already, so give the goal another name.")
 
     @property
     def chance(self) -> str:

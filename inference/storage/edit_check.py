@@ -19,12 +19,12 @@ from halfpoint.models.building.structure import Structure
 from halfpoint.system.errors import InputError, listing
 from halfpoint.system.notices import Notice
 
-WITNESSED_DRAWS = 32
+SUMMED_DRAWS = 32
 LONGEST_EVENT = 30  # rounds
 
 
 @dataclass(frozen=True)
-class Witness:
+class Checksums:
     """A fit of format 1 or 2 has only the first."""
 
     first_draw: Sequence[float]
@@ -37,19 +37,19 @@ class AbsentCode:
     """Stands for the declaration of a user's model, in a fit that was opened without it."""
 
     model: str
-    witness: Witness
+    checksums: Checksums
 
     def __call__(self, *arguments: object, **named: object) -> NoReturn:
         raise InputError(f"This is a fit of your own model {self.model}. To predict, add --model FILE.py:NAME.")
 
 
-def witness_of(fit: Fit) -> Witness:
+def checksums_of(fit: Fit) -> Checksums:
     model = fit.model
     if isinstance(model.log_weights, AbsentCode):
-        return model.log_weights.witness
+        return model.log_weights.checksums
     declared = {name: repr(declared_prior(model, name)) for name in model.priors if name not in model.chosen}
     many_draws = None if in_zoo(model) else list(_of_many_draws(fit))
-    return Witness(_sums(fit.take(np.array([0]))), declared, many_draws)
+    return Checksums(_sums(fit.take(np.array([0]))), declared, many_draws)
 
 
 def with_code(saved: Fit, model: Model, path: str | os.PathLike[str]) -> Fit:
@@ -58,7 +58,7 @@ def with_code(saved: Fit, model: Model, path: str | os.PathLike[str]) -> Fit:
         raise InputError(f"{path} is a fit of the model {saved.model.name}, not {model.name}.")
     changed = InputError(f"The model {model.name} has changed since {path} was saved. Fit it again.")
     _check_same_axes(saved, model, changed)
-    return with_same_body(_with_priors_accounted_for(saved, model, witness_of(saved), path), model, changed)
+    return with_same_body(_with_priors_accounted_for(saved, model, checksums_of(saved), path), model, changed)
 
 
 def _check_same_axes(saved: Fit, model: Model, changed: InputError) -> None:
@@ -70,7 +70,7 @@ def _check_same_axes(saved: Fit, model: Model, changed: InputError) -> None:
 def with_same_body(saved: Fit, model: Model, changed: InputError) -> Fit:
     """Under the fit's own priors. It raises `changed` if the body makes something else of the draws."""
     _check_same_axes(saved, model, changed)
-    then = witness_of(saved)
+    then = checksums_of(saved)
     code = {name: getattr(model, name) for name in ("log_weights", "players", "follows", "known_ahead", "sketches")}
     bound = bind_to_labels(replace(saved.model, **code, traced=None), saved.design, saved.structure.axes)
     if bound is None or _outline(bound.structure) != _outline(saved.structure):
@@ -79,7 +79,7 @@ def with_same_body(saved: Fit, model: Model, changed: InputError) -> Fit:
         raise changed
     fit = replace(saved, bound=bound)
     try:
-        now = witness_of(fit)
+        now = checksums_of(fit)
     except InputError:
         raise
     except (IndexError, TypeError, ValueError) as error:
@@ -89,7 +89,7 @@ def with_same_body(saved: Fit, model: Model, changed: InputError) -> Fit:
     return fit
 
 
-def _with_priors_accounted_for(saved: Fit, model: Model, then: Witness, path: str | os.PathLike[str]) -> Fit:
+def _with_priors_accounted_for(saved: Fit, model: Model, then: Checksums, path: str | os.PathLike[str]) -> Fit:
     """Each named prior must be as it was declared, unless the user had replaced it, or it is one of the zoo's."""
     fitted, given = saved.model.priors, {name: declared_prior(model, name) for name in model.priors}
     differing = [name for name in given if given[name] != fitted[name]]
@@ -147,7 +147,7 @@ def _in_later_rounds(some: Fit) -> list[float]:
 
 def _of_many_draws(fit: Fit) -> Iterator[float]:
     """Those sums, and where each transform that the body chose puts the draws."""
-    some = fit.take(evenly_spaced(fit.size, WITNESSED_DRAWS))
+    some = fit.take(evenly_spaced(fit.size, SUMMED_DRAWS))
     yield from _sums(some)
     yield from _in_later_rounds(some)
     if constrained := [name for name in some.structure.constrained if name in some.structure.free]:

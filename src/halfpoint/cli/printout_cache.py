@@ -19,7 +19,7 @@ _TIME_FORMATS = ('"made_at": "%Y-%m-%dT%H:%M:%S+00:00"', "Made %Y-%m-%d %H:%M UT
 
 
 @dataclass(frozen=True)
-class Request:
+class Invocation:
     flags: tuple[object, ...]  # all of the command's, as they were parsed
     inputs: Sequence[str]  # each value among them that may name a file
 
