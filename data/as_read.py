@@ -6,10 +6,11 @@ from datetime import date
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from halfpoint.data.basis import Sources
-from halfpoint.data.games import SCORING, last_round, seats
+from halfpoint.data.games import SCORING, end_to_end, last_round, seat_numbers, seats
 from halfpoint.data.reading.true_values import Truth
 from halfpoint.data.rules import Rules, Shape
 from halfpoint.data.squads import Squads
@@ -104,4 +105,7 @@ class EventAsRead:
 
 def median_ratings(games: pd.DataFrame) -> pd.Series:
     """Find each player's median rating in the event's own games. A play-off's may carry rapid ratings."""
-    return seats(games[games["status"].isin(SCORING)], own=["rating"]).groupby("name")["rating"].median()
+    games = games[games["status"].isin(SCORING)]
+    who, names = seat_numbers(games)
+    ratings = pd.Series(end_to_end(games, "white_rating", "black_rating"))
+    return pd.Series(ratings.groupby(who).median().array if ratings.count() else np.nan, names, name="rating")

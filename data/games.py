@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from halfpoint.data.results import BLACK, DRAW, HALVES, PENDING, RESULTS, WHITE
 from halfpoint.system.errors import InputError, plural
@@ -31,7 +32,7 @@ def played(games: pd.DataFrame) -> pd.DataFrame:
 
 def pairings(games: pd.DataFrame) -> pd.DataFrame:
     """The event's own games between two people."""
-    return games[games["status"].isin(SCORING) & (games["black"] != "")]
+    return games[games["status"].array.isin(SCORING) & np.asarray(games["black"].array != "")]
 
 
 def players_in(games: pd.DataFrame) -> set[str]:
@@ -56,7 +57,10 @@ def games_between(games: pd.DataFrame, *pair: str) -> pd.DataFrame:
 
 def text_in(games: pd.DataFrame, column: str) -> pd.Series:
     """A column that may be missing, as text."""
-    return games[column].astype("str").fillna("") if column in games else pd.Series("", games.index, "str")
+    if column not in games:
+        return pd.Series("", games.index, "str")
+    values = games[column]
+    return (values if values.dtype == "str" else values.astype("str")).fillna("")
 
 
 def numbers_in(games: pd.DataFrame, column: str) -> pd.Series:
@@ -124,8 +128,23 @@ def seats(games: pd.DataFrame, own: Sequence[str] = (), shared: Sequence[str] = 
     """
     sources = {"name": SIDES, **{trait: (f"white_{trait}", f"black_{trait}") for trait in own}}
     sources |= {column: (column, column) for column in shared}
-    columns = {name: pd.concat([games[white], games[black]]).array for name, (white, black) in sources.items()}
-    return pd.DataFrame({"game": np.tile(games.index, 2), "has_black": np.repeat([False, True], len(games)), **columns})
+    columns = {name: end_to_end(games, *pair) for name, pair in sources.items()}
+    places = {"game": np.tile(games.index.to_numpy(), 2), "has_black": np.repeat([False, True], len(games))}
+    return pd.DataFrame(places | columns, copy=False)
+
+
+def end_to_end(games: pd.DataFrame, first: str, second: str) -> ExtensionArray:
+    """One column's values, and then another's."""
+    one, other = games[first], games[second]
+    if one.dtype != other.dtype:
+        return pd.concat([one, other]).array
+    return one.array._concat_same_type([one.array, other.array])  # noqa: SLF001 (pandas documents it)
+
+
+def seat_numbers(games: pd.DataFrame) -> tuple[np.ndarray, pd.Index]:
+    """For each of the `seats`, its player's place among the sorted names; and those names."""
+    numbers, names = pd.factorize(end_to_end(games, *SIDES), sort=True)
+    return numbers, pd.Index(names, name="name")
 
 
 def team_seats(games: pd.DataFrame) -> pd.DataFrame:
@@ -146,7 +165,8 @@ def colours_swapped(games: pd.DataFrame, where: pd.Series | None = None) -> pd.D
 def by_pair(games: pd.DataFrame) -> pd.DataFrame:
     """Add the players' names in a fixed order, as the columns of `PAIR`."""
     white, black = games["white"], games["black"]
-    return games.assign(_low=white.where(white < black, black), _high=black.where(white < black, white))
+    in_order = white < black
+    return games.assign(_low=white.where(in_order, black), _high=black.where(in_order, white))
 
 
 def with_half_points(games: pd.DataFrame) -> pd.DataFrame:
@@ -157,14 +177,14 @@ def with_half_points(games: pd.DataFrame) -> pd.DataFrame:
 
 def half_points(games: pd.DataFrame) -> pd.Series:
     """Total each player's half-points from these games, by name."""
-    who, names = pd.concat([games["white"], games["black"]]).factorize(sort=True)
+    who, names = seat_numbers(games)
     totals = np.bincount(who, np.nan_to_num(_half_points_by_side(games)).ravel(), len(names))
-    return pd.Series(totals.astype(int), names.rename("name"), name="half_points")
+    return pd.Series(totals.astype(int), names, name="half_points")
 
 
 def _half_points_by_side(games: pd.DataFrame) -> np.ndarray:
     """White's in the first row, and Black's in the second."""
-    codes, results = games["result"].factorize(use_na_sentinel=False)
+    codes, results = games["result"].array.factorize(use_na_sentinel=False)
     halves = [HALVES.get(result, (np.nan, np.nan)) for result in results.tolist()]
     return np.array(halves, float).reshape(-1, 2)[codes].T
 

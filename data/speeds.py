@@ -101,8 +101,9 @@ def _minutes_in_prose(text: str) -> float:
 
 def speeds_of(games: pd.DataFrame, online: bool = False) -> Iterator[tuple[str, pd.Series]]:
     """Each game's speed, or "", by each column that can tell it: the surest first."""
-    starting = numbers_in(games, "_starting_clock").dropna()
-    by_control = starting.groupby(text_in(games, "time_control")).median().to_dict() if len(starting) else {}
+    by_control = {}
+    if "_starting_clock" in games and len(starting := numbers_in(games, "_starting_clock").dropna()):
+        by_control = starting.groupby(text_in(games, "time_control")).median().to_dict()
     readers = {
         "speed": speed_in_words,
         "time_class": speed_in_words,
@@ -135,7 +136,7 @@ def speed_of_event(
             written = games[column][first.index[first == speed][0]]
             clues.append(Clue(speed, FILE, f"its {'TimeControl' if column == 'time_control' else column}, {written}"))
     clues += [Clue(speed_of_clock(clock), FILE, f"the TRF's time control, {clock}"), known]
-    clues += [Clue(speed_in_words(name), FILE, "its name"), _by_first_clocks(games[~is_later])]
+    clues += [Clue(speed_in_words(name), FILE, "its name"), _by_first_clocks(games, ~is_later)]
     for speed, source, reason in clues:
         if speed and reason:
             mend = "" if source == GIVEN else " If it is not, give --speed."
@@ -148,9 +149,9 @@ def speed_of_event(
     return _unstated(games, clock, name, online)
 
 
-def _by_first_clocks(games: pd.DataFrame) -> Clue:
+def _by_first_clocks(games: pd.DataFrame, is_first: pd.Series) -> Clue:
     """The increment is not known, so it is taken to be the usual one, which adds two thirds."""
-    if (clocks := numbers_in(games, "_starting_clock").dropna()).empty:
+    if "_starting_clock" not in games or (clocks := numbers_in(games, "_starting_clock")[is_first].dropna()).empty:
         return Clue("", FILE, "")
     minutes = clocks.median() / 60
     return Clue(_speed_of(minutes * 5 / 3), FILE, f"its clocks, which start at {plural(round(minutes), 'minute')}")

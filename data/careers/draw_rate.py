@@ -87,7 +87,9 @@ def speed_by_pace(games: pd.DataFrame) -> str:
     if "date" not in games:
         return ""
     dated = pairings(games)[lambda games: text_in(games, "date").str.fullmatch(ISO_DATE)]
-    in_a_day = seats(dated, shared=["date"]).groupby(["date", "name"]).size().groupby("date").median()
+    if not (sat := seats(dated, shared=["date"])).duplicated(["date", "name"]).any():
+        return ""
+    in_a_day = sat.groupby(["date", "name"]).size().groupby("date").median()
     if (busy_days := in_a_day[in_a_day >= BUSY]).empty:
         return ""
     table = _OVER_SEVERAL_DAYS if len(busy_days) > 1 else _ON_ONE_DAY

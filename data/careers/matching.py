@@ -1,6 +1,7 @@
 """Which of an event's players have a career in the table."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -24,7 +25,7 @@ def matched(players: pd.DataFrame, rows: pd.DataFrame, by_name_alone: bool = Fal
     names, ids = list(map(_unnumbered, rows["name"].tolist())), rows["fide_id"].tolist()
     by_id = {fide_id: at for at, fide_id in enumerate(ids) if fide_id}
     tolerance = RATINGS_APART + APART_A_YEAR * (rows["years"] + (rows["form"] > 0)).to_numpy()
-    ratings, index = rows["rating"].to_numpy(), _by_word(names, players.index.map(_unnumbered))
+    ratings, index = rows["rating"].to_numpy(), _by_word(names, map(_unnumbered, players.index.tolist()))
 
     def by_name(name: str, fide_id: str, rating: float) -> list[int]:
         spelling = Spelling.of(_unnumbered(name))
@@ -35,7 +36,8 @@ def matched(players: pd.DataFrame, rows: pd.DataFrame, by_name_alone: bool = Fal
         return [at for at in fitting if spelling.could_be(Spelling.of(names[at]))]
 
     sure, likely = {}, {}
-    for name, fide_id, rating, id_is_fides in players[["fide_id", "rating", "id_is_fides"]].itertuples():
+    columns = (players[column].tolist() for column in ("fide_id", "rating", "id_is_fides"))
+    for name, fide_id, rating, id_is_fides in zip(players.index.tolist(), *columns, strict=True):
         at = by_id.get(fide_id)
         if at is not None and (id_is_fides or set(words(name)) & set(words(names[at]))):
             sure[name] = at
@@ -52,19 +54,20 @@ def identities(as_read: EventAsRead, ratings: pd.Series) -> pd.DataFrame:
 
     A column such as `white_id` may hold FIDE's ids or someone else's. Only a player's first game counts.
     """
-    games, stated = as_read.games, pd.Series(dict(as_read.background.fide_ids), dtype="str")
-    in_games = pd.Series([], dtype="str")
-    if games.columns.isin([f"{side}_{kind}" for side in SIDES for kind in ("fide_id", "account")]).any():
+    games, stated = as_read.games, as_read.background.fide_ids
+    in_games = {}
+    if any(f"{side}_{kind}" in games for side in SIDES for kind in ("fide_id", "account")):
         sat = seats(
             games.assign(**{f"{side}_id": fide_ids(games, side, or_any_id=True) for side in SIDES}),
             own=["id"],
             shared=["round"],
         )
         first_games = sat.sort_values(["round", "game"], kind="stable")
-        in_games = first_games.drop_duplicates("name").set_index("name")["id"]
-    ids = stated.reindex(ratings.index).fillna(in_games).fillna("")
-    id_is_fides = ratings.index.isin(stated.index) | ("white_fide_id" in games)
-    return pd.DataFrame({"fide_id": ids, "rating": ratings, "id_is_fides": id_is_fides})
+        in_games = first_games.drop_duplicates("name").set_index("name")["id"].to_dict()
+    names = ratings.index.tolist()
+    ids = pd.array([stated.get(name, in_games.get(name, "")) for name in names], "str")
+    id_is_fides = np.array([name in stated for name in names], bool) | ("white_fide_id" in games)
+    return pd.DataFrame({"fide_id": ids, "rating": ratings.array, "id_is_fides": id_is_fides}, ratings.index)
 
 
 def _unnumbered(name: str) -> str:
@@ -72,7 +75,7 @@ def _unnumbered(name: str) -> str:
     return name[:-1] if name[-1:].isdigit() and name[-2:-1].islower() else name
 
 
-def _by_word(names: list[str], wanted: pd.Index) -> dict[str, list[int]]:
+def _by_word(names: list[str], wanted: Iterable[str]) -> dict[str, list[int]]:
     """The rows under each word of the wanted names."""
     clues = {word for name in wanted for reading in Spelling.of(name).readings for word in reading if len(word) > 1}
     index = defaultdict(list)

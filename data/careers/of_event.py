@@ -14,14 +14,15 @@ from halfpoint.data.as_read import Background, EventAsRead
 from halfpoint.data.careers.estimates import read_estimates
 from halfpoint.data.careers.matching import identities, matched
 from halfpoint.data.careers.ratings import FAR_FROM_CAREER, report_doubted_ratings
-from halfpoint.data.careers.table import SHIPPED, age_on, as_of, as_table, checked, read_table
+from halfpoint.data.careers.table import SHIPPED, age_on, as_table, careers_on, checked, read_table
 from halfpoint.data.cleaning.spelling import words
 from halfpoint.system.errors import InputError, listing, plural
 from halfpoint.system.notices import Notice, collecting, notify, remark
 
 NONE, DEFAULT = "none", "default"
 YOUNGEST, OLDEST = 3, 105
-_COLUMNS = ["career", "style", "style_sigma", "form"]
+_PRIORS = ["style", "style_sigma", "form"]
+_UNKNOWN = pd.DataFrame(columns=["career", *_PRIORS], dtype=float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,27 +52,29 @@ def careers_from(given: Any) -> Path | pd.DataFrame | None:
 
 def careers_of(as_read: EventAsRead, ratings: pd.Series, is_over: bool) -> EventCareers:
     """Find the career of each player in `ratings`, as of the first day, since later rows may hold the results."""
-    background, unknown = as_read.background, pd.DataFrame(columns=_COLUMNS, dtype=float)
-    players = identities(as_read, ratings)
+    background, players = as_read.background, identities(as_read, ratings)
     can_match = players["rating"].notna().any() or (players["fide_id"] != "").any()
     if background.careers is None or not (can_match or background.births):
-        return EventCareers(unknown)
+        return EventCareers(_UNKNOWN)
     if background.began is None and is_over:
         text = "No careers are used, since this event has no date, and they may hold its results. Give it one."
-        return EventCareers(unknown, (Notice("careers", text),))
+        return EventCareers(_UNKNOWN, (Notice("careers", text),))
 
     with collecting() as notices:
-        found = _matching_rows(players, as_table(background.careers), background.began)
-        careers = _with_form_by_age(found.rename(columns={"name": "career"})[_COLUMNS], players.index, background)
+        found = _matching_rows(players, background.careers, background.began)
+        priors = pd.DataFrame({"career": found["name"], **{name: found[name] for name in _PRIORS}})
+        careers = _with_form_by_age(priors, players.index, background)
     with collecting() as rating_notices:
-        agree = found.index[~((found["rating"] - ratings[found.index]).abs() > FAR_FROM_CAREER)]
+        given = ratings.to_dict()
+        agree = [name for name, rating in found["rating"].items() if not abs(rating - given[name]) > FAR_FROM_CAREER]
         report_doubted_ratings(as_read, ratings, list(ratings.index.difference(agree)))
     return EventCareers(careers, tuple(notices), tuple(rating_notices))
 
 
-def _matching_rows(players: pd.DataFrame, table: pd.DataFrame, began: date | None) -> pd.DataFrame:
+def _matching_rows(players: pd.DataFrame, careers: Path | pd.DataFrame, began: date | None) -> pd.DataFrame:
+    table = as_table(careers)
     day = began or (table["date"].max().date() if len(table) else date.today())
-    rows = as_of(table, day, read_estimates().careers)
+    rows = careers_on(careers, day, read_estimates().careers)
     found = matched(players, rows)
     when = f", as of {rows['date'].max():%Y-%m-%d}" if len(rows) else f": none is dated by {day}"
     remark("careers", f"Careers were found for {len(found):,} of {plural(len(players), 'player')}{when}.")

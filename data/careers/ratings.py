@@ -10,7 +10,7 @@ import pandas as pd
 from halfpoint.data.as_read import EventAsRead
 from halfpoint.data.careers.estimates import read_estimates
 from halfpoint.data.careers.matching import identities, matched
-from halfpoint.data.careers.table import as_of, as_table
+from halfpoint.data.careers.table import as_table, careers_on
 from halfpoint.system.errors import listing, plural
 from halfpoint.system.notices import Weight, notify
 
@@ -29,6 +29,8 @@ def ratings_from_careers(as_read: EventAsRead) -> pd.DataFrame:
     """
     ratings = as_read.ratings.reindex(list(as_read.roster))
     rows = _careers_by_name(as_read, ratings.index)
+    if rows.empty:
+        return pd.DataFrame({"rating": [], "doubt": []}, dtype=float)
     found = rows.loc[_whose_to_take(as_read, ratings, rows)].sort_values("rating", ascending=False, kind="stable")
     if len(found):
         notify("ratings", _found_notice(found["rating"], ratings))
@@ -63,8 +65,7 @@ def _whose_to_take(as_read: EventAsRead, ratings: pd.Series, careers: pd.DataFra
 
 def report_doubted_ratings(as_read: EventAsRead, ratings: pd.Series, unconfirmed: Sequence[str]) -> None:
     """Name the ratings far from that of a career under the same name, where the career's would suit the field."""
-    doubted = ratings.reindex(list(unconfirmed)).dropna()
-    if doubted.empty:
+    if not unconfirmed or (doubted := ratings.reindex(list(unconfirmed)).dropna()).empty:
         return
     rows = _careers_by_name(as_read, doubted.index)
     gaps = rows["rating"] - doubted[rows.index]
@@ -89,11 +90,13 @@ def _careers_by_name(as_read: EventAsRead, names: pd.Index) -> pd.DataFrame:
     background, players = as_read.background, identities(as_read, pd.Series(np.nan, names))
     assert background.careers is not None
     rows = _recent(players, background.careers, background.began or as_table(background.careers)["date"].max())
-    return rows.assign(by_id=(rows["fide_id"] != "") & (rows["fide_id"] == players["fide_id"].reindex(rows.index)))
+    own_ids = players["fide_id"].to_dict()
+    by_id = [fide_id != "" and fide_id == own_ids[name] for name, fide_id in rows["fide_id"].items()]
+    return rows.assign(by_id=np.array(by_id, bool))
 
 
 def _recent(players: pd.DataFrame, careers: Path | pd.DataFrame, day: date) -> pd.DataFrame:
-    rows = as_of(as_table(careers), day, read_estimates().careers)
+    rows = careers_on(careers, day, read_estimates().careers)
     return matched(players, rows[rows["years"] <= OLDEST_ROW], by_name_alone=True)
 
 

@@ -37,6 +37,18 @@ def as_of(table: pd.DataFrame, day: date, settings: CareerSettings) -> pd.DataFr
     return rows.assign(style=style, style_sigma=faded**-0.5, form=weight * rows["form"], years=years)
 
 
+def careers_on(careers: pd.DataFrame | Path, day: date, settings: CareerSettings) -> pd.DataFrame:
+    """`as_of`, for a table or its file."""
+    if isinstance(careers, Path) and careers == SHIPPED:
+        return _shipped_on(day, settings).copy(deep=False)
+    return as_of(as_table(careers), day, settings)
+
+
+@lru_cache(8)  # each round of an event asks for the same day
+def _shipped_on(day: date, settings: CareerSettings) -> pd.DataFrame:
+    return as_of(read_table(SHIPPED), day, settings)
+
+
 def is_careers(path: Path) -> bool:
     """Whether it is an earlier table, which a new one may replace."""
     with path.open("rb") as file:

@@ -9,8 +9,6 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from halfpoint.data.as_read import median_ratings
 from halfpoint.data.basis import ask
 from halfpoint.data.careers.ratings import ratings_by_name
@@ -38,12 +36,14 @@ class Entry:
 
     names: Sequence[str]  # any of which may be the event's
     began: Span | None
-    ratings: pd.Series  # of every player, with NaN for those who have none
+    players: Sequence[str]
+    event: EventGames
 
     @cached_property
     def strength(self) -> float:
         """The field's median rating; by their careers, if most have none. NaN if most are unknown there too."""
-        ratings = self.ratings
+        stated = self.event.described.ratings.reindex(list(self.players))
+        ratings = stated.fillna(median_ratings(self.event.games)).astype(float)
         if ratings.count() < len(ratings) / 2 and self.began:
             ratings = ratings.fillna(ratings_by_name(ratings.index, SHIPPED, self.began[0]))
         return float(ratings.median()) if ratings.count() >= max(len(ratings) / 2, 1) else float("nan")
@@ -91,7 +91,7 @@ class Edition:
         return any(needed <= own for needed in self.names) and own <= self.also.union(*self.names)
 
     def agrees_with(self, entry: Entry) -> bool:
-        return len(entry.ratings) in self.players and self.agrees_but_for_its_size(entry)
+        return len(entry.players) in self.players and self.agrees_but_for_its_size(entry)
 
     def agrees_but_for_its_size(self, entry: Entry) -> bool:
         """In its year and month, and in the strength of its field."""
@@ -104,10 +104,9 @@ def entry_of(event: EventGames, name: str, began: Span | None) -> Entry:
     """Gather an event's names, dates and field. Its `name` may be only its file's, which counts if it has no other."""
     games, described = event.games, event.described
     players = sorted({*players_in(games), *(one.name for one in described.entrants), *described.bracket} - {""})
-    ratings = described.ratings.reindex(players).fillna(median_ratings(games)).astype(float)
     tags = [event.name, described.title, *text_in(games, "broadcastname").head(1)]
     names = [described.name, *(tags if any(tags) else [name.partition(".")[0]])]
-    return Entry(list(filter(None, names)), began, ratings)
+    return Entry(list(filter(None, names)), began, players, event)
 
 
 def edition_of(entry: Entry) -> Edition | None:
@@ -132,11 +131,11 @@ def ask_about_a_lookalike(entry: Entry) -> None:
 def ask_about_the_field(entry: Entry) -> None:
     """Ask for the rest of a known event's first round, since its file may list only the games that have ended."""
     for edition in editions():
-        is_short = len(entry.ratings) < edition.players.start
+        is_short = len(entry.players) < edition.players.start
         if is_short and any(map(edition.is_called, entry.names)) and edition.agrees_but_for_its_size(entry):
             ask(
                 "field",
-                f"This is named like {edition.title}, which has more players than these {len(entry.ratings)}. List "
+                f"This is named like {edition.title}, which has more players than these {len(entry.players)}. List "
                 "the rest of round 1, with the result *. If it is another event, give its --format and --rounds.",
             )
 

@@ -39,7 +39,7 @@ def is_online(games: pd.DataFrame) -> bool:
 
 def with_extra_games_labelled(games: pd.DataFrame) -> pd.DataFrame:
     """Copy words such as "play-off" to the round's label, from the Event tag or from one of several files' names."""
-    marks = each_value(_tags(games), _extra_words)
+    marks = each_value(text_in(games, "event"), lambda tag: _extra_words(_tidy_tag(tag)))
     if games["_file"].nunique() > 1:
         marks += " " + each_value(games["_file"], lambda file: _extra_words(PurePath(file).name.replace("_", " ")))
     return games.assign(_label=games["_label"] + " " + marks)
@@ -47,7 +47,7 @@ def with_extra_games_labelled(games: pd.DataFrame) -> pd.DataFrame:
 
 def choose_event(games: pd.DataFrame, wanted: str | None, online: bool) -> tuple[pd.DataFrame, str]:
     """Take the wanted event's records, and its name if it has one."""
-    tags = _tags(games)
+    tags = each_value(text_in(games, "event"), _tidy_tag)
     names = _names(games, _without_own_rounds(tags, games["round"]))
     if wanted == EVERY_EVENT or (online and wanted is None):
         return _as_a_collection(games, names, online)
@@ -137,10 +137,8 @@ def _extra_words(text: str) -> str:
     return " ".join(re.findall(EXTRA_GAMES, text.lower()))
 
 
-def _tags(games: pd.DataFrame) -> pd.Series:
-    return each_value(
-        text_in(games, "event"), lambda tag: " ".join(ungarbled(tag).split()) if tag.strip() != "?" else ""
-    )
+def _tidy_tag(tag: str) -> str:
+    return " ".join(ungarbled(tag).split()) if tag.strip() != "?" else ""
 
 
 def _without_own_rounds(tags: pd.Series, rounds: pd.Series) -> pd.Series:
@@ -166,6 +164,8 @@ def _names(games: pd.DataFrame, tags: pd.Series) -> pd.Series:
         return first_spelling.setdefault(name.casefold(), name)
 
     names = each_value(tags, event_name)
+    if "" not in first_spelling or (len(first_spelling) == 1 and "broadcastname" not in games):
+        return names  # all have a name, or there is none to give
     for group in (text_in(games, "broadcastname"), text_in(games, "_file"), pd.Series("", games.index)):
         is_nameless = names == ""  # such a record joins the only named event near it
         if is_nameless.any() and (group.name == "broadcastname" or not is_nameless.all()):

@@ -20,7 +20,9 @@ def mark_labelled_games(games: pd.DataFrame) -> pd.DataFrame:
     """Mark the games that are called a play-off or an armageddon. A file of nothing else is an event of its own."""
     labels = games["_label"].str.replace(THIRD_PLACE, "", case=False, regex=True)  # that play-off is a match
     labelled = labels.str.contains(EXTRA_GAMES, case=False)
-    return games if labelled.all() else games.assign(status=games["status"].mask(labelled, "playoff"))
+    if labelled.all() or not labelled.any():
+        return games
+    return games.assign(status=games["status"].mask(labelled, "playoff"))
 
 
 def are_only_armageddons(games: pd.DataFrame) -> bool:
@@ -36,9 +38,9 @@ def are_only_armageddons(games: pd.DataFrame) -> bool:
 
 def mark_armageddons(games: pd.DataFrame, armageddons: bool) -> pd.DataFrame:
     """Mark the games that repeat a drawn one, with its colours. `armageddons` is whether the rules have them."""
-    labels, labelled = games["_label"].str.lower(), games["status"] == "playoff"
     if (len(players_in(games)) <= 2 and not armageddons) or not games.duplicated(["white", "black"]).any():
         return games
+    labels, labelled = games["_label"].str.lower(), games["status"] == "playoff"
     if labels.str.contains(EXTRA_GAMES).all():
         return games
 
@@ -158,8 +160,7 @@ def _crowded_last_day(match: pd.DataFrame) -> pd.Series:
 def with_playoff_in_order(games: pd.DataFrame) -> pd.DataFrame:
     """Sort the play-off games, if they all have a number such as 15.2."""
     rows = np.flatnonzero(games["status"] == "playoff")
-    playoff = games.iloc[rows]
-    if playoff.empty or playoff["round"].isna().any():
+    if not len(rows) or (playoff := games.iloc[rows])["round"].hasnans:
         return games
     order = np.arange(len(games))
     order[rows] = rows[playing_order(playoff)]

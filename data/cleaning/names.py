@@ -25,6 +25,8 @@ _LEAST_SHARE = 0.5  # of the names
 
 def with_aliases(games: pd.DataFrame, aliases: Mapping[str, str], *, strict: bool) -> pd.DataFrame:
     """Rename players as the user says. An event file may name spellings that have not appeared yet."""
+    if not aliases:
+        return games
     present = list(dict.fromkeys([*games["white"].unique(), *games["black"].unique()]))
     renamed: dict[str, str] = {}
     for alias, name in aliases.items():
@@ -61,6 +63,8 @@ def merge_names(games: pd.DataFrame, preferred: Mapping[str, str]) -> pd.DataFra
     pass_on(dict.fromkeys(doubts[:_MOST_NOTICES]))
     if len(renamed) > _MOST_NOTICES:
         remark("names", f"Merged the spellings of {len(renamed) - _MOST_NOTICES:,} more players.")
+    if not renamed:
+        return games
     new_name = {old: new for new, olds in renamed.items() for old in olds}
     return games.assign(**{side: each_value(games[side], lambda name: new_name.get(name, name)) for side in SIDES})
 
@@ -71,10 +75,12 @@ class _People:
     def __init__(self, games: pd.DataFrame, preferred: Mapping[str, str]) -> None:
         self.games, self.preferred = games, preferred
         self.names = [
-            name for name in dict.fromkeys([*preferred, *(n for s in SIDES for n in games[s].unique())]) if name
+            name
+            for name in dict.fromkeys([*preferred, *(n for s in SIDES for n in games[s].unique().tolist())])
+            if name
         ]
         self.of = {name: [name] for name in self.names}  # a person is the list of their spellings
-        self.ids = dict(_ids(games).itertuples(index=False)) | {name: n for name, n in preferred.items() if n}
+        self.ids = dict(_ids(games)) | {name: n for name, n in preferred.items() if n}
         self.reasons: dict[str, str] = {}
         self._cards: dict[str, tuple[set[str], dict[int, str]]] = {}
         self.spellings = [Spelling.of(name) for name in self.names]
@@ -190,18 +196,19 @@ def _grouped[T](pairs: Iterable[tuple[object, T]]) -> list[list[T]]:
     return [list(group) for group in groups.values() if len(group) > 1]
 
 
-def _ids(games: pd.DataFrame) -> pd.DataFrame:
+def _ids(games: pd.DataFrame) -> list[tuple[str, str]]:
     """The distinct pairs of a name and a FIDE id."""
     if not any(f"{side}_fide_id" in games for side in SIDES):
-        return pd.DataFrame({"name": [], "id": []})
+        return []
     ids = seats(games.assign(**{f"{side}_id": fide_ids(games, side) for side in SIDES}), own=["id"])[["name", "id"]]
-    return ids[(ids["name"] != "") & (ids["id"] != "")].drop_duplicates()
+    return [(name, number) for name, number in ids.drop_duplicates().to_numpy().tolist() if name and number]
 
 
 def _namesakes_apart(games: pd.DataFrame) -> pd.DataFrame:
-    names = _ids(games)["name"]
-    if (shared := names[names.duplicated()].unique()).size == 0:
+    if len(dict(ids_by_name := _ids(games))) == len(ids_by_name):
         return games
+    names = pd.Series([name for name, _ in ids_by_name])
+    shared = names[names.duplicated()].unique()
     remark("names", f"Different FIDE ids share the name {listing(shared)}, so each is shown with its id.")
     for side in (side for side in SIDES if f"{side}_fide_id" in games):
         ids = fide_ids(games, side)
@@ -244,7 +251,7 @@ def probable_doubles(games: pd.DataFrame, likeness: float) -> list[tuple[str, st
     games = games[games["round"].notna() & (games["black"] != "")]
     if games["round"].nunique() < 3 or len(games) > 20_000:
         return []
-    rounds, ids = defaultdict[str, set[int]](set), dict(_ids(games).itertuples(index=False))
+    rounds, ids = defaultdict[str, set[int]](set), dict(_ids(games))
     for number, *names in zip(*(games[column].tolist() for column in ("round", *SIDES)), strict=True):
         for name in names:
             rounds[name].add(number)

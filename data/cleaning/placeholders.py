@@ -9,6 +9,7 @@ from halfpoint.data.cleaning.statuses import examples
 from halfpoint.data.games import (
     SIDES,
     colours_swapped,
+    end_to_end,
     half_points,
     last_round,
     players_in,
@@ -28,20 +29,21 @@ def find_placeholders(games: pd.DataFrame, people: Collection[str]) -> set[str]:
 
     `people` are known to be real.
     """
-    sat = seats(games.assign(**_signs_of_a_person(games)), own=["is_person"], shared=["_moves"])
-    names = [name for name in sat["name"].unique().tolist() if name.lower() not in NAMELESS]
-    real = {*people, *sat["name"][sat["is_person"] | sat["_moves"].fillna(False)].unique()}
+    names = [name for name in players_in(games) if name.lower() not in NAMELESS]
+    real = {*people, *_surely_people(games, "white"), *_surely_people(games, "black")}
     certain = {name for name in names if is_surely_a_bye(name)}
     likely = {name for name in names if name not in real and may_be_a_bye(name)} - certain
 
     if real.issuperset(names) and not any(map(may_be_a_bye, names)):
         return set()
-    others = games[~games["white"].isin(certain | likely) & ~games["black"].isin(certain | likely)]
+    others = games[~_has_any_of(games, certain | likely)] if certain or likely else games
     only_black = set(names) - real - set(games["white"].unique()) - certain - likely
     shown, doubtful = _given_away(others, only_black) if only_black else (set(), set())
     unrated = set(names) - real - certain - likely
-    shown |= _never_there(others, unrated)
-    doubtful |= _without_a_point(others, unrated, {name for name in real if may_be_a_bye(name)} - set(people))
+    oddly_named = {name for name in real if may_be_a_bye(name)} - set(people)
+    if (unrated | oddly_named) & _scoreless(others[others["round"].notna()]):
+        shown |= _never_there(others, unrated)
+        doubtful |= _without_a_point(others, unrated, oddly_named)
     if likely | shown:
         notify(
             "byes",
@@ -53,12 +55,21 @@ def find_placeholders(games: pd.DataFrame, people: Collection[str]) -> set[str]:
     return certain | likely | shown
 
 
-def _signs_of_a_person(games: pd.DataFrame) -> dict[str, pd.Series]:
-    def has_id(side: str) -> pd.Series | bool:
-        column = f"{side}_fide_id"
-        return games[column].astype("str").str.contains("[1-9]", na=False) if column in games else False
+def _surely_people(games: pd.DataFrame, side: str) -> list[str]:
+    """Those on this side who have a rating, a move or a FIDE id."""
+    is_person = games[f"{side}_rating"].notna().to_numpy() | games["_moves"].to_numpy(bool, na_value=False)
+    if f"{side}_fide_id" in games:
+        is_person |= text_in(games, f"{side}_fide_id").str.contains("[1-9]").to_numpy()
+    return list(games[side].array[is_person].unique().tolist())
 
-    return {f"{side}_is_person": games[f"{side}_rating"].notna() | has_id(side) for side in SIDES}
+
+def _has_any_of(games: pd.DataFrame, names: set[str]) -> pd.Series:
+    return games["white"].isin(names) | games["black"].isin(names)
+
+
+def _scoreless(games: pd.DataFrame) -> set[str]:
+    totals = half_points(games)
+    return set(totals.index[totals.to_numpy() == 0].tolist())
 
 
 def _given_away(games: pd.DataFrame, suspects: set[str]) -> tuple[set[str], set[str]]:
@@ -99,7 +110,7 @@ def _rounds_hold(games: pd.DataFrame, slot: list[str], suspects: set[str]) -> bo
 
 def _never_there(games: pd.DataFrame, suspects: set[str]) -> set[str]:
     """A name with either colour, as the odd seat of a Berger table has: three rounds pass, and it never plays."""
-    theirs = games["white"].isin(suspects) | games["black"].isin(suspects)
+    theirs = _has_any_of(games, suspects)
     real = games[~theirs & (games["result"] != PENDING)]
     if not theirs.any() or real.empty:
         return set()
@@ -110,8 +121,7 @@ def _never_there(games: pd.DataFrame, suspects: set[str]) -> set[str]:
     sat = seats(past, own=["half_points"], shared=["_unplayed", "_moves"])
     forfeits = (sat["half_points"] == 0) & (sat["_unplayed"] | sat["_moves"].notna())
     absent = (sat["half_points"].isna() | forfeits).groupby(sat["name"]).agg(["all", "size"])
-    scoreless = half_points(games).loc[lambda total: total == 0].index
-    return suspects.intersection(absent.index[absent["all"] & (absent["size"] >= 3)], scoreless)
+    return suspects.intersection(absent.index[absent["all"] & (absent["size"] >= 3)], _scoreless(games))
 
 
 def _without_a_point(games: pd.DataFrame, unrated: set[str], oddly_named: set[str]) -> set[str]:
@@ -120,24 +130,23 @@ def _without_a_point(games: pd.DataFrame, unrated: set[str], oddly_named: set[st
     Each has never played, or is the only one with no rating, or is rated but has a name such as Dummy.
     """
     suspects = unrated | oddly_named
-    if not suspects or games["round"].isna().all():
-        return set()
     latest = last_round(games[games["result"] != PENDING])
-    theirs = games["white"].isin(suspects) | games["black"].isin(suspects)
+    theirs = _has_any_of(games, suspects)
     so_far = with_half_points(games[theirs & (games["round"] <= latest).fillna(False)])
     sat = seats(so_far, own=["half_points"], shared=["_unplayed", "_moves"])
-    sat["has_played"] = sat["half_points"].notna() & ~sat["_unplayed"]
-    cards = sat.groupby("name").agg(
-        rounds=("game", "size"), points=("half_points", "sum"), played=("has_played", "any"), moved=("_moves", "any")
-    )
-    stands_out = ~cards["played"] | cards.index.isin(oddly_named) | (len(unrated) == 1)
-    return suspects.intersection(
-        cards.index[(cards["rounds"] >= 3) & (cards["points"] == 0) & ~cards["moved"] & stands_out]
-    )
+    names, rounds = sat["name"], sat["name"].value_counts().to_dict()
+    with_a_game = set(names[sat["half_points"].notna() & ~sat["_unplayed"]].unique())
+    with_a_point_or_move = set(names[(sat["half_points"] > 0) | sat["_moves"].fillna(False)].unique())
+    idle = {name for name in suspects - with_a_point_or_move if rounds.get(name, 0) >= 3}
+    return idle if len(unrated) == 1 else idle - (with_a_game - oddly_named)
 
 
 def only_games(games: pd.DataFrame, placeholders: Collection[str]) -> pd.DataFrame:
     """Drop what is no game. A bye is kept with its player as White, and "" as Black."""
+    names = end_to_end(games, *SIDES).unique().tolist()
+    if not games["_one_score"].any() and not any(name.lower() in NAMELESS or name in placeholders for name in names):
+        return games.reset_index(drop=True)
+
     finished = games["result"] != PENDING
     (no_white, white_is_bye), (no_black, black_is_bye) = (_empty_seats(games, side, placeholders) for side in SIDES)
     is_bye = (white_is_bye & ~no_black) | (black_is_bye & ~no_white)
@@ -189,8 +198,9 @@ def without_chapters(games: pd.DataFrame) -> pd.DataFrame:
 
     A heading has a name that is unrated and never plays, and it has no place among the rounds.
     """
-    in_pgn, moves = games["_moves"].notna(), games["_moves"].fillna(False).astype(bool)
-    finished = games["result"] != PENDING
+    if not (in_pgn := games["_moves"].notna()).any():
+        return games
+    moves, finished = games["_moves"].fillna(False).astype(bool), games["result"] != PENDING
     is_real = (finished & (moves | ~in_pgn | (not moves.any()))) | (moves & games["round"].notna())
     suspects = in_pgn & ~is_real & (games["black"] != "")
     if not suspects.any() or not is_real.any():

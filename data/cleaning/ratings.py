@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.cleaning.statuses import examples
-from halfpoint.data.games import SCORING, SIDES, seats, text_in, with_half_points
+from halfpoint.data.games import SCORING, SIDES, end_to_end, seat_numbers, seats, text_in, with_half_points
 from halfpoint.data.reading.columns import place
 from halfpoint.system.errors import InputError, listing
 from halfpoint.system.notices import notify, remark
@@ -25,9 +25,9 @@ def with_slips_replaced(games: pd.DataFrame, above: float = 0) -> pd.DataFrame:
 
     A rating that a player has in both their first two games is no slip, and later ones must not change it.
     """
-    rated = seats(games[games["status"].isin(SCORING)], own=["rating"], shared=["round"]).dropna(subset="rating")
-    if not (rated["rating"] - rated.groupby("name")["rating"].transform("min") > FAR).any():
+    if not _has_ratings_far_apart(main := games[games["status"].isin(SCORING)]):
         return games
+    rated = seats(main, own=["rating"], shared=["round"]).dropna(subset="rating")
     rated["usual"] = rated.groupby("name")["rating"].transform("median")
     far = abs(rated["rating"] - rated["usual"]) > FAR
     outvoted = far & (far.groupby(rated["name"]).transform("mean") < 0.5) & (rated["rating"] > above)
@@ -48,11 +48,19 @@ def with_slips_replaced(games: pd.DataFrame, above: float = 0) -> pd.DataFrame:
     return games
 
 
+def _has_ratings_far_apart(games: pd.DataFrame) -> bool:
+    """Whether any one player has."""
+    who, names = seat_numbers(games)
+    ratings, lowest = end_to_end(games, "white_rating", "black_rating").to_numpy(float), np.full(len(names), np.inf)
+    np.fmin.at(lowest, who, ratings)
+    return bool((ratings - lowest[who] > FAR).any())
+
+
 def without_impossible(games: pd.DataFrame, is_one_event: bool) -> pd.DataFrame:
     """Refuse a number that no rating can be, unless the player's other games in the event outvote it."""
 
     def has_any(games: pd.DataFrame) -> bool:
-        return bool((games[["white_rating", "black_rating"]] > HIGHEST).any(axis=None))
+        return any((games[f"{side}_rating"].to_numpy() > HIGHEST).any() for side in SIDES)
 
     if is_one_event and has_any(games):
         games = with_slips_replaced(games, above=HIGHEST)
@@ -67,9 +75,10 @@ def without_impossible(games: pd.DataFrame, is_one_event: bool) -> pd.DataFrame:
 def report_outliers(ratings: pd.Series) -> None:
     """Name ratings that are far from all the field, as one is that has lost a digit or has a wrong first one."""
     ratings = ratings.dropna()
+    if not (is_odd := (ratings.to_numpy() < 1000) | (ratings.to_numpy() > 2900)).any():
+        return
     middle = ratings.quantile(0.5, "higher")
-    is_far, is_odd = (ratings - middle).abs() > FAR_FROM_FIELD, ~ratings.between(1000, 2900)
-    if len(odd := ratings[is_far & is_odd]):
+    if len(odd := ratings[is_odd & ((ratings - middle).abs() > FAR_FROM_FIELD)]):
         named = listing((f"{name} at {rating:g}" for name, rating in odd.items()), 6)
         notify(
             "ratings",
@@ -81,7 +90,7 @@ def report_unread(games: pd.DataFrame) -> None:
     """Name unused columns that are called ratings; or, if no ratings were found, whose numbers look like them."""
     has_ratings = all(games[f"{side}_rating"].notna().any() for side in SIDES)
     unread = []
-    for name in games.columns.difference(["white_rating", "black_rating", "round", "result", *SIDES], sort=False):
+    for name in (name for name in games if name not in ("white_rating", "black_rating", "round", "result", *SIDES)):
         is_called_so = bool(_RATING_WORD.search(name))
         if name.startswith("_") or name.endswith("id") or (has_ratings and not is_called_so):
             continue

@@ -52,13 +52,14 @@ def with_rounds_from_tags(games: pd.DataFrame) -> pd.DataFrame:
 
     Lichess often leaves Round out, and names the round in other tags.
     """
-    rounds = games["round"]
+    if not (rounds := games["round"]).hasnans:
+        return games
 
     def number(text: str) -> int | None:
         return next((int(matches[-1]) or None for pattern in _IN_TAGS if (matches := pattern.findall(text))), None)
 
     for column in ("event", "broadcasturl", "gameurl", "studyname"):
-        if rounds.isna().any():
+        if column in games and rounds.hasnans:
             rounds = rounds.fillna(each_value(text_in(games, column), number, "Int64"))
     if filled := int(rounds.notna().sum() - games["round"].notna().sum()):
         remark("rounds", f"The round of {plural(filled, 'game')} was taken from the Event tag or the address.")
@@ -129,10 +130,11 @@ def with_rounds_mended(games: pd.DataFrame) -> pd.DataFrame:
 
 def with_far_round_mended(games: pd.DataFrame) -> pd.DataFrame:
     """Move a lone game far past all the others, as 31 is for 3, to the one round that its players lack."""
-    main = games[games["status"].isin(SCORING) & games["round"].notna()]
-    numbers = np.sort(main["round"].to_numpy(int))
+    is_main = games["status"].isin(SCORING).to_numpy() & games["round"].notna().to_numpy()
+    numbers = np.sort(games["round"].to_numpy(int, na_value=0)[is_main])
     if len(numbers) < 4 or numbers[-1] - numbers[-2] < 3:
         return games
+    main = games[is_main]
     row, rest = main["round"].idxmax(), main[main["round"] < numbers[-1]]
     busy = rest["round"][games_of(rest, main["white"][row]) | games_of(rest, main["black"][row] or "?")]
     if (gap := _only_gap(set(busy), rest["round"])) is None:

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from halfpoint.data.basis import ask
 from halfpoint.data.cleaning.names import probable_doubles
 from halfpoint.data.cleaning.spelling import find_player
-from halfpoint.data.games import SIDES, pairings, text_in
+from halfpoint.data.games import SIDES, end_to_end, pairings, text_in
 from halfpoint.data.reading.description import Description
 from halfpoint.data.reading.headers import EXTRA_GAMES, standard_name
 from halfpoint.data.results import parse_result
@@ -103,8 +104,8 @@ def _groups(opponents: Opponents) -> Iterator[set[str]]:
 
 def roster_of(games: pd.DataFrame, described: Description) -> tuple[str, ...]:
     """The listed players; and then any others who have a game, in order of appearance, or a place in the bracket."""
-    first_games = pd.concat([games["white"].drop_duplicates(), games["black"].drop_duplicates()])
-    playing = tuple(name for name in first_games.sort_index(kind="stable").unique().tolist() if name)
+    in_order = np.argsort(np.tile(games.index.to_numpy(), 2), kind="stable")
+    playing = tuple(name for name in end_to_end(games, *SIDES).take(in_order).unique().tolist() if name)
     entered = tuple(entrant.name for entrant in described.entrants)
     if not entered:
         return (*playing, *dict.fromkeys(name for name in described.bracket if name and not _among(name, playing)))

@@ -66,8 +66,7 @@ def _cut_off(games: pd.DataFrame, among: pd.Series) -> pd.Series:
 
 def report_unfitted(games: pd.DataFrame) -> None:
     """Name the byes, forfeits and extra games among these."""
-    games = games[~games["status"].isin(("played", "pending"))]
-    if games.empty:
+    if games["status"].isin(("played", "pending")).all():
         return
     unplayed = games[games["status"] == "unplayed"]
     if len(byes := unplayed[unplayed["black"] == ""]):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from halfpoint.data import limits
@@ -12,7 +13,7 @@ from halfpoint.data.cleaning.extra_games import mark_surplus_games, with_playoff
 from halfpoint.data.cleaning.repeats import without_repeats
 from halfpoint.data.cleaning.statuses import examples
 from halfpoint.data.formats.withdrawals import after_withdrawals, forfeited
-from halfpoint.data.games import PAIR, SCORING, by_pair, last_round, numbers_in, pairings, players_in
+from halfpoint.data.games import SCORING, last_round, numbers_in, pairings, players_in, seat_numbers
 from halfpoint.data.reading.description import Description
 from halfpoint.data.rules import Rules, Shape
 from halfpoint.system.notices import notify
@@ -43,7 +44,10 @@ class Evidence:
     @cached_property
     def meetings(self) -> pd.Series:
         """How often each pair of players meets, for those who do."""
-        return by_pair(pairings(self.games)).groupby(PAIR).size()
+        who, names = seat_numbers(pairings(self.games))
+        white, black = who.reshape(2, -1)
+        pairs, counts = np.unique(np.minimum(white, black) * len(names) + np.maximum(white, black), return_counts=True)
+        return pd.Series(counts, pd.MultiIndex([names, names], divmod(pairs, len(names)), verify_integrity=False))
 
     @cached_property
     def last_round(self) -> int:
@@ -52,6 +56,8 @@ class Evidence:
     @cached_property
     def rounds_to_come(self) -> int:
         """How many are listed that have not begun. With no rounds, as many as the games would fill."""
+        if not (self.games["status"] == "pending").any():
+            return 0
         games = pairings(self.games)
         is_unstarted = (games["status"] == "pending") & ~(numbers_in(games, "ply") > 0)
         if games["round"].hasnans:
@@ -98,11 +104,13 @@ def _rounds_if_none_pending(as_read: EventAsRead) -> int | None:
 
 def report_overdue(games: pd.DataFrame) -> bool:
     """Name any games that have no result although a later round has some."""
-    latest = last_round(games[games["status"] == "played"])
-    overdue = games[(games["status"] == "pending") & (games["round"] < latest).fillna(False)]
-    if len(overdue):
+    rounds, status = games["round"].to_numpy(float, na_value=np.nan), games["status"]
+    latest = np.fmax.reduce(rounds[status == "played"], initial=0)
+    is_overdue = (status == "pending").to_numpy() & (rounds < latest)
+    if is_overdue.any():
+        overdue = games[is_overdue]
         notify("schedule", f"Missing from a past round, and treated as still to be played: {examples(overdue)}.")
-    return bool(len(overdue))
+    return bool(is_overdue.any())
 
 
 def with_byes_to_come(games: pd.DataFrame, reached: int) -> pd.DataFrame:

@@ -1,7 +1,9 @@
 """Which format some games have, and whether they are one event's at all. What they leave open is asked."""
 
+from collections import Counter
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from halfpoint.data import limits
@@ -12,7 +14,8 @@ from halfpoint.data.cleaning.statuses import describe
 from halfpoint.data.formats.format import Evidence, Reading
 from halfpoint.data.formats.table import FORMATS, ask_for_a_format, format_of
 from halfpoint.data.formats.teams.recognise import are_between_teams
-from halfpoint.data.games import PAIR, SCORING, by_pair, count_pairs, last_round, pairings, players_in, seats, text_in
+from halfpoint.data.games import PAIR, SCORING, by_pair, count_pairs, pairings, players_in, seat_numbers, text_in
+from halfpoint.data.reading.columns import each_value
 from halfpoint.data.results import DRAW
 from halfpoint.data.rules import Scoring, Shape, cycle_length
 from halfpoint.data.speeds import CLASSICAL, speed_in_words, speeds_of
@@ -72,9 +75,9 @@ def ask_about_two_speeds(games: pd.DataFrame) -> None:
     """Ask if whole rounds are faster than others, by their clocks or their Event tags."""
     games = pairings(games)
     tags = text_in(games, "event")
-    by_tag = tags.map({tag: tag and (speed_in_words(tag) or CLASSICAL) for tag in tags.unique().tolist()})
+    by_tag = each_value(tags, lambda tag: tag and (speed_in_words(tag) or CLASSICAL))
     for speeds in (*(speeds for _, speeds in speeds_of(games)), by_tag):
-        if speeds[speeds != ""].nunique() < 2:
+        if len(set(speeds.unique().tolist()) - {""}) < 2:
             continue
         rounds = games["round"] if games["round"].notna().all() else speeds
         by_round = speeds.groupby(rounds).agg(["first", "nunique", "size"])
@@ -94,9 +97,11 @@ def ask_about_two_speeds(games: pd.DataFrame) -> None:
 
 def ask_about_an_uneven_playoff(games: pd.DataFrame, scoring: Scoring) -> None:
     """Ask if a play-off is between players who are not level, since the table then qualified them for a phase."""
-    playoff, main = games[games["status"] == "playoff"], games[games["status"].isin(SCORING)]
+    if not (is_playoff := games["status"] == "playoff").any():
+        return
+    playoff, main = games[is_playoff], games[games["status"].isin(SCORING)]
     armageddons = games[games["status"] == "armageddon"]
-    if playoff.empty or (scoring.armageddon and len(armageddons) < (main["result"] == DRAW).sum()):
+    if scoring.armageddon and len(armageddons) < (main["result"] == DRAW).sum():
         return
     points = points_in_units(main, armageddons, scoring)
     uneven = playoff[playoff["white"].map(points).fillna(0) != playoff["black"].map(points).fillna(0)]
@@ -114,16 +119,18 @@ def _ask_about_a_smaller_field(games: pd.DataFrame, has_format: bool) -> bool:
     games = pairings(games)
     if games.empty or games["round"].hasnans:
         return False
-    last_rounds = seats(games, shared=["round"]).groupby("name")["round"].max()
-    leavers = last_rounds[last_rounds < last_round(games)].value_counts()
-    if leavers.empty or leavers.iloc[0] < max(2, _FEWEST_LEAVERS * len(last_rounds)) or leavers.index[0] < 3:
+    who, names = seat_numbers(games)
+    last_rounds = np.zeros(len(names), int)
+    np.maximum.at(last_rounds, who, np.tile(games["round"].to_numpy(int), 2))
+    stops = Counter(last_rounds[last_rounds < last_rounds.max()].tolist())
+    number, leavers = stops.most_common(1)[0] if stops else (0, 0)
+    if leavers < max(2, _FEWEST_LEAVERS * len(names)) or number < 3:
         return False
-    number = int(leavers.index[0])
     later = by_pair(games[games["round"] > number])
     if later.duplicated(PAIR).any() or (later["round"].nunique() > 1 and not has_format):
         ask(
             ("phases", "format", "rounds"),
-            f"After round {number}, only {len(players_in(later)):,} of the {len(last_rounds):,} players go on. "
+            f"After round {number}, only {len(players_in(later)):,} of the {len(names):,} players go on. "
             f"{_NOT_YET}: for the first phase alone, leave out the later games. If the others have those rounds "
             "still to play, give --format and --rounds.",
         )

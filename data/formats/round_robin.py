@@ -108,8 +108,8 @@ def _complete(as_read: EventAsRead, games: pd.DataFrame) -> Completed:
     if len(roster) % 2:
         games = _with_byes_due(games, roster, shape)
     players, games = after_withdrawals(as_read, with_pending(games, to_come), who_has_left(as_read))
-    if not report_overdue(games) and last_round(games[games["status"] == "played"]) == shape.rounds:
-        _report_unplaced(games)
+    if not report_overdue(games) and games["round"].hasnans:
+        _report_unplaced(games, shape)
     return players, games
 
 
@@ -181,7 +181,9 @@ def _after_round(cut: EventAsRead, whole: EventAsRead, number: int) -> EventAsRe
     return replace(cut, withdrawals=replace(cut.withdrawals, in_the_end=in_the_end))
 
 
-def _report_unplaced(games: pd.DataFrame) -> None:
+def _report_unplaced(games: pd.DataFrame, shape: Shape) -> None:
+    if last_round(games[games["status"] == "played"]) != shape.rounds:
+        return
     if len(unplaced := games[(games["status"] == "pending") & games["round"].isna()]):
         notify(
             "schedule",

@@ -1,5 +1,6 @@
 """From what a source lists to all that follows from it: the whole schedule, the ratings in force, and the speed."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -31,8 +32,9 @@ class Schedule:
 
     @cached_property
     def counts(self) -> dict[str, int]:
-        by_status = self.games["status"].replace("armageddon", "playoff").value_counts()
-        return {status: int(by_status.get(status, 0)) for status in (*SCORING, "playoff")}
+        by_status = Counter(self.games["status"].value_counts(sort=False).to_dict())
+        by_status["playoff"] += by_status["armageddon"]
+        return {status: int(by_status[status]) for status in (*SCORING, "playoff")}
 
 
 def schedule_of(as_read: EventAsRead) -> Schedule:
@@ -83,7 +85,7 @@ def _may_take_ratings_from_careers(as_read: EventAsRead, games: pd.DataFrame) ->
         return False
     is_under_way = (games["status"] == "pending").any() or as_read.reached < (as_read.shape.rounds or 0)
     is_datable = bool(background.began or (is_under_way and not background.is_over))
-    return is_datable and as_read.ratings.reindex(list(as_read.roster)).hasnans
+    return is_datable and not set(as_read.ratings.dropna().index.tolist()).issuperset(as_read.roster)
 
 
 def _with_ratings_in_force(games: pd.DataFrame, ratings: Mapping[str, float]) -> pd.DataFrame:
@@ -96,7 +98,7 @@ def _with_ratings_in_force(games: pd.DataFrame, ratings: Mapping[str, float]) ->
 
 def _with_usual_ratings(games: pd.DataFrame, ratings: pd.Series) -> pd.DataFrame:
     """For a game that gives a player none."""
-    for side in SIDES:
+    for side in SIDES if ratings.count() else ():
         if (given := games[f"{side}_rating"]).hasnans:
             games = games.assign(**{f"{side}_rating": given.fillna(games[side].map(ratings).astype(float))})
     return games

@@ -40,12 +40,13 @@ def _stopped_playing(as_read: EventAsRead) -> list[tuple[str, int, bool]]:
 
     Each comes with the number of rounds missed, and whether two of those are listed as forfeits.
     """
-    games, players = pairings(as_read.games[["round", "white", "black", "result", "status"]]), as_read.roster
+    games, players = pairings(as_read.games), as_read.roster
     rounds_of_results = games["round"][games["status"] != "pending"]
     if as_read.withdrawals.rule == "ignore" or rounds_of_results.empty or games["round"].isna().any():
         return []
     last = rounds_of_results.max()
-    if players_in(games[(games["round"] >= last - 1) & (games["status"] == "played")]).issuperset(players):
+    is_recent = (games["round"].to_numpy(int) >= last - 1) & (games["status"] == "played").to_numpy()
+    if {name for side in SIDES for name in games[side].array[is_recent].tolist()}.issuperset(players):
         return []
     if (rounds_of_results == last).sum() < len(players) // 2 - 1:
         last -= 1  # that round is still being played

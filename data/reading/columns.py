@@ -49,8 +49,10 @@ def first_few(named: Sequence[str], total: int) -> str:
 
 def each_value(column: pd.Series, function: Callable[[str], Any], dtype: Any = "str") -> pd.Series:
     """Map a column through a function that is called once for each distinct value."""
-    codes, values = pd.factorize(column.fillna(""))
-    return pd.Series(pd.array([function(value) for value in values.tolist()], dtype).take(codes), column.index)
+    codes, values = column.fillna("").array.factorize()
+    results = [function(value) for value in values.tolist()]
+    mapped = np.array(results, dtype) if dtype in (bool, float) else pd.array(results, dtype)
+    return pd.Series(mapped.take(codes), column.index, copy=False)
 
 
 def ungarbled(text: str) -> str:
@@ -75,7 +77,7 @@ def from_dataframe(frame: pd.DataFrame) -> pd.DataFrame:
             values = values.astype("str").fillna("")
         if name:
             columns[name] = values.reset_index(drop=True)
-    return pd.DataFrame(columns).assign(_file="the DataFrame", _line=np.arange(len(frame)) + 1)
+    return pd.DataFrame(columns | {"_file": "the DataFrame", "_line": np.arange(len(frame)) + 1})
 
 
 def as_pairings(frame: pd.DataFrame) -> pd.DataFrame:
@@ -106,7 +108,7 @@ def typed(raw: pd.DataFrame) -> pd.DataFrame:
     if "date" in games:
         games["_written_date"] = games["date"]
         games["date"] = each_value(games["date"], _date)
-    for name in games.columns.difference([*_TEXT, "white_account", "black_account", "increment_code", "time_control"]):
+    for name in set(games) - {*_TEXT, "white_account", "black_account", "increment_code", "time_control"}:
         if not name.startswith("_") and pd.api.types.is_string_dtype(games[name].dtype):
             games[name] = _numbers_if_possible(games[name].fillna("").str.strip())
     return games.assign(**_derived_columns(games))
@@ -166,10 +168,10 @@ def _refuse_cells(games: pd.DataFrame, bad: pd.Series, column: str, mend: str) -
 
 def _results(games: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
     """Parse each result, and whether it marks a game that was not played."""
-    text = each_value(games["result"], ungarbled)
-    results = each_value(text, lambda value: (parse_result(value) or ("", False))[0])
-    unplayed = each_value(text, lambda value: (parse_result(value) or ("", False))[1], bool)
+    results = each_value(games["result"], lambda value: (parse_result(ungarbled(value)) or ("", False))[0])
+    unplayed = each_value(games["result"], lambda value: (parse_result(ungarbled(value)) or ("", False))[1], bool)
     if (results == "").any():
+        text = each_value(games["result"], ungarbled)
         winner = each_value(text, tidy_name)
         results = results.mask((results == "") & (winner == games["white"]), WHITE)
         results = results.mask((results == "") & (winner == games["black"]), BLACK)
@@ -223,15 +225,19 @@ def _rounds(games: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
         return match[2][1:].replace(",", ".").lstrip("0") if match else ""
 
     # Nearly every label is distinct, so the usual form is split in bulk and only the rest is parsed one by one.
-    usual = games["_label"].str.fullmatch(r"[0-9]{1,7}\.[0-9]+")
-    parts = games["_label"].where(usual, "").str.replace(r"^[0-9]+\.0*", "", regex=True)
-    labels = games["_label"].mask(usual, games["_label"].str.replace(r"\..*", "", regex=True))
-    rounds = each_value(labels, number, "Int64")
-    bad = ((rounds < 0) | (rounds > limits.MOST_ROUNDS)).fillna(False)
-    if "white" in games and "black" in games:  # a row with no players, such as a footnote, is skipped later
+    written = games["_label"]
+    usual = written.str.fullmatch(r"[0-9]{1,7}\.[0-9]+")
+    labels = written.mask(usual, written.str.replace(r"\..*", "", regex=True)) if usual.any() else written
+    rounds, parts = each_value(labels, number, "Int64"), each_value(labels, part)
+    if usual.any():
+        parts = parts.mask(usual, written.str.replace(r"^[0-9]+\.0*", "", regex=True))
+
+    numbers = rounds.to_numpy(int, na_value=0)
+    bad = pd.Series((numbers < 0) | (numbers > limits.MOST_ROUNDS), games.index)
+    if bad.any() and "white" in games and "black" in games:  # a footnote, or any row with no players, is skipped later
         bad &= (games["white"] != "") | (games["black"] != "")
     _refuse_cells(games, bad, "round", f"Write a number from 1 to {limits.MOST_ROUNDS:,}, such as 3 or 3.1.")
-    return rounds, parts.where(usual, each_value(labels, part))
+    return rounds, parts
 
 
 def parse_rating(text: str) -> float:
@@ -250,10 +256,10 @@ def _ratings(games: pd.DataFrame, column: str) -> pd.Series:
     values = games[column]
     numeric = pd.api.types.is_numeric_dtype(values)
     ratings = values.astype(float).fillna(0) if numeric else each_value(values.astype("str"), parse_rating, float)
-    _refuse_cells(
-        games, (ratings != 0) & ~ratings.between(10, 100_000), column, "Write it like 2750, or leave it empty."
-    )
-    return ratings.mask(ratings == 0)
+    numbers = np.where(ratings == 0, np.nan, ratings)
+    bad = pd.Series((numbers < 10) | (numbers > 100_000), games.index)
+    _refuse_cells(games, bad, column, "Write it like 2750, or leave it empty.")
+    return pd.Series(numbers, games.index)
 
 
 def _extra_points(games: pd.DataFrame, column: str) -> pd.Series:

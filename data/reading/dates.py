@@ -26,11 +26,11 @@ def first_day(games: pd.DataFrame, stated: str = "", name: str = "") -> Span | N
 
     With no date, a year in the event's name will do.
     """
-    written = [text_in(games, name).str.replace(r"[ T]\d\d?:.*", "", regex=True) for name in _DATE_COLUMNS]
     spans = [_span(stated, _ORDERS)]
-    for column in written:
-        by_text = spans_of(column.unique().tolist())
-        dated = column.where(column.map(by_text).notna(), "")
+    for column in filter(games.__contains__, _DATE_COLUMNS):
+        written = text_in(games, column).str.replace(r"[ T]\d\d?:.*", "", regex=True)
+        by_text = spans_of(written.unique().tolist())
+        dated = written[~written.isin([text for text, span in by_text.items() if not span])]
         spans += [by_text[text] for text in _of_first_round(dated, games).unique().tolist()]
     if not any(spans):
         names = re.sub(_RATING_LIMIT, "", " ".join([name, *text_in(games, "event").unique().tolist()]))
@@ -41,9 +41,8 @@ def first_day(games: pd.DataFrame, stated: str = "", name: str = "") -> Span | N
 
 def _of_first_round(values: pd.Series, games: pd.DataFrame) -> pd.Series:
     """Those of the earliest round that has any, so that no later game bears on what is read from them."""
-    given = values[values != ""]
-    rounds = games["round"][given.index]
-    return given[(rounds == rounds.min()).fillna(False)] if rounds.notna().any() else given
+    rounds = games["round"].loc[values.index].to_numpy(float, na_value=np.inf)
+    return values[rounds == rounds.min(initial=np.inf)]
 
 
 def last_possible_days(column: pd.Series) -> pd.Series:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from halfpoint.data import limits
 from halfpoint.data.formats.format import Reading
-from halfpoint.data.games import pairings, team_seats, text_in
+from halfpoint.data.games import pairings, players_in, team_seats, text_in
 from halfpoint.system.errors import listing
 from halfpoint.system.notices import notify
 
@@ -24,7 +24,8 @@ def are_between_teams(games: pd.DataFrame, reading: Reading) -> bool:
     """Say whether it is a team event: by the event file or the rules, by the games' tags, or by who meets whom."""
     if reading.described.teams is not None:
         return reading.described.teams
-    if reading.rules.teams or teams_meet(games) or text_in(games, "eventtype").str.contains("team", case=False).any():
+    is_called_so = "eventtype" in games and text_in(games, "eventtype").str.contains("team", case=False).any()
+    if reading.rules.teams or is_called_so or teams_meet(games):
         return True
     if mates := untagged_team_mates(games):
         notify(
@@ -57,6 +58,8 @@ def untagged_team_mates(games: pd.DataFrame) -> list[str]:
     makes team-mates of two who have met. In a team event it ends in squads, which have both colours in each round.
     """
     if not 2 * FEWEST_ROUNDS * SMALLEST_TEAM <= len(games) <= 20 * limits.MOST_PLAYERS:
+        return []
+    if len(players_in(games)) < FEWEST_TEAMS * SMALLEST_TEAM:
         return []
     games = pairings(games).dropna(subset="round")
     numbers, names = pd.factorize(games[["white", "black"]].to_numpy().ravel())
