@@ -10,7 +10,11 @@ import pandas as pd
 
 
 class Reader(NamedTuple):
-    """How to tell one kind of file, and what reads it."""
+    """How to tell one kind of file, and what reads it.
+
+    The table has a row for each game, and text under `white`, `black`, `result` and any other standard names. For
+    messages, it also has the label as `_file`, and the number of each game's line as `_line`.
+    """
 
     home: str  # "module:function" in this folder. Given chunks of text and a label, it returns a table of text
     suffixes: tuple[str, ...]
