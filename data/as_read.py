@@ -24,6 +24,7 @@ WITHDRAWAL_RULES = ("fide", "annul", "forfeit", "ignore")
 class Background:
     speed: str = ""  # if anything says
     began: date | None = None  # at the earliest
+    kind: str = ""  # the catalogue's, if it is a known event
     careers: Path | pd.DataFrame | None = None
     fide_ids: Mapping[str, str] = field(default_factory=dict)  # besides those in the games
     births: Mapping[str, int] = field(default_factory=dict)

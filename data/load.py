@@ -197,7 +197,7 @@ def _assembled(draft: _Draft, edition: Edition | None = None) -> EventAsRead:
         stated_rapid_ratings=rapid_ratings,
         withdrawals=_withdrawals(given, reading.has_gaps, (*seeding.squads.members, *players), shape),
         seeding=seeding,
-        background=_background(draft, speed.value),
+        background=_background(draft, speed.value, edition),
         truth=draft.truth,
         sources={**facts.sources, **sources_of_shape(facts, shape, evidence), "speed": speed.source},
         is_collection=draft.is_collection,
@@ -239,12 +239,13 @@ def _withdrawals(given: Options, has_gaps: bool, players: Sequence[str], shape: 
     return Withdrawals(rule, tuple(find_player(text, players) for text in given["withdrawn"]), given.get("absence"))
 
 
-def _background(draft: _Draft, speed: str) -> Background:
+def _background(draft: _Draft, speed: str, edition: Edition | None) -> Background:
     """An account's name and rating are not FIDE's, so online games have no careers unless they are given."""
     entrants = draft.event.described.entrants
     return Background(
         speed=speed,
         began=draft.began[0] if draft.began else None,
+        kind=edition.kind if edition else "",
         careers=careers_from(draft.given.get("careers", NONE if draft.event.online else None)),
         fide_ids={one.name: str(one.fide_id).lstrip("0") for one in entrants if one.fide_id},
         births={one.name: one.born for one in entrants if one.born},

@@ -1,7 +1,8 @@
 """The default for forecasts: it starts from the players' ratings, and learns their form during the event.
 
-These priors are for classical games, and for players of whom nothing is known. Rapid and blitz have their own, and a
-player's career centres their form and style: see docs/careers.md. scripts/estimate_priors.py estimated them all.
+These priors are for classical games, and for players of whom nothing is known. Rapid and blitz have their own, an
+event's year and kind move the first five, and a player's career centres their form and style: see docs/careers.md.
+scripts/estimate_priors.py estimated them all.
 """
 
 from halfpoint.models import Games, Normal, Tensor, math, model
@@ -21,7 +22,7 @@ PER_ELO = 2.302585 / 400  # ln(10) / 400: Elo's own scale, in log odds for each 
     # These two are guesses, since the others were estimated from games between rated players.
     unrated=Normal(0, 200, dims="player"),
     unrated_draws=Normal(0, 1),
-    # An event moves these to suit its speed and its players' careers, in any copy of this file too.
+    # An event moves these to suit its speed, year, kind and players' careers, in any copy of this file too.
     follows=["slope", "white_edge", "draws", "level", "mismatch", "event", "form", "style", "unrated"],
 )
 def davidson(

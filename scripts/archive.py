@@ -1,4 +1,4 @@
-"""The archive as the two scripts beside this one read it: a file of results for each year, and players.csv.gz."""
+"""The archive as the scripts beside this one read it: a file of results for each year, and players.csv.gz."""
 
 from pathlib import Path
 
@@ -7,6 +7,7 @@ import pandas as pd
 from halfpoint.data.careers import archive, building
 from halfpoint.data.careers.births import read_births
 from halfpoint.data.careers.table import age_on
+from halfpoint.data.catalogue.editions import editions
 from halfpoint.data.games import SIDES, seats
 from halfpoint.system.notices import collecting
 
@@ -43,3 +44,31 @@ def rated_games(folder: Path) -> pd.DataFrame:
         games[f"{side}_age"] = sat[sat["has_black"] == (side == "black")].set_index("game")["age"]
     games["is_fair"] = ~sat.groupby("game")["is_junior"].any() | games["whole_event"].eq(1)
     return games
+
+
+def events_in(games: pd.DataFrame) -> pd.DataFrame:
+    """A row for each event, in the order of the games: its `year`, its `kind`, and whether it `is_whole`."""
+    events = (
+        games.assign(rating=(games["white_elo"] + games["black_elo"]) / 2)
+        .groupby("event_id", sort=False)
+        .agg(
+            name=("event", "first"),
+            first_day=("first_day", "first"),
+            year=("year", "first"),
+            speed=("speed", "first"),
+            rating=("rating", "median"),
+            games=("rating", "size"),
+            is_whole=("whole_event", "median"),
+        )
+    )
+    kinds = [_kind(*row) for row in events[["name", "first_day", "speed", "rating"]].itertuples(index=False)]
+    return events.assign(kind=kinds, is_whole=events["is_whole"] == 1)
+
+
+def _kind(name: str, day: pd.Timestamp, speed: str, rating: float) -> str:
+    """By the catalogue's tests but for the number of players, since most events are here only in part."""
+    for edition in editions():
+        is_at_its_time = day.year in edition.years and day.month in edition.months
+        if is_at_its_time and edition.is_called(name) and speed == edition.speed and rating >= edition.rating:
+            return edition.kind
+    return ""

@@ -1,15 +1,20 @@
 """Estimate the default priors of `davidson` and `ordered` from an archive, and print them as TOML.
 
     python scripts/estimate_priors.py ARCHIVE [--until YEAR] > data/careers/estimates.toml
+    python scripts/estimate_priors.py ARCHIVE [--until YEAR] --update-shifts data/careers/estimates.toml
 
 First come the settings that turn games into careers, by how well each year's styles foretell the next year's draws.
 Then, for each model and speed, come the numbers that make the last eleven years' events most likely, under the model's
 own function. A player has a form and a style in each event, around what their age and career said before it, and each
 event has a draw level. The draw rate may drift with the years, and is given for the last. A shared prior's width
 joins the estimate's error to how much events differ.
+
+Last come the shifts of the classical priors by year and kind, from all the years: see shifts.py. `--update-shifts`
+estimates those alone, around the other numbers of a file, and rewrites them in it.
 """
 
 import argparse
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from itertools import product
 from pathlib import Path
@@ -20,10 +25,11 @@ import pandas as pd
 from archive import periods_in, rated_games
 from marginal import Events, most_likely, spread_between_events
 from scipy.optimize import minimize
+from shifts import evidence_of, shifts_from
 
 import halfpoint as hp
 from halfpoint.data.careers import building
-from halfpoint.data.careers.estimates import SHARED, CareerSettings, Curve, is_wide
+from halfpoint.data.careers.estimates import SHARED, CareerSettings, Curve, Estimates, Shifts, estimates_in, is_wide
 from halfpoint.data.careers.matching import matched
 from halfpoint.data.careers.table import as_of, checked
 from halfpoint.data.games import SIDES, outcomes, seats
@@ -31,6 +37,7 @@ from halfpoint.data.results import DRAW, RESULTS
 from halfpoint.data.speeds import CLASSICAL, SPEEDS
 
 YEARS = 11
+SHIFTS = "\n# Shifts by year and kind"  # begins the last part of the file
 ELITE = 2650  # the mean rating of the games from which a backtest's constant rates come
 START = {"drift": 0, "event": 0.2, "form": 40, "wide_form": 50, "own_style": 0.2, "style_carry": 1, "form_carry": 1}
 UNITS = {"slope": 0.05, "white_edge": 5, "draws": 0.1, "level": 0.02, "mismatch": 0.1, "drift": 0.02, "youth": 1}
@@ -103,6 +110,12 @@ def with_ages_and_years(games: pd.DataFrame, settings: CareerSettings) -> pd.Dat
     return games.assign(**columns)
 
 
+def classical_games(games: pd.DataFrame, periods: list[building.Period], settings: CareerSettings) -> pd.DataFrame:
+    """Those of every year, with all that `Events` needs."""
+    table = checked(building.table_of(periods, settings), "The careers")
+    return with_ages_and_years(with_careers(games[games["speed"] == CLASSICAL], table, settings), settings)
+
+
 def fitted(model: str, games: pd.DataFrame, settings: CareerSettings) -> pd.DataFrame:
     """The first fit learns what age is worth, and the others how much of that they carry over."""
     start = asdict(ratings_alone(games)) | {"youth": settings.youth, "ageing": settings.ageing} | START
@@ -131,28 +144,60 @@ def main() -> None:
     parser.add_argument("--until", type=int, default=9999, help="the last year to use")
     parser.add_argument("--model", action="append", help="davidson must come first")
     parser.add_argument("--as-priors", action="store_true", help="print the shared classical ones, for --priors")
+    parser.add_argument("--update-shifts", type=Path, metavar="FILE", help="estimate only the shifts of this file")
     arguments = parser.parse_args()
+    if arguments.update_shifts and (arguments.as_priors or arguments.model):
+        parser.error("--update-shifts takes its models from the file, and writes no --priors")
 
     games = rated_games(arguments.archive).query("year <= @arguments.until and is_fair and speed != 'online'")
+    last_year = games["year"].max()
+    periods = [period for period in periods_in(arguments.archive) if period.games["day"].iloc[0].year <= last_year]
+    if arguments.update_shifts:
+        text = arguments.update_shifts.read_text().partition(SHIFTS)[0]
+    else:
+        text = "\n".join(tables(games, periods, arguments.model or ["davidson", "ordered"], arguments.as_priors)) + "\n"
+    if not arguments.as_priors:
+        estimates = estimates_in(text)
+        text += shift_tables(classical_games(games, periods, estimates.careers), estimates)
+    if arguments.update_shifts:
+        arguments.update_shifts.write_text(text)
+    else:
+        print(text, end="")
+
+
+def tables(games: pd.DataFrame, periods: list[building.Period], models: list[str], for_priors: bool) -> Iterator[str]:
+    """All but the shifts."""
     years = range(games["year"].max() - YEARS + 1, games["year"].max() + 1)
     games = games[games["year"].isin(years)]
-    periods = [period for period in periods_in(arguments.archive) if period.games["day"].iloc[0].year <= years[-1]]
     settings = career_settings(periods, ratings_alone(games[games["speed"] == CLASSICAL]), years)
     games = with_careers(games, checked(building.table_of(periods, settings), "The careers"), settings)
     games = with_ages_and_years(games, settings)
 
-    print(f"# From {len(games):,} games in {games['event_id'].nunique():,} events, {years[0]} to {years[-1]}.")
-    for name, speed in product(
-        arguments.model or ("davidson", "ordered"), SPEEDS[: 1 if arguments.as_priors else None]
-    ):
+    yield f"# From {len(games):,} games in {games['event_id'].nunique():,} events, {years[0]} to {years[-1]}."
+    for name, speed in product(models, SPEEDS[: 1 if for_priors else None]):
         table = fitted(name, games[games["speed"] == speed], settings)
         if not settings.youth:
             settings = replace(settings, youth=table["mean"]["youth"], ageing=table["mean"]["ageing"])
-        print(as_priors(name, table) if arguments.as_priors else as_defaults(f"{name}.{speed}", table), flush=True)
-    if not arguments.as_priors:
+        yield as_priors(name, table) if for_priors else as_defaults(f"{name}.{speed}", table)
+    if not for_priors:
         careers, elite = asdict(settings), games[games["white_elo"] + games["black_elo"] >= 2 * ELITE]
-        print(as_toml("careers", careers.pop("curve") | careers))
-        print(as_toml("rates", {speed: shares_of_results(own) for speed, own in elite.groupby("speed")}))
+        yield as_toml("careers", careers.pop("curve") | careers)
+        yield as_toml("rates", {speed: shares_of_results(own) for speed, own in elite.groupby("speed")})
+
+
+def shift_tables(games: pd.DataFrame, estimates: Estimates) -> str:
+    lines = [
+        f"{SHIFTS}, from {len(games):,} games in {games['event_id'].nunique():,} events.",
+        f"# A year's row is {', '.join(SHARED)}. A kind has each shift with its standard error.",
+    ]
+    for model in estimates.defaults:
+        lines += as_shifts(f"{model}.{CLASSICAL}", shifts_from(evidence_of(games, model, estimates)))
+    return "\n".join(lines) + "\n"
+
+
+def as_shifts(title: str, shifts: Shifts) -> list[str]:
+    years = as_toml(f"{title}.years", {str(year): row for year, row in shifts.years.items()})
+    return [years, *(as_toml(f"{title}.kinds.{kind}", dict(own)) for kind, own in shifts.kinds.items())]
 
 
 def as_defaults(title: str, table: pd.DataFrame) -> str:

@@ -141,11 +141,8 @@ def most_likely(events: Events, start: Numbers, units: Numbers) -> pd.DataFrame:
     return pd.DataFrame({"mean": point * unit, "sd": np.sqrt(np.diag(covariance)) * unit}, names)
 
 
-def spread_between_events(events: Events, numbers: Numbers, units: Numbers) -> pd.Series:
-    """How much each number that has a unit differs from one event to the next, as a standard deviation.
-
-    Each event's log likelihood is taken to be quadratic in them, so normal differences integrate out exactly.
-    """
+def quadratics(events: Events, numbers: Numbers, units: Numbers) -> tuple[np.ndarray, np.ndarray]:
+    """The slopes and the information of each event's log likelihood, per unit of the numbers that have one."""
     names, unit = list(units), np.array(list(units.values()))
     usual, axes = np.array([numbers[name] for name in names]), np.eye(len(names))
 
@@ -158,6 +155,16 @@ def spread_between_events(events: Events, numbers: Numbers, units: Numbers) -> p
     for i, j in combinations_with_replacement(range(len(names)), 2):
         bend = above[i] + below[i] - 2 * here if i == j else at(axes[i] + axes[j]) - above[i] - above[j] + here
         information[:, i, j] = information[:, j, i] = -bend
+    return slopes, information
+
+
+def spread_between_events(events: Events, numbers: Numbers, units: Numbers) -> pd.Series:
+    """How much each number that has a unit differs from one event to the next, as a standard deviation.
+
+    Each event's log likelihood is taken to be quadratic in them, so normal differences integrate out exactly.
+    """
+    names, unit, axes = list(units), np.array(list(units.values())), np.eye(len(units))
+    slopes, information = quadratics(events, numbers, units)
 
     def cost(spread: np.ndarray) -> float:
         precision, pull = axes + information * np.outer(spread, spread), (slopes * spread)[..., None]

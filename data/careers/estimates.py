@@ -1,8 +1,8 @@
-"""What was estimated from the archive, for each speed. scripts/estimate_priors.py writes `estimates.toml`."""
+"""What was estimated from the archive, by speed, year and kind. scripts/estimate_priors.py writes `estimates.toml`."""
 
 import tomllib
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -56,6 +56,22 @@ class CareerSettings:
 
 
 @dataclass(frozen=True)
+class Shifts:
+    """How far an event's year and its kind move the priors of `SHARED`."""
+
+    years: Mapping[int, Sequence[float]] = field(default_factory=dict)  # in the order of `SHARED`
+    kinds: Mapping[str, Mapping[str, Sequence[float]]] = field(default_factory=dict)  # each with its standard error
+
+    def of(self, name: str, year: int | None, kind: str) -> tuple[float, float]:
+        """The shift of one prior, and its error. The years are a random walk, so past either end the nearest holds."""
+        shift, error = self.kinds.get(kind, {}).get(name, (0, 0))
+        if year is not None and self.years:
+            nearest = min(max(year, min(self.years)), max(self.years))
+            shift += self.years[nearest][SHARED.index(name)]
+        return shift, error
+
+
+@dataclass(frozen=True)
 class Defaults:
     """One model's priors at one speed."""
 
@@ -66,6 +82,7 @@ class Defaults:
     own_style: float  # the width of what classical careers don't explain
     style_carry: float  # how much of a career's style holds at this speed
     form_carry: float
+    shifts: Shifts = field(default_factory=Shifts)
 
     @cached_property
     def curve(self) -> Curve:
@@ -74,12 +91,27 @@ class Defaults:
     def style_width(self, of_career: Numbers) -> Numbers:
         return np.hypot(self.style_carry * of_career, self.own_style)
 
+    def shifted(self, year: int | None, kind: str) -> "Defaults":
+        shared = {}
+        for name, (mean, width) in self.shared.items():
+            shift, error = self.shifts.of(name, year, kind)
+            shared[name] = (mean + shift, float(f"{np.hypot(width, error):.3g}"))
+        return replace(self, shared=shared, shifts=Shifts())
+
 
 @dataclass(frozen=True)
 class Estimates:
     careers: CareerSettings
     defaults: Mapping[str, Mapping[str, Defaults]]  # by model, and then by speed
     rates: Mapping[str, list[float]]  # of the three results, by speed
+
+    def shifted(self, year: int | None, kind: str) -> "Estimates":
+        """For an event of this year and kind. None and "" move nothing."""
+        defaults = {
+            model: {speed: each.shifted(year, kind) for speed, each in by_speed.items()}
+            for model, by_speed in self.defaults.items()
+        }
+        return replace(self, defaults=defaults)
 
 
 def is_wide(ratings: np.ndarray) -> bool:
@@ -90,12 +122,18 @@ def is_wide(ratings: np.ndarray) -> bool:
 
 @cache
 def read_estimates(path: Path = SHIPPED) -> Estimates:
-    tables = tomllib.loads(path.read_text())
+    return estimates_in(path.read_text())
+
+
+def estimates_in(text: str) -> Estimates:
+    tables = tomllib.loads(text)
     careers, rates = tables.pop("careers"), tables.pop("rates")
     curve = Curve(**{name: careers.pop(name) for name in SHARED})
 
     def defaults(table: dict[str, Any]) -> Defaults:
-        return Defaults({name: tuple(table.pop(name)) for name in SHARED}, **table)
+        years = {int(year): row for year, row in table.pop("years", {}).items()}
+        shifts = Shifts(years, table.pop("kinds", {}))
+        return Defaults({name: tuple(table.pop(name)) for name in SHARED}, **table, shifts=shifts)
 
     by_model = {model: {speed: defaults(table) for speed, table in own.items()} for model, own in tables.items()}
     return Estimates(CareerSettings(curve, **careers), by_model, rates)

@@ -61,6 +61,7 @@ class Edition:
 
     event: str  # as `--rules` names it
     title: str
+    kind: str  # whose priors it shares
     names: tuple[frozenset[str], ...]
     also: frozenset[str]
     years: frozenset[int]
@@ -159,6 +160,7 @@ def editions() -> tuple[Edition, ...]:
 def _edition(event: str, row: Mapping[str, Any]) -> Edition:
     return Edition(
         event,
+        kind=row["kind"],
         names=tuple(map(_words_of, row["names"])),
         also=frozenset(row["also"]),
         years=_years(row["years"]),

@@ -1,7 +1,8 @@
-"""A model's default priors for one event: by its speed, its field and its players' careers."""
+"""A model's default priors for one event: by its speed, year and kind, its field and its players' careers."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import MAXYEAR
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +31,8 @@ def with_event_defaults(model: Model, event: Event, estimates: Estimates | None 
     """Set each prior that follows an estimate to suit this event, unless the user has chosen it."""
     if model.event_defaults or not has_event_defaults(model):
         return model
-    estimates, wide = estimates or read_estimates(), is_wide(event.ratings.to_numpy())
+    estimates = (estimates or read_estimates()).shifted(_year_of(event), event.background.kind)
+    wide = is_wide(event.ratings.to_numpy())
     carried = (
         same_people(model.earlier_fit.labels.get("player", ()), event.players).values() if model.earlier_fit else ()
     )
@@ -44,6 +46,14 @@ def with_event_defaults(model: Model, event: Event, estimates: Estimates | None 
         if entries := [Entry((who,), prior, inherited=True) for who, prior in own if who not in carried]:
             by_label[name] = (*entries, *by_label.get(name, ()))
     return replace(model, priors=priors, by_label=by_label, event_defaults=_explained(model, event, estimates))
+
+
+def _year_of(event: Event) -> int | None:
+    """With no date, an event that has games to come is of the latest year, and a finished one may be of any."""
+    background = event.background
+    if background.began:
+        return background.began.year
+    return None if background.is_over else MAXYEAR
 
 
 def _explained(model: Model, event: Event, estimates: Estimates) -> EventDefaults:

@@ -1,4 +1,4 @@
-"""Which of a model's priors follow an event's speed and its players' careers, as its declaration says."""
+"""Which of a model's priors follow an event's speed, year and kind and its players' careers, as it declares."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

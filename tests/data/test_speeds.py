@@ -96,7 +96,7 @@ def test_each_speed_has_its_own_priors_and_the_users_win(model):
     assert hp.models(model).priors["draws"].values["mu"] > draws["rapid"].values["mu"] > draws["blitz"].values["mu"]
     own = hp.models(model).with_priors({"draws": hp.models(model).priors["draws"]})
     assert with_event_defaults(own, masters([], speed="blitz")).priors["draws"] == hp.models(model).priors["draws"]
-    assert with_event_defaults(hp.models(model), masters([])).priors == hp.models(model).priors, (
+    assert with_event_defaults(hp.models(model), masters(["1-0"])).priors == hp.models(model).priors, (
         "the model's file has the classical"
     )
 
