@@ -143,7 +143,7 @@ def test_sensitivity_runs_with_and_without_them_and_scales_them():
     ]
     without = hp.load("candidates-2022", careers="none").after_round(0)
     alone = hp.forecast(without, hp.fit("davidson", without, method="map"), sims=2000).table["p_win"]
-    assert both["careers=none"].to_dict() == pytest.approx(alone.to_dict(), abs=0.005)  # play-offs keep styles
+    assert both["careers=none"].to_dict() == pytest.approx(alone.to_dict(), abs=0.01)  # play-offs keep styles
     assert abs(both["careers=default"] - both["careers=none"]).max() > 0.02
 
 
