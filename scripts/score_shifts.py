@@ -16,7 +16,7 @@ from archive import periods_in, rated_games
 from estimate_priors import ELITE, YEARS, classical_games
 from shifts import FREE, Evidence, evidence_of, posterior, shifts_from
 
-from halfpoint.data.careers.estimates import SHARED, read_estimates
+from halfpoint.data.careers.estimates import SHARED, SHIFTED, read_estimates
 
 LATER_STARTS = (2019, 2023)
 
@@ -25,15 +25,16 @@ def without_shifts(earlier: Evidence, later: Evidence) -> np.ndarray:
     years_on = earlier.events["year"] - earlier.events["year"].max()
     recent = years_on > -YEARS
     applies = np.column_stack([np.ones(recent.sum()), years_on[recent]])
-    means, _ = posterior(earlier.only(recent), applies, np.array([FREE, FREE * (np.array(SHARED) == "draws")]))
+    means, _ = posterior(earlier.only(recent), applies, np.array([FREE, FREE * (np.array(SHIFTED) == "draws")]))
     return later.log_likelihoods(np.broadcast_to(means[0], later.slopes.shape), np.zeros(later.slopes.shape))
 
 
 def with_shifts(earlier: Evidence, later: Evidence) -> np.ndarray:
     by_wholeness = {whole: shifts_from(earlier, whole) for whole in (False, True)}
     rows = later.events[["year", "is_whole", "kind"]].itertuples(index=False)
-    priors = np.array([[by_wholeness[whole].of(name, year, kind) for name in SHARED] for year, whole, kind in rows])
-    return later.log_likelihoods(priors[..., 0], priors[..., 1])
+    priors = np.array([[by_wholeness[whole].of(name, year, kind) for name in SHIFTED] for year, whole, kind in rows])
+    has_a_prior = np.isin(SHIFTED, SHARED)
+    return later.log_likelihoods(priors[..., 0], priors[..., 1] * has_a_prior)
 
 
 def gains(evidence: Evidence) -> pd.DataFrame:

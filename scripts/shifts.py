@@ -1,4 +1,4 @@
-"""How the five shared priors of classical chess move with an event's year, and with its kind in the catalogue.
+"""How the priors of classical chess move with an event's year, and with its kind in the catalogue.
 
     an event's numbers = the year's + whole + known + the kind's + its own
 
@@ -15,17 +15,17 @@ import pandas as pd
 from archive import events_in
 from marginal import Events, quadratics
 
-from halfpoint.data.careers.estimates import SHARED, Estimates, Shifts
+from halfpoint.data.careers.estimates import SHARED, SHIFTED, Estimates, Shifts
 from halfpoint.data.speeds import CLASSICAL
 
-# The terms' standard deviations beforehand, for slope, white_edge, draws, level and mismatch.
-FREE = np.array([1, 100, 1, 0.3, 1])
-STEP = np.array([0.02, 0.7, 0.02, 0.005, 0.03])  # from one year to the next
-GROUP = np.array([0.07, 7, 0.07, 0.02, 0.07])  # of `whole` and `known`
-KIND = np.array([0.05, 5, 0.2, 0.015, 0.05])
+# The terms' standard deviations beforehand, for slope, white_edge, draws, level, mismatch and style_carry.
+FREE = np.array([1, 100, 1, 0.3, 1, 0])
+STEP = np.array([0.02, 0.7, 0.02, 0.005, 0.03, 0])  # from one year to the next
+GROUP = np.array([0.07, 7, 0.07, 0.02, 0.07, 0])  # of `whole` and `known`
+KIND = np.array([0.3, 30, 0.3, 0.09, 0.3, 0.6])  # the forward gain levels off from here
 
-NUDGE = np.array([0.025, 2.5, 0.05, 0.01, 0.05])
-DECIMALS = (3, 1, 3, 3, 3)
+NUDGE = np.array([0.025, 2.5, 0.05, 0.01, 0.05, 0.1])
+DECIMALS = (3, 1, 3, 3, 3, 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Evidence:
 
     def widened(self, widths: np.ndarray) -> "Evidence":
         """With a normal shift of each event's own integrated out."""
-        damping = np.linalg.inv(np.eye(len(SHARED)) + self.information * widths[..., None, :] ** 2)
+        damping = np.linalg.inv(np.eye(len(SHIFTED)) + self.information * widths[..., None, :] ** 2)
         return Evidence(self.events, np.einsum("eij,ej->ei", damping, self.slopes), damping @ self.information)
 
     def log_likelihoods(self, shifts: np.ndarray, widths: np.ndarray) -> np.ndarray:
@@ -49,7 +49,7 @@ class Evidence:
         pull = np.einsum("eij,ej->ei", self.information, shifts)
         at_centre = (shifts * (self.slopes - pull / 2)).sum(axis=1)
         slopes = (self.slopes - pull) * widths
-        precision = np.eye(len(SHARED)) + self.information * widths[:, :, None] * widths[:, None, :]
+        precision = np.eye(len(SHIFTED)) + self.information * widths[:, :, None] * widths[:, None, :]
         learnt = (slopes * np.linalg.solve(precision, slopes[..., None])[..., 0]).sum(axis=1)
         return at_centre + (learnt - np.linalg.slogdet(precision)[1]) / 2
 
@@ -58,15 +58,15 @@ def evidence_of(games: pd.DataFrame, model: str, estimates: Estimates) -> Eviden
     """Around the model's classical priors, whose widths say how much events differ."""
     defaults, careers = estimates.defaults[model][CLASSICAL], estimates.careers
     numbers = {**vars(defaults), **vars(defaults.curve), "youth": careers.youth, "ageing": careers.ageing, "drift": 0}
-    slopes, information = quadratics(Events(games, model), numbers, dict(zip(SHARED, NUDGE, strict=True)))
-    widths = np.array([defaults.shared[name][1] for name in SHARED])
+    slopes, information = quadratics(Events(games, model), numbers, dict(zip(SHIFTED, NUDGE, strict=True)))
+    widths = np.array([defaults.shared[name][1] if name in SHARED else 0 for name in SHIFTED])
     return Evidence(events_in(games), slopes / NUDGE, information / np.outer(NUDGE, NUDGE)).widened(widths)
 
 
 def posterior(evidence: Evidence, applies: np.ndarray, spreads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The terms' means, by term and number, and their covariance.
 
-    `applies` has each term's weight in each event, and `spreads` each term's five standard deviations beforehand.
+    `applies` has each term's weight in each event, and `spreads` each term's standard deviations beforehand.
     """
     slopes = (applies.T @ evidence.slopes * spreads).ravel()
     information = np.einsum("es,eij,et->sitj", applies, evidence.information, applies, optimize=True)
@@ -90,9 +90,9 @@ def shifts_from(evidence: Evidence, whole: bool = True) -> Shifts:
     def of_kind(kind: str) -> dict[str, list[float]]:
         own = terms(years[0], whole, kind) - terms(years[0], whole, "")
         errors = np.sqrt(np.einsum("s,siti,t->i", own, covariance, own))
-        return {name: pair for name, *pair in zip(SHARED, _rounded(own @ means), _rounded(errors), strict=True)}
+        return {name: pair for name, *pair in zip(SHIFTED, _rounded(own @ means), _rounded(errors), strict=True)}
 
-    by_year = {year: _rounded(terms(year, whole, "") @ means) for year in years}
+    by_year = {year: _rounded(terms(year, whole, "") @ means)[: len(SHARED)] for year in years}
     return Shifts(by_year, {kind: of_kind(kind) for kind in kinds})
 
 

@@ -13,6 +13,7 @@ SHIPPED = Path(__file__).with_name("estimates.toml")
 PER_ELO = np.log(10) / 400
 RATING_OF_AN_UNRATED_FIELD = 2200.0
 SHARED = ("slope", "white_edge", "draws", "level", "mismatch")
+SHIFTED = (*SHARED, "style_carry")
 LOW_FIELD = 2400  # a mean rating
 
 type Numbers = np.ndarray | float
@@ -57,15 +58,15 @@ class CareerSettings:
 
 @dataclass(frozen=True)
 class Shifts:
-    """How far an event's year and its kind move the priors of `SHARED`."""
+    """How far an event's year moves the numbers of `SHARED`, and its kind those of `SHIFTED`."""
 
     years: Mapping[int, Sequence[float]] = field(default_factory=dict)  # in the order of `SHARED`
     kinds: Mapping[str, Mapping[str, Sequence[float]]] = field(default_factory=dict)  # each with its standard error
 
     def of(self, name: str, year: int | None, kind: str) -> tuple[float, float]:
-        """The shift of one prior, and its error. The years are a random walk, so past either end the nearest holds."""
+        """The shift of one number, and its error. The years are a random walk, so past either end the nearest holds."""
         shift, error = self.kinds.get(kind, {}).get(name, (0, 0))
-        if year is not None and self.years:
+        if year is not None and self.years and name in SHARED:
             nearest = min(max(year, min(self.years)), max(self.years))
             shift += self.years[nearest][SHARED.index(name)]
         return shift, error
@@ -96,7 +97,8 @@ class Defaults:
         for name, (mean, width) in self.shared.items():
             shift, error = self.shifts.of(name, year, kind)
             shared[name] = (mean + shift, float(f"{np.hypot(width, error):.3g}"))
-        return replace(self, shared=shared, shifts=Shifts())
+        carry = self.style_carry + self.shifts.of("style_carry", year, kind)[0]
+        return replace(self, shared=shared, style_carry=carry, shifts=Shifts())
 
 
 @dataclass(frozen=True)

@@ -83,6 +83,7 @@ SHIFTED = estimates_in(
     2023 = [0, 0, -0.1, 0, 0]
     [davidson.classical.kinds.candidates]
     draws = [-0.5, 0.3]
+    style_carry = [-0.75, 0.2]
     """
 )
 USUAL_DRAWS, USUAL_WIDTH = BY_SPEED["classical"].shared["draws"]
@@ -116,6 +117,15 @@ def test_the_kind_adds_to_the_year_in_every_part_of_a_known_event(options):
     for part in (event, cut, supposed, event.with_only(event.games.head(5))):
         assert draws_at(part)["mu"] == pytest.approx(USUAL_DRAWS - 0.2 - 0.5)
         assert draws_at(part)["sigma"] == pytest.approx(math.hypot(USUAL_WIDTH, 0.3), abs=5e-4)
+
+
+def test_the_kind_says_how_much_of_a_careers_style_holds():
+    event = hp.load("candidates-2022")
+    priors = with_event_defaults(hp.models("davidson"), event, SHIFTED).by_label["style"]
+    carry = BY_SPEED["classical"].style_carry - 0.75
+    assert [entry.prior.values["mu"] for entry in priors] == pytest.approx(
+        list(carry * event.careers["style"]), abs=6e-4
+    )
 
 
 def test_a_name_alone_gives_no_kind():
