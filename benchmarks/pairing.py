@@ -19,11 +19,12 @@ from py4swiss.engines import DutchEngine
 from py4swiss.trf import TrfParser
 
 import halfpoint as hp
+from halfpoint.data.ledger import ledger
 from halfpoint.tournament.formats.swiss.format import starting_list
 from halfpoint.tournament.formats.swiss.history import history_before
 from halfpoint.tournament.formats.swiss.pairing import pair_players
 from halfpoint.tournament.odds import possible_games
-from halfpoint.tournament.ranking.cards import Cards, deal, ledger
+from halfpoint.tournament.ranking.cards import Cards, deal
 from halfpoint.tournament.ranking.field import Field
 from halfpoint.tournament.ranking.order import rank
 

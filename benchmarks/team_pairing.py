@@ -15,11 +15,12 @@ import pandas as pd
 
 import halfpoint as hp
 from halfpoint.data.games import pairings
+from halfpoint.data.ledger import ledger, numbered
 from halfpoint.data.reading.paths import read_path
 from halfpoint.tournament.formats.swiss.format import starting_list
 from halfpoint.tournament.formats.swiss.history import history_before
 from halfpoint.tournament.formats.teams.pairing import pair_teams
-from halfpoint.tournament.ranking.cards import deal, ledger, numbered
+from halfpoint.tournament.ranking.cards import deal
 
 TOP_MATCHES = 10
 

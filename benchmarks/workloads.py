@@ -14,7 +14,8 @@ from baselines import RESULTS, predictors
 
 import halfpoint as hp
 from halfpoint.data.formats.berger import table
-from halfpoint.tournament.ranking.cards import deal, ledger
+from halfpoint.data.ledger import ledger
+from halfpoint.tournament.ranking.cards import deal
 
 
 def online_games(count: int) -> pd.DataFrame:

@@ -36,7 +36,9 @@ def with_priors_from(model: Model, earlier_fit: Fit) -> Model:
         priors={**model.priors, **then.priors},
         replaced={**model.replaced, **then.replaced},
         by_label={name: entries for name, entries in by_label.items() if entries},
-        earlier_fit=EarlierFit(_games_behind(earlier_fit), earlier_fit.design.labels, means),
+        earlier_fit=EarlierFit(
+            _games_behind(earlier_fit), earlier_fit.design.labels, means, learnt=earlier_fit.design.learnt
+        ),
         chosen=model.chosen | then.chosen,
         event_defaults=None,
     )

@@ -172,6 +172,15 @@ class Density:
         """The same density, worked out by another program."""
         return Density(self.bound, program, self.columns, self.observed)
 
+    def of_the_prior(self) -> "Density":
+        return Density(
+            self.bound, self.program, {name: own[:0] for name, own in self.columns.items()}, self.observed[:0]
+        )
+
+    def coordinates_of(self, name: str) -> slice:
+        """Of a free variable."""
+        return self._parts[self.bound.structure.free.index(name)]
+
     def thinned(self, step: int) -> "Density":
         """The same model on every `step`th game."""
         columns = {name: column[::step] for name, column in self.columns.items()}
@@ -191,7 +200,7 @@ class Density:
 
     def _bind(self, routine: Routine) -> list[Run]:
         """One function for each block of games. Each carries an equal share of the prior."""
-        block = max(self.games, 1) if self.bound.structure.prior_reads_games else BLOCK
+        block = max(self.games, 1) if self.bound.structure.prior_reads_games else max(BLOCK, self.size)
         starts, example = range(0, max(self.games, 1), block), self.split(self.guess[0][:, None])
         runs = []
         for start in starts:

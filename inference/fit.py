@@ -4,6 +4,7 @@ Tables, plots and files are made elsewhere, by modules that a method imports whe
 """
 
 import os
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,8 +16,11 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
+from halfpoint.data.games import SCORING, players_in
 from halfpoint.data.reading.columns import as_pairings
 from halfpoint.data.results import CHANCES
+from halfpoint.data.so_far.columns import with_standings
+from halfpoint.data.so_far.names import reads_standings
 from halfpoint.display.result import Result, Summary
 from halfpoint.inference import prediction
 from halfpoint.inference.diagnostics import varies
@@ -25,6 +29,7 @@ from halfpoint.models.building.bound_model import BoundModel
 from halfpoint.models.building.design import Design
 from halfpoint.models.building.model import Model, priors_as_text
 from halfpoint.models.building.structure import Structure
+from halfpoint.system.errors import listing
 from halfpoint.system.files import refuse_to_replace
 from halfpoint.system.notices import Notice
 from halfpoint.system.provenance import Provenance
@@ -34,6 +39,7 @@ if TYPE_CHECKING:
 
     from halfpoint.data.reading.true_values import Truth
     from halfpoint.display.plots.canvas import Axes
+    from halfpoint.inference.lanes import Listed
     from halfpoint.inference.pairs import Pairs
     from halfpoint.inference.summaries import Curves
 
@@ -190,15 +196,21 @@ class Fit(Result):
         """`p_white`, `p_draw` and `p_black` for each game, averaged over the posterior.
 
         A category that the fit never saw gets the prior. An unknown player is an error, being most often a
-        misspelling, unless `new_players` gives them the prior too.
+        misspelling, unless `new_players` gives them the prior too. Under `through-time` they get it with a warning.
         """
-        rows = games.games.query("black != ''") if isinstance(games, Event) else as_pairings(games)
+        rows = self._to_predict(games) if isinstance(games, Event) else as_pairings(games)
+        if self.design.takes_newcomers and not new_players and (new := self.design.newcomers(players_in(rows))):
+            warnings.warn(f"The fit never saw {listing(new)}, who get the prior. Check the spelling.", stacklevel=2)
         mean = np.zeros((len(rows), 3))
         for some, _, block in self.log_chances(rows, new_players):
             mean[some] += np.exp(block).sum(axis=2) / self.size
         chances = pd.DataFrame(mean, index=rows.index, columns=CHANCES)
         labels = [name for name in ("round", "white", "black") if name in rows and rows[name].notna().any()]
         return pd.concat([rows[labels], chances], axis=1)
+
+    def _to_predict(self, event: Event) -> pd.DataFrame:
+        games = with_standings(event, self.columns_read).games.query("black != ''")
+        return games[games["status"].isin(SCORING)] if reads_standings(self.columns_read) else games
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one netCDF file, which `halfpoint.load_fit` and ArviZ both read."""
@@ -274,6 +286,12 @@ class Fit(Result):
         from halfpoint.inference.pairs import Pairs
 
         return Pairs(self.bound, self.by_draw(), self.seed, seats, rounds)
+
+    def of_listed(self, games: pd.DataFrame) -> "Listed":
+        """For the simulator: the chances of these games, under the standings of each tournament."""
+        from halfpoint.inference.lanes import Listed
+
+        return Listed(self.bound, self.by_draw(), self.seed, games)
 
     def _summary(self) -> Summary:
         title = f"Fit of {self.model.name} to {len(self.games):,} games by {self.method}"

@@ -1,25 +1,17 @@
 """The chances of games that are paired within a simulation: each tournament has its own, and its own draw."""
 
-import math
-import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from halfpoint.data.games import SIDES
 from halfpoint.data.own_columns import PART
-from halfpoint.inference.backends import agreement
-from halfpoint.inference.backends.routes import announce_once
-from halfpoint.inference.density import games_data
-from halfpoint.inference.prediction import Draws, checked, predictor_for
+from halfpoint.data.so_far.standing import State
+from halfpoint.inference.lanes import CHECKED_LANES, Lanes, of_lanes
+from halfpoint.inference.prediction import Draws, predictor_for
 from halfpoint.models.building.bound_model import BoundModel
 from halfpoint.models.building.design import sources_of
-
-_CHECKED_DRAWS = 3
-# Lanes are priced in blocks of at most this size, so that the model's working arrays stay in the CPU's cache.
-_GAMES_AT_ONCE, _PARAMETERS_AT_ONCE = 30_000, 250_000
-_BLOCKS_KEPT = 8
 
 
 class Pairs:
@@ -39,49 +31,28 @@ class Pairs:
             name: np.roll(column[: len(seats)], -(self._sides[name] == {"black"}))
             for name, column in self._predictor.columns.items()
         }
-        self._numbers_a_draw = sum(value[..., 0].size for value in self._predictor.values)
-        self._latest = threading.local()
-        self._is_quick = not rounds or self._agrees()
-        if not self._is_quick and self._predictor.program.log_chances.is_source:
-            announce_once(
-                f"Notice: {self._model.name} is predicted a draw at a time, which is slow. The answer is the same."
-            )
+        white = (everyone[:, None] + np.arange(CHECKED_LANES)) % len(seats)
+        example = self._columns(white, np.roll(white, 1, axis=0), self._rounds[-1], {}) if rounds else None
+        self._lanes = Lanes(bound, self._predictor, example)
 
-    def __call__(self, white: np.ndarray, black: np.ndarray, draws: np.ndarray, number: int) -> np.ndarray:
+    def __call__(
+        self, white: np.ndarray, black: np.ndarray, draws: np.ndarray, number: int, state: State | None = None
+    ) -> np.ndarray:
         """An array (game, outcome, lane), from the players (game, lane), each lane's draw, and the round."""
-        chances = np.empty((len(white), 3, len(draws)))
-        for lanes, values in self._blocks(len(white), draws):
-            columns = self._columns(white[:, lanes].copy(), black[:, lanes].copy(), number)
-            with np.errstate(all="ignore"):
-                if self._is_quick:
-                    log_chances = self._together(columns, values, len(white))
-                else:
-                    log_chances = self._draw_by_draw(columns, draws[lanes], len(white))
-            chances[..., lanes] = np.exp(checked(log_chances, self._model.name))
-        return chances
 
-    def _blocks(self, games: int, draws: np.ndarray) -> Iterable[tuple[slice, list[np.ndarray]]]:
-        """Runs of lanes, each with its parameters. A thread plays round after round under the same draws, so it
-        keeps its latest blocks if they are few."""
-        share_of_a_block = max(games / _GAMES_AT_ONCE, self._numbers_a_draw / _PARAMETERS_AT_ONCE)
-        count = min(math.ceil(len(draws) * share_of_a_block), len(draws))
-        runs = [slice(at * len(draws) // count, (at + 1) * len(draws) // count) for at in range(count)]
-        blocks = ((lanes, self._values_under(draws[lanes])) for lanes in runs)
-        if count > _BLOCKS_KEPT:
-            return blocks
-        if getattr(self._latest, "key", None) != (key := (count, draws.tobytes())):
-            vars(self._latest).clear()  # first, so that both are never held at once
-            self._latest.blocks, self._latest.key = list(blocks), key
-        return self._latest.blocks
+        def columns_in(lanes: slice) -> list[np.ndarray]:
+            own = {name: of_lanes(column, lanes) for name, column in (state or {}).items()}
+            return self._columns(white[:, lanes].copy(), black[:, lanes].copy(), number, own)
 
-    def _values_under(self, draws: np.ndarray) -> list[np.ndarray]:
-        return [value.take(draws, axis=-1) for value in self._predictor.values]
+        return self._lanes.chances(columns_in, len(white), draws)
 
-    def _columns(self, white: np.ndarray, black: np.ndarray, number: int) -> list[np.ndarray]:
+    def _columns(self, white: np.ndarray, black: np.ndarray, number: int, state: State) -> list[np.ndarray]:
         """Each as an array (game, lane), with one lane if all are alike."""
         players, columns = {"white": white, "black": black}, []
         for name, sides in self._sides.items():
-            if f"white_{PART}{name}" in self._seats:
+            if name in state:
+                columns.append(state[name])
+            elif f"white_{PART}{name}" in self._seats:
                 total = sum(
                     self._seats[f"{side}_{PART}{name}"].to_numpy().take(players[side].ravel()) for side in SIDES
                 )
@@ -101,42 +72,6 @@ class Pairs:
 
     def _as_read(self, name: str, sources: dict[str, np.ndarray]) -> np.ndarray:
         return self._predictor.design.arrays(self._model, [name], pd.DataFrame(sources))[name]
-
-    def _together(self, columns: list[np.ndarray], values: list[np.ndarray], games: int) -> np.ndarray:
-        predictor, routine = self._predictor, self._predictor.program.log_chances_apart
-        assert routine
-        parameters = [*values, *columns]
-        return routine.bind({**predictor.settings, **games_data({}, games)}, parameters)(*parameters)[0]
-
-    def _draw_by_draw(self, columns: list[np.ndarray], draws: np.ndarray, games: int) -> np.ndarray:
-        predictor, log_chances = self._predictor, np.empty((games, 3, len(draws)))
-        columns = [np.broadcast_to(column, (games, len(draws))) for column in columns]
-        for draw in np.unique(draws):
-            lanes = np.flatnonzero(draws == draw)
-            own = {name: column[:, lanes].ravel() for name, column in zip(self._needs, columns, strict=True)}
-            case = agreement.Case(
-                predictor.settings, own, games * len(lanes), [v[..., [draw]] for v in predictor.values]
-            )
-            flat = case.log_chances(predictor.program.log_chances)
-            log_chances[..., lanes] = flat.reshape(games, len(lanes), 3).transpose(0, 2, 1)
-        return log_chances
-
-    def _agrees(self) -> bool:
-        """Whether there is a routine for games apart, and it agrees with the one that was checked against PyTensor."""
-        if not self._predictor.program.log_chances_apart:
-            return False
-        draws = agreement.evenly_spaced(self._predictor.values[0].shape[-1], _CHECKED_DRAWS).repeat(2)
-        white = (np.arange(self._players)[:, None] + np.arange(len(draws))) % self._players
-        columns = self._columns(white, np.roll(white, 1, axis=0), self._rounds[-1])
-        with np.errstate(all="ignore"):
-            expected = np.exp(self._draw_by_draw(columns, draws, self._players))
-            try:
-                ours = np.exp(self._together(columns, self._values_under(draws), self._players))
-                return np.allclose(
-                    ours, expected, agreement.RELATIVE_TOLERANCE, agreement.ABSOLUTE_TOLERANCE, equal_nan=True
-                )
-            except (IndexError, TypeError, ValueError):
-                return False
 
 
 def _side_of(column: str) -> str:

@@ -12,7 +12,7 @@ from halfpoint.inference.backends.routes import PYTENSOR, announce_slow
 from halfpoint.inference.density import Program, games_data
 from halfpoint.models.building.bound_model import BoundModel
 from halfpoint.models.building.categories import carries_on
-from halfpoint.models.building.design import Design, numbers_of_axes
+from halfpoint.models.building.design import Design, numbers_of_design
 from halfpoint.models.building.model import in_zoo
 from halfpoint.models.building.new_labels import widened
 from halfpoint.system.errors import InputError, listing
@@ -41,7 +41,7 @@ class Predictor:
 def predictor_for(bound: BoundModel, draws: Draws, seed: int, games: pd.DataFrame, new_players: bool) -> Predictor:
     """Get ready to predict these games. A label that the fit never saw gets draws from its prior."""
     model, wider = bound.model, bound.design.including(games, new_players)
-    columns, settings = wider.arrays(model, bound.structure.needs, games), numbers_of_axes(model, wider.labels)
+    columns, settings = wider.arrays(model, bound.structure.needs, games), numbers_of_design(model, wider)
     values = [_draws_last(value) for value in widened(bound, wider, draws, seed).values()]
     predictor = Predictor(compiled_for(bound).quick, wider, settings, columns, values)
     if len(games) and (not in_zoo(model) or bound.structure.in_body):
@@ -118,7 +118,9 @@ def _check_new_labels(fitted: BoundModel, program: Program, wider: Design, case:
             for dimension in (number for number, own in enumerate(structure.variables[name].dims) if own == axis):
                 value = np.insert(value, at, _IN_EVERY_SUPPORT, dimension)
             longer.append(value)
-        lengths = numbers_of_axes(model, {**wider.labels, axis: (*labels[:at], "?", *labels[at:])})
+        lengths = numbers_of_design(
+            model, replace(wider, labels={**wider.labels, axis: (*labels[:at], "?", *labels[at:])})
+        )
         with_one_more = replace(case, settings=lengths, columns=shifted, values=longer)
         try:
             before, after = case.log_chances(program.log_chances), with_one_more.log_chances(program.log_chances)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.games import games_digest, played
+from halfpoint.data.so_far.columns import with_standings
 from halfpoint.models.building.bound_model import structure_on
 from halfpoint.models.building.design import as_fitted
 from halfpoint.models.building.event_defaults import with_event_defaults
@@ -23,7 +24,7 @@ def provenance_of(
     if len(events) == 1:
         models = [with_event_defaults(model, events[0]) for model in models]
     needs = [column for model in models for column in structure_on(model, events[0]).needs]
-    games = pd.concat([as_fitted(played(event.games), needs) for event in events])
+    games = pd.concat([as_fitted(played(with_standings(event, needs).games), needs) for event in events])
     files = [file for event in events for file in event.files] + [model_file(model) for model in models]
     return Provenance(record_of(models, games, methods, versions(), **settings), tuple(files))
 

@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
-from halfpoint.data.games import outcomes, played
+from halfpoint.data.games import outcomes
 from halfpoint.data.history import after_its_history
+from halfpoint.data.so_far.columns import notices_of_standings, with_standings
 from halfpoint.inference.backends import routes
 from halfpoint.inference.backends.programs import Compiled, compiled_for
 from halfpoint.inference.density import Density, blaming
@@ -22,8 +23,8 @@ from halfpoint.inference.methods.sample import CHAINS, Request, Sample
 from halfpoint.inference.methods.table import METHODS, Method
 from halfpoint.inference.settings import FitSettings
 from halfpoint.inference.storage import fit_cache
-from halfpoint.models.building.bound_model import BoundModel, bind, reads_history
-from halfpoint.models.building.design import as_fitted
+from halfpoint.models.building.bound_model import BoundModel, bind, structure_on
+from halfpoint.models.building.design import as_fitted, is_over_time
 from halfpoint.models.building.model import Model, in_zoo
 from halfpoint.models.building.prior_notices import notices_of
 from halfpoint.system.errors import InputError
@@ -37,7 +38,8 @@ CHECKED_DRAWS = 4
 def run(model: Model, event: Event, settings: FitSettings | None = None, cached: bool = False) -> Fit:
     """Fit the event's played games. With none, the result is the prior."""
     settings, event = settings or FitSettings(), _with_any_history(model, event)
-    bound, games = bind(model, event), played(event.games)
+    bound = bind(model, event)
+    games = bound.played(event)
     unsampled = _unsampled(bound, event, games, settings)
     key = fit_cache.key_of(unsampled, settings) if cached else None
     return _with_all_warnings(fit_cache.fetch(key, unsampled) or _sampled(unsampled, games, settings, key))
@@ -47,7 +49,8 @@ def from_prior(model: Model, event: Event, draws: int, seed: int) -> Fit:
     """Independent draws from the prior, for this event's players and categories."""
     from halfpoint.inference.methods.prior import prior_draws
 
-    bound, games = bind(model, event), played(event.games)
+    bound = bind(model, event)
+    games = bound.played(event)
     _check_size(model, _least_size(bound), draws)
     if not in_zoo(model):
         _check_are_log_weights(bound, compiled_for(bound), games)
@@ -69,8 +72,9 @@ def warn(fit: Fit) -> Fit:
 
 
 def _with_any_history(model: Model, event: Event) -> Event:
-    has_history = event.as_read.history is not None
-    return after_its_history(event) if has_history and reads_history(model, event) else event
+    if event.as_read.history is None or not is_over_time(needs := structure_on(model, event).needs):
+        return event
+    return after_its_history(with_standings(event, needs))
 
 
 def _unsampled(bound: BoundModel, event: Event, games: pd.DataFrame, settings: FitSettings) -> Fit:
@@ -83,7 +87,7 @@ def _unsampled(bound: BoundModel, event: Event, games: pd.DataFrame, settings: F
         draws={},
         fitted_games=as_fitted(games, bound.structure.needs),
         versions=versions(),
-        notices=notices_of(bound, games),
+        notices=(*notices_of(bound, games), *notices_of_standings(event, bound.structure.needs)),
         sampling=settings.sampling,
         files=event.files,
         truth=truth if truth and truth.model == bound.model.name else None,

@@ -7,6 +7,7 @@ from typing import Any
 
 from halfpoint.models.building.declaration import Games, Tensor, math, model, pm
 from halfpoint.models.building.model import Model
+from halfpoint.models.building.transforms import spline, standardize
 from halfpoint.models.priors.families import (
     Beta,
     Cauchy,
@@ -22,6 +23,7 @@ from halfpoint.models.priors.families import (
     Logistic,
     LogNormal,
     Normal,
+    RandomWalk,
     StudentT,
     Truncated,
     TruncatedNormal,
@@ -46,6 +48,7 @@ __all__ = [
     "Logistic",
     "Model",
     "Normal",
+    "RandomWalk",
     "StudentT",
     "Tensor",
     "Truncated",
@@ -55,6 +58,8 @@ __all__ = [
     "math",
     "model",
     "pm",
+    "spline",
+    "standardize",
 ]
 
 

@@ -8,13 +8,15 @@ from pathlib import PurePath
 
 import pandas as pd
 
-from halfpoint.data.games import players_in, text_in
+from halfpoint.data.games import OWN_EVENT, OWN_ROUND, players_in, text_in
 from halfpoint.data.reading.columns import each_value, ungarbled
+from halfpoint.data.reading.dates import last_possible_days
 from halfpoint.data.reading.headers import EXTRA_GAMES, ROUND_WORDS
 from halfpoint.system.errors import InputError, for_the_shell, listing, plural
 from halfpoint.system.notices import notify, remark
 
 EVERY_EVENT = "*"
+BETWEEN_EDITIONS = pd.Timedelta(days=200)
 _AND = " + "
 _MOST_LISTED = 40
 _OF_ONE_GAME = re.compile(r"(?i)^(?:round|game)\s*\d+\b|: .+ (?:-|vs\.?) .+")
@@ -64,9 +66,19 @@ def _as_a_collection(games: pd.DataFrame, names: pd.Series, online: bool) -> tup
     """Keep every record. Rounds mean nothing across events, so they serve only as ids, to show repeats."""
     if (count := names.nunique()) > 1 and not online:
         remark("event", f"The {count:,} events are read as one collection of games, without their rounds.")
-        ids = (names + " " + games["_label"]).where(games["_label"].str.contains(r"\d"), "")
-        games = games.assign(id=ids, round=games["round"].where(names.isna()), _part="")
+        editions = _editions(games, names)
+        ids = (editions + " " + games["_label"]).where(games["_label"].str.contains(r"\d"), "")
+        own = {OWN_EVENT: editions, OWN_ROUND: games["round"]}
+        games = games.assign(id=ids, round=games["round"].where(names.isna()), _part="", **own)
     return games, str(names.dropna().iloc[0]) if count == 1 else ""
+
+
+def _editions(games: pd.DataFrame, names: pd.Series) -> pd.Series:
+    """Tell apart events of one name, such as "Open": by any `event_id`, and by a break of most of a year."""
+    names = (names.fillna("") + " " + text_in(games, "event_id")).str.strip()
+    days = last_possible_days(text_in(games, "date")).dropna().sort_values(kind="stable")
+    breaks = (days.groupby(names).diff() > BETWEEN_EDITIONS).groupby(names).cumsum().reindex(names.index, fill_value=0)
+    return names.where(breaks == 0, names + " #" + (breaks + 1).astype("str"))
 
 
 def _one_of_several(

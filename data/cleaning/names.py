@@ -11,13 +11,14 @@ import pandas as pd
 
 from halfpoint.data.cleaning.rounds import seats_taken_twice
 from halfpoint.data.cleaning.spelling import Spelling, words
-from halfpoint.data.games import SIDES, fide_ids, players_in, seats
+from halfpoint.data.games import SIDES, fide_ids, numbers_in, players_in, seats
 from halfpoint.data.reading.columns import each_value, tidy_name
 from halfpoint.system.errors import InputError, listing, unknown
 from halfpoint.system.notices import collecting, notify, pass_on, remark
 
 _MOST_NAMESAKES = 50  # a word shared by more names than this, such as "Player", is no clue
 _MOST_NOTICES = 100
+_RATED_APART = 500  # Elo points, between one name's best rating and another's worst
 _NUMBERS_AFTER = re.compile(r"(.*[^\W\d].*?) ?[(\[]((?:[\d½.,/ ;:]|unr\.?)+)[)\]]")
 _RATING = re.compile(r"\b(?:[89]\d\d|[12]\d{3})\b")
 _LEAST_SHARE = 0.5  # of the names
@@ -103,8 +104,18 @@ class _People:
         """Merge each name that has initials into the one person whom it can abbreviate."""
         for short in sorted((one for one in self.spellings if one.initials), key=lambda one: -len(one.text)):
             fuller = self._others(short, short.abbreviates)
-            if len({id(self.of[name]) for name in fuller}) == 1:
+            if len({id(self.of[name]) for name in fuller}) == 1 and not self._are_rated_apart(short.text, fuller[0]):
                 self._merge_all([short.text, fuller[0]], "their initials")
+
+    def _are_rated_apart(self, first: str, second: str) -> bool:
+        """An initial fits many people, and in an archive the one whom it names may never be written in full."""
+        one, other = (self._ratings.reindex(self.of[name]) for name in (first, second))
+        return max(one["min"].min() - other["max"].max(), other["min"].min() - one["max"].max()) > _RATED_APART
+
+    @cached_property
+    def _ratings(self) -> pd.DataFrame:
+        ratings = {f"{side}_rating": numbers_in(self.games, f"{side}_rating") for side in SIDES}
+        return seats(self.games.assign(**ratings), own=["rating"]).groupby("name")["rating"].agg(["min", "max"])
 
     def lookalikes(self) -> Iterator[str]:
         """A sentence for each name that resembles another person's."""

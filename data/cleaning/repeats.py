@@ -20,6 +20,7 @@ from halfpoint.data.games import (
     text_in,
 )
 from halfpoint.data.reading.columns import place
+from halfpoint.data.reading.dates import last_possible_days
 from halfpoint.data.results import BY_HALVES, HALVES, PENDING
 from halfpoint.data.rules import cycle_length
 from halfpoint.system.errors import InputError, plural
@@ -96,10 +97,15 @@ def _without_roundless_repeats(games: pd.DataFrame, players: int) -> pd.DataFram
     if players <= 2 or not (again := games[loose].duplicated(key).sum()):
         return games
     pairs = len(games[loose].drop_duplicates(PAIR))
-    if again <= max(1, loose.sum() / 6) and pairs >= players * (players - 1) / 4:
+    if again <= max(1, loose.sum() / 6) and pairs >= players * (players - 1) / 4 and not _over_years(games):
         return _without_copies(games, key, among=loose)
     notify("games", f"{plural(again, 'game')} repeat a pairing and its colours. With no rounds, all were kept.")
     return games
+
+
+def _over_years(games: pd.DataFrame) -> bool:
+    days = last_possible_days(text_in(games, "date"))
+    return bool(days.max() - days.min() > pd.Timedelta(days=366))
 
 
 def _report_two_games_a_round(games: pd.DataFrame) -> None:

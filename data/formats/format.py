@@ -161,3 +161,4 @@ class Format:
     paired_by_results: bool = False
     has_unplayed_rules: bool = False  # whether FIDE's rules for unplayed games bear on its tie-breaks
     playoffs_in_rounds: bool = False  # whether a play-off belongs to a round, and doesn't follow the last
+    scores_by_pairing: bool = False  # whether points count only within each pairing, which is a match of its own

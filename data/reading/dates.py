@@ -79,3 +79,14 @@ def _readings(text: str, orders: Sequence[str]) -> list[date]:
         with suppress(ValueError):
             readings += [date(year if year > 99 else 2000 + year - 100 * (year >= _LAST_CENTURY), month, day)]
     return [day for day in readings if 1800 < day.year < 2200]
+
+
+def days_of(games: pd.DataFrame) -> pd.Series:
+    """Each game's day, as 2022-06-17. It is "" where the date is missing, partial or can be read two ways."""
+    days = pd.Series("", games.index, "str")
+    for column in filter(games.__contains__, ("date", "utcdate")):
+        written = text_in(games, column)
+        spans = spans_of(written.unique().tolist())
+        known = {text: span[0].isoformat() if span and span[0] == span[1] else "" for text, span in spans.items()}
+        days = days.mask(days == "", written.map(known).astype("str"))
+    return days

@@ -158,7 +158,7 @@ class Graphs:
         values |= {rv: built.rvs_to_values[rv] for rv in built.observed_RVs if rv.name != "observed"}
         by_value = conditional_logp(values, warn_rvs=False) if values else {}
         terms = {rv.name: by_value[value] for rv, value in values.items()}
-        terms |= {name: pm.logp(centred, built[name], warn_rvs=False) for name, centred in parts.centred.items()}
+        terms |= {name: parts.log_density(name) for name in parts.centred}
         terms |= {potential.name: potential for potential in built.potentials}
 
         def total(name: str) -> Variable:

@@ -17,11 +17,20 @@ def optimise(density: Density, request: Request, rng: np.random.Generator) -> Sa
     if density.bound.structure.scales:
         point, converged, warnings = _with_scales_at_their_own_peak(density)
     else:
-        mode = find_mode(density)
-        point, converged, warnings = mode.point, mode.converged, _suspected_scales(density)
+        (point, converged), warnings = _peak(density), _suspected_scales(density)
     if not converged:
         check_gradient(density)
     return Sample(point[None, None], warnings=(*[NO_PEAK] * (not converged), *warnings), chained=False)
+
+
+def _peak(density: Density) -> tuple[np.ndarray, bool]:
+    if density.size > NEWTON_SIZE:
+        from halfpoint.inference.methods.approximations.sparse_mode import sparse_mode  # SciPy is slow to load
+
+        if found := sparse_mode(density):
+            return found.point, True
+    mode = find_mode(density)
+    return mode.point, mode.converged
 
 
 def _with_scales_at_their_own_peak(density: Density) -> tuple[np.ndarray, bool, list[str]]:

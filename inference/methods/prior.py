@@ -61,7 +61,7 @@ def prior_points(bound: BoundModel, games: pd.DataFrame, count: int, rng: np.ran
 def _named_draws(bound: BoundModel, count: int, rng: np.random.Generator) -> dict[str, np.ndarray] | None:
     """Every variable as an array (draw, ...), if the model is no more than its named priors."""
     priors, structure = parameters(bound.model), bound.structure
-    offsets = {f"{name}_offset" for name, prior in priors.items() if prior.non_centred}
+    offsets = {f"{name}_offset" for name, prior in priors.items() if prior.non_centred and not prior.is_a_walk}
     if structure.variables.keys() - priors.keys() - offsets or structure.potentials or structure.in_body:
         return None
     drawn: dict[str, np.ndarray] = {}

@@ -10,7 +10,7 @@ import pandas as pd
 import xarray as xr
 
 from halfpoint.data.event import Event
-from halfpoint.data.games import outcomes, played
+from halfpoint.data.games import outcomes
 from halfpoint.inference.backends.routes import NO_ROUTE
 from halfpoint.inference.backends.whitened import STATS
 from halfpoint.inference.density import blaming
@@ -37,8 +37,8 @@ GAMES_UNCHECKED = (
 def from_tree(tree: xr.DataTree, model: Model, event: Event) -> Fit:
     if not {"chain", "draw"} <= set(tree["posterior"].dims):
         raise InputError("The draws need a `posterior` group with the axes chain and draw, as `pm.sample` gives.")
-    games, sampled = played(event.games), tree["posterior"].to_dataset()
     bound = bind(model, event)
+    games, sampled = bound.played(event), tree["posterior"].to_dataset()
     _check_size(sampled, bound)
     _check_same_priors(sampled, bound)
     draws, fitted_to = _kept_variables(sampled, bound), _games_sampled(tree, bound)
@@ -180,7 +180,7 @@ def _as_sampled(fitted_to: np.ndarray, sampled: xr.Dataset, bound: BoundModel, e
     Those rows hold positions on each axis, and a model may read a position itself, as `games.white == 0` does.
     The order is the event's own if the draws were sorted since, or that of the draws if the games were.
     """
-    games, model, ours, needs = played(event.games), bound.model, bound.design, bound.structure.needs
+    games, model, ours, needs = bound.played(event), bound.model, bound.design, bound.structure.needs
     open_axes = ours.labels.keys() - {*AXES, *ours.closed}
     theirs = {axis: _labels(sampled[axis]) for axis in open_axes if axis in sampled.dims}
     for design in (ours, replace(ours, labels={**ours.labels, **theirs})):

@@ -125,6 +125,7 @@ def _earlier_fit(about: Mapping[str, Any], games: xr.Dataset) -> EarlierFit:
         {axis: tuple(labels) for axis, labels in about["labels"].items()},
         {name: (tuple(dims), np.array(mean)) for name, (dims, mean) in about["means"].items()},
         about["overruled"],
+        about.get("learnt", ()),
     )
 
 

@@ -50,7 +50,7 @@ def _about(fit: Fit) -> dict[str, Any]:
         "method": fit.method,
         "sampling": dict(fit.sampling),
         "seed": fit.seed,
-        "design": {name: getattr(fit.design, name) for name in ("labels", "typical_rating", "either_colour")},
+        "design": {name: getattr(fit.design, name) for name in ("labels", "typical_rating", "either_colour", "learnt")},
         "diagnostics": dict(fit.diagnostics),
         "versions": dict(fit.versions),
         "witness": checksums.first_draw,
@@ -64,7 +64,12 @@ def _about(fit: Fit) -> dict[str, Any]:
 
 def _about_earlier(earlier_fit: EarlierFit) -> dict[str, Any]:
     means = {name: (dims, mean.tolist()) for name, (dims, mean) in earlier_fit.means.items()}
-    return {"labels": earlier_fit.labels, "means": means, "overruled": earlier_fit.overruled}
+    return {
+        "labels": earlier_fit.labels,
+        "means": means,
+        "overruled": earlier_fit.overruled,
+        "learnt": earlier_fit.learnt,
+    }
 
 
 def _checksums(tree: xr.DataTree) -> dict[str, Any]:

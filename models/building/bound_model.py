@@ -11,14 +11,16 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
-from halfpoint.data.games import YEAR, outcomes
-from halfpoint.models.building.design import Design, NewAxes, numbers_of_axes
+from halfpoint.data.games import outcomes, played
+from halfpoint.data.so_far.columns import with_standings
+from halfpoint.models.building.appearances import numbers_of_steps
+from halfpoint.models.building.design import Design, NewAxes, is_over_time, numbers_of_design
 from halfpoint.models.building.earlier_games import as_spelt_in, earlier_games_data
 from halfpoint.models.building.event_defaults import with_event_defaults
 from halfpoint.models.building.model import Model, Traced, in_zoo, stated_priors
 from halfpoint.models.building.structure import Structure, Variable
 from halfpoint.models.building.tracing import check_unchanged, sketched, template_of, trace
-from halfpoint.models.priors.axes import Labels, as_text
+from halfpoint.models.priors.axes import APPEARANCE, Labels, as_text
 from halfpoint.models.priors.by_label import found, numbers_of
 from halfpoint.system import cache
 from halfpoint.system.errors import InputError, unknown
@@ -37,7 +39,8 @@ class BoundModel:
     def settings(self) -> dict[str, Any]:
         """The data that doesn't come from games, under the builder's names."""
         model, labels = self.model, self.design.labels
-        whole, settings = model.whole_priors, dict[str, Any](numbers_of_axes(model, labels))
+        whole, settings = model.whole_priors, numbers_of_design(model, self.design)
+        settings |= numbers_of_steps(labels[APPEARANCE]) if APPEARANCE in labels else {}
         for name in {**whole, **model.by_label}:
             dims = self.structure.variables[name].dims
             settings |= numbers_of(name, whole.get(name), model.by_label.get(name, ()), dims, labels)
@@ -48,12 +51,17 @@ class BoundModel:
         """A digest of the graph and the priors. It doesn't show the code of any Python function in the graph."""
         model = self.model
         carried = [value.tobytes() for value in earlier_games_data(model, self.design, self.structure.needs).values()]
-        return cache.digest(self.structure.key, model.name, stated_priors(model), model.players, carried)
+        priors = stated_priors(model)
+        return cache.digest(self.structure.key, model.name, priors, model.players, carried, self.design.learnt)
 
     @property
     def template(self) -> "Built":
         """The model on any games. A user's is the graph that was built when it was fitted."""
         return template_of(self.model, self.design)
+
+    def played(self, event: Event) -> pd.DataFrame:
+        """The games to be fitted, with all that the model reads of them."""
+        return played(with_standings(event, self.structure.needs).games)
 
     def to_pymc(self, games: pd.DataFrame) -> Any:
         return self.on_columns(self.columns(games), outcomes(games))
@@ -98,7 +106,7 @@ def bind(model: Model, event: Event) -> BoundModel:
         design, structure = trace(model, lambda axes: design, structure.axes)
     if model.replaced and not in_zoo(model):
         _check_can_stand_in(model, design, structure.axes)
-    return _remembered(BoundModel(model, design, structure))
+    return _remembered(BoundModel(model, replace(design, to_learn_from=None), structure))
 
 
 def _to_be_traced(model: Model) -> Model:
@@ -140,6 +148,8 @@ def with_labels_found(model: Model, structure: Structure, labels: Labels) -> Mod
         if name not in structure.inputs:
             raise unknown(f"prior of {model.name}", name, structure.inputs)
         dims = structure.variables[name].dims
+        if name in model.priors and model.priors[name].is_a_walk:
+            raise InputError(f"'{name}' is a random walk, so one of its values can't have a prior of its own.")
         if unlabelled := [axis for axis in dims if axis not in labels]:
             raise InputError(f"'{name}' has no labels along {unlabelled[0]}. Name that axis, and give it `coords`.")
         by_label[name] = found(name, entries, dims, labels)
@@ -166,7 +176,7 @@ def structure_on(model: Model, event: Event) -> Structure:
 
 def reads_history(model: Model, event: Event) -> bool:
     """Whether it follows players over the years, and so can learn from earlier events."""
-    return YEAR in structure_on(model, event).needs
+    return is_over_time(structure_on(model, event).needs)
 
 
 def check_replaceable(model: Model, name: str, variable: Variable) -> None:

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
@@ -41,6 +42,7 @@ def model(
     follows: Sequence[str] | Mapping[str, str] | Prior | None = None,
     estimates: str | Prior | None = None,
     known_ahead: str | Iterable[str] | Prior | None = None,
+    extends: Model | Prior | None = None,
     **priors: Prior,
 ) -> Callable[[Callable[..., Any]], Model]:
     """Declare a model: give any named priors, above a function of `games` and those parameters.
@@ -58,23 +60,43 @@ def model(
     estimates : whose estimates those follow: `"davidson"`, or `"ordered"` for an ordered logit's.
     known_ahead : columns of your own that are known before a game is played, such as `["rest_days"]`. One name serves
         for both `white_NAME` and `black_NAME`.
+    extends : another model, whose named priors and all the above come with it. The function takes those priors as
+        `**others`, and `other_model.log_weights(games, **others)` gives that model's log-weights.
     """
     options: dict[str, Any] = {"coords": coords, "follows": follows, "estimates": estimates, "known_ahead": known_ahead}
+    options["extends"] = extends
     # A parameter may happen to have one of these names.
     priors |= {key: value for key, value in options.items() if isinstance(value, Prior)}
     options = {key: value for key, value in options.items() if key not in priors and value is not None}
+    if not isinstance(base := options.get("extends"), Model | None):
+        raise InputError(f"extends takes a model, such as hp.models('davidson'), not {base!r}.")
     axes, ahead = own_axes(options.get("coords", {})), options.get("known_ahead", ())
     columns_ahead = tuple(map(standard_name, [ahead] if isinstance(ahead, str) else ahead))
 
     def declare(function: Callable[..., Any]) -> Model:
-        _check_arguments(function, priors)
+        _check_arguments(function, {**(base.priors if base else {}), **priors})
         checked = {key: checked_prior(key, prior, {**AXES, **as_text(axes)}) for key, prior in priors.items()}
         check_names(checked, axes)
         following = checked_follows(options.get("follows", ()), options.get("estimates") or "davidson", checked)
         own_name = name or function.__name__.replace("_", "-")
-        return Model(own_name, checked, function, players, axes, follows=following, known_ahead=columns_ahead)
+        own = Model(own_name, checked, function, players, axes, follows=following, known_ahead=columns_ahead)
+        return _extending(base, own) if base else own
 
     return declare
+
+
+def _extending(base: Model, own: Model) -> Model:
+    """A prior that is declared again is the new model's own."""
+    inherited = {name: prior for name, prior in base.priors.items() if name not in own.priors}
+    follows = {name: each for name, each in base.follows.items() if name in inherited and name not in base.chosen}
+    return replace(
+        own,
+        priors={**own.priors, **inherited},
+        players=own.players or base.players,
+        coords={**base.coords, **own.coords},
+        follows={**follows, **own.follows},
+        known_ahead=(*base.known_ahead, *own.known_ahead),
+    )
 
 
 def _check_arguments(function: Callable[..., Any], priors: Mapping[str, Prior]) -> None:

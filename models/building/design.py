@@ -1,7 +1,7 @@
 """Turn a table of games into the arrays that a model reads. A column that is worked out is a row of `DERIVED`."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,11 +12,14 @@ from halfpoint.data.careers.estimates import RATING_OF_AN_UNRATED_FIELD, read_es
 from halfpoint.data.cleaning.spelling import same_people
 from halfpoint.data.event import Event
 from halfpoint.data.games import SIDES, YEAR, colours_known, played, players_in, years_of
+from halfpoint.data.reading.dates import days_of
 from halfpoint.data.results import PREGAME, as_pregame
+from halfpoint.data.so_far.names import SO_FAR
 from halfpoint.data.speeds import CLASSICAL
+from halfpoint.models.building import appearances
 from halfpoint.models.building.categories import as_categories, as_numbers, extended, labels_in, skipped_numbers
 from halfpoint.models.building.model import Model, closed_axes, named_axes, repeated_axes
-from halfpoint.models.priors.axes import AXES, Labels
+from halfpoint.models.priors.axes import APPEARANCE, AXES
 from halfpoint.system.errors import InputError, listing, plural
 
 UNDATED = "?"  # the one year of games that have no dates
@@ -49,12 +52,24 @@ def _pregame(column: str, design: "Design", model: Model, games: pd.DataFrame) -
     return as_pregame(curve.chances(white - black, (white + black) / 2))[column]
 
 
+def _not_an_axis(design: "Design", model: Model, games: pd.DataFrame) -> np.ndarray:
+    raise InputError(f'{model.name} reads the players\' appearances, so one of its priors needs dims="{APPEARANCE}".')
+
+
+def _without_standings(design: "Design", model: Model, games: pd.DataFrame) -> np.ndarray:
+    raise InputError(
+        f"{model.name} reads the standings before each game, so it needs an event from `load`, not a table."
+    )
+
+
 DERIVED: Mapping[str, Derived] = {
     "rating_dif": Derived(_RATINGS, _rating_dif),
     **{f"{side}_elo": Derived((f"{side}_rating",), partial(_elo, side)) for side in SIDES},
     **{f"{side}_unrated": Derived((f"{side}_rating",), partial(_unrated, side)) for side in SIDES},
     **{column: Derived(_RATINGS, partial(_pregame, column)) for column in PREGAME},
     YEAR: Derived(("date",), lambda design, model, games: years_of(games).to_numpy(float)),
+    **{column: Derived(("date",), _not_an_axis) for column in appearances.COLUMNS},
+    **{column: Derived((column,), _without_standings) for column in SO_FAR.values()},
     "colours_known": Derived((), lambda design, model, games: colours_known(games).to_numpy(float)),
 }
 
@@ -74,6 +89,9 @@ class Design:
     typical_rating: float = RATING_OF_AN_UNRATED_FIELD  # which stands in for a missing one
     closed: tuple[str, ...] = ()  # the model's own axes, which no game can lengthen
     either_colour: bool = False  # whether some fitted games' colours are not known
+    # What each transform has learnt, in the order that the body calls them. Running the body fills it in.
+    learnt: list[Any] = field(default_factory=list)
+    to_learn_from: Event | None = field(default=None, compare=False)  # until that is done
 
     @classmethod
     def of(cls, model: Model, event: Event, body_axes: Sequence[str] = ()) -> "Design":
@@ -83,7 +101,8 @@ class Design:
             )
         labels, ratings = _labels_of(model, event, body_axes), event.ratings.dropna()
         typical_rating = float(ratings.median()) if len(ratings) else RATING_OF_AN_UNRATED_FIELD
-        return cls(labels, typical_rating, tuple(model.coords), _lacks_colours(model, event))
+        learnt = list(model.earlier_fit.learnt) if model.earlier_fit else []
+        return cls(labels, typical_rating, tuple(model.coords), _lacks_colours(model, event), learnt, event)
 
     @classmethod
     def stand_in(cls, model: Model, body_axes: Sequence[str]) -> "Design":
@@ -92,13 +111,21 @@ class Design:
     def padded(self) -> "Design":
         """With stand-in labels, wherever an axis has too few to try a model on."""
         extra = {axis: set(map(str, range(STAND_INS))) for axis in self._open if len(self.labels[axis]) < STAND_INS}
+        if APPEARANCE in extra:
+            extra[APPEARANCE] = appearances.STAND_INS
         return replace(self, labels=extended(self.labels, extra))
 
     def including(self, games: pd.DataFrame, players: bool = False) -> "Design":
         """With the categories of these games, and if asked their players, added at the end of each axis."""
-        seen = labels_in(self._as_in_history(games) if YEAR in self.labels else games, self._open, players)
+        games = self._as_in_history(games) if is_over_time(self.labels) else games
+        seen = labels_in(games, self._open, players or self.takes_newcomers)
         skipped = {axis: skipped_numbers(self.labels[axis], new) for axis, new in seen.items() if axis != "player"}
         return replace(self, labels=extended(self.labels, seen, skipped))
+
+    @property
+    def takes_newcomers(self) -> bool:
+        """Whether it follows players from date to date, and so expects some to appear later."""
+        return APPEARANCE in self.labels
 
     def axis_of(self, column: str) -> str | None:
         """The axis that a column indexes, or None if it holds plain numbers."""
@@ -124,13 +151,18 @@ class Design:
 
     def respellings(self, names: Iterable[str]) -> dict[str, str]:
         """Events spell a name in their own ways, so a history knows its players under any spelling that fits one."""
-        matched = same_people(list(names), self.labels["player"]) if YEAR in self.labels else {}
+        matched = same_people(list(names), self.labels["player"]) if is_over_time(self.labels) else {}
         return {name: own for name, own in matched.items() if name != own}
+
+    def newcomers(self, names: Collection[str]) -> list[str]:
+        return sorted(set(names).difference(self.labels["player"], self.respellings(names)))
 
     def _as_in_history(self, games: pd.DataFrame) -> pd.DataFrame:
         """A game that has no year is in the fit's last. If the fit had no years, all games are in one."""
         if "white" in games and "black" in games and (spellings := self.respellings(players_in(games))):
             games = games.assign(**{side: games[side].replace(spellings) for side in SIDES})
+        if APPEARANCE in self.labels:
+            games = appearances.with_appearances(games, self.labels[APPEARANCE])
         fitted = self.labels.get(YEAR, ())
         if UNDATED in fitted or not fitted:
             return games.assign(**{YEAR: UNDATED if fitted else years_of(games)})
@@ -138,7 +170,7 @@ class Design:
 
     def arrays(self, model: Model, needs: Sequence[str], games: pd.DataFrame) -> dict[str, np.ndarray]:
         """Each needed column as numbers. Players and categories become positions on their axis."""
-        games = self._as_in_history(games) if YEAR in needs else games
+        games = self._as_in_history(games) if is_over_time(needs) else games
         return {column: self._array(model, games, column) for column in needs}
 
     def _array(self, model: Model, games: pd.DataFrame, column: str) -> np.ndarray:
@@ -163,6 +195,10 @@ def _labels_of(model: Model, event: Event, body_axes: Sequence[str]) -> dict[str
     players = (*then, *now) if model.players else (*now, *then)  # such a model tells them apart by their order
     labels = _known_labels(model, body_axes) | {"player": tuple(dict.fromkeys(players))}
     open_axes = [axis for axis in labels if axis not in (*closed_axes(model), "player")]
+    if APPEARANCE in open_axes:
+        earlier = [model.earlier_fit.games] if model.earlier_fit else []
+        labels[APPEARANCE] = appearances.labels_of(model.name, pd.concat([*earlier, played(games)], ignore_index=True))
+        open_axes.remove(APPEARANCE)
     for axis in open_axes:
         _check_has_column(model, games, axis)
     if YEAR in open_axes:
@@ -230,6 +266,11 @@ def _every_year(model: Model, years: pd.Series) -> tuple[str, ...]:
     return (UNDATED,)
 
 
+def is_over_time(names: Collection[str]) -> bool:
+    """Whether a model with these axes or columns follows players over the years, and so learns from earlier events."""
+    return any(name in names for name in (YEAR, APPEARANCE, *appearances.COLUMNS))
+
+
 def sources_of(needs: Iterable[str]) -> list[str]:
     """The columns that a table must have for a model to read `needs`."""
     sources = (DERIVED[need].sources if need in DERIVED else [need] for need in needs)
@@ -240,6 +281,8 @@ def as_fitted(games: pd.DataFrame, needs: Sequence[str]) -> pd.DataFrame:
     """The players, the result, and the columns that a model reads."""
     if YEAR in needs:
         games = games.assign(**{YEAR: years_of(games)})
+    if "date" in games and any(column in needs for column in appearances.COLUMNS):
+        games = games.assign(date=days_of(games))
     wanted = dict.fromkeys(["white", "black", "result", *needs, *sources_of(needs)])
     return games[[column for column in wanted if column in games]]
 
@@ -266,8 +309,9 @@ def _numbers(model: Model, games: pd.DataFrame, column: str) -> np.ndarray:
     return numbers
 
 
-def numbers_of_axes(model: Model, labels: Labels) -> dict[str, Any]:
-    """Each axis's length, and its labels as numbers."""
+def numbers_of_design(model: Model, design: Design) -> dict[str, Any]:
+    """Each axis's length, its labels as numbers, and what the transforms have learnt."""
+    labels, learnt = design.labels, {f"learnt.{at}": np.array(each) for at, each in enumerate(design.learnt)}
     lengths = {axis: len(values) for axis, values in labels.items()}
-    values = {f"{axis}.labels": as_numbers(own) for axis, own in labels.items() if axis != "player"}
-    return lengths | {name: lengths[axis] for name, axis in repeated_axes(model).items()} | values
+    values = {f"{axis}.labels": as_numbers(own) for axis, own in labels.items() if axis not in ("player", APPEARANCE)}
+    return lengths | {name: lengths[axis] for name, axis in repeated_axes(model).items()} | values | learnt

@@ -1,14 +1,14 @@
 """`Model`: all that a declaration and its user have stated."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.games import games_digest, played
+from halfpoint.data.games import games_digest
 from halfpoint.data.load import Loadable, as_event
 from halfpoint.models.priors.axes import AXES, Coords, as_text, distinct_axes
 from halfpoint.models.priors.by_label import Entry
@@ -33,6 +33,7 @@ class EarlierFit:
     labels: Mapping[str, tuple[str, ...]]  # of each axis
     means: Mapping[str, tuple[tuple[str, ...], np.ndarray]]  # each parameter's axes and posterior mean
     overruled: Mapping[str, bool] = field(default_factory=dict)  # by a prior stated since: whole, or else by label
+    learnt: Sequence[Any] = ()  # by its transforms, on whose scales its parameters are
 
 
 @dataclass(eq=False)
@@ -110,7 +111,8 @@ class Model:
         from halfpoint.models.building.bound_model import bind
 
         event = as_event(games)
-        return bind(self, event).to_pymc(played(event.games))
+        bound = bind(self, event)
+        return bound.to_pymc(bound.played(event))
 
 
 def stated_priors(model: Model) -> dict[str, Prior]:

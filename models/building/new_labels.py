@@ -11,6 +11,8 @@ from halfpoint.models.building.bound_model import BoundModel
 from halfpoint.models.building.design import Design
 from halfpoint.models.building.model import parameters
 from halfpoint.models.building.tracing import ModelChanged
+from halfpoint.models.building.walks import with_new_dates
+from halfpoint.models.priors.axes import APPEARANCE
 from halfpoint.models.priors.draws import draw, learnt_arguments
 from halfpoint.models.priors.families import FAMILIES, Prior
 from halfpoint.system.errors import InputError, listing
@@ -32,6 +34,10 @@ def widened(fitted: BoundModel, wider: Design, draws: Draws, seed: int) -> dict[
         if longer[-1] >= len(variable.dims) - variable.tied_axes:
             axis = variable.dims[longer[-1]]
             raise _no_prior(fitted, name, axis, new[axis], "its entries are tied to each other, or to the games")
+        if name in priors and priors[name].is_a_walk:
+            widths = learnt_arguments(name, priors[name], values, 1)
+            values[name] = with_new_dates(name, values[name], wider.labels[APPEARANCE], **widths, seed=seed)
+            continue
         if name in priors:
             values[name] = _from_prior(name, priors[name], variable.dims, new, values, seed)
             continue

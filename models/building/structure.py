@@ -45,6 +45,7 @@ class Structure:
     potentials: tuple[str, ...] = ()  # terms of the log density besides the priors and the games
     generative: bool = True  # whether drawing each variable in turn gives the prior
     prior_reads_games: bool = False
+    learns: bool = False  # whether a transform in its body learns from the fitted games
     offsets: tuple[str, ...] = ()  # the free variables that the body multiplies by a learnt scale
 
     @classmethod

@@ -91,7 +91,10 @@ def _of_the_zoo(model: Model, design_for: DesignFor, axes: tuple[str, ...]) -> t
         _, _zoo_structures[key] = _inspected(model, design_for, axes, key)
         cache.keep(key, json.dumps(asdict(_zoo_structures[key])).encode())
     structure = _zoo_structures[key]
-    return design if structure.axes == axes else design_for(structure.axes), structure
+    design = design if structure.axes == axes else design_for(structure.axes)
+    if structure.learns and not design.learnt and design.to_learn_from is not None:
+        template_of(model, design)  # since only running the body shows what its transforms are given
+    return design, structure
 
 
 def _inspected(
@@ -114,7 +117,9 @@ def _inspected(
 
 def _shape(model: Model, design: Design) -> str:
     """A digest of all that the body can see, besides what it reads from outside."""
-    return cache.digest(design.labels, design.either_colour, stated_priors(model), _forms_of_priors(model))
+    return cache.digest(
+        design.labels, design.either_colour, design.learnt, stated_priors(model), _forms_of_priors(model)
+    )
 
 
 def _built(model: Model, design_for: DesignFor, axes: tuple[str, ...]) -> tuple[Design, "Built", tuple[str, ...]]:

@@ -17,6 +17,7 @@ AXES: Mapping[str, tuple[str, ...]] = {
     "versus_white": ("draw", "black"),
     "result": ("win", "draw", "loss"),
 }
+APPEARANCE = "appearance"  # the axis with a place for each player on each date that they played
 ARVIZ_AXES = ("chain", "draw", "game")
 LONGEST_OWN_AXIS = 1_000_000
 
@@ -27,7 +28,7 @@ def own_axes(coords: object) -> Coords:
         raise InputError('coords must be a dict of lengths or labels, such as {"knot": 6}.')
     axes = {}
     for axis, given in coords.items():
-        if not isinstance(axis, str) or axis in (*AXES, *ARVIZ_AXES, "player"):
+        if not isinstance(axis, str) or axis in (*AXES, *ARVIZ_AXES, "player", APPEARANCE):
             raise InputError(f"coords can't set the axis {axis!r}. Choose another name.")
         if isinstance(given, Integral) and 0 < int(given) <= LONGEST_OWN_AXIS:
             given = range(int(given))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from halfpoint.data.results import OUTCOMES, RESULTS
-from halfpoint.models.priors.axes import ARVIZ_AXES, AXES, Labels, distinct_axes
+from halfpoint.models.priors.axes import APPEARANCE, ARVIZ_AXES, AXES, Labels, distinct_axes
 from halfpoint.models.priors.families import Prior, with_hyperpriors
 from halfpoint.system.errors import InputError, listing
 
@@ -24,6 +24,10 @@ def checked_prior(name: str, prior: Prior, closed: Labels) -> Prior:
         raise InputError(f"The Dirichlet for '{name}' needs one of {listing(closed)} as its last axis.")
     if prior.family == "ZeroSumNormal" and not prior.dims:
         raise InputError(f"The ZeroSumNormal for '{name}' needs an axis along which to sum to zero.")
+    if prior.is_a_walk and prior.dims != (APPEARANCE,):
+        raise InputError(
+            f"The RandomWalk for '{name}' needs dims=\"{APPEARANCE}\", the dates on which each player played."
+        )
     if prior.family == "ZeroSumNormal":
         labels = ()
     for argument, value in prior.arguments:

@@ -41,7 +41,7 @@ def with_offsets(priors: Mapping[str, Prior], draws: Mapping[str, np.ndarray]) -
     """With the standard normal offsets under each learnt scale, where only the parameter itself is there."""
     draws = dict(draws)
     for name, prior in priors.items():
-        if prior.non_centred and f"{name}_offset" not in draws and name in draws:
+        if prior.non_centred and not prior.is_a_walk and f"{name}_offset" not in draws and name in draws:
             axes = draws[name].ndim - draws[f"{name}_{next(iter(prior.hyperpriors))}"].ndim
             arguments = _with_sigma(learnt_arguments(name, prior, draws, axes))
             draws[f"{name}_offset"] = (draws[name] - arguments["mu"]) / arguments["sigma"]

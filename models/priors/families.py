@@ -58,8 +58,13 @@ class Prior:
 
     @property
     def non_centred(self) -> bool:
-        """Whether it is a Normal with a learnt scale, which is built from standard normal offsets."""
-        return self.family == "Normal" and not self.truncated and bool(self.hyperpriors.keys() & {"sigma", "tau"})
+        """Whether it is built from standard normal offsets, as a walk is, or a Normal with a learnt scale."""
+        has_learnt_scale = bool(self.hyperpriors.keys() & {"sigma", "tau"})
+        return self.is_a_walk or (self.family == "Normal" and not self.truncated and has_learnt_scale)
+
+    @property
+    def is_a_walk(self) -> bool:
+        return self.family == "RandomWalk"
 
     @property
     def truncated(self) -> bool:
@@ -128,6 +133,7 @@ class Family:
 
 
 _POSITIVE = (0, inf)
+_NEVER_CUT = ("Fixed", "Uniform", "RandomWalk")
 
 Normal = Family("Normal", ("mu", "sigma"), location="mu", scale="sigma")
 StudentT = Family("StudentT", ("nu", "mu", "sigma"), location="mu", scale="sigma")
@@ -145,6 +151,8 @@ InverseGamma = Family("InverseGamma", ("alpha", "beta"), _POSITIVE, scale="beta"
 Uniform = Family("Uniform", BOUNDS)
 Beta = Family("Beta", ("alpha", "beta"), (0, 1))
 Dirichlet = Family("Dirichlet", ("a",), (0, 1))
+# Each player's first value is Normal(0, start), and each later one Normal(the one before, pace √years between them).
+RandomWalk = Family("RandomWalk", ("start", "pace"), scale="pace")
 Fixed = Family("Fixed", ("value",), location="value")
 
 FAMILIES: Mapping[str, Family] = {family.name: family for family in [*globals().values()] if isinstance(family, Family)}
@@ -152,7 +160,7 @@ FAMILIES: Mapping[str, Family] = {family.name: family for family in [*globals().
 
 def Truncated(dist: Prior, lower: Argument | None = None, upper: Argument | None = None, *, dims: Dims = ()) -> Prior:
     """Another prior, cut off at one end or both: `Truncated(StudentT(4, 0, 1), lower=0)`."""
-    if not isinstance(dist, Prior) or dist.joint or dist.truncated or dist.family in ("Fixed", "Uniform"):
+    if not isinstance(dist, Prior) or dist.joint or dist.truncated or dist.family in _NEVER_CUT:
         raise InputError(f"Truncated takes a prior such as StudentT(4, 0, 1), and then lower or upper, not {dist!r}.")
     ends = {"lower": (lower, -inf), "upper": (upper, inf)}
     bounds = {name: end for name, (end, open_end) in ends.items() if end is not None and not _equals(end, open_end)}

@@ -35,6 +35,8 @@ def _arguments(family: str, own: dict[str, Any], power: float) -> dict[str, Any]
     match family:
         case "Normal" | "HalfNormal" | "ZeroSumNormal":
             return {"sigma": own["sigma"] / power**0.5}
+        case "RandomWalk":
+            return {name: width / power**0.5 for name, width in own.items()}
         case "LogNormal":
             return {"mu": own["mu"] + own["sigma"] ** 2 * (1 / power - 1), "sigma": own["sigma"] / power**0.5}
         case "Laplace":

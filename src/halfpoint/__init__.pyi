@@ -19,6 +19,7 @@ from .models import Logistic as Logistic
 from .models import LogNormal as LogNormal
 from .models import Model as Model
 from .models import Normal as Normal
+from .models import RandomWalk as RandomWalk
 from .models import StudentT as StudentT
 from .models import Truncated as Truncated
 from .models import TruncatedNormal as TruncatedNormal
@@ -26,8 +27,11 @@ from .models import Uniform as Uniform
 from .models import ZeroSumNormal as ZeroSumNormal
 from .models import math as math
 from .models import model as model
+from .models import spline as spline
+from .models import standardize as standardize
 from .publish.save import save as save
 from .studies.backtest.function import backtest as backtest
+from .studies.calibrate.function import calibrate as calibrate
 from .studies.careers import careers as careers
 from .studies.check import check as check
 from .studies.compare.function import compare as compare
@@ -38,6 +42,7 @@ from .studies.fit.loading import load_fit as load_fit
 from .studies.forecast.function import forecast as forecast
 from .studies.forecast.result import Forecast as Forecast
 from .studies.match import match as match
+from .studies.ratings.function import ratings as ratings
 from .studies.sensitivity.function import sensitivity as sensitivity
 from .studies.simulate import simulate as simulate
 from .studies.standings.function import standings as standings

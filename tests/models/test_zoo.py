@@ -7,7 +7,7 @@ from making import error_of_means, match_of
 from pytensor.compile import Mode
 
 import halfpoint as hp
-from halfpoint.data.games import outcomes, played
+from halfpoint.data.games import outcomes
 from halfpoint.inference import prediction, runner
 from halfpoint.inference.backends import routes
 from halfpoint.inference.backends.programs import compiled_for
@@ -29,6 +29,9 @@ def games_for(model):
             "black_clock": 600,
         }
         return hp.load(games.assign(**boards))
+    if "white_appearance" in model.needs:
+        games = hp.load("candidates-2022").games.head(36)
+        return hp.load(games.assign(date=[f"2022-06-{16 + number}" for number in games["round"]]))
     if "white" in model.needs:
         return hp.load("candidates-2022").after_round(9)
     return hp.load(hp.load("lichess-simulated").games.head(1500))
@@ -58,7 +61,8 @@ def test_the_methods_converge_by_default_and_agree(name):
 def test_the_compiled_density_is_the_pymc_models(name):
     model = hp.models(name)
     event = games_for(model)
-    bound, games = bind(model, event), played(event.games)
+    bound = bind(model, event)
+    games = bound.played(event)
     built, program = model.to_pymc(event), compiled_for(bound).quick
     assert program.is_source, "a built-in model should not need PyTensor's slow compiler"
     density = Density(bound, program, bound.columns(games), outcomes(games))

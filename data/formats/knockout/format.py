@@ -47,4 +47,5 @@ KNOCKOUT = Format(
     complete=_complete,
     paired_by_results=True,
     playoffs_in_rounds=True,
+    scores_by_pairing=True,
 )

@@ -16,7 +16,7 @@ from halfpoint.system.jit import callback, compiled, compiled_in_any_order, inli
 
 ADD, SUBTRACT, MULTIPLY, DIVIDE, NEGATIVE, SQUARE, EXP, LOG, MAXIMUM, MINIMUM, WHERE = range(11)
 LESS, LESS_EQUAL, EQUAL, ABSOLUTE, SIGN, SQRT, POWER, LOG1P, EXPM1, TANH, LOGADDEXP = range(11, 22)
-FILL, GATHER, SCATTER, SUM = range(22, len(STEPS))
+FILL, GATHER, SCATTER, SUM, CUMSUM = range(22, len(STEPS))
 _HEADER = 6  # numbers, before the parts that they describe
 _STEP = 8  # numbers: the code, the length, where the result and three operands start, and the first two's lengths
 _NOT_FINITE = 4  # nutpie's code for a point to be stepped back from
@@ -176,6 +176,11 @@ def _run(steps: np.ndarray, indices: np.ndarray, constants: np.ndarray, memory: 
                 out[np.uint64(places[at])] += a[at]
         elif code == SUM:
             out[0] = _sum(a)
+        elif code == CUMSUM:
+            total = 0.0
+            for at in range(length):
+                total += a[at]
+                out[at] = total
         else:
             for at in range(length):
                 out[at] = _rare(code, a[at], b[at] if length_of_b else 0.0)

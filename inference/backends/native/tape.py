@@ -22,7 +22,7 @@ ELEMENTWISE = (
     *("add", "subtract", "multiply", "divide", "negative", "square", "exp", "log", "maximum", "minimum", "where"),
     *("less", "less_equal", "equal", "absolute", "sign", "sqrt", "power", "log1p", "expm1", "tanh", "logaddexp"),
 )
-STEPS = (*ELEMENTWISE, "fill", "gather", "scatter", "sum")
+STEPS = (*ELEMENTWISE, "fill", "gather", "scatter", "sum", "cumsum")
 _TAKE_ONE_NUMBER = ("add", "subtract", "multiply", "divide")  # as either operand, in place of a vector of copies
 _IN_OTHER_WORDS: dict[str, Callable[..., Any]] = {
     "greater": lambda a, b: np.less(b, a),
@@ -179,6 +179,8 @@ class Cells(np.ndarray):
         if function is np.broadcast_arrays:
             shape = np.broadcast_shapes(*(value.shape for value in values))
             return [np.broadcast_to(value, shape) for value in values]
+        if function is np.cumsum and self.size == self.shape[values[1]] >= LEAST_ROWS:
+            return tape.step("cumsum", self.shape, tape.vector(tape.addresses(self)))
         if function is np.cumsum:
             totals = accumulate(map(tape.cells, np.moveaxis(tape.addresses(self), values[1], 0)))
             return tape.cells(np.stack(list(map(tape.addresses, totals)), values[1]))

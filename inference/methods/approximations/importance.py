@@ -7,12 +7,16 @@ from halfpoint.inference.diagnostics import MOST_PARETO_K, smoothed_weights
 
 
 def weighed(
-    density: Density, points: np.ndarray, log_density: np.ndarray, what: str
+    density: Density, points: np.ndarray, log_density: np.ndarray, what: str, parts: float = 1
 ) -> tuple[dict[str, float], tuple[str, ...]]:
-    """The figures, and any warning. `log_density` is that of each point under the approximation, up to a constant."""
+    """The figures, and any warning. `log_density` is that of each point under the approximation, up to a constant.
+
+    Small errors in many players add up in the ratios, though no one estimate is the worse for the others'. So a
+    posterior of many `parts` is judged by one part's share of the ratios' variance.
+    """
     # Each check costs a pass over the games, so the more games there are, the fewer draws are checked.
     checked = slice(int(np.clip(1e7 // max(density.games, 1), 10, 1000)))
-    weights, pareto_k = smoothed_weights(density.logp(points[checked].T) - log_density[checked])
+    weights, pareto_k = smoothed_weights((density.logp(points[checked].T) - log_density[checked]) / np.sqrt(parts))
     efficiency = float(1 / (len(weights) * (weights**2).sum()))
     figures = {"pareto_k": pareto_k, "importance_efficiency": efficiency}
     # Pareto k ignores scale: ratios that are all but equal are harmless, whatever the shape of their tail.

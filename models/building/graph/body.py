@@ -14,12 +14,14 @@ from pymc.util import UNSET
 from pytensor.graph.utils import MissingInputError
 from pytensor.tensor import TensorVariable
 
+from halfpoint.data.so_far.names import SO_FAR
 from halfpoint.models.building.design import NewAxes
+from halfpoint.models.building.graph.learner import Learner
 from halfpoint.models.building.graph.variables import Variables
 from halfpoint.models.building.model import Model, closed_axes, source_file
 from halfpoint.models.priors.by_pymc import ONE_AT_A_TIME, Tensor
 from halfpoint.models.priors.checks import checked_prior
-from halfpoint.system.errors import InputError, with_line_of
+from halfpoint.system.errors import InputError, unknown, with_line_of
 
 type Column = Callable[[str], Tensor]
 
@@ -76,6 +78,26 @@ class GameColumns:
 
     __getitem__ = __getattr__
 
+    @property
+    def so_far(self) -> "SoFar":
+        return SoFar(self.__getitem__)
+
+
+class SoFar:
+    """`games.so_far`: each player's state before the game."""
+
+    def __init__(self, column: Column) -> None:
+        self._column = column
+
+    def __getattr__(self, name: str) -> Tensor:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name not in SO_FAR:
+            raise unknown("column of games.so_far", name, SO_FAR)
+        return self._column(SO_FAR[name])
+
+    __getitem__ = __getattr__
+
 
 class BodyVariables:
     """Takes each free variable that the body declares, and puts the user's prior in its place if there is one."""
@@ -113,6 +135,7 @@ class OpenModel(pm.Model):
     """A `pm.Model` that, while a body runs, asks for any axis that it lacks and lets priors be replaced."""
 
     body: BodyVariables | None = None
+    learner: Learner | None = None
 
     @property
     def coords(self) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from halfpoint.models.building.graph.body import (
     log_weights_of,
 )
 from halfpoint.models.building.graph.either_colour import under_either_colour, with_swaps
+from halfpoint.models.building.graph.learner import Learner
 from halfpoint.models.building.graph.variables import Argument, Variables
 from halfpoint.models.building.model import Model, closed_axes, repeated_axes
 from halfpoint.models.priors.by_pymc import Tensor
@@ -72,8 +73,10 @@ def _build(model: Model, design: Design, column: Column, observed: np.ndarray, a
         variables, games = Variables(built, design.labels, argument), GameColumns(built, column)
         named = _add_named_priors(model, variables)
         built.body = body = BodyVariables(model, variables)
-        weights = returned = log_weights_of(model, games, named, built.dim_lengths["game"])
-        built.body = None
+        built.learner = learner = Learner(model, design, variables, games.columns_read)
+        with learner.answering_eval():
+            weights = returned = log_weights_of(model, games, named, built.dim_lengths["game"])
+        built.body = built.learner = None
         _give_own_values(model, design, variables, games.columns_read, weights)
         if design.either_colour:
             weights = under_either_colour(weights, games.columns_read, games.__getitem__, built.free_RVs)

@@ -51,6 +51,7 @@ def structure_of(model: Model, design: Design, built: Built, key: str, axes: tup
         potentials=_names(potentials),
         generative=not potentials and not built.constrained,
         prior_reads_games=prior_reads_games,
+        learns=bool(design.learnt),
         offsets=_names(hand_written_offsets(pymc, built.returned)),
     )
 

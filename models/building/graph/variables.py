@@ -8,7 +8,8 @@ import numpy as np
 import pymc as pm
 import pytensor.tensor as pt
 
-from halfpoint.models.priors.axes import Labels, distinct_axes
+from halfpoint.models.building.appearances import numbers_of_steps
+from halfpoint.models.priors.axes import APPEARANCE, Labels, distinct_axes
 from halfpoint.models.priors.by_label import Entry, fits_in, numbers_of, parts_of
 from halfpoint.models.priors.by_pymc import Tensor, distribution
 from halfpoint.models.priors.families import Prior
@@ -28,6 +29,7 @@ class Variables:
     assembled: dict[str, list[str]] = field(default_factory=dict)  # each parameter that is made of free parts
     centred: dict[str, Tensor] = field(default_factory=dict)  # the distribution that each set of offsets stands for
     data: dict[str, Any] = field(default_factory=dict)
+    _steps_of: dict[str, Callable[[Tensor], Tensor]] = field(default_factory=dict)  # for a walk, whose steps are those
 
     def add(
         self, name: str, prior: Prior, entries: Sequence[Entry], dims: tuple[str, ...], shape: Sequence[Any]
@@ -70,10 +72,28 @@ class Variables:
 
         # Standard normal offsets spare the sampler the funnel between a scale and the effects under it.
         offset = self._register(f"{stem}_offset", pm.Normal.dist(shape=tuple(shape)), axes)
-        sigma = arguments["sigma"] if "sigma" in arguments else arguments["tau"] ** -0.5
         self.auxiliary.add(offset.name)
+        if prior.is_a_walk:
+            return pm.Deterministic(name, self._walk(name, offset, **arguments), dims=axes)
+        sigma = arguments["sigma"] if "sigma" in arguments else arguments["tau"] ** -0.5
         self.centred[name] = pm.Normal.dist(arguments["mu"], sigma)
         return pm.Deterministic(name, arguments["mu"] + sigma * offset, dims=axes)
+
+    def _walk(self, name: str, offset: Tensor, start: Tensor, pace: Tensor) -> Tensor:
+        """The running total of each player's steps."""
+        numbers = numbers_of_steps(self.labels[APPEARANCE])
+        is_first, first, years = (self.number(key, value) for key, value in numbers.items())
+        width = is_first * start + pt.sqrt(years) * pace
+        self.centred[name] = pm.Normal.dist(0, width)
+        self._steps_of[name] = lambda walk: walk - (1 - is_first) * walk[pt.arange(walk.shape[0]) - 1]
+        steps = width * offset
+        totals = steps.cumsum()
+        return totals - (totals - steps)[first]
+
+    def log_density(self, name: str) -> Tensor:
+        """Of a variable that is built from offsets."""
+        value = self._steps_of.get(name, pt.as_tensor)(self.built[name])
+        return pm.logp(self.centred[name], value, warn_rvs=False)
 
     def _assemble(self, name: str, entries: Sequence[Entry], dims: tuple[str, ...]) -> Tensor:
         """The default, with the labelled entries put in their places. Those that they cover touch no game."""

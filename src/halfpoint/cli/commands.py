@@ -289,3 +289,36 @@ def simulate(
     event = hp.simulate(chosen[0], source.load(models=chosen), numbers, **given(priors=priors.read(), seed=seed))
     say("Notice", event.notices)
     output.show(Games(event))
+
+
+@command
+def calibrate(
+    source: Source,
+    fitting: Fitting,
+    workers: WorkerOptions,
+    output: Output,
+    model: options.ModelName = None,
+    method: options.Method = None,
+    runs: Annotated[int | None, option("--runs", "N", FITTING, "Events to simulate and fit (default 200).")] = None,
+) -> None:
+    """Check that a method recovers a model's posterior, on simulated games."""
+    chosen, settings = options.models_named(model), given(method=method, runs=runs) | fitting.settings()
+    output.report(hp.calibrate(chosen[0], source.load(models=chosen), **settings, **workers.settings()))
+
+
+@command
+def ratings(
+    source: Source,
+    fitting: Fitting,
+    output: Output,
+    model: Annotated[str, option("--model", "NAME|FILE.py:NAME", FITTING, "By default through-time.")] = "through-time",
+    method: Annotated[str | None, option("--method", "NAME", FITTING, options.method_help("laplace"))] = None,
+    players: Annotated[list[str] | None, option("--player", "NAME", options.OUTPUT, "Whose history to show.")] = None,
+    everything: options.Everything = False,
+) -> None:
+    """Rate the players from their results, today and through time."""
+    chosen = options.models_named(model)
+    event, settings = source.load(models=chosen), given(method=method, players=players) | fitting.settings()
+    result = hp.ratings(event, chosen[0], **settings)
+    output.report(result, everything=everything)
+    say("Warning", result.about["diagnostics"]["warnings"])

@@ -64,7 +64,9 @@ def forecast(
     live: Live,
     page: Page,
     after_round: options.AfterRound = None,
-    model: options.ModelName = None,
+    models: Annotated[
+        list[str] | None, option("--model", "NAME|FILE.py:NAME", options.FITTING, "Give several to stack them.")
+    ] = None,
     method: options.Method = None,
     sims: options.Sims = None,
     saved: Annotated[
@@ -79,18 +81,17 @@ def forecast(
     """Forecast how an event will end."""
     flags = tuple(locals().items())
     _check_flags(live, page, output, is_a_what_if=bool(assume))
-    invocation = Invocation(flags, [*source.source, *filter(None, [source.rules, source.careers, model])])
+    invocation = Invocation(flags, [*source.source, *filter(None, [source.rules, source.careers, *(models or ())])])
     only_prints = not (output.out or page.embed or live.watching or live.engine or saved or fitting.priors)
     if print_again(key := invocation.key() if only_prints else None):
         return None
 
-    fitter = _Fitter.of(model, saved, fitting.settings() | given(method=method), source)
+    fitter = _Fitter.of(models or [], saved, fitting.settings() | given(method=method), source)
     arguments = given(assume=assume, top=top, goal=goal, sims=sims, seed=fitting.seed) | live.settings()
     printer = _Printer(output, page.publishing(everything=everything, live=live.watching), page.embed, players or ())
 
     def load(fetched: Sequence[Any] = ()) -> "Event":
-        models = [fitter.model] if fitter.model and source.event else []
-        return replace(source, source=[*source.source, *fetched]).load(after_round, models)
+        return replace(source, source=[*source.source, *fetched]).load(after_round, fitter.models * bool(source.event))
 
     if live.watching:
         return _watch(source.source, load, live, fitter, arguments, printer)
@@ -152,31 +153,34 @@ def _check_arguments(event: "Event", arguments: Mapping[str, Any]) -> None:
 
 @dataclass(frozen=True)
 class _Fitter:
-    """Fits the model to an event; or, with no `model`, opens a saved fit."""
+    """Fits the models to an event; or, with none, opens a saved fit."""
 
-    model: "Model | None"
+    models: "list[Model]"
     settings: Mapping[str, Any]  # the other arguments of `fit`, or of `load_fit`
 
     @classmethod
-    def of(cls, model: str | None, saved: Path | None, settings: dict[str, Any], source: Source) -> "_Fitter":
+    def of(cls, models: list[str], saved: Path | None, settings: dict[str, Any], source: Source) -> "_Fitter":
         from halfpoint.studies.shared.arguments import DEFAULT_MODEL, models_with
 
         priors = settings.pop("priors", None)
         if not saved:
-            return cls(models_with(model or DEFAULT_MODEL, priors)[0], settings)
-        unused = [*(name for name in settings if name != "seed"), *["careers"] * bool(source.careers and not model)]
+            return cls(models_with(models or DEFAULT_MODEL, priors), settings)
+        if len(models) > 1:
+            raise InputError("--fit opens one model's fit. To stack several, leave it out.")
+        unused = [*(name for name in settings if name != "seed"), *["careers"] * bool(source.careers and not models)]
         if unused:
             flags = listing(f"--{name.replace('_', '-')}" for name in unused)
             raise InputError(f"{flags} can't change a saved fit. Leave out --fit to fit again.")
-        return cls(None, {"path": saved, "model": model, "priors": priors})
+        return cls([], {"path": saved, "model": next(iter(models), None), "priors": priors})
 
-    def fit_to(self, event: "Event") -> "Fit":
+    def fit_to(self, event: "Event") -> "list[Fit]":
         from halfpoint.studies.shared.forecastable import check_forecastable
 
-        if self.model is None:
-            return hp.load_fit(games=event, **self.settings)
-        check_forecastable(self.model, event)
-        return hp.fit(self.model, event, **self.settings)
+        if not self.models:
+            return [hp.load_fit(games=event, **self.settings)]
+        for model in self.models:
+            check_forecastable(model, event)
+        return [hp.fit(model, event, **self.settings) for model in self.models]
 
 
 @dataclass

@@ -8,6 +8,7 @@ import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.games import outcomes, played
+from halfpoint.data.ledger import numbered
 from halfpoint.data.load import Loadable
 from halfpoint.display.document import Block, Heading, Table
 from halfpoint.display.json_values import records
@@ -18,14 +19,16 @@ from halfpoint.inference import runner
 from halfpoint.inference.fit import Fit
 from halfpoint.inference.settings import SEED, FitSettings
 from halfpoint.models import Model
+from halfpoint.models.building.bound_model import structure_on
 from halfpoint.models.building.registry import find
 from halfpoint.studies.forecast.function import provenance_from
 from halfpoint.studies.shared.arguments import DEFAULT_MODEL, event_for
-from halfpoint.studies.shared.expectations import Expectations, schedule_for
+from halfpoint.studies.shared.expectations import Expectations
+from halfpoint.studies.shared.forecastable import hindsight
+from halfpoint.studies.shared.replays import as_if_played, replays
 from halfpoint.studies.shared.view import Plot, View
 from halfpoint.system.notices import Notice
 from halfpoint.system.provenance import Provenance
-from halfpoint.tournament.ranking.cards import numbered
 
 COLUMNS = ["check", "statistic", "median", "lower_95", "upper_95", "observed", "p_above", "lower_90", "upper_90"]
 REPLAYS = 1000
@@ -81,10 +84,11 @@ def _prior_checks(
     model: Model, event: Event, seed: int, rng: np.random.Generator
 ) -> tuple[list[pd.DataFrame], pd.DataFrame]:
     """The summaries of the schedule's replays and of the underlying rates; and the replays' own statistics."""
-    schedule, draws = schedule_for(model, event), PRIOR_DRAWS if len(event.players) <= MOST_SCORES else REPLAYS
+    schedule = event if hindsight(model, event) else as_if_played(event, structure_on(model, event).needs)
+    draws = PRIOR_DRAWS if len(event.players) <= MOST_SCORES else REPLAYS
     from_prior = runner.from_prior(model, event, draws, seed)
-    counts, scores = _replayed(from_prior.take(np.arange(REPLAYS)), schedule, event, rng)
-    shares = counts.div(max(len(schedule), 1))
+    counts, scores = _replayed(from_prior.take(np.arange(REPLAYS)), schedule, rng)
+    shares = counts.div(max(len(played(schedule.games)), 1))
     prior = pd.DataFrame({"Draw rate": shares["Draws"], "White's score": shares["White wins"] + shares["Draws"] / 2})
     if event.format and not scores.empty:
         prior["Winning score"] = scores.max(axis=1)
@@ -97,19 +101,15 @@ def _prior_checks(
 
 def _posterior_check(fit: Fit, event: Event, rng: np.random.Generator) -> pd.DataFrame:
     games = played(event.games)
-    replays = pd.concat(_replayed(fit.take(np.arange(REPLAYS) * fit.size // REPLAYS), games, event, rng), axis=1)
+    replays = pd.concat(_replayed(fit.take(np.arange(REPLAYS) * fit.size // REPLAYS), event, rng), axis=1)
     observed = pd.concat(_tallied(outcomes(games)[:, None], games, event), axis=1).to_numpy()[0]
     above = (np.sign(replays.to_numpy() - observed).mean(axis=0) + 1) / 2
     return _summary(replays).assign(check="posterior", observed=observed, p_above=above)
 
 
-def _replayed(
-    fit: Fit, games: pd.DataFrame, event: Event, rng: np.random.Generator
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    totals = _tallied(np.empty((0, fit.size), int), games.head(0), event)
-    for start in range(0, len(games), 1000):
-        some = games.iloc[start : start + 1000]
-        outcome = (rng.random((len(some), 1, fit.size)) > fit.chances(some).cumsum(axis=1)[:, :2]).sum(axis=1)
+def _replayed(fit: Fit, event: Event, rng: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
+    totals = _tallied(np.empty((0, fit.size), int), event.games.head(0), event)
+    for some, outcome in replays(event, fit, rng):
         counts, scores = _tallied(outcome, some, event)
         totals = (totals[0] + counts, totals[1] + scores)
     return totals

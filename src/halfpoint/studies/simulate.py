@@ -11,7 +11,7 @@ import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.formats.table import format_of
-from halfpoint.data.games import KNOWN_ONLY_AFTERWARDS, PAIR, SIDES, by_pair, games_digest, played
+from halfpoint.data.games import OWN_EVENT, OWN_ROUND, PAIR, SIDES, by_pair, games_digest, played
 from halfpoint.data.load import Loadable
 from halfpoint.data.reading.true_values import TRUTH_COLUMN, Truth
 from halfpoint.data.results import RESULTS
@@ -26,6 +26,7 @@ from halfpoint.models import Model
 from halfpoint.models.building.bound_model import bind, structure_on
 from halfpoint.studies.shared.arguments import Priors, event_for, models_with
 from halfpoint.studies.shared.refitting import for_a_study
+from halfpoint.studies.shared.replays import as_if_played, replays, with_results
 from halfpoint.studies.shared.view import View
 from halfpoint.system.errors import InputError, plural, whole_number
 from halfpoint.system.notices import Notice, Weight
@@ -56,27 +57,18 @@ def simulate(
     (chosen,), seed = models_with([model], priors), whole_number("seed", seed, 0, 2**63 - 1)
     event = event_for([chosen], games)
     chosen = for_a_study(chosen, event)
-    rng, schedule = np.random.default_rng([seed, 3]), _as_if_played(event, structure_on(chosen, event).needs)
-    replayed = (schedule["status"] == "played").to_numpy()
-    if not replayed.any():
+    rng, whole = np.random.default_rng([seed, 3]), as_if_played(event, structure_on(chosen, event).needs)
+    if not (whole.games["status"] == "played").any():
         raise InputError(f"{event.name} lists no game to simulate.")
 
-    bound, rows = bind(chosen, event.with_only(schedule, everyone=True)), played(schedule)
-    given = {} if values is None else dict(values.items())
+    bound = bind(chosen, whole)
+    rows, given = bound.played(whole), {} if values is None else dict(values.items())
     truth = {name: value[None, None] for name, value in true_values(bound, rows, given, rng).items()}
     known = Fit(bound, "given", seed, truth, rows, {})
-    schedule.loc[replayed, "result"] = np.array(RESULTS)[known.replayed(rng).ravel()]
+    outcomes = np.concatenate([own[:, 0] for _, own in replays(whole, known, rng)])
     names, numbers = known.flat()
-    return _as_event(event, schedule, Truth(chosen.name, seed, dict(zip(names, numbers.ravel().tolist(), strict=True))))
-
-
-def _as_if_played(event: Event, needs: tuple[str, ...]) -> pd.DataFrame:
-    """Byes and forfeits stay. What followed from the real results goes: play-offs, and how each game ended."""
-    games = event.games
-    games = games[~games["status"].isin(("armageddon", "playoff"))].reset_index(drop=True)
-    to_play = games["status"].isin(("played", "pending"))
-    games = games.assign(status=games["status"].mask(to_play, "played"), colours_known=True)
-    return games.drop(columns=[name for name in KNOWN_ONLY_AFTERWARDS if name not in needs], errors="ignore")
+    values = dict(zip(names, numbers.ravel().tolist(), strict=True))
+    return _as_event(event, with_results(whole, outcomes).games, Truth(chosen.name, seed, values))
 
 
 def _as_event(real: Event, games: pd.DataFrame, truth: Truth) -> Event:
@@ -138,7 +130,10 @@ class Games(Result):
             result=games["result"].mask(is_forfeit, games["result"] + " forfeit"),
             **ratings,
         )
-        games = games.drop(columns=["status", "colours_known"], errors="ignore").dropna(axis=1, how="all")
+        games["round"] = games.get(OWN_ROUND, games["round"])
+        games = games.drop(columns=["status", "colours_known", OWN_EVENT, OWN_ROUND], errors="ignore").dropna(
+            axis=1, how="all"
+        )
         if "round" not in games and "id" not in games:  # or a pair's second game could be taken for a repeat
             games["id"] = range(1, len(games) + 1)
         if "round" in games and not format_of(self.event.shape).playoffs_in_rounds:

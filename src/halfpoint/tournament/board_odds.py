@@ -8,7 +8,7 @@ import pandas as pd
 
 from halfpoint.data.games import MATE, SET_BY_HAND, numbers_in, text_in
 from halfpoint.data.results import PENDING, RESULTS, as_pregame
-from halfpoint.tournament.odds import Odds, OfPairs
+from halfpoint.tournament.odds import Odds, OfListed, OfPairs
 
 EARLIEST_MATE = 60  # half-moves. The model has seen few before, and makes little of any eval in the opening
 
@@ -31,6 +31,9 @@ class BoardOdds:
 
     def of_pairs(self, seats: pd.DataFrame, rounds: Sequence[int]) -> OfPairs:
         return self.pregame.of_pairs(seats, rounds)
+
+    def of_listed(self, games: pd.DataFrame) -> OfListed:
+        return self.pregame.of_listed(games)
 
     def chances(self, games: pd.DataFrame) -> np.ndarray:
         return self.on_the_boards(games, self.pregame.chances(games))

@@ -10,9 +10,10 @@ import pandas as pd
 
 from halfpoint.data.cleaning.spelling import Spelling
 from halfpoint.data.results import OUTCOMES, RESULTS
+from halfpoint.data.so_far.standing import State
 from halfpoint.system.errors import InputError, listing
 from halfpoint.system.notices import notify
-from halfpoint.tournament.odds import OfPairs
+from halfpoint.tournament.odds import OfListed, OfPairs
 
 if TYPE_CHECKING:
     from xarray import DataArray
@@ -41,7 +42,16 @@ class GivenOdds:
 
     def of_pairs(self, seats: pd.DataFrame, rounds: Sequence[int]) -> OfPairs:
         own = self.players.get_indexer(seats["white"])
-        return lambda white, black, draws, number: self.table[own[white], own[black], :, draws].transpose(0, 2, 1)
+
+        def chances(
+            white: np.ndarray, black: np.ndarray, draws: np.ndarray, number: int, state: State | None = None
+        ) -> np.ndarray:
+            return self.table[own[white], own[black], :, draws].transpose(0, 2, 1)
+
+        return chances
+
+    def of_listed(self, games: pd.DataFrame) -> OfListed:
+        return lambda rows, draws, state: self.chances(games.iloc[rows])[..., draws]
 
     def take(self, draws: np.ndarray) -> "GivenOdds":
         return replace(self, table=self.table[..., draws])

@@ -10,14 +10,24 @@ import pandas as pd
 from halfpoint.data.event import Event
 from halfpoint.data.games import CHOSEN_AT_THE_BOARD, KNOWN_ONLY_AFTERWARDS, SCORING, SIDES, seats
 from halfpoint.data.own_columns import PART, by_players, kind_of, trait_of
+from halfpoint.data.so_far.columns import with_standings
+from halfpoint.data.so_far.names import BEHIND, LAST, POINTS, ROUNDS_LEFT, reads_standings
+from halfpoint.data.so_far.standing import State
 from halfpoint.data.squads import BOARD_NUMBERS
 
 MOST_HELD = 4_000_000  # games times draws
 PANEL = 12
 _OF_THE_SCHEDULE = ("round", "date", "calendar_year", "colours_known", *BOARD_NUMBERS)
 
-# White and Black, as rows of `seats` (game, lane); each lane's draw; the round -> the chances (game, outcome, lane)
-type OfPairs = Callable[[np.ndarray, np.ndarray, np.ndarray, int], np.ndarray]
+# The positions of some listed games; each lane's draw; the standings -> the chances (game, outcome, lane)
+type OfListed = Callable[[np.ndarray, np.ndarray, State], np.ndarray]
+
+
+class OfPairs(Protocol):
+    def __call__(
+        self, white: np.ndarray, black: np.ndarray, draws: np.ndarray, number: int, state: State | None = None
+    ) -> np.ndarray:
+        """The chances (game, outcome, lane) in that round. The players (game, lane) are rows of `seats`."""
 
 
 class Odds(Protocol):
@@ -35,6 +45,9 @@ class Odds(Protocol):
     def of_pairs(self, seats: pd.DataFrame, rounds: Sequence[int]) -> OfPairs:
         """For games that differ between tournaments. A row of `seats` is one player's game against themselves."""
 
+    def of_listed(self, games: pd.DataFrame) -> OfListed:
+        """For listed games whose chances follow the standings of each tournament."""
+
     def take(self, draws: np.ndarray) -> "Odds":
         """The same, under only these draws."""
 
@@ -46,20 +59,29 @@ def thinned(odds: Odds, games: int) -> Odds:
 
 
 def possible_games(
-    event: Event, white: Sequence[str] | np.ndarray, black: Sequence[str] | np.ndarray, odds: Odds | None = None
+    event: Event, white: Sequence[str] | np.ndarray, black: Sequence[str] | np.ndarray, columns: Sequence[str] = ()
 ) -> pd.DataFrame:
     """Games that might be played between these players, in the conditions of the next real one.
 
-    A column that the `odds` read, and that belongs to the two players, is looked up for them.
+    Each of the `columns` that a model reads, and that belongs to the two players, is looked up for them.
     """
     games = pd.DataFrame({"white": pd.array(white, "str"), "black": pd.array(black, "str")})
     for column, value in _conditions(event).items():
         games[column] = games[column.partition("_")[0]].map(value) if isinstance(value, pd.Series) else value
-    for column in odds.columns_read if odds else ():
+    for column in columns:
         if column in _conditions(event) and column not in _OF_THE_SCHEDULE:
             games = games.assign(**_looked_up(event, games, column))
     ratings = {f"{side}_rating": games[side].map(event.ratings).astype(float) for side in SIDES}
-    return games.assign(**ratings, colours_known=True)
+    return games.assign(**ratings, colours_known=True, **(_level_standings(event) if reads_standings(columns) else {}))
+
+
+def _level_standings(event: Event) -> dict[str, float]:
+    """For a game outside the schedule: both players are level with the leader, and neither has just won."""
+    games = with_standings(event, POINTS).games.dropna(subset=POINTS[0])
+    coming = games[games["status"] == "pending"].sort_values("round", kind="stable")
+    nearest = pd.concat([coming.head(1), games.tail(1)]).head(1).reindex(columns=[POINTS[0], ROUNDS_LEFT]).sum()
+    level = dict.fromkeys((*BEHIND, *LAST), 0.0) | dict.fromkeys(POINTS, nearest[POINTS[0]])
+    return {**level, ROUNDS_LEFT: nearest[ROUNDS_LEFT]}
 
 
 def _looked_up(event: Event, games: pd.DataFrame, column: str) -> dict[str, pd.Series]:
@@ -108,14 +130,16 @@ def panel(event: Event, size: int) -> list[str]:
 def between_equals(event: Event, odds: Odds) -> np.ndarray:
     """The three chances when a typical player of this field meets their double."""
     players = panel(event, PANEL)
-    return odds.chances(possible_games(event, players, players, odds)).mean(axis=(0, 2))
+    return odds.chances(possible_games(event, players, players, odds.columns_read)).mean(axis=(0, 2))
 
 
 def by_colour(event: Event, odds: Odds, players: list[str]) -> pd.DataFrame:
     """Each of these players' mean chances of a win and of a draw against the rest of the field."""
     pairs = [(own, other) for own in players for other in panel(event, 16) if other != own]
     own, other = map(list, zip(*pairs, strict=True))
-    white, black = np.split(odds.chances(possible_games(event, own + other, other + own, odds)).mean(axis=2), 2)
+    white, black = np.split(
+        odds.chances(possible_games(event, own + other, other + own, odds.columns_read)).mean(axis=2), 2
+    )
     chances = {
         "win_as_white": white[:, 0],
         "draw_as_white": white[:, 1],

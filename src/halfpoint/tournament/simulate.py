@@ -10,12 +10,14 @@ from halfpoint.data import limits
 from halfpoint.data.event import Event
 from halfpoint.data.formats import table as data_formats
 from halfpoint.data.games import EXTRA_POINTS
+from halfpoint.data.ledger import ledger
 from halfpoint.data.results import CHANCES
+from halfpoint.data.so_far.columns import with_standings
 from halfpoint.system.errors import InputError, for_the_shell
 from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.goals.goal import Goal
 from halfpoint.tournament.odds import Odds
-from halfpoint.tournament.ranking.cards import ledger, totals
+from halfpoint.tournament.ranking.cards import totals
 from halfpoint.tournament.settings import SimSettings
 from halfpoint.tournament.simulation.plan import BATCHES
 from halfpoint.tournament.simulation.run import run_plan
@@ -64,9 +66,8 @@ def next_round(event: Event, odds: Odds) -> pd.DataFrame:
         pending = format_of(event).plan(event, odds).pending
         games, chances = pending.games, pending.mean
     else:
-        games = event.games[
-            (event.games["status"] == "pending") & (event.games["round"] == event.reached + 1).fillna(False)
-        ]
+        games = with_standings(event, odds.columns_read).games
+        games = games[(games["status"] == "pending") & (games["round"] == event.reached + 1).fillna(False)]
         chances = odds.chances(games).mean(axis=2)
     table = games[["round", "white", "black"]].assign(**dict(zip(CHANCES, chances.T, strict=True)))
     return table[(table["round"] == event.reached + 1).fillna(False)]

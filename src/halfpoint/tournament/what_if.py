@@ -11,12 +11,13 @@ from halfpoint.data.cleaning.statuses import describe
 from halfpoint.data.event import Event
 from halfpoint.data.formats.playoff import Verdict
 from halfpoint.data.games import colours_swapped, games_between
+from halfpoint.data.ledger import ledger
 from halfpoint.data.results import DRAW, PENDING, RESULTS, VERB
+from halfpoint.data.so_far.names import ASSUMED
 from halfpoint.system.errors import InputError, plural
 from halfpoint.system.notices import Notice, collecting, notify, remark
 from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.formats.teams.what_if import is_between_teams, teams_of, with_match_assumed
-from halfpoint.tournament.ranking.cards import ledger
 
 _SENTENCE = re.compile(
     rf"(?i)\s*(?P<first>.+?)\s+{VERB}\s+(?P<second>.+?)(?:\s+(?:with|as) (?P<colour>white|black))?"
@@ -131,6 +132,7 @@ def _with_game(games: pd.DataFrame, assumed: _Assumption) -> tuple[pd.DataFrame,
             )
     result = assumed.result(games.loc[row, "white"])
     games.loc[row, ["result", "status", "colours_known"]] = [result, "played", True]
+    games[ASSUMED] = (games.index == row) | games.get(ASSUMED, pd.Series(False, games.index)).eq(True)
     remark("what-if", f"Assumed: {describe(games.loc[row])} ends {result}.")
     return games, row
 

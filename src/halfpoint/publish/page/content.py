@@ -58,7 +58,7 @@ def content_of(forecast: Forecast) -> PageContent:
 
 def _scenarios(forecast: Forecast) -> Picks | Replay | None:
     event = forecast.event
-    if why := why_no_replay(event, forecast.goal):
+    if why := why_no_replay(event, forecast.goal, forecast.odds):
         return None if forecast.stakes.empty else _picks(forecast, why)
     if forecast.is_over:
         return None

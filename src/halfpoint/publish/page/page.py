@@ -114,6 +114,7 @@ def _method(content: PageContent) -> list[Part]:
     forecast, notices = content.forecast, sections.VIEW.notices(content.forecast)
     lacks_history = not content.past and forecast.event.counts["played"]
     return [
+        *sections.by_model(forecast),
         *sections.method(forecast),
         *([NO_HISTORY] if lacks_history else []),
         *(

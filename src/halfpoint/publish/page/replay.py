@@ -10,11 +10,13 @@ import pandas as pd
 from halfpoint.data.careers.estimates import read_estimates
 from halfpoint.data.event import Event
 from halfpoint.data.formats.playoff import playoff_games
+from halfpoint.data.ledger import ledger
+from halfpoint.data.so_far.names import reads_standings
 from halfpoint.tournament.board_odds import how_priced
 from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.goals.goal import Goal
 from halfpoint.tournament.odds import Odds
-from halfpoint.tournament.ranking.cards import deal, ledger
+from halfpoint.tournament.ranking.cards import deal
 from halfpoint.tournament.ranking.field import Field
 from halfpoint.tournament.simulation.fast_chess import FastChess
 from halfpoint.tournament.simulation.pending import Pending
@@ -24,10 +26,12 @@ MOST_BYTES = 450_000  # of chances, which base 64 makes a third more
 MOST_DRAWS = 4_000
 
 
-def why_no_replay(event: Event, goal: Goal) -> str:
+def why_no_replay(event: Event, goal: Goal, odds: Odds) -> str:
     """For a reader; or "" if a page can play this event."""
     if reason := format_of(event).why_no_replay:
         return reason
+    if reads_standings(odds.columns_read):
+        return "the chances in each game depend on the standings before it"
     if goal.places is None:
         return f"a browser can't tell who has reached {goal.words}"
     games = ledger(event, with_due=True)

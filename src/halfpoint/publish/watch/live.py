@@ -24,9 +24,11 @@ class LiveForecasts:
     pass to the pair's next.
     """
 
-    def __init__(self, fit_to: Callable[[Event], Fit], arguments: Mapping[str, Any], log: Path | None) -> None:
+    def __init__(
+        self, fit_to: Callable[[Event], Fit | list[Fit]], arguments: Mapping[str, Any], log: Path | None
+    ) -> None:
         self._fit_to, self._arguments, self._log = fit_to, deepcopy(dict(arguments)), OddsLog(log)
-        self._latest: tuple[object, Fit] | None = None  # with the results that it is of
+        self._latest: tuple[object, Fit | list[Fit]] | None = None  # with the results that it is of
         self._results_at_first: dict[str, int] = {}  # between the two players of each what-if
 
     def drop_what_has_lapsed(self, event: Event) -> None:

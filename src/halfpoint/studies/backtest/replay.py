@@ -11,6 +11,7 @@ from halfpoint.data.event import Event, with_background
 from halfpoint.data.games import outcomes, played
 from halfpoint.data.results import CHANCES
 from halfpoint.data.rules import Rules, Scoring
+from halfpoint.data.so_far.columns import with_standings
 from halfpoint.inference import runner
 from halfpoint.inference.fit import Fit
 from halfpoint.inference.settings import FitSettings
@@ -58,7 +59,7 @@ def replay(model: Model, event: Event, fitting: FitSettings, simulating: SimSett
         so_far = event.after_round(number - 1)
         fit = runner.run(for_a_study(model, so_far), so_far, fitting)
         result["warned"] += bool(fit.diagnostics["warnings"])
-        chances = fit.chances(_as_listed(so_far, games)).mean(axis=2)
+        chances = fit.chances(_as_listed(with_standings(so_far, fit.columns_read), games)).mean(axis=2)
         rows = zip(chances.tolist(), outcomes(games).tolist(), strict=True)
         result["games"] += [dict(zip(CHANCES, p, strict=True), outcome=outcome) for p, outcome in rows]
         if is_finished(event):

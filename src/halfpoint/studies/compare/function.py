@@ -7,9 +7,11 @@ from typing import Any
 from halfpoint.data.event import Event
 from halfpoint.data.games import outcomes, played
 from halfpoint.data.load import Loadable
+from halfpoint.data.so_far.columns import notices_of_standings, with_standings
 from halfpoint.inference.record import provenance_of
 from halfpoint.inference.settings import DRAWS, SEED, FitSettings
 from halfpoint.models import Model
+from halfpoint.models.building.bound_model import structure_on
 from halfpoint.studies.compare.held_out import hold_out, leave_one_out
 from halfpoint.studies.compare.result import Comparison
 from halfpoint.studies.compare.scores import Results, findings_in, scores_table
@@ -75,6 +77,9 @@ def compare(
     for model in chosen if forward else ():
         check_own_columns(model, event)
 
+    needs = [column for model in chosen for column in structure_on(model, event).needs]
+    notices += notices_of_standings(event, needs)
+    event = with_standings(event, needs)  # before the games are split up
     usable = played(event.games)
     held_out = held_out_of(usable, splits, test_share, fittings[0].seed, forward, loo)
     by_size = {size: held_out.trained_on(size) for size in sizes} or {None: held_out}

@@ -1,9 +1,9 @@
 """`halfpoint.forecast`."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import pandas as pd
 
@@ -35,7 +35,7 @@ from halfpoint.system.notices import Notice, Weight, collecting, notify, pass_on
 from halfpoint.system.provenance import Provenance
 from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.settings import SIMS, SimSettings
-from halfpoint.tournament.simulate import check_playable
+from halfpoint.tournament.simulate import chances_of_goals, check_playable
 
 if TYPE_CHECKING:
     from xarray import DataArray
@@ -43,7 +43,7 @@ if TYPE_CHECKING:
 
 def forecast(
     event: Loadable,
-    fit: "Fit | Model | str | DataArray" = DEFAULT_MODEL,
+    fit: "Fit | Model | str | Sequence[Fit | Model | str] | DataArray" = DEFAULT_MODEL,
     *,
     assume: str | Sequence[str] = (),
     top: int | None = None,
@@ -58,8 +58,9 @@ def forecast(
     Parameters
     ----------
     event : an `Event`, or anything that `load` takes.
-    fit : a `Fit`, or a model to fit to the event with the default settings. Or else any tool's chances, as a
-        DataArray with the axes `white` and `black`, labelled by player, and `outcome`. Its other axes count draws.
+    fit : a `Fit`, or a model to fit to the event with the default settings. A list of them is stacked into one
+        forecast. Or else any tool's chances, as a DataArray with the axes `white` and `black`, labelled by player, and
+        `outcome`. Its other axes count draws.
     assume : results such as `"Caruana beats Nepo"`. The table then has `p_win_before` as well.
     top : adds `p_top`, the chance of finishing in so many places. Some rules set it.
     sims : how many tournaments to simulate.
@@ -72,16 +73,18 @@ def forecast(
     settings = SimSettings.for_event(event, sims, seed, top, goal)
     recorded = {"sims": sims, "sims_seed": seed, "rules": event.rules.name, "assumed": assumed or None}
     with collecting() as notices:
-        source = (_from_chances if hasattr(fit, "dims") else _from_fit)(event, fit, settings.seed, recorded)
+        source = _source_of(fit)(event, fit, settings.seed, recorded)
         result = _under(source.odds, event, settings, source.about)
         change = _odds_a_round_ago(result) if source.may_refit else None
         if imagined:
             result = _what_if(result, imagined, assumed, source.may_refit)
+        by_model = _each_models_own(source.stacked, event, imagined, result)
     return replace(
         result,
         table=result.table if change is None else result.table.join(change),
+        by_model=by_model,
         about={**result.about, **({"top": settings.top} if settings.top else {})},
-        notices=(*result.notices, *sorted(notices, key=lambda notice: notice.weight == Weight.CAUTION)),
+        notices=(*result.notices, *sorted(dict.fromkeys(notices), key=lambda notice: notice.weight == Weight.CAUTION)),
         provenance=source.provenance,
     )
 
@@ -126,6 +129,45 @@ class _OddsSource(NamedTuple):
     about: dict[str, Any]
     provenance: Provenance
     may_refit: bool
+    stacked: Mapping[str, Fit] | None = None
+
+
+def _source_of(fit: object) -> Callable[[Event, Any, int, dict[str, Any]], _OddsSource]:
+    return _from_several if isinstance(fit, list | tuple) else _from_chances if hasattr(fit, "dims") else _from_fit
+
+
+def _from_several(event: Event, given: Sequence[Any], seed: int, recorded: dict[str, Any]) -> _OddsSource:
+    from halfpoint.studies.forecast import stacking
+
+    if not given:
+        raise InputError("forecast needs one or more fits or models, and the list is empty.")
+    sources = [_from_fit(event, each, seed, recorded) for each in given]
+    if len(sources) == 1:
+        return sources[0]
+    fits = stacking.named_apart([cast(Fit, source.odds) for source in sources])
+    weights = stacking.stacking_weights(fits, event)
+    stack = stacking.Stack.of(list(fits.values()), list(weights.values()))
+    models, methods = (
+        [replace(fit.model, name=name) for name, fit in fits.items()],
+        [fit.method for fit in fits.values()],
+    )
+    record = provenance_of(models, [event], dict.fromkeys(methods), seed=seed, **recorded).record
+    provenance = Provenance(record, tuple(file for source in sources for file in source.provenance.files))
+    return _OddsSource(stack, stacking.about_stack(fits, weights, stack, seed), provenance, False, fits)
+
+
+def _each_models_own(
+    fits: Mapping[str, Fit] | None, event: Event, imagined: Event | None, blend: Forecast
+) -> pd.DataFrame | None:
+    """The chance of the goal under each model of a stack, by itself."""
+    if not fits:
+        return None
+    columns = {}
+    for name, fit in fits.items():
+        odds = updated(fit, event, imagined, may_refit=False)[0] if imagined else fit
+        table = chances_of_goals(blend.event, following_the_boards(odds, blend.event), blend.settings)
+        columns[name] = table[blend.goal.chance]
+    return pd.DataFrame(columns).loc[blend.table.index]
 
 
 def _from_fit(event: Event, fit: Any, seed: int, recorded: dict[str, Any]) -> _OddsSource:

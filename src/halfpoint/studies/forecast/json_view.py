@@ -58,6 +58,8 @@ def _player(forecast: "Forecast", player: dict[str, Any]) -> dict[str, Any]:
     player["p_rank"] = forecast.ranks.loc[name].tolist()
     if not forecast.ranked_on_points:
         player["p_reach"] = forecast.stages.loc[name].to_dict()
+    if forecast.by_model is not None:
+        player[f"{forecast.goal.chance}_by_model"] = forecast.by_model.loc[name].to_dict()
     points = forecast.final_points.loc[name]
     player["p_points"] = _by_score(points[points > 0])
     for results in forecast.by_goal.values():

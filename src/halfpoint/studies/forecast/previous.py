@@ -9,7 +9,6 @@ import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.formats.table import format_of
-from halfpoint.data.games import played
 from halfpoint.inference import runner
 from halfpoint.inference.fit import Fit
 from halfpoint.inference.settings import FitSettings
@@ -67,7 +66,7 @@ def sims_for_change(event: Event, sims: int) -> int:
 
 def _posterior_then(fit: Fit, event: Event, then: Event, number: int) -> Odds:
     """Each draw is weighted against the later games' likelihood. If too few then count, the model is fitted again."""
-    games = played(event.games)
+    games = fit.bound.played(event)
     later = games[games["round"] > number]
     if set(then.players) - set(event.players):  # someone has since left, and their results with them
         return refit_roughly(fit, then)

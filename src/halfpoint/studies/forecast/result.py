@@ -58,6 +58,7 @@ class Forecast(Result):
     title_given_points : the chance of the title for a player who ends on each score.
     winning_score : the chance of each top score.
     equal_players : the chances in a game between two equal players.
+    weights, by_model : where several models are stacked, the weight of each, and its own chances of the goal.
     about : how the fit was made, with its diagnostics.
     """
 
@@ -79,6 +80,7 @@ class Forecast(Result):
     equal_players: pd.Series
     made_at: datetime
     real_event: Event | None = None  # the event without the results that were assumed, if any were
+    by_model: pd.DataFrame | None = None
     odds_log: pd.DataFrame | None = None  # under --watch, the odds at each moment of the round
     notices: tuple[Notice, ...] = ()
     about: Mapping[str, Any] = field(default_factory=dict)
@@ -87,6 +89,10 @@ class Forecast(Result):
     @property
     def sims(self) -> int:
         return self.settings.sims
+
+    @property
+    def weights(self) -> dict[str, float]:
+        return dict(self.about.get("weights") or {self.about["model"]: 1.0})
 
     @property
     def goals(self) -> list[Goal]:
@@ -156,7 +162,10 @@ class Forecast(Result):
         columns = ["points", "expected_points", "p_outright", "p_first_or_shared", "p_win", "p_win_se", "status"]
         columns += ["p_win_before"] if self.real_event else []
         columns += [column for goal in self.goals[1:] for column in (goal.chance, goal.status)]
-        return f"Forecast of {self.event.name}", self.table[columns].round(4), self.notices
+        table = self.table[columns]
+        if self.by_model is not None:
+            table = table.join(self.by_model.rename(columns=lambda name: f"{name} ({self.weights[name]:.0%})"))
+        return f"Forecast of {self.event.name}", table.round(4), self.notices
 
     def path(self, player: str) -> pd.DataFrame:
         """One set of results that takes this player to the goal on points, alone or shared."""

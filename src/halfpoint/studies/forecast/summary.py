@@ -8,6 +8,7 @@ import pandas as pd
 from halfpoint.data.event import Event
 from halfpoint.data.formats import table as data_formats
 from halfpoint.data.games import in_round_order
+from halfpoint.data.ledger import ledger
 from halfpoint.data.results import CHANCES
 from halfpoint.data.squads import BOARD, TEAMS
 from halfpoint.studies.forecast.count_cache import counts_under
@@ -20,7 +21,7 @@ from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.goals.goal import Goal
 from halfpoint.tournament.goals.stakes import GAME, stakes_of
 from halfpoint.tournament.odds import Odds, between_equals
-from halfpoint.tournament.ranking.cards import ledger, totals
+from halfpoint.tournament.ranking.cards import totals
 from halfpoint.tournament.settings import SimSettings
 from halfpoint.tournament.simulate import check_playable, means_table
 from halfpoint.tournament.simulation.run import run_plan

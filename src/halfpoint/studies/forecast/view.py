@@ -25,6 +25,7 @@ def forecast_document(forecast: Forecast, everything: bool = False, players: Seq
         Heading(f"{forecast.event.name}: {state(forecast)}"),
         when(forecast),
         *odds(forecast, everything),
+        *by_model(forecast, everything),
         *first_place(forecast, everything),
     ]
     blocks += filter(None, [matches_under_way(forecast)])
@@ -188,6 +189,23 @@ def the_rest(forecast: Forecast, shown: int) -> str:
     return f" {who} {'has' if len(rest) == 1 else 'share'} {share}."
 
 
+def by_model(forecast: Forecast, everything: bool = False) -> list[Block]:
+    """For a stack: each model's own odds, beside the blend."""
+    if forecast.by_model is None:
+        return []
+    goal, table = forecast.goal, forecast.table if everything else forecast.table.head(SHOWN_PLAYERS // 2)
+    chances = pd.concat([table[goal.chance], forecast.by_model.loc[table.index]], axis=1)
+    rows = [
+        (name, *(title_chance(p, table.loc[name, goal.status], forecast.sims, forecast.is_over) for p in own))
+        for name, own in chances.iterrows()
+    ]
+    weights = ("Weight", "", *(f"{weight:.0%}" for weight in forecast.weights.values()))
+    return [
+        Table((f"{goal.heading}, by model", "Blend", *forecast.by_model.columns), [*rows, weights]),
+        "A model's weight is by how well it foretells the games played. With few games, the weights are near equal.",
+    ]
+
+
 def first_place(forecast: Forecast, everything: bool) -> list[Block]:
     if not forecast.ranked_on_points:
         return []
@@ -231,7 +249,8 @@ def distributions(forecast: Forecast) -> list[Block]:
 
 def method(forecast: Forecast) -> list[Block]:
     white, draw, black = map(percent, forecast.equal_players)
-    note = f"{method_note(forecast.about)} {plural(forecast.sims, 'simulated tournament')}."
+    fits = forecast.about.get("models", {"": forecast.about}).values()
+    note = f"{' '.join(map(method_note, fits))} {plural(forecast.sims, 'simulated tournament')}."
     if what_if := forecast.about.get("what_if"):
         note += f" The posterior was {what_if['update']} for the assumed results."
     return [f"Between two equal players: White wins {white}, draw {draw}, Black wins {black}.", note]
@@ -239,7 +258,7 @@ def method(forecast: Forecast) -> list[Block]:
 
 def _fit_behind(forecast: Forecast) -> Fit:
     if not isinstance(forecast.odds, Fit):
-        raise InputError("Can't write the fit: this forecast was made from given chances.")
+        raise InputError("Can't write the fit: this forecast was made from given chances, or from several fits.")
     if forecast.real_event:
         raise InputError("Can't write the fit: a saved one holds real results only. Leave out --if.")
     return forecast.odds

@@ -10,7 +10,6 @@ import pandas as pd
 
 from halfpoint.data.cleaning.events import EVERY_EVENT, SeveralEvents
 from halfpoint.data.event import Event
-from halfpoint.data.games import YEAR
 from halfpoint.data.history import with_history
 from halfpoint.data.load import Loadable, as_event, load
 from halfpoint.data.reading.settings import read_toml
@@ -19,6 +18,7 @@ from halfpoint.inference.fit import Fit
 from halfpoint.inference.settings import FitSettings, settings_for
 from halfpoint.models import Model
 from halfpoint.models.building.bound_model import reads_history
+from halfpoint.models.building.design import is_over_time
 from halfpoint.models.building.model import in_zoo
 from halfpoint.models.building.overrides import has_prior, name_and_label, prior_names
 from halfpoint.models.building.registry import built_in, find
@@ -145,4 +145,4 @@ def loaded_for(models: Sequence[Model], loader: Loader, one_was_chosen: bool = F
 
 def _any_reads_history(models: Sequence[Model], event: Callable[[], Event]) -> bool:
     """A user's body may need real labels to run on. The zoo's don't, which spares reading every event to ask."""
-    return any(YEAR in model.needs if in_zoo(model) else reads_history(model, event()) for model in models)
+    return any(is_over_time(model.needs) if in_zoo(model) else reads_history(model, event()) for model in models)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.games import CHOSEN_AT_THE_BOARD, KNOWN_ONLY_AFTERWARDS, played
+from halfpoint.data.so_far.columns import with_standings
 from halfpoint.inference.fit import Fit
 from halfpoint.models import Model
 from halfpoint.models.building.bound_model import structure_on
@@ -23,7 +24,7 @@ _DRAWS_AT_ONCE = 250
 
 def schedule_for(model: Model, event: Event) -> pd.DataFrame:
     """The games that the model can put a price on."""
-    games = event.games
+    games = with_standings(event, structure_on(model, event).needs).games
     return played(games) if hindsight(model, event) else games[games["status"].isin(("played", "pending"))]
 
 
@@ -31,7 +32,8 @@ class Expectations:
     def __init__(self, model: Model, event: Event) -> None:
         self._event, schedule = event, schedule_for(model, event)
         # A game that nobody has played has no opening and no length.
-        can_imagine = set(structure_on(model, event).needs).isdisjoint((*CHOSEN_AT_THE_BOARD, *KNOWN_ONLY_AFTERWARDS))
+        self._needs = structure_on(model, event).needs
+        can_imagine = set(self._needs).isdisjoint((*CHOSEN_AT_THE_BOARD, *KNOWN_ONLY_AFTERWARDS))
         self.has_a_field = bool(event.format) and len(event.players) > 1 and can_imagine
         if schedule.empty and self.has_a_field:  # as before a Swiss is paired
             schedule = self._both_ways(self._trials)
@@ -83,7 +85,7 @@ class Expectations:
 
     def _both_ways(self, pairs: np.ndarray) -> pd.DataFrame:
         own, other = np.array(self._players, object)[pairs.T]
-        return possible_games(self._event, [*own, *other], [*other, *own])
+        return possible_games(self._event, [*own, *other], [*other, *own], self._needs)
 
     @staticmethod
     def _scores(fit: Fit, both_ways: pd.DataFrame) -> np.ndarray:

@@ -4,10 +4,11 @@ from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.event import Event
 from halfpoint.data.formats import table as data_formats
 from halfpoint.data.formats.playoff import playoff_games, total_notice, verdict_on
+from halfpoint.data.ledger import ledger
 from halfpoint.data.rules import BY_RATING
 from halfpoint.system.errors import listing, plural
 from halfpoint.system.notices import notify, remark
-from halfpoint.tournament.ranking.cards import ledger, totals
+from halfpoint.tournament.ranking.cards import totals
 from halfpoint.tournament.ranking.field import Field, unrated_in
 
 

@@ -6,6 +6,7 @@ from halfpoint.data.event import Event
 from halfpoint.data.formats.table import format_of
 from halfpoint.data.games import CHOSEN_AT_THE_BOARD, KNOWN_ONLY_AFTERWARDS, SCORING, SIDES, last_round, pairings
 from halfpoint.data.own_columns import kind_of, trait_of
+from halfpoint.data.so_far.columns import with_standings
 from halfpoint.data.squads import BOARD_NUMBERS
 from halfpoint.models.building.bound_model import structure_on
 from halfpoint.models.building.design import DERIVED
@@ -27,6 +28,7 @@ def hindsight(model: Model, event: Event) -> list[str]:
 def check_forecastable(model: Model, event: Event) -> None:
     check_model(model, event)
     check_playable(event)
+    with_standings(event, structure_on(model, event).needs)  # which refuses an event that can't give them
     check_own_columns(model, event, simulated=has_games_to_pair(event))
 
 

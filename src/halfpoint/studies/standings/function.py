@@ -4,12 +4,13 @@ import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.games import seats
+from halfpoint.data.ledger import ledger
 from halfpoint.data.load import Loadable, as_event
 from halfpoint.studies.shared.field import notify_of_rules
 from halfpoint.studies.standings.result import Standings
 from halfpoint.system.notices import Notice, collecting, pass_on
 from halfpoint.tournament.formats.table import format_of
-from halfpoint.tournament.ranking.cards import extra_halves_of, ledger, totals
+from halfpoint.tournament.ranking.cards import extra_halves_of, totals
 from halfpoint.tournament.ranking.places import by_points
 
 

@@ -9,10 +9,10 @@ import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.formats.playoff import Verdict
+from halfpoint.data.ledger import ledger
 from halfpoint.data.results import RESULTS
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.odds import Odds
-from halfpoint.tournament.ranking.cards import ledger
 from halfpoint.tournament.ranking.certainty import Race
 from halfpoint.tournament.ranking.table import playoff_for_first, ranked_on_points
 from halfpoint.tournament.simulation.plan import Plan

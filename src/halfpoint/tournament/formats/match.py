@@ -6,16 +6,17 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
+from halfpoint.data.ledger import ledger
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.formats.format import listed_race, on_points
 from halfpoint.tournament.odds import Odds, thinned
-from halfpoint.tournament.ranking.cards import Cards, deal, endings, ledger, totals
+from halfpoint.tournament.ranking.cards import Cards, deal, endings, totals
 from halfpoint.tournament.ranking.field import Field
 from halfpoint.tournament.ranking.order import rank
 from halfpoint.tournament.simulation.fast_chess import FastChess
 from halfpoint.tournament.simulation.loops import Loops
-from halfpoint.tournament.simulation.pending import Pending
 from halfpoint.tournament.simulation.plan import Plan
+from halfpoint.tournament.simulation.round_by_round import pending_of
 from halfpoint.tournament.simulation.tally import Finish
 
 
@@ -32,7 +33,7 @@ def _plan(event: Event, odds: Odds) -> Plan:
     if len(waiting) and abs(lead) > catchable[0, 0]:
         waiting, catchable = waiting.head(0), catchable[:0]
     fast_chess = FastChess.of(event, thinned(odds, len(waiting)))
-    pending, past = Pending.of_games(waiting, fast_chess), _past_cards(event, done, points)
+    pending, past = pending_of(waiting, fast_chess), _past_cards(event, done, points)
     first_has_black = (waiting["white"] != event.players[0]).to_numpy()[:, None]
     has_black = np.stack([first_has_black, ~first_has_black])  # (player, game, 1), as listed
     opponent = np.broadcast_to([[[1]], [[0]]], (2, len(waiting), 1))
@@ -54,7 +55,7 @@ def _plan(event: Event, odds: Odds) -> Plan:
             extra=past.extra,
         )
         place, playoff = rank(cards, field, fast_chess.decider(draws, rng))
-        return Finish(cards.points, place, playoff, pending.next_round(ways))
+        return Finish(cards.points, place, playoff, pending.next_round(ways), pending.weights(ways, draws))
 
     most_points = int(points.max()) + field.win * len(waiting)
     return Plan(pending, 2, fast_chess.odds.size, most_points, 8 * (len(waiting) + past.score.shape[1]), play)

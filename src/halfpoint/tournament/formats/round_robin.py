@@ -5,15 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from halfpoint.data.event import Event
+from halfpoint.data.ledger import ledger
 from halfpoint.tournament.formats.format import listed_race, on_points
 from halfpoint.tournament.odds import Odds, thinned
-from halfpoint.tournament.ranking.cards import deal, ledger
+from halfpoint.tournament.ranking.cards import deal
 from halfpoint.tournament.ranking.field import Field
 from halfpoint.tournament.ranking.order import rank
 from halfpoint.tournament.simulation.fast_chess import FastChess
 from halfpoint.tournament.simulation.loops import Loops
-from halfpoint.tournament.simulation.pending import Pending
 from halfpoint.tournament.simulation.plan import Plan
+from halfpoint.tournament.simulation.round_by_round import pending_of
 from halfpoint.tournament.simulation.tally import Finish
 
 
@@ -22,7 +23,7 @@ def _plan(event: Event, odds: Odds) -> Plan:
     so_far, seats = deal(games, event.players, finished=True)
     waiting = games["waiting"].to_numpy()
     fast_chess = FastChess.of(event, thinned(odds, int(waiting.sum())))
-    pending, seats = Pending.of_games(games[waiting], fast_chess), seats[waiting]
+    pending, seats = pending_of(games[waiting], fast_chess), seats[waiting]
     has_black = np.array([pending.swapped, ~pending.swapped])  # (side, way)
 
     def play(draws: np.ndarray, rng: np.random.Generator, loops: Loops) -> Finish:
@@ -31,7 +32,7 @@ def _plan(event: Event, odds: Odds) -> Plan:
         black = loops.write(so_far.black, seats, has_black, ways) if pending.swapped.any() else so_far.black
         cards = replace(so_far, score=score, black=black, arithmetic=loops.arithmetic)
         place, playoff = rank(cards, field, fast_chess.decider(draws, rng))
-        return Finish(cards.points, place, playoff, pending.next_round(ways))
+        return Finish(cards.points, place, playoff, pending.next_round(ways), pending.weights(ways, draws))
 
     most_points = so_far.most_points(field.win)
     return Plan(pending, len(event.players), fast_chess.odds.size, most_points, so_far.score.size, play)

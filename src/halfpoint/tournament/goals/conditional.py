@@ -40,6 +40,7 @@ def odds_by_results(plan: Plan, goal: Goal, games: Sequence[int], sims: int, see
     for draws, finish in _played(plan, sims, seed):
         outcomes = finish.next_round[list(games)].astype(int)
         weight = chances[np.arange(len(games))[:, None], outcomes, draws].prod(axis=0) / sims
+        weight *= 1 if finish.weights is None else finish.weights
         combination = 3 ** np.arange(len(games))[::-1] @ outcomes
         who, lane, share = who_reached(goal, finish)
         np.add.at(odds.chance, combination, weight)

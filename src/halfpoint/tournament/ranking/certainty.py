@@ -8,9 +8,10 @@ from math import prod
 import numpy as np
 import pandas as pd
 
+from halfpoint.data.ledger import numbered
 from halfpoint.data.rules import Scoring
 from halfpoint.data.squads import LEAD_RANGE
-from halfpoint.tournament.ranking.cards import endings, numbered, totals
+from halfpoint.tournament.ranking.cards import endings, totals
 
 OPEN, CLINCHED, ELIMINATED = "open", "clinched", "eliminated"
 _AT_MOST, _AT_LEAST = 1, -1

@@ -8,10 +8,11 @@ import pandas as pd
 from halfpoint.data import limits
 from halfpoint.data.event import Event
 from halfpoint.data.formats.playoff import Verdict, playoff_games, verdict_on
+from halfpoint.data.ledger import ledger
 from halfpoint.data.rules import BY_RATING
 from halfpoint.system.errors import InputError, listing
 from halfpoint.system.notices import notify
-from halfpoint.tournament.ranking.cards import Cards, deal, ledger
+from halfpoint.tournament.ranking.cards import Cards, deal
 from halfpoint.tournament.ranking.field import Field
 from halfpoint.tournament.ranking.order import PLAYOFF, rank, steps
 from halfpoint.tournament.ranking.places import among_level

@@ -10,10 +10,10 @@ import pandas as pd
 from halfpoint.data.careers.estimates import PER_ELO, RATING_OF_AN_UNRATED_FIELD, read_estimates
 from halfpoint.data.event import Event
 from halfpoint.data.formats.playoff import Game, playoff_games
+from halfpoint.data.ledger import numbered
 from halfpoint.data.rules import Stage
 from halfpoint.tournament.board_odds import BoardOdds, how_priced
 from halfpoint.tournament.odds import Odds, panel, possible_games
-from halfpoint.tournament.ranking.cards import numbered
 from halfpoint.tournament.ranking.order import Decide
 from halfpoint.tournament.ranking.playoff import Playoff
 
@@ -45,7 +45,7 @@ class FastChess:
         """The log odds of each player's expected score against a panel, with both colours: (player, draw)."""
         players, others = list(self.event.players), panel(self.event, 3)
         own, other = np.repeat(players, len(others)), np.tile(others, len(players))
-        chances = self.odds.chances(possible_games(self.event, [*own, *other], [*other, *own], self.odds))
+        chances = self.odds.chances(possible_games(self.event, [*own, *other], [*other, *own], self.odds.columns_read))
         as_white, as_black = (chances[:, 0] + chances[:, 1] / 2).reshape(2, len(players), len(others), -1)
         expected = np.clip((as_white + 1 - as_black) / 2, 1e-9, 1 - 1e-9)
         return np.log(expected / (1 - expected)).mean(axis=1)

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.games import colours_swapped, players_in
-from halfpoint.tournament.ranking.cards import endings, numbered
+from halfpoint.data.ledger import numbered
+from halfpoint.tournament.ranking.cards import endings
 from halfpoint.tournament.simulation.fast_chess import FastChess
 from halfpoint.tournament.simulation.loops import Loops
 
@@ -41,10 +42,7 @@ class Pending:
         (outcome, score), chances = endings(fast_chess.event.rules.scoring), chances_of(games, fast_chess)
         swapped = np.zeros(len(outcome), bool)
         if (undrawn := ~games["colours_known"].to_numpy(bool)).any():
-            reverse = np.zeros_like(chances)
-            reverse[undrawn] = chances_of(colours_swapped(games[undrawn]), fast_chess)[:, ::-1] / 2
-            chances[undrawn] /= 2
-            chances = np.concatenate([chances, reverse], axis=1)
+            chances = with_either_colour(chances, undrawn, chances_of(colours_swapped(games[undrawn]), fast_chess))
             outcome, score, swapped = np.tile(outcome, 2), np.tile(score, 2), np.append(swapped, ~swapped)
         next_games = rows_of_next_round(games, fast_chess.event.games) if next_games is None else next_games
         return cls(games, chances, outcome, score, swapped, next_games)
@@ -77,6 +75,10 @@ class Pending:
         """The way that each game ends in each tournament, under that tournament's posterior draw."""
         return loops.roll(self.thresholds, draws, rng)
 
+    def weights(self, ways: np.ndarray, draws: np.ndarray) -> np.ndarray | None:
+        """How much each tournament counts, unless they all count alike."""
+        return None
+
 
 def as_thresholds(chances: np.ndarray) -> np.ndarray:
     """A 32-bit random number passes as many of these as the number of the way that it picks."""
@@ -94,6 +96,23 @@ def chances_of(games: pd.DataFrame, fast_chess: FastChess) -> np.ndarray:
     for (first, second), (white_wins, *_) in fast_chess.in_play.items():
         prevails[((games["white"] == first) & (games["black"] == second)).to_numpy()] = white_wins
     return with_armageddons(chances, prevails)
+
+
+def with_either_colour(chances: np.ndarray, undrawn: np.ndarray, swapped: np.ndarray) -> np.ndarray:
+    """`swapped` has the chances of the `undrawn` games with the other colours, which are as likely."""
+    both = np.concatenate([chances, np.zeros_like(chances)], axis=1)
+    both[undrawn] = np.concatenate([chances[undrawn], swapped[:, ::-1]], axis=1) / 2
+    return both
+
+
+def rolled(chances: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A way for each game and lane, from chances (game, way, lane)."""
+    dice = rng.random(chances[:, 0].shape)
+    ways = np.zeros(dice.shape, np.int8)
+    for way in range(chances.shape[1] - 1):
+        dice -= chances[:, way]
+        ways += dice >= 0
+    return ways
 
 
 def with_armageddons(chances: np.ndarray, prevails: np.ndarray) -> np.ndarray:

@@ -50,7 +50,7 @@ def run_plan(
             if stopped.is_set():
                 break
             stop = min(first + plan.lanes, end)
-            scorer.add(plan.play(_draws(first, stop, plan.draws, sims), rng, loops))
+            scorer.add(plan.play(_draws(first, stop, plan.draws, sims), rng, loops).counting_alike(rng))
             done[batch] = stop - start
             advance(sum(done))
         return scorer.tally()

@@ -24,6 +24,15 @@ class Finish:
     place: np.ndarray  # (player, lane): how many players finished strictly ahead, after every rule
     playoff: np.ndarray  # (lane,): whether first place needed one
     next_round: np.ndarray  # (game, lane): the outcomes of the games in `Pending.next`
+    weights: np.ndarray | None = None  # (lane,): how much each counts, unless they all count alike
+
+    def counting_alike(self, rng: np.random.Generator) -> "Finish":
+        """As many tournaments, picked from these in proportion to their weights."""
+        if self.weights is None:
+            return self
+        evenly = (np.arange(len(self.weights)) + rng.random()) / len(self.weights)
+        lanes = np.searchsorted(self.weights.cumsum() / self.weights.sum(), evenly).clip(max=len(evenly) - 1)
+        return Finish(*(each.take(lanes, axis=-1) for each in (self.points, self.place, self.playoff, self.next_round)))
 
     @cached_property
     def sharers(self) -> np.ndarray:

@@ -8,9 +8,10 @@ import pytest
 from pairing import approximate, exact
 
 import halfpoint as hp
+from halfpoint.data.ledger import ledger
 from halfpoint.tournament.formats.swiss.history import history_before
 from halfpoint.tournament.formats.swiss.pairing import pair_players
-from halfpoint.tournament.ranking.cards import Cards, deal, ledger
+from halfpoint.tournament.ranking.cards import Cards, deal
 
 
 def cards_of(event):

@@ -9,7 +9,8 @@ from making import RESULTS, KnownOdds, event, loaded, simulate, table, within_sa
 from pairing import exact
 
 import halfpoint as hp
-from halfpoint.tournament.ranking.cards import deal, ledger
+from halfpoint.data.ledger import ledger
+from halfpoint.tournament.ranking.cards import deal
 
 CODES = {"BH": "buchholz", "BH/C1": "buchholz-cut-1", "SB": "sonneborn-berger", "WIN": "wins", "WON": "games-won"}
 CODES |= {"ARO": "average-rating", "ARO/C1": "average-rating-cut-1", "BPG": "black-games", "PTS": "points"}

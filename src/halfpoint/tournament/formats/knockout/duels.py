@@ -11,11 +11,14 @@ import numpy as np
 from halfpoint.data.event import Event
 from halfpoint.data.formats.knockout.mini_matches import MiniMatch
 from halfpoint.data.rules import Stage
+from halfpoint.data.so_far.columns import last_results
+from halfpoint.data.so_far.standing import State, as_state
 from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.ranking.cards import endings
 from halfpoint.tournament.ranking.playoff import Playoff
 from halfpoint.tournament.simulation.pair_odds import PairOdds
-from halfpoint.tournament.simulation.pending import MOST_NEXT, Pending
+from halfpoint.tournament.simulation.pending import MOST_NEXT
+from halfpoint.tournament.simulation.round_by_round import pending_of
 
 BYE = -1
 _PRESENT, _WITHDRAWN, _EMPTY_PLACE = range(3)
@@ -30,6 +33,7 @@ class Tournaments:
     ways: np.ndarray  # (game, lane): how each listed game ends
     points: np.ndarray  # (player, lane), which each stage adds to
     rng: np.random.Generator
+    last: np.ndarray | None  # (player, lane): the last game's score less ½, if the odds read the standings
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +63,11 @@ class Duels:
         still_in = [self.number[name] for name in event.players if name not in out]
         self.pair_odds = PairOdds(event, odds, still_in, len(waiting), stages)
         next_games = [games[0] for games in self.games_to_come.values() if len(games)]
-        self.pending = Pending.of_games(waiting, self.pair_odds.fast_chess, np.array(next_games[:MOST_NEXT], int))
+        self.pending = pending_of(waiting, self.pair_odds.fast_chess, np.array(next_games[:MOST_NEXT], int))
+        self._last = last_results(event) if self.pair_odds.reads_standings else None
+
+    def last_results(self, lanes: int) -> np.ndarray | None:
+        return None if self._last is None else self._last.repeat(lanes, axis=1)
 
     def play(self, stage: int, bracket: np.ndarray, tournaments: Tournaments) -> Played:
         """Neighbours in the bracket (place, lane) meet."""
@@ -76,6 +84,9 @@ class Duels:
             lanes = np.nonzero(goes_on)[1]
             for players, score in zip((upper, lower), self.scores, strict=True):
                 tournaments.points[players[goes_on], lanes] += score[outcome[goes_on]]
+            if tournaments.last is not None:
+                margin = (1 - outcome[goes_on]) / 2
+                tournaments.last[upper[goes_on], lanes], tournaments.last[lower[goes_on], lanes] = margin, -margin
 
         level = lead == 0
         upper_wins = (lead > 0) | self._upper_wins_playoff(upper, lower, listed, level, tournaments)
@@ -119,12 +130,26 @@ class Duels:
         outcomes = np.empty((self.shape.games_in(stage), *upper.shape), np.int8)
         for game in range(len(outcomes)):
             white, black = np.where(upper_has_white, upper, lower), np.where(upper_has_white, lower, upper)
-            for_white = self.outcome_of_way[
-                self.pair_odds.roll(white, black, tournaments.draws, stage, tournaments.rng)
-            ]
+            state = self._before(game, outcomes, np.array([upper, lower]), upper_has_white, tournaments.last)
+            ways = self.pair_odds.roll(white, black, tournaments.draws, stage, tournaments.rng, state)
+            for_white = self.outcome_of_way[ways]
             outcomes[game] = np.where(upper_has_white, for_white, 2 - for_white)
             upper_has_white = ~upper_has_white
         return outcomes
+
+    def _before(
+        self, game: int, outcomes: np.ndarray, pairs: np.ndarray, upper_has_white: np.ndarray, last: np.ndarray | None
+    ) -> State | None:
+        """The standings within each match, before this game of it."""
+        if last is None:
+            return None
+        points = self.scores.take(outcomes[:game], axis=1).sum(axis=1) / self.rules.scoring.per_point
+        if game:
+            margins = np.multiply.outer([1, -1], (1 - outcomes[game - 1]) / 2)
+        else:
+            margins = last[pairs, np.arange(last.shape[1])]
+        points, margins = (np.where(upper_has_white, each, each[::-1]) for each in (points, margins))
+        return as_state(points, points.max(axis=0), margins, len(outcomes) - 1 - game)
 
     def _with_walkovers(
         self, lead: np.ndarray, upper: np.ndarray, lower: np.ndarray, listed: list[MiniMatch | None]

@@ -5,12 +5,13 @@ import numpy as np
 from halfpoint.data.event import Event
 from halfpoint.data.formats.knockout.bracket import rounds_of
 from halfpoint.data.formats.playoff import Verdict
+from halfpoint.data.ledger import ledger
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.formats.format import Format, Prospects
 from halfpoint.tournament.formats.knockout.duels import Duels, Tournaments
 from halfpoint.tournament.formats.knockout.stages import matches_of, playoff_scores, ranked_by_exit, stages_of
 from halfpoint.tournament.odds import Odds
-from halfpoint.tournament.ranking.cards import ledger, totals
+from halfpoint.tournament.ranking.cards import totals
 from halfpoint.tournament.ranking.certainty import CLINCHED, ELIMINATED, OPEN
 from halfpoint.tournament.ranking.places import by_points
 from halfpoint.tournament.simulation.loops import Loops
@@ -39,7 +40,7 @@ def _plan(event: Event, odds: Odds) -> Plan:
     def play(draws: np.ndarray, rng: np.random.Generator, loops: Loops) -> Finish:
         lanes, ways = np.arange(len(draws)), duels.pending.play(draws, rng, loops)
         points = np.repeat(points_now[:, None], len(draws), axis=1)
-        tournaments = Tournaments(draws, ways, points, rng)
+        tournaments = Tournaments(draws, ways, points, rng, duels.last_results(len(draws)))
         still_in = just_beaten = np.repeat(bracket[:, None], len(draws), axis=1)
         merit = np.zeros_like(points)  # two for each stage survived, and one for third place
         for stage in stages:
@@ -48,7 +49,8 @@ def _plan(event: Event, odds: Odds) -> Plan:
             played = duels.play(stage, still_in, tournaments)
             still_in, just_beaten = played.winners, played.losers
             merit[still_in, lanes] += 2
-        return Finish(points, by_points(merit), played.needed_playoff[0], duels.pending.next_round(ways))
+        next_round, weights = duels.pending.next_round(ways), duels.pending.weights(ways, draws)
+        return Finish(points, by_points(merit), played.needed_playoff[0], next_round, weights)
 
     games_to_the_title = sum(map(event.shape.games_in, stages))
     return Plan(

@@ -11,18 +11,20 @@ from halfpoint.data.formats.absences import last_paired
 from halfpoint.data.formats.playoff import Verdict
 from halfpoint.data.formats.swiss import check_rounds
 from halfpoint.data.games import seats as seats_of
+from halfpoint.data.ledger import ledger, numbered
+from halfpoint.data.so_far.standing import State, as_state
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.formats.format import listed_race, on_points
 from halfpoint.tournament.odds import Odds
-from halfpoint.tournament.ranking.cards import Cards, deal, endings, ledger, numbered, totals
+from halfpoint.tournament.ranking.cards import Cards, deal, endings, totals
 from halfpoint.tournament.ranking.certainty import Race
 from halfpoint.tournament.ranking.field import Field
 from halfpoint.tournament.ranking.order import rank
 from halfpoint.tournament.ranking.table import has_tie_rules, playoff_for_first, with_ties_broken
 from halfpoint.tournament.simulation.loops import Loops
 from halfpoint.tournament.simulation.pair_odds import PairOdds, check_field
-from halfpoint.tournament.simulation.pending import Pending
 from halfpoint.tournament.simulation.plan import Plan
+from halfpoint.tournament.simulation.round_by_round import pending_of
 from halfpoint.tournament.simulation.tally import Finish
 
 LONGEST_SWISS = 60  # rounds
@@ -53,6 +55,7 @@ class _RoundsToPair:
         self.seeds, self.settled = starting_list(event), settled_slots(so_far, waiting_seats)
         self.first_colour, self.byes_a_pairing = event.as_read.seeding.white_first, _byes_a_pairing(event, games)
         (self.win, self.bye), (_, self.scores) = scoring.units(scoring.win, scoring.allocated_bye), endings(scoring)
+        self.per_point = scoring.per_point
 
         self.unpaired = ~so_far.counted.reshape(len(event.players), -1, self.meetings).any(axis=2)  # (player, pairing)
         slots = np.flatnonzero(self.unpaired.any(axis=0).repeat(self.meetings))
@@ -78,8 +81,18 @@ class _RoundsToPair:
         for slot in range(first, first + self.meetings):
             if slot > first:  # the return games, again in the order of White
                 pairs = np.take_along_axis(pairs[::-1], pairs[1:].argsort(axis=1), axis=1)
-            ways = self.pair_odds.roll(pairs[0], pairs[1], draws, slot // self.each + 1, rng)
+            state = self._before(slot, cards, pairs) if self.pair_odds.reads_standings else None
+            ways = self.pair_odds.roll(pairs[0], pairs[1], draws, slot // self.each + 1, rng, state)
             cards.write_games(slot, pairs, self.scores.take(ways, axis=1))
+
+    def _before(self, slot: int, cards: Cards, pairs: np.ndarray) -> State:
+        """The standings before the games of this slot."""
+        units = cards.score[:, :slot].sum(axis=1) + (0 if cards.extra is None else cards.extra)
+        points, last = units / self.per_point, np.zeros(units.shape)
+        for score, played in zip(cards.score.swapaxes(0, 1)[:slot], cards.played.swapaxes(0, 1), strict=False):
+            np.copyto(last, (score == self.win) / 2 - (score == self.scores[0, -1]) / 2, where=played)
+        own = pairs, np.arange(units.shape[1])
+        return as_state(points[own], points.max(axis=0), last[own], (cards.score.shape[1] - 1 - slot) // self.each)
 
 
 def _plan(event: Event, odds: Odds) -> Plan:
@@ -88,7 +101,7 @@ def _plan(event: Event, odds: Odds) -> Plan:
     waiting, seats = games[games["waiting"]], seats[games["waiting"].to_numpy()]
     to_pair = _RoundsToPair(event, games, so_far, seats, odds)
     fast_chess = to_pair.pair_odds.fast_chess
-    pending = Pending.of_games(waiting, fast_chess)
+    pending = pending_of(waiting, fast_chess)
 
     def play(draws: np.ndarray, rng: np.random.Generator, loops: Loops) -> Finish:
         cards, ways = so_far.in_lanes(len(draws)), pending.play(draws, rng, loops)
@@ -96,7 +109,7 @@ def _plan(event: Event, odds: Odds) -> Plan:
         to_pair.play(cards, draws, rng)
         cards = replace(cards, counted=np.ones_like(so_far.counted))
         place, playoff = rank(cards, field, fast_chess.decider(draws, rng))
-        return Finish(cards.points, place, playoff, pending.next_round(ways))
+        return Finish(cards.points, place, playoff, pending.next_round(ways), pending.weights(ways, draws))
 
     return Plan(
         pending,

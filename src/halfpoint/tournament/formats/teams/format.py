@@ -7,12 +7,13 @@ import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.formats.teams.as_ranked import bye_halves
+from halfpoint.data.ledger import ledger
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.formats.format import Format
 from halfpoint.tournament.formats.swiss.format import settled_slots, starting_list, top_boards_first
 from halfpoint.tournament.formats.teams.listed import Boards, PendingMatches, leads
 from halfpoint.tournament.odds import Odds, thinned
-from halfpoint.tournament.ranking.cards import Cards, deal, endings, ledger
+from halfpoint.tournament.ranking.cards import Cards, deal, endings
 from halfpoint.tournament.ranking.field import Field
 from halfpoint.tournament.ranking.order import rank
 from halfpoint.tournament.simulation.loops import Loops

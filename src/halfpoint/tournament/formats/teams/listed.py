@@ -50,7 +50,7 @@ class Boards:
         as_ranked, games = event.as_ranked, event.games
         self.line_ups, self.colours, self._odds = LineUps(event), np.array(list(event.shape.colours)) == "W", odds
         self._next, last = as_ranked.reached + 1, max(event.rounds or 0, as_ranked.reached + 1)
-        everyone = possible_games(event, event.players, event.players, odds).assign(status="pending")
+        everyone = possible_games(event, event.players, event.players, odds.columns_read).assign(status="pending")
         self._of_pairs = [
             odds.of_pairs(seats, range(1, last + 1)) for seats in _by_board(everyone, len(self.colours), odds)
         ]

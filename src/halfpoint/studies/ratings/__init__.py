@@ -1,0 +1,1 @@
+"""Ratings from results alone: each player's strength today, and through time."""
