@@ -16,5 +16,7 @@ def candidates(games: Games, intercept: Tensor, strength: Tensor) -> Tensor:
         P(j)      = weight[j] / the sum of the three weights
 
     The original is in JAGS, whose dnorm(0, 5) takes a precision: tau = 5 is sigma = 0.447.
+
+    Pick it to reproduce that analysis, or to show a class how much a tight prior decides.
     """
     return intercept + strength[games.white] - strength[games.black]

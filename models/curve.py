@@ -17,6 +17,8 @@ def curve(games: Games, bend: Tensor, **others: Tensor) -> tuple[Tensor, Tensor,
         P(white) : P(draw) : P(black) = exp(x / 2) : exp(d) : exp(-x / 2)
 
     With every bend at 0 the log odds are a straight line in the gap, which is Elo's curve.
+
+    Pick it for many games over a wide range of ratings, to see where Elo's curve fails.
     """
     white, draw, black = davidson.log_weights(games, **others)
 

@@ -19,6 +19,8 @@ def drift(
         P(white) : P(draw) : P(black) = exp(x / 2) : exp(d) : exp(-x / 2)
 
     Give it many events, and it reads them as one history.
+
+    Pick it to see a hierarchy over time written out in PyMC, on a few events. For many games, `through-time` scales.
     """
     start = pm.Normal("start", 0, spread, dims="player")
     step = pm.Normal("step", 0, pace, dims=("player", "calendar_year"))

@@ -40,6 +40,8 @@ def in_play(
 
     pregame_lead and pregame_draws are x and d before the first move. A forecast takes them from its own fit, and
     otherwise they come from the ratings.
+
+    Pick it only to refit it to positions of your own. A forecast uses it by itself.
     """
     # A pawn more matters less to a player who is already five up. Mate counts as twenty.
     e = math.arcsinh(math.clip(games.eval, -20, 20) - 0.1)

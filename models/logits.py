@@ -18,6 +18,8 @@ def rating(games: Games, intercept: Tensor, rating_dif: Tensor) -> Tensor:
     For j = draw and j = black, with d White's rating minus Black's:
 
         log P(j) / P(white) = intercept[j] + rating_dif[j] d
+
+    Pick it as the simplest model that uses ratings, on a large collection of games.
     """
     draw, black = (intercept[j] + rating_dif[j] * games.rating_dif for j in (0, 1))
     return 0, draw, black
@@ -32,6 +34,8 @@ def rating_turns(games: Games, intercept: Tensor, rating_dif: Tensor, turns: Ten
         log P(j) / P(white) = intercept[j] + rating_dif[j] d + turns[j] t
 
     The length is known only once a game is over, so this model describes games and can't forecast.
+
+    Pick it to reproduce that analysis.
     """
     draw, black = (intercept[j] + rating_dif[j] * games.rating_dif + turns[j] * games.turns for j in (0, 1))
     return 0, draw, black
@@ -44,6 +48,8 @@ def rating_turns_time(games: Games, intercept: Tensor, rating_dif: Tensor, turns
     As `rating-turns`, with s the seconds on each clock at the start:
 
         log P(j) / P(white) = intercept[j] + rating_dif[j] d + turns[j] t + move_time[j] s
+
+    Pick it to ask whether the clock adds anything to `rating-turns`.
     """
     draw, black = (
         intercept[j] + rating_dif[j] * games.rating_dif + turns[j] * games.turns + move_time[j] * games.move_time

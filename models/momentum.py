@@ -18,6 +18,8 @@ def momentum(
         P(white) : P(draw) : P(black) = exp(x / 2) : exp(d) : exp(-x / 2)
 
     A streak above 0 means that a win carries over. A chasing below 0 means that those who trail draw less.
+
+    Pick it to ask those questions of many events. One event is too short to answer them.
     """
     white, draw, black = davidson.log_weights(games, **others)
     so_far = games.so_far

@@ -14,6 +14,8 @@ def pooled(games: Games, spread: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         P(white) : P(draw) : P(black) = exp(x / 2) : exp(tie) : exp(-x / 2)
 
     Only differences in skill show in a result, so the sum to zero pins down what the games can't.
+
+    Pick it for an event whose players have no ratings and no past, or to teach partial pooling.
     """
     sigma = pm.HalfNormal("sigma", spread)
     skill = pm.ZeroSumNormal("skill", sigma, dims="player")

@@ -29,6 +29,8 @@ def pregame(
                               + clock[j] log2((s + 15) / 600) + opening[family, j]
 
     The prior shrinks each family towards zero, and a family that was never seen keeps that prior.
+
+    Pick it for many online games, whose openings and time controls are known.
     """
     d = games.rating_dif[:, None]
     m = (games.white_rating + games.black_rating)[:, None] / 2

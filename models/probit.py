@@ -23,6 +23,8 @@ def probit(
 
     Φ is the normal distribution function. The gap in ratings, white_edge, form and noise are in Elo points. A player
     with no rating gets the field's median, plus unrated[player] points.
+
+    Pick it to compare with TrueSkill or Thurstone's model, or as the textbook case of a latent normal performance.
     """
     white, black = games.white, games.black
     gap = games.white_elo - games.black_elo

@@ -11,6 +11,8 @@ def iid_match(games: Games, rates: Tensor) -> Tensor:
         each game         ~ Categorical(win, draw, loss)
 
     After w wins, d draws and l losses the posterior is Dirichlet(1 + w, 1 + d, 1 + l).
+
+    Pick it for a long match between two engines, or to check a sampler against a closed form.
     """
     first_has_white = math.eq(games.white, 0)[:, None]
     return math.log(math.where(first_has_white, rates, rates[::-1]))
@@ -24,5 +26,7 @@ def base_rate(games: Games, rates: Tensor) -> Tensor:
         each game            ~ Categorical(white, draw, black)
 
     A model that can't beat this one has learnt nothing about the players.
+
+    Pick it as the baseline of a comparison.
     """
     return math.log(rates)

@@ -14,6 +14,8 @@ def rivals(games: Games, trouble: Tensor, **others: Tensor) -> tuple[Tensor, Ten
         P(white) : P(draw) : P(black) = exp(x / 2) : exp(d) : exp(-x / 2)
 
     What one of a pair gains the other loses, whoever has White. Only the difference shows in their games.
+
+    Pick it for a small group who have met many times. In one event a pair meets too seldom to show anything.
     """
     white, draw, black = davidson.log_weights(games, **others)
 

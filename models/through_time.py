@@ -25,7 +25,10 @@ def through_time(
 
         P(white) : P(draw) : P(black) = exp(x / 2) : exp(d) : exp(-x / 2)
 
-    So the longer a player is away, the less is known of them.
+    So the longer a player is away, the less is known of them. The priors suit an elite field. For a club, whose players
+    are further apart, widen `start`, as `ratings` does by itself.
+
+    Pick it to rate players from years of results, or to forecast an event from earlier ones when there are no ratings.
     """
     x = strength[games.white_appearance] - strength[games.black_appearance] + edge
     d = tie + style[games.white] + style[games.black] + fashion.cumsum()[games.calendar_year]

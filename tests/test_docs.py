@@ -38,6 +38,18 @@ def test_examples_run_and_links_resolve(page, cli, tmp_path, monkeypatch):
                     assert ran.code == 0, f"{line}\n{ran.err}"
 
 
+def test_the_gallery_is_what_the_declarations_make_now():
+    import gallery
+
+    kept = {page.name: page.read_text() for page in (ROOT / "docs/models").iterdir()}
+    assert kept == gallery.pages(), "run python scripts/gallery.py"
+
+
+def test_the_readme_shows_a_model_as_it_is():
+    shown = re.search(r"```python\n(@model.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
+    assert set(shown.splitlines()) <= set((ROOT / "models/candidates.py").read_text().splitlines())
+
+
 def test_the_reference_names_every_command_flag_and_public_name(cli):
     from typer.main import get_command
 

@@ -74,10 +74,12 @@ def _as_a_collection(games: pd.DataFrame, names: pd.Series, online: bool) -> tup
 
 
 def _editions(games: pd.DataFrame, names: pd.Series) -> pd.Series:
-    """Tell apart events of one name, such as "Open": by any `event_id`, and by a break of most of a year."""
+    """Tell apart events of one name, such as "Open": by any `event_id`, and by rounds that start again after months."""
     names = (names.fillna("") + " " + text_in(games, "event_id")).str.strip()
-    days = last_possible_days(text_in(games, "date")).dropna().sort_values(kind="stable")
-    breaks = (days.groupby(names).diff() > BETWEEN_EDITIONS).groupby(names).cumsum().reindex(names.index, fill_value=0)
+    when = pd.DataFrame({"day": last_possible_days(text_in(games, "date")), "round": games["round"].astype(float)})
+    since = when.dropna().sort_values(["day", "round"]).groupby(names).diff()
+    is_new = (since["day"] > BETWEEN_EDITIONS) & (since["round"] <= 0)
+    breaks = is_new.groupby(names).cumsum().reindex(names.index, fill_value=0)
     return names.where(breaks == 0, names + " #" + (breaks + 1).astype("str"))
 
 

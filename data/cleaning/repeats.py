@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from halfpoint.data.cleaning.events import SeveralEvents
 from halfpoint.data.cleaning.rounds import seats_taken_twice
 from halfpoint.data.cleaning.statuses import describe, examples
 from halfpoint.data.games import (
@@ -28,6 +29,7 @@ from halfpoint.system.notices import notify, remark
 
 LONG_ENOUGH = 30  # half-moves, for two copies to be known as such despite a slip in one
 MOSTLY = 0.9
+A_YEAR_APART = pd.Timedelta(days=330)
 _MOST_COMPARED = 50
 _GAME = [*PAIR, "_meeting"]
 _TURNED_ROUND = {result: BY_HALVES[black, white] for result, (white, black) in HALVES.items()} | {PENDING: PENDING}
@@ -105,7 +107,7 @@ def _without_roundless_repeats(games: pd.DataFrame, players: int) -> pd.DataFram
 
 def _over_years(games: pd.DataFrame) -> bool:
     days = last_possible_days(text_in(games, "date"))
-    return bool(days.max() - days.min() > pd.Timedelta(days=366))
+    return bool(days.max() - days.min() > A_YEAR_APART)
 
 
 def _report_two_games_a_round(games: pd.DataFrame) -> None:
@@ -130,6 +132,12 @@ def _without_copies(games: pd.DataFrame, key: list[str], among: pd.Series | None
     clash = (shared["status"] != "pending") & (
         (shared["white"] != first["white"]) | (shared["result"] != first["result"])
     )
+    days, first_days = (last_possible_days(text_in(each, "date")) for each in (shared, first))
+    if (abs(days - first_days) > A_YEAR_APART).sum() > 2:
+        raise SeveralEvents(
+            "The same pairs meet in the same rounds of different years, so these games are of several events. "
+            "Name each in a column `event`, or read them as one collection with --event '*'."
+        )
     if clash.any():
 
         def both(game: pd.Series) -> str:

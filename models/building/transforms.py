@@ -53,4 +53,4 @@ def _learnt(name: str, column: Tensor, summary: Callable[[np.ndarray], np.ndarra
             )
         return summary(values)
 
-    return column * 1.0, learner.as_data(column, checked_summary)
+    return column * np.float64(1), learner.as_data(column, checked_summary)

@@ -156,3 +156,16 @@ def test_laplace_agrees_with_nuts_past_the_dense_limit(careers):
     assert exact.diagnostics["route"] == "native" and len(exact.table) > 4000
     assert (abs(rough.table["mean"] - exact.table["mean"]) < 0.25 * exact.table["sd"]).all()
     assert rough.table["sd"].to_numpy() == pytest.approx(exact.table["sd"].to_numpy(), rel=0.2)
+
+
+def test_a_wide_field_is_not_shrunk_to_the_elites_width():
+    ratings = hp.ratings(simulated(30, 600, lambda player, years: 25 * (player - 14.5)), draws=50)
+    table, truth = ratings.table.sort_index(), 25 * (np.arange(30) - 14.5)
+    assert np.polyfit(truth, table["strength"], 1)[0] == pytest.approx(0.95, abs=0.15)
+    assert ((table["lower_95"] < truth) & (truth < table["upper_95"])).mean() > 0.8
+    assert "further apart" in ratings.notices[-1]
+
+
+def test_games_of_several_years_need_no_names_of_events():
+    games = simulated(4, 200, lambda player, years: 0 * years).assign(round=np.arange(200) % 5 + 1)
+    assert len(hp.fit("through-time", games, method="map").games) == 200

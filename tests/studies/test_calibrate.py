@@ -1,9 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from making import all_play_all
+from making import all_play_all, within_sampling_error
 
 import halfpoint as hp
+from halfpoint.studies.calibrate import uniformity
 from halfpoint.studies.calibrate.result import Calibration
 
 SCHEDULE = all_play_all("ABCD", [], cycles=8)
@@ -42,3 +43,12 @@ def test_the_verdict_seldom_fails_uniform_ranks_and_finds_a_wrong_spread():
 def test_a_mode_has_no_ranks():
     with pytest.raises(hp.InputError, match="one estimate"):
         hp.calibrate("base-rate", SCHEDULE, method="map")
+
+
+def test_p_values_are_those_of_uniform_ranks_and_agree_with_the_band():
+    ranks = np.random.default_rng(0).random((40, 4000))
+    p_values, (lower, upper) = uniformity.p_values(ranks), uniformity.band(40, 0.1)
+    typical = np.quantile(p_values, [0.02, 0.2, 0.6], method="nearest")
+    assert within_sampling_error([(p_values <= p).mean() for p in typical], typical, 4000)
+    ecdfs = uniformity.counts_below(ranks).T / 40
+    assert (((ecdfs < lower - 1e-9) | (ecdfs > upper + 1e-9)).any(axis=1) == (p_values < 0.1)).all()

@@ -76,7 +76,7 @@ class Learner:
             raise InputError("a transform learns from the games' columns alone, before any parameter has a value.")
         arrays = self._arrays(list(read))
         inputs = {name: column.type() for name, column in read.items()}
-        as_floats = symbol.astype("float64") * 1.0
+        as_floats = symbol * np.float64(1)
         output = clone_replace(as_floats, {read[name]: each for name, each in inputs.items()})
         give_own_values([output], {inputs[name]: own for name in read if (own := self._own_values(name, arrays))})
         with quietly():
@@ -91,7 +91,7 @@ class Learner:
         axis = self.design.axis_of(name)
         if not axis or axis == "player" or not are_numbers(labels := self.design.labels[axis]):
             return None
-        return lambda: pt.specify_shape(pt.as_tensor(as_numbers(labels)[arrays[name]]), [None])
+        return lambda: pytensor.shared(as_numbers(labels)[arrays[name]])
 
     def _arrays(self, names: list[str]) -> dict[str, np.ndarray]:
         if (event := self.design.to_learn_from) is None:  # as when a model is only being described

@@ -20,7 +20,7 @@ from halfpoint.studies.shared.replays import as_if_played, without_history
 from halfpoint.studies.shared.tasks import Task, Workers, run_tasks
 from halfpoint.system.errors import InputError, whole_number
 
-RUNS, FEWEST_RUNS, MOST_RUNS = 200, 10, 100_000
+RUNS, FEWEST_RUNS, MOST_RUNS = 200, 10, 10_000
 DRAWS = 250
 RUNS_A_TASK = 10
 

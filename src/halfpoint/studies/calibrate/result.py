@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 
-import numpy as np
 import pandas as pd
 
 from halfpoint.display.json_values import records
 from halfpoint.display.plots import ranks as plots
 from halfpoint.display.plots.canvas import Axes
 from halfpoint.display.result import Result, Summary
+from halfpoint.studies.calibrate import uniformity
 from halfpoint.system.notices import Notice
 from halfpoint.system.provenance import Provenance
 
@@ -35,15 +35,8 @@ class Calibration(Result):
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """Kolmogorov and Smirnov's test finds ranks that lean one way. Folded about ½, it finds a wrong spread."""
-        from scipy.stats import ks_1samp, uniform
-
         ranks = self.ranks.to_numpy()
-        tests = [ks_1samp(each, uniform.cdf, axis=0).pvalue for each in (ranks, abs(2 * ranks - 1))]
-        columns = {
-            "p_value": (2 * np.minimum(*tests)).clip(max=1),
-            "coverage_90": (abs(ranks - 0.5) < 0.45).mean(axis=0),
-        }
+        columns = {"p_value": uniformity.p_values(ranks), "coverage_90": (abs(ranks - 0.5) < 0.45).mean(axis=0)}
         return pd.DataFrame(columns, self.ranks.columns).reset_index()
 
     @property
@@ -68,10 +61,9 @@ class Calibration(Result):
 
     def plot_ranks(self, ax: Axes = None) -> Axes:
         """Each parameter's ECDF of ranks, less the uniform's, in the band that a right method stays within."""
-        from scipy.stats import kstwo
-
-        band = kstwo.isf(self.least_p_value / 2, len(self.ranks))
-        return plots.rank_ecdfs(self.ranks, self.failing, band, self.title, ax)
+        runs = len(self.ranks)
+        ecdfs = pd.DataFrame(uniformity.counts_below(self.ranks.to_numpy()) / runs, uniformity.GRID, self.ranks.columns)
+        return plots.rank_ecdfs(ecdfs, self.failing, uniformity.band(runs, self.least_p_value), self.title, ax)
 
     def to_dict(self) -> dict[str, Any]:
         """What `halfpoint calibrate --json` prints."""

@@ -25,6 +25,14 @@ _OF_ANY_MODEL = {
     "start": "A player's strength in the first year",
     "step": "The change in a player's strength in each year",
     "strength": "A player's strength, in log odds",
+    "fashion": "How much more often games are drawn than in the year before",
+    "streak": "How much the last game's result carries over, in log odds",
+    "chasing": "How much more often a game is drawn for each point that its players trail the leader",
+    "last_round": "How much more often a game of the last round is drawn",
+    "trouble": "How much the first player troubles the second, beyond their ratings, in log odds",
+    "bend": "How much more than usual a lead counts, around one size of gap in ratings",
+    "noise": "How much one game's difference in performance varies, in Elo points",
+    "margin": "How far one player must outplay the other to win, in units of the noise",
 }
 _OF_ONE_MODEL = {("candidates", "strength"): "How much a player adds to the log odds of each outcome, as White"}
 

@@ -11,10 +11,12 @@ from halfpoint.inference.methods.sample import CHAINS
 from halfpoint.inference.settings import DRAWS, SEED
 from halfpoint.models import Model
 from halfpoint.models.building.bound_model import structure_on
+from halfpoint.studies.ratings.field import widened_to_the_field
 from halfpoint.studies.ratings.result import Ratings
 from halfpoint.studies.ratings.strengths import Strengths, strength_in
 from halfpoint.studies.shared.arguments import Priors, event_for, fit_settings, models_with, several
 from halfpoint.system.errors import InputError
+from halfpoint.system.notices import collecting
 
 GAMES_TIMES_DRAWS, FEWEST_DRAWS, MOST_DRAWS = 20_000_000, 25, 250  # in each chain, where the draws are independent
 
@@ -52,6 +54,10 @@ def ratings(
     variable = strength_in(chosen.name, structure_on(chosen, event))
     shown = tuple(find_player(text, event.players) for text in several(players))
 
+    with collecting() as notices:
+        chosen = widened_to_the_field(chosen, variable, event, fitting)
     fit = runner.warn(runner.run(chosen, event, fitting, cached=True))
     strengths = Strengths(fit, variable)
-    return Ratings(event.name, strengths.today(), strengths.history(), fit, shown, (*event.notices, *fit.notices))
+    return Ratings(
+        event.name, strengths.today(), strengths.history(), fit, shown, (*event.notices, *notices, *fit.notices)
+    )
