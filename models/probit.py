@@ -1,13 +1,16 @@
-"""Glenn and David's model of paired comparisons with ties (1960), which TrueSkill uses."""
+"""Glenn and David's model of paired comparisons with ties (1960), which TrueSkill uses.
+
+The priors are centred on its mode for classical games of 2014 to 2018 between players over 2450.
+"""
 
 from halfpoint.models import Games, LogNormal, Normal, Tensor, math, model
 
 
 @model(
-    noise=LogNormal(5.5, 0.2),
+    noise=LogNormal(5.44, 0.15),
     white_edge=Normal(50, 10),
-    margin=LogNormal(0, 0.15),
-    level=Normal(0.11, 0.03),
+    margin=LogNormal(-0.09, 0.12),
+    level=Normal(0.14, 0.03),
     form=Normal(0, 25, dims="player"),
     unrated=Normal(0, 200, dims="player"),
 )

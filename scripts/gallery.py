@@ -66,7 +66,7 @@ def what_the_prior_expects(model: hp.Model, event: hp.Event, words: str) -> str:
 
 
 def track_record(name: str) -> Iterator[str]:
-    """A line for each section of the track record that names the model, with its row of the first table that has one."""
+    """A line for each section of the track record that names the model, with its first row there."""
     for section in (DOCS / "track-record.md").read_text().split("\n## ")[1:]:
         heading, _, text = section.partition("\n")
         if f"`{name}`" not in text or heading.startswith("Where"):

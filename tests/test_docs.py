@@ -14,7 +14,16 @@ import halfpoint as hp
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-MANY_FITS = ("researcher", "teacher", "forecaster", "adding-a-model", "swiss-and-knockout", "other-tools", "careers")
+MANY_FITS = (
+    "researcher",
+    "teacher",
+    "forecaster",
+    "adding-a-model",
+    "swiss-and-knockout",
+    "other-tools",
+    "careers",
+    "ratings",
+)
 matplotlib.use("agg")
 
 
@@ -46,7 +55,7 @@ def test_the_gallery_is_what_the_declarations_make_now():
 
 
 def test_the_readme_shows_a_model_as_it_is():
-    shown = re.search(r"```python\n(@model.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
+    shown = re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
     assert set(shown.splitlines()) <= set((ROOT / "models/candidates.py").read_text().splitlines())
 
 

@@ -156,7 +156,7 @@ def check_games_stand_alone(model: str, routine: Routine, case: Case, together: 
         if not alone:
             raise InputError(
                 f"In {model} a game's chances depend on the other games beside it, so its predictions would be "
-                "wrong. Scale each column by fixed constants, not by its own mean, spread, median or extremes."
+                "wrong. Scale each column by fixed constants or by hp.standardize, not by its own mean or extremes."
             )
 
 
