@@ -52,6 +52,8 @@ def davidson(
 
     A player with no rating gets the field's median, plus unrated[player] points. Where neither has one,
     unrated_draws is added to d.
+
+    Pick it to forecast any event whose players have ratings.
     """
     white, black = games.white, games.black
 

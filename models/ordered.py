@@ -39,6 +39,8 @@ def ordered(
         cut = log(1 + exp(d))
 
         P(white) = logistic(x - cut),   P(black) = logistic(-x - cut),   P(draw) = the rest
+
+    Pick it to see whether a conclusion depends on the link between strength and results.
     """
     white, black = games.white, games.black
 

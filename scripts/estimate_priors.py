@@ -211,7 +211,11 @@ def as_defaults(title: str, table: pd.DataFrame) -> str:
 def as_priors(title: str, table: pd.DataFrame) -> str:
     """Form and style are left out, since a whole prior for either would replace the careers."""
     lines = [f'{key} = "Normal({table["mean"][key]:.3g}, {table["sd"][key]:.2g})"' for key in SHARED]
-    return "\n".join([f"\n[{title}]", *lines, f'event = "Normal(0, {abs(table["mean"]["event"]):.2g})"'])
+    lines.append(f'event = "Normal(0, {abs(table["mean"]["event"]):.2g})"')
+    followers = [
+        name for name, model in hp.models().items() if {own.table for own in model.follows.values()} == {title}
+    ]
+    return "\n".join(line for name in followers for line in (f"\n[{name}]", *lines))
 
 
 def shares_of_results(games: pd.DataFrame) -> list[float]:
