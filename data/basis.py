@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, Self
 
+from halfpoint.system.errors import InputError
 from halfpoint.system.notices import Notice, Weight, pass_on
 
 GIVEN, FILE, CATALOGUE, INFERRED = SOURCES = ("given", "file", "catalogue", "inferred")  # the first of them wins
@@ -49,3 +50,7 @@ def questions_in(notices: Iterable[str]) -> tuple[Question, ...]:
     """Pick out the questions, the widest first, since its answer may settle the others."""
     questions = dict.fromkeys(notice for notice in notices if isinstance(notice, Question))
     return tuple(sorted(questions, key=lambda question: not {"groups", "phases", "field"}.intersection(question.about)))
+
+
+class SeveralEvents(InputError):
+    """The games are of more than one event, and none was chosen."""

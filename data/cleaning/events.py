@@ -8,6 +8,7 @@ from pathlib import PurePath
 
 import pandas as pd
 
+from halfpoint.data.basis import SeveralEvents
 from halfpoint.data.games import OWN_EVENT, OWN_ROUND, players_in, text_in
 from halfpoint.data.reading.columns import each_value, ungarbled
 from halfpoint.data.reading.dates import last_possible_days
@@ -21,10 +22,6 @@ _AND = " + "
 _MOST_LISTED = 40
 _OF_ONE_GAME = re.compile(r"(?i)^(?:round|game)\s*\d+\b|: .+ (?:-|vs\.?) .+")
 _SUFFIX = re.compile(rf"(?i)[\s|:,(–-]*(?:\bround\s*\d+|{EXTRA_GAMES})\)?(?=\s*$|\s*[|:,(–-])")
-
-
-class SeveralEvents(InputError):
-    """The games are of more than one event, and none was chosen."""
 
 
 def is_online(games: pd.DataFrame) -> bool:

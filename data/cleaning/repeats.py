@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from halfpoint.data.cleaning.events import SeveralEvents
+from halfpoint.data.basis import SeveralEvents
 from halfpoint.data.cleaning.rounds import seats_taken_twice
 from halfpoint.data.cleaning.statuses import describe, examples
 from halfpoint.data.games import (

@@ -8,7 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from halfpoint.data.cleaning.events import EVERY_EVENT, SeveralEvents
+from halfpoint.data.basis import SeveralEvents
+from halfpoint.data.cleaning.events import EVERY_EVENT
 from halfpoint.data.event import Event
 from halfpoint.data.history import with_history
 from halfpoint.data.load import Loadable, as_event, load
