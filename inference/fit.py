@@ -20,7 +20,7 @@ from halfpoint.data.games import SCORING, players_in
 from halfpoint.data.reading.columns import as_pairings
 from halfpoint.data.results import CHANCES
 from halfpoint.data.so_far.columns import with_standings
-from halfpoint.data.so_far.names import reads_standings
+from halfpoint.data.so_far.names import SO_FAR, reads_standings
 from halfpoint.display.result import Result, Summary
 from halfpoint.inference import prediction
 from halfpoint.inference.diagnostics import varies
@@ -198,7 +198,7 @@ class Fit(Result):
         A category that the fit never saw gets the prior. An unknown player is an error, being most often a
         misspelling, unless `new_players` gives them the prior too. Under `through-time` they get it with a warning.
         """
-        rows = self._to_predict(games) if isinstance(games, Event) else as_pairings(games)
+        rows = self._to_predict(games) if isinstance(games, Event) else _as_pairings(games)
         if self.design.takes_newcomers and not new_players and (new := self.design.newcomers(players_in(rows))):
             warnings.warn(f"The fit never saw {listing(new)}, who get the prior. Check the spelling.", stacklevel=2)
         mean = np.zeros((len(rows), 3))
@@ -296,3 +296,9 @@ class Fit(Result):
     def _summary(self) -> Summary:
         title = f"Fit of {self.model.name} to {len(self.games):,} games by {self.method}"
         return title, self.table.dropna(axis=1, how="all"), [*self.notices, *self.diagnostics["warnings"]]
+
+
+def _as_pairings(table: pd.DataFrame) -> pd.DataFrame:
+    """Rows of an event keep their standings."""
+    games = as_pairings(table)
+    return games.assign(**{name: table[name].to_numpy() for name in SO_FAR.values() if name in table})

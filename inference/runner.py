@@ -13,7 +13,7 @@ import pandas as pd
 from halfpoint.data.event import Event
 from halfpoint.data.games import outcomes
 from halfpoint.data.history import after_its_history
-from halfpoint.data.so_far.columns import notices_of_standings, with_standings
+from halfpoint.data.so_far.columns import notices_of_standings, with_standings_throughout
 from halfpoint.inference.backends import routes
 from halfpoint.inference.backends.programs import Compiled, compiled_for
 from halfpoint.inference.density import Density, blaming
@@ -74,7 +74,7 @@ def warn(fit: Fit) -> Fit:
 def _with_any_history(model: Model, event: Event) -> Event:
     if event.as_read.history is None or not is_over_time(needs := structure_on(model, event).needs):
         return event
-    return after_its_history(with_standings(event, needs))
+    return after_its_history(with_standings_throughout(event, needs))
 
 
 def _unsampled(bound: BoundModel, event: Event, games: pd.DataFrame, settings: FitSettings) -> Fit:

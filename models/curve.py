@@ -18,7 +18,8 @@ def curve(games: Games, bend: Tensor, **others: Tensor) -> tuple[Tensor, Tensor,
 
     With every bend at 0 the log odds are a straight line in the gap, which is Elo's curve.
 
-    Pick it for many games over a wide range of ratings, to see where Elo's curve fails.
+    Pick it for many games over a wide range of ratings, to see where Elo's curve fails. It needs gaps that differ, so
+    it can't be fitted to one match.
     """
     white, draw, black = davidson.log_weights(games, **others)
 

@@ -121,7 +121,7 @@ class KnownOdds:
     def of_pairs(self, seats, rounds):
         names = seats["white"].tolist()
         table = np.array([[[draw.get((a, b), [np.nan] * 3) for draw in self.draws] for b in names] for a in names])
-        return lambda white, black, draws, number: table[white, black, draws].transpose(0, 2, 1)
+        return lambda white, black, draws, number, state=None: table[white, black, draws].transpose(0, 2, 1)
 
     def take(self, draws):
         return KnownOdds([self.draws[draw] for draw in draws])

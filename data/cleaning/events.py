@@ -129,7 +129,8 @@ def _the_one(
     if wanted is not None:
         raise InputError(f"--event '{wanted}' fits {len(own) or 'none'} of the events here: {menu}.")
     raise SeveralEvents(
-        f"There are {len(counts):,} events here: {menu}. Choose one with --event NAME.{_how_to_join(games, names, own)}"
+        f"There are {len(counts):,} events here: {menu}. Choose one with --event NAME, or all with --event '*'."
+        + _how_to_join(games, names, own)
     )
 
 

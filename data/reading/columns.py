@@ -85,6 +85,9 @@ def as_pairings(frame: pd.DataFrame) -> pd.DataFrame:
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"Games must be an Event or a DataFrame, not {type(frame).__name__}.")
     games = typed(from_dataframe(frame).drop(columns="result", errors="ignore"))
+    if "date" in games:  # one such as 2020.01.?? says something, and must not pass for none
+        is_partial = (games["date"] == "") & games["_written_date"].str.contains("[0-9]")
+        games["date"] = games["date"].mask(is_partial, games["_written_date"])
     return games.drop(columns=[name for name in games if name.startswith("_")]).set_axis(frame.index)
 
 

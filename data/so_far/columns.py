@@ -33,6 +33,15 @@ def with_standings(event: Event, columns: Collection[str]) -> Event:
     return own
 
 
+def with_standings_throughout(event: Event, columns: Collection[str]) -> Event:
+    """In its history too, for a model that learns from that."""
+    own, history = with_standings(event, columns), event.as_read.history
+    if history is None or not reads_standings(columns):
+        return own
+    past = Event(EventAsRead("its history", tuple(players_in(history)), history.reset_index(drop=True)))
+    return replace(own, as_read=replace(own.as_read, history=_with_standings(past).games))
+
+
 def notices_of_standings(event: Event, columns: Collection[str]) -> list[Notice]:
     if not reads_standings(columns):
         return []
@@ -46,11 +55,7 @@ def notices_of_standings(event: Event, columns: Collection[str]) -> list[Notice]
 
 @lru_cache(4)
 def _with_standings(event: Event) -> Event:
-    own = with_games(event, event.games.join(_before_each_game(event)))
-    if (history := event.as_read.history) is None:
-        return own
-    past = Event(EventAsRead("the earlier games", tuple(players_in(history)), history.reset_index(drop=True)))
-    return replace(own, as_read=replace(own.as_read, history=_with_standings(past).games))
+    return with_games(event, event.games.join(_before_each_game(event)))
 
 
 def _before_each_game(event: Event) -> pd.DataFrame:

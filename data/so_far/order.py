@@ -67,9 +67,9 @@ def in_order(event: Event) -> InOrder:
         raise InputError(f"games.so_far has the standings of players, and {event.name} is between teams.")
     games, is_a_match = ledger(event, with_due=True), len(event.players) == 2
     events = _events_in(games)
-    if events.any():
+    if is_a_collection(event):
         games["round"] = numbers_in(games, OWN_ROUND).astype("Int64")
-    if is_a_match and not events.any():
+    if is_a_match and not is_a_collection(event):
         rounds = games["round"].ffill().fillna(0).rank(method="first").to_numpy(int)
     else:
         rounds = _rounds_of(games, events, event.name)
@@ -95,7 +95,7 @@ def rounds_in_order(event: Event) -> pd.Series:
 
 
 def is_a_collection(event: Event) -> bool:
-    return bool(_events_in(event.games).any())
+    return bool((text_in(event.games, OWN_EVENT) != "").any())
 
 
 def _events_in(games: pd.DataFrame) -> np.ndarray:
@@ -104,7 +104,7 @@ def _events_in(games: pd.DataFrame) -> np.ndarray:
 
 def _lengths(event: Event, listed: pd.DataFrame) -> np.ndarray:
     """Of each game's event. A collection is taken to hold its events whole."""
-    if listed["event"].any():
+    if is_a_collection(event):
         return listed.groupby("event")["round"].transform("max").to_numpy(float)
     is_open = event.rounds is None or any(question.is_of_the_length for question in event.questions)
     return np.full(len(listed), np.nan if is_open else event.rounds, float)

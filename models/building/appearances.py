@@ -32,14 +32,7 @@ class Steps(NamedTuple):
 def labels_of(model: str, games: pd.DataFrame) -> tuple[str, ...]:
     """Of played games, by player and then by date."""
     days = days_of(games)
-    if (undated := days == "").any():
-        first = games[undated].iloc[0]
-        written = text_in(games, "date")[undated].iloc[0]
-        fault = f"'{written}' is no single day" if written else "there is none"
-        raise InputError(
-            f"{model} needs the date of every game, which {plural(int(undated.sum()), 'game')} of {len(games):,} "
-            f"can't give: for {first['white']} - {first['black']} {fault}. Add a column `date`, as 2022-06-17."
-        )
+    _refuse_undated(f"{model} needs the date of every game", games[days == ""])
     pairs = {pair for side in SIDES for pair in zip(games[side].tolist(), days.tolist(), strict=True)}
     return tuple(f"{player} {day}" for player, day in sorted(pairs))
 
@@ -48,8 +41,20 @@ def with_appearances(games: pd.DataFrame, fitted: Sequence[str]) -> pd.DataFrame
     """A game that has no date is on the last day of these games, or of the fit."""
     days = days_of(games)
     if (days == "").any():
+        _refuse_undated("A date must be one day", games[(days == "") & (text_in(games, "date").str.strip() != "")])
         days = days.replace("", max([days.max(), *(label[-_DATE:] for label in fitted)]) or ANY_DAY)
     return games.assign(**{column: games[side] + " " + days for column, side in zip(COLUMNS, SIDES, strict=True)})
+
+
+def _refuse_undated(why: str, games: pd.DataFrame) -> None:
+    if games.empty:
+        return
+    first, written = games.iloc[0], text_in(games, "date").iloc[0]
+    fault = f"'{written}' is no single day, or can be read in two ways" if written else "there is none"
+    raise InputError(
+        f"{why}, and that fails for {plural(len(games), 'game')}: for {first['white']} - {first['black']} {fault}. "
+        "Write it in a column `date`, as 2022-06-17."
+    )
 
 
 def as_table(labels: Sequence[str]) -> pd.DataFrame:

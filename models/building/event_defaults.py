@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import MAXYEAR
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -98,12 +99,20 @@ def other_speed(model: Model, event: Event) -> list[Notice]:
     mean = model.priors[name].values.get("mu")
     if mean is None or isinstance(mean, Prior) or (name in model.chosen and not model.earlier_fit):
         return []
-    usual = {speed: _at_speed(model.follows[name], speed, False, read_estimates()).values["mu"] for speed in SPEEDS}
-    nearest = min(usual, key=lambda speed: abs(usual[speed] - mean))
+    following = model.follows[name]
+    nearest = min(SPEEDS, key=lambda speed: abs(_draw_rates_at(following, speed) - mean).min())
     if nearest == event.speed:
         return []
     text = f"The fit's draw rate is that of {nearest} chess, but this event is {event.speed}. Fit it afresh."
     return [Notice("speed", text)]
+
+
+def _draw_rates_at(following: Following, speed: str) -> np.ndarray:
+    """The centres that this prior has by default, in any year and any kind of event."""
+    estimates = read_estimates()
+    shifts, usual = estimates.defaults[following.table][speed].shifts, _at_speed(following, speed, False, estimates)
+    cases = product([None, *shifts.years], ["", *shifts.kinds])
+    return usual.values["mu"] + np.array([shifts.of("draws", year, kind)[0] for year, kind in cases])
 
 
 def _draws_of(model: Model) -> str:

@@ -4,6 +4,7 @@ from collections import Counter
 
 import pandas as pd
 
+from halfpoint.data.games import YEAR
 from halfpoint.models.building.bound_model import BoundModel
 from halfpoint.models.building.model import EarlierFit
 from halfpoint.models.priors.axes import APPEARANCE
@@ -41,7 +42,10 @@ def notices_of(bound: BoundModel, games: pd.DataFrame) -> tuple[Notice, ...]:
 
 def _newcomers(bound: BoundModel, earlier_fit: EarlierFit) -> dict[str, list[str]]:
     """On each axis, the labels that the earlier fit lacks."""
-    in_use = {axis for name in bound.structure.inputs for axis in bound.structure.variables[name].dims} - {APPEARANCE}
+    in_use = {axis for name in bound.structure.inputs for axis in bound.structure.variables[name].dims} - {
+        APPEARANCE,
+        YEAR,
+    }
     known = {axis: set(labels) for axis, labels in earlier_fit.labels.items() if axis in in_use}
     new = {axis: [label for label in bound.design.labels.get(axis, ()) if label not in known[axis]] for axis in known}
     return {axis: labels for axis, labels in new.items() if labels}

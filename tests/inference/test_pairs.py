@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import halfpoint as hp
-from halfpoint.inference import pairs, runner
+from halfpoint.inference import lanes, runner
 from halfpoint.inference.backends.numpy import runtime
 from halfpoint.tournament.odds import possible_games
 
@@ -25,7 +25,7 @@ def compared(model, event):
     white, black = np.random.default_rng(0).integers(len(names), size=(2, 5, 6))
     draws = np.array([0, 0, 3, 7, 7, 19])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pairs, "_GAMES_AT_ONCE", 8)  # so that the lanes come in uneven blocks
+        patch.setattr(lanes, "_GAMES_AT_ONCE", 8)  # so that the lanes come in uneven blocks
         found = fit.of_pairs(possible_games(event, names, names), [11, 12])(white, black, draws, 12)
     games = possible_games(event, names[white.ravel()], names[black.ravel()]).assign(round=12)
     listed = fit.chances(games).reshape(5, 6, 3, -1)

@@ -169,3 +169,9 @@ def test_a_wide_field_is_not_shrunk_to_the_elites_width():
 def test_games_of_several_years_need_no_names_of_events():
     games = simulated(4, 200, lambda player, years: 0 * years).assign(round=np.arange(200) % 5 + 1)
     assert len(hp.fit("through-time", games, method="map").games) == 200
+
+
+@pytest.mark.parametrize("date", ["01/02/2020", "2020.01.??", "2020", "2020-02-30"])
+def test_a_date_that_is_no_single_day_is_not_taken_for_the_last(small, date):
+    with pytest.raises(hp.InputError, match="no single day"):
+        small.predict(pd.DataFrame({"date": [date], "white": "A", "black": "B"}), new_players=True)

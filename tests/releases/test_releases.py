@@ -53,7 +53,8 @@ def test_python_names_and_arguments_only_grow():
 
 def test_flags_only_grow():
     now, then = snapshot.flags(), {flag: kind for _, flag, kind in (case.values for case in promised("flags"))}
-    assert {flag: now.get(flag) for flag in then} == then
+    may_now_repeat = {flag: [*now[flag][:2], now[flag][2] and kind[2]] for flag, kind in then.items() if flag in now}
+    assert may_now_repeat == then
     commands = {flag.split()[0] for flag in then}
     assert [flag for flag in now.keys() - then if now[flag][0] and flag.split()[0] in commands] == []
 

@@ -317,8 +317,9 @@ def ratings(
     everything: options.Everything = False,
 ) -> None:
     """Rate the players from their results, today and through time."""
-    chosen = options.models_named(model)
-    event, settings = source.load(models=chosen), given(method=method, players=players) | fitting.settings()
-    result = hp.ratings(event, chosen[0], **settings)
+    from halfpoint.studies.ratings.function import HISTORY_MODEL
+
+    event, settings = source.load(models=options.models_named(HISTORY_MODEL)), given(method=method, players=players)
+    result = hp.ratings(event, model, **settings, **fitting.settings())
     output.report(result, everything=everything)
     say("Warning", result.about["diagnostics"]["warnings"])

@@ -81,6 +81,8 @@ def forecast(
     """Forecast how an event will end."""
     flags = tuple(locals().items())
     _check_flags(live, page, output, is_a_what_if=bool(assume))
+    if len(models or ()) > 1 and any(path.suffix.lower() == ".nc" for path in output.out or ()):
+        raise InputError("A stack has several fits, so it can't be saved as one. Save each with `halfpoint fit`.")
     invocation = Invocation(flags, [*source.source, *filter(None, [source.rules, source.careers, *(models or ())])])
     only_prints = not (output.out or page.embed or live.watching or live.engine or saved or fitting.priors)
     if print_again(key := invocation.key() if only_prints else None):

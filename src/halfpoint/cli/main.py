@@ -11,7 +11,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from halfpoint.cli import commands, forecast  # noqa: F401 (each lists its commands)
-from halfpoint.cli.registry import COMMANDS, for_typer
+from halfpoint.cli.registry import COMMANDS, for_typer, refuse_repeats
 from halfpoint.display.terminal import say
 from halfpoint.system.errors import InputError
 
@@ -47,7 +47,9 @@ def _halfpoint(
 def _run(arguments: Sequence[str] | None) -> None:
     try:
         first = (sys.argv[1:] if arguments is None else arguments)[:1]
-        program(*(word for word in first if word in COMMANDS))(arguments, prog_name="halfpoint")
+        for command in filter(COMMANDS.__contains__, first):
+            refuse_repeats(command, sys.argv[1:] if arguments is None else arguments)
+        program(*filter(COMMANDS.__contains__, first))(arguments, prog_name="halfpoint")
     finally:
         if sys.stdout:
             sys.stdout.flush()  # now, while a failure can still be reported

@@ -2,11 +2,12 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import fields, is_dataclass
 from typing import Any
 
 from halfpoint.cli.paths import refuse_clashes
+from halfpoint.system.errors import InputError
 
 type Command = Callable[..., None]
 
@@ -43,3 +44,11 @@ def for_typer(function: Command) -> Command:
     expanded.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
     expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
     return expanded
+
+
+def refuse_repeats(name: str, arguments: Sequence[str]) -> None:
+    """Some commands take several models. One that takes a single one would quietly keep the last."""
+    flags, parameters = [word.partition("=")[0] for word in arguments], inspect.signature(COMMANDS[name]).parameters
+    for flag, parameter in (("--model", "model"), ("--fit", "saved")):
+        if parameter in parameters and flags.count(flag) > 1:
+            raise InputError(f"{name} takes one {flag}. To stack several models, give forecast each with --model.")

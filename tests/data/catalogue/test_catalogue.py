@@ -149,12 +149,19 @@ def test_cut_short_a_real_event_gives_a_question_or_odds_that_keep_its_winner(sh
 
 
 @pytest.mark.parametrize(
-    ("files", "number", "player", "chance"),
+    ("files", "number", "preset"),
     [
-        ("wild/pgntours_norway_2025_*.zip", 9, "Gukesh", 0.272),
-        ("events/round-robin/candidates-2013.csv", 13, "Carlsen", 0.883),
+        ("wild/pgntours_norway_2025_*.zip", 9, "norway-chess"),
+        ("events/round-robin/candidates-2013.csv", 13, "candidates-2013"),
     ],
 )
-def test_the_odds_of_a_known_event_are_those_under_its_preset(shared, files, number, player, chance):
-    forecast = hp.forecast(hp.load(sorted(shared.glob(files))).after_round(number))
-    assert forecast.table["p_win"][forecast.named(player)] == pytest.approx(chance, abs=0.01)
+def test_the_odds_of_a_known_event_are_those_under_its_preset(shared, files, number, preset):
+    found, asked, plain = (
+        hp.load(sorted(shared.glob(files)), rules=rules).after_round(number) for rules in (None, preset, "default")
+    )
+    fit = hp.fit("davidson", found, method="map")
+    found, asked, plain = (
+        hp.forecast(each, fit, sims=20_000).table["p_win"].sort_index() for each in (found, asked, plain)
+    )
+    assert abs(found - plain).max() > 0.05
+    assert found.to_numpy() == pytest.approx(asked.to_numpy(), abs=0.01)

@@ -27,7 +27,8 @@ TITLE = "<i>Cup</i> $1$"
 def event():
     results = ["1-0", "1/2", "1/2", "0-1", "1/2"] * 4
     return hp.load(
-        all_play_all(NAMES, results[:16]).assign(event=TITLE, white_elo=2700, black_elo=2700), rules="tata-steel"
+        all_play_all(NAMES, results[:16]).assign(event=TITLE, date="2026-01-17", white_elo=2700, black_elo=2700),
+        rules="tata-steel",
     )
 
 

@@ -9,7 +9,10 @@ import pytest
 from making import RESULTS, all_play_all, event, table, within_sampling_error
 
 import halfpoint as hp
+from halfpoint.data.history import with_history
 from halfpoint.data.results import CHANCES
+from halfpoint.data.so_far.columns import with_standings, with_standings_throughout
+from halfpoint.data.so_far.names import POINTS
 from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.goals.conditional import odds_by_results
 
@@ -211,3 +214,21 @@ def test_simulated_games_follow_their_own_standings():
 def test_what_the_standings_lack_is_named(games, message):
     with pytest.raises(hp.InputError, match=message):
         hp.fit("momentum", games, method="map")
+
+
+def test_held_out_games_keep_their_own_standings():
+    read = hp.load("candidates-2022")
+    model = hp.models("momentum").with_priors(dict.fromkeys(("streak", "chasing", "last_round"), "Fixed(0)"))
+    scores = hp.compare(read, ["davidson", model], methods="map", splits=2).table["log_lik"]
+    assert scores.iloc[0] == pytest.approx(scores.iloc[1], abs=1e-4)
+
+
+def test_one_earlier_event_of_a_collection_has_standings():
+    games = [
+        all_play_all("ABCD", ["1-0", "1/2", "0-1"] * 2).assign(event=f"Cup {year}", date=f"{year}-01-01")
+        for year in (2020, 2021)
+    ]
+    both = hp.load(pd.concat(games), event="*")
+    later = with_history(hp.load(games[1], format="round-robin"), both)
+    history = with_standings_throughout(later, POINTS).as_read.history
+    assert history[POINTS[0]].tolist() == with_standings(later, POINTS).games[POINTS[0]].tolist()

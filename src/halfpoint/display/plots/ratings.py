@@ -15,7 +15,9 @@ def histories(by_player: Mapping[str, pd.DataFrame], ax: Axes) -> Axes:
     from matplotlib.ticker import MaxNLocator
 
     columns, everyone = min(len(by_player), 2), pd.concat(by_player.values())
-    ax = canvas(ax, "Strength through time, with 95% bands", SCALE, height=1.6 + 1.6 * -(-len(by_player) // columns))
+    ax = canvas(
+        ax, "Strength through time, with 95% bands", "", SCALE, height=1.6 + 1.6 * -(-len(by_player) // columns)
+    )
     heights = everyone[["strength", "lower_95", "upper_95"]]
     first, last = everyone["date"].min(), everyone["date"].max()
     margin = (last - first) / 30 + pd.Timedelta(days=1)
@@ -29,6 +31,7 @@ def histories(by_player: Mapping[str, pd.DataFrame], ax: Axes) -> Axes:
         panel.xaxis.set_major_formatter(ConciseDateFormatter(locator, show_offset=False))
         panel.yaxis.set_major_locator(MaxNLocator(4))
         panel.tick_params(labelleft=at % columns == 0, labelbottom=at + columns >= len(by_player))
+    ax.yaxis.labelpad = 32
     return ax
 
 

@@ -11,6 +11,7 @@ from halfpoint.inference.methods.sample import CHAINS
 from halfpoint.inference.settings import DRAWS, SEED
 from halfpoint.models import Model
 from halfpoint.models.building.bound_model import structure_on
+from halfpoint.models.building.registry import find
 from halfpoint.studies.ratings.field import widened_to_the_field
 from halfpoint.studies.ratings.result import Ratings
 from halfpoint.studies.ratings.strengths import Strengths, strength_in
@@ -18,6 +19,7 @@ from halfpoint.studies.shared.arguments import Priors, event_for, fit_settings, 
 from halfpoint.system.errors import InputError
 from halfpoint.system.notices import collecting
 
+HISTORY_MODEL = "through-time"  # any model is given the games as this one would be: all events, as one history
 GAMES_TIMES_DRAWS, FEWEST_DRAWS, MOST_DRAWS = 20_000_000, 25, 250  # in each chain, where the draws are independent
 
 
@@ -44,7 +46,7 @@ def ratings(
     draws : in each chain. By default 1,000 for a sampler, and for `laplace` from 250 down to 25 as the games grow.
     """
     (chosen,) = models_with([model], priors)
-    event = event_for([chosen], games)
+    event = event_for([find(HISTORY_MODEL)], games)
     if not (count := event.counts["played"]):
         raise InputError(f"{event.name} has no played game to rate.")
     if draws is None:

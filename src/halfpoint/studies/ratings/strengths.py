@@ -27,7 +27,7 @@ def strength_in(model: str, structure: Structure) -> str:
             return name
     raise InputError(
         f"ratings needs a variable called strength or skill, by appearance, by player and year, or by player. {model} "
-        "has none. Try through-time, drift or pooled."
+        "has none with those axes. Try through-time, drift or pooled."
     )
 
 
