@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,6 +29,7 @@ class Background:
     careers: Path | pd.DataFrame | None = None
     fide_ids: Mapping[str, str] = field(default_factory=dict)  # besides those in the games
     births: Mapping[str, int] = field(default_factory=dict)
+    credentials: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by trait, and then by entrant
     rating_doubts: Mapping[str, float] = field(default_factory=dict)  # in Elo points, of ratings taken from careers
     is_over: bool | None = None  # for an event that was cut, or a part of one: whether the whole of it is
 

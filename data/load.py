@@ -22,7 +22,7 @@ from halfpoint.data.catalogue.facts import (
     stated_facts,
     stated_speed,
 )
-from halfpoint.data.catalogue.rules_file import find_rules
+from halfpoint.data.catalogue.rules_file import checked_rewards, find_rules
 from halfpoint.data.cleaning import steps
 from halfpoint.data.cleaning.events import EVERY_EVENT
 from halfpoint.data.cleaning.extra_games import are_only_armageddons
@@ -38,7 +38,7 @@ from halfpoint.data.reading.columns import typed
 from halfpoint.data.reading.dates import Span, first_day
 from halfpoint.data.reading.description import Description
 from halfpoint.data.reading.true_values import Truth, without_truth
-from halfpoint.data.rules import Shape
+from halfpoint.data.rules import Rules, Shape
 from halfpoint.data.sources.gather import Gathered, Source, gather
 from halfpoint.data.speeds import CLASSICAL
 from halfpoint.data.squads import TEAMS
@@ -64,6 +64,9 @@ def load(
     group: str | None = None,
     match_games: int | Sequence[int] | None = None,
     absence: float | None = None,
+    ineligible: str | Iterable[str] | None = None,
+    prizes: Iterable[float] | None = None,
+    prize_sharing: str | None = None,
 ) -> Event:
     """Read games. All that is merged, dropped or assumed on the way is listed in the event's `notices`.
 
@@ -85,16 +88,21 @@ def load(
     group : of several groups that never meet, a player of the one to take; or `"*"` if they are one field.
     match_games : the classical games of a knockout's matches, or a list with those of each stage.
     absence : the share of a win, 0, 0.5 or 1, for a round of a Swiss in which a player has no game listed.
+    ineligible : those who have qualified already, or may not. The places that qualify pass down over them.
+    prizes : the prize for each place, from the first.
+    prize_sharing : among those who are level on points: `"equal"`, the default; `"hort"`; or `"tiebreak"`.
     """
     which = {"event": event, "keep": keep, "group": group}
     shape = {"format": format, "rounds": rounds, "match_games": match_games, "rules": rules, "speed": speed}
     players = {"withdrawal": withdrawal, "absence": absence, "careers": careers}
+    rewards = {"ineligible": ineligible, "prizes": prizes, "prize_sharing": prize_sharing}
     with collecting() as notices:
         gathered = gather(source if isinstance(source, list | tuple) else [source])
-        given = _given(gathered.described.options, {**which, **shape, **players}, withdrawn)
+        given = _given(gathered.described.options, {**which, **shape, **players, **rewards}, withdrawn)
         draft = _draft(gathered, given, aliases or {})
         as_read = _assembled(draft) if draft.is_collection else _with_the_catalogue(draft)
 
+    as_read = replace(as_read, rules=_with_rewards(as_read, given))
     own_careers = as_read.background.careers if isinstance(careers, str | os.PathLike) else None
     settings = (file for file in (as_read.rules.file, own_careers) if isinstance(file, Path))
     return Event(replace(as_read, notices=tuple(notices)), (*gathered.files, *settings))
@@ -111,6 +119,7 @@ def _given(of_event_file: Mapping[str, Any], arguments: Mapping[str, Any], withd
     if "rules" in given:
         given["rules"] = find_rules(given["rules"])
     shape_in(given)  # so that a slip shows before the games are cleaned
+    given |= checked_rewards(given)
     return given
 
 
@@ -232,6 +241,16 @@ def _stated_ratings(described: Description, speed: str) -> tuple[dict[str, float
     return own, rapid
 
 
+def _with_rewards(as_read: EventAsRead, given: Options) -> Rules:
+    """The rules, with any prizes and ineligible players that the user gave, and those under the event's spelling."""
+    rules = replace(as_read.rules, **checked_rewards(given))
+    ranked = list(as_read.seeding.squads.members) if as_read.shape.teams else as_read.roster
+    names = tuple(dict.fromkeys(find_player(text, ranked, as_read.shape.side) for text in rules.ineligible))
+    if names and len(names) == len(ranked):
+        raise InputError(f"Every {as_read.shape.side} of {as_read.name} is named as ineligible.")
+    return replace(rules, ineligible=names)
+
+
 def _withdrawals(given: Options, has_gaps: bool, players: Sequence[str], shape: Shape) -> Withdrawals:
     rule = given.get("withdrawal", "ignore" if has_gaps else None)
     if rule == "annul" and format_of(shape).paired_by_results:
@@ -249,4 +268,8 @@ def _background(draft: _Draft, speed: str, edition: Edition | None) -> Backgroun
         careers=careers_from(draft.given.get("careers", NONE if draft.event.online else None)),
         fide_ids={one.name: str(one.fide_id).lstrip("0") for one in entrants if one.fide_id},
         births={one.name: one.born for one in entrants if one.born},
+        credentials={
+            trait: {one.name: value for one in entrants if (value := getattr(one, trait))}
+            for trait in ("title", "federation", "sex", "k")
+        },
     )

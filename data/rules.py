@@ -20,6 +20,7 @@ TEAM_TIEBREAK_NAMES = (
     *("game-points", "game-sonneborn-berger", "game-sonneborn-berger-cut-1"),
     *("olympiad-sonneborn-berger", "olympiad-buchholz"),
 )
+PRIZE_SHARING = ("equal", "hort", "tiebreak")
 
 
 @dataclass(frozen=True)
@@ -146,8 +147,10 @@ class TeamRules:
     colours: str = ""  # the home team's, repeated as far as need be; or else as the games show
     bye_game_points: float | None = None  # if not a win on every board
     bottom: int = 0  # the places that go down
+    medal_games: int = 0  # the fewest games for a board medal, if there are any
 
     def __post_init__(self) -> None:
+        whole_number("medal_games", self.medal_games, 0, limits.MOST_ROUNDS)
         if self.boards is not None:
             whole_number("boards", self.boards, 1, limits.MOST_BOARDS)
         whole_number("bottom", self.bottom, 0, limits.MOST_TEAMS)
@@ -156,6 +159,17 @@ class TeamRules:
         halves = 2 * (self.bye_game_points or 0)
         if halves not in range(2 * (self.boards or limits.MOST_BOARDS) + 1):
             raise InputError("bye_game_points must be a multiple of 0.5, from 0 to the number of boards.")
+
+
+@dataclass(frozen=True)
+class NormRules:
+    """What FIDE allows in some kinds of event."""
+
+    fewest_games: int = 9
+    exempt: str = ""  # from the rules on federations: those of this one, in its championship; or "all", in a zonal
+
+    def __post_init__(self) -> None:
+        whole_number("fewest_games", self.fewest_games, 7, 9)
 
 
 @dataclass(frozen=True)
@@ -171,6 +185,10 @@ class Rules:
     unplayed_rules: int | None = None  # the year of FIDE's rules for a Swiss's unplayed games, if not the latest
     third_place: bool = False
     top: int | None = None  # the places that qualify
+    ineligible: tuple[str, ...] = ()  # over whom those places pass down
+    prizes: tuple[float, ...] = ()
+    prize_sharing: str = "equal"
+    norms: NormRules = field(default_factory=NormRules)
     teams: TeamRules | None = None  # with which the tie-breaks are between teams
     speed: str = ""
     unconfirmed: str = ""

@@ -2,15 +2,27 @@
 
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
+from math import isfinite
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
 from halfpoint.data import limits
 from halfpoint.data.formats.table import checked_shape
 from halfpoint.data.reading.settings import NUMBER, checked, read_toml
-from halfpoint.data.rules import TEAM_TIEBREAK_NAMES, TIEBREAK_NAMES, Rules, Scoring, Shape, Stage, TeamRules
+from halfpoint.data.rules import (
+    PRIZE_SHARING,
+    TEAM_TIEBREAK_NAMES,
+    TIEBREAK_NAMES,
+    NormRules,
+    Rules,
+    Scoring,
+    Shape,
+    Stage,
+    TeamRules,
+)
 from halfpoint.data.speeds import checked_speed
 from halfpoint.system.errors import InputError, unknown, whole_number
 
@@ -18,6 +30,7 @@ PRESETS = Path(__file__).with_name("presets")
 _OF_THE_SHAPE = ("format", "rounds", "match_games", "final_games")
 
 # The keys of each table in a file, with the kinds of value that they take.
+REWARDS: dict[str, Any] = {"ineligible": (list, str), "prizes": list, "prize_sharing": str}
 _OF_RULES: dict[str, Any] = {
     "name": str,
     "format": str,
@@ -36,11 +49,13 @@ _OF_RULES: dict[str, Any] = {
     "teams": dict,
     "speed": str,
     "unconfirmed": str,
+    "norms": dict,
+    **REWARDS,
 }
 _OF_SCORING: dict[str, Any] = dict.fromkeys(Scoring.__dataclass_fields__, NUMBER)
 _OF_A_STAGE: dict[str, Any] = {"speed": str, "games": int, "cycles": int, "draw_rate": NUMBER, "decisive": str}
 _OF_A_STAGE |= {"knockout_from": int}
-_OF_TEAMS: dict[str, Any] = {"boards": int, "colours": str, "bottom": int}
+_OF_TEAMS: dict[str, Any] = {"boards": int, "colours": str, "bottom": int, "medal_games": int}
 _OF_TEAMS |= dict.fromkeys(("win", "draw", "loss", "bye", "bye_game_points"), NUMBER)
 
 
@@ -77,6 +92,7 @@ def _parsed(table: dict[str, Any], name: str, where: str) -> Rules:
     scoring = checked(table.get("scoring", {}), f"{where}, [scoring]", **_OF_SCORING)
     stages = [checked(stage, f"{where}, [[playoff]]", **_OF_A_STAGE) for stage in table.get("playoff", ())]
     teams = checked(table.get("teams", {}), f"{where}, [teams]", **_OF_TEAMS)
+    norms = checked(table.get("norms", {}), f"{where}, [norms]", fewest_games=int, exempt=str)
     try:
         _check_values(table)
         parts = {key: value for key, value in table.items() if key not in _OF_THE_SHAPE}
@@ -85,7 +101,8 @@ def _parsed(table: dict[str, Any], name: str, where: str) -> Rules:
         parts["tiebreaks"] = tuple(dict.fromkeys(table.get("tiebreaks", ())))
         parts["playoff"] = tuple(_stage(**stage) for stage in stages)
         parts["teams"] = _team_rules(**teams) if "teams" in table else None
-        return Rules(**{"name": name, **parts})
+        parts["norms"] = NormRules(**norms)
+        return Rules(**{"name": name, **parts, **checked_rewards(table)})
     except InputError as error:
         raise InputError(f"{where}: {error}") from error
 
@@ -103,6 +120,28 @@ def _check_values(table: Mapping[str, Any]) -> None:
     whole_number("playoff_players", table.get("playoff_players", 2), 2, limits.MOST_PLAYERS)
     if ("title-holder" in table.get("tiebreaks", ())) != ("holder" in table):
         raise InputError("holder and the tie-break title-holder go together.")
+
+
+def checked_rewards(table: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of the keys of `REWARDS` that are here, as fields of `Rules`."""
+    rewards = {key: table[key] for key in REWARDS if key in table}
+    for key in rewards.keys() & {"ineligible", "prizes"}:
+        is_several = isinstance(rewards[key], Iterable) and not isinstance(rewards[key], str)
+        rewards[key] = tuple(rewards[key]) if is_several else (rewards[key],)
+    if not all(isinstance(name, str) for name in rewards.get("ineligible", ())):
+        raise InputError('ineligible must be a list of names, such as ["Caruana"].')
+    if rewards.get("prize_sharing", "equal") not in PRIZE_SHARING:
+        raise unknown("way to share prizes", rewards["prize_sharing"], PRIZE_SHARING)
+    if "prizes" in rewards:
+        rewards["prizes"] = _prizes(list(rewards["prizes"]))
+    return rewards
+
+
+def _prizes(amounts: list[Any]) -> tuple[float, ...]:
+    are_amounts = all(isinstance(each, Real) and isfinite(each) and not each < 0 for each in amounts)
+    if not are_amounts or amounts != sorted(amounts, reverse=True):
+        raise InputError("prizes must be amounts from the first place down, none above the last: 50000, 30000, 10000.")
+    return tuple(map(float, amounts))
 
 
 def _shape(table: Mapping[str, Any]) -> Shape:

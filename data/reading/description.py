@@ -1,5 +1,6 @@
 """What an event file, or a TRF file's header, says of an event besides its games."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -7,6 +8,23 @@ from typing import Any
 import pandas as pd
 
 from halfpoint.data.squads import Squads
+
+TITLES = ("GM", "IM", "WGM", "WIM", "FM", "WFM", "CM", "WCM")
+MOST_K = 100
+_OTHER_SPELLINGS = {"G": "GM", "M": "IM", "I": "IM", "F": "FM", "C": "CM", "MI": "IM", "MF": "FM", "IGM": "GM"}
+_OTHER_SPELLINGS |= {"WG": "WGM", "WM": "WIM", "WI": "WIM", "WF": "WFM", "WC": "WCM", "WMI": "WIM", "WMF": "WFM"}
+
+
+def title_in(text: str) -> str:
+    """The highest of FIDE's titles that this names, or ""."""
+    named = {_OTHER_SPELLINGS.get(word, word) for word in re.findall("[A-Z]+", text.upper())}
+    return next((title for title in TITLES if title in named), "")
+
+
+def sex_in(text: str) -> str:
+    """`f`, `m` or ""."""
+    word = text.strip().lower()
+    return "f" if word in ("f", "w", "female", "woman") else "m" if word in ("m", "male", "man") else ""
 
 
 @dataclass(frozen=True)
@@ -16,6 +34,10 @@ class Entrant:
     rapid_rating: float | None = None
     fide_id: int | str = ""
     born: int | None = None
+    title: str = ""
+    federation: str = ""
+    sex: str = ""
+    k: int | None = None
 
 
 @dataclass(frozen=True)

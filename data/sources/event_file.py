@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from halfpoint.data import limits
-from halfpoint.data.catalogue.rules_file import find_rules, with_team_settings
+from halfpoint.data.catalogue.rules_file import REWARDS, find_rules, with_team_settings
 from halfpoint.data.reading.columns import tidy_name
 from halfpoint.data.reading.dates import spans_of
-from halfpoint.data.reading.description import Description, Entrant
+from halfpoint.data.reading.description import MOST_K, TITLES, Description, Entrant, sex_in, title_in
 from halfpoint.data.reading.settings import NUMBER, checked, read_toml
 from halfpoint.data.squads import BY_DEFAULT, Fixture, Squads, parse_score
 from halfpoint.system.errors import InputError
@@ -18,8 +18,10 @@ from halfpoint.system.errors import InputError
 # The keys that are arguments of `load` too, and the others, with the kinds of value that each takes.
 _OPTIONS: dict[str, Any] = {"format": str, "rounds": int, "rules": (str, dict), "event": str, "withdrawal": str}
 _OPTIONS |= {"withdrawn": list, "speed": str, "group": str, "match_games": (int, list), "absence": NUMBER}
+_OPTIONS |= REWARDS
 _CONTENTS: dict[str, Any] = {"name": str, "date": (date, str), "players": (list, dict), "games": (str, list)}
 _CONTENTS |= {"aliases": dict, "bracket": list, "squads": dict, "matches": list, "teams": (bool, dict)}
+_CREDENTIALS: dict[str, Any] = {"title": str, "federation": str, "sex": str, "k": int}
 
 
 def read_event_file(path: Path) -> Description:
@@ -133,7 +135,7 @@ def _fixture(entry: Any, where: str) -> Fixture:
 
 def _entrant(entry: Any, where: str) -> Entrant:
     entry = {"name": entry} if isinstance(entry, str) else entry
-    checked(entry, where, name=str, rating=NUMBER, rapid_rating=NUMBER, fide_id=(int, str), born=int)
+    checked(entry, where, name=str, rating=NUMBER, rapid_rating=NUMBER, fide_id=(int, str), born=int, **_CREDENTIALS)
     if not 1800 < entry.get("born", 2000) < 2200:
         raise InputError(f"{where}: born must be a year, such as 1990, not {entry['born']}.")
     if not (name := tidy_name(entry.get("name", ""))):
@@ -143,4 +145,15 @@ def _entrant(entry: Any, where: str) -> Entrant:
             raise InputError(
                 f"{where}: {key} must be from 100 to 5000, not {entry[key]}. Leave it out if there is none."
             )
-    return Entrant(**entry | {"name": name})
+    return Entrant(**entry | {"name": name} | _credentials(entry, where))
+
+
+def _credentials(entry: Mapping[str, Any], where: str) -> dict[str, str]:
+    title, sex, federation = (entry.get(key, "").strip() for key in ("title", "sex", "federation"))
+    if title and not title_in(title):
+        raise InputError(f"{where}: title must be one of {', '.join(TITLES)}, not '{title}'.")
+    if sex and not sex_in(sex):
+        raise InputError(f"{where}: sex must be 'f' or 'm', not '{sex}'.")
+    if not 1 <= entry.get("k", 1) <= MOST_K:
+        raise InputError(f"{where}: k must be from 1 to {MOST_K}, such as 10, 20 or 40, not {entry['k']}.")
+    return {"title": title_in(title), "sex": sex_in(sex), "federation": federation.upper()}

@@ -47,6 +47,7 @@ from .studies.sensitivity.function import sensitivity as sensitivity
 from .studies.simulate import simulate as simulate
 from .studies.standings.function import standings as standings
 from .studies.timeline import timeline as timeline
+from .studies.tournaments import tournaments as tournaments
 from .system.errors import InputError as InputError
 
 __version__: str

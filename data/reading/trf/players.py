@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 
@@ -11,7 +12,7 @@ from halfpoint.data import limits
 from halfpoint.data.games import A_YEAR, in_round_order
 from halfpoint.data.reading.bye_names import is_surely_a_bye
 from halfpoint.data.reading.columns import refuse_faults, report_wrong_totals, tidy_name
-from halfpoint.data.reading.description import Entrant
+from halfpoint.data.reading.description import Entrant, sex_in, title_in
 from halfpoint.data.reading.streams import whole_text
 from halfpoint.data.reading.trf.header import Header, described_in, options_in
 from halfpoint.data.reading.trf.points import HALVES_OF_LETTER, Extra, extra_points, worth
@@ -23,7 +24,8 @@ from halfpoint.system.errors import InputError, listing, plural
 from halfpoint.system.notices import notify, remark
 
 _PLAYER = re.compile(
-    r"001 (?P<number>[ \d]{4}) .{5}(?P<name>.{33}) (?P<rating>[ \d]{4}) .{3} (?P<fide_id>.{11}) (?P<born>.{10}) "
+    r"001 (?P<number>[ \d]{4}) (?P<sex>.)(?P<title>.{4})(?P<name>.{33}) (?P<rating>[ \d]{4}) (?P<federation>.{3}) "
+    r"(?P<fide_id>.{11}) (?P<born>.{10}) "
     r"(?P<points>[ \d.,]{4}) [ \d]{4}(?P<rounds>(?:  [ \d]{4} [wb\- ] [-+=10wdlhfuz*? ])*) *",
     re.IGNORECASE | re.ASCII,
 )
@@ -41,6 +43,7 @@ class _Player:
     born: int | None
     points: str
     rounds: dict[int, Entry]
+    credentials: dict[str, Any]
 
 
 def read_trf(chunks: Iterable[str], label: str) -> pd.DataFrame:
@@ -107,7 +110,13 @@ def _teams(header: Header, squads: Squads, names: Mapping[int, str]) -> dict[int
 
 def _entrants(players: Mapping[int, _Player], names: Mapping[int, str]) -> tuple[Entrant, ...]:
     return tuple(
-        Entrant(name, float(players[n].rating or 0) or None, fide_id=players[n].fide_id, born=players[n].born)
+        Entrant(
+            name,
+            float(players[n].rating or 0) or None,
+            fide_id=players[n].fide_id,
+            born=players[n].born,
+            **players[n].credentials,
+        )
         for n, name in names.items()
         if not is_surely_a_bye(name)
     )
@@ -158,7 +167,9 @@ def _player(line: str, at: int, label: str) -> tuple[int, _Player]:
     listed = {n: entry for n, entry in rounds.items() if entry[0] or entry[2] not in " *?"}
     fide_id, born = columns["fide_id"].strip(" ").lstrip("0"), re.search(A_YEAR, columns["born"])
     year = int(born[1]) if born and int(born[1]) > 1900 else None  # programs write 1900 for one that they don't know
-    return int(columns["number"]), _Player(at, tidy_name(name), rating, fide_id, year, points, listed)
+    federation = columns["federation"].strip().upper()
+    credentials = {"title": title_in(columns["title"]), "sex": sex_in(columns["sex"]), "federation": federation}
+    return int(columns["number"]), _Player(at, tidy_name(name), rating, fide_id, year, points, listed, credentials)
 
 
 def _announced_byes(header: Header, paired: int, label: str) -> list[tuple[int, str, int]]:
@@ -176,6 +187,7 @@ def _games(
     players: Mapping[int, _Player], names: Mapping[int, str], teams: Mapping[int, str], extra: Extra, label: str
 ) -> pd.DataFrame:
     rows, faults = [], []
+    has_unrated_games = any(letter in "WDL" for player in players.values() for *_, letter in player.rounds.values())
     for own, player in sorted(players.items()):
         for number, (other, colour, letter) in player.rounds.items():
             if other and (other not in players or other == own):
@@ -193,6 +205,7 @@ def _games(
                 "result": result,
                 "allocated": str(letter == "U"),
                 "_line": player.line,
+                **({"rated": str(letter not in "WDL")} if has_unrated_games else {}),
             }
             for side, who in (("white", own), ("black", other)):
                 row |= {side: names.get(who, "bye"), f"{side}_rating": players[who].rating if who else ""}

@@ -1,4 +1,4 @@
-"""The commands, but for `forecast`. Each reads its flags, calls its verb and shows the result."""
+"""The commands, but for those in `forecast.py`. Each reads its flags, calls its verb and shows the result."""
 
 import json
 from pathlib import Path
@@ -225,6 +225,8 @@ def sensitivity(
     models: options.ModelNames = None,
     methods: options.Methods = None,
     sims: options.Sims = None,
+    top: options.Top = None,
+    goal: options.Goal = None,
 ) -> None:
     """Show how much the odds, or the coefficients, depend on the prior."""
     found = options.models_named(models)
@@ -236,6 +238,8 @@ def sensitivity(
         scaled=options.separated(scaled),
         tipping=tipping,
         threshold=threshold,
+        top=top,
+        goal=goal,
         **chosen,
         **fitting.settings(),
         **workers.settings(),

@@ -1,4 +1,4 @@
-"""The `forecast` command."""
+"""The commands that play an event out: `forecast` and `tournaments`."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from halfpoint.studies.forecast.result import Forecast
 
 LIVE, PAGE = "During play", "To publish"
+
+Saved = Annotated[Path | None, option("--fit", "FILE", SIMULATING, "Use a saved fit, or PyMC's draws with --model.")]
 
 
 @dataclass(frozen=True)
@@ -69,12 +71,13 @@ def forecast(
     ] = None,
     method: options.Method = None,
     sims: options.Sims = None,
-    saved: Annotated[
-        Path | None, option("--fit", "FILE", SIMULATING, "Use a saved fit, or PyMC's draws with --model.")
-    ] = None,
+    saved: Saved = None,
     assume: Annotated[list[str] | None, option("--if", "TEXT", SIMULATING, "As in 'Caruana beats Nepo'.")] = None,
     top: options.Top = None,
     goal: options.Goal = None,
+    outcomes: Annotated[
+        bool, option("--outcomes", None, options.REWARDS, "Add ratings, norms and board medals.")
+    ] = False,
     players: Annotated[list[str] | None, option("--player", "NAME", OUTPUT, "Show what this player needs.")] = None,
     everything: options.Everything = False,
 ) -> None:
@@ -89,7 +92,9 @@ def forecast(
         return None
 
     fitter = _Fitter.of(models or [], saved, fitting.settings() | given(method=method), source)
-    arguments = given(assume=assume, top=top, goal=goal, sims=sims, seed=fitting.seed) | live.settings()
+    arguments = (
+        given(assume=assume, top=top, goal=goal, outcomes=outcomes, sims=sims, seed=fitting.seed) | live.settings()
+    )
     printer = _Printer(output, page.publishing(everything=everything, live=live.watching), page.embed, players or ())
 
     def load(fetched: Sequence[Any] = ()) -> "Event":
@@ -103,6 +108,29 @@ def forecast(
     if key and key == invocation.key():  # or else a file changed while it was read
         keep_printout(key, [(kind, message) for message, kind in printer.told.items()], text, result.made_at)
     return None
+
+
+@command
+def tournaments(
+    source: Source,
+    fitting: Fitting,
+    output: Output,
+    after_round: options.AfterRound = None,
+    model: options.ModelName = None,
+    method: options.Method = None,
+    sims: Annotated[int | None, option("--sims", "N", SIMULATING, "Tournaments to simulate (default 10,000).")] = None,
+    saved: Saved = None,
+    top: options.Top = None,
+) -> None:
+    """Simulate the rest of an event, and keep every tournament: give --out FILE.nc."""
+    from halfpoint.studies.tournaments import SIMS, check_fits_in_memory, simulated
+
+    fitter = _Fitter.of([model] if model else [], saved, fitting.settings() | given(method=method), source)
+    event = source.load(after_round, fitter.models * bool(source.event))
+    check_fits_in_memory(event, sims or SIMS)
+    (fit,) = fitter.fit_to(event)
+    say("Warning", fit.diagnostics["warnings"])
+    output.report(simulated(event, fit, **given(sims=sims, seed=fitting.seed, top=top)))
 
 
 def _watch(

@@ -1,6 +1,7 @@
 """The groups of options that several commands share."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,6 +42,14 @@ def whole_numbers(flag: str, texts: Iterable[str] | None) -> list[int] | None:
         raise InputError(f"{flag} takes whole numbers, not '{' '.join(texts or ())}'.") from None
 
 
+def amounts(flag: str, text: str) -> list[float]:
+    """A list with commas. One that marks thousands would be misread, so it is refused wherever that shows."""
+    parts = separated([text])
+    if not all(re.fullmatch(r"(0|[1-9][0-9]*)(\.[0-9]{1,2})?", part) for part in parts):
+        raise InputError(f"{flag} takes plain amounts with commas only between them, as in 50000,30000, not '{text}'.")
+    return list(map(float, parts))
+
+
 def separated(texts: Iterable[str] | None) -> list[str]:
     """Read an option that is repeated, or holds a list with commas."""
     return [part.strip() for text in texts or () for part in text.split(",")]
@@ -58,6 +67,7 @@ GAMES, SHAPE, FITTING, SIMULATING, OUTPUT = (
     "Simulating",
     "Output",
 )
+REWARDS = "What is played for"
 
 
 def method_help(default: str) -> str:
@@ -70,7 +80,9 @@ Method = Annotated[str | None, option("--method", "NAME", FITTING, method_help("
 Everything = Annotated[bool, option("--all", None, OUTPUT, "Show every table in full.")]
 Sims = Annotated[int | None, option("--sims", "N", SIMULATING, "Tournaments to simulate (default 100,000).")]
 Top = Annotated[int | None, option("--top", "K", SIMULATING, "Add the chance of a top-K finish.")]
-Goal = Annotated[str | None, option("--goal", "NAME", SIMULATING, "What the views are about, such as title or top.")]
+Goal = Annotated[
+    str | None, option("--goal", "GOAL", SIMULATING, "title, top, 'points>=7', 'rating>=2800', norm:GM...")
+]
 ModelNames = Annotated[list[str] | None, option("--model", "NAME|FILE.py:NAME", FITTING, "Give one or more.")]
 Methods = Annotated[list[str] | None, option("--method", "NAME", FITTING, method_help("nuts"))]
 Vary = Annotated[list[str] | None, option("--vary", "'NAME=SPEC'", FITTING, "As in 'form=Normal(0, {10, 50})'.")]
@@ -106,6 +118,13 @@ class Source:
     ] = None
     speed: Speed = None
     careers: Careers = None
+    ineligible: Annotated[
+        list[str] | None, option("--ineligible", "NAME", REWARDS, "Someone over whom the qualifying places pass.")
+    ] = None
+    prizes: Annotated[str | None, option("--prizes", "X,Y...", REWARDS, "For each place, as in 50000,30000.")] = None
+    prize_sharing: Annotated[
+        str | None, option("--prize-sharing", "RULE", REWARDS, "Among those who tie: equal, hort or tiebreak.")
+    ] = None
 
     def load(self, after_round: int | None = None, models: Sequence["Model"] = ()) -> "Event":
         """`models` are those to be fitted, since one that follows players over the years reads many events."""
@@ -138,6 +157,9 @@ class Source:
             group=self.group,
             match_games=whole_numbers("--match-games", self.match_games),
             absence=self.absence,
+            ineligible=self.ineligible,
+            prizes=None if self.prizes is None else amounts("--prizes", self.prizes),
+            prize_sharing=self.prize_sharing,
         )
 
 

@@ -25,7 +25,7 @@ class Output:
     as_json: Json = False
     out: Annotated[
         list[Path] | None,
-        option("--out", "PATH", OUTPUT, "Also write .html, .md, .csv, .json, .png, .svg, .pdf, or a fit as .nc."),
+        option("--out", "PATH", OUTPUT, "Also write .html, .md, .csv, .json, .png, .svg, .pdf or .nc."),
     ] = None
     plot: Annotated[list[str] | None, option("--plot", "NAME", OUTPUT, "The picture for each image of --out.")] = None
 

@@ -25,7 +25,7 @@ def whole_percent(p: float) -> str:
 
 def title_chance(p: float, status: str, sims: float, exact: bool = False) -> str:
     """What is proved prints differently from what was merely never sampled."""
-    return status if status in ("eliminated", "clinched") else percent(p, sims, exact)
+    return status if status in ("eliminated", "clinched", "ineligible") else percent(p, sims, exact)
 
 
 def _unseen(sims: float) -> float:

@@ -27,7 +27,11 @@ def document(result: Result, **options: Any) -> list[Block]:
 def check_target(kind: str, path: Path, plot: str | None, inputs: Sequence[str | Path]) -> None:
     """Refuse a file that can't be written, or that is one of the inputs."""
     view = view_of(kind)
-    suffixes = [*{**TEXT_FORMATS, **view.own_formats}, *(IMAGES if view.plots else ()), *([".nc"] if view.fit else [])]
+    suffixes = [
+        *{**TEXT_FORMATS, **view.own_formats},
+        *(IMAGES if view.plots else ()),
+        *([".nc"] if view.netcdf else []),
+    ]
     if path.suffix.lower() not in suffixes:
         raise InputError(f"Can't write {path}: the suffix must be one of {listing(suffixes)}.")
     if not path.expanduser().parent.is_dir():
@@ -40,8 +44,8 @@ def check_target(kind: str, path: Path, plot: str | None, inputs: Sequence[str |
 
 def write(result: Result, path: Path, plot: str | None, publishing: Publishing) -> None:
     suffix, view = path.suffix.lower(), view_of(result.kind)
-    if suffix == ".nc" and view.fit:
-        view.fit(result).save(path)
+    if suffix == ".nc" and view.netcdf:
+        view.netcdf(result, path)
     elif suffix in IMAGES:
         _write_image(result, path, plot or view.default_plots(result)[0], publishing)
     elif suffix in view.own_formats:

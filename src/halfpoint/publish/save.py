@@ -11,12 +11,14 @@ from halfpoint.publish.options import Publishing, ShortNames, short_names_from
 from halfpoint.system.errors import InputError
 
 if TYPE_CHECKING:
+    from xarray import Dataset
+
     from halfpoint.data.event import Event
     from halfpoint.studies.forecast.result import Forecast
 
 
 def save(
-    result: "Result | Event",
+    result: "Result | Event | Dataset",
     path: str | os.PathLike[str],
     *,
     plot: str | None = None,
@@ -28,8 +30,8 @@ def save(
     players: str | Sequence[str] = (),
     compact: bool = False,
 ) -> None:
-    """Write a result as `.html`, `.md`, `.csv`, `.json`, `.png`, `.svg` or `.pdf`; a fit as `.nc`, elicited
-    priors as `.toml`, or simulated games as a `.csv` that `load` reads.
+    """Write a result as `.html`, `.md`, `.csv`, `.json`, `.png`, `.svg` or `.pdf`; a fit or simulated
+    tournaments as `.nc`, elicited priors as `.toml`, or simulated games as a `.csv` that `load` reads.
 
     Parameters
     ----------
@@ -45,7 +47,7 @@ def save(
     how = Publishing(
         title, credit, url=url, image=image, players=followed, compact=compact, **short_names_from(short_names)
     )
-    publish(result if isinstance(result, Result) else _simulated_games(result), Path(path), plot, how)
+    publish(result if isinstance(result, Result) else _as_result(result), Path(path), plot, how)
 
 
 def publish(result: Result, path: Path, plot: str | None, how: Publishing) -> None:
@@ -59,6 +61,14 @@ def publish(result: Result, path: Path, plot: str | None, how: Publishing) -> No
 
     forecast = cast("Forecast", result)
     return write_text(path, as_compact_page(forecast, how) if how.compact else as_page(content_of(forecast), how))
+
+
+def _as_result(given: object) -> Result:
+    if {"record", "notices"} <= getattr(given, "attrs", {}).keys():
+        from halfpoint.studies.tournaments import Tournaments
+
+        return Tournaments(cast("Dataset", given))
+    return _simulated_games(given)
 
 
 def _simulated_games(event: object) -> Result:

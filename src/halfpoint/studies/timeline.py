@@ -22,6 +22,7 @@ from halfpoint.inference.record import provenance_of
 from halfpoint.inference.settings import DRAWS, SEED
 from halfpoint.models import Model
 from halfpoint.studies.forecast.by_round import RoundOdds, by_round, odds_at
+from halfpoint.studies.forecast.function import rewards_in
 from halfpoint.studies.forecast.in_play.boards import with_boards_priced
 from halfpoint.studies.forecast.view import SHOWN_PLAYERS
 from halfpoint.studies.shared.arguments import DEFAULT_MODEL, Priors, as_recorded, fit_settings, models_with
@@ -34,7 +35,7 @@ from halfpoint.system.errors import plural
 from halfpoint.system.notices import Notice, Weight
 from halfpoint.system.provenance import Provenance
 from halfpoint.tournament.goals.goal import Goal
-from halfpoint.tournament.settings import SIMS, SimSettings
+from halfpoint.tournament.settings import SIMS, GoalAsked, SimSettings
 
 MOST_WARNINGS = 6
 
@@ -68,7 +69,7 @@ class Timeline(Result):
         """What `halfpoint timeline --json` prints."""
         return {
             "event": self.event.name,
-            "goal": self.goal.name,
+            "goal": self.goal.asked or self.goal.name,
             "rows": records(self.table),
             "notices": list(self.notices),
             "record": self.record,
@@ -91,7 +92,7 @@ def timeline(
     jobs: int = 1,
     scheduler: Any = None,
     top: int | None = None,
-    goal: str | None = None,
+    goal: GoalAsked | None = None,
 ) -> Timeline:
     """Fit and forecast afresh before the event and after each of its rounds so far."""
     event, (chosen,) = as_event(event), models_with([model], priors)
@@ -107,9 +108,9 @@ def timeline(
     return Timeline(
         event,
         by_round(results),
-        simulating.goals(event)[simulating.goal],
-        (*event.notices, *prior_notices([chosen], [event]), *_warnings_in(results)),
-        provenance_of([chosen], [event], [method], **as_recorded([fitting], sims=sims)),
+        simulating.chosen(event),
+        (*event.notices, *simulating.chosen(event).notices, *prior_notices([chosen], [event]), *_warnings_in(results)),
+        provenance_of([chosen], [event], [method], **as_recorded([fitting], sims=sims), **rewards_in(event)),
     )
 
 
@@ -143,7 +144,8 @@ def timeline_document(timeline: Timeline, everything: bool = False) -> list[Bloc
     return [
         Heading(f"{timeline.event.name}: the chance of {timeline.goal.words} after each round"),
         as_table(texts, _steps(timeline), side),
-        "Each column uses only what was known then." + (proved if timeline.goal.places else ""),
+        "Each column uses only what was known then."
+        + (proved if timeline.goal.places or timeline.goal.statuses else ""),
         *([f"--all shows {plural(hidden, f'more {side}')}."] if (hidden := len(timeline.odds) - len(texts)) else []),
     ]
 

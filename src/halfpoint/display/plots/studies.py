@@ -60,17 +60,16 @@ def odds_by_round(odds: pd.DataFrame, players: Sequence[str], title: str, goal: 
 
 
 def against_priors(
-    rows: pd.DataFrame, name: str, cell: str, ax: Axes, tipping: Mapping[str, Any] | None = None
+    rows: pd.DataFrame, value: str, what: str, name: str, cell: str, ax: Axes, tipping: Mapping[str, Any] | None = None
 ) -> Axes:
-    """Title odds, or else coefficients, against the width of one prior. With no widths, against each in turn."""
-    who, value, error = ("player", "p_win", "p_win_se") if "player" in rows else ("parameter", "mean", "mean_se")
+    """The column `value`, of odds or else of coefficients, against the width of one prior. With none, against each in turn."""
+    who, error = "player" if "player" in rows else "parameter", f"{value}_se"
     cells = rows.drop_duplicates("prior")
     by_width = cells["width"].notna().all() and cells["width"].is_unique
-    what = "Chance of the title" if who == "player" else "Posterior mean"
     title = f"How much hangs on {'the' if name == 'careers' else 'the prior of'} {name}" + (
         f" ({cell})" if cell else ""
     )
-    ax = canvas(ax, title, f"Prior width of {name}" if by_width else "", what)
+    ax = canvas(ax, title, f"Prior width of {name}" if by_width else "", what[0].upper() + what[1:])
     rows = rows.assign(x=rows["width"] if by_width else pd.factorize(rows["prior"])[0]).sort_values("x")
     colour = colours(rows[who])
     if who == "parameter" and (own := rows[who].str.partition("[")[0] == name).any():
@@ -96,7 +95,7 @@ def against_priors(
         )
     if tipping:
         ax.axvline(tipping["width"], color="#555555", linestyle="--", linewidth=1.2)
-        ax.axhline(tipping["threshold"] or tipping["p_win"], color="#555555", linestyle="--", linewidth=1.2)
+        ax.axhline(tipping["threshold"] or tipping[value], color="#555555", linestyle="--", linewidth=1.2)
         ax.set_xlabel(literal(f"Prior width of {name}, tipping at {tipping['width']:.3g}"), fontsize=TYPE)
     if who == "player":
         ax.set_ylim(0, 1)
@@ -114,8 +113,8 @@ def _spaced_out(widths: np.ndarray) -> list[float]:
     return kept
 
 
-def over_two_priors(table: pd.DataFrame, name: str, are_odds: bool, cell: str, ax: Axes) -> Axes:
-    title = f"{name}: {'chance of the title' if are_odds else 'posterior mean'}" + (f" ({cell})" if cell else "")
+def over_two_priors(table: pd.DataFrame, name: str, what: str, are_odds: bool, cell: str, ax: Axes) -> Axes:
+    title = f"{name}: {what}" + (f" ({cell})" if cell else "")
     ax = canvas(ax, title, table.columns.name, table.index.name, height=min(2.2 + 0.45 * len(table), 7))
     values = table.to_numpy() * (100 if are_odds else 1)
     text = ("{:.1f}%" if are_odds else "{:.3g}").format if table.shape[1] <= 7 and len(table) <= 14 else None

@@ -30,7 +30,7 @@ def timeline(past: PastRounds, forecast: Forecast, legend: Legend) -> list[Part]
     chances = chances.sort_values(chances.columns[-1], ascending=False, kind="stable")
     if not forecast.real_event:
         statuses[statuses.columns[-1]] = [forecast.status_of(name) for name in statuses.index]
-    settled = statuses.where(statuses.isin(["clinched", "eliminated"])).ffill(axis=1)
+    settled = statuses.where(statuses.isin(list(forecast.goal.short_statuses))).ffill(axis=1)
     words, side, steps = forecast.goal.short_statuses, forecast.event.shape.side, _steps(list(chances), forecast)
     texts = pd.DataFrame(
         {

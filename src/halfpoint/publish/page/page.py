@@ -18,6 +18,7 @@ from halfpoint.publish.page.scenario import SCRIPTS, scenario, why_nothing_can_b
 from halfpoint.publish.page.top import WITHOUT_PICKS, bar, top
 from halfpoint.studies.forecast import games_view
 from halfpoint.studies.forecast import view as sections
+from halfpoint.studies.forecast.outcomes_view import outcomes
 from halfpoint.studies.forecast.result import Forecast
 from halfpoint.studies.shared.field import contenders
 from halfpoint.studies.standings.view import crosstable
@@ -48,7 +49,9 @@ def as_page(content: PageContent, publishing: Publishing) -> str:
         parts["next", "What is at stake"] = coming
     if not forecast.is_over or forecast.table["p_win"].max() < 1:
         parts["finish", "Where they will finish"] = _finish(forecast, legend)
-    table = legend.shortened(crosstable(content.standings.as_ranked, everything=True, careers=False))
+    if more := outcomes(forecast, everything=True):
+        parts["outcomes", "What else is at stake"] = [WITHOUT_PICKS, *_each_folded(legend.shortened(more))]
+    table = legend.shortened(crosstable(content.standings.as_ranked, everything=True, in_detail=False))
     parts["table", "The standings"] = [*_folded(table, shape.side), *_who_has_left(forecast)]
 
     blocks: list[Part] = [top(forecast, legend, list(parts), compact=False)]
@@ -135,6 +138,10 @@ def _folded(blocks: list[Block], noun: str) -> list[Part]:
         shown += 1
     leaders, rest = replace(table, rows=table.rows[:shown]), replace(table, rows=table.rows[shown:])
     return [leaders, fold(plural(len(rest.rows), f"more {noun}"), [rest]), *blocks[1:]]
+
+
+def _each_folded(blocks: list[Block]) -> list[Part]:
+    return [part for block in blocks for part in _folded([block], "row")]
 
 
 def _heat_map(name: str, chances: pd.DataFrame) -> Table:

@@ -32,7 +32,7 @@ def why_no_replay(event: Event, goal: Goal, odds: Odds) -> str:
         return reason
     if reads_standings(odds.columns_read):
         return "the chances in each game depend on the standings before it"
-    if goal.places is None:
+    if goal.places is None or goal.passed_over:
         return f"a browser can't tell who has reached {goal.words}"
     games = ledger(event, with_due=True)
     if len(event.players) > MOST_PLAYERS or games["waiting"].sum() > MOST_GAMES or 2 * len(games) > MOST_CARDS:

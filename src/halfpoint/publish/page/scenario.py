@@ -44,7 +44,7 @@ def scenario(forecast: Forecast, scenarios: Picks | Replay, legend: Legend) -> l
         "places": goal.places,
         "least": LEAST_SHOWN[type(scenarios)],
         "chances": table[goal.chance].round(5).tolist(),
-        "statuses": [status if status in _SETTLED else "" for status in table[goal.status]],
+        "statuses": ["" if status == "open" else status for status in table[goal.status]],
         **engine,
     }
     in_order = games.sort_values("round", kind="stable").to_dict("records")
@@ -125,6 +125,7 @@ def _looked_up(forecast: Forecast, picks: Picks, games: pd.DataFrame, shown: lis
     members = [forecast.event.as_ranked.players.index(name) for name in shown]
     rows = np.column_stack([picks.odds.chance, picks.odds.variance, picks.odds.joint[:, members]])
     race = forecast.proofs.race if forecast.goal.places else None
+    race = race and race.without(map(forecast.event.as_ranked.players.index, forecast.goal.passed_over))
     return {
         "combinations": [[float(f"{x:.4g}") or 0 for x in row] for row in rows],
         "members": members,

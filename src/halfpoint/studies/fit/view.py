@@ -108,7 +108,7 @@ VIEW = View[Fit](
         "trace": Plot(Fit.plot_trace, detail="parameter"),
     },
     can_plot=lambda fit: fit.size > 1,
-    fit=lambda fit: fit,
+    netcdf=lambda fit, path: fit.save(path),
     whole={"most": SAVED_PARAMETERS},
     for_a_page=lambda fit: [*fit_explained(fit), Heading("The estimates")],
     best_plots=lambda fit: ["strength"] if changing_over_time(fit) else [],

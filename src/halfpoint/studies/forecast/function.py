@@ -34,11 +34,13 @@ from halfpoint.system.errors import InputError
 from halfpoint.system.notices import Notice, Weight, collecting, notify, pass_on
 from halfpoint.system.provenance import Provenance
 from halfpoint.tournament.odds import Odds
-from halfpoint.tournament.settings import SIMS, SimSettings
+from halfpoint.tournament.settings import SIMS, GoalAsked, SimSettings
 from halfpoint.tournament.simulate import chances_of_goals, check_playable
 
 if TYPE_CHECKING:
     from xarray import DataArray
+
+    from halfpoint.tournament.outcomes.tally import OutcomeTally
 
 
 def forecast(
@@ -49,7 +51,8 @@ def forecast(
     top: int | None = None,
     sims: int = SIMS,
     seed: int = SEED,
-    goal: str | None = None,
+    goal: GoalAsked | None = None,
+    outcomes: bool = False,
     engine: str | os.PathLike[str] | None = None,
     chances: Chances | None = None,
 ) -> Forecast:
@@ -64,20 +67,25 @@ def forecast(
     assume : results such as `"Caruana beats Nepo"`. The table then has `p_win_before` as well.
     top : adds `p_top`, the chance of finishing in so many places. Some rules set it.
     sims : how many tournaments to simulate.
-    goal : `"title"` or `"top"`, which the order and the views are about. By default `"top"` if the rules set it.
+    goal : what the order and the views are about. `"title"`, or `"top"`, which is the default if the rules set it.
+        Any other adds `p_goal`: text such as `"points>=7"`, `"rating>=2800"` or `"norm:GM"`, or a function of the
+        Dataset that `tournaments` gives, such as `lambda t: t.points >= 7`.
+    outcomes : adds each player's rating change, performance and norms, and any board medals.
     engine : a UCI engine's program, for the games in play that have no eval.
     chances : games set by hand, such as `{"Caruana-Nepo": (0.7, 0.3, 0)}`: the first player's win, draw and loss.
     """
     event, assumed = with_boards_priced(as_event(event), engine, chances), several(assume)
     imagined = _assuming(event, assumed) if assumed else None
     settings = SimSettings.for_event(event, sims, seed, top, goal)
+    personal = outcomes or (isinstance(goal, str) and settings.chosen(event).reads_games)
     recorded = {"sims": sims, "sims_seed": seed, "rules": event.rules.name, "assumed": assumed or None}
+    recorded |= rewards_in(event)
     with collecting() as notices:
-        source = _source_of(fit)(event, fit, settings.seed, recorded)
-        result = _under(source.odds, event, settings, source.about)
+        source = source_of(fit)(event, fit, settings.seed, recorded)
+        result = _under(source.odds, event, settings, source.about, None if imagined else _tally_for(event, personal))
         change = _odds_a_round_ago(result) if source.may_refit else None
         if imagined:
-            result = _what_if(result, imagined, assumed, source.may_refit)
+            result = _what_if(result, imagined, assumed, source.may_refit, _tally_for(imagined, personal))
         by_model = _each_models_own(source.stacked, event, imagined, result)
     return replace(
         result,
@@ -95,8 +103,27 @@ def _assuming(event: Event, results: Sequence[str]) -> Event:
     return assuming(event, results)
 
 
-def _under(odds: Odds, event: Event, settings: SimSettings, about: Mapping[str, Any]) -> Forecast:
-    result = played_out(event, following_the_boards(odds, event), settings, forecast_key(event, odds, settings))
+def rewards_in(event: Event) -> dict[str, Any]:
+    """For a result's record."""
+    rules = event.rules
+    prizes = {"prizes": list(rules.prizes), "prize_sharing": rules.prize_sharing} if rules.prizes else {}
+    return {"ineligible": list(rules.ineligible) or None, **prizes}
+
+
+def _tally_for(event: Event, personal: bool) -> "OutcomeTally | None":
+    """Whoever gives prizes has asked for them."""
+    if not personal and not event.rules.prizes:
+        return None
+    from halfpoint.tournament.outcomes.reckoning import reckoner_of
+    from halfpoint.tournament.outcomes.tally import OutcomeTally
+
+    return OutcomeTally(reckoner_of(event), personal)
+
+
+def _under(
+    odds: Odds, event: Event, settings: SimSettings, about: Mapping[str, Any], also: "OutcomeTally | None"
+) -> Forecast:
+    result = played_out(event, following_the_boards(odds, event), settings, forecast_key(event, odds, settings), also)
     return replace(result, odds=odds, about=about)
 
 
@@ -106,7 +133,9 @@ def _odds_a_round_ago(now: Forecast) -> pd.DataFrame | None:
     return previous_odds(now.round_begun - 1, now.event, now.odds, now.settings)
 
 
-def _what_if(real: Forecast, imagined: Event, assumed: list[str], may_refit: bool) -> Forecast:
+def _what_if(
+    real: Forecast, imagined: Event, assumed: list[str], may_refit: bool, also: "OutcomeTally | None"
+) -> Forecast:
     """The forecast under the assumed results, with the real chances beside it."""
     odds, how = updated(real.odds, real.event, imagined, may_refit)
     if how.get("effective_draws", real.odds.size) < LEAST_SHARE * real.odds.size:
@@ -114,7 +143,7 @@ def _what_if(real: Forecast, imagined: Event, assumed: list[str], may_refit: boo
             "what-if", "Few draws fit the assumed results, and these draws can't be made again here.", Weight.CAUTION
         )
     about = odds.about if isinstance(odds, Fit) and how["update"] == "refitted" else real.about
-    result = _under(odds, imagined, real.settings, {**about, "what_if": {"assumed": assumed, **how}})
+    result = _under(odds, imagined, real.settings, {**about, "what_if": {"assumed": assumed, **how}}, also)
 
     before = real.table[[column for goal in real.goals for column in (goal.chance, goal.status)]]
     table = result.table.join(before.add_suffix("_before"))
@@ -132,7 +161,7 @@ class _OddsSource(NamedTuple):
     stacked: Mapping[str, Fit] | None = None
 
 
-def _source_of(fit: object) -> Callable[[Event, Any, int, dict[str, Any]], _OddsSource]:
+def source_of(fit: object) -> Callable[[Event, Any, int, dict[str, Any]], _OddsSource]:
     return _from_several if isinstance(fit, list | tuple) else _from_chances if hasattr(fit, "dims") else _from_fit
 
 

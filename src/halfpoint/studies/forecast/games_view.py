@@ -32,7 +32,7 @@ def next_round(forecast: Forecast, everything: bool) -> list[Block]:
         moved = (by_player[goal.chance].max() - by_player[goal.chance].min()).nlargest(2)
         noise = by_player[f"{goal.chance}_se"].max()[moved.index]
         for name in moved.index[(moved >= 0.01) & (moved > 5 * noise) & (swing > 0)]:
-            rows.append((f"  {_short(forecast)} for {name}", *_given_each_outcome(forecast, stakes, name), ""))
+            rows.append((f"  {goal.short} for {name}", *_given_each_outcome(forecast, stakes, name), ""))
     if not rows:
         return []
     first, last = forecast.stakes["round"].agg(["min", "max"])
@@ -133,7 +133,7 @@ def rooting(forecast: Forecast, name: str, only_clear: bool = False) -> list[Blo
         )
         for game in shown.to_dict("records")
     ]
-    header = (f"{_short(forecast).capitalize()} odds after", *result_words(forecast), "Root for")
+    header = (f"{forecast.goal.heading} odds after", *result_words(forecast), "Root for")
     key = [TOO_RARE] if any("?" in row for row in rows) else []
     return [Table(header, rows, (0, 4)), *key] if rows else []
 
@@ -159,7 +159,7 @@ def _from_each_score(forecast: Forecast, name: str) -> Table:
                     percent(given, p * forecast.sims, goal.is_proved(proofs, given, name, score)),
                 )
             )
-    return Table(("Final points", "Chance", f"{_short(forecast).capitalize()} from there"), rows)
+    return Table(("Final points", "Chance", f"{goal.heading} from there"), rows)
 
 
 def _stages_ahead(forecast: Forecast, name: str) -> Table:
@@ -203,10 +203,6 @@ def _given_each_outcome(forecast: Forecast, stakes: pd.DataFrame, name: str) -> 
 def _game_of(forecast: Forecast, stakes: pd.DataFrame) -> Game:
     games, (white, black) = forecast.pairings, stakes[["white", "black"]].iloc[0]
     return games[(games["white"] == white) & (games["black"] == black)].iloc[0].to_dict()
-
-
-def _short(forecast: Forecast) -> str:
-    return forecast.goal.heading.lower()
 
 
 def _chances(game: Game) -> list[str]:

@@ -12,6 +12,7 @@ from halfpoint.display.json_values import records
 from halfpoint.tournament.goals.stakes import GAME, rooting
 
 if TYPE_CHECKING:
+    from halfpoint.studies.forecast.outcomes import Outcomes
     from halfpoint.studies.forecast.result import Forecast
 
 _LONGEST_PATH = 200  # games; a longer one is left out
@@ -19,6 +20,8 @@ _LONGEST_PATH = 200  # games; a longer one is left out
 
 def forecast_as_dict(forecast: "Forecast") -> dict[str, Any]:
     event, players = forecast.event, [_player(forecast, row) for row in records(forecast.table.reset_index())]
+    if forecast.outcomes and not event.has_matches:
+        _add_outcomes(players, forecast.outcomes)
     return {
         "event": event.name,
         "format": event.format,
@@ -27,10 +30,10 @@ def forecast_as_dict(forecast: "Forecast") -> dict[str, Any]:
         "basis": forecast.as_played.basis.to_dict("records"),
         "after_round": forecast.after_round,
         "made_at": forecast.made_at.isoformat(timespec="seconds"),
-        "goal": forecast.goal.name,
+        "goal": forecast.goal.asked or forecast.goal.name,
         **forecast.about,
         "sims": forecast.sims,
-        **({"players": players} if forecast.matches is None else _of_teams(players, forecast.matches)),
+        **({"players": players} if forecast.matches is None else _of_teams(players, forecast)),
         "p_playoff": forecast.p_playoff,
         "first_place": records(forecast.first_place),
         "winning_score": _by_score(forecast.winning_score),
@@ -75,9 +78,9 @@ def _at_stake(forecast: "Forecast") -> list[dict[str, Any]]:
     stakes, shape = forecast.stakes, (-1, len(OUTCOMES), len(forecast.table))
     entries = records(stakes.drop_duplicates("game")[[*GAME, *(goal.swing for goal in forecast.goals)]])
     names = stakes["player"].head(len(forecast.table)).tolist()
-    for goal in forecast.goals:
-        for entry, given in zip(entries, stakes[goal.chance].to_numpy().reshape(shape), strict=True):
-            entry[f"{goal.chance}_if"] = {
+    for column in [*(goal.chance for goal in forecast.goals), *stakes.columns.intersection(["expected_prize"])]:
+        for entry, given in zip(entries, stakes[column].to_numpy().reshape(shape), strict=True):
+            entry[f"{column}_if"] = {
                 outcome: dict(zip(names, own.tolist(), strict=True))
                 for outcome, own in zip(OUTCOMES, given, strict=True)
                 if not pd.isna(own).all()
@@ -85,11 +88,28 @@ def _at_stake(forecast: "Forecast") -> list[dict[str, Any]]:
     return entries
 
 
-def _of_teams(teams: list[dict[str, Any]], matches: pd.DataFrame) -> dict[str, Any]:
+def _of_teams(teams: list[dict[str, Any]], forecast: "Forecast") -> dict[str, Any]:
     for team in teams:
         team |= {"match_points": team.pop("points")}
         team |= {f"expected_match_points{end}": team.pop(f"expected_points{end}") for end in ("", "_se")}
-    return {"players": [], "teams": teams, "matches": records(matches)}
+    players = records(forecast.outcomes.players.reset_index()) if forecast.outcomes else []
+    if forecast.outcomes:
+        _add_outcomes(players, forecast.outcomes)
+    return {"players": players, "teams": teams, "matches": records(forecast.pairings)}
+
+
+def _add_outcomes(players: list[dict[str, Any]], outcomes: "Outcomes") -> None:
+    """What could be checked only in part is never under `p_norm`."""
+    by_name = {player["name"]: player for player in players}
+    for player in players:
+        player |= {"p_norm": {}, "p_norm_performance": {}, "norm_details": {}}
+        for name in ("rating_change", "performance"):
+            interval = [player.pop(f"{name}_{end}_95") for end in ("lower", "upper")]
+            player[f"{name}_95"] = None if None in interval else interval
+    for norm in records(outcomes.norms):
+        player, title = by_name[norm.pop("player")], norm.pop("norm")
+        player["p_norm" if norm["checked_in_full"] else "p_norm_performance"][title] = norm.pop("p")
+        player["norm_details"][title] = norm
 
 
 def _by_score(chances: pd.Series) -> dict[str, float]:

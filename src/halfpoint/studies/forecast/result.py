@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import pandas as pd
 
@@ -26,6 +26,9 @@ from halfpoint.tournament.goals.proofs import Proofs
 from halfpoint.tournament.goals.stakes import rooting
 from halfpoint.tournament.odds import Odds, by_colour
 from halfpoint.tournament.settings import SimSettings
+
+if TYPE_CHECKING:
+    from halfpoint.studies.forecast.outcomes import Outcomes
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +62,8 @@ class Forecast(Result):
     winning_score : the chance of each top score.
     equal_players : the chances in a game between two equal players.
     weights, by_model : where several models are stacked, the weight of each, and its own chances of the goal.
+    outcomes : if they were asked for, the tables `players` and `norms`. With prizes, `table` and `stakes` have
+        `expected_prize`.
     about : how the fit was made, with its diagnostics.
     """
 
@@ -81,6 +86,7 @@ class Forecast(Result):
     made_at: datetime
     real_event: Event | None = None  # the event without the results that were assumed, if any were
     by_model: pd.DataFrame | None = None
+    outcomes: "Outcomes | None" = None
     odds_log: pd.DataFrame | None = None  # under --watch, the odds at each moment of the round
     notices: tuple[Notice, ...] = ()
     about: Mapping[str, Any] = field(default_factory=dict)
@@ -100,7 +106,7 @@ class Forecast(Result):
 
     @property
     def of_the_goal(self) -> GoalResults:
-        return self.by_goal[self.settings.goal]
+        return self.by_goal[self.settings.goal_name]
 
     @property
     def goal(self) -> Goal:
@@ -162,7 +168,7 @@ class Forecast(Result):
         columns = ["points", "expected_points", "p_outright", "p_first_or_shared", "p_win", "p_win_se", "status"]
         columns += ["p_win_before"] if self.real_event else []
         columns += [column for goal in self.goals[1:] for column in (goal.chance, goal.status)]
-        table = self.table[columns]
+        table = self.table[[*columns, *self.table.columns.intersection(["expected_rating_change", "expected_prize"])]]
         if self.by_model is not None:
             table = table.join(self.by_model.rename(columns=lambda name: f"{name} ({self.weights[name]:.0%})"))
         return f"Forecast of {self.event.name}", table.round(4), self.notices
@@ -176,6 +182,7 @@ class Forecast(Result):
             "open": "the games to come depend on the results" if goal.places else "it is more than a place",
             "clinched": "any results will do",
             "eliminated": "there is none",
+            "ineligible": "it is not open to them",
         }
         status = self.table.loc[name, goal.status]
         raise InputError(f"No way to {goal.words} can be given for {name} ({status}): {reasons[status]}.")
@@ -248,7 +255,8 @@ class Forecast(Result):
     def status_of(self, name: str) -> str:
         """For the goal. Once every game is over, the tie-breaks and the play-off settle things too."""
         p, status = self.table.loc[name, [self.goal.chance, self.goal.status]]
-        return {0: "eliminated", 1: "clinched"}.get(round(p, 9), status) if self.is_over else status
+        is_settled_now = self.is_over and status == "open"
+        return {0: "eliminated", 1: "clinched"}.get(round(p, 9), status) if is_settled_now else status
 
     def heat_maps(self) -> dict[str, pd.DataFrame]:
         """`final_points` and `ranks` for the leaders, without the columns that are all but empty."""

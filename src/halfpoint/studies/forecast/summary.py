@@ -1,6 +1,7 @@
 """Play an event out, and turn the simulator's counts into a `Forecast`."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -27,18 +28,33 @@ from halfpoint.tournament.simulate import check_playable, means_table
 from halfpoint.tournament.simulation.run import run_plan
 from halfpoint.tournament.simulation.tally import Tally, members_of
 
+if TYPE_CHECKING:
+    from halfpoint.tournament.outcomes.tally import OutcomeTally
 
-def played_out(event: Event, odds: Odds, settings: SimSettings, key: str | None = None) -> Forecast:
-    """With a `key`, the counts are kept in the cache."""
+
+def played_out(
+    event: Event, odds: Odds, settings: SimSettings, key: str | None = None, also: "OutcomeTally | None" = None
+) -> Forecast:
+    """With a `key`, the counts are kept in the cache. `also` is an empty tally of ratings, norms or prizes."""
     check_playable(event)
     goals, plan = list(settings.goals(event).values()), format_of(event).plan(event, odds)
-    tally, errors = counts_under(key, lambda: run_plan(plan, goals, settings.sims, settings.seed))
+    if also:
+        plan = plan.keeping_games() if also.personal else plan
+        tally, errors = run_plan(plan, goals, settings.sims, settings.seed, watch=also.watch)
+    else:
+        tally, errors = counts_under(key, lambda: run_plan(plan, goals, settings.sims, settings.seed))
     prospects = [goal.prospects(event) for goal in goals]
 
     names, scores = pd.Index(event.as_ranked.players, name="name"), _possible_scores(event, tally)
     table = _table(event, tally, errors, goals, [statuses for statuses, _ in prospects])
-    chosen = next(goal for goal in goals if goal.name == settings.goal)
+    chosen = next(goal for goal in goals if goal.name == settings.goal_name)
     ranks = pd.DataFrame(tally.places / tally.sims, names, pd.RangeIndex(1, len(names) + 1, name="rank"))
+    waiting = _priced(plan.pending.games, plan.pending.mean).assign(**plan.pending.details())
+    stakes, outcomes = stakes_of(waiting.iloc[plan.pending.next], tally, names, goals), None
+    if also:
+        from halfpoint.studies.forecast.outcomes import with_outcomes
+
+        table, stakes, outcomes = with_outcomes(table, stakes, also)
     table = in_order_of(chosen, table, ranks, event)
     sampled = np.flatnonzero(tally.points.any(axis=0))
 
@@ -47,8 +63,6 @@ def played_out(event: Event, odds: Odds, settings: SimSettings, key: str | None 
 
     times_on_score = by_score(tally.points)
     ranks = ranks.loc[table.index]
-    waiting = _priced(plan.pending.games, plan.pending.mean).assign(**plan.pending.details())
-    stakes = stakes_of(waiting.iloc[plan.pending.next], tally, names, goals)
     with collecting() as of_the_rules:
         notify_of_rules(event.as_ranked)
     return Forecast(
@@ -70,7 +84,10 @@ def played_out(event: Event, odds: Odds, settings: SimSettings, key: str | None 
         stakes=stakes.sort_values(chosen.swing, ascending=False, kind="stable", ignore_index=True),
         equal_players=pd.Series(between_equals(event, odds), CHANCES),
         made_at=now(),
-        notices=(*event.notices, *of_the_rules),
+        outcomes=outcomes,
+        notices=tuple(
+            dict.fromkeys([*event.notices, *of_the_rules, *chosen.notices, *(outcomes.notices if outcomes else ())])
+        ),
     )
 
 

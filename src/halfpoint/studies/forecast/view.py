@@ -9,9 +9,10 @@ from halfpoint.display.chances import percent, title_chance
 from halfpoint.display.document import Block, Heading, Table
 from halfpoint.inference.fit import Fit
 from halfpoint.studies.forecast.games_view import games, matches, matches_under_way, next_round, one_player
+from halfpoint.studies.forecast.outcomes_view import outcomes
 from halfpoint.studies.forecast.result import Forecast
 from halfpoint.studies.shared.view import Plot, View, method_note, rests_on
-from halfpoint.system.errors import InputError, plural
+from halfpoint.system.errors import InputError, listing, plural
 from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.goals.goal import Goal
 
@@ -33,6 +34,7 @@ def forecast_document(forecast: Forecast, everything: bool = False, players: Seq
     blocks += matches(forecast, everything)
     if everything or forecast.stakes.empty or (forecast.event.has_matches and forecast.games["in_play"].any()):
         blocks += games(forecast, everything)
+    blocks += outcomes(forecast, everything, [forecast.named(player) for player in players])
     if everything:
         blocks += distributions(forecast)
     for player in players:
@@ -135,7 +137,12 @@ def _shows_change(forecast: Forecast) -> bool:
 
 
 def _goal_note(forecast: Forecast, ties: str) -> str:
-    note = f"{forecast.goal.heading} is the chance of {forecast.goal.words}, {ties}; ± is its Monte Carlo error."
+    goal = forecast.goal
+    note = (
+        f"{goal.heading} is the chance of {goal.words}{f', {ties}' if goal.places else ''}; ± is its Monte Carlo error."
+    )
+    if goal.places and goal.passed_over:
+        note += f" Places pass down over {listing(goal.passed_over, 6)}."
     if _shows_change(forecast) and forecast.round_begun:
         note += f" Change is in percentage points, since before round {forecast.round_begun}."
     return note
@@ -183,8 +190,14 @@ def the_rest(forecast: Forecast, shown: int) -> str:
     if rest.empty:
         return ""
     who, total = plural(len(rest), f"more {side}"), rest[forecast.goal.chance].sum()
-    if (rest[forecast.goal.status] == "eliminated").all():
+    if rest[forecast.goal.status].isin(("eliminated", "ineligible")).all():
         return f" {who} {'is' if len(rest) == 1 else 'are'} out."
+    if not forecast.goal.places:
+        return (
+            f" Of {who}, {total:.1f} can expect to reach it."
+            if total >= 0.05
+            else f" {who} {'is' if len(rest) == 1 else 'are'} not shown."
+        )
     share = percent(total, forecast.sims) if total < 0.99 else f"{total:.1f} places"
     return f" {who} {'has' if len(rest) == 1 else 'share'} {share}."
 
@@ -275,5 +288,5 @@ VIEW = View[Forecast](
         "day": Plot(Forecast.plot_day),
         "share": Plot(Forecast.plot_share, is_a_card=True),
     },
-    fit=_fit_behind,
+    netcdf=lambda forecast, path: _fit_behind(forecast).save(path),
 )

@@ -43,6 +43,6 @@ VIEW = View[Ratings](
     ratings_document,
     {"history": Plot(Ratings.plot_history), "today": Plot(Ratings.plot_today)},
     notices=lambda ratings: [*ratings.notices, *ratings.about["diagnostics"]["warnings"]],
-    fit=lambda ratings: ratings.fit,
+    netcdf=lambda ratings, path: ratings.fit.save(path),
     best_plots=lambda ratings: ["history", "today"] if ratings.has_history else ["today"],
 )

@@ -17,6 +17,7 @@ from halfpoint.models import Model
 from halfpoint.models.building.bound_model import structure_on
 from halfpoint.models.building.structure import Structure
 from halfpoint.models.priors.families import Prior
+from halfpoint.studies.forecast.function import rewards_in
 from halfpoint.studies.forecast.in_play.boards import with_boards_priced
 from halfpoint.studies.sensitivity.result import Sensitivity
 from halfpoint.studies.sensitivity.sweep import Cell, Sweep, what_moved
@@ -37,7 +38,7 @@ from halfpoint.studies.shared.refitting import prior_notices
 from halfpoint.studies.shared.tasks import Workers
 from halfpoint.system.errors import InputError, listing, unknown
 from halfpoint.system.notices import collecting, notify, pass_on, remark
-from halfpoint.tournament.settings import SIMS, SimSettings
+from halfpoint.tournament.settings import SIMS, GoalAsked, SimSettings
 
 MOST_CELLS = 100_000
 
@@ -54,6 +55,8 @@ def sensitivity(
     scaled: str | Sequence[str] = (),
     tipping: str | None = None,
     threshold: float | None = None,
+    top: int | None = None,
+    goal: GoalAsked | None = None,
     draws: int = DRAWS,
     sims: int = SIMS,
     seed: int = SEED,
@@ -76,6 +79,7 @@ def sensitivity(
     scaled : the priors and potentials that `power_scale` raises to a power. By default the top of each hierarchy.
     tipping : a prior, whose width is searched for the point at which the favourite changes.
     threshold : search instead for the width at which the favourite's odds cross this chance.
+    top, goal : what the odds are of, as `forecast` takes them. By default it is the title.
     """
     chosen, methods = models_with(models, priors), list(dict.fromkeys(several(methods)))
     fittings = fit_settings(methods, draws, seed, chains=chains, tune=tune, step=step, target_accept=target_accept)
@@ -87,7 +91,10 @@ def sensitivity(
     with collecting() as notices:
         pass_on(dict.fromkeys(notice for each in events.values() for notice in each.notices))
         pass_on(prior_notices(chosen, [event]))
-        simulating = SimSettings(sims, seed) if _has_odds(chosen, event, events.values()) else None
+        has_odds = _has_odds(chosen, event, events.values())
+        simulating = _simulating(event, has_odds, SimSettings(sims, seed), top, goal)
+        aim = simulating.chosen(event) if simulating else None
+        pass_on(aim.notices if aim else ())
         if power_scale and (vary or "map" in methods):
             raise InputError(
                 "--power-scale reweights the draws of one fit, so it takes neither --vary nor --method map."
@@ -109,7 +116,7 @@ def sensitivity(
 
     table, width_columns = _with_widths(outcome.table, cells, structures)
     trusted = table[table["reliable"]] if power_scale else table
-    moved = [what_moved(own, sims) for _, own in trusted.groupby("after_round", dropna=False)]
+    moved = [what_moved(own, sims, aim) for _, own in trusted.groupby("after_round", dropna=False)]
     settings = {"draws": draws, "sims": sims if simulating else None, "seed": seed} | (
         {"scaled": scaled} if scaled else {}
     )
@@ -118,12 +125,14 @@ def sensitivity(
     )
     asked = {
         "vary": varied or None,
+        "goal": aim.asked or aim.name if aim and aim.name != "title" else None,
+        "top": simulating.top or None if simulating else None,
         "power_scale": power_scale or None,
         "tipping": tipping,
         "threshold": threshold,
         "after_round": None if None in events else list(events),
     }
-    provenance = provenance_of(chosen, [event], methods, **settings | as_recorded(fittings) | asked)
+    provenance = provenance_of(chosen, [event], methods, **settings | as_recorded(fittings) | asked | rewards_in(event))
     about = {"event": event.name, "models": ", ".join(model.name for model in chosen), "methods": ", ".join(methods)}
     return Sensitivity(
         table,
@@ -133,20 +142,31 @@ def sensitivity(
         replace(provenance, files=(*provenance.files, *map(Path, careers))),
         outcome.psense if power_scale else None,
         width_columns,
+        aim,
     )
 
 
 def _has_odds(models: Sequence[Model], event: Event, cuts: Iterable[Event]) -> bool:
-    """Whether the study is of the title. Otherwise it is of the parameters."""
+    """Whether the study is of the odds. Otherwise it is of the parameters."""
     if not event.format:
         notify("format", "These games settle no event's format, so parameters are reported. For odds, give --format.")
     if not event.format or any(hindsight(model, event) for model in models):
         return False
     for model, cut in product(models, cuts):
         check_forecastable(model, cut)
-    if (event.rules.top or 1) > 1:
-        notify("goal", f"These odds are of the title. For the top {event.rules.top}, give forecast each --prior.")
     return True
+
+
+def _simulating(
+    event: Event, has_odds: bool, plain: SimSettings, top: int | None, goal: GoalAsked | None
+) -> SimSettings | None:
+    if top is None and goal is None:
+        if has_odds and ((event.rules.top or 1) > 1 or event.rules.ineligible):
+            notify("goal", "These odds are of the title. For the places that qualify, give --goal top.")
+        return plain if has_odds else None
+    if not has_odds:
+        raise InputError("--goal and --top are about an event's odds, so they need a model that can forecast one.")
+    return SimSettings.for_event(event, plain.sims, plain.seed, top, "top" if goal is None else goal)
 
 
 def _varied(

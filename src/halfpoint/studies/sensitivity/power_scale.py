@@ -22,7 +22,6 @@ from halfpoint.studies.forecast.in_play.boards import following_the_boards
 from halfpoint.system.errors import InputError, listing
 from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.goals.conditional import odds_by_draw
-from halfpoint.tournament.goals.places import title
 from halfpoint.tournament.settings import SimSettings
 from halfpoint.tournament.simulation.plan import BATCHES
 
@@ -39,7 +38,8 @@ def power_scaled(
         raise InputError(f"{model.name} has no free parameter, so it has no prior to scale.")
     names, flat = fit.flat(free_only=True)
     values = pd.DataFrame(flat.reshape(fit.size, -1), columns=names)
-    titles = _titles_by_draw(fit, event, simulating) if simulating else None
+    odds = _odds_under_each_draw(fit, event, simulating) if simulating else None
+    goal = simulating.chosen(event) if simulating else None
     groups, structure = fit.with_log_prior().with_log_likelihood().groups, fit.structure
     chosen = [name for name in scaled if name in structure.densities] if scaled else top_level_priors(structure)
     if not chosen:
@@ -47,28 +47,28 @@ def power_scaled(
 
     rows, findings = [], []
     for name in chosen:
-        table = _at_each_power(model, structure, name, groups["log_prior"][name], values, titles)
-        rows += records(table)
+        table = _at_each_power(model, structure, name, groups["log_prior"][name], values, odds)
+        rows += records(table.rename(columns={"p": goal.chance, "p_se": f"{goal.chance}_se"} if goal else {}))
         if doubtful := list(table["power"][~table["reliable"]].unique()):
             findings.append(_out_of_reach(model, structure, name, doubtful))
     if not findings:
         findings.append(f"Every Pareto k is at most {MOST_PARETO_K}. For priors farther from these, refit with --vary.")
     findings += _which_were_scaled(model.name, chosen, structure, by_the_user=bool(scaled))
 
-    if titles is not None:  # each draw's odds are simulated, and a long shot's are mostly noise
-        contenders = titles.mean().loc[lambda p: p >= LEAST_CHANCE].sort_values(ascending=False).index
-        values = pd.concat([titles[contenders].rename(columns="title[{}]".format), values], axis=1)
+    if odds is not None and goal:  # each draw's odds are simulated, and a long shot's are mostly noise
+        contenders = odds.mean().loc[lambda p: p >= LEAST_CHANCE].sort_values(ascending=False).index
+        values = pd.concat([odds[contenders].rename(columns=lambda name: f"{goal.name}[{name}]"), values], axis=1)
     log_prior = sum(groups["log_prior"][name] for name in chosen)
     summary = _psense(values, log_prior, groups["log_likelihood"]["observed"].sum(axis=2))
     return {"rows": rows, "psense": records(summary), "findings": findings, "diagnostics": fit.diagnostics}
 
 
-def _titles_by_draw(fit: Fit, event: Event, settings: SimSettings) -> pd.DataFrame:
+def _odds_under_each_draw(fit: Fit, event: Event, settings: SimSettings) -> pd.DataFrame:
     plan = format_of(event).plan(event, following_the_boards(fit, event))
     if plan.draws < fit.size:
         fewer = plan.draws // fit.shape[0]
         raise InputError(f"This event is too large to hold {fit.size:,} draws at once. Give --draws {fewer}.")
-    odds = odds_by_draw(plan, title(event, 0), 5 * settings.sims, settings.seed)
+    odds = odds_by_draw(plan, settings.chosen(event), 5 * settings.sims, settings.seed)
     return pd.DataFrame(odds, columns=event.as_ranked.players)
 
 
@@ -78,9 +78,9 @@ def _at_each_power(
     name: str,
     log_prior: np.ndarray,
     values: pd.DataFrame,
-    titles: pd.DataFrame | None,
+    odds: pd.DataFrame | None,
 ) -> pd.DataFrame:
-    """The title odds, or else the parameters, with one prior raised to each of the powers."""
+    """The odds, or else the parameters, with one prior raised to each of the powers."""
     prior, tables = parameters(model).get(name), []
     printed = structure.variables[name].text if name in structure.variables else "Potential"
     for power in POWERS:
@@ -88,7 +88,7 @@ def _at_each_power(
         reliable = bool(k <= MOST_PARETO_K and 1 / (weights**2).sum() >= LEAST_EFFECTIVE)
         size = width_to_the_power(prior, power) if prior else stretch_to_the_power(printed, power)
         labels = {"prior": f"{name}={prior or printed} ^ {power:g}", "varied": name, "width": size, "power": power}
-        table = _reweighted(values if titles is None else titles, weights, titles is not None)
+        table = _reweighted(values if odds is None else odds, weights, odds is not None)
         tables.append(table.assign(**labels, pareto_k=k, reliable=reliable))
     return pd.concat(tables)
 
@@ -125,13 +125,13 @@ def _as_vary(model: Model, name: str, priors: list[Prior]) -> str:
     return f"--vary '{name}={pattern}'"
 
 
-def _reweighted(values: pd.DataFrame, weights: np.ndarray, titles: bool) -> pd.DataFrame:
+def _reweighted(values: pd.DataFrame, weights: np.ndarray, are_odds: bool) -> pd.DataFrame:
     mean = weights @ values.to_numpy()
     offsets = values.to_numpy() - mean
     batches = np.array([part.sum(axis=0) for part in np.array_split(weights[:, None] * offsets, BATCHES)])
     error = np.sqrt((batches**2).sum(axis=0))
-    if titles:
-        return pd.DataFrame({"player": values.columns, "p_win": mean, "p_win_se": error})
+    if are_odds:
+        return pd.DataFrame({"player": values.columns, "p": mean, "p_se": error})
     return pd.DataFrame(
         {"parameter": values.columns, "mean": mean, "sd": np.sqrt(weights @ offsets**2), "mean_se": error}
     )

@@ -16,6 +16,7 @@ from halfpoint.display.result import Result, Summary
 from halfpoint.system.errors import InputError, unknown
 from halfpoint.system.notices import Notice
 from halfpoint.system.provenance import Provenance
+from halfpoint.tournament.goals.goal import Goal
 
 CELL = ["model", "method", "after_round"]
 
@@ -35,10 +36,19 @@ class Sensitivity(Result):
     provenance: Provenance
     psense: pd.DataFrame | None = None
     _width_columns: Mapping[str, str] = field(default_factory=dict)  # by the name of each varied prior
+    goal: Goal | None = None  # what the odds are of, if there are any
+
+    @property
+    def _who_and_what(self) -> tuple[str, str]:
+        return ("player", self.goal.chance) if self.goal else ("parameter", "mean")
+
+    @property
+    def _label(self) -> str:
+        return f"chance of {self.goal.words}" if self.goal else "posterior mean"
 
     @property
     def tipping(self) -> Mapping[str, Any] | None:
-        """Where a search for it found one: the `prior`, its `width` with `width_se`, and the favourite's `p_win`."""
+        """Where a search for it found one: the `prior`, its `width` with `width_se`, and the favourite's chance."""
         return self.about.get("tipping")
 
     @property
@@ -49,8 +59,8 @@ class Sensitivity(Result):
 
     @property
     def wide(self) -> pd.DataFrame:
-        """Title odds, or posterior means, with a row for each cell. The favourite, or what moves most, comes first."""
-        who, value = ("player", "p_win") if "player" in self.table else ("parameter", "mean")
+        """The odds, or posterior means, with a row for each cell. The favourite, or what moves most, comes first."""
+        who, value = self._who_and_what
         keys = [*(name for name in CELL if self.table[name].nunique() > 1), "prior"]
         wide = self.table.pivot_table(value, keys, who, sort=False)
         order = (
@@ -69,11 +79,13 @@ class Sensitivity(Result):
         if self.grid:
             return self._along_one(prior or self.grid[0], ax)
         rows, cell = self._first_cell(self.table)
-        who, value = ("player", "p_win") if "player" in rows else ("parameter", "mean")
+        who, value = self._who_and_what
         moved = rows.groupby(["varied", who])[value].agg(np.ptp).groupby("varied").max()
         if (prior := prior or moved.idxmax()) not in moved:
             raise unknown("varied prior", prior, moved.index)
-        return plots.against_priors(rows[rows["varied"] == prior], str(prior), ", ".join(cell), ax, self.tipping)
+        return plots.against_priors(
+            rows[rows["varied"] == prior], value, self._label, str(prior), ", ".join(cell), ax, self.tipping
+        )
 
     def plot_grid(self, ax: Axes = None, player: str | None = None) -> Axes:
         """The favourite's odds, or another player's, over two priors. With no odds, the parameter that moves most."""
@@ -81,12 +93,12 @@ class Sensitivity(Result):
             raise InputError("A heat map needs two priors. Give --vary twice, for different ones.")
         rows, cell = self._first_cell(self.table[self.table["varied"] == " and ".join(self.grid)])
         rows, cell = self._held_at_first(rows, cell, self.grid[2:])
-        who, value = ("player", "p_win") if "player" in rows else ("parameter", "mean")
+        who, value = self._who_and_what
         name = find_player(player, list(self.wide.columns)) if player else self.wide.columns[0]
         rows = rows[rows[who] == name]
         across, down = (self._axis(rows, prior) for prior in self.grid[:2])
         table = rows.pivot_table(value, down, across, sort=False, observed=True).sort_index().sort_index(axis=1)
-        return plots.over_two_priors(table, str(name), who == "player", ", ".join(cell), ax)
+        return plots.over_two_priors(table, str(name), self._label, who == "player", ", ".join(cell), ax)
 
     def specs(self, rows: pd.DataFrame, prior: str) -> pd.Series:
         """What one prior of a grid is in each of these rows."""
@@ -109,7 +121,7 @@ class Sensitivity(Result):
         rows, cell = self._first_cell(self.table[self.table["varied"] == " and ".join(self.grid)])
         rows, cell = self._held_at_first(rows, cell, [other for other in self.grid if other != prior])
         rows = rows.assign(prior=self.specs(rows, prior), width=rows[self._width_columns[prior]])
-        return plots.against_priors(rows, prior, ", ".join(cell), ax)
+        return plots.against_priors(rows, self._who_and_what[1], self._label, prior, ", ".join(cell), ax)
 
     def _axis(self, rows: pd.DataFrame, prior: str) -> pd.Series:
         """Its widths, if they tell its priors apart, or else the priors themselves in the order given."""
@@ -123,6 +135,7 @@ class Sensitivity(Result):
         psense = {} if self.psense is None else {"psense": records(self.psense)}
         return {
             **self.about,
+            **({"goal": self.goal.asked or self.goal.name} if self.goal else {}),
             "rows": records(self.table),
             **psense,
             "findings": list(self.findings),

@@ -19,7 +19,7 @@ from halfpoint.studies.shared.refitting import for_a_study, with_labels_resolved
 from halfpoint.studies.shared.tasks import Task, Workers, run_tasks
 from halfpoint.system.errors import listing, plural
 from halfpoint.system.notices import Notice
-from halfpoint.tournament.goals.places import title
+from halfpoint.tournament.goals.goal import Goal
 from halfpoint.tournament.settings import SimSettings
 from halfpoint.tournament.simulate import chances_of_goals
 
@@ -86,10 +86,10 @@ class Sweep:
         return Task(power_scaled, model, event, (*settings, self.power_scaled))
 
     def _statuses(self, event: Event) -> dict[str, str]:
-        """Who has clinched the title, and who is out of reach of it."""
+        """Who has clinched the goal, and who is out of reach of it."""
         if not self.simulating:
             return {}
-        return dict(zip(event.as_ranked.players, title(event, 0).prospects(event)[0], strict=True))
+        return dict(zip(event.as_ranked.players, self.simulating.chosen(event).prospects(event)[0], strict=True))
 
 
 def _refitted(model: Model, event: Event, fitting: FitSettings, simulating: SimSettings | None) -> dict[str, Any]:
@@ -102,12 +102,12 @@ def _refitted(model: Model, event: Event, fitting: FitSettings, simulating: SimS
     return {"rows": records(table.reset_index()), "diagnostics": fit.diagnostics}
 
 
-def what_moved(rows: pd.DataFrame, sims: int) -> str:
+def what_moved(rows: pd.DataFrame, sims: int, goal: Goal | None) -> str:
     others = [name for name in ("model", "method") if rows[name].nunique() > 1]
     label = rows["prior"].str.cat([rows[name] for name in others], sep=", ") if others else rows["prior"]
     rows, number = rows.assign(cell=label), rows["after_round"].iloc[0]
     start = f"Over {plural(label.nunique(), 'cell')}" + ("" if pd.isna(number) else f" after round {number}")
-    if "player" not in rows:
+    if goal is None:
         by_name = rows.groupby("parameter")
         name = (by_name["mean"].agg(np.ptp) / by_name["sd"].median().fillna(1).clip(lower=1e-300)).idxmax()
         low, high = (by_name.get_group(name).sort_values("mean").iloc[at] for at in (0, -1))
@@ -115,18 +115,21 @@ def what_moved(rows: pd.DataFrame, sims: int) -> str:
             return f"{start}, even {name}, which moves most, stays at {low['mean']:.3g}."
         span = f"from {low['mean']:.3g} ({low['cell']}) to {high['mean']:.3g} ({high['cell']})"
         return f"{start}, {name} moves most: {span}."
-    favourite = rows.groupby("player")["p_win"].mean().idxmax()
+    rows = rows.assign(p=rows[goal.chance], p_se=rows[f"{goal.chance}_se"])
+    is_open = rows["status"] == "open"
+    rows = rows[is_open] if is_open.any() and goal.places != 1 else rows  # where several may reach it, some are there
+    favourite = rows.groupby("player")["p"].mean().idxmax()
     own = rows[rows["player"] == favourite].set_index("cell", drop=False)
-    low, high = (own.sort_values("p_win").iloc[at] for at in (0, -1))
+    low, high = (own.sort_values("p").iloc[at] for at in (0, -1))
     if low["status"] == "clinched":
-        return f"{favourite} has clinched the title, so no prior matters. Give an earlier --after-round."
-    tops = rows.loc[rows.groupby("cell", sort=False)["p_win"].idxmax()]
+        return f"{favourite} has clinched {goal.words}, so no prior matters. Give an earlier --after-round."
+    tops = rows.loc[rows.groupby("cell", sort=False)["p"].idxmax()]
     tops = tops[tops["player"] != favourite].set_index("cell")
-    gap, errors = tops["p_win"] - own["p_win"][tops.index], tops["p_win_se"] + own["p_win_se"][tops.index]
+    gap, errors = tops["p"] - own["p"][tops.index], tops["p_se"] + own["p_se"][tops.index]
     upsets = [f"{player} under {cell}" for cell, player in tops["player"][gap > 3 * errors].items()]
     same = "The favourite never changes" + (" by more than Monte Carlo error." if len(tops) else ".")
     return (
-        f"{start}, the chance of the title for {favourite} runs from {percent(low['p_win'], sims)} ({low['cell']}) to "
-        f"{percent(high['p_win'], sims)} ({high['cell']}). "
+        f"{start}, the chance of {goal.words} for {favourite} runs from {percent(low['p'], sims)} ({low['cell']}) to "
+        f"{percent(high['p'], sims)} ({high['cell']}). "
         + (f"The favourite changes to {listing(upsets, 6)}." if upsets else same)
     )

@@ -23,7 +23,7 @@ HALVINGS = 5
 REPEATS = 4
 CLEAR = 3  # standard errors, beyond which a margin's sign is not in doubt
 
-# Given factors, each with a number to add to the seed, it returns for each `p_win` and `p_win_se` by player.
+# Given factors, each with a number to add to the seed, it returns for each `p` and `p_se` by player.
 type Forecasts = Callable[[Sequence[tuple[float, int]]], list[pd.DataFrame]]
 
 
@@ -52,7 +52,7 @@ class Search:
     def __init__(self, forecasts: Forecasts, threshold: float | None) -> None:
         self._forecasts, self._threshold = forecasts, threshold
         rungs = forecasts([(factor, 0) for factor in LADDER])
-        self.favourite = str(rungs[LADDER.index(1)]["p_win"].idxmax())
+        self.favourite = str(rungs[LADDER.index(1)]["p"].idxmax())
         self.ladder = [self._margin(factor, odds) for factor, odds in zip(LADDER, rungs, strict=True)]
 
     @property
@@ -86,7 +86,7 @@ class Search:
         return [self._margin(factor, odds) for (factor, _), odds in zip(cells, self._forecasts(cells), strict=True)]
 
     def _margin(self, factor: float, odds: pd.DataFrame) -> Margin:
-        chance, error = odds["p_win"], odds["p_win_se"]
+        chance, error = odds["p"], odds["p_se"]
         rival = str(chance.drop(self.favourite).idxmax())
         if self._threshold is not None:
             return Margin(factor, chance[self.favourite] - self._threshold, error[self.favourite], rival)
@@ -101,12 +101,19 @@ class TippingPoint(NamedTuple):
 
 
 def tipping_point(sweep: Sweep, base: Cell, structure: Structure, name: str, threshold: float | None) -> TippingPoint:
+    assert sweep.simulating
+    goal = sweep.simulating.chosen(sweep.whole)
+    chance = goal.chance
+
     def cell(factor: float, turn: int = 0) -> Cell:
         labels, model = variations.scaled_by(base.model, structure, name, factor)
         return replace(base, model=model, labels=labels, turn=turn)
 
     def forecasts(asked: Sequence[tuple[float, int]]) -> list[pd.DataFrame]:
         table = sweep.run([cell(*each) for each in asked]).table
+        table = table.assign(p=table[chance], p_se=table[f"{chance}_se"])
+        if (is_open := table["status"] == "open").sum() > len(asked) and goal.places != 1:
+            table = table[is_open]
         return [rows.set_index("player") for _, rows in table.groupby("cell")]
 
     if cell(1).labels["width"] is None:
@@ -124,8 +131,8 @@ def tipping_point(sweep: Sweep, base: Cell, structure: Structure, name: str, thr
         "width_se": abs(cell(tip.factor * (1 + tip.log_error)).labels["width"] - width),
         "spec": at_tip.labels["prior"].rpartition(f"{name}=")[2],
         "player": search.favourite,
-        "p_win": float(odds["p_win"]),
-        "p_win_se": float(odds["p_win_se"]),
+        chance: float(odds["p"]),
+        f"{chance}_se": float(odds["p_se"]),
         "threshold": threshold,
         "rival": tip.rival if threshold is None else None,
     }
@@ -134,7 +141,7 @@ def tipping_point(sweep: Sweep, base: Cell, structure: Structure, name: str, thr
         what = f"The odds of {search.favourite} cross {percent(threshold, exact=True)}"
     findings = [
         f"{what} at a width of {width:.3g} ± {point['width_se']:.2g}: under {at_tip.labels['prior']}, "
-        f"{search.favourite} has {odds['p_win']:.1%}. The ± is its Monte Carlo error."
+        f"{search.favourite} has {odds['p']:.1%}. The ± is its Monte Carlo error."
         + (" Each player's own prior was scaled with it, and kept its centre." if name in at_tip.model.by_label else "")
     ]
     for pair in search.crossings[1:]:

@@ -12,17 +12,17 @@ SHOWN_QUANTITIES = 20
 
 
 def sensitivity_document(study: Sensitivity) -> list[Block]:
-    wide, titles = study.wide, "player" in study.table
+    wide, goal = study.wide, study.goal
     keys = list(wide.index.names)
     cells = study.table.groupby(keys, sort=False)
-    leaders = wide.iloc[:, : SHOWN_COLUMNS if titles else SHOWN_COLUMNS + 3]
+    leaders = wide.iloc[:, : SHOWN_COLUMNS if goal else SHOWN_COLUMNS + 3]
     columns = {key.replace("_", " ").capitalize(): list(map(str, wide.index.get_level_values(key))) for key in keys}
     if study.grid:
         labels = wide.index.to_frame(index=False)
         del columns["Prior"]
         columns |= {f"Prior of {name}": list(study.specs(labels, name).fillna("")) for name in study.grid}
     text_columns = range(len(columns))
-    if not titles:
+    if not goal:
         columns |= {name: [figure(v, 3) for v in leaders[name]] for name in leaders}
     else:
         statuses = study.table.pivot_table("status", keys, "player", "first").loc[wide.index]
@@ -30,14 +30,14 @@ def sensitivity_document(study: Sensitivity) -> list[Block]:
             name: list(map(title_chance, leaders[name], statuses[name], repeat(study.about["sims"])))
             for name in leaders
         }
-        columns["Largest ±"] = [f"{error:.2%}" for error in cells["p_win_se"].max()[wide.index]]
+        columns["Largest ±"] = [f"{error:.2%}" for error in cells[f"{goal.chance}_se"].max()[wide.index]]
     if "pareto_k" in study.table:
         checks = cells[["pareto_k", "reliable"]].first().loc[wide.index]
         columns["Pareto k"] = [f"{k:.2f}" + ("" if good else " refit") for k, good in checks.itertuples(index=False)]
     elif study.table["min_ess"].notna().all():
         columns["ESS"] = [f"{ess:,.0f}" for ess in cells["min_ess"].first()[wide.index]]
     blocks: list[Block] = [
-        Heading("The chance of the title under each prior" if titles else "Posterior means under each prior"),
+        Heading(f"The chance of {goal.words} under each prior" if goal else "Posterior means under each prior"),
         Table(list(columns), list(zip(*columns.values(), strict=True)), text_columns),
         *study.findings,
         *([f"{hidden:,} more columns are in --json."] if (hidden := wide.shape[1] - leaders.shape[1]) else []),

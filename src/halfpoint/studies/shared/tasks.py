@@ -30,7 +30,8 @@ class Task:
     settings: tuple[object, ...]
 
     def key(self) -> str | None:
-        if (model := fingerprint_on(self.model, self.event)) is None:
+        can_be_cached = all(getattr(each, "can_be_cached", True) for each in self.settings)
+        if not can_be_cached or (model := fingerprint_on(self.model, self.event)) is None:
             return None
         code = self.function.__qualname__, code_of_studies(inspect.getfile(self.function))
         return cache.digest(*code, model, event_digest(self.event), self.settings)

@@ -1,9 +1,10 @@
 """What the terminal and each kind of file ask of one kind of result."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from operator import attrgetter
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from halfpoint.display.document import Block
@@ -12,7 +13,6 @@ from halfpoint.system.errors import plural
 if TYPE_CHECKING:
     from halfpoint.data.event import Event
     from halfpoint.display.page import Picture, Widget
-    from halfpoint.inference.fit import Fit
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class View[R]:
     plots: Mapping[str, Plot] = field(default_factory=dict)  # the default first
     notices: Callable[[R], Sequence[str]] = attrgetter("notices")
     can_plot: Callable[[R], bool] = lambda result: True
-    fit: "Callable[[R], Fit] | None" = None  # to be saved as `.nc`
+    netcdf: Callable[[R, Path], None] | None = None  # writes a file that ends in `.nc`
     best_plots: Callable[[R], Sequence[str]] = lambda result: ()  # where the first is not the one for this result
     own_formats: Mapping[str, Callable[[R], str]] = field(default_factory=dict)  # by suffix
     whole: Mapping[str, Any] = field(default_factory=dict)  # the options under which a file leaves no row out
@@ -82,3 +82,26 @@ def rests_on(event: "Event") -> str:
         for fact, value, source in event.basis.itertuples(index=False)
     )
     return f"Basis: {', '.join(facts)}."
+
+
+_K_SOURCES = {
+    "given": "the event file",
+    "file": "the file of games",
+    "rating": "the rating",
+    "title": "the title",
+    "age": "the age",
+}
+
+
+def k_note(sources: Iterable[object]) -> str:
+    """Where these players' K came from, in a sentence."""
+    found = set(sources)
+    named = " or ".join(words for source, words in _K_SOURCES.items() if source in found)
+    is_a_guess = found & {"rating", "title", "age"}
+    return f"K is from {named}" + ("; FIDE's may differ, and an event file can give it." if is_a_guess else ".")
+
+
+def or_blank(value: Any, form: str) -> str:
+    from pandas import isna
+
+    return "" if isna(value) else format(value, form)

@@ -7,6 +7,7 @@ from halfpoint.data.games import seats
 from halfpoint.data.ledger import ledger
 from halfpoint.data.load import Loadable, as_event
 from halfpoint.studies.shared.field import notify_of_rules
+from halfpoint.studies.standings.outcomes import is_rated, personal_outcomes, prizes_as_it_stands
 from halfpoint.studies.standings.result import Standings
 from halfpoint.system.notices import Notice, collecting, pass_on
 from halfpoint.tournament.formats.table import format_of
@@ -21,15 +22,16 @@ def standings(event: Loadable) -> Standings:
     with collecting() as notices:
         pass_on(event.notices)
         table = _ranked(event)
+        table, norms = _with_outcomes(event, table)
         pass_on(of_teams.notices if of_teams else ())
         pass_on([*event.career_notices, *event.rating_notices])
         pass_on(Notice(question.kind, f"Open: {question}") for question in event.questions)
     if len(careers := event.careers):
         table = table.join(careers[["career", "style", "form"]].round({"style": 2, "form": 0}))
     if not of_teams:
-        return Standings(event, table, tuple(notices))
+        return Standings(event, table, tuple(notices), norms)
     team_of = {name: team for team, members in event.squads.items() for name in members}
-    return Standings(event, table.assign(team=table.index.map(team_of)), tuple(dict.fromkeys(notices)), of_teams)
+    return Standings(event, table.assign(team=table.index.map(team_of)), tuple(dict.fromkeys(notices)), norms, of_teams)
 
 
 def _ranked(event: Event) -> pd.DataFrame:
@@ -37,6 +39,15 @@ def _ranked(event: Event) -> pd.DataFrame:
         notify_of_rules(event)
     table = format_of(event).rank(event, _on_points(event).assign(split_by=None, order=0))
     return table.sort_index().sort_values(["rank", "order"], kind="stable").drop(columns="order")
+
+
+def _with_outcomes(event: Event, table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+    if event.rules.prizes and not event.shape.teams:
+        table = table.assign(prize=prizes_as_it_stands(event, table))
+    if not is_rated(event):
+        return table, None
+    columns, norms = personal_outcomes(event)
+    return table.join(columns), norms
 
 
 def _on_points(event: Event) -> pd.DataFrame:

@@ -25,6 +25,9 @@ class Standings(Result):
 
     Where any were found, it has the `career` that each was given, and its `style`. In a team event `teams` has
     each team's rank, match points, game points and tie-breaks.
+
+    Where players have ratings, it has their `rating_change`, `performance` and `norms` so far. `norms` is also a table,
+    with a row for each player and each norm that they could use: the games that count, and which conditions fail.
     """
 
     kind: ClassVar[str] = "standings"
@@ -32,6 +35,7 @@ class Standings(Result):
     event: Event
     table: pd.DataFrame
     notices: tuple[Notice, ...]
+    norms: pd.DataFrame | None = None
     of_teams: "Standings | None" = None
     imagined: Event | None = None  # the same event under a what-if, whose results the crosstable has in brackets
 
@@ -94,6 +98,7 @@ class Standings(Result):
             "questions": list(map(str, self.event.questions)),
             "players": _entries(self.table, self.event),
             **({} if self.teams is None else {"teams": _entries(self.teams, self.event.as_ranked)}),
+            **({} if self.norms is None else {"norm_checks": records(self.norms)}),
             "counts": self.event.counts,
             "notices": list(self.notices),
             "record": self.record,

@@ -6,7 +6,7 @@ import pandas as pd
 
 from halfpoint.data.rules import Scoring
 from halfpoint.display.document import Block, Heading, Table
-from halfpoint.studies.shared.view import View, rests_on
+from halfpoint.studies.shared.view import View, k_note, or_blank, rests_on
 from halfpoint.studies.standings.crosstable import LARGEST_GRID
 from halfpoint.studies.standings.result import Standings
 from halfpoint.system.errors import plural
@@ -39,11 +39,46 @@ def standings_document(standings: Standings, everything: bool = False) -> list[B
     return [
         Heading(f"{event.name}: {field}" + (f", {event.format}" if event.format else "")),
         *crosstable(standings.as_ranked, everything),
+        *_norms(standings),
+        *_board_medals(standings),
         *(_squads(standings) if everything and event.has_matches else []),
         f"Games: {counts['played']:,} played, {counts['unplayed']:,} unplayed, {counts['pending']:,} pending, "
         f"{counts['playoff']:,} play-off or armageddon.",
         rests_on(event),
     ]
+
+
+def _outcome_columns(table: pd.DataFrame) -> dict[str, list[str]]:
+    forms = {"Perf": ("performance", ".0f"), "Change": ("rating_change", "+z.1f"), "Prize": ("prize", ",.0f")}
+    return {
+        heading: [or_blank(value, form) for value in table[name]]
+        for heading, (name, form) in forms.items()
+        if name in table
+    }
+
+
+def _norms(standings: Standings) -> list[Block]:
+    """Those that are made; and those whose performance is there, but not some other condition."""
+    if standings.norms is None:
+        return []
+    norms = standings.norms[standings.norms["checked_in_full"]]
+    is_near = norms["fails"].map(lambda fails: not {"games", "performance"}.intersection(fails)).astype(bool)
+    rows = [
+        (own.player, own.norm, f"{own.points:g}/{own.games}", f"{own.performance:.0f}", ", ".join(own.fails) or "Made")
+        for own in norms[is_near].itertuples()
+    ]
+    return [Table(("Norms", "Title", "Score", "Performance", "Made, or what fails"), rows, (0, 1, 4))] if rows else []
+
+
+def _board_medals(standings: Standings) -> list[Block]:
+    if "board_rank" not in standings.table or not standings.table["board_rank"].count():
+        return []
+    best = standings.table.query("board_rank <= 3").sort_values(["board", "board_rank"], kind="stable")
+    rows = [
+        (own.Index, own.team, str(own.board), str(own.board_rank), f"{own.performance:.0f}")
+        for own in best.itertuples()
+    ]
+    return [Table(("Board medals, as it stands", "Team", "Board", "Rank", "Performance"), rows, (0, 1))]
 
 
 def _squads(standings: Standings) -> list[Block]:
@@ -55,14 +90,14 @@ def _squads(standings: Standings) -> list[Block]:
     return [Table(("Team", "Players in board order, with their points"), rows, (0, 1))]
 
 
-def crosstable(standings: Standings, everything: bool, careers: bool = True) -> list[Block]:
+def crosstable(standings: Standings, everything: bool, in_detail: bool = True) -> list[Block]:
     table = standings.table if everything else standings.table.head(SHOWN_RANKS)
     cells, shape = standings.crosstable.head(len(table)), standings.event.shape
     side = "team" if shape.of_matches else "player"
     columns = {"#": [str(row + 1) for row in range(len(table))], side.capitalize(): list(table.index)}
     if table["rating"].notna().any():
         columns["Elo"] = ["" if pd.isna(rating) else f"{rating:.0f}" for rating in table["rating"]]
-    if careers := careers and "style" in table:
+    if careers := in_detail and "style" in table:
         columns["Style"] = [
             "" if pd.isna(career) else f"{style:+.2f}" for career, style in table[["career", "style"]].to_numpy()
         ]
@@ -80,10 +115,15 @@ def crosstable(standings: Standings, everything: bool, careers: bool = True) -> 
     if table["split_by"].notna().any():
         columns["Tie split by"] = [TIEBREAKS.get(rule, [rule])[0] for rule in table["split_by"].fillna("")]
 
+    split_by = {name: columns.pop(name) for name in ["Tie split by"] if name in columns}
+    columns |= (outcomes := _outcome_columns(table) if in_detail else {}) | split_by
+
     header, rows = list(columns), list(zip(*columns.values(), strict=True))
     text_columns = (1, len(columns) - ("Tie split by" in columns))
     blocks: list[Block] = [Table(header, rows, text_columns, pinned=(0, 1, header.index("Points")))]
     blocks.append(" ".join([*_key_to_cells(standings), *_key_to_columns(tiebreaks, careers, bool(is_shared.any()))]))
+    if "Change" in outcomes:
+        blocks.append(f"Perf is the performance, and Change the rating's. {k_note(table['k_source'])}")
     if careers and len(respelt := table["career"][table["career"].notna() & (table["career"] != table.index)]):
         blocks.append(
             f"Careers under other spellings: {'; '.join(f'{own} is {name}' for own, name in respelt.items())}."

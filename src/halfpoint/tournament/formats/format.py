@@ -1,6 +1,6 @@
 """What the standings and the simulator ask of a format."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -28,11 +28,19 @@ class Stages:
     reached: pd.Series  # the furthest that each player is sure of
     in_reach: Mapping[str, tuple[int, int]]  # the best and the worst place that each may still take, or share
 
+    def in_reach_without(self, passed_over: Collection[str]) -> dict[str, tuple[int, int]]:
+        """The same, where these players take no place. Each may end ahead, or is sure to end no lower."""
+        others = [self.in_reach[name] for name in passed_over]
+        return {
+            name: (best - sum(own < best for own, _ in others), worst - sum(own <= worst for _, own in others))
+            for name, (best, worst) in self.in_reach.items()
+        }
+
 
 @dataclass(frozen=True)
 class Format:
     plan: Callable[[Event, Odds], Plan]
-    prospects: Callable[[Event, int], Prospects]  # for so many places
+    prospects: Callable[[Event, int, Collection[str]], Prospects]  # for so many places, which pass over these names
     race: Callable[[Event], Race] | None = None  # for a format that ranks on points
     check: Callable[[Event], None] = lambda event: None  # refuses what it can't play
     # The real standings: from a table of points, one with the final `rank`, and an `order` among equal ranks.
@@ -60,7 +68,10 @@ def unplayable(reason: Callable[[Event], str], **more: Any) -> Format:
 
 
 def on_points(plan: Callable[[Event, Odds], Plan], race: Callable[[Event], Race], **more: Any) -> Format:
-    return Format(plan, lambda event, top: _prospects_in(race(event), event, top), race, **more)
+    def prospects(event: Event, top: int, passed_over: Collection[str]) -> Prospects:
+        return _prospects_in(race(event).without(map(event.players.index, passed_over)), event, top)
+
+    return Format(plan, prospects, race, **more)
 
 
 def listed_race(event: Event) -> Race:

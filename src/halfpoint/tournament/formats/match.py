@@ -14,6 +14,7 @@ from halfpoint.tournament.ranking.cards import Cards, deal, endings, totals
 from halfpoint.tournament.ranking.field import Field
 from halfpoint.tournament.ranking.order import rank
 from halfpoint.tournament.simulation.fast_chess import FastChess
+from halfpoint.tournament.simulation.games import NOT_PLAYED, Games
 from halfpoint.tournament.simulation.loops import Loops
 from halfpoint.tournament.simulation.plan import Plan
 from halfpoint.tournament.simulation.round_by_round import pending_of
@@ -55,7 +56,12 @@ def _plan(event: Event, odds: Odds) -> Plan:
             extra=past.extra,
         )
         place, playoff = rank(cards, field, fast_chess.decider(draws, rng))
-        return Finish(cards.points, place, playoff, pending.next_round(ways), pending.weights(ways, draws))
+
+        def simulated() -> list[Games]:
+            outcome = np.where(played[0], pending.outcome.take(ways), NOT_PLAYED)
+            return [Games.listed(pending.games, event.players, outcome)]
+
+        return Finish(cards.points, place, playoff, pending.next_round(ways), pending.weights(ways, draws), simulated)
 
     most_points = int(points.max()) + field.win * len(waiting)
     return Plan(pending, 2, fast_chess.odds.size, most_points, 8 * (len(waiting) + past.score.shape[1]), play)

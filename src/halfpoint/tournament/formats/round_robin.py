@@ -12,6 +12,7 @@ from halfpoint.tournament.ranking.cards import deal
 from halfpoint.tournament.ranking.field import Field
 from halfpoint.tournament.ranking.order import rank
 from halfpoint.tournament.simulation.fast_chess import FastChess
+from halfpoint.tournament.simulation.games import Games
 from halfpoint.tournament.simulation.loops import Loops
 from halfpoint.tournament.simulation.plan import Plan
 from halfpoint.tournament.simulation.round_by_round import pending_of
@@ -32,7 +33,11 @@ def _plan(event: Event, odds: Odds) -> Plan:
         black = loops.write(so_far.black, seats, has_black, ways) if pending.swapped.any() else so_far.black
         cards = replace(so_far, score=score, black=black, arithmetic=loops.arithmetic)
         place, playoff = rank(cards, field, fast_chess.decider(draws, rng))
-        return Finish(cards.points, place, playoff, pending.next_round(ways), pending.weights(ways, draws))
+
+        def simulated() -> list[Games]:
+            return [Games.listed(pending.games, event.players, pending.outcome.take(ways))]
+
+        return Finish(cards.points, place, playoff, pending.next_round(ways), pending.weights(ways, draws), simulated)
 
     most_points = so_far.most_points(field.win)
     return Plan(pending, len(event.players), fast_chess.odds.size, most_points, so_far.score.size, play)

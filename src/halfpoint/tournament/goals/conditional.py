@@ -15,7 +15,7 @@ def odds_by_draw(plan: Plan, goal: Goal, sims: int, seed: int) -> np.ndarray:
     """Each player's chance of the goal under each draw: (draw, player)."""
     each = max(sims // plan.draws, 1)
     reached = np.zeros((plan.draws, plan.players))
-    for draws, finish in _played(plan, each * plan.draws, seed):
+    for draws, finish in _played(plan, goal, each * plan.draws, seed):
         who, lane, share = who_reached(goal, finish)
         np.add.at(reached, (draws[lane], who), share)
     return reached / each
@@ -37,7 +37,7 @@ def odds_by_results(plan: Plan, goal: Goal, games: Sequence[int], sims: int, see
     """
     chances, count = 3 * plan.pending.make_even(plan.pending.next[list(games)]), 3 ** len(games)
     odds = OddsByResults(np.zeros(count), np.zeros(count), np.zeros((count, plan.players)))
-    for draws, finish in _played(plan, sims, seed):
+    for draws, finish in _played(plan, goal, sims, seed):
         outcomes = finish.next_round[list(games)].astype(int)
         weight = chances[np.arange(len(games))[:, None], outcomes, draws].prod(axis=0) / sims
         weight *= 1 if finish.weights is None else finish.weights
@@ -49,8 +49,9 @@ def odds_by_results(plan: Plan, goal: Goal, games: Sequence[int], sims: int, see
     return odds
 
 
-def _played(plan: Plan, sims: int, seed: int) -> Iterator[tuple[np.ndarray, Finish]]:
+def _played(plan: Plan, goal: Goal, sims: int, seed: int) -> Iterator[tuple[np.ndarray, Finish]]:
     """Chunks of tournaments, each with its lanes' posterior draws."""
+    plan = plan.keeping_games() if goal.reads_games else plan
     rng, lanes = np.random.Generator(np.random.SFC64(seed)), plan.lanes
     for first in range(0, sims, lanes):
         draws = np.arange(first, min(first + lanes, sims)) * plan.draws // sims

@@ -4,14 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from halfpoint.data.event import Event
+from halfpoint.system.notices import Notice
 from halfpoint.tournament.formats.format import Prospects
 from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.goals.proofs import Proofs
+from halfpoint.tournament.ranking.certainty import CLINCHED, ELIMINATED, INELIGIBLE, OPEN
 from halfpoint.tournament.simulation.tally import Finish
 
-_TAKEN = ("win", "outright", "first_or_shared", "last", "bottom", "outcome", "rank", "reach", "points")
+_TAKEN = ("win", "outright", "first_or_shared", "last", "bottom", "outcome", "rank", "reach", "points", "norm")
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,12 @@ class Goal:
     places: int | None = None
     finish: str = ""  # as in "one way to finish ..."
     once_clinched: str = "in"  # for a narrow column
+    passed_over: tuple[str, ...] = ()  # those who can't have it. Its places pass down over them
+    # For a goal that is no place: each player's status, as far as it is proved.
+    statuses: Callable[[Event], list[str]] | None = None
+    reads_games: bool = False  # whether it needs a `Finish`'s single games
+    asked: str = ""  # how the user wrote it, if not by its name
+    notices: tuple[Notice, ...] = ()
 
     def __post_init__(self) -> None:
         if self.name in _TAKEN:
@@ -40,6 +49,11 @@ class Goal:
         return stem if self.name == "title" else f"{stem}_{self.name}"
 
     @property
+    def short(self) -> str:
+        """Its heading, within a sentence."""
+        return self.heading if self.heading[:2].isupper() else self.heading.lower()
+
+    @property
     def status(self) -> str:
         return self.column("status")
 
@@ -50,14 +64,20 @@ class Goal:
     @property
     def short_statuses(self) -> dict[str, str]:
         """For a table that has a column for each round."""
-        return {"eliminated": "out", "clinched": self.once_clinched}
+        return {ELIMINATED: "out", CLINCHED: self.once_clinched, INELIGIBLE: "-"}
 
     def prospects(self, event: Event) -> Prospects:
         """Who has clinched it, who is out of reach of it, and a way there for each of the rest."""
+        players, paths = event.as_ranked.players, dict[str, pd.DataFrame]()
         if self.places is None:
-            return ["open"] * len(event.as_ranked.players), {}
-        return format_of(event).prospects(event, self.places)
+            statuses = self.statuses(event) if self.statuses else [OPEN] * len(players)
+        else:
+            statuses, paths = format_of(event).prospects(event, self.places, self.passed_over)
+        passed_over = set(self.passed_over)
+        return [INELIGIBLE if name in passed_over else own for name, own in zip(players, statuses, strict=True)], paths
 
     def is_proved(self, proofs: Proofs, p: float, name: str, points: float | None = None) -> bool:
         """Whether a player's simulated chance of 0 or 1 is certain: on any final score, or on these `points`."""
-        return self.places is not None and proofs.within(p, name, self.places, points)
+        if name in self.passed_over:
+            return True
+        return self.places is not None and proofs.within(p, name, self.places, points, self.passed_over)

@@ -1,5 +1,6 @@
 """The goals that are places in the final standings. In a Swiss between teams, those are medals."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from halfpoint.data.event import Event
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.goals.goal import Goal
+from halfpoint.tournament.ranking.places import share_within
 from halfpoint.tournament.simulation.tally import Finish
 
 MEDALS = 3
@@ -22,14 +24,32 @@ def top_places(event: Event, top: int) -> Goal:
         raise InputError("The rules don't say how many places qualify. Give --top K with --goal top.")
     is_a_medal = _has_medals(event) and top == MEDALS
     words, heading = ("a medal", "Medal") if is_a_medal else (f"a place in the top {top}", f"Top {top}")
-    return Goal("top", partial(share_of_places, top), words, heading, places=top, finish=f"in the top {top}")
+    goal = Goal("top", partial(share_of_places, top), words, heading, places=top, finish=f"in the top {top}")
+    players = event.as_ranked.players
+    if not (passed_over := tuple(name for name in event.rules.ineligible if name in players)):
+        return goal
+    return replace(
+        goal,
+        reached=partial(share_of_eligible_places, top, ~np.isin(players, passed_over)),
+        words="the qualifying place" if top == 1 else f"one of the {top} qualifying places",
+        heading="Qualifying",
+        finish="in a qualifying place",
+        passed_over=passed_over,
+    )
 
 
 def share_of_places(places: int, finish: Finish) -> np.ndarray:
     """Players whom no rule separates split their places: three who are level for two get 2/3 each."""
-    shares, within = np.zeros(finish.place.shape), finish.place < places
-    shares[within] = np.minimum((places - finish.place[within]) / finish.sharers[within], 1)
-    return shares
+    return share_within(places, finish.place, finish.sharers)
+
+
+def share_of_eligible_places(places: int, is_eligible: np.ndarray, finish: Finish) -> np.ndarray:
+    place, sharers = finish.place.copy(), finish.sharers.copy()
+    for passed_over in finish.place[~is_eligible]:
+        place -= passed_over < finish.place
+        sharers -= passed_over == finish.place
+    place[~is_eligible] = places
+    return share_within(places, place, sharers)
 
 
 def _has_medals(event: Event) -> bool:

@@ -1,12 +1,13 @@
 """Whether a chance that came out as 0 or 1 is proved to be so, or was merely never sampled otherwise."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from halfpoint.data.event import Event, with_games
 from halfpoint.data.results import OUTCOMES, RESULTS
+from halfpoint.tournament.formats.format import Stages
 from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.ranking.certainty import Race
 
@@ -28,14 +29,17 @@ class Proofs:
             self._given[key] = Proofs(with_games(self.event, games))
         return self._given[key]
 
-    def within(self, p: float, name: str, top: int, points: float | None = None) -> bool:
+    def within(
+        self, p: float, name: str, top: int, points: float | None = None, passed_over: Collection[str] = ()
+    ) -> bool:
         """A place among the first `top`, for a player who ends on any score or on these `points`."""
         if not _is_extreme(p):
             return False
         player, race = self.event.players.index(name), self.race
         if race is None:
-            best, worst = self._places[name]
+            best, worst = self._stages.in_reach_without(passed_over)[name]
             return worst <= top if round(p) else best > top
+        race = race.without(map(self.event.players.index, passed_over)) if passed_over else race
         score = None if points is None else self.event.rules.scoring.units(points)[0]
         possible = race.can_miss(player, top, score=score) if round(p) else race.can_reach(player, top, score=score)
         return self._is_over or not possible
@@ -82,9 +86,10 @@ class Proofs:
         return self.race.possible_leaders() if self.race else None
 
     @cached_property
-    def _places(self) -> Mapping[str, tuple[int, int]]:
+    def _stages(self) -> Stages:
         stages = format_of(self.event).stages
-        return stages(self.event).in_reach if stages else {}
+        assert stages, "a format ranks either on points or by stages"
+        return stages(self.event)
 
     @property
     def _is_over(self) -> bool:

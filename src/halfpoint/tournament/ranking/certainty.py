@@ -1,6 +1,7 @@
 """Who is sure of a place on points and who is out of reach of it, found exactly, with a way there for the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass
 from itertools import product
 from math import prod
@@ -13,7 +14,7 @@ from halfpoint.data.rules import Scoring
 from halfpoint.data.squads import LEAD_RANGE
 from halfpoint.tournament.ranking.cards import endings, totals
 
-OPEN, CLINCHED, ELIMINATED = "open", "clinched", "eliminated"
+OPEN, CLINCHED, ELIMINATED, INELIGIBLE = "open", "clinched", "eliminated", "ineligible"
 _AT_MOST, _AT_LEAST = 1, -1
 _SECONDS = 5  # for one integer program, after which nothing is proved
 _INFEASIBLE = 2  # SciPy's status
@@ -52,6 +53,13 @@ class Race:
         self.last = len(self.outcome) - 1 - self.first
         if LEAD_RANGE[0] in games:  # a match between teams may be won, or safe, with boards still to play
             self.last, self.first = (1 - np.sign(self.waiting[name].to_numpy(int)) for name in LEAD_RANGE)
+
+    def without(self, players: Iterable[int]) -> "Race":
+        """These players still play their games, but start too far behind to take anyone's place."""
+        race = copy(self)
+        race.points = self.points.copy()
+        race.points[list(players)] -= 2 * self.bounds()[1].max() - self.points.min(initial=0) + 1
+        return race
 
     def status(self, player: int, top: int = 1) -> tuple[str, np.ndarray | None]:
         """The player's status for the first `top` places and, if it is open, an ending for each game that serves."""

@@ -43,3 +43,10 @@ def among_level(place: np.ndarray, values: np.ndarray | None = None) -> np.ndarr
 def with_ties(place: np.ndarray) -> np.ndarray:
     """The lanes in which some place is shared."""
     return np.flatnonzero(place.sum(axis=0, dtype=np.int32) < len(place) * (len(place) - 1) // 2)
+
+
+def share_within(places: int, place: np.ndarray, sharers: np.ndarray) -> np.ndarray:
+    """Each player's share of the first so many places, which those who are level split."""
+    shares, within = np.zeros(place.shape), place < places
+    shares[within] = np.minimum((places - place[within]) / sharers[within], 1)
+    return shares

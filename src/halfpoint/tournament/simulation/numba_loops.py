@@ -51,7 +51,7 @@ class _Scorer:
         by_outcome = counts.reached_by_outcome
         kernels.tally(finish.points, finish.place, finish.next_round, self._finishes, by_outcome[0], self._leaders)
         for at, goal in enumerate(self._goals[1:], 1):
-            if goal.places:
+            if goal.places and not goal.passed_over:
                 kernels.tally_top(finish.place, finish.next_round, goal.places, by_outcome[at])
             else:
                 count_goal(goal, finish, counts.reached_by_score[at], by_outcome[at])
@@ -63,7 +63,7 @@ class _Scorer:
         spread = ((first <= place) & (place <= first + others)) * share[:, None]
         by_score = self._counts.reached_by_score
         for at, goal in enumerate(self._goals):
-            if goal.places:
+            if goal.places and not goal.passed_over:
                 by_score[at] = np.einsum("pfos,fo->ps", self._finishes, spread[..., : goal.places].sum(axis=2))
 
         groups = np.flatnonzero(self._leaders)

@@ -1,7 +1,7 @@
 """What the simulator needs in order to play one event's remainder. Each format draws up its own."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,6 +25,10 @@ class Plan:
     play: Play
     fixed_pairings: bool = True
     on_points: bool = True  # or else the winner alone counts as first
+    play_by_game: Play | None = None  # a slower way, where `play` can't give the single games
+
+    def keeping_games(self) -> "Plan":
+        return replace(self, play=self.play_by_game or self.play)
 
     @property
     def lanes(self) -> int:

@@ -1,7 +1,7 @@
 """Carry out a plan many times, each under one draw from the posterior."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -13,10 +13,13 @@ from halfpoint.system.progress import progress
 from halfpoint.system.threads import threads
 from halfpoint.tournament.simulation.loops import NUMPY_LOOPS, Loops
 from halfpoint.tournament.simulation.plan import BATCHES, Plan
-from halfpoint.tournament.simulation.tally import Tally, TallyShape
+from halfpoint.tournament.simulation.tally import Finish, Tally, TallyShape
 
 if TYPE_CHECKING:
     from halfpoint.tournament.goals.goal import Goal
+
+# Is shown each chunk of tournaments, with its batch and the number of its first. It may be called on several threads.
+type Watch = Callable[[Finish, int, int], None]
 
 WORTH_NUMBA = 10**8  # numbers in a whole run; under that NumPy is done before the kernels have loaded
 KERNEL_PLAYERS, KERNEL_POINTS = 16, 600  # at most, so that a place and a tie-break fit in one 32-bit number
@@ -32,13 +35,14 @@ def loops_for(plan: Plan, sims: int) -> Loops:
 
 
 def run_plan(
-    plan: Plan, goals: Sequence["Goal"], sims: int, seed: int, batches: int = BATCHES
+    plan: Plan, goals: Sequence["Goal"], sims: int, seed: int, batches: int = BATCHES, watch: Watch | None = None
 ) -> tuple[Tally, pd.DataFrame]:
     """The counts, and the Monte Carlo error of their means.
 
     Tournaments take the posterior draws in order, and are tallied in batches. A batch has its own run of
     draws and its own dice, so the spread between batches measures the sampler's error and the dice's together.
     """
+    plan = plan.keeping_games() if any(goal.reads_games for goal in goals) else plan
     batches, loops = min(batches, sims), loops_for(plan, sims)
     shape = TallyShape(plan.players, plan.most_points + 1, len(plan.pending.next), plan.on_points, goals)
     done, stopped = [0] * batches, threading.Event()
@@ -50,7 +54,9 @@ def run_plan(
             if stopped.is_set():
                 break
             stop = min(first + plan.lanes, end)
-            scorer.add(plan.play(_draws(first, stop, plan.draws, sims), rng, loops).counting_alike(rng))
+            scorer.add(finish := plan.play(_draws(first, stop, plan.draws, sims), rng, loops).counting_alike(rng))
+            if watch:
+                watch(finish, batch, first)
             done[batch] = stop - start
             advance(sum(done))
         return scorer.tally()

@@ -1,19 +1,21 @@
 """Counts over simulated tournaments, which take the same memory however many there are."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
 from halfpoint.tournament.ranking.places import among_level
+from halfpoint.tournament.simulation.games import Games
 
 if TYPE_CHECKING:
     from halfpoint.tournament.goals.goal import Goal
 
 MOST_GROUPS = 20_000  # distinct groups of joint leaders; past that the rarest are forgotten
+_FEW = 4  # who reach a goal in one tournament. More are quicker to count by a product of matrices
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class Finish:
     playoff: np.ndarray  # (lane,): whether first place needed one
     next_round: np.ndarray  # (game, lane): the outcomes of the games in `Pending.next`
     weights: np.ndarray | None = None  # (lane,): how much each counts, unless they all count alike
+    games: Callable[[], list[Games]] = list  # those that were simulated, in order. They are gathered only on request
+    worked_out: dict[object, Any] = field(default_factory=dict)  # from these tournaments, by whatever needed it
 
     def counting_alike(self, rng: np.random.Generator) -> "Finish":
         """As many tournaments, picked from these in proportion to their weights."""
@@ -32,7 +36,10 @@ class Finish:
             return self
         evenly = (np.arange(len(self.weights)) + rng.random()) / len(self.weights)
         lanes = np.searchsorted(self.weights.cumsum() / self.weights.sum(), evenly).clip(max=len(evenly) - 1)
-        return Finish(*(each.take(lanes, axis=-1) for each in (self.points, self.place, self.playoff, self.next_round)))
+        points, place, playoff, next_round = (
+            each.take(lanes, axis=-1) for each in (self.points, self.place, self.playoff, self.next_round)
+        )
+        return Finish(points, place, playoff, next_round, games=lambda: [each.only(lanes) for each in self.games()])
 
     @cached_property
     def sharers(self) -> np.ndarray:
@@ -163,9 +170,20 @@ def who_reached(goal: "Goal", finish: Finish) -> tuple[np.ndarray, np.ndarray, n
 
 def count_goal(goal: "Goal", finish: Finish, by_score: np.ndarray, by_outcome: np.ndarray) -> None:
     player, lane, share = who_reached(goal, finish)
-    outcomes = finish.next_round[:, lane]
     by_score += _histogram((player, finish.points[player, lane]), by_score.shape, share)
+    if len(lane) > _FEW * finish.points.shape[1]:
+        shares = np.zeros(finish.points.shape)
+        shares[player, lane] = share
+        by_outcome += summed_by_outcome(shares, finish)
+        return
+    outcomes = finish.next_round[:, lane]
     by_outcome += _histogram((np.arange(len(outcomes))[:, None], outcomes, player), by_outcome.shape, share)
+
+
+def summed_by_outcome(values: np.ndarray, finish: Finish) -> np.ndarray:
+    """From values (player, lane), their sums over the tournaments with each outcome: (next game, outcome, player)."""
+    has_outcome = finish.next_round[:, None] == np.arange(3)[:, None]
+    return (has_outcome.reshape(-1, values.shape[1]).astype(float) @ values.T).reshape(-1, 3, len(values))
 
 
 def packed_groups(members: np.ndarray) -> list[bytes]:

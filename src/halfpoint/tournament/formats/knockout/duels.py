@@ -3,8 +3,9 @@
 A match is between an `upper` and a `lower` player of the bracket. Leads and outcomes are from the upper one's side.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from halfpoint.data.so_far.standing import State, as_state
 from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.ranking.cards import endings
 from halfpoint.tournament.ranking.playoff import Playoff
+from halfpoint.tournament.simulation.games import NOT_PLAYED, Games
 from halfpoint.tournament.simulation.pair_odds import PairOdds
 from halfpoint.tournament.simulation.pending import MOST_NEXT
 from halfpoint.tournament.simulation.round_by_round import pending_of
@@ -34,6 +36,7 @@ class Tournaments:
     points: np.ndarray  # (player, lane), which each stage adds to
     rng: np.random.Generator
     last: np.ndarray | None  # (player, lane): the last game's score less ½, if the odds read the standings
+    games: list[Callable[[], Games]] = field(default_factory=list)  # for each step so far, a way to get its games
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,10 +79,13 @@ class Duels:
         pairs = zip(upper[:, 0].tolist(), lower[:, 0].tolist(), strict=True)
         listed = [self.match_of_pair.get(frozenset(pair)) for pair in pairs]
 
-        lead, games_left, outcomes = self._before_play(upper, lower, listed, stage, tournaments)
+        lead, games_left, outcomes, upper_has_white = self._before_play(upper, lower, listed, stage, tournaments)
         lead = self._with_walkovers(lead, upper, lower, listed)
+        is_a_match = (upper[:, 0] != BYE) & (lower[:, 0] != BYE)
         for game, outcome in enumerate(outcomes):
             goes_on = (game < games_left) & (abs(lead) <= 2 * (games_left - game))  # while the lead can be caught
+            step = upper, lower, outcome, upper_has_white[game], goes_on
+            tournaments.games.append(partial(_as_games, stage, is_a_match & (game < games_left[:, 0]), *step))
             lead += 2 * goes_on * (1 - outcome)
             lanes = np.nonzero(goes_on)[1]
             for players, score in zip((upper, lower), self.scores, strict=True):
@@ -99,14 +105,15 @@ class Duels:
         listed: list[MiniMatch | None],
         stage: int,
         tournaments: Tournaments,
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The lead so far, how many games are left, and how each will go if it is played (game, match, lane)."""
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """The lead so far, and how many games are left. Then for each (game, match, lane), how it will go if it is
+        played, and whether the upper player has White."""
         length = self.shape.games_in(stage)
         lead, games_left = np.zeros(upper.shape, int), np.full((len(upper), 1), length)
-        outcomes = np.ones((length, *upper.shape), np.int8)
+        outcomes, colours = np.ones((length, *upper.shape), np.int8), np.ones((length, *upper.shape), bool)
         new = np.array([match is None for match in listed]) & (upper[:, 0] != BYE) & (lower[:, 0] != BYE)
         if new.any():
-            outcomes[:, new] = self._new_games(upper[new], lower[new], stage, tournaments)
+            outcomes[:, new], colours[:, new] = self._new_games(upper[new], lower[new], stage, tournaments)
         for at, match in enumerate(listed):
             if match is None:
                 continue
@@ -122,20 +129,22 @@ class Duels:
             upper_has_white = (self.white[games] == upper[at, 0])[:, None]
             for_white = self.pending.outcome[tournaments.ways[games]]
             outcomes[: len(games), at] = np.where(upper_has_white, for_white, 2 - for_white)
-        return lead, games_left, outcomes
+            colours[: len(games), at] = upper_has_white
+        return lead, games_left, outcomes, colours
 
-    def _new_games(self, upper: np.ndarray, lower: np.ndarray, stage: int, tournaments: Tournaments) -> np.ndarray:
+    def _new_games(
+        self, upper: np.ndarray, lower: np.ndarray, stage: int, tournaments: Tournaments
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The first colours are drawn by lot, and then alternate."""
-        upper_has_white = tournaments.rng.random(upper.shape) < 0.5
         outcomes = np.empty((self.shape.games_in(stage), *upper.shape), np.int8)
-        for game in range(len(outcomes)):
+        colours = (tournaments.rng.random(upper.shape) < 0.5) ^ (np.arange(len(outcomes)) % 2 == 1)[:, None, None]
+        for game, upper_has_white in enumerate(colours):
             white, black = np.where(upper_has_white, upper, lower), np.where(upper_has_white, lower, upper)
             state = self._before(game, outcomes, np.array([upper, lower]), upper_has_white, tournaments.last)
             ways = self.pair_odds.roll(white, black, tournaments.draws, stage, tournaments.rng, state)
             for_white = self.outcome_of_way[ways]
             outcomes[game] = np.where(upper_has_white, for_white, 2 - for_white)
-            upper_has_white = ~upper_has_white
-        return outcomes
+        return outcomes, colours
 
     def _before(
         self, game: int, outcomes: np.ndarray, pairs: np.ndarray, upper_has_white: np.ndarray, last: np.ndarray | None
@@ -198,3 +207,11 @@ class Duels:
         first_is_left, second_is_left = playoff.decide(np.ones(pairs.shape, bool))
         lot_favours_first = dice.random(len(draws)) < 0.5
         return np.where(first_is_left & (~second_is_left | lot_favours_first), *pairs)
+
+
+def _as_games(stage: int, matches: np.ndarray, *step: np.ndarray) -> Games:
+    """One game of each of these matches, from White's side."""
+    upper, lower, outcome, upper_has_white, is_played = (each[matches] for each in step)
+    white, black = np.where(upper_has_white, [upper, lower], [lower, upper])
+    for_white = np.where(upper_has_white, outcome, 2 - outcome)
+    return Games.of_round(stage, white, black, np.where(is_played, for_white, NOT_PLAYED))

@@ -1,5 +1,7 @@
 """A knockout's plan, and who is still in it. Players are ranked by how far they get."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from halfpoint.data.event import Event
@@ -14,6 +16,7 @@ from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.ranking.cards import totals
 from halfpoint.tournament.ranking.certainty import CLINCHED, ELIMINATED, OPEN
 from halfpoint.tournament.ranking.places import by_points
+from halfpoint.tournament.simulation.games import Games
 from halfpoint.tournament.simulation.loops import Loops
 from halfpoint.tournament.simulation.pair_odds import check_field
 from halfpoint.tournament.simulation.plan import Plan
@@ -50,7 +53,11 @@ def _plan(event: Event, odds: Odds) -> Plan:
             still_in, just_beaten = played.winners, played.losers
             merit[still_in, lanes] += 2
         next_round, weights = duels.pending.next_round(ways), duels.pending.weights(ways, draws)
-        return Finish(points, by_points(merit), played.needed_playoff[0], next_round, weights)
+
+        def simulated() -> list[Games]:
+            return [games for step in tournaments.games if (games := step()).outcome.size]
+
+        return Finish(points, by_points(merit), played.needed_playoff[0], next_round, weights, simulated)
 
     games_to_the_title = sum(map(event.shape.games_in, stages))
     return Plan(
@@ -65,8 +72,8 @@ def _plan(event: Event, odds: Odds) -> Plan:
     )
 
 
-def _prospects(event: Event, top: int) -> Prospects:
-    ranges = map(stages_of(event).in_reach.__getitem__, event.players)
+def _prospects(event: Event, top: int, passed_over: Collection[str]) -> Prospects:
+    ranges = map(stages_of(event).in_reach_without(passed_over).__getitem__, event.players)
     return [CLINCHED if worst <= top else ELIMINATED if best > top else OPEN for best, worst in ranges], {}
 
 

@@ -1,5 +1,6 @@
 """A Swiss: a round has its real pairings if they are known, and is otherwise paired within each tournament."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -21,6 +22,7 @@ from halfpoint.tournament.ranking.certainty import Race
 from halfpoint.tournament.ranking.field import Field
 from halfpoint.tournament.ranking.order import rank
 from halfpoint.tournament.ranking.table import has_tie_rules, playoff_for_first, with_ties_broken
+from halfpoint.tournament.simulation.games import Games
 from halfpoint.tournament.simulation.loops import Loops
 from halfpoint.tournament.simulation.pair_odds import PairOdds, check_field
 from halfpoint.tournament.simulation.plan import Plan
@@ -28,6 +30,8 @@ from halfpoint.tournament.simulation.round_by_round import pending_of
 from halfpoint.tournament.simulation.tally import Finish
 
 LONGEST_SWISS = 60  # rounds
+
+type PairedRound = tuple[int, np.ndarray, np.ndarray]  # its number, the players (side, game, lane), and the ways
 
 
 def _check(event: Event) -> None:
@@ -54,7 +58,10 @@ class _RoundsToPair:
         scoring, self.meetings, self.each = event.rules.scoring, event.shape.games_a_pairing, event.shape.games_a_round
         self.seeds, self.settled = starting_list(event), settled_slots(so_far, waiting_seats)
         self.first_colour, self.byes_a_pairing = event.as_read.seeding.white_first, _byes_a_pairing(event, games)
-        (self.win, self.bye), (_, self.scores) = scoring.units(scoring.win, scoring.allocated_bye), endings(scoring)
+        (self.win, self.bye), (self.outcome, self.scores) = (
+            scoring.units(scoring.win, scoring.allocated_bye),
+            endings(scoring),
+        )
         self.per_point = scoring.per_point
 
         self.unpaired = ~so_far.counted.reshape(len(event.players), -1, self.meetings).any(axis=2)  # (player, pairing)
@@ -62,28 +69,31 @@ class _RoundsToPair:
         members, rounds = np.flatnonzero(self.unpaired.any(axis=1)), np.unique(slots // self.each + 1)
         self.pair_odds = PairOdds(event, odds, members.tolist(), len(waiting_seats), rounds.tolist())
 
-    def play(self, cards: Cards, draws: np.ndarray, rng: np.random.Generator) -> None:
+    def play(self, cards: Cards, draws: np.ndarray, rng: np.random.Generator) -> list[PairedRound]:
         """Write the games and their results on the cards."""
         from halfpoint.tournament.formats.swiss.history import history_before  # numba is slow to load
         from halfpoint.tournament.formats.swiss.pairing import pair_players
 
         white_first = rng.random(len(draws)) < (0.5 if self.first_colour is None else self.first_colour)
+        rounds: list[PairedRound] = []
         for pairing in np.flatnonzero(self.unpaired.any(axis=0)).tolist():
             listed, first = self.seeds[self.unpaired[self.seeds, pairing]], pairing * self.meetings
             pairs = pair_players(history_before(first, cards, self.seeds, self.settled), listed, white_first, self.win)
             cards.score[listed, first : first + self.byes_a_pairing] = self.bye  # which stays for whoever gets no game
             if pairs.size:
-                self._play_games(cards, pairs, first, draws, rng)
+                rounds += self._play_games(cards, pairs, first, draws, rng)
+        return rounds
 
     def _play_games(
         self, cards: Cards, pairs: np.ndarray, first: int, draws: np.ndarray, rng: np.random.Generator
-    ) -> None:
+    ) -> Iterator[PairedRound]:
         for slot in range(first, first + self.meetings):
             if slot > first:  # the return games, again in the order of White
                 pairs = np.take_along_axis(pairs[::-1], pairs[1:].argsort(axis=1), axis=1)
             state = self._before(slot, cards, pairs) if self.pair_odds.reads_standings else None
             ways = self.pair_odds.roll(pairs[0], pairs[1], draws, slot // self.each + 1, rng, state)
             cards.write_games(slot, pairs, self.scores.take(ways, axis=1))
+            yield slot // self.each + 1, pairs, ways
 
     def _before(self, slot: int, cards: Cards, pairs: np.ndarray) -> State:
         """The standings before the games of this slot."""
@@ -106,10 +116,17 @@ def _plan(event: Event, odds: Odds) -> Plan:
     def play(draws: np.ndarray, rng: np.random.Generator, loops: Loops) -> Finish:
         cards, ways = so_far.in_lanes(len(draws)), pending.play(draws, rng, loops)
         cards.score.reshape(-1, len(draws))[seats.T] = pending.score.take(ways, axis=1)
-        to_pair.play(cards, draws, rng)
+        paired = to_pair.play(cards, draws, rng)
         cards = replace(cards, counted=np.ones_like(so_far.counted))
         place, playoff = rank(cards, field, fast_chess.decider(draws, rng))
-        return Finish(cards.points, place, playoff, pending.next_round(ways), pending.weights(ways, draws))
+
+        def simulated() -> list[Games]:
+            later = (
+                Games.of_round(number, pairs[0], pairs[1], to_pair.outcome.take(own)) for number, pairs, own in paired
+            )
+            return [Games.listed(pending.games, event.players, pending.outcome.take(ways)), *later]
+
+        return Finish(cards.points, place, playoff, pending.next_round(ways), pending.weights(ways, draws), simulated)
 
     return Plan(
         pending,

@@ -1,6 +1,8 @@
 """A Swiss or a round-robin between teams. It is ranked and proved by its matches, and played board by board."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,11 +13,13 @@ from halfpoint.data.ledger import ledger
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.formats.format import Format
 from halfpoint.tournament.formats.swiss.format import settled_slots, starting_list, top_boards_first
+from halfpoint.tournament.formats.teams.by_board import BoardByBoard
 from halfpoint.tournament.formats.teams.listed import Boards, PendingMatches, leads
 from halfpoint.tournament.odds import Odds, thinned
 from halfpoint.tournament.ranking.cards import Cards, deal, endings
 from halfpoint.tournament.ranking.field import Field
 from halfpoint.tournament.ranking.order import rank
+from halfpoint.tournament.simulation.games import Games
 from halfpoint.tournament.simulation.loops import Loops
 from halfpoint.tournament.simulation.plan import Plan
 from halfpoint.tournament.simulation.tally import Finish
@@ -33,7 +37,7 @@ def between_teams(of_matches: Format, is_swiss: bool) -> Format:
 
     return Format(
         plan=lambda event, odds: _plan(event, odds, is_swiss),
-        prospects=lambda event, top: of_matches.prospects(event.as_ranked, top),
+        prospects=lambda event, top, passed_over: of_matches.prospects(event.as_ranked, top, passed_over),
         check=check,
         rank=players_on_points,
         playoff=lambda event, pair: None,
@@ -63,16 +67,19 @@ class _RoundsToPair:
         self.unpaired, (_, self.scores) = ~so_far.counted[..., 0], endings(scoring)  # (team, round)
         self.bye = scoring.units(scoring.allocated_bye)[0], bye_halves(event.rules, len(boards.colours))
 
-    def play(self, cards: Cards, white_first: np.ndarray, draws: np.ndarray, rng: np.random.Generator) -> None:
-        """Write the matches and their results on the cards."""
+    def play(
+        self, cards: Cards, white_first: np.ndarray, draws: np.ndarray, rng: np.random.Generator
+    ) -> Iterator[Callable[[], Games]]:
+        """Write the matches and their results on the cards, and yield a way to get each round's games."""
         assert cards.game_points is not None
         for slot in np.flatnonzero(self.unpaired.any(axis=0)).tolist():
             listed = self.seeds[self.unpaired[self.seeds, slot]]
             pairs = self._pair(cards, slot, listed, white_first)
             cards.score[listed, slot], cards.game_points[listed, slot] = self.bye  # for a team that gets no match
             if pairs.size:
-                halves = self.boards.roll(pairs, draws, slot + 1, rng)
+                halves, games = self.boards.roll(pairs, draws, slot + 1, rng)
                 cards.write_games(slot, pairs, self.scores.take(1 - np.sign(halves[0] - halves[1]), axis=1), halves)
+                yield games
 
     def _pair(self, cards: Cards, slot: int, listed: np.ndarray, white_first: np.ndarray) -> np.ndarray:
         from halfpoint.tournament.formats.swiss.history import history_before  # numba is slow to load
@@ -91,18 +98,22 @@ def _plan(event: Event, odds: Odds, is_swiss: bool) -> Plan:
     pending = PendingMatches(matches[waiting], boards, as_ranked)
     to_pair = _RoundsToPair(event, so_far, seats, boards) if is_swiss else None
 
-    def play(draws: np.ndarray, rng: np.random.Generator, loops: Loops) -> Finish:
+    by_board = BoardByBoard(pending, boards)
+
+    def play(draws: np.ndarray, rng: np.random.Generator, loops: Loops, keeps_games: bool = False) -> Finish:
         cards, ways = so_far.in_lanes(len(draws)), pending.play(draws, rng, loops)
+        ways, listed = by_board.play(ways, draws, rng) if keeps_games else (ways, [])
         assert cards.game_points is not None
         cards.score.reshape(-1, len(draws))[seats.T] = pending.score.take(ways, axis=1)
         cards.game_points.reshape(-1, len(draws))[seats.T] = pending.game_points(ways)
         white_first = rng.random(len(draws)) < 0.5
+        paired = list(to_pair.play(cards, white_first, draws, rng)) if to_pair else []
         if to_pair:
-            to_pair.play(cards, white_first, draws, rng)
             cards = replace(cards, counted=np.ones_like(so_far.counted))
         else:
             cards = replace(cards, opponent=so_far.opponent)
-        return Finish(cards.points, *rank(cards, field, None), pending.next_round(ways))
+        finish = Finish(cards.points, *rank(cards, field, None), pending.next_round(ways))
+        return replace(finish, games=lambda: [*listed, *(games() for games in paired)]) if keeps_games else finish
 
     return Plan(
         pending,
@@ -112,4 +123,5 @@ def _plan(event: Event, odds: Odds, is_swiss: bool) -> Plan:
         width=4 * so_far.score.size,
         play=play,
         fixed_pairings=False,
+        play_by_game=partial(play, keeps_games=True),
     )

@@ -1,6 +1,6 @@
 """The matches whose teams are known: the chance of each final score, summed exactly over their boards."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple
@@ -11,12 +11,14 @@ import pandas as pd
 from halfpoint.data.event import Event
 from halfpoint.data.formats.teams.matches import in_matches
 from halfpoint.data.games import SIDES
+from halfpoint.data.ledger import numbered
 from halfpoint.data.squads import BOARD, BOARD_NUMBERS, GAME_POINTS, LEAD_RANGE, TEAMS
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.formats.teams.line_ups import NO_PLAYER, SAMPLES, LineUps
 from halfpoint.tournament.odds import PANEL, Odds, possible_games
 from halfpoint.tournament.ranking.cards import endings
-from halfpoint.tournament.simulation.pending import Pending, rows_of_next_round
+from halfpoint.tournament.simulation.games import NOT_PLAYED, Games
+from halfpoint.tournament.simulation.pending import Pending, rolled, rows_of_next_round
 
 SCENARIOS = 4_000  # at least, of a posterior draw with its line-ups
 FOR_A_WHAT_IF = 8  # times as many, since a draw is then weighted by the result
@@ -34,6 +36,20 @@ class _Game(NamedTuple):
     players: tuple[str, str]
     board: int  # counting from 0, or -1 if it is not known
     pending_row: int  # among the pending games, or -1 if it is over
+
+
+class _BoardLeft(NamedTuple):
+    """From the side of the team that is named first. Each value is for every scenario, or there is one for each."""
+
+    chances: np.ndarray  # (outcome, scenario)
+    first: np.ndarray
+    second: np.ndarray
+    first_has_white: np.ndarray | bool
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether neither team can fill it."""
+        return bool(np.all((self.first == NO_PLAYER) & (self.second == NO_PLAYER)))
 
 
 @dataclass(frozen=True)
@@ -57,6 +73,7 @@ class Boards:
         games = in_matches(games)
         self.pending, self._listed = games[games["status"] == "pending"], _by_round_and_team(games)
         self.of_pending = odds.chances(self.pending.assign(colours_known=True))
+        self._pending_players = numbered(self.pending, event.players)
 
     def chances(
         self,
@@ -89,14 +106,27 @@ class Boards:
             chances.transpose(0, 2, 1)[by_default] = np.eye(3)[outcome]
         return chances
 
-    def roll(self, pairs: np.ndarray, draws: np.ndarray, number: int, rng: np.random.Generator) -> np.ndarray:
-        """The half-points of the teams (side, match, lane), of which the first has White on the top board."""
+    def roll(
+        self, pairs: np.ndarray, draws: np.ndarray, number: int, rng: np.random.Generator
+    ) -> tuple[np.ndarray, Callable[[], Games]]:
+        """The half-points of the teams (side, match, lane), of which the first has White on the top board; and a way
+        to get their games."""
         first, second = (self.line_ups.draw(teams, rng).reshape(-1, len(draws)) for teams in pairs)
-        chances = self.chances(first, second, np.arange(len(first)) % len(self.colours), draws, number)
+        chances = self.chances(first, second, boards := np.arange(len(first)) % len(self.colours), draws, number)
         dice = rng.random(first.shape)
         lost = (dice >= chances[:, 0]).astype(np.int8) + (dice >= 1 - chances[:, 2])
         halves = np.array([2 - lost, lost]) * ((first != NO_PLAYER) | (second != NO_PLAYER))
-        return halves.reshape(2, -1, len(self.colours), len(draws)).sum(axis=2, dtype=np.int16)
+        totals = halves.reshape(2, -1, len(self.colours), len(draws)).sum(axis=2, dtype=np.int16)
+        return totals, lambda: as_games(number, _from_white(first, second, lost, self.colours[boards, None]))
+
+    def roll_listed(self, match: dict, draws: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """White, Black and the outcome (3, board, lane) on the boards that are left; and the first team's lead."""
+        left = list(self._left_in(match, draws, rng))
+        outcome = rolled(np.array([board.chances for board in left]).reshape(-1, 3, len(draws)), rng)
+        first, second, has_white = np.zeros((3, *outcome.shape), np.int32)
+        for at, board in enumerate(left):
+            first[at], second[at], has_white[at] = board.first, board.second, board.first_has_white
+        return _from_white(first, second, outcome, has_white), 2 * (1 - outcome).sum(axis=0)
 
     def scores(self, matches: pd.DataFrame) -> Scores:
         ways, size, rng = leads(len(self.colours)), self._odds.size, np.random.default_rng(0)
@@ -104,8 +134,8 @@ class Boards:
         for at, match in enumerate(matches.to_dict("records")):
             repeats = -(-SCENARIOS // size) * (FOR_A_WHAT_IF if match["assumed"] else 1)
             by_lead, empty = self._so_far(match), 0
-            for board, is_empty in self._left_in(match, np.arange(size).repeat(repeats), rng):
-                by_lead, empty = _with_board(by_lead, board), empty + is_empty
+            for board in self._left_in(match, np.arange(size).repeat(repeats), rng):
+                by_lead, empty = _with_board(by_lead, board.chances), empty + board.is_empty
             by_lead = by_lead.reshape(len(ways), size, -1).mean(axis=2) * self._is_allowed(match)[:, None]
             likelihood = by_lead.sum(axis=0)
             if not likelihood.all():
@@ -121,7 +151,7 @@ class Boards:
         """The mean chances (game, outcome) of the `pending` games, where each match ends within its range."""
         means, rng = self.of_pending.mean(axis=2), np.random.default_rng(0)
         for match in matches[matches["assumed"]].to_dict("records"):
-            left = [board for board, _ in self._left_in(match, np.arange(self._odds.size), rng)]
+            left = [board.chances for board in self._left_in(match, np.arange(self._odds.size), rng)]
             so_far, is_allowed = self._so_far(match), self._is_allowed(match)
             for at, (row, is_first) in enumerate(self._pending_in(match)):
                 by_others = reduce(_with_board, left[:at] + left[at + 1 :], so_far)
@@ -149,37 +179,44 @@ class Boards:
         games = [game for game in self._listed_in(match) if game.pending_row >= 0]
         return [(game.pending_row, game.white_team == match["white"]) for game in games]
 
-    def _left_in(self, match: dict, draws: np.ndarray, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, bool]]:
-        """For each board still to be decided, the chances (outcome, scenario) of the team that is named first, and
-        whether neither team can fill it."""
+    def _left_in(self, match: dict, draws: np.ndarray, rng: np.random.Generator) -> Iterator[_BoardLeft]:
+        """Each board that is still to be decided, with a scenario for each of these draws."""
         teams, number = (match["white"], match["black"]), self._next if pd.isna(match["round"]) else match["round"]
         listed, pending = self._listed_in(match), self._pending_in(match)
         for row, is_first in pending:
-            yield self.of_pending[row][:: 1 if is_first else -1].take(draws, axis=1), False
+            way = 1 if is_first else -1
+            first, second = self._pending_players[row][::way]
+            yield _BoardLeft(self.of_pending[row][::way].take(draws, axis=1), first, second, is_first)
 
         unlisted = np.array(sorted(set(range(len(self.colours))) - {game.board for game in listed}), int)
         if not len(unlisted := unlisted[: match["boards_left"] - len(pending)]):
             return
         busy = {name for game in listed for name in game.players}
         samples = (self.line_ups.sample(team, len(unlisted), busy) for team in teams)
-        first, second = (own[rng.permutation(len(draws)) % SAMPLES].T for own in samples)
+        first, second = (own[_spread(len(draws), rng)].T for own in samples)
+        has_white = self.colours[unlisted, None]
         if match["colours_known"]:
             chances = self.chances(first, second, unlisted, draws, number)
         else:
             either = [self.chances(first, second, unlisted, draws, number, away) for away in (False, True)]
-            chances = np.where(_half_of(draws, rng), *either)
-        yield from zip(chances, ((first == NO_PLAYER) & (second == NO_PLAYER))[:, 0].tolist(), strict=True)
+            chances = np.where(at_home := _half_of(draws, rng), *either)
+            has_white = has_white == at_home
+        yield from map(_BoardLeft, chances, first, second, has_white)
 
 
 class PendingMatches(Pending):
     def __init__(self, matches: pd.DataFrame, boards: Boards, as_ranked: Event) -> None:
         scores, self.leads = boards.scores(matches), leads(len(boards.colours))
-        self.total, self._boards = scores.total, boards
+        self.total, self._boards, self.evened = scores.total, boards, list[int]()
         outcome = (1 - np.sign(self.leads)).astype(np.int8)
         score, swapped = endings(as_ranked.rules.scoring)[1][:, outcome], np.zeros(len(outcome), bool)
         upcoming = rows_of_next_round(matches, as_ranked.games)
         is_open = np.sign(matches[LEAD_RANGE].to_numpy()[upcoming]) @ [-1, 1] > 0
         super().__init__(matches, scores.chances, outcome, score, swapped, upcoming[is_open])
+
+    def make_even(self, rows: np.ndarray) -> np.ndarray:
+        self.evened = rows.tolist()
+        return super().make_even(rows)
 
     def game_points(self, ways: np.ndarray) -> np.ndarray:
         """In half-points (side, match, lane)."""
@@ -219,6 +256,22 @@ def _by_board(games: pd.DataFrame, boards: int, odds: Odds) -> list[pd.DataFrame
     on_each = [each.astype(games.dtypes[columns].to_dict()) for each in on_each]
     chances = some.chances(pd.concat([each.head(PANEL) for each in on_each], ignore_index=True)).reshape(boards, -1)
     return [games] if np.allclose(chances, chances[0], rtol=0, atol=1e-12) else on_each
+
+
+def _from_white(first: np.ndarray, second: np.ndarray, outcome: np.ndarray, first_has_white: np.ndarray) -> np.ndarray:
+    """White, Black and the outcome. A board that a team can't fill is not played."""
+    games = np.where(first_has_white, [first, second, outcome], [second, first, 2 - outcome])
+    games[2][(first == NO_PLAYER) | (second == NO_PLAYER)] = NOT_PLAYED
+    return games
+
+
+def as_games(number: float, boards: np.ndarray) -> Games:
+    return Games.of_round(number, boards[0], boards[1], boards[2])
+
+
+def _spread(scenarios: int, rng: np.random.Generator) -> np.ndarray:
+    """A line-up for each. Many take them evenly, and few at random."""
+    return rng.permutation(scenarios) % SAMPLES if scenarios >= SCENARIOS else rng.integers(SAMPLES, size=scenarios)
 
 
 def _half_of(draws: np.ndarray, rng: np.random.Generator) -> np.ndarray:
