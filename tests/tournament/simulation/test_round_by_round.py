@@ -219,8 +219,8 @@ def test_what_the_standings_lack_is_named(games, message):
 def test_held_out_games_keep_their_own_standings():
     read = hp.load("candidates-2022")
     model = hp.models("momentum").with_priors(dict.fromkeys(("streak", "chasing", "last_round"), "Fixed(0)"))
-    scores = hp.compare(read, ["davidson", model], methods="map", splits=2).table["log_lik"]
-    assert scores.iloc[0] == pytest.approx(scores.iloc[1], abs=1e-4)
+    scores = hp.compare(read, ["davidson", model], methods="map", splits=2).table.set_index("model")["log_lik"]
+    assert scores["momentum"] == pytest.approx(scores["davidson"], abs=1e-4)
 
 
 def test_one_earlier_event_of_a_collection_has_standings():

@@ -62,7 +62,7 @@ def odds_by_round(odds: pd.DataFrame, players: Sequence[str], title: str, goal: 
 def against_priors(
     rows: pd.DataFrame, value: str, what: str, name: str, cell: str, ax: Axes, tipping: Mapping[str, Any] | None = None
 ) -> Axes:
-    """The column `value`, of odds or else of coefficients, against the width of one prior. With none, against each in turn."""
+    """Odds, or else coefficients, against the width of one prior. With no widths, against each in turn."""
     who, error = "player" if "player" in rows else "parameter", f"{value}_se"
     cells = rows.drop_duplicates("prior")
     by_width = cells["width"].notna().all() and cells["width"].is_unique

@@ -107,6 +107,8 @@ def _board_medals(forecast: Forecast, players: pd.DataFrame, everything: bool) -
     ]
     event = forecast.event
     note = f"Board medals go by performance, over {event.rules.of_teams.medal_games} games or more."
+    if players["rating"].hasnans:
+        note += f" They are rough, as {players['rating'].isna().sum():,} of the players have no rating here."
     if len(event.as_read.seeding.squads.listed) < len(event.squads):
         note += " The squads' order is worked out from the games. An event file can list it."
     header = ("Board medals", "Team", "Board", "Gold", "Medal", "Games", "Performance so far")

@@ -1,6 +1,7 @@
 """What is shown of the standings."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 
@@ -8,6 +9,7 @@ from halfpoint.data.rules import Scoring
 from halfpoint.display.document import Block, Heading, Table
 from halfpoint.studies.shared.view import View, k_note, or_blank, rests_on
 from halfpoint.studies.standings.crosstable import LARGEST_GRID
+from halfpoint.studies.standings.outcomes import may_lack_the_title
 from halfpoint.studies.standings.result import Standings
 from halfpoint.system.errors import plural
 
@@ -61,13 +63,19 @@ def _norms(standings: Standings) -> list[Block]:
     """Those that are made; and those whose performance is there, but not some other condition."""
     if standings.norms is None:
         return []
-    norms = standings.norms[standings.norms["checked_in_full"]]
+    norms = standings.norms[may_lack_the_title(standings.norms, standings.event)]
     is_near = norms["fails"].map(lambda fails: not {"games", "performance"}.intersection(fails)).astype(bool)
     rows = [
-        (own.player, own.norm, f"{own.points:g}/{own.games}", f"{own.performance:.0f}", ", ".join(own.fails) or "Made")
+        (own.player, own.norm, f"{own.points:g}/{own.games}", f"{own.performance:.0f}", _verdict(own))
         for own in norms[is_near].itertuples()
     ]
-    return [Table(("Norms", "Title", "Score", "Performance", "Made, or what fails"), rows, (0, 1, 4))] if rows else []
+    return [Table(("Player", "Title", "Score", "Performance", "Norm"), rows, (0, 1, 4))] if rows else []
+
+
+def _verdict(norm: Any) -> str:
+    if norm.fails:
+        return f"No: {', '.join(norm.fails)}"
+    return "Yes" if norm.checked_in_full else "Not known"
 
 
 def _board_medals(standings: Standings) -> list[Block]:

@@ -24,6 +24,7 @@ _DIFFERENCE_OF_SCORE = np.array(
 ).ravel()
 DP = np.concatenate([[-800], -_DIFFERENCE_OF_SCORE[:0:-1], _DIFFERENCE_OF_SCORE, [800]])  # by the score, 0 to 100
 
+UNRATED_COUNTS = 1400  # as an opponent, in a performance
 WIDEST = 736  # any greater difference expects the same
 _DIFFERENCES = np.arange(-WIDEST, WIDEST + 1)
 _EXPECTED = (50 + np.sign(_DIFFERENCES) * np.searchsorted(_LARGEST_DIFFERENCE, abs(_DIFFERENCES))).astype(np.int8)

@@ -6,6 +6,8 @@ import pandas as pd
 from halfpoint.data.event import Event
 from halfpoint.tournament.ranking.places import among_level, by_points
 
+MEDALS = 3
+
 
 def boards_of(event: Event) -> pd.Series:
     """Each player's place in their squad, from 1. The reserves are a board of their own."""

@@ -19,7 +19,6 @@ TITLE_BITS = {
     "FM": FM_OR_WFM,
     "WFM": FM_OR_WFM,
 }  # a CM's counts for nothing
-UNRATED_COUNTS = 1400
 NO_FEDERATION = -1
 MOST_TO_CHOOSE_FROM = 24  # games. With more, all must count
 
@@ -140,7 +139,8 @@ def way_to_ignore(card: Card, norm: Norm, field: Entrants, terms: Terms) -> int:
             if not performance_fails(card, later | weakest, norm, field):
                 if not mix_fails(card, later | weakest, norm, field):
                     return later | weakest
-                if (found := any_wins_to_drop(card, later, wins, dropped, norm, field)) != NO_WAY:
+                found = any_wins_to_drop(card, later, wins, dropped, norm, field)
+                if found != NO_WAY:
                     return found
             if weakest == wins:
                 break

@@ -33,9 +33,11 @@ class Norms:
         self.has_titles = bool((credentials["title"] != "").any())
 
         is_exempt, has_federations = _exempt(event, credentials, ratings), self._has_federations()
-        self.in_full = self.has_titles & (is_exempt | has_federations)  # by player: whether a norm can be told
+        self.in_full = (self.has_titles and not ratings.are_missing) & (
+            is_exempt | has_federations
+        )  # by player: whether a norm can be told
         self.field = Entrants(
-            rating=np.where(self._is_unrated, rules.UNRATED_COUNTS, ratings.whole)[:-1].astype(np.int64),
+            rating=ratings.as_opponents[:-1].astype(np.int64),
             title=credentials["title"].map(TITLE_BITS).fillna(0).to_numpy(np.int64),
             federation=pd.factorize(credentials["federation"].replace(["", "FID"], None))[0].astype(np.int64),
             checked=rules.OF_THE_PERFORMANCE
@@ -48,7 +50,7 @@ class Norms:
     def seekers(self) -> dict[str, np.ndarray]:
         """For each title that anyone could earn a norm for here, those players."""
         is_too_small = not self.terms.may_ignore and len(self._event.players) < SMALLEST_FIELD
-        if self._event.speed != CLASSICAL or is_too_small:
+        if self._event.speed != CLASSICAL or is_too_small or self._is_unrated.all():
             return {}
         seekers = {title: np.flatnonzero(~self.has_no_use_for(title)) for title in NORMS}
         return {title: players for title, players in seekers.items() if len(players)}
@@ -67,7 +69,7 @@ class Norms:
         return self._judged(title, joined(self._without_scoreless([*self._real, *sheets]), seekers), self.field)
 
     def points_needed(self, title: str) -> np.ndarray | None:
-        """Each seeker's least score in the games to come, or NaN if none will do. None while it depends on other games."""
+        """Each seeker's least score in the games to come, or NaN if none will do. None if other games matter."""
         if self._has_games_to_pair or self._may_ignore_someone:
             return None
         is_enough = self._by_score[title] == 0

@@ -13,11 +13,13 @@ from halfpoint.data.event import Event
 from halfpoint.data.formats import table as data_formats
 from halfpoint.data.games import last_round, pairings, seats
 from halfpoint.data.speeds import CLASSICAL
-from halfpoint.tournament.outcomes.elo import WIDEST, expected_score, performance_of
-from halfpoint.tournament.outcomes.sheets import Sheet
+from halfpoint.tournament.outcomes.elo import DP, UNRATED_COUNTS, WIDEST, expected_score, mean_rounded, performance_of
+from halfpoint.tournament.outcomes.sheets import NOBODY, Sheet, joined
 
 UNRATED = 0
 MOST_K_TIMES_GAMES = 700
+MOST_UNRATED, FEWEST_MISSING = 0.25, 20  # a share of the field, and a number of players
+_STEPS = 200
 
 
 @dataclass(frozen=True)
@@ -41,28 +43,40 @@ class RatingRules:
 
 @dataclass(frozen=True, eq=False)
 class Rated:
-    """Sums over each player's games against rated opponents: (player, lane), or one lane for all."""
+    """Sums over each player's games: (player, lane), or one lane for all."""
 
-    surplus: np.ndarray  # of the score over the expected one, in hundredths
+    surplus: np.ndarray  # of the score over the expected one, in hundredths, against rated opponents
     games: np.ndarray
     half_points: np.ndarray
     opponents_total: np.ndarray
 
     @property
     def performance(self) -> np.ndarray:
-        """NaN for a player who has had no such game."""
         figures = performance_of(self.opponents_total, self.half_points, np.maximum(self.games, 1))
-        return np.where(self.games > 0, figures, np.nan)
+        return np.where(self.opponents_total > 0, figures, np.nan)
 
 
 class Ratings:
     """The players' ratings on the event's first day, and the K of each."""
 
-    def __init__(self, event: Event, credentials: pd.DataFrame) -> None:
-        self._event, self._credentials = event, credentials
+    def __init__(self, event: Event, credentials: pd.DataFrame, real: Sequence[Sheet]) -> None:
+        self._event, self._credentials, self._real = event, credentials, real
         self._day = event.as_read.background.began or date.today()
         self.rules, self.listed = RatingRules.on(self._day, event.speed), _on_the_first_day(event).round()
         self.whole = np.append(self.listed.fillna(UNRATED), UNRATED).astype(np.int32)  # the last is NOBODY's
+
+    @property
+    def are_missing(self) -> bool:
+        """Whether so many players have none that the file must lack them."""
+        unrated = self.listed.isna()
+        return bool(FEWEST_MISSING <= unrated.sum() < len(unrated) and unrated.mean() > MOST_UNRATED)
+
+    @cached_property
+    def as_opponents(self) -> np.ndarray:
+        """What each player counts as in a performance. The last is NOBODY's."""
+        if self.are_missing:
+            return np.append(_from_results(self.listed.to_numpy(), self._real), 0).astype(np.int32)
+        return np.append(self.listed.fillna(UNRATED_COUNTS if self.listed.count() else 0), 0).astype(np.int32)
 
     @cached_property
     def k(self) -> pd.DataFrame:
@@ -79,21 +93,16 @@ class Ratings:
 
     def summed(self, sheets: Sequence[Sheet]) -> Rated:
         own, rules = self.whole[:-1, None, None], self.rules
-        surplus = games = half_points = opponents_total = benefit = np.zeros((len(own), 1), np.int32)
+        surplus = benefit = games = half_points = opponents_total = np.zeros((len(own), 1), np.int32)
         for sheet in sheets:
             theirs = self.whole.take(sheet.opponent)
-            counts, difference = theirs != UNRATED, own - theirs
-            scored = _total(sheet.half_points * counts)
-            games, half_points, opponents_total = (
-                games + _total(counts),
-                half_points + scored,
-                opponents_total + _total(theirs),
-            )
+            is_rated, difference = theirs != UNRATED, own - theirs
+            games, half_points = games + _total(sheet.opponent != NOBODY), half_points + _total(sheet.half_points)
+            opponents_total = opponents_total + _total(self.as_opponents.take(sheet.opponent))
             if rules.skips_mismatches:
-                counts &= (abs(difference) < 600) | (np.maximum(own, theirs) <= 2600)
-                scored = _total(sheet.half_points * counts)
-            expected = expected_score(difference.clip(-self._cap, WIDEST if rules.once else self._cap)) * counts
-            surplus = surplus + 50 * scored - _total(expected)
+                is_rated &= (abs(difference) < 600) | (np.maximum(own, theirs) <= 2600)
+            expected = expected_score(difference.clip(-self._cap, WIDEST if rules.once else self._cap)) * is_rated
+            surplus = surplus + 50 * _total(sheet.half_points * is_rated) - _total(expected)
             if rules.once:
                 benefit = np.maximum(benefit, expected.max(axis=1) - expected_score(np.array(rules.cap)))
         return Rated(surplus + benefit, games, half_points, opponents_total)
@@ -118,6 +127,18 @@ class Ratings:
 
 def _total(by_slot: np.ndarray) -> np.ndarray:
     return by_slot.sum(axis=1, dtype=np.int32)
+
+
+def _from_results(listed: np.ndarray, sheets: Sequence[Sheet]) -> np.ndarray:
+    """Give each player who has no rating their own performance, with one draw added, until those agree."""
+    sheet, is_missing = joined(sheets, np.arange(len(listed))), np.isnan(listed)
+    opponent, half_points = sheet.opponent[..., 0], sheet.half_points[..., 0].sum(axis=1)
+    games, ratings = (opponent != NOBODY).sum(axis=1), np.where(is_missing, np.nanmedian(listed), listed)
+    by_score = DP[mean_rounded(50 * (half_points + 1), games + 1)]
+    for _ in range(_STEPS):
+        performance = np.append(ratings, 0)[opponent].sum(axis=1) / games.clip(min=1) + by_score
+        ratings = np.where(is_missing & (games > 0), (ratings + performance.clip(min=UNRATED_COUNTS)) / 2, ratings)
+    return ratings.round()
 
 
 def _on_the_first_day(event: Event) -> pd.Series:

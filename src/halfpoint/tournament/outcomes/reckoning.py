@@ -1,6 +1,6 @@
 """What real or simulated results come to for each player. Each part is worked out once, and only on request."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -11,11 +11,12 @@ from halfpoint.data.event import Event
 from halfpoint.system.errors import listing, plural
 from halfpoint.system.notices import Notice, Weight
 from halfpoint.tournament.formats.table import format_of
+from halfpoint.tournament.outcomes.elo import UNRATED_COUNTS
 from halfpoint.tournament.outcomes.medals import boards_of, places_on_boards
 from halfpoint.tournament.outcomes.norms import Norms
 from halfpoint.tournament.outcomes.prizes import prizes_won
 from halfpoint.tournament.outcomes.ratings import Rated, Ratings
-from halfpoint.tournament.outcomes.sheets import NOBODY, Sheet, rated_games, sheets_of
+from halfpoint.tournament.outcomes.sheets import Sheet, rated_games, sheets_of
 from halfpoint.tournament.simulation.games import Games
 from halfpoint.tournament.simulation.tally import Finish
 
@@ -43,7 +44,7 @@ class Reckoner:
 
     @cached_property
     def ratings(self) -> Ratings:
-        return Ratings(self.event, self.credentials)
+        return Ratings(self.event, self.credentials, self.real)
 
     @cached_property
     def real(self) -> list[Sheet]:
@@ -63,17 +64,25 @@ class Reckoner:
         if guessed := list(event.rating_doubts):
             text = f"The ratings of {listing(guessed, 4)} are estimates from their careers"
             yield Notice("outcomes", f"{text}, so rating changes and performances that involve them are rough.")
-        if listed.hasnans and listed.count():
-            text = f"With no rating: {plural(int(listed.isna().sum()), 'player')}. Games against them are not rated"
-            yield Notice("outcomes", f"{text}, and count towards no performance but a norm's.", Weight.REMARK)
+        unrated = f"There is no rating for {listed.isna().sum():,} of {plural(len(listed), 'player')}"
+        if self.ratings.are_missing:
+            text = (
+                "Rating changes leave out the games against them. Performances take their strength from their results"
+            )
+            yield Notice(
+                "outcomes", f"{unrated}. {text}, and are rough. An event file can give ratings.", Weight.CAUTION
+            )
+        elif listed.hasnans and listed.count():
+            text = f"Games against them are not rated, and in a performance each counts as {UNRATED_COUNTS}"
+            yield Notice("outcomes", f"{unrated}. {text}.", Weight.REMARK)
         if not event.as_read.background.began and listed.count() and listed.max() - listed.min() > 350:
             yield Notice("outcomes", "This event has no date, so it is rated by today's rules.", Weight.REMARK)
 
-    def norm_notices(self, players: Sequence[int]) -> Iterator[Notice]:
+    def norm_notices(self, players: Iterable[int]) -> Iterator[Notice]:
         """If a norm can't be told for some of these."""
         if self.norms.in_full[list(players)].all():
             return
-        missing = "Some federations" if self.norms.has_titles else "The players' titles"
+        missing = "Some federations or ratings" if self.norms.has_titles else "The players' titles"
         checked = "only the performance and the titles were" if self.norms.has_titles else "only the performance was"
         yield Notice(
             "norms",
@@ -135,14 +144,12 @@ class Reckoning:
 
     @cached_property
     def half_points(self) -> np.ndarray:
-        """Scored in the simulated games."""
-        return self._in_every_lane(self._summed([each.half_points for each in self._sheets]))
+        """In the whole event."""
+        return self._in_every_lane(self._rated.half_points)
 
-    @cached_property
+    @property
     def games_played(self) -> np.ndarray:
-        return self._in_every_lane(
-            self._summed([each.opponent != NOBODY for each in (*self._reckoner.real, *self._sheets)])
-        )
+        return self._in_every_lane(self._rated.games)
 
     @cached_property
     def places_on_boards(self) -> tuple[np.ndarray, np.ndarray]:
@@ -159,10 +166,6 @@ class Reckoning:
     @cached_property
     def _rated(self) -> Rated:
         return self._reckoner.ratings.summed([*self._reckoner.real, *self._sheets])
-
-    def _summed(self, by_slot: list[np.ndarray]) -> np.ndarray:
-        none = np.zeros((len(self._reckoner.event.players), 1), np.int32)
-        return sum((each.sum(axis=1, dtype=np.int32) for each in by_slot), none)
 
     def _in_every_lane(self, values: np.ndarray) -> np.ndarray:
         return np.broadcast_to(values, (len(values), self._points.shape[1]))

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from halfpoint.tournament.goals.places import MEDALS
+from halfpoint.tournament.outcomes.medals import MEDALS
 from halfpoint.tournament.outcomes.reckoning import Reckoner, Reckoning
 from halfpoint.tournament.ranking.places import share_within
 from halfpoint.tournament.simulation.tally import Finish, summed_by_outcome
@@ -77,7 +77,8 @@ class OutcomeTally:
         if self.reckoner.boards is not None:
             for name, places in (("board_gold", 1), ("board_medal", MEDALS)):
                 sums[name] = share_within(places, *reckoning.places_on_boards).sum(axis=1)
-        scored = {title: reckoning.half_points[self.reckoner.norms.seekers[title]] for title in self.titles}
+        from_here = reckoning.half_points - self.reckoner.so_far.half_points
+        scored = {title: from_here[self.reckoner.norms.seekers[title]] for title in self.titles}
         with self._lock:
             self.surplus.add(reckoning.surplus)
             self.performance.add(performance, has_one)
