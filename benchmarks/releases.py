@@ -1,6 +1,6 @@
 """Time forecasts beside earlier releases, as whole processes and in turns, and print the ratios.
 
-    python benchmarks/releases.py [new] [again] [swiss] [olympiad] [page] [open]
+    python benchmarks/releases.py [new] [again] [swiss] [olympiad] [page] [open] [outcomes] [swiss-outcomes]
 
 It needs git, uv and the real games in ../shared/data. Run nothing else meanwhile. Every timed run finds its compiled
 code in the cache. All but `again` have a seed of their own each time, so they fit afresh.
@@ -38,9 +38,10 @@ class Ran:
 class Work:
     title: str
     words: list[object]
-    against: str  # a commit
+    against: str  # a commit, or "" for the checkout without `more`
     turns: int
     is_repeated: bool = False
+    more: tuple[str, ...] = ()
 
 
 @cache
@@ -89,6 +90,7 @@ def all_work(folder: Path) -> dict[str, Work]:
     swiss = [next(DATA.rglob("grand-swiss-2021.csv")), "--after-round", 6, "--rules", "grand-swiss", "--sims", 20_000]
     olympiad = [DATA / "teams/olympiad-2024-open.pgn", "--after-round", 6, "--rules", "olympiad", "--sims", 10_000]
     large = [folder / "open.csv", "--rules", "grand-swiss", "--rounds", 9, "--sims", 20_000]
+    everything = ("--outcomes", "--prizes", "50000,30000,10000", "--ineligible", "Caruana", "--goal", "rating>=2800")
     return {
         "new": Work("A new Candidates forecast", candidates, "f454bbf", turns=11),
         "again": Work("The same forecast again", candidates, "f454bbf", turns=11, is_repeated=True),
@@ -96,15 +98,18 @@ def all_work(folder: Path) -> dict[str, Work]:
         "olympiad": Work("The 2024 Olympiad after round 6", olympiad, "10af070", turns=3),
         "page": Work("The Grand Swiss with its page", [*swiss, "--out", folder / "page.html"], "10af070", turns=3),
         "open": Work("A simulated open of 500 players", large, "10af070", turns=3),
+        "outcomes": Work("The Candidates with every outcome", candidates, "", turns=7, more=everything),
+        "swiss-outcomes": Work("The Grand Swiss with every outcome", swiss, "", turns=3, more=everything),
     }
 
 
 def compared(work: Work, first_seed: int, folder: Path) -> str:
     """In turns, so that a slow spell of the machine falls on both sides. One more turn first fills the caches."""
     seeds = [first_seed + turn * (not work.is_repeated) for turn in range(work.turns + 1)]
-    _, *turns = ([forecast(work.words, seed, folder, commit) for commit in ("", work.against)] for seed in seeds)
+    sides = (([*work.words, *work.more], "", 0), (work.words, work.against, 50 * bool(work.more)))  # and no shared fit
+    _, *turns = ([forecast(words, seed + apart, folder, commit) for words, commit, apart in sides] for seed in seeds)
     ours, theirs = (typical(list(side)) for side in zip(*turns, strict=True))
-    return f"| {work.title} | {ours} | {work.against}: {theirs} | {ours.seconds / theirs.seconds:.2f} |"
+    return f"| {work.title} | {ours} | {work.against or 'Without'}: {theirs} | {ours.seconds / theirs.seconds:.2f} |"
 
 
 if __name__ == "__main__":

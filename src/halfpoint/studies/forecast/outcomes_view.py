@@ -11,7 +11,9 @@ from halfpoint.display.chances import percent, whole_percent
 from halfpoint.display.document import Block, Table
 from halfpoint.studies.forecast.result import Forecast
 from halfpoint.studies.shared.view import k_note, or_blank
+from halfpoint.system.errors import plural
 from halfpoint.tournament.goals.stakes import FEWEST
+from halfpoint.tournament.outcomes.norms import may_lack_the_title
 
 SHOWN_ROWS = 20
 SHOWN_A_BOARD = 3
@@ -62,7 +64,9 @@ def _ratings(players: pd.DataFrame) -> list[Block]:
 
 
 def _norms(forecast: Forecast, norms: pd.DataFrame, everything: bool, players: Sequence[str]) -> list[Block]:
-    hopes = norms[norms["p"] >= 0.005]
+    """Those that hang in the balance are shown before those that are made, or all but."""
+    hopes = norms[(norms["p"] >= 0.005) & may_lack_the_title(norms, forecast.event)]
+    hopes = hopes.sort_values("p", key=lambda p: p > 0.995, kind="stable")
     listed = norms if everything else norms[norms.index.isin(hopes.index[:SHOWN_ROWS]) | norms["player"].isin(players)]
     blocks: list[Block] = []
     for in_full, own in listed.groupby("checked_in_full", sort=False):
@@ -75,11 +79,11 @@ def _norms(forecast: Forecast, norms: pd.DataFrame, everything: bool, players: S
         )
         blocks.append(Table(header, [_norm_row(forecast, each) for each in own.itertuples()], (0, 1, 4)))
     if not blocks:
-        return ["Nobody has a chance of a norm of 0.5% or more."] if len(norms) else []
+        return ["Nobody has a chance of a norm of 0.5% or more."] if norms["checked_in_full"].any() else []
     note = "Needs is the score from here."
     if not listed["needs_is_exact"].all():
         note += " Where that depends on the opponents to come, ~ marks the score that gives an even chance."
-    return [*blocks, note + (f" --all shows {more:,} more rows." if (more := len(norms) - len(listed)) else "")]
+    return [*blocks, note + (f" --all shows {plural(more, 'more row')}." if (more := len(norms) - len(listed)) else "")]
 
 
 def _norm_row(forecast: Forecast, norm: Any) -> tuple[str, ...]:

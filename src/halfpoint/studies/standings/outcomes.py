@@ -7,7 +7,7 @@ from halfpoint.data.event import Event
 from halfpoint.data.games import seats
 from halfpoint.system.notices import pass_on
 from halfpoint.tournament.formats.table import format_of
-from halfpoint.tournament.outcomes.norm_rules import NORMS
+from halfpoint.tournament.outcomes.norms import may_lack_the_title
 from halfpoint.tournament.outcomes.prizes import prizes_won
 from halfpoint.tournament.outcomes.reckoning import Reckoner
 
@@ -39,12 +39,6 @@ def personal_outcomes(event: Event) -> tuple[pd.DataFrame, pd.DataFrame]:
     notices = [*reckoner.rating_notices(), *reckoner.norm_notices(hopeful)]
     pass_on(notices)
     return table, norms
-
-
-def may_lack_the_title(norms: pd.DataFrame, event: Event) -> pd.Series:
-    """Where titles are not known, a player who is rated above a norm's performance is not worth a mention."""
-    is_above = norms["player"].map(event.ratings) >= norms["norm"].map(lambda title: NORMS[title].performance)
-    return norms["checked_in_full"] | ~is_above.astype(bool)
 
 
 def prizes_as_it_stands(event: Event, table: pd.DataFrame) -> np.ndarray:

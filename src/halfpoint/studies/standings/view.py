@@ -9,9 +9,9 @@ from halfpoint.data.rules import Scoring
 from halfpoint.display.document import Block, Heading, Table
 from halfpoint.studies.shared.view import View, k_note, or_blank, rests_on
 from halfpoint.studies.standings.crosstable import LARGEST_GRID
-from halfpoint.studies.standings.outcomes import may_lack_the_title
 from halfpoint.studies.standings.result import Standings
 from halfpoint.system.errors import plural
+from halfpoint.tournament.outcomes.norms import may_lack_the_title
 
 SHOWN_RANKS = 40
 TIEBREAKS = {  # each one's heading, and what it is

@@ -176,6 +176,12 @@ class Norms:
         return np.where(will_do, np.minimum(fewest, 8), fewest)
 
 
+def may_lack_the_title(norms: pd.DataFrame, event: Event) -> pd.Series:
+    """Where titles are not known, a player who is rated above a norm's performance is not worth a mention."""
+    is_above = norms["player"].map(event.ratings) >= norms["norm"].map(lambda title: NORMS[title].performance)
+    return norms["checked_in_full"] | ~is_above.astype(bool)
+
+
 def in_words(failed: int) -> list[str]:
     return [words for condition, words in CONDITIONS.items() if failed & condition]
 
