@@ -1,7 +1,7 @@
 """What FIDE's rules ask of a player besides a rating: their title, federation, sex, K and year of birth."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -16,13 +16,12 @@ from halfpoint.system.errors import InputError
 _FOR_WOMEN = re.compile(r"(?i)\b(?:wom[ae]n|ladies|girls|frauen|damen|femenin|f[eé]minin|femminil)")
 
 
-def credentials_of(event: Event) -> pd.DataFrame:
+def credentials_of(event: Event, names: Sequence[str]) -> pd.DataFrame:
     """By player: `title`, `federation` and `sex`, or ""; and `k` and `born`, or NaN.
 
     A list of entrants overrules the games. A woman's title shows that she is one, and so does a women's event.
     """
-    names, background = list(event.players), event.as_read.background
-    games = event.games[event.games["status"].isin(SCORING)]
+    background, games = event.as_read.background, event.games[event.games["status"].isin((*SCORING, "annulled"))]
     table = pd.DataFrame(index=pd.Index(names, name="name"))
     for trait, (words, read) in _COLUMNS.items():
         stated = background.births if trait == "born" else background.credentials.get(trait, {})

@@ -8,7 +8,7 @@ from math import floor
 import numpy as np
 import pandas as pd
 import pytest
-from making import all_play_all, game, loaded
+from making import KnownOdds, all_play_all, game, loaded, simulate
 
 import halfpoint as hp
 from halfpoint.tournament.outcomes import norm_rules
@@ -175,7 +175,7 @@ def test_titles_and_federations_from_pgn_trf_and_an_event_file(tmp_path):
     from halfpoint.data.credentials import credentials_of
 
     def of_ann(event):
-        return credentials_of(event).loc["Ann", ["title", "federation", "sex"]].tolist()
+        return credentials_of(event, event.players).loc["Ann", ["title", "federation", "sex"]].tolist()
 
     pgn = game(1, "Ann", "Bob", "1-0", WhiteTitle="WIM", WhiteCountry="ned")
     line = "001 {:4} {}{:>3} {:33} 2200 {} {:11} {:10}  0.0    1  {:4} {} {}\n".format
@@ -185,3 +185,34 @@ def test_titles_and_federations_from_pgn_trf_and_an_event_file(tmp_path):
         assert of_ann(loaded(tmp_path, text, name)) == ["WIM", "NED", "f"]
     with pytest.raises(hp.InputError, match="title must be one of GM"):
         loaded(tmp_path, toml.replace("wim", "boss"), "a.toml")
+
+
+def test_a_player_who_leaves_a_round_robin_makes_no_norm():
+    names = ["Ann", *"BCDEFGHIJKL"]
+    games = all_play_all(names, ["1/2-1/2"] * 54)
+    for side, win in (("white", "1-0"), ("black", "0-1")):
+        games.loc[(games[side] == "Ann") & (games["round"] <= 3), "result"] = win
+        games[f"{side}_elo"], games[f"{side}_title"] = 2550, np.where(games[side] == "Ann", "IM", "GM")
+        games[f"{side}_fed"] = games[side]
+    left = hp.load(games, withdrawn=["Ann"])
+    assert hp.standings(left).table.loc["Ann", "norms"] == []
+    odds = KnownOdds.constant(names, [0.3, 0.4, 0.3])
+    assert simulate(left, odds, 200, goal="norm:GM").table.loc["Ann", ["p_goal", "status_goal"]].tolist() == [
+        0,
+        "eliminated",
+    ]
+    assert simulate(hp.load(games), odds, 200, goal="norm:GM").table.loc["Ann", "p_goal"] > 0.5
+
+
+def test_annulled_games_count_for_ratings_and_norms():
+    games = closed_event("111======")
+    leaver = next(name for name in games[games["round"] == 1].iloc[0][["white", "black"]] if name != "A")
+    games = games[(games["round"] <= 3) | ((games["white"] != leaver) & (games["black"] != leaver))]
+    annulled, standing = (
+        hp.standings(hp.load(games, format="round-robin", withdrawn=[leaver], withdrawal=rule)).table
+        for rule in ("annul", "forfeit")
+    )
+    columns = ["rating_change", "performance", "norms"]
+    assert leaver not in annulled.index
+    assert "GM" in annulled.loc["A", "norms"]
+    pd.testing.assert_frame_equal(annulled[columns], standing.loc[annulled.index, columns])

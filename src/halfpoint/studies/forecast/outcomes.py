@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from halfpoint.system.notices import Notice
+from halfpoint.system.notices import Notice, Weight
 from halfpoint.tournament.outcomes.norm_rules import CONDITIONS
+from halfpoint.tournament.outcomes.norms import may_lack_the_title
 from halfpoint.tournament.outcomes.tally import Histogram, OutcomeTally
 
 _NORM_COLUMNS = ["player", "norm", "p", "p_se", "checked_in_full", "reached", "needs", "needs_is_exact", "p_fails"]
@@ -54,7 +55,11 @@ def _outcomes(tally: OutcomeTally) -> Outcomes:
     norms = pd.DataFrame([row for title in tally.titles for row in _norm_rows(tally, title)], columns=_NORM_COLUMNS)
     norms = norms.astype({"p": float, "needs": float, "checked_in_full": bool, "reached": bool})
     seekers = [player for own in reckoner.norms.seekers.values() for player in own]
-    notices = (*reckoner.rating_notices(), *reckoner.norm_notices(seekers))
+    has_hopes = (may_lack_the_title(norms, reckoner.event) & (norms["p"] > 0)).any()
+    notices = (
+        *reckoner.rating_notices(),
+        *reckoner.norm_notices(seekers, Weight.CHECK if has_hopes else Weight.REMARK),
+    )
     return Outcomes(_players(tally), norms.sort_values("p", ascending=False, kind="stable", ignore_index=True), notices)
 
 

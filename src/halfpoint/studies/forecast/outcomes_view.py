@@ -10,7 +10,7 @@ from halfpoint.data.squads import in_points
 from halfpoint.display.chances import percent, whole_percent
 from halfpoint.display.document import Block, Table
 from halfpoint.studies.forecast.result import Forecast
-from halfpoint.studies.shared.view import k_note, or_blank
+from halfpoint.studies.shared.view import k_note, or_blank, prize_form
 from halfpoint.system.errors import plural
 from halfpoint.tournament.goals.stakes import FEWEST
 from halfpoint.tournament.outcomes.norms import may_lack_the_title
@@ -122,8 +122,9 @@ def _board_medals(forecast: Forecast, players: pd.DataFrame, everything: bool) -
 def _prizes(forecast: Forecast, everything: bool, players: Sequence[str]) -> list[Block]:
     expected = forecast.table["expected_prize"].sort_values(ascending=False, kind="stable")
     names = dict.fromkeys([*expected.index[expected > 0][: None if everything else SHOWN_ROWS], *players])
-    worth = _by_own_result(forecast)
-    rows = [(name, f"{expected[name]:,.0f}", *(worth.get(name, [""] * 3) if worth else ())) for name in names]
+    form = prize_form(forecast.event.rules.prizes)
+    worth = _by_own_result(forecast, form)
+    rows = [(name, format(expected[name], form), *(worth.get(name, [""] * 3) if worth else ())) for name in names]
     note = _SHARING[forecast.event.rules.prize_sharing if forecast.ranked_on_points else "tiebreak"]
     if not worth:
         return [Table(("Prize", "Expected"), rows), note]
@@ -131,11 +132,11 @@ def _prizes(forecast: Forecast, everything: bool, players: Sequence[str]) -> lis
     return [Table(("Prize", "Expected", "After a win", "A draw", "A loss"), rows), f"{note} {next_one}"]
 
 
-def _by_own_result(forecast: Forecast) -> dict[str, list[str]]:
+def _by_own_result(forecast: Forecast, form: str) -> dict[str, list[str]]:
     stakes, worth = forecast.stakes.sort_values("game", kind="stable"), dict[str, list[str]]()
     own = stakes[(stakes["player"] == stakes["white"]) | (stakes["player"] == stakes["black"])]
     for (_, name), rows in own.groupby(["game", "player"]):
         rows = rows.set_index("outcome").loc[list(OUTCOMES[:: 1 if name == rows["white"].iloc[0] else -1])]
         known = rows["expected_prize"].where(rows["p_outcome"] * forecast.sims >= FEWEST)
-        worth.setdefault(name, [or_blank(prize, ",.0f") or "?" for prize in known])
+        worth.setdefault(name, [or_blank(prize, form) or "?" for prize in known])
     return worth

@@ -194,7 +194,7 @@ def the_rest(forecast: Forecast, shown: int) -> str:
         return f" {who} {'is' if len(rest) == 1 else 'are'} out."
     if not forecast.goal.places:
         return (
-            f" Of {who}, {total:.1f} can expect to reach it."
+            f" The chances of {who} add up to {total:.0%}."
             if total >= 0.05
             else f" {who} {'is' if len(rest) == 1 else 'are'} not shown."
         )

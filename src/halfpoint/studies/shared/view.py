@@ -105,3 +105,8 @@ def or_blank(value: Any, form: str) -> str:
     from pandas import isna
 
     return "" if isna(value) else format(value, form)
+
+
+def prize_form(prizes: Sequence[float]) -> str:
+    """Small amounts, such as tour points or thousands, keep their decimals."""
+    return ",.0f" if max(prizes, default=0) >= 1000 else ".2f"

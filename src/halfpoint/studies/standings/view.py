@@ -7,7 +7,7 @@ import pandas as pd
 
 from halfpoint.data.rules import Scoring
 from halfpoint.display.document import Block, Heading, Table
-from halfpoint.studies.shared.view import View, k_note, or_blank, rests_on
+from halfpoint.studies.shared.view import View, k_note, or_blank, prize_form, rests_on
 from halfpoint.studies.standings.crosstable import LARGEST_GRID
 from halfpoint.studies.standings.result import Standings
 from halfpoint.system.errors import plural
@@ -51,7 +51,8 @@ def standings_document(standings: Standings, everything: bool = False) -> list[B
 
 
 def _outcome_columns(table: pd.DataFrame) -> dict[str, list[str]]:
-    forms = {"Perf": ("performance", ".0f"), "Change": ("rating_change", "+z.1f"), "Prize": ("prize", ",.0f")}
+    prize = prize_form(table["prize"].tolist() if "prize" in table else ())
+    forms = {"Perf": ("performance", ".0f"), "Change": ("rating_change", "+z.1f"), "Prize": ("prize", prize)}
     return {
         heading: [or_blank(value, form) for value in table[name]]
         for heading, (name, form) in forms.items()

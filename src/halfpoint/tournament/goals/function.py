@@ -13,6 +13,10 @@ from halfpoint.tournament.outcomes.dataset import AsDataset
 from halfpoint.tournament.simulation.tally import Finish
 
 _EXAMPLE = "as `lambda t: t.points >= 7` does"
+_WHAT_MAY_LACK = (
+    "A prize needs the event's prizes, and a norm needs the players' titles and federations. "
+    "Write t['rank'], as t.rank is a method of xarray's."
+)
 
 
 def goal_from_function(function: Callable[[Any], Any], event: Event, others: Sequence[Goal]) -> Goal:
@@ -22,7 +26,14 @@ def goal_from_function(function: Callable[[Any], Any], event: Event, others: Seq
 
     def reached(finish: Finish) -> np.ndarray:
         tournaments = as_dataset(finish)
-        return _shares(function(tournaments), tournaments["points"])
+        if not event.rules.prizes:
+            tournaments = tournaments.drop_vars("prize")
+        try:
+            answer = function(tournaments)
+        except (AttributeError, KeyError, TypeError) as error:
+            error.add_note(f"A goal of this event can use {', '.join(map(str, tournaments))}. {_WHAT_MAY_LACK}")
+            raise
+        return _shares(answer, tournaments["points"])
 
     return Goal(NAME, reached, words or "the goal", words.capitalize() or "Goal", reads_games=True, asked="function")
 

@@ -27,12 +27,14 @@ _OF_TITLES = rules.TITLE_HOLDERS | rules.EQUAL_TITLES
 
 class Norms:
     def __init__(self, event: Event, credentials: pd.DataFrame, ratings: Ratings, real: Sequence[Sheet]) -> None:
-        self._event, self._credentials, self._real = event, credentials, real
+        """The `credentials` go on after the players with any who left, and who are only opponents."""
+        self._event, self._players, self._real = event, len(event.players), real
+        self._credentials, self._of_leavers = credentials.iloc[: self._players], credentials.iloc[self._players :]
         self._is_unrated = ratings.whole == UNRATED
         self.terms = Terms(event.rules.norms.fewest_games, data_formats.format_of(event.shape).paired_by_results)
         self.has_titles = bool((credentials["title"] != "").any())
 
-        is_exempt, has_federations = _exempt(event, credentials, ratings), self._has_federations()
+        is_exempt, has_federations = _exempt(event, self._credentials, ratings), self._has_federations()
         self.in_full = (self.has_titles and not ratings.are_missing) & (
             is_exempt | has_federations
         )  # by player: whether a norm can be told
@@ -58,7 +60,8 @@ class Norms:
     def has_no_use_for(self, title: str) -> np.ndarray:
         """By player: whether they hold it or a higher one, or it is for women and they are not known to be one."""
         held = NORMS[title].equal_titles & ~(rules.IM * (title == "WGM"))
-        return (self.field.title & held != 0) | (title.startswith("W") & (self._credentials["sex"] != "f").to_numpy())
+        is_for_others = title.startswith("W") & (self._credentials["sex"] != "f").to_numpy()
+        return (self.field.title[: self._players] & held != 0) | is_for_others
 
     def failures(self, title: str, sheets: Sequence[Sheet]) -> np.ndarray:
         """For each seeker and lane, 0 for a norm, or else the conditions that fail. `sheets` are the simulated ones."""
@@ -128,14 +131,16 @@ class Norms:
 
     def _scoreless(self, sheets: Sequence[Sheet]) -> np.ndarray:
         """(player, lane): the unrated who score nothing against the rated, and whom a round-robin therefore ignores."""
-        is_unrated = self._is_unrated[:-1, None] & (not self.terms.may_ignore and not self._event.shape.teams)
+        is_unrated = self._is_unrated[: self._players, None] & (
+            not self.terms.may_ignore and not self._event.shape.teams
+        )
         scores = ((each.half_points * ~self._is_unrated[each.opponent]).sum(axis=1) for each in sheets)
         return is_unrated & (sum(scores) == 0)
 
     def _without_scoreless(self, sheets: Sequence[Sheet]) -> Sequence[Sheet]:
         if not self._may_ignore_someone:
             return sheets
-        is_ignored = np.pad(self._scoreless(sheets), ((0, 1), (0, 0)))
+        is_ignored = np.pad(self._scoreless(sheets), ((0, len(self._of_leavers) + 1), (0, 0)))
         lanes = np.arange(is_ignored.shape[1])
         return [
             replace(each, opponent=np.where(is_ignored[each.opponent, lanes], NOBODY, each.opponent)) for each in sheets
@@ -156,24 +161,27 @@ class Norms:
 
     def _has_federations(self) -> np.ndarray:
         """By player: whether theirs is known, and that of everyone whom they have met or may meet."""
-        is_known = (self._credentials["federation"] != "").to_numpy()
+        is_known = (self._credentials["federation"] != "").to_numpy() & (self._of_leavers["federation"] != "").all()
         if self._has_games_to_pair:
             return np.full(len(is_known), is_known.all())
         who = numbered(pairings(self._event.games), self._event.players)
         return is_known & ~np.isin(np.arange(len(is_known)), who[~is_known[who].all(axis=1)])
 
     def _fewest_games(self, in_the_end: bool) -> np.ndarray:
-        """Eight do in nine rounds, if the other was a forfeit won or an allocated bye."""
-        event, fewest = self._event, np.full(len(self._event.players), self.terms.fewest_games)
-        if event.rounds != 9:
-            return fewest
+        """Eight do in nine rounds, if the other was a forfeit won or an allocated bye.
+
+        Where the pairings are fixed all rounds count, so no number will do for a player who has forfeited a game.
+        """
+        event, fewest, names = self._event, np.full(self._players, self.terms.fewest_games), self._credentials.index
         sat = seats(ledger(event), own=["away"], shared=["status", "black"])
-        is_swiss = self.terms.may_ignore and not event.shape.teams
-        won = sat["name"][(sat["status"] == "unplayed") & ~sat["away"] & ((sat["black"] != "") | is_swiss)]
-        names = pd.Index(event.players)
-        may_get_the_bye = in_the_end and is_swiss and self._has_games_to_pair
-        will_do = names.isin(won) | (may_get_the_bye & ~names.isin(sat["name"][sat["away"]]))
-        return np.where(will_do, np.minimum(fewest, 8), fewest)
+        if event.rounds == 9:
+            is_swiss = self.terms.may_ignore and not event.shape.teams
+            won = sat["name"][(sat["status"] == "unplayed") & ~sat["away"] & ((sat["black"] != "") | is_swiss)]
+            may_get_the_bye = in_the_end and is_swiss and self._has_games_to_pair
+            will_do = names.isin(won) | (may_get_the_bye & ~names.isin(sat["name"][sat["away"]]))
+            fewest = np.where(will_do | bool(len(self._of_leavers)), np.minimum(fewest, 8), fewest)
+        has_forfeited = names.isin(sat["name"][sat["away"] & (sat["black"] != "")])
+        return np.where(has_forfeited & (not self.terms.may_ignore and not event.shape.teams), len(sat), fewest)
 
 
 def may_lack_the_title(norms: pd.DataFrame, event: Event) -> pd.Series:

@@ -60,10 +60,13 @@ class Ratings:
     """The players' ratings on the event's first day, and the K of each."""
 
     def __init__(self, event: Event, credentials: pd.DataFrame, real: Sequence[Sheet]) -> None:
-        self._event, self._credentials, self._real = event, credentials, real
+        """The `credentials` go on after the players with any who left, and who are only opponents."""
+        self._event, self._credentials, self._real = event, credentials.iloc[: len(event.players)], real
         self._day = event.as_read.background.began or date.today()
         self.rules, self.listed = RatingRules.on(self._day, event.speed), _on_the_first_day(event).round()
-        self.whole = np.append(self.listed.fillna(UNRATED), UNRATED).astype(np.int32)  # the last is NOBODY's
+        self._of_leavers = event.as_read.ratings.reindex(credentials.index[len(self.listed) :]).round()
+        everyone = np.concatenate([self.listed, self._of_leavers, [np.nan]])  # the last is NOBODY's
+        self.whole = np.nan_to_num(everyone, nan=UNRATED).astype(np.int32)
 
     @property
     def are_missing(self) -> bool:
@@ -74,9 +77,11 @@ class Ratings:
     @cached_property
     def as_opponents(self) -> np.ndarray:
         """What each player counts as in a performance. The last is NOBODY's."""
+        unrated = UNRATED_COUNTS if self.listed.count() else 0
+        others = np.append(self._of_leavers.fillna(unrated), 0)
         if self.are_missing:
-            return np.append(_from_results(self.listed.to_numpy(), self._real), 0).astype(np.int32)
-        return np.append(self.listed.fillna(UNRATED_COUNTS if self.listed.count() else 0), 0).astype(np.int32)
+            return np.append(_from_results(self.listed.to_numpy(), others, self._real), others).astype(np.int32)
+        return np.append(self.listed.fillna(unrated), others).astype(np.int32)
 
     @cached_property
     def k(self) -> pd.DataFrame:
@@ -92,7 +97,7 @@ class Ratings:
         return pd.DataFrame({"k": k, "k_source": source}, rating.index).astype({"k": "Int64"}).where(rating.notna())
 
     def summed(self, sheets: Sequence[Sheet]) -> Rated:
-        own, rules = self.whole[:-1, None, None], self.rules
+        own, rules = self.whole[: len(self.listed), None, None], self.rules
         surplus = benefit = games = half_points = opponents_total = np.zeros((len(own), 1), np.int32)
         for sheet in sheets:
             theirs = self.whole.take(sheet.opponent)
@@ -121,7 +126,7 @@ class Ratings:
 
     @cached_property
     def _cap(self) -> np.ndarray:
-        is_capped = self.whole[:-1] < (self.rules.uncapped_from or np.inf)
+        is_capped = self.whole[: len(self.listed)] < (self.rules.uncapped_from or np.inf)
         return np.where(is_capped, self.rules.cap, WIDEST).astype(np.int32)[:, None, None]
 
 
@@ -129,14 +134,14 @@ def _total(by_slot: np.ndarray) -> np.ndarray:
     return by_slot.sum(axis=1, dtype=np.int32)
 
 
-def _from_results(listed: np.ndarray, sheets: Sequence[Sheet]) -> np.ndarray:
+def _from_results(listed: np.ndarray, others: np.ndarray, sheets: Sequence[Sheet]) -> np.ndarray:
     """Give each player who has no rating their own performance, with one draw added, until those agree."""
     sheet, is_missing = joined(sheets, np.arange(len(listed))), np.isnan(listed)
     opponent, half_points = sheet.opponent[..., 0], sheet.half_points[..., 0].sum(axis=1)
     games, ratings = (opponent != NOBODY).sum(axis=1), np.where(is_missing, np.nanmedian(listed), listed)
     by_score = DP[mean_rounded(50 * (half_points + 1), games + 1)]
     for _ in range(_STEPS):
-        performance = np.append(ratings, 0)[opponent].sum(axis=1) / games.clip(min=1) + by_score
+        performance = np.append(ratings, others)[opponent].sum(axis=1) / games.clip(min=1) + by_score
         ratings = np.where(is_missing & (games > 0), (ratings + performance.clip(min=UNRATED_COUNTS)) / 2, ratings)
     return ratings.round()
 

@@ -16,7 +16,7 @@ from halfpoint.tournament.outcomes.medals import boards_of, places_on_boards
 from halfpoint.tournament.outcomes.norms import Norms
 from halfpoint.tournament.outcomes.prizes import prizes_won
 from halfpoint.tournament.outcomes.ratings import Rated, Ratings
-from halfpoint.tournament.outcomes.sheets import Sheet, rated_games, sheets_of
+from halfpoint.tournament.outcomes.sheets import Sheet, leavers, rated_sheets, sheets_of
 from halfpoint.tournament.simulation.games import Games
 from halfpoint.tournament.simulation.tally import Finish
 
@@ -40,7 +40,8 @@ class Reckoner:
 
     @cached_property
     def credentials(self) -> pd.DataFrame:
-        return credentials_of(self.event)
+        """Of the players, and then of any who left."""
+        return credentials_of(self.event, [*self.event.players, *leavers(self.event)])
 
     @cached_property
     def ratings(self) -> Ratings:
@@ -48,7 +49,7 @@ class Reckoner:
 
     @cached_property
     def real(self) -> list[Sheet]:
-        return sheets_of([rated_games(self.event)], len(self.event.players))
+        return rated_sheets(self.event)
 
     @cached_property
     def norms(self) -> Norms:
@@ -78,7 +79,7 @@ class Reckoner:
         if not event.as_read.background.began and listed.count() and listed.max() - listed.min() > 350:
             yield Notice("outcomes", "This event has no date, so it is rated by today's rules.", Weight.REMARK)
 
-    def norm_notices(self, players: Iterable[int]) -> Iterator[Notice]:
+    def norm_notices(self, players: Iterable[int], weight: Weight = Weight.CHECK) -> Iterator[Notice]:
         """If a norm can't be told for some of these."""
         if self.norms.in_full[list(players)].all():
             return
@@ -88,6 +89,7 @@ class Reckoner:
             "norms",
             f"{missing} are not known, so {checked} checked, which makes no norm. Give each player's title and "
             "federation in an event file, or in columns such as white_title and white_federation.",
+            weight,
         )
 
 

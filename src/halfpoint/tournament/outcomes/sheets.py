@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
-from halfpoint.data.games import outcomes, played, text_in
+from halfpoint.data.games import SIDES, outcomes, played, players_in, text_in
 from halfpoint.data.ledger import numbered
 from halfpoint.tournament.simulation.games import NOT_PLAYED, Games
 
@@ -24,21 +24,41 @@ class Sheet:
 
 def real_games(event: Event) -> Games:
     """Those decided over the board, by round. Forfeits, byes, armageddons and play-offs are left out."""
-    return _as_games(played(event.games), event)
+    return _as_games(played(event.games), event.players)
 
 
-def rated_games(event: Event) -> Games:
-    """The real ones, without any that the file calls unrated, or that a match had once it was decided."""
+def rated_sheets(event: Event) -> list[Sheet]:
+    """The real games that FIDE rates. Among the opponents, the `leavers` are numbered on after the players."""
+    everyone, players = (*event.players, *leavers(event)), len(event.players)
+    sheets = sheets_of([_as_games(_rated_games(event), everyone)], len(everyone))
+    return [Sheet(each.opponent[:players], each.half_points[:players]) for each in sheets]
+
+
+def leavers(event: Event) -> list[str]:
+    """Those who withdrew and are no longer ranked, after games that still count for rating."""
+    return sorted(players_in(_played_but_annulled(event)) - set(event.players))
+
+
+def _played_but_annulled(event: Event) -> pd.DataFrame:
+    games, key = event.games, ["round", *SIDES]
+    annulled = games[games["status"] == "annulled"]
+    return annulled if annulled.empty else played(event.as_read.games).merge(annulled[key].drop_duplicates(), on=key)
+
+
+def _rated_games(event: Event) -> pd.DataFrame:
+    """Without any that the file calls unrated, or that a match had once it was decided."""
     games = played(event.games)
+    if len(annulled := _played_but_annulled(event)):
+        games = pd.concat([games, annulled], ignore_index=True)
     games = games[text_in(games, "rated").str.lower() != "false"]
     if event.format == "match" and event.rounds and not event.shape.teams:
         games = games[~_after_the_decision(games.sort_values("round", kind="stable"), event).reindex(games.index)]
-    return _as_games(games, event)
+    return games
 
 
-def _as_games(games: pd.DataFrame, event: Event) -> Games:
+def _as_games(games: pd.DataFrame, players: Sequence[str]) -> Games:
     games = games.sort_values("round", kind="stable")
-    white, black = numbered(games, event.players).T[..., None]
+    white, black = numbered(games, players).T[..., None]
     return Games(games["round"].to_numpy(float, na_value=np.nan), white, black, outcomes(games)[:, None])
 
 
