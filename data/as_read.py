@@ -24,6 +24,7 @@ WITHDRAWAL_RULES = ("fide", "annul", "forfeit", "ignore")
 @dataclass(frozen=True, eq=False)
 class Background:
     speed: str = ""  # if anything says
+    faster: tuple[str, ...] = ()  # the other speeds of an event that has several, slowest first
     began: date | None = None  # at the earliest
     kind: str = ""  # the catalogue's, if it is a known event
     careers: Path | pd.DataFrame | None = None

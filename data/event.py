@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -27,6 +27,9 @@ from halfpoint.data.games import last_round, players_in
 from halfpoint.data.rules import Rules, Shape
 from halfpoint.data.speeds import CLASSICAL, checked_speed
 from halfpoint.system.notices import Notice, Weight
+
+if TYPE_CHECKING:
+    from halfpoint.data.phases.event import Phase
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -164,6 +167,16 @@ class Event:
         return self._of_matches if self.has_matches else self
 
     @property
+    def phases(self) -> "tuple[Phase, ...]":
+        """Those of an event that has several. Each has a `name`, a `weight` and `groups`, which are events."""
+        return ()
+
+    @property
+    def tables(self) -> "tuple[Event, ...]":
+        """Each group of each phase that has players; or else just this event."""
+        return tuple(group for phase in self.phases for group in phase.groups) or (self,)
+
+    @property
     def true_values(self) -> pd.Series | None:
         """The parameters from which `halfpoint.simulate` made these results, under the names of a fit's table."""
         truth = self.as_read.truth
@@ -193,7 +206,7 @@ class Event:
 
     def under(self, rules: Rules) -> "Event":
         """The same schedule under other tie-breaks and play-offs."""
-        return Event(replace(self.as_read, rules=rules), self.files, self._schedule)
+        return replace(self, as_read=replace(self.as_read, rules=rules), _given_schedule=self._schedule)
 
     def with_only(self, games: pd.DataFrame, everyone: bool = False) -> "Event":
         """Some of the rows of `games`, as a plain collection that knows nothing of the others."""
@@ -247,4 +260,8 @@ def with_background(event: Event, speed: str | None = None, careers: Any = None)
 def with_games(event: Event, games: pd.DataFrame, notices: Sequence[Notice] = ()) -> Event:
     """Give an event a fuller table of the same games, and more notices. An earlier round of it has neither."""
     schedule = event._schedule  # noqa: SLF001
-    return Event(event.as_read, event.files, replace(schedule, games=games, notices=(*schedule.notices, *notices)))
+    return replace(event, _given_schedule=replace(schedule, games=games, notices=(*schedule.notices, *notices)))
+
+
+def without_playoff(event: Event) -> Event:
+    return with_games(event.under(replace(event.rules, playoff=())), event.games[event.games["status"] != "playoff"])

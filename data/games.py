@@ -23,6 +23,7 @@ MATE = 20.0  # as an eval, in pawns
 PAIR = ["_low", "_high"]
 YEAR = "calendar_year"
 OWN_EVENT, OWN_ROUND = "own_event", "own_round"  # of a game in a collection, whose rounds mean nothing across events
+PHASE, PHASE_SPEED = "phase", "phase_speed"  # of a game in an event of several phases
 A_YEAR = r"(?<!\d)(18[5-9]\d|19\d\d|20\d\d)(?:\d{4})?(?!\d)"  # by itself, or as in 20220617
 
 

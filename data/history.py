@@ -45,7 +45,7 @@ def with_history(event: Event, collection: Event) -> Event:
     as_read = replace(
         event.as_read, history=past, notices=(*event.as_read.notices, Notice("history", text, Weight.REMARK))
     )
-    return Event(as_read, tuple(dict.fromkeys([*event.files, *collection.files])))
+    return replace(event, as_read=as_read, files=tuple(dict.fromkeys([*event.files, *collection.files])))
 
 
 def after_its_history(event: Event) -> Event:

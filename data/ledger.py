@@ -21,8 +21,10 @@ def ledger(event: Event, with_due: bool = False) -> pd.DataFrame:
     return _ledger(event, with_due).copy(deep=False)
 
 
-@lru_cache(4)  # the plan, the proofs and the views of one forecast all ask
+@lru_cache(32)  # the plan, the proofs and the views of one forecast all ask
 def _ledger(event: Event, with_due: bool) -> pd.DataFrame:
+    if event.phases:
+        return _of_phases(event, with_due)
     everything, scoring = event.games, event.rules.scoring
     everything["status"] = everything["status"].replace(["absent", "due"] if with_due else ["absent"], "unplayed")
     games = everything[everything["status"].isin(SCORING)]
@@ -48,6 +50,21 @@ def _ledger(event: Event, with_due: bool) -> pd.DataFrame:
         white_away=away[:, 0],
         black_away=away[:, 1],
     )
+
+
+def _of_phases(event: Event, with_due: bool) -> pd.DataFrame:
+    """Each phase scores by its own rules, and then by its weight."""
+    parts, first_row = [], 0
+    tables = [(phase, group) for phase in event.phases for group in phase.groups]
+    for phase, group in tables:
+        games, worth = ledger(group, with_due), phase.worth(event.rules.scoring)
+        scores = {name: games[name] * worth for name in games.filter(regex="^(white|black)_(score|extra)$")}
+        parts.append(
+            games.assign(**scores, round=games["round"] + phase.rounds_before).set_axis(games.index + first_row)
+        )
+        first_row += len(group.games)
+    games = pd.concat(parts)
+    return games.fillna(dict.fromkeys(games.columns.intersection(["white_extra", "black_extra"]), 0))
 
 
 def _with_extra_in_units(games: pd.DataFrame, scoring: Scoring) -> pd.DataFrame:

@@ -33,6 +33,7 @@ class Shape:
     rounds_a_pairing: int = 1  # 2 in a Swiss that gives the return game a round of its own
     teams: bool = False  # whether it is a team event. Its format and rounds are then those of its matches
     colours: str = ""  # on each board of a match, for the team that has White on the first
+    phases: str = ""  # in an event of several: "listed" if all its pairings are known from the start, or else "paired"
     of_matches: bool = False  # whether the players here are teams, and the games their matches
 
     def __post_init__(self) -> None:
@@ -192,6 +193,7 @@ class Rules:
     teams: TeamRules | None = None  # with which the tie-breaks are between teams
     speed: str = ""
     unconfirmed: str = ""
+    phases: tuple[Any, ...] = field(default=(), hash=False)  # each as its table in the file
     file: Path | None = field(default=None, compare=False, repr=False)
 
     @property

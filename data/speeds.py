@@ -162,7 +162,7 @@ def _unstated(games: pd.DataFrame, clock: str, name: str, online: bool) -> State
         ask(
             "speed",
             "The event's name says both rapid and blitz. For the games of one part, give --speed rapid or "
-            "--speed blitz. An event in which both parts count can't be forecast yet.",
+            "--speed blitz. If both parts count, give --rules gct-rapid-blitz, or list its phases in an event file.",
         )
         return Stated(RAPID, INFERRED)
     if later := {speed for _, speeds in speeds_of(games, online) for speed in speeds.unique()} - {"", CLASSICAL}:

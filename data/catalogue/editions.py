@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
 
 from halfpoint.data.as_read import median_ratings
 from halfpoint.data.basis import ask
@@ -17,15 +19,20 @@ from halfpoint.data.catalogue.rules_file import find_rules, is_preset
 from halfpoint.data.cleaning.spelling import words
 from halfpoint.data.cleaning.steps import EventGames
 from halfpoint.data.games import players_in, text_in
-from halfpoint.data.reading.dates import Span
+from halfpoint.data.reading.dates import Span, first_day_as_written
+from halfpoint.data.reading.description import Description
 from halfpoint.data.rules import Rules, Shape
 from halfpoint.data.speeds import CLASSICAL
 from halfpoint.system.notices import remark
+
+if TYPE_CHECKING:
+    from halfpoint.data.event import Event
 
 _SAY_NOTHING = frozenset(
     ["the", "fide", "chess", "tournament", "open", "men", "mens", "section", "st", "nd", "rd", "th", "v", "vs"]
 )
 _PLURALS = {"championships": "championship"}
+_MOST_TAGS = 20
 _FAR_FUTURE = 2200
 _NEAR = timedelta(days=2)
 
@@ -73,6 +80,7 @@ class Edition:
     format: str | None = None
     rounds: int | None = None
     declined: str = ""
+    has_phases: bool = False
 
     @cached_property
     def rules(self) -> Rules:
@@ -90,6 +98,13 @@ class Edition:
     def is_called(self, name: str) -> bool:
         own = _words_of(name)
         return any(needed <= own for needed in self.names) and own <= self.also.union(*self.names)
+
+    def has_the_field_of(self, event: "Event") -> bool:
+        """For an event of phases, which is read before it is compared."""
+        began, strength = event.background.began, event.ratings.median()
+        return bool(
+            began and began.year in self.years and len(event.players) in self.players and strength >= self.rating
+        )
 
     def agrees_with(self, entry: Entry) -> bool:
         return len(entry.players) in self.players and self.agrees_but_for_its_size(entry)
@@ -112,8 +127,18 @@ def entry_of(event: EventGames, name: str, began: Span | None) -> Entry:
 
 def edition_of(entry: Entry) -> Edition | None:
     """Find the known event that this is, if any. A name is only a hint, so the games must agree."""
-    named = (edition for edition in editions() if any(map(edition.is_called, entry.names)))
+    named = (edition for edition in editions() if any(map(edition.is_called, entry.names)) and not edition.has_phases)
     return next((edition for edition in named if edition.agrees_with(entry)), None)
+
+
+def named_with_phases(rows: pd.DataFrame, described: Description) -> Edition | None:
+    """Find the known event of several phases whose name every Event tag here is, in its year."""
+    tags = text_in(rows, "event").unique().tolist() if len(rows) else [described.name or described.title]
+    if len(tags) > _MOST_TAGS:
+        return None
+    named = [each for each in editions() if each.has_phases and all(map(each.is_called, tags))]
+    began = named and first_day_as_written(rows, described.began, tags[0])
+    return next((each for each in named if began and began[0].year in each.years), None)
 
 
 def ask_about_a_lookalike(entry: Entry) -> None:
@@ -132,7 +157,7 @@ def ask_about_a_lookalike(entry: Entry) -> None:
 def ask_about_the_field(entry: Entry) -> None:
     """Ask for the rest of a known event's first round, since its file may list only the games that have ended."""
     for edition in editions():
-        is_short = len(entry.players) < edition.players.start
+        is_short = len(entry.players) < edition.players.start and not edition.has_phases
         if is_short and any(map(edition.is_called, entry.names)) and edition.agrees_but_for_its_size(entry):
             ask(
                 "field",
@@ -168,7 +193,7 @@ def _edition(event: str, row: Mapping[str, Any]) -> Edition:
         preset=row.get("rules", "default"),
         **{
             key: row[key]
-            for key in ("title", "months", "began", "rating", "format", "rounds", "declined")
+            for key in ("title", "months", "began", "rating", "format", "rounds", "declined", "has_phases")
             if key in row
         },
     )

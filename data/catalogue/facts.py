@@ -153,7 +153,9 @@ def ask_about_phases_and_rules(
 ) -> None:
     """Ask what is open about the event as a whole. Each format asks about its own length, and about who has left."""
     if edition and edition.declined and facts.sources.get("rules") != GIVEN:
-        mend = f"--rules {edition.event} forecasts its rounds alone, ranked as that preset says."
+        mend = (
+            f"--rules {edition.event}-knockout forecasts the whole of it, and --rules {edition.event} its rounds alone."
+        )
         ask("phases", f"This is {edition.title}, which in that year {edition.declined}. {mend}")
     if not format_of(shape).playoffs_in_rounds:
         if not given.keys() >= {"speed", "rounds"}:

@@ -50,6 +50,7 @@ _OF_RULES: dict[str, Any] = {
     "speed": str,
     "unconfirmed": str,
     "norms": dict,
+    "phase": list,
     **REWARDS,
 }
 _OF_SCORING: dict[str, Any] = dict.fromkeys(Scoring.__dataclass_fields__, NUMBER)
@@ -95,7 +96,8 @@ def _parsed(table: dict[str, Any], name: str, where: str) -> Rules:
     norms = checked(table.get("norms", {}), f"{where}, [norms]", fewest_games=int, exempt=str)
     try:
         _check_values(table)
-        parts = {key: value for key, value in table.items() if key not in _OF_THE_SHAPE}
+        parts = {key: value for key, value in table.items() if key not in (*_OF_THE_SHAPE, "phase")}
+        parts["phases"] = tuple(table.get("phase", ()))
         parts["shape"] = _shape(table)
         parts["scoring"] = Scoring(**scoring)
         parts["tiebreaks"] = tuple(dict.fromkeys(table.get("tiebreaks", ())))

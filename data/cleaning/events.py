@@ -18,6 +18,7 @@ from halfpoint.system.notices import notify, remark
 
 EVERY_EVENT = "*"
 BETWEEN_EDITIONS = pd.Timedelta(days=200)
+_OR_PHASES = " If they are phases, give --rules such as gct-rapid-blitz, or an event file with a [[phase]] for each."
 _AND = " + "
 _MOST_LISTED = 40
 _OF_ONE_GAME = re.compile(r"(?i)^(?:round|game)\s*\d+\b|: .+ (?:-|vs\.?) .+")
@@ -141,7 +142,10 @@ def _how_to_join(games: pd.DataFrame, names: pd.Series, events: list[str]) -> st
     for host, other in combinations(larger_first, 2):
         if fields[other] == fields[host] or (fields[other] < fields[host] and len(fields[other]) <= 4):
             both = f"{host or '?'}{_AND}{other or '?'}" if len(fields) == 2 else f"MAIN{_AND}PART"
-            return f" If one is part of another, such as its play-off, join them: --event {for_the_shell(both)}."
+            return (
+                f" If one is part of another, such as its play-off, join them: --event {for_the_shell(both)}."
+                + _OR_PHASES
+            )
     return ""
 
 

@@ -72,6 +72,14 @@ def ask_which_group(games: pd.DataFrame, least_opponents: int, side: str = "play
     return len(groups) > 1
 
 
+def groups_in(games: pd.DataFrame, surely: bool) -> list[set[str]]:
+    """The groups of players who have met. With `surely`, none unless each is of three or more who have all met."""
+    opponents = _opponents(games, SIDES)
+    groups = list(_groups(opponents))
+    is_sure = all(len(opponents[name]) >= min(max(len(group) - 1, 2), 4) for group in groups for name in group)
+    return groups if is_sure or not surely else []
+
+
 def group_of(games: pd.DataFrame, member: str, sides: Sequence[str]) -> pd.DataFrame:
     """The games of the group that has this player, or this team if the `sides` are the columns of teams."""
     opponents = _opponents(games, sides)

@@ -21,7 +21,21 @@ from halfpoint.data.rules import Scoring, Shape, cycle_length
 from halfpoint.data.speeds import CLASSICAL, speed_in_words, speeds_of
 from halfpoint.system.errors import InputError, listing, plural
 
-_NOT_YET = "An event of several phases can't be forecast yet"
+_AS_PHASES = """
+
+For the whole event, give --rules such as gct-rapid-blitz. Or fill this in, and give it as event.toml with the games:
+
+[[phase]]
+name = "First"
+format = "round-robin"
+speed = "rapid"
+rounds = 9
+weight = 1     # in the total. Or else qualify = 4, if only so many go on
+[[phase]]
+name = "Second"
+format = "double-round-robin"
+speed = "blitz"\
+"""
 _FEWEST_LEAVERS = 1 / 3  # of the field
 
 
@@ -89,8 +103,8 @@ def ask_about_two_speeds(games: pd.DataFrame) -> None:
             ask(
                 "phases",
                 f"These games are in parts: {parts}. "
-                f"How do the parts score? {_NOT_YET}, so take one part with --event or --keep. If every game counts "
-                "alike, give --speed and --rounds.",
+                "How do the parts score? Take one part with --event or --keep. If every game counts alike, give "
+                f"--speed and --rounds.{_AS_PHASES}",
             )
             return
 
@@ -109,8 +123,8 @@ def ask_about_an_uneven_playoff(games: pd.DataFrame, scoring: Scoring) -> None:
         ask(
             "phases",
             f"{describe(uneven.iloc[0])} is no play-off of a tie, since they are not level on points. So the table "
-            f"leads on to another phase. {_NOT_YET}: for the table alone, leave out the later games. "
-            "If they are level, check the games and --rules.",
+            "leads on to another phase. For the table alone, leave out the later games. "
+            f"If they are level, check the games and --rules.{_AS_PHASES}",
         )
 
 
@@ -131,8 +145,8 @@ def _ask_about_a_smaller_field(games: pd.DataFrame, has_format: bool) -> bool:
         ask(
             ("phases", "format", "rounds"),
             f"After round {number}, only {len(players_in(later)):,} of the {len(names):,} players go on. "
-            f"{_NOT_YET}: for the first phase alone, leave out the later games. If the others have those rounds "
-            "still to play, give --format and --rounds.",
+            "For the first phase alone, leave out the later games. If the others have those rounds "
+            f"still to play, give --format and --rounds.{_AS_PHASES}",
         )
         return True
     return False

@@ -23,9 +23,12 @@ _BETWEEN_TEAMS = LazyTable[Format](
     }
 )
 _UNSETTLED = Format()
+_OF_PHASES = {"listed": Format(), "paired": Format(paired_by_results=True)}  # each phase is completed by its own
 
 
 def format_of(shape: Shape) -> Format:
+    if shape.phases:
+        return _OF_PHASES[shape.phases]
     if shape.teams:
         return _BETWEEN_TEAMS["swiss" if shape.format == "swiss" else "league"]
     name = checked_shape(shape).format

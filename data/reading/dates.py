@@ -90,3 +90,8 @@ def days_of(games: pd.DataFrame) -> pd.Series:
         known = {text: span[0].isoformat() if span and span[0] == span[1] else "" for text, span in spans.items()}
         days = days.mask(days == "", written.map(known).astype("str"))
     return days
+
+
+def first_day_as_written(rows: pd.DataFrame, stated: str, name: str) -> Span | None:
+    """The same as `first_day`, for rows that are still text, and whose rounds may start again."""
+    return first_day(rows.assign(round=pd.NA, _written_date=text_in(rows, "date")), stated, name)

@@ -58,6 +58,12 @@ class Description:
     squads: Squads = field(default_factory=Squads)
     teams: bool | None = None  # whether it is a team event, if that is said
     unranked: str = ""  # why its teams can't be ranked here
+    phases: tuple["PhaseDescription", ...] = ()
+
+    @property
+    def all_games(self) -> tuple[str, ...]:
+        """The sources that it names, for itself or for any phase."""
+        return (*self.games, *(source for phase in self.phases for source in phase.described.games))
 
     def without(self, names: Collection[str]) -> "Description":
         """Leave these out of the entrants."""
@@ -67,3 +73,12 @@ class Description:
     def ratings(self) -> pd.Series:
         """Each entrant's, by name, with NaN for those who have none."""
         return pd.Series({one.name: one.rating for one in self.entrants}, dtype=float)
+
+
+@dataclass(frozen=True)
+class PhaseDescription:
+    described: Description  # as an event of its own
+    weight: float = 1
+    qualify: int = 0  # how many go on from it, or from each of its groups
+    groups: int | tuple[tuple[str, ...], ...] = 0  # how many, or the players of each
+    tags: tuple[str, ...] = ()  # words by which its games' Event tags or files are known, besides its name

@@ -20,6 +20,7 @@ NAME_WORDS = phrases(
     """name, player, playername, participant, nombre, nom, nome, naam, namn, navn, spieler, teilnehmer, speler,
     deelnemer, joueur, jugador, jogador, giocatore, имя, участник, nazwisko, zawodnik"""
 )
+TOTAL_WORDS = ("pts", "points", "total", "score", "pkt", "punkte", "puntos", "ptos", "очки")
 # Best first. chess-results adds I to an international rating, and N to a national one.
 RATING_WORDS = phrases("rating, elo, rtg, rtgi, eloi, irtg, fide, рейт, рейтинг, rtgn, elon, nrtg, dwz, twz")
 

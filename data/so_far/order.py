@@ -63,6 +63,8 @@ class InOrder:
 
 @lru_cache(4)
 def in_order(event: Event) -> InOrder:
+    if event.phases:
+        raise InputError(f"games.so_far has one table's standings, and {event.name} has several phases.")
     if event.shape.teams:
         raise InputError(f"games.so_far has the standings of players, and {event.name} is between teams.")
     games, is_a_match = ledger(event, with_due=True), len(event.players) == 2

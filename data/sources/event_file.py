@@ -1,6 +1,6 @@
 """The TOML file that describes an event, even before its first game. docs/data.md shows one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -10,23 +10,73 @@ from halfpoint.data import limits
 from halfpoint.data.catalogue.rules_file import REWARDS, find_rules, with_team_settings
 from halfpoint.data.reading.columns import tidy_name
 from halfpoint.data.reading.dates import spans_of
-from halfpoint.data.reading.description import MOST_K, TITLES, Description, Entrant, sex_in, title_in
+from halfpoint.data.reading.description import MOST_K, TITLES, Description, Entrant, PhaseDescription, sex_in, title_in
 from halfpoint.data.reading.settings import NUMBER, checked, read_toml
 from halfpoint.data.squads import BY_DEFAULT, Fixture, Squads, parse_score
-from halfpoint.system.errors import InputError
+from halfpoint.system.errors import InputError, whole_number
 
 # The keys that are arguments of `load` too, and the others, with the kinds of value that each takes.
 _OPTIONS: dict[str, Any] = {"format": str, "rounds": int, "rules": (str, dict), "event": str, "withdrawal": str}
 _OPTIONS |= {"withdrawn": list, "speed": str, "group": str, "match_games": (int, list), "absence": NUMBER}
 _OPTIONS |= REWARDS
 _CONTENTS: dict[str, Any] = {"name": str, "date": (date, str), "players": (list, dict), "games": (str, list)}
-_CONTENTS |= {"aliases": dict, "bracket": list, "squads": dict, "matches": list, "teams": (bool, dict)}
+_CONTENTS |= {"aliases": dict, "bracket": list, "squads": dict, "matches": list, "teams": (bool, dict), "phase": list}
+_OF_A_PHASE: dict[str, Any] = {"weight": NUMBER, "qualify": int, "groups": (int, list, dict), "tags": list}
+MOST_PHASES = 20
 _CREDENTIALS: dict[str, Any] = {"title": str, "federation": str, "sex": str, "k": int}
 
 
 def read_event_file(path: Path) -> Description:
-    where = str(path)
-    table = checked(read_toml(path), where, **_CONTENTS, **_OPTIONS)
+    return event_described(read_toml(path), path, str(path), path.stem)
+
+
+def event_described(table: Any, path: Path, where: str, name: str) -> Description:
+    """From the keys of an event file. Those of a season's leg are the same."""
+    described = _described(table, path, where, name)
+    if len(described.entrants) < 2 and not described.games and len(described.bracket) < 2 and not described.phases:
+        raise InputError(
+            f"{where} must list two or more players, or name a file of games. For a rules file, use --rules."
+        )
+    return described
+
+
+def phases_described(tables: Sequence[Any], path: Path) -> tuple[PhaseDescription, ...]:
+    """From the [[phase]] tables of an event file or a rules file."""
+    if len(tables) > MOST_PHASES:
+        raise InputError(f"{path} has {len(tables):,} phases, past the limit of {MOST_PHASES}.")
+    phases = tuple(_phase(table, path, at) for at, table in enumerate(tables, 1))
+    if len({phase.described.name for phase in phases}) < len(phases):
+        raise InputError(f"{path}: each phase needs a name of its own.")
+    return phases
+
+
+def _phase(table: Any, path: Path, number: int) -> PhaseDescription:
+    where, own = f"{path}, phase {number}", {key: kind for key, kind in _CONTENTS.items() if key != "phase"}
+    checked(table, where, **own, **{key: kind for key, kind in _OPTIONS.items() if key not in REWARDS}, **_OF_A_PHASE)
+    weight, groups, tags = table.get("weight", 1), table.get("groups", 0), table.get("tags", [])
+    if not (0 < weight <= 100 and (4 * weight).is_integer()):
+        raise InputError(f"{where}: weight must be a multiple of 0.25, up to 100, not {weight}.")
+    if isinstance(groups, int):
+        whole_number(f"{where}: groups", groups, 0, limits.MOST_PLAYERS)
+    elif not all(isinstance(each, list) and all(isinstance(name, str) for name in each) for each in _listed(groups)):
+        raise InputError(f'{where}: groups is their number, or their players, as in [["Ann", "Bob"], ["Cy", "Di"]].')
+    return PhaseDescription(
+        _described(
+            {key: value for key, value in table.items() if key not in _OF_A_PHASE}, path, where, f"Phase {number}"
+        ),
+        weight,
+        whole_number(f"{where}: qualify", table.get("qualify", 1), 1, limits.MOST_PLAYERS) * ("qualify" in table),
+        groups if isinstance(groups, int) else tuple(tuple(map(tidy_name, each)) for each in _listed(groups)),
+        tuple(map(str, tags)),
+    )
+
+
+def _listed(groups: list[Any] | dict[str, Any]) -> list[Any]:
+    return list(groups.values()) if isinstance(groups, dict) else groups
+
+
+def _described(table: Any, path: Path, where: str, name: str) -> Description:
+    checked(table, where, **_CONTENTS, **_OPTIONS)
     if "date" in table and not any(spans_of([str(table["date"])]).values()):
         raise InputError(f"{where}: can't read the date '{table['date']}'. Write it like 2026-03-28.")
     games = [table["games"]] if isinstance(table.get("games"), str) else table.get("games", [])
@@ -35,12 +85,8 @@ def read_event_file(path: Path) -> Description:
         raise InputError(f"{where}: games, aliases, withdrawn and bracket must hold text in quotes.")
 
     entrants, squads = _players(table, where)
-    if len(entrants) < 2 and not games and len(bracket) < 2:
-        raise InputError(
-            f"{where} must list two or more players, or name a file of games. For a rules file, use --rules."
-        )
     return Description(
-        name=table.get("name", path.stem),
+        name=table.get("name", name),
         entrants=entrants,
         games=tuple(text if "://" in text else str(path.parent / Path(text).expanduser()) for text in games),
         aliases=aliases,
@@ -50,6 +96,7 @@ def read_event_file(path: Path) -> Description:
         began=str(table.get("date", "")),
         squads=Squads(squads, _fixtures(table.get("matches", []), where)),
         teams=table.get("teams") is not False if table.keys() & {"teams", "squads", "matches"} else None,
+        phases=phases_described(table.get("phase", ()), path),
     )
 
 

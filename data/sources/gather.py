@@ -29,6 +29,7 @@ class Gathered:
     described: Description
     label: str  # for messages, and for an event that has no name
     files: tuple[Path, ...]
+    fetched: "tuple[Fetched, ...]" = ()  # for the phases, which name their own sources
 
 
 @runtime_checkable
@@ -41,22 +42,31 @@ class Fetched(Protocol):
     def tables(self) -> list[pd.DataFrame]: ...
 
 
-def gather(given: Sequence[Source | Fetched]) -> Gathered:
-    """Read every source, and whatever an event file among them names."""
+def gather(given: Sequence[Source | Fetched | Description]) -> Gathered:
+    """Read every source, and whatever an event file among them names. A `Description` stands for such a file."""
     fetched = {each.address: each for each in given if isinstance(each, Fetched)}
-    named = [each for each in given if not isinstance(each, Fetched)]
+    named = [each for each in given if not isinstance(each, Fetched | Description)]
     described, sources = _with_event_file(named)
+    for stated in (each for each in given if isinstance(each, Description)):
+        described, sources = stated, [*stated.games, *sources]
     tables = [table for source in sources or [pd.DataFrame(columns=REQUIRED)] for table in _read(source, fetched)]
     if not tables:
         raise InputError(f"{listing(sources)} holds a result that halfpoint saved, not games.")
     headers = [header for table in tables if (header := table.attrs.pop("described", None))]
     files = _files([*named, *sources, _rules_file(described)])
-    return Gathered(together(tables, _label(sources)), _with_header(described, headers), _label(sources), files)
+    return Gathered(
+        together(tables, _label(sources)),
+        _with_header(described, headers),
+        _label(sources),
+        files,
+        (*fetched.values(),),
+    )
 
 
 def addresses_in(sources: Sequence[str]) -> list[str]:
     """The web addresses that reading these sources would ask for."""
-    return [source for source in map(str, _with_event_file(sources)[1]) if _is_address(source)]
+    described, others = _with_event_file(sources)
+    return list(filter(_is_address, dict.fromkeys(map(str, [*described.all_games, *others]))))
 
 
 def files_behind(name: str) -> tuple[Path, ...]:
@@ -67,7 +77,7 @@ def files_behind(name: str) -> tuple[Path, ...]:
         return *_files([path]), *(file for each in within for file in files_behind(str(each)))
     if path.suffix.lower() == ".toml" and path.is_file() and _is_an_event_file(path):
         described = _read_event_file(path)
-        return path, *_files([*described.games, _rules_file(described)])
+        return path, *_files([*described.all_games, _rules_file(described)])
     return (path,)
 
 
@@ -87,7 +97,9 @@ def _is_inner_folder(path: Path) -> bool:
 
 def _is_an_event_file(path: Path) -> bool:
     """Rules and priors may lie beside the event files."""
-    return bool(read_toml(path).keys() & _OF_AN_EVENT)
+    table = read_toml(path)
+    phases = table["phase"] if isinstance(table.get("phase"), list) else []
+    return any(isinstance(each, dict) and each.keys() & _OF_AN_EVENT for each in (table, *phases))
 
 
 def _rules_file(described: Description) -> Path | None:
@@ -97,7 +109,7 @@ def _rules_file(described: Description) -> Path | None:
 def events_in(folder: Path) -> Iterator[Path]:
     """Each event's file, here and in the folders within. An event file stands for the files of games that it names."""
     event_files = list(filter(_is_an_event_file, sorted(folder.glob("*.toml"))))
-    named = {Path(games).resolve() for file in event_files for games in _read_event_file(file).games}
+    named = {Path(games).resolve() for file in event_files for games in _read_event_file(file).all_games}
     yield from event_files
     yield from (file for file in files_in(folder) if holds_games(file.name) and file.resolve() not in named)
     for inner in sorted(folder.glob("[!.]*/")):

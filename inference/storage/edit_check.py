@@ -15,6 +15,7 @@ from halfpoint.inference.backends.agreement import evenly_spaced
 from halfpoint.inference.fit import Fit
 from halfpoint.models.building.bound_model import bind_to_labels
 from halfpoint.models.building.model import Model, declared_prior, in_zoo
+from halfpoint.models.building.speeds import copy_of, faster_speeds, with_copies_as_in
 from halfpoint.models.building.structure import Structure
 from halfpoint.system.errors import InputError, listing
 from halfpoint.system.notices import Notice
@@ -47,9 +48,15 @@ def checksums_of(fit: Fit) -> Checksums:
     model = fit.model
     if isinstance(model.log_weights, AbsentCode):
         return model.log_weights.checksums
-    declared = {name: repr(declared_prior(model, name)) for name in model.priors if name not in model.chosen}
+    declared = {name: repr(declared_prior(model, name)) for name in _own_priors(model) if name not in model.chosen}
     many_draws = None if in_zoo(model) else list(_of_many_draws(fit))
     return Checksums(_sums(fit.take(np.array([0]))), declared, many_draws)
+
+
+def _own_priors(model: Model) -> list[str]:
+    """Without the copies for faster speeds, which an event adds."""
+    copies = tuple(copy_of("", speed) for speed in faster_speeds(model) if model.follows)
+    return [name for name in model.priors if not name.startswith(copies)]
 
 
 def with_code(saved: Fit, model: Model, path: str | os.PathLike[str]) -> Fit:
@@ -57,7 +64,7 @@ def with_code(saved: Fit, model: Model, path: str | os.PathLike[str]) -> Fit:
     if model.name != saved.model.name:
         raise InputError(f"{path} is a fit of the model {saved.model.name}, not {model.name}.")
     changed = InputError(f"The model {model.name} has changed since {path} was saved. Fit it again.")
-    _check_same_axes(saved, model, changed)
+    _check_same_axes(saved, model := with_copies_as_in(saved.model, model), changed)
     return with_same_body(_with_priors_accounted_for(saved, model, checksums_of(saved), path), model, changed)
 
 
@@ -91,7 +98,7 @@ def with_same_body(saved: Fit, model: Model, changed: InputError) -> Fit:
 
 def _with_priors_accounted_for(saved: Fit, model: Model, then: Checksums, path: str | os.PathLike[str]) -> Fit:
     """Each named prior must be as it was declared, unless the user had replaced it, or it is one of the zoo's."""
-    fitted, given = saved.model.priors, {name: declared_prior(model, name) for name in model.priors}
+    fitted, given = saved.model.priors, {name: declared_prior(model, name) for name in _own_priors(model)}
     differing = [name for name in given if given[name] != fitted[name]]
     if then.declared is None:  # the file doesn't say which were replaced
         chosen = [name for name in differing if name not in model.follows]

@@ -11,7 +11,7 @@ import pandas as pd
 from halfpoint.data.careers.estimates import RATING_OF_AN_UNRATED_FIELD, read_estimates
 from halfpoint.data.cleaning.spelling import same_people
 from halfpoint.data.event import Event
-from halfpoint.data.games import SIDES, YEAR, colours_known, played, players_in, years_of
+from halfpoint.data.games import PHASE_SPEED, SIDES, YEAR, colours_known, played, players_in, years_of
 from halfpoint.data.reading.dates import days_of
 from halfpoint.data.results import PREGAME, as_pregame
 from halfpoint.data.so_far.names import SO_FAR
@@ -19,6 +19,7 @@ from halfpoint.data.speeds import CLASSICAL
 from halfpoint.models.building import appearances
 from halfpoint.models.building.categories import as_categories, as_numbers, extended, labels_in, skipped_numbers
 from halfpoint.models.building.model import Model, closed_axes, named_axes, repeated_axes
+from halfpoint.models.building.speeds import AT_SPEED
 from halfpoint.models.priors.axes import APPEARANCE, AXES
 from halfpoint.system.errors import InputError, listing, plural
 
@@ -52,6 +53,12 @@ def _pregame(column: str, design: "Design", model: Model, games: pd.DataFrame) -
     return as_pregame(curve.chances(white - black, (white + black) / 2))[column]
 
 
+def _is_at(speed: str, design: "Design", model: Model, games: pd.DataFrame) -> np.ndarray:
+    if PHASE_SPEED not in games:
+        raise InputError(f"This fit is of several speeds, so each game needs its own, in a column {PHASE_SPEED}.")
+    return (games[PHASE_SPEED] == speed).to_numpy(float)
+
+
 def _not_an_axis(design: "Design", model: Model, games: pd.DataFrame) -> np.ndarray:
     raise InputError(f'{model.name} reads the players\' appearances, so one of its priors needs dims="{APPEARANCE}".')
 
@@ -70,6 +77,7 @@ DERIVED: Mapping[str, Derived] = {
     YEAR: Derived(("date",), lambda design, model, games: years_of(games).to_numpy(float)),
     **{column: Derived(("date",), _not_an_axis) for column in appearances.COLUMNS},
     **{column: Derived((column,), _without_standings) for column in SO_FAR.values()},
+    **{column: Derived((PHASE_SPEED,), partial(_is_at, speed)) for speed, column in AT_SPEED.items()},
     "colours_known": Derived((), lambda design, model, games: colours_known(games).to_numpy(float)),
 }
 

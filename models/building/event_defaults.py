@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import MAXYEAR
-from itertools import product
+from itertools import pairwise, product
 from pathlib import Path
 
 import numpy as np
@@ -14,16 +14,19 @@ from halfpoint.data.careers.estimates import Defaults, Estimates, is_wide, read_
 from halfpoint.data.careers.table import SHIPPED
 from halfpoint.data.cleaning.spelling import same_people
 from halfpoint.data.event import Event
+from halfpoint.data.games import PHASE_SPEED
 from halfpoint.data.speeds import CLASSICAL, SPEEDS
 from halfpoint.models.building.model import EventDefaults, Model
+from halfpoint.models.building.speeds import copy_of, with_copies
 from halfpoint.models.priors.by_label import Entry
-from halfpoint.models.priors.families import Normal, Prior
+from halfpoint.models.priors.families import Fixed, Normal, Prior
 from halfpoint.models.priors.following import Following
-from halfpoint.system.errors import listing
+from halfpoint.system.errors import InputError, listing
 from halfpoint.system.notices import Notice, Weight
 
 AMONG_TEAM_MATES = 130  # a guess at how far a player is from the others' mean, in Elo points
 SEVERAL_TEAMS = 5
+RAPID_TO_BLITZ = 0.94  # the correlation of a player's form in one event's two parts, from scripts/estimate_carry.py
 _OF_A_CAREER = frozenset(("form", "style"))
 _OF_THE_DRAW_RATE = frozenset(("draws", "level", "event", "style"))
 
@@ -43,10 +46,61 @@ def with_event_defaults(model: Model, event: Event, estimates: Estimates | None 
             continue
         if not model.earlier_fit:  # whose own priors lie under its games
             priors[name] = _at_speed(each, event.speed, wide, estimates)
-        own = _by_player(each, event, estimates, wide)
+        own = _by_player(each, event, event.speed, estimates, wide)
         if entries := [Entry((who,), prior, inherited=True) for who, prior in own if who not in carried]:
             by_label[name] = (*entries, *by_label.get(name, ()))
-    return replace(model, priors=priors, by_label=by_label, event_defaults=_explained(model, event, estimates))
+    own_model = replace(model, priors=priors, by_label=by_label, event_defaults=_explained(model, event, estimates))
+    return _with_faster_speeds(own_model, event, estimates, wide) if event.background.faster else own_model
+
+
+def _with_faster_speeds(model: Model, event: Event, estimates: Estimates, wide: bool) -> Model:
+    """A prior that the user has chosen is shared by all speeds, and so is the strength of an unrated player."""
+    if model.earlier_fit:
+        raise InputError(f"An earlier fit is of one speed, so it can't be the prior for all of {event.name}.")
+    copied = {
+        name: each for name, each in model.follows.items() if name not in model.chosen and each.estimate != "unrated"
+    }
+    model = with_copies(model, copied, event.background.faster)
+    priors, by_label = dict(model.priors), dict(model.by_label)
+
+    def priors_at(following: Following, speed: str) -> dict[str, Prior]:
+        """By player, with the usual one under ""."""
+        return {
+            "": _at_speed(following, speed, wide, estimates),
+            **dict(_by_player(following, event, speed, estimates, wide)),
+        }
+
+    for slower, speed in pairwise((event.speed, *event.background.faster)):
+        priors[copy_of("carry", speed)] = Fixed(carry := _carry(slower, speed, estimates, wide))
+        for name, following in copied.items():
+            own = priors_at(following, speed)
+            if following.estimate == "form":
+                own = {
+                    who: _left_open(own[who], earlier, carry) for who, earlier in priors_at(following, slower).items()
+                }
+            priors[copy_of(name, speed)] = own.pop("").over(following.declared.dims)
+            if own:
+                by_label[copy_of(name, speed)] = tuple(
+                    Entry((who,), prior, inherited=True) for who, prior in own.items()
+                )
+    return replace(model, priors=priors, by_label=by_label)
+
+
+def _carry(slower: str, speed: str, estimates: Estimates, wide: bool) -> float:
+    """The points of form at this speed that one at the slower brings. From classical chess it is a guess."""
+    if slower == CLASSICAL:
+        return 1.0
+    then, now = (_estimated(estimates.defaults["davidson"][each], 0, wide)["form"][1] for each in (slower, speed))
+    return round(RAPID_TO_BLITZ * now / then, 3)
+
+
+def _left_open(form: Prior, earlier: Prior, carry: float) -> Prior:
+    """The prior of what must be added to the carried form, for the sum to have the prior `form`."""
+    (mean, width), (earlier_mean, earlier_width) = (
+        (each.values["mu"], each.values["sigma"]) for each in (form, earlier)
+    )
+    left = max(width**2 - (carry * earlier_width) ** 2, (0.1 * width) ** 2) ** 0.5
+    return Normal(round(float(mean - carry * earlier_mean), 1) + 0.0, round(float(left), 1))
 
 
 def _year_of(event: Event) -> int | None:
@@ -68,11 +122,15 @@ def _explained(model: Model, event: Event, estimates: Estimates) -> EventDefault
     if model.earlier_fit:
         notices += other_speed(model, event)
     if _draws_of(model) and not replaced & _OF_THE_DRAW_RATE:
-        doubt = doubt_about_speed(event.games, event.speed, event.careers, estimates)
+        doubt = doubt_about_speed(_at_its_speed(event), event.speed, event.careers, estimates)
         if not event.background.speed:
             text = "Nothing says how fast these games are, so the priors are classical. If not, give --speed."
             notices.append(Notice("speed", text))
     return EventDefaults(tuple(notices), Notice("speed", doubt, Weight.CAUTION) if doubt else None)
+
+
+def _at_its_speed(event: Event) -> pd.DataFrame:
+    return event.games[event.games[PHASE_SPEED] == event.speed] if event.background.faster else event.games
 
 
 def has_event_defaults(model: Model) -> bool:
@@ -149,9 +207,11 @@ def _moved(following: Following, mean: float, width: float) -> Prior:
     return Normal(float(f"{mean:.6g}"), float(f"{width:.6g}"))
 
 
-def _by_player(following: Following, event: Event, estimates: Estimates, wide: bool) -> Iterator[tuple[str, Prior]]:
+def _by_player(
+    following: Following, event: Event, speed: str, estimates: Estimates, wide: bool
+) -> Iterator[tuple[str, Prior]]:
     """The priors of those players of whom something is known."""
-    defaults = estimates.defaults[following.table][event.speed]
+    defaults = estimates.defaults[following.table][speed]
     if following.estimate == "unrated":
         yield from _by_team_mates(event)
     elif following.estimate in _OF_A_CAREER:

@@ -43,6 +43,7 @@ from .studies.forecast.function import forecast as forecast
 from .studies.forecast.result import Forecast as Forecast
 from .studies.match import match as match
 from .studies.ratings.function import ratings as ratings
+from .studies.season.function import season as season
 from .studies.sensitivity.function import sensitivity as sensitivity
 from .studies.simulate import simulate as simulate
 from .studies.standings.function import standings as standings

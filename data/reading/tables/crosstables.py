@@ -11,8 +11,9 @@ import pandas as pd
 from halfpoint.data import limits
 from halfpoint.data.reading.columns import parse_rating, report_wrong_totals, tidy_name
 from halfpoint.data.reading.description import Description, Entrant
-from halfpoint.data.reading.headers import RATING_WORDS, key_of
+from halfpoint.data.reading.headers import TOTAL_WORDS, key_of
 from halfpoint.data.reading.tables import grid, swiss_table
+from halfpoint.data.reading.tables.entry_lists import credentials_in, rating_column
 from halfpoint.data.reading.tables.lines import Line, Meeting
 from halfpoint.data.reading.tables.sheet import (
     HEADER_WITHIN,
@@ -30,7 +31,6 @@ from halfpoint.system.notices import notify
 _NUMBERED = re.compile(r"([^\W\d]*)0*([0-9]{1,3})([^\W\d]*)")
 _TIE_BREAKS = ("tb", "des", "wtg", "dep", "dép", "tiebreak", "доп")
 _NOT_RATINGS = ("rp", "perf", "performance", "tpr", "aro", "tb1", "tb2", "tb3", "tb4", "tb5", "born", "year")
-_TOTALS = ("pts", "points", "total", "score", "pkt", "punkte", "puntos", "ptos", "очки")
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,11 @@ def _read_crosstable(sheet: Sheet, header_at: int) -> pd.DataFrame:
     _report_unread(header, [row for row in body if row[0] in unrated][:50], label)
 
     games = _as_table(lines, meetings).assign(_file=label, _is_cell=True)
-    entrants = tuple(Entrant(line.name, max(parse_rating(line.rating), 0) or None) for line in lines)
+    known = credentials_in(list(map(key_of, header)), list(map(dict(body).__getitem__, (line.line for line in lines))))
+    entrants = tuple(
+        Entrant(line.name, max(parse_rating(line.rating), 0) or None, **own)
+        for line, own in zip(lines, known, strict=True)
+    )
     games.attrs["described"] = Description(entrants=entrants)
     return games
 
@@ -120,14 +124,14 @@ def _named_run(keys: Sequence[str], first_player: str) -> list[int]:
     name = key_of(first_player)
     start = next((at for at, key in enumerate(keys) if at and key and name.startswith(key)), len(keys))
     run = [at for at in range(start, len(keys)) if keys[at]]
-    run = list(takewhile(lambda at: keys[at] not in _TOTALS, run))
+    run = list(takewhile(lambda at: keys[at] not in TOTAL_WORDS, run))
     return run if len(run) > 2 else []
 
 
 def _lines(header: Sequence[str], body: Sequence[Row], layout: _Layout) -> list[Line]:
     keys = [key_of(cell) for cell in header]
-    rating = _rating_column(keys)
-    total = next((keys.index(word) for word in _TOTALS if word in keys), -1)
+    rating = rating_column(keys)
+    total = next((keys.index(word) for word in TOTAL_WORDS if word in keys), -1)
     names = [tidy_name(", ".join(filled([cells[at] for at in layout.name if at < len(cells)]))) for _, cells in body]
     namesakes = Counter(names)
     lines: list[Line] = []
@@ -162,15 +166,6 @@ def _report_guess(header: Sequence[str], body: Sequence[Row], layout: _Layout, l
             "source",
             f"In {label} the players are taken from the column '{header[chosen]}'. If that is wrong, call theirs Name.",
         )
-
-
-def _rating_column(keys: Sequence[str]) -> int:
-    """-1 if there is none."""
-    usual = (keys.index(word) for word in RATING_WORDS if word in keys)
-    other = (
-        at for at, key in enumerate(keys) if re.fullmatch(r"rg|rat|(?:pre|fide)?(?:rating|rtng|elo)(?:fide)?", key)
-    )
-    return next(chain(usual, other), -1)
 
 
 def _report_unread(header: Sequence[str], unrated: Sequence[Row], label: str) -> None:

@@ -18,20 +18,25 @@ TABLE_KINDS = LazyTable[TableKind](
         "game list": "halfpoint.data.reading.tables.game_lists:GAME_LIST",
         "crosstable": "halfpoint.data.reading.tables.crosstables:CROSSTABLE",
         "foreign game list": "halfpoint.data.reading.tables.foreign_games:FOREIGN_GAME_LIST",
+        "entry list": "halfpoint.data.reading.tables.entry_lists:ENTRY_LIST",
     }
 )
 
 
 def games_in(sheets: Sequence[Sheet]) -> dict[int, pd.DataFrame]:
-    """Read the games of each sheet that has any, by its position."""
-    lists, crosstables = {}, {}
+    """Read the games of each sheet that has any, by its position. A list of players counts only if none has."""
+    lists, crosstables, entry_lists = {}, {}, {}
     for number, sheet in enumerate(sheets):
         found = ((name, at) for name, kind in TABLE_KINDS.items() if (at := kind.find_header(sheet.head)) is not None)
         name, at = next(found, ("", 0))
         if name == "crosstable":
             crosstables[number] = at
+        elif name == "entry list":
+            entry_lists[number] = at
         elif name:
             lists[number] = TABLE_KINDS[name].read(sheet, at)
+    if len(entry_lists) == 1 and not lists and not crosstables:
+        return {number: TABLE_KINDS["entry list"].read(sheets[number], at) for number, at in entry_lists.items()}
     listed = sum(map(_count_results, lists.values())) if lists else -1
     return dict(sorted((lists | _fuller_crosstables(sheets, crosstables, listed)).items()))
 

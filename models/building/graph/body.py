@@ -19,6 +19,7 @@ from halfpoint.models.building.design import NewAxes
 from halfpoint.models.building.graph.learner import Learner
 from halfpoint.models.building.graph.variables import Variables
 from halfpoint.models.building.model import Model, closed_axes, source_file
+from halfpoint.models.building.speeds import at_each_speed, faster_speeds
 from halfpoint.models.priors.by_pymc import ONE_AT_A_TIME, Tensor
 from halfpoint.models.priors.checks import checked_prior
 from halfpoint.system.errors import InputError, unknown, with_line_of
@@ -30,7 +31,20 @@ _UNKNOWN_AXES = re.compile(r"Dimensions (\{.*\}) are unknown|Dimension (.*) is n
 
 
 def log_weights_of(model: Model, games: "GameColumns", named: Mapping[str, Tensor], count: Tensor) -> Tensor:
-    """Run the body, and give what it returns the shape (games, 3)."""
+    """Run the body, once for each speed."""
+    try:
+        return at_each_speed(model, games, named, lambda own: _run(model, games, own, count))
+    except InputError as error:
+        if faster_speeds(model) and "already exists" in str(error):
+            raise InputError(
+                f"{model.name} declares variables in its body, so it can't be run once for each speed. "
+                "Name those priors in @model(...), or take out follows to use the same ones at every speed."
+            ) from error
+        raise
+
+
+def _run(model: Model, games: "GameColumns", named: Mapping[str, Tensor], count: Tensor) -> Tensor:
+    """Give what the body returns the shape (games, 3)."""
     with blaming_the_body(model):
         with _refusing_equals_in(source_file(model)):
             weights = model.log_weights(games, **named)

@@ -209,6 +209,22 @@ def timeline(
 
 
 @command
+def season(
+    path: Annotated[Path, typer.Argument(metavar="FILE.toml", help="The season's legs, and its tour points.")],
+    fitting: Fitting,
+    output: Output,
+    model: options.ModelName = None,
+    method: options.Method = None,
+    sims: options.Sims = None,
+    top: options.Top = None,
+    everything: options.Everything = False,
+) -> None:
+    """Add up the tour points of several legs, and give each player's chance of winning and of qualifying."""
+    chosen = given(model=options.models_named(model)[0], method=method, sims=sims, top=top)
+    output.report(hp.season(path, **chosen, **fitting.settings()), everything=everything)
+
+
+@command
 def sensitivity(
     source: Source,
     fitting: Fitting,

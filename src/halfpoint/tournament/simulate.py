@@ -48,7 +48,7 @@ def check_playable(event: Event) -> None:
 
 @lru_cache(1)  # a forecast checks its event before the fit, and again after
 def _doubles(event: Event) -> list[tuple[str, str]]:
-    return data_formats.format_of(event.shape).doubles(event.as_read)
+    return [pair for table in event.tables for pair in data_formats.format_of(table.shape).doubles(table.as_read)]
 
 
 def chances_of_goals(event: Event, odds: Odds, settings: SimSettings, batches: int = BATCHES) -> pd.DataFrame:

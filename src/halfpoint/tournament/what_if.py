@@ -1,8 +1,9 @@
 """`--if "Caruana beats Nepo"`: a result in words, as the game that it would be."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial, reduce
 
 import pandas as pd
 
@@ -12,6 +13,7 @@ from halfpoint.data.event import Event
 from halfpoint.data.formats.playoff import Verdict
 from halfpoint.data.games import colours_swapped, games_between
 from halfpoint.data.ledger import ledger
+from halfpoint.data.phases.event import PhasedEvent
 from halfpoint.data.results import DRAW, PENDING, RESULTS, VERB
 from halfpoint.data.so_far.names import ASSUMED
 from halfpoint.system.errors import InputError, plural
@@ -25,6 +27,8 @@ _SENTENCE = re.compile(
     r"(?:(?P<armageddon>armageddon)(?: game)?|(?P<playoff>play[- ]?offs?|tie[- ]?breaks?)(?P<one_game> game)?))?\s*"
 )
 _LONGEST_PLAYOFF = 50  # games
+
+type InAll = Callable[[Event], Event]  # from one table, the whole event that it is a part of
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,8 @@ class _Assumption:
 
 def assuming(event: Event, results: Sequence[str]) -> Event:
     """The event with results such as "Caruana beats Nepo" entered, each for that pair's next game of its kind."""
+    if event.phases:
+        return reduce(_in_its_phase, results, event)
     if event.shape.teams:
         format_of(event).check(event)  # or its teams would be taken for unknown players
     of_teams = [text for text in results if is_between_teams(text, event)]
@@ -58,14 +64,33 @@ def assuming(event: Event, results: Sequence[str]) -> Event:
     return event
 
 
-def _with_result(event: Event, games: pd.DataFrame, text: str) -> pd.DataFrame:
+def _in_its_phase(event: Event, text: str) -> Event:
+    """That is the first in which these two have such a game to come. A play-off comes after the latest."""
+    assert isinstance(event, PhasedEvent)
+    pair = sides_of(text, event)
+    tables = [table for table in event.tables if set(pair) <= set(table.players)]
+    refusal = InputError(f"'{text}': {' and '.join(pair)} are in different groups, and no later phase is drawn yet.")
+    for table in tables[-1:] if _words_of(text)["playoff"] else tables:
+        try:
+            with collecting() as notices:
+                games = _with_result(table, table.games, text, partial(event.with_table, table))
+        except InputError as error:
+            refusal = error
+        else:
+            return event.with_table(table, _as_whole(table, games, [*table.notices, *notices]))
+    raise refusal
+
+
+def _with_result(event: Event, games: pd.DataFrame, text: str, in_all: InAll = lambda event: event) -> pd.DataFrame:
     words, (first, second) = _words_of(text), sides_of(text, event)
     outcome = 0 if words["wins"] else 1 if words["draws"] else 2
     assumed = _Assumption(text, first, second, outcome, (words["colour"] or "").lower())
     if words["armageddon"] and event.rules.scoring.armageddon:
         return _with_armageddon(_as_whole(event, games), assumed)
     if words["playoff"] or words["armageddon"]:
-        return _with_playoff(_as_whole(event, games), assumed, bool(words["one_game"]), bool(words["armageddon"]))
+        return _with_playoff(
+            _as_whole(event, games), assumed, bool(words["one_game"]), bool(words["armageddon"]), in_all
+        )
     return _with_game(games, assumed)[0]
 
 
@@ -154,15 +179,17 @@ def _with_armageddon(event: Event, assumed: _Assumption) -> pd.DataFrame:
     )
 
 
-def _with_playoff(event: Event, assumed: _Assumption, one_game: bool, in_armageddon: bool) -> pd.DataFrame:
+def _with_playoff(
+    event: Event, assumed: _Assumption, one_game: bool, in_armageddon: bool, in_all: InAll
+) -> pd.DataFrame:
     """One game of it; or else every game that these two have left, which are drawn if the armageddon is to decide."""
-    if in_armageddon and (
-        assumed.outcome == 1 or not any(stage.decisive == "armageddon" for stage in event.rules.playoff)
-    ):
+    stages = event.rules.playoff or in_all(event).rules.playoff
+    if in_armageddon and (assumed.outcome == 1 or not any(stage.decisive == "armageddon" for stage in stages)):
         raise InputError(f"'{assumed.text}': these rules have no armageddon, or it needs a winner. Check --rules.")
     games, pair, count = event.games, {assumed.first, assumed.second}, 0
     while count < (1 if one_game or assumed.outcome == 1 else _LONGEST_PLAYOFF):
-        verdict = format_of(event).playoff(_as_whole(event, games), pair)
+        whole = in_all(_as_whole(event, games))
+        verdict = format_of(whole).playoff(whole, pair)
         if not verdict or not _have_a_game(verdict, pair):
             break
         theirs = games_between(games, *pair)

@@ -17,6 +17,7 @@ def results_of(event: Event) -> tuple[object, ...]:
         event.rules,
         event.shape,
         event.as_read.seeding,
+        [(phase.weight, phase.qualify, *map(results_of, phase.events)) for phase in event.phases],
     )
 
 

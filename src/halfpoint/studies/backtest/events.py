@@ -84,4 +84,4 @@ def _as_scheduled(event: Event) -> Event:
     if whole is not event and (whole.rounds or 0) > event.reached:
         notify("rounds", f"{event.name} is taken to have been of {whole.rounds} games, and won early.")
     as_read = whole.as_read
-    return Event(replace(as_read, background=replace(as_read.background, is_over=True)), event.files)
+    return replace(whole, as_read=replace(as_read, background=replace(as_read.background, is_over=True)))

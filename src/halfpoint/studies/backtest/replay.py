@@ -8,7 +8,7 @@ import pandas as pd
 
 from halfpoint.data.careers.estimates import read_estimates
 from halfpoint.data.event import Event, with_background
-from halfpoint.data.games import outcomes, played
+from halfpoint.data.games import CHOSEN_AT_THE_BOARD, KNOWN_ONLY_AFTERWARDS, outcomes, played
 from halfpoint.data.results import CHANCES
 from halfpoint.data.rules import Rules, Scoring
 from halfpoint.data.so_far.columns import with_standings
@@ -92,4 +92,9 @@ def _as_listed(so_far: Event, games: pd.DataFrame) -> pd.DataFrame:
     """The next round's games as they were listed beforehand, without a trace of how they went."""
     key = ["round", "white", "black"]
     pending = so_far.games.query("status == 'pending'").drop_duplicates(key)
-    return games[key].merge(pending, on=key, how="left")
+    listed = games[key].merge(pending, on=key, how="left")
+    if listed["status"].hasnans and so_far.phases:  # a later phase is not drawn until it begins
+        return games.drop(columns=[*KNOWN_ONLY_AFTERWARDS, *CHOSEN_AT_THE_BOARD, "result"], errors="ignore").assign(
+            status="pending"
+        )
+    return listed

@@ -1,6 +1,7 @@
 """What the parameters of the zoo mean, for a reader who hasn't the formula."""
 
 from halfpoint.models.building.model import Model, in_zoo
+from halfpoint.models.building.speeds import copy_of, faster_speeds
 
 _OF_ANY_MODEL = {
     "slope": "How much a gap in ratings counts, where 1 is as Elo's own scale says",
@@ -34,12 +35,20 @@ _OF_ANY_MODEL = {
     "noise": "How much one game's difference in performance varies, in Elo points",
     "margin": "How far one player must outplay the other to win, in units of the noise",
 }
+_OF_A_COPY = {
+    "form": "The part of a player's form in {} that their slower games don't explain, in Elo points",
+    "carry": "The points of form in {} that each point in the slower games brings",
+}
 _OF_ONE_MODEL = {("candidates", "strength"): "How much a player adds to the log odds of each outcome, as White"}
 
 
 def meaning_of(model: Model, parameter: str) -> str:
     """Or "", as for a model of the user's own, whose docstring says."""
     name = parameter.partition("[")[0]
+    for speed in faster_speeds(model):
+        if name.startswith(prefix := copy_of("", speed)):
+            usual = meaning_of(model, name := name.removeprefix(prefix))
+            return _OF_A_COPY[name].format(speed) if name in _OF_A_COPY else usual and f"{usual}, in {speed}"
     function = model.log_weights.__name__
     is_described = in_zoo(model) and function != "in_play"
     return _OF_ONE_MODEL.get((function, name), _OF_ANY_MODEL.get(name, "")) if is_described else ""

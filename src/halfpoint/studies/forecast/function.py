@@ -86,7 +86,7 @@ def forecast(
         change = _odds_a_round_ago(result) if source.may_refit else None
         if imagined:
             result = _what_if(result, imagined, assumed, source.may_refit, _tally_for(imagined, personal))
-        by_model = _each_models_own(source.stacked, event, imagined, result)
+        by_model = _each_models_own(source.stacked, imagined, result)
     return replace(
         result,
         table=result.table if change is None else result.table.join(change),
@@ -137,7 +137,7 @@ def _what_if(
     real: Forecast, imagined: Event, assumed: list[str], may_refit: bool, also: "OutcomeTally | None"
 ) -> Forecast:
     """The forecast under the assumed results, with the real chances beside it."""
-    odds, how = updated(real.odds, real.event, imagined, may_refit)
+    odds, how = updated(real.odds, imagined, may_refit)
     if how.get("effective_draws", real.odds.size) < LEAST_SHARE * real.odds.size:
         notify(
             "what-if", "Few draws fit the assumed results, and these draws can't be made again here.", Weight.CAUTION
@@ -185,15 +185,13 @@ def _from_several(event: Event, given: Sequence[Any], seed: int, recorded: dict[
     return _OddsSource(stack, stacking.about_stack(fits, weights, stack, seed), provenance, False, fits)
 
 
-def _each_models_own(
-    fits: Mapping[str, Fit] | None, event: Event, imagined: Event | None, blend: Forecast
-) -> pd.DataFrame | None:
+def _each_models_own(fits: Mapping[str, Fit] | None, imagined: Event | None, blend: Forecast) -> pd.DataFrame | None:
     """The chance of the goal under each model of a stack, by itself."""
     if not fits:
         return None
     columns = {}
     for name, fit in fits.items():
-        odds = updated(fit, event, imagined, may_refit=False)[0] if imagined else fit
+        odds = updated(fit, imagined, may_refit=False)[0] if imagined else fit
         table = chances_of_goals(blend.event, following_the_boards(odds, blend.event), blend.settings)
         columns[name] = table[blend.goal.chance]
     return pd.DataFrame(columns).loc[blend.table.index]

@@ -125,7 +125,9 @@ def _prizes(forecast: Forecast, everything: bool, players: Sequence[str]) -> lis
     form = prize_form(forecast.event.rules.prizes)
     worth = _by_own_result(forecast, form)
     rows = [(name, format(expected[name], form), *(worth.get(name, [""] * 3) if worth else ())) for name in names]
-    note = _SHARING[forecast.event.rules.prize_sharing if forecast.ranked_on_points else "tiebreak"]
+    note = _SHARING[
+        forecast.event.rules.prize_sharing if forecast.ranked_on_points or forecast.event.phases else "tiebreak"
+    ]
     if not worth:
         return [Table(("Prize", "Expected"), rows), note]
     next_one = f"The last three columns are for their next {forecast.event.shape.encounter}."

@@ -8,6 +8,7 @@ import pandas as pd
 from halfpoint.data.event import Event
 from halfpoint.data.games import outcomes
 from halfpoint.data.so_far.columns import with_standings
+from halfpoint.data.so_far.names import ASSUMED
 from halfpoint.inference import runner
 from halfpoint.inference.fit import Fit
 from halfpoint.studies.forecast.in_play.boards import following_the_boards
@@ -18,11 +19,10 @@ from halfpoint.tournament.odds import Odds
 LEAST_SHARE = 0.25  # of the draws that must stay effective
 
 
-def updated(odds: Odds, before: Event, after: Event, may_refit: bool) -> tuple[Odds, dict[str, Any]]:
+def updated(odds: Odds, after: Event, may_refit: bool) -> tuple[Odds, dict[str, Any]]:
     """Weight each draw by the chance that it gave the assumed results, or refit if too few then count."""
-    # Any further rows are armageddons and play-off games.
-    now = with_standings(after, odds.columns_read).games.iloc[: len(before.games)]
-    games, how = now[now["status"] != before.games["status"]], {"update": "reweighted"}
+    now = with_standings(after, odds.columns_read).games
+    games, how = now[now[ASSUMED].eq(True)] if ASSUMED in now else now.head(0), {"update": "reweighted"}
     logs = _log_likelihoods(odds, games)
     is_too_far = odds.size == 1 or _weights(logs)[1] < LEAST_SHARE * odds.size
     if may_refit and isinstance(odds, Fit) and is_too_far and (len(games) or not after.has_matches):

@@ -160,7 +160,7 @@ def _with_stages(
     sure = forecast.table["stage"].map(names.index)
     unsettled = names[min(sure[forecast.table["status"] != "eliminated"], default=0) + 1 :]
     for name in unsettled[::-1][: None if everything else SHOWN_STAGES]:
-        columns[name.capitalize()] = [
+        columns[name[:1].upper() + name[1:]] = [
             "in"
             if sure[player] >= names.index(name)
             else "out"
@@ -170,11 +170,11 @@ def _with_stages(
         ]
     rules = forecast.event.rules
     ties = f"under the {rules.name} rules" if rules.playoff else "with level matches decided by lot"
-    return _odds_table(
-        forecast,
-        columns,
-        f"{_goal_note(forecast, ties)} A stage's column is the chance of reaching it.",
-    )
+    note = "A stage's column is the chance of reaching it."
+    if forecast.event.phases:
+        columns["Points"], ties = [f"{points:g}" for points in table["points"]], "under each phase's rules"
+        note += f" {format_of(forecast.event).pairing_note}" * (not forecast.event.phases[-1].groups)
+    return _odds_table(forecast, columns, f"{_goal_note(forecast, ties)} {note}")
 
 
 def _odds_table(forecast: Forecast, columns: dict[str, list[str]], note: str) -> list[Block]:

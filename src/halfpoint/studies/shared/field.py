@@ -28,6 +28,10 @@ def notify_of_rules(event: Event) -> None:
     rules, games = event.rules, ledger(event)
     if rules.unconfirmed:
         remark("rules", f"The {rules.name} rules: {rules.unconfirmed}.")
+    if any(phase.qualify for phase in event.phases):
+        for table in event.tables:
+            notify_of_rules(table)
+        return
     if (dropped := [name for name in rules.tiebreaks if name in BY_RATING]) and (unrated := unrated_in(event)):
         notify(
             "rules",

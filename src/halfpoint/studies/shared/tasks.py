@@ -62,7 +62,8 @@ def code_of_studies(*more_files: str) -> str:
 def event_digest(event: Event) -> str:
     """Without its notices, which tomorrow's file words otherwise for the same past round."""
     as_read = (getattr(event.as_read, part.name) for part in fields(event.as_read) if part.name != "notices")
-    return cache.digest(*as_read, event.games, event.ratings.to_dict(), event.careers.reset_index())
+    phases = [(phase.name, phase.weight, phase.qualify, *map(event_digest, phase.events)) for phase in event.phases]
+    return cache.digest(*as_read, phases, event.games, event.ratings.to_dict(), event.careers.reset_index())
 
 
 def run_tasks(tasks: Sequence[Task], label: str, workers: Workers) -> list[Any]:

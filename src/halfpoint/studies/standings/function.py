@@ -1,18 +1,16 @@
 """`halfpoint.standings`."""
 
+from dataclasses import replace
+
 import pandas as pd
 
-from halfpoint.data.event import Event
-from halfpoint.data.games import seats
-from halfpoint.data.ledger import ledger
+from halfpoint.data.event import Event, without_playoff
 from halfpoint.data.load import Loadable, as_event
 from halfpoint.studies.shared.field import notify_of_rules
 from halfpoint.studies.standings.outcomes import is_rated, personal_outcomes, prizes_as_it_stands
 from halfpoint.studies.standings.result import Standings
 from halfpoint.system.notices import Notice, collecting, pass_on
-from halfpoint.tournament.formats.table import format_of
-from halfpoint.tournament.ranking.cards import extra_halves_of, totals
-from halfpoint.tournament.ranking.places import by_points
+from halfpoint.tournament.formats.table import ranked
 
 
 def standings(event: Loadable) -> Standings:
@@ -28,33 +26,40 @@ def standings(event: Loadable) -> Standings:
         pass_on(Notice(question.kind, f"Open: {question}") for question in event.questions)
     if len(careers := event.careers):
         table = table.join(careers[["career", "style", "form"]].round({"style": 2, "form": 0}))
+    if event.phases:
+        return _with_phases(Standings(event, table, tuple(notices), norms))
     if not of_teams:
         return Standings(event, table, tuple(notices), norms)
     team_of = {name: team for team, members in event.squads.items() for name in members}
     return Standings(event, table.assign(team=table.index.map(team_of)), tuple(dict.fromkeys(notices)), norms, of_teams)
 
 
+def _with_phases(whole: Standings) -> Standings:
+    """A phase that only adds to a total breaks no ties of its own, and the play-off is not its own either."""
+    event, of_phases = whole.event, {}
+    for phase, following in zip(event.phases, [*event.phases[1:], None], strict=True):
+        decides = phase.qualify or (phase.seats and not following)
+        of_phases[phase.name] = [standings(group if decides else without_playoff(group)) for group in phase.groups]
+    awaited = [
+        Notice(each.kind, f"{own.event.name}: {each}", each.weight)
+        for tables in of_phases.values()
+        for own in tables
+        for each in own.notices
+        if each.kind == "play-off" and each not in (*own.event.notices, *whole.notices)
+    ]
+    return replace(whole, of_phases=of_phases, notices=(*whole.notices, *awaited))
+
+
 def _ranked(event: Event) -> pd.DataFrame:
     if not event.shape.teams:
         notify_of_rules(event)
-    table = format_of(event).rank(event, _on_points(event).assign(split_by=None, order=0))
-    return table.sort_index().sort_values(["rank", "order"], kind="stable").drop(columns="order")
+    return ranked(event).sort_index().sort_values(["rank", "order"], kind="stable").drop(columns="order")
 
 
 def _with_outcomes(event: Event, table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame | None]:
     if event.rules.prizes and not event.shape.teams:
-        table = table.assign(prize=prizes_as_it_stands(event, table))
+        table = table.assign(prize=prizes_as_it_stands(event))
     if not is_rated(event):
         return table, None
     columns, norms = personal_outcomes(event)
     return table.join(columns), norms
-
-
-def _on_points(event: Event) -> pd.DataFrame:
-    games, names = ledger(event), pd.Index(event.players, name="name")
-    points = totals(games, event.players)
-    columns = {"rank": by_points(points[:, None])[:, 0] + 1, "points": points / event.rules.scoring.per_point}
-    if event.shape.of_matches:
-        halves = seats(games[~games["waiting"]], own=["halves"]).groupby("name")["halves"].sum()
-        columns["game_points"] = (halves.reindex(names, fill_value=0) + extra_halves_of(games, event.players)) / 2
-    return pd.DataFrame(columns | {"rating": event.ratings.to_numpy()}, names)

@@ -1,14 +1,12 @@
 """What the results so far come to: rating changes, performances, norms, prizes and places on each board."""
 
-import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.games import seats
 from halfpoint.system.notices import pass_on
-from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.outcomes.norms import may_lack_the_title
-from halfpoint.tournament.outcomes.prizes import prizes_won
+from halfpoint.tournament.outcomes.prizes import as_it_stands, prizes_won
 from halfpoint.tournament.outcomes.reckoning import Reckoner
 
 MOST_CELLS = 5_000_000  # players, times the games of the busiest
@@ -17,6 +15,8 @@ MOST_CELLS = 5_000_000  # players, times the games of the busiest
 def is_rated(event: Event) -> bool:
     """A collection of games is no one event, and teams have no rating of FIDE's."""
     if event.as_read.is_collection or event.shape.of_matches or not event.ratings.count() or event.games.empty:
+        return False
+    if event.background.faster:  # each phase's standings have its own
         return False
     return len(event.players) * seats(event.games)["name"].value_counts().max() <= MOST_CELLS
 
@@ -41,6 +41,5 @@ def personal_outcomes(event: Event) -> tuple[pd.DataFrame, pd.DataFrame]:
     return table, norms
 
 
-def prizes_as_it_stands(event: Event, table: pd.DataFrame) -> np.ndarray:
-    points = (table[["points"]].to_numpy() * event.rules.scoring.per_point).round().astype(int)
-    return prizes_won(event.rules, table[["rank"]].to_numpy() - 1, None if format_of(event).stages else points)[:, 0]
+def prizes_as_it_stands(event: Event) -> pd.Series:
+    return pd.Series(prizes_won(event.rules, *as_it_stands(event))[:, 0], event.players)

@@ -1,9 +1,9 @@
 """`Standings`: the ranks, the tie-breaks and the crosstable."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import pandas as pd
 
@@ -18,13 +18,17 @@ from halfpoint.system.provenance import Provenance
 from halfpoint.system.versions import own_versions
 from halfpoint.tournament.formats.table import format_of
 
+if TYPE_CHECKING:
+    from halfpoint.data.phases.event import Phase
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Standings(Result):
     """`table` has each player's rank, points and tie-breaks, and the rule that their tie was `split_by`.
 
     Where any were found, it has the `career` that each was given, and its `style`. In a team event `teams` has
-    each team's rank, match points, game points and tie-breaks.
+    each team's rank, match points, game points and tie-breaks. In an event of phases `points` is the total, `by_phase`
+    has its parts, and `of_phases` has the standings of each group of each phase.
 
     Where players have ratings, it has their `rating_change`, `performance` and `norms` so far. `norms` is also a table,
     with a row for each player and each norm that they could use: the games that count, and which conditions fail.
@@ -37,6 +41,7 @@ class Standings(Result):
     notices: tuple[Notice, ...]
     norms: pd.DataFrame | None = None
     of_teams: "Standings | None" = None
+    of_phases: Mapping[str, Sequence["Standings"]] = field(default_factory=dict)  # by name: those of each group
     imagined: Event | None = None  # the same event under a what-if, whose results the crosstable has in brackets
 
     @property
@@ -51,7 +56,21 @@ class Standings(Result):
     def _summary(self) -> Summary:
         if self.teams is not None:
             return f"Standings of {self.event.name}", self.teams, self.notices
-        return f"Standings of {self.event.name}", pd.concat([self.crosstable, self.table], axis=1), self.notices
+        parts = self.by_phase if self.of_phases else self.crosstable
+        return f"Standings of {self.event.name}", pd.concat([parts, self.table], axis=1), self.notices
+
+    @cached_property
+    def by_phase(self) -> pd.DataFrame:
+        """What each phase adds to each player's points, with its weight. NaN for one who is not in it."""
+        columns = {
+            phase.name: {
+                name: phase.weight * points
+                for own in self.of_phases[phase.name]
+                for name, points in own.table["points"].items()
+            }
+            for phase in self.event.phases
+        }
+        return pd.DataFrame(columns, self.table.index, dtype=float)
 
     @cached_property
     def provenance(self) -> Provenance:
@@ -98,10 +117,23 @@ class Standings(Result):
             "questions": list(map(str, self.event.questions)),
             "players": _entries(self.table, self.event),
             **({} if self.teams is None else {"teams": _entries(self.teams, self.event.as_ranked)}),
+            **({"phases": list(map(self._phase_as_dict, self.event.phases))} if self.of_phases else {}),
             **({} if self.norms is None else {"norm_checks": records(self.norms)}),
             "counts": self.event.counts,
             "notices": list(self.notices),
             "record": self.record,
+        }
+
+    def _phase_as_dict(self, phase: "Phase") -> dict[str, Any]:
+        groups = self.of_phases[phase.name]
+        return {
+            **{key: getattr(phase, key) for key in ("name", "format", "speed", "rounds", "weight", "qualify")},
+            "first_round": phase.rounds_before + 1,
+            "players": [
+                entry | ({"group": own.event.name} if len(groups) > 1 else {})
+                for own in groups
+                for entry in _entries(own.table, own.event)
+            ],
         }
 
 

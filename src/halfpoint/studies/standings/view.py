@@ -1,7 +1,8 @@
 """What is shown of the standings."""
 
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -12,6 +13,9 @@ from halfpoint.studies.standings.crosstable import LARGEST_GRID
 from halfpoint.studies.standings.result import Standings
 from halfpoint.system.errors import plural
 from halfpoint.tournament.outcomes.norms import may_lack_the_title
+
+if TYPE_CHECKING:
+    from halfpoint.data.phases.event import Phase
 
 SHOWN_RANKS = 40
 TIEBREAKS = {  # each one's heading, and what it is
@@ -38,8 +42,9 @@ TIEBREAKS = {  # each one's heading, and what it is
 def standings_document(standings: Standings, everything: bool = False) -> list[Block]:
     event, counts = standings.event, standings.event.counts
     field = plural(len(event.as_ranked.players), event.as_ranked.shape.side if event.has_matches else "player")
+    shape = plural(len(event.phases), "phase") if event.phases else event.format
     return [
-        Heading(f"{event.name}: {field}" + (f", {event.format}" if event.format else "")),
+        Heading(f"{event.name}: {field}" + (f", {shape}" if shape else "")),
         *crosstable(standings.as_ranked, everything),
         *_norms(standings),
         *_board_medals(standings),
@@ -99,7 +104,39 @@ def _squads(standings: Standings) -> list[Block]:
     return [Table(("Team", "Players in board order, with their points"), rows, (0, 1))]
 
 
+def _phases(standings: Standings, everything: bool) -> Iterator[Block]:
+    """The total, and then each table of each phase."""
+    event, table = standings.event, standings.table if everything else standings.table.head(SHOWN_RANKS)
+    columns = {"Player": list(table.index)}
+    columns |= {name: [or_blank(each, "g") for each in own[table.index]] for name, own in standings.by_phase.items()}
+    columns |= {"Total": [f"{points:g}" for points in table["points"]], "Rank": _ranks(standings, table)}
+    columns |= _outcome_columns(table)
+    yield Table(list(columns), list(zip(*columns.values(), strict=True)))
+    yield " ".join(filter(None, map(_key_to_phase, event.phases))) or "The phases' points add up."
+    imagined = iter(standings.imagined.tables if standings.imagined else ())
+    for phase in event.phases:
+        for own in standings.of_phases[phase.name]:
+            rounds = f"rounds {phase.rounds_before + 1} to {phase.rounds_before + phase.rounds}"
+            yield Heading(f"{own.event.name}: {rounds}, {phase.speed} {phase.format}")
+            blocks = crosstable(replace(own, imagined=next(imagined, None)), everything, in_detail=False)
+            yield from blocks if own is standings.of_phases[phase.name][-1] else blocks[:1]
+
+
+def _key_to_phase(phase: "Phase") -> str:
+    weight = f"{phase.name} counts {phase.weight:g} times in the total." * (phase.weight != 1)
+    each = " from each group" * (len(phase.events) > 1)
+    cut = f"{phase.name} sends on {phase.qualify}{each}, who rank above the rest." * bool(phase.qualify)
+    return f"{weight} {cut}".strip()
+
+
+def _ranks(standings: Standings, table: pd.DataFrame) -> list[str]:
+    is_shared = standings.table["rank"].duplicated(keep=False)
+    return [f"{rank}=" if is_shared[name] else str(rank) for name, rank in table["rank"].items()]
+
+
 def crosstable(standings: Standings, everything: bool, in_detail: bool = True) -> list[Block]:
+    if standings.of_phases:
+        return list(_phases(standings, everything))
     table = standings.table if everything else standings.table.head(SHOWN_RANKS)
     cells, shape = standings.crosstable.head(len(table)), standings.event.shape
     side = "team" if shape.of_matches else "player"
@@ -120,7 +157,7 @@ def crosstable(standings: Standings, everything: bool, in_detail: bool = True) -
     if "out_in_round" in table:
         columns["Out in"] = ["" if pd.isna(number) else f"R{number}" for number in table["out_in_round"]]
     is_shared = standings.table["rank"].duplicated(keep=False)
-    columns["Rank"] = [f"{rank}=" if is_shared[name] else str(rank) for name, rank in table["rank"].items()]
+    columns["Rank"] = _ranks(standings, table)
     if table["split_by"].notna().any():
         columns["Tie split by"] = [TIEBREAKS.get(rule, [rule])[0] for rule in table["split_by"].fillna("")]
 

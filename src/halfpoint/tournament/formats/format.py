@@ -13,9 +13,10 @@ from halfpoint.data.ledger import ledger
 from halfpoint.data.results import RESULTS
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.odds import Odds
-from halfpoint.tournament.ranking.certainty import Race
+from halfpoint.tournament.ranking.certainty import CLINCHED, ELIMINATED, OPEN, Race
 from halfpoint.tournament.ranking.table import playoff_for_first, ranked_on_points
 from halfpoint.tournament.simulation.plan import Plan
+from halfpoint.tournament.simulation.tally import Spans
 
 type Prospects = tuple[list[str], dict[str, pd.DataFrame]]  # each player's status, and ways there by name
 
@@ -46,6 +47,7 @@ class Format:
     # The real standings: from a table of points, one with the final `rank`, and an `order` among equal ranks.
     rank: Callable[[Event, pd.DataFrame], pd.DataFrame] = ranked_on_points
     stages: Callable[[Event], Stages] | None = None
+    spans: Callable[[Event], Spans] | None = None  # as they stand, for a format whose `Finish` has them
     # For the crosstable, by player and round.
     playoff_scores: Callable[[Event], Mapping[tuple[str, int], str]] = lambda event: {}
     # Where the play-off between two players stands, if one is due now.
@@ -72,6 +74,11 @@ def on_points(plan: Callable[[Event, Odds], Plan], race: Callable[[Event], Race]
         return _prospects_in(race(event).without(map(event.players.index, passed_over)), event, top)
 
     return Format(plan, prospects, race, **more)
+
+
+def prospects_by_stages(stages: Stages, event: Event, top: int, passed_over: Collection[str]) -> Prospects:
+    ranges = map(stages.in_reach_without(passed_over).__getitem__, event.players)
+    return [CLINCHED if worst <= top else ELIMINATED if best > top else OPEN for best, worst in ranges], {}
 
 
 def listed_race(event: Event) -> Race:

@@ -15,7 +15,7 @@ from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.goals.goal import Goal
 from halfpoint.tournament.outcomes.norm_rules import NORMS
 from halfpoint.tournament.outcomes.norms import SMALLEST_FIELD
-from halfpoint.tournament.outcomes.reckoning import reckoner_of
+from halfpoint.tournament.outcomes.reckoning import AT_SEVERAL_SPEEDS, reckoner_of
 from halfpoint.tournament.ranking.certainty import CLINCHED, ELIMINATED, OPEN
 from halfpoint.tournament.simulation.tally import Finish
 
@@ -94,6 +94,8 @@ def _check_is_rated(event: Event) -> None:
             "In a team event a goal is a team's, such as 'points>=16'. For the players' ratings and norms, "
             "give --outcomes."
         )
+    if event.background.faster:
+        raise InputError(AT_SEVERAL_SPEEDS)
     if not event.ratings.count():
         raise InputError(f"That goal needs ratings, and {event.name} has none. An event file can give them.")
 

@@ -64,6 +64,7 @@ class Ratings:
         self._event, self._credentials, self._real = event, credentials.iloc[: len(event.players)], real
         self._day = event.as_read.background.began or date.today()
         self.rules, self.listed = RatingRules.on(self._day, event.speed), _on_the_first_day(event).round()
+        self.listed = self.listed * np.nan if event.background.faster else self.listed  # each speed has its own list
         self._of_leavers = event.as_read.ratings.reindex(credentials.index[len(self.listed) :]).round()
         everyone = np.concatenate([self.listed, self._of_leavers, [np.nan]])  # the last is NOBODY's
         self.whole = np.nan_to_num(everyone, nan=UNRATED).astype(np.int32)

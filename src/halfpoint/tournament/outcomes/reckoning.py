@@ -10,15 +10,18 @@ from halfpoint.data.credentials import credentials_of
 from halfpoint.data.event import Event
 from halfpoint.system.errors import listing, plural
 from halfpoint.system.notices import Notice, Weight
-from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.outcomes.elo import UNRATED_COUNTS
 from halfpoint.tournament.outcomes.medals import boards_of, places_on_boards
 from halfpoint.tournament.outcomes.norms import Norms
-from halfpoint.tournament.outcomes.prizes import prizes_won
+from halfpoint.tournament.outcomes.prizes import prizes_won, who_is_level
 from halfpoint.tournament.outcomes.ratings import Rated, Ratings
 from halfpoint.tournament.outcomes.sheets import Sheet, leavers, rated_sheets, sheets_of
 from halfpoint.tournament.simulation.games import Games
-from halfpoint.tournament.simulation.tally import Finish
+from halfpoint.tournament.simulation.tally import Finish, Spans
+
+AT_SEVERAL_SPEEDS = (
+    "Each speed has its own rating list, so the whole event has no rating change. Forecast one phase for that."
+)
 
 
 class Reckoner:
@@ -29,7 +32,7 @@ class Reckoner:
 
     def of(self, finish: Finish) -> "Reckoning":
         if self not in finish.worked_out:
-            finish.worked_out[self] = Reckoning(self, finish.points, finish.place, finish.games)
+            finish.worked_out[self] = Reckoning(self, finish.points, finish.place, finish.games, finish.spans)
         return finish.worked_out[self]
 
     @cached_property
@@ -62,6 +65,9 @@ class Reckoner:
 
     def rating_notices(self) -> Iterator[Notice]:
         event, listed = self.event, self.ratings.listed
+        if event.background.faster:
+            yield Notice("outcomes", AT_SEVERAL_SPEEDS)
+            return
         if guessed := list(event.rating_doubts):
             text = f"The ratings of {listing(guessed, 4)} are estimates from their careers"
             yield Notice("outcomes", f"{text}, so rating changes and performances that involve them are rough.")
@@ -102,9 +108,15 @@ class Reckoning:
     """Of some tournaments, as arrays (player, lane). In a team event the prizes are the teams'."""
 
     def __init__(
-        self, reckoner: Reckoner, points: np.ndarray, place: np.ndarray, games: Callable[[], list[Games]]
+        self,
+        reckoner: Reckoner,
+        points: np.ndarray,
+        place: np.ndarray,
+        games: Callable[[], list[Games]],
+        spans: Spans | None = None,
     ) -> None:
         self._reckoner, self._points, self._place, self._games = reckoner, points, place, games
+        self._spans = spans
         self._failures: dict[str, np.ndarray] = {}
 
     @cached_property
@@ -131,7 +143,7 @@ class Reckoning:
     @cached_property
     def prize(self) -> np.ndarray:
         event = self._reckoner.event
-        return prizes_won(event.rules, self._place, None if format_of(event).stages else self._points)
+        return prizes_won(event.rules, self._place, self._spans or who_is_level(event, self._place, self._points))
 
     def norm_failures(self, title: str) -> np.ndarray:
         """For its seekers alone: 0 where it is reached, or else the conditions that fail."""

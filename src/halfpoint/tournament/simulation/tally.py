@@ -18,6 +18,9 @@ MOST_GROUPS = 20_000  # distinct groups of joint leaders; past that the rarest a
 _FEW = 4  # who reach a goal in one tournament. More are quicker to count by a product of matrices
 
 
+type Spans = tuple[np.ndarray, np.ndarray]  # (player, lane): the first of the places that each shares, and how many
+
+
 @dataclass(frozen=True)
 class Finish:
     """How some simulated tournaments ended. Each has a lane, the last axis."""
@@ -28,6 +31,7 @@ class Finish:
     next_round: np.ndarray  # (game, lane): the outcomes of the games in `Pending.next`
     weights: np.ndarray | None = None  # (lane,): how much each counts, unless they all count alike
     games: Callable[[], list[Games]] = list  # those that were simulated, in order. They are gathered only on request
+    spans: Spans | None = None  # of those who are level, where neither points nor places show that
     worked_out: dict[object, Any] = field(default_factory=dict)  # from these tournaments, by whatever needed it
 
     def counting_alike(self, rng: np.random.Generator) -> "Finish":

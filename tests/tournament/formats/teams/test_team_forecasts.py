@@ -82,7 +82,7 @@ def test_a_small_league_equals_brute_force(assume, given):
     event = hp.load(boards(SMALL), rules="league")
     odds = KnownOdds.random(event.players)
     imagined = assuming(event, assume)
-    posterior, _ = updated(odds.take([0] * 500 + [1] * 500), event, imagined, may_refit=False)
+    posterior, _ = updated(odds.take([0] * 500 + [1] * 500), imagined, may_refit=False)
     forecast = simulate(imagined, posterior, SIMS, top=2)
     ranks, expected = brute_force(odds, [("A", "D"), ("B", "C")], given)
     assert within_sampling_error(forecast.ranks.loc[ranks.index], ranks, SIMS)

@@ -9,12 +9,11 @@ from halfpoint.data.formats.knockout.bracket import rounds_of
 from halfpoint.data.formats.playoff import Verdict
 from halfpoint.data.ledger import ledger
 from halfpoint.system.errors import InputError
-from halfpoint.tournament.formats.format import Format, Prospects
+from halfpoint.tournament.formats.format import Format, Prospects, prospects_by_stages
 from halfpoint.tournament.formats.knockout.duels import Duels, Tournaments
 from halfpoint.tournament.formats.knockout.stages import matches_of, playoff_scores, ranked_by_exit, stages_of
 from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.ranking.cards import totals
-from halfpoint.tournament.ranking.certainty import CLINCHED, ELIMINATED, OPEN
 from halfpoint.tournament.ranking.places import by_points
 from halfpoint.tournament.simulation.games import Games
 from halfpoint.tournament.simulation.loops import Loops
@@ -73,8 +72,7 @@ def _plan(event: Event, odds: Odds) -> Plan:
 
 
 def _prospects(event: Event, top: int, passed_over: Collection[str]) -> Prospects:
-    ranges = map(stages_of(event).in_reach_without(passed_over).__getitem__, event.players)
-    return [CLINCHED if worst <= top else ELIMINATED if best > top else OPEN for best, worst in ranges], {}
+    return prospects_by_stages(stages_of(event), event, top, passed_over)
 
 
 def _playoff(event: Event, pair: set[str]) -> Verdict | None:

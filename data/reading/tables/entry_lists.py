@@ -1,0 +1,125 @@
+"""A table of players and their ratings, with no results: an event before its pairings."""
+
+import re
+from collections.abc import Sequence
+from itertools import chain, islice
+from typing import Any
+
+import pandas as pd
+
+from halfpoint.data import limits
+from halfpoint.data.games import A_YEAR
+from halfpoint.data.reading.columns import parse_rating, refuse_faults, tidy_name
+from halfpoint.data.reading.description import Description, Entrant, sex_in, title_in
+from halfpoint.data.reading.headers import RATING_WORDS, REQUIRED, TOTAL_WORDS, key_of, phrases, standard_name
+from halfpoint.data.reading.tables.sheet import Row, Sheet, TableKind, filled, headed_as_names
+from halfpoint.system.errors import InputError
+
+_COLUMNS = {
+    "seed": phrases("seed, seeding, sno, startno, startnumber, startingrank, snr, no, nr, номер"),
+    "title": phrases("title, titel, tit, titre, título, titulo"),
+    "federation": phrases("federation, fed, country, land, фед"),
+    "sex": phrases("sex, gender"),
+    "fide_id": phrases("fideid, idfide"),
+    "born": phrases("born, birthyear, yob"),
+    "k": ("k",),
+}
+
+
+def _header_of_list(rows: Sequence[Row]) -> int | None:
+    """A table that has points or results is a ranking, and its event has begun."""
+    for at, (_, cells) in enumerate(rows):
+        keys = list(map(key_of, cells))
+        if headed_as_names(keys) and rating_column(keys) >= 0:
+            has_results = any(key in TOTAL_WORDS or standard_name(key) in REQUIRED or key.isdecimal() for key in keys)
+            return None if has_results else at
+    return None
+
+
+def _read_list(sheet: Sheet, header_at: int) -> pd.DataFrame:
+    """No games, and the players in `attrs["described"]`: by their seeds if it has any, or else by rating."""
+    header, label = sheet.head[header_at][1], sheet.label
+    keys, rows = list(map(key_of, header)), chain(sheet.head[header_at + 1 :], sheet.rest)
+    body = [
+        (line, [*cells, *[""] * len(keys)]) for line, cells in islice(rows, 2 * limits.MOST_PLAYERS) if cells != header
+    ]
+    names = {line: tidy_name(", ".join(filled([cells[at] for at in headed_as_names(keys)]))) for line, cells in body}
+    body = [
+        (line, cells) for line, cells in body if names[line] and len(filled(cells)) + (len(filled(header)) == 2) > 1
+    ]
+    if not 2 <= len(body) <= limits.MOST_PLAYERS:
+        raise InputError(f"{label} is a list of players, and must have from 2 to {limits.MOST_PLAYERS:,}.")
+
+    ratings = [parse_rating(cells[rating_column(keys)]) for _, cells in body]
+    faults = [
+        f"line {line}: can't read the rating of {names[line]}"
+        for (line, _), rating in zip(body, ratings, strict=True)
+        if rating and not 100 <= rating <= 5000
+    ]
+    refuse_faults(faults, label, "Write it like 2750, or leave it empty.")
+    listed = [names[line] for line, _ in body]
+    if twice := [name for at, name in enumerate(listed) if name in listed[:at]]:
+        raise InputError(f"{label} lists {twice[0]} twice. If they are two players, tell their names apart.")
+
+    known = credentials_in(keys, [cells for _, cells in body])
+    entrants = [Entrant(name, rating or None, **own) for name, rating, own in zip(listed, ratings, known, strict=True)]
+    seeds = [cell.strip(" .") for cell in _column("seed", keys, [cells for _, cells in body])]
+    order = list(map(int, seeds)) if seeds and all(map(str.isdecimal, seeds)) else [-rating for rating in ratings]
+    games = pd.DataFrame({name: pd.array([], "str") for name in (*REQUIRED, "_file")} | {"_line": pd.array([], int)})
+    in_order = tuple(entrants[at] for at in sorted(range(len(entrants)), key=order.__getitem__))
+    games.attrs["described"] = Description(_title(sheet.head[:header_at]), in_order)
+    return games
+
+
+def rating_column(keys: Sequence[str]) -> int:
+    """-1 if there is none."""
+    usual = (keys.index(word) for word in RATING_WORDS if word in keys)
+    other = (
+        at for at, key in enumerate(keys) if re.fullmatch(r"rg|rat|(?:pre|fide)?(?:rating|rtng|elo)(?:fide)?", key)
+    )
+    return next(chain(usual, other), -1)
+
+
+def credentials_in(keys: Sequence[str], rows: Sequence[Sequence[str]]) -> list[dict[str, Any]]:
+    """For each row, those fields of an `Entrant` that it gives besides a name and a rating."""
+    readers = {"title": title_in, "federation": str.upper, "sex": sex_in, "fide_id": _digits, "born": _year, "k": _k}
+    columns = {name: [read(cell.strip()) for cell in _column(name, keys, rows)] for name, read in readers.items()}
+    return [{name: own[at] for name, own in columns.items() if own and own[at]} for at in range(len(rows))]
+
+
+def _column(name: str, keys: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+    """Its cells, or none. chess-results gives the titles no heading."""
+
+    def cells_at(at: int) -> list[str]:
+        return [cells[at] if at < len(cells) else "" for cells in rows]
+
+    headed = (keys.index(word) for word in _COLUMNS[name] if word in keys)
+    bare = (
+        at
+        for at, key in enumerate(keys)
+        if name == "title" and not key and any(re.fullmatch("W?[GIFC]M", cell) for cell in cells_at(at))
+    )
+    return next(map(cells_at, chain(headed, bare)), [])
+
+
+def _digits(text: str) -> str:
+    return text if text.isdecimal() else ""
+
+
+def _k(text: str) -> int | None:
+    return int(text) if text.isdecimal() else None
+
+
+def _year(text: str) -> int | None:
+    return int(year[1]) if (year := re.search(A_YEAR, text)) else None
+
+
+def _title(above: Sequence[Row]) -> str:
+    """The first line above the table that names a year."""
+    lines = (" ".join(filled(cells)) for _, cells in above)
+    return next(
+        (line for line in lines if re.search(A_YEAR, line) and len(line) < 100 and not re.search(r"\d:\d\d", line)), ""
+    )
+
+
+ENTRY_LIST = TableKind(_header_of_list, _read_list)

@@ -1,0 +1,1 @@
+"""`halfpoint.season`: who wins a tour of several legs, and who qualifies from it."""

@@ -1,0 +1,63 @@
+"""What is shown of a season."""
+
+from math import isnan
+
+from halfpoint.display.chances import title_chance, whole_percent
+from halfpoint.display.document import Block, Heading, Table
+from halfpoint.studies.season.result import SeasonOdds
+from halfpoint.studies.shared.view import View, method_note, or_blank
+from halfpoint.system.errors import listing, plural
+from halfpoint.tournament.goals.stakes import FEWEST
+
+SHOWN_PLAYERS, SHOWN_BY_PLACE, SHOWN_PLACES = 12, 5, 8
+
+
+def season_document(odds: SeasonOdds, everything: bool = False) -> list[Block]:
+    legs = listing(f"{leg.name} is {odds.state_of(leg)}" for leg in odds.season.legs if leg.name not in odds.by_leg)
+    heading = f"{odds.season.name}: {odds.by_leg.shape[1]} of {plural(len(odds.season.legs), 'leg')} finished"
+    blocks = [Heading(heading), *([f"{legs}."] if legs else []), *_odds(odds, everything), *_by_place(odds, everything)]
+    return blocks + ([f"{method_note(odds.about)} {plural(odds.sims, 'simulated season')}."] if odds.about else [])
+
+
+def _odds(odds: SeasonOdds, everything: bool) -> list[Block]:
+    table, is_over = odds.table.head(None if everything else SHOWN_PLAYERS), odds.current_leg is None
+    columns = {"Player": list(table.index)}
+    for goal in odds.goals:
+        pairs = zip(table[goal.chance], table[goal.status], strict=True)
+        columns[goal.heading] = [title_chance(p, status, odds.sims, is_over) for p, status in pairs]
+    legs = [[or_blank(round(each, 2), "g") for each in own[table.index]] for _, own in odds.by_leg.items()]
+    totals = {"Points": [f"{round(points, 2):g}" for points in table["tour_points"]]}
+    totals |= {} if is_over else {"Expected": [f"{points:.1f}" for points in table["expected_tour_points"]]}
+    rows = list(zip(*columns.values(), *legs, *totals.values(), strict=True))
+    note = "Points are from the finished legs. Those who end level split their places."
+    if odds.season.best < len(odds.season.legs):
+        note += f" Each player's best {plural(odds.season.best, 'leg')} count."
+    if hidden := len(odds.table) - len(table):
+        note += f" --all shows {plural(hidden, 'more player')}."
+    return [Table([*columns, *odds.by_leg.columns, *totals], rows), note]
+
+
+def _by_place(odds: SeasonOdds, everything: bool) -> list[Block]:
+    """For those whose chance of the goal is still open."""
+    goal, seen = odds.goals[-1], odds.by_place[odds.by_place["p"] * odds.sims >= FEWEST]
+    hopeful = odds.table[odds.table[goal.status] == "open"].sort_values(goal.chance, ascending=False, kind="stable")
+    names = hopeful.index[hopeful.index.isin(seen["player"])][: None if everything else SHOWN_BY_PLACE]
+    if not (leg := odds.current_leg) or names.empty:
+        return []
+    wide = seen.pivot(index="player", columns="place", values=goal.chance).loc[names].dropna(axis=1, how="all")
+    wide = wide.iloc[:, : None if everything else SHOWN_PLACES]
+    rows = [
+        (name, *("" if isnan(p) else whole_percent(min(max(p, 1e-9), 1 - 1e-9)) for p in own))
+        for name, own in wide.iterrows()
+    ]
+    return [
+        Table((f"Place in {leg.name}", *map(str, wide.columns)), rows),
+        f"Each cell is the chance of {goal.words} after that place, alone or shared. One that hardly came up is blank.",
+    ]
+
+
+VIEW = View[SeasonOdds](
+    season_document,
+    notices=lambda odds: [*odds.notices, *odds.about.get("diagnostics", {}).get("warnings", ())],
+    whole={"everything": True},
+)
