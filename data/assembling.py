@@ -60,9 +60,6 @@ def draft_of(gathered: Gathered, given: Options, aliases: Mapping[str, str]) -> 
     if truth and not given.keys() & {"event", "format", "rounds"} and not given.get("keep"):
         described = replace(described, header={**described.header, **truth.shape})
 
-    if rows.empty and described.entrants and given.get("event", EVERY_EVENT) != EVERY_EVENT:  # so it names the list
-        described, given = replace(described, name=given["event"]), {k: v for k, v in given.items() if k != "event"}
-
     event = steps.one_events_games(typed(rows), described, given.get("event"), aliases)
     if event.games.empty and not event.described.entrants and not event.described.bracket:
         raise InputError(f"{gathered.label} holds no games between two named players.")

@@ -14,6 +14,7 @@ from halfpoint.data.catalogue.facts import (
     shape_in,
 )
 from halfpoint.data.catalogue.rules_file import checked_rewards, find_rules
+from halfpoint.data.cleaning.events import EVERY_EVENT
 from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.event import Event
 from halfpoint.data.games import last_round
@@ -79,6 +80,8 @@ def load(
     with collecting() as notices:
         gathered = gather(source if isinstance(source, list | tuple) else [source])
         given = _given(gathered.described.options, {**which, **shape, **players, **rewards}, withdrawn)
+        if gathered.rows.empty and gathered.described.entrants and given.get("event", EVERY_EVENT) != EVERY_EVENT:
+            gathered = replace(gathered, described=replace(gathered.described, name=given.pop("event")))  # of a list
         loaded = _of_phases(gathered, given, aliases or {}) or _of_one_phase(gathered, given, aliases or {})
 
     as_read = replace(loaded.as_read, rules=_with_rewards(loaded.as_read, given))

@@ -144,6 +144,6 @@ def _under_one_spelling(
 
 def _may_be_one(one: str, other: str) -> bool:
     first, second = Spelling.of(one), Spelling.of(other)
-    its, theirs = (" ".join(sorted(words(name))) for name in (one, other))
+    its, theirs = (" ".join(sorted(words(name), key=len)) for name in (one, other))
     is_a_slip = SequenceMatcher(None, its, theirs).ratio() >= ALIKE and not any(map(str.isdigit, one + other))
     return is_a_slip or first.could_be(second) or first.resembles(second) or second.resembles(first)

@@ -68,7 +68,8 @@ def settle(stated: Shape, evidence: Evidence, reading: Reading) -> Shape:
         shape = next(filter(None, answers), Shape(None, stated.rounds))
     if not (shape.format or shape.teams or reading.is_collection):
         byes = " In a Swiss, the odd one out of each round would have a bye's point." * (evidence.players % 2)
-        ask("format", ask_for_a_format("These games", evidence.players) + byes)
+        subject = "These games" if len(evidence.games) else "These entries"
+        ask("format", ask_for_a_format(subject, evidence.players) + byes)
     return format_of(shape).settle(shape, evidence)
 
 

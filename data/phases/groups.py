@@ -1,5 +1,6 @@
 """A phase's groups: by the lists that are given, by their Event tags, or by who has met whom."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -11,6 +12,7 @@ from halfpoint.data.games import players_in, text_in
 from halfpoint.data.reading.description import Entrant, PhaseDescription
 from halfpoint.data.reading.headers import EXTRA_GAMES
 from halfpoint.system.errors import InputError, listing, plural
+from halfpoint.system.notices import notify
 
 OWN_TAG = "_tag"  # the Event tag that a game came with
 
@@ -18,7 +20,10 @@ OWN_TAG = "_tag"  # the Event tag that a game came with
 def in_groups(draft: Draft, phase: PhaseDescription) -> list[Draft]:
     """A phase that sends players on may be in groups though it doesn't say so, if its games show that."""
     games, described = draft.event.games, draft.event.described
-    members = _listed(draft, phase.groups) if isinstance(phase.groups, tuple) else _found(games, phase)
+    if isinstance(phase.groups, tuple):
+        members = _listed(draft, phase.groups)
+    else:
+        members = _by_seeding(described.entrants, phase.groups) if games.empty else _found(games, phase)
     if len(members) < 2:
         return [draft]
     entered, drafts = {one.name: one for one in described.entrants}, []
@@ -38,6 +43,21 @@ def in_groups(draft: Draft, phase: PhaseDescription) -> list[Draft]:
 
 def label_of(group: int) -> str:
     return chr(ord("A") + group) if group < 26 else str(group + 1)
+
+
+def dealt(count: int, groups: int) -> list[list[int]]:
+    """Seeds go to the groups to and fro, so that those are alike in strength."""
+    group_of = [(seed % groups, groups - 1 - seed % groups)[seed // groups % 2] for seed in range(count)]
+    return [[seed for seed in range(count) if group_of[seed] == group] for group in range(groups)]
+
+
+def _by_seeding(entrants: Sequence[Entrant], groups: int) -> list[list[str]]:
+    if groups < 2:
+        return []
+    if len(entrants) < 2 * groups:
+        raise InputError(f"{plural(len(entrants), 'player')} can't fill {groups} groups.")
+    notify("groups", "The groups are dealt by the order of the list. Once they are drawn, give them in an event file.")
+    return [[entrants[seed].name for seed in seeds] for seeds in dealt(len(entrants), groups)]
 
 
 def _listed(draft: Draft, groups: tuple[tuple[str, ...], ...]) -> list[list[str]]:

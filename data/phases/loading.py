@@ -62,6 +62,7 @@ def load_phases(gathered: Gathered, given: Options, aliases: Mapping[str, str]) 
     _check_rules(rules, wanted)
 
     shared = replace(whole, phases=(), games=(), options={}, aliases={**whole.aliases, **aliases})
+    shared = replace(shared, began=str(began[0].year)) if began and rows.empty and not whole.began else shared
     phases, files = list[Phase](), list[Path]()
     for phase, own in zip(wanted, _gathered_for(wanted, replace(gathered, rows=rows, described=shared)), strict=True):
         phases.append(_phase(phase, own, given, phases))
@@ -164,8 +165,8 @@ def _phase(wanted: PhaseDescription, gathered: Gathered, given: Options, earlier
     if before and not has_players and (before.qualify or not before.groups):
         return Phase(name, (), wanted.weight, wanted.qualify, checked_seats(name, seats))
     with collecting() as notices:
-        draft = _draft(wanted, gathered, options, earlier)
-    groups = tuple(_event(each, given, notices) for each in in_groups(draft, wanted))
+        drafts = in_groups(_draft(wanted, gathered, options, earlier), wanted)
+    groups = tuple(_event(each, given, notices) for each in drafts)
     phase = Phase(name, groups, wanted.weight, wanted.qualify, seats or seats_like(groups, wanted, options, before))
     _check_follows(phase, before)
     return phase

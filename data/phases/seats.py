@@ -9,6 +9,7 @@ from halfpoint.data.assembling import assembled, draft_of
 from halfpoint.data.catalogue.facts import Options
 from halfpoint.data.event import Event
 from halfpoint.data.phases.event import Phase
+from halfpoint.data.phases.groups import dealt
 from halfpoint.data.phases.splitting import stated
 from halfpoint.data.reading.description import Description, Entrant, PhaseDescription
 from halfpoint.data.sources.gather import gather
@@ -31,10 +32,7 @@ def seats_for(wanted: PhaseDescription, options: Options, before: Phase) -> tupl
             + (f"can hold only {most}." if count > most else f"needs {2 * groups} or more.")
         )
     events = []
-    for group in range(groups):  # they are dealt to and fro, so that the groups are alike in strength
-        seeds = [
-            seed for seed in range(count) if group == (seed % groups, groups - 1 - seed % groups)[seed // groups % 2]
-        ]
+    for seeds in dealt(count, groups):
         entrants = tuple(Entrant(f"{SEAT}{seed + 1}", None if pd.isna(rating) else rating) for seed in seeds)
         described = Description(wanted.described.name, entrants, numbered=True, lists_only_people=True)
         with collecting() as notices:

@@ -21,10 +21,10 @@ from halfpoint.system.errors import InputError
 from halfpoint.tournament.odds import Odds, thinned
 from halfpoint.tournament.settings import SimSettings
 from halfpoint.tournament.simulate import chances_of_goals, check_playable
+from halfpoint.tournament.simulation.plan import FEW_BATCHES
 
 LEAST_SHARE = 0.5  # of the draws that must stay effective. Undoing games needs more than assuming them does
 FEWEST_SIMS, MOST_SIMS = 2_000, 25_000
-FEW_BATCHES = 10  # since so few simulations would spend their time in starting each
 FEW_DRAWS = 250  # in each chain
 
 type Columns = dict[str, dict[str, float]]  # by column, and then by name

@@ -18,7 +18,7 @@ from halfpoint.tournament.phases.parts import JoinedPending, Played, members_of,
 from halfpoint.tournament.phases.standing import ranked_by_phase, real_spans, stages_of, who_left
 from halfpoint.tournament.simulation.loops import NUMPY_LOOPS, Loops
 from halfpoint.tournament.simulation.pair_odds import check_field
-from halfpoint.tournament.simulation.plan import Plan
+from halfpoint.tournament.simulation.plan import BATCHES, FEW_BATCHES, Plan
 from halfpoint.tournament.simulation.tally import Finish
 
 _LEAST_WIDTH = 16  # numbers for each game between seats, so that no table has to thin its tournaments
@@ -113,16 +113,18 @@ def _plan(event: Event, odds: Odds) -> Plan:
             spans=placing.spans,
         )
 
-    plans = [plan for step in steps for plan in step.plans]
+    between_seats = [plan for step in steps[len(drawn) :] for plan in step.plans]
+    width = sum(plan.width for step in steps for plan in step.plans)
     return Plan(
         pending,
         players=len(event.players),
         draws=odds.size,
         most_points=sum(step.block.worth(event) * max(plan.most_points for plan in step.plans) for step in steps),
-        width=sum(plan.width + _LEAST_WIDTH * max(len(plan.pending.games), plan.players) for plan in plans),
+        width=width + _LEAST_WIDTH * sum(max(len(plan.pending.games), plan.players) for plan in between_seats),
         play=play,
         fixed_pairings=False,
         on_points=False,
+        batches=FEW_BATCHES if between_seats else BATCHES,
     )
 
 

@@ -124,7 +124,17 @@ class Tour:
         pending = JoinedPending(plans, [0] * len(plans))
         pending.next = pending.next[:0]
         width = max(plan.width for plan in plans) + len(self.season.legs) * len(self.earned)
-        return Plan(pending, len(self.earned), odds.size, 0, width, play, fixed_pairings=False, on_points=False)
+        return Plan(
+            pending,
+            len(self.earned),
+            odds.size,
+            0,
+            width,
+            play,
+            fixed_pairings=False,
+            on_points=False,
+            batches=min(plan.batches for plan in plans),
+        )
 
 
 def _for_tour_points(event: Event) -> Event:

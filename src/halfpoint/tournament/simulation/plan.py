@@ -9,7 +9,7 @@ from halfpoint.tournament.simulation.loops import Loops
 from halfpoint.tournament.simulation.pending import Pending
 from halfpoint.tournament.simulation.tally import Finish
 
-BATCHES = 40
+BATCHES, FEW_BATCHES = 40, 10
 _NUMBERS_AT_ONCE = 2**20
 
 type Play = Callable[[np.ndarray, np.random.Generator, Loops], Finish]  # given each lane's posterior draw
@@ -26,6 +26,7 @@ class Plan:
     fixed_pairings: bool = True
     on_points: bool = True  # or else the winner alone counts as first
     play_by_game: Play | None = None  # a slower way, where `play` can't give the single games
+    batches: int = BATCHES  # at most. Fewer suit a plan for which each start is slow
 
     def keeping_games(self) -> "Plan":
         return replace(self, play=self.play_by_game or self.play)

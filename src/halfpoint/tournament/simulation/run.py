@@ -43,7 +43,7 @@ def run_plan(
     draws and its own dice, so the spread between batches measures the sampler's error and the dice's together.
     """
     plan = plan.keeping_games() if any(goal.reads_games for goal in goals) else plan
-    batches, loops = min(batches, sims), loops_for(plan, sims)
+    batches, loops = min(batches, plan.batches, sims), loops_for(plan, sims)
     shape = TallyShape(plan.players, plan.most_points + 1, len(plan.pending.next), plan.on_points, goals)
     done, stopped = [0] * batches, threading.Event()
 
