@@ -45,7 +45,7 @@ def outcomes_of(file: Path, shared: Path, named: bool) -> Counter[str]:
         except hp.InputError:
             counts["question" if event.questions else "refusal"] += 1
             continue
-        statuses = dict(zip(event.players, format_of(event).prospects(event, 1)[0], strict=True))
+        statuses = dict(zip(event.players, format_of(event).prospects(event, 1, ())[0], strict=True))
         is_wrong = any(status == ("eliminated" if name in winners else "clinched") for name, status in statuses.items())
         counts["wrong" if is_wrong else "odds"] += 1
     return counts

@@ -23,6 +23,7 @@ from halfpoint.data.cleaning.events import EVERY_EVENT
 from halfpoint.data.cleaning.extra_games import are_only_armageddons
 from halfpoint.data.cleaning.selection import EVERY_GROUP, group_of, only_wanted, report_unlisted, roster_of
 from halfpoint.data.cleaning.spelling import find_player
+from halfpoint.data.cleaning.variants import only_chess, refuse_sets
 from halfpoint.data.formats import recognition
 from halfpoint.data.formats.format import Evidence, Reading
 from halfpoint.data.formats.table import format_of
@@ -31,6 +32,7 @@ from halfpoint.data.games import SIDES, players_in
 from halfpoint.data.reading.columns import typed
 from halfpoint.data.reading.dates import Span, first_day
 from halfpoint.data.reading.description import Description
+from halfpoint.data.reading.headers import standard_name
 from halfpoint.data.reading.true_values import Truth, without_truth
 from halfpoint.data.rules import Shape
 from halfpoint.data.sources.gather import Gathered
@@ -61,7 +63,11 @@ def draft_of(gathered: Gathered, given: Options, aliases: Mapping[str, str]) -> 
         described = replace(described, header={**described.header, **truth.shape})
 
     event = steps.one_events_games(typed(rows), described, given.get("event"), aliases)
-    if event.games.empty and not event.described.entrants and not event.described.bracket:
+    if "variant" not in map(standard_name, given.get("keep") or ()):
+        event = replace(event, games=only_chess(event.games))
+    if event.games.empty and not (
+        event.described.entrants or event.described.bracket or event.described.squads.members
+    ):
         raise InputError(f"{gathered.label} holds no games between two named players.")
     if given.get("group", EVERY_GROUP) != EVERY_GROUP:
         games = group_of(event.games, given["group"], TEAMS if teams_meet(event.games) else SIDES)
@@ -124,6 +130,8 @@ def _tidied(draft: Draft, facts: Facts, is_known: bool) -> tuple[pd.DataFrame, S
     games = steps.with_ratings_checked(games, event.online, is_one_event)
     if keep := draft.given.get("keep"):
         games = only_wanted(games, keep)
+    if is_one_event:
+        refuse_sets(games)
     return games, shape, reading
 
 

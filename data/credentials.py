@@ -8,7 +8,8 @@ import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.games import A_YEAR, SCORING, SIDES, seats, text_in
-from halfpoint.data.reading.columns import BLANK, each_value
+from halfpoint.data.reading.cells import BLANK
+from halfpoint.data.reading.columns import each_value
 from halfpoint.data.reading.description import MOST_K, sex_in, title_in
 from halfpoint.data.reading.headers import key_of
 from halfpoint.system.errors import InputError

@@ -34,6 +34,7 @@ def load(
     *,
     event: str | None = None,
     keep: Mapping[str, Any] | None = None,
+    columns: Mapping[str, str | int] | None = None,
     format: str | None = None,
     rounds: int | None = None,
     rules: str | os.PathLike[str] | Mapping[str, Any] | None = None,
@@ -59,6 +60,7 @@ def load(
     event : which event to take from a file of several, by any unambiguous part of its name; `"A + B"` for two as one;
         `"*"` for all.
     keep : the values to keep in some columns, such as `{"victory_status": ["mate", "draw"]}`.
+    columns : which of a table's columns is which, by header or number, as in `{"white": "Heim", "result": 4}`.
     format, rounds : the event's shape, where the games don't settle it.
     rules : a preset's name, a TOML file, or a dict of the same form.
     aliases : other spellings, each with the name that it stands for.
@@ -78,8 +80,10 @@ def load(
     players = {"withdrawal": withdrawal, "absence": absence, "careers": careers}
     rewards = {"ineligible": ineligible, "prizes": prizes, "prize_sharing": prize_sharing}
     with collecting() as notices:
-        gathered = gather(source if isinstance(source, list | tuple) else [source])
-        given = _given(gathered.described.options, {**which, **shape, **players, **rewards}, withdrawn)
+        gathered = gather(source if isinstance(source, list | tuple) else [source], columns)
+        given = _given(
+            gathered.described.options, {**which, **shape, **players, **rewards, "columns": columns}, withdrawn
+        )
         if gathered.rows.empty and gathered.described.entrants and given.get("event", EVERY_EVENT) != EVERY_EVENT:
             gathered = replace(gathered, described=replace(gathered.described, name=given.pop("event")))  # of a list
         loaded = _of_phases(gathered, given, aliases or {}) or _of_one_phase(gathered, given, aliases or {})

@@ -11,13 +11,13 @@ import pandas as pd
 
 from halfpoint.data import limits
 from halfpoint.data.games import PAIR, SIDES, by_pair, fide_ids, text_in
-from halfpoint.data.reading.bye_names import is_surely_a_bye
-from halfpoint.data.reading.columns import NAMELESS, each_value, from_dataframe, parse_rating, tidy_name
+from halfpoint.data.reading.cells import is_surely_a_bye, parse_rating, parse_result
+from halfpoint.data.reading.columns import NAMELESS, each_value, from_dataframe, tidy_name
 from halfpoint.data.reading.dates import last_possible_days
 from halfpoint.data.reading.headers import EXTRA_GAMES, missing_columns
 from halfpoint.data.reading.paths import files_in, read_path
 from halfpoint.data.reading.tables.sheet import NoGames
-from halfpoint.data.results import DRAW, RESULTS, parse_result
+from halfpoint.data.results import DRAW, RESULTS
 from halfpoint.data.speeds import CLASSICAL, speed_in_words, speeds_of
 from halfpoint.system.errors import InputError, listing, plural
 from halfpoint.system.notices import Notice, collecting, notify, pass_on, remark
@@ -111,6 +111,9 @@ def _tables_in(files: Sequence[Path], may_skip: bool) -> Iterator[pd.DataFrame]:
         try:
             with collecting() as of_file:  # which must end before a yield, or it would take the caller's notices
                 tables = read_path(file, str(file))
+            if any(table.empty and "described" in table.attrs for table in tables):
+                tables = []
+                raise NoGames(f"{file} lists players, and holds no games.")
         except NoGames:
             if not may_skip:
                 raise

@@ -1,7 +1,6 @@
 """Which event each record belongs to, and which one the user wants."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping
 from itertools import combinations
 from pathlib import PurePath
@@ -9,10 +8,11 @@ from pathlib import PurePath
 import pandas as pd
 
 from halfpoint.data.basis import SeveralEvents
+from halfpoint.data.cleaning.tags import tidy_tag, without_own_rounds
 from halfpoint.data.games import OWN_EVENT, OWN_ROUND, players_in, text_in
-from halfpoint.data.reading.columns import each_value, ungarbled
+from halfpoint.data.reading.columns import each_value
 from halfpoint.data.reading.dates import last_possible_days
-from halfpoint.data.reading.headers import EXTRA_GAMES, ROUND_WORDS
+from halfpoint.data.reading.headers import EXTRA_GAMES
 from halfpoint.system.errors import InputError, for_the_shell, listing, plural
 from halfpoint.system.notices import notify, remark
 
@@ -39,7 +39,7 @@ def is_online(games: pd.DataFrame) -> bool:
 
 def with_extra_games_labelled(games: pd.DataFrame) -> pd.DataFrame:
     """Copy words such as "play-off" to the round's label, from the Event tag or from one of several files' names."""
-    marks = each_value(text_in(games, "event"), lambda tag: _extra_words(_tidy_tag(tag)))
+    marks = each_value(text_in(games, "event"), lambda tag: _extra_words(tidy_tag(tag)))
     if games["_file"].nunique() > 1:
         marks += " " + each_value(games["_file"], lambda file: _extra_words(PurePath(file).name.replace("_", " ")))
     return games.assign(_label=games["_label"] + " " + marks)
@@ -47,8 +47,8 @@ def with_extra_games_labelled(games: pd.DataFrame) -> pd.DataFrame:
 
 def choose_event(games: pd.DataFrame, wanted: str | None, online: bool) -> tuple[pd.DataFrame, str]:
     """Take the wanted event's records, and its name if it has one."""
-    tags = each_value(text_in(games, "event"), _tidy_tag)
-    names = _names(games, _without_own_rounds(tags, games["round"]))
+    tags = each_value(text_in(games, "event"), tidy_tag)
+    names = _names(games, without_own_rounds(tags, games["round"]))
     if wanted == EVERY_EVENT or (online and wanted is None):
         return _as_a_collection(games, names, online)
     if wanted is None and (names.nunique() <= 1 or _rounds_of_one_event(games, names)):
@@ -151,25 +151,6 @@ def _how_to_join(games: pd.DataFrame, names: pd.Series, events: list[str]) -> st
 
 def _extra_words(text: str) -> str:
     return " ".join(re.findall(EXTRA_GAMES, text.lower()))
-
-
-def _tidy_tag(tag: str) -> str:
-    return " ".join(ungarbled(tag).split()) if tag.strip() != "?" else ""
-
-
-def _without_own_rounds(tags: pd.Series, rounds: pd.Series) -> pd.Series:
-    """Tags such as "Cup (3. Runde)", which differ only in a number that is their games' round."""
-    if not 1 < tags.nunique() <= _MOST_LISTED:
-        return tags
-    spans = rounds.groupby(tags).agg(["min", "max"]).dropna()
-    word = rf"(?:\b(?:{'|'.join(ROUND_WORDS)}|r)(?![^\W\d])\W{{0,2}})?"
-    bare = {
-        tag: " ".join(re.sub(rf"(?i)[\s|:,(–-]*{word}(?<!\d)0?{first}(?!\d)\.? ?{word}\)?", " ", tag).split())
-        for tag, first, last in spans.itertuples()
-        if first == last
-    }
-    tags_of = Counter(name for tag, name in bare.items() if name != tag)
-    return tags.replace({tag: name for tag, name in bare.items() if tags_of[name] > 1})
 
 
 def _names(games: pd.DataFrame, tags: pd.Series) -> pd.Series:

@@ -12,8 +12,11 @@ from halfpoint.data.reading.columns import ISO_DATE
 from halfpoint.data.reading.headers import EXTRA_GAMES, THIRD_PLACE
 from halfpoint.data.results import DRAW, PENDING, WHITE
 from halfpoint.data.rules import Scoring, cycle_length
+from halfpoint.data.speeds import SPEEDS, speeds_of
 from halfpoint.system.errors import InputError
 from halfpoint.system.notices import notify, remark
+
+MOST_PLAYOFF_DAYS = 2
 
 
 def mark_labelled_games(games: pd.DataFrame) -> pd.DataFrame:
@@ -83,7 +86,8 @@ def _unlabelled_armageddons(games: pd.DataFrame, in_the_rules: bool) -> pd.Serie
     other_moves = repeated & ~classical_first.duplicated([*key, "_game"])
     if in_the_rules:
         return after_draw & (other_moves | classical_first.duplicated([*key, "_file"]))
-    return other_moves & (other_moves.sum() > 2) & (after_draw & other_moves).equals(repeated)
+    is_a_match = _among(games.rename(columns={"white": "black", "black": "white"}), games, key).any()  # both colours
+    return other_moves & (other_moves.sum() > 2 and not is_a_match) & (after_draw & other_moves).equals(repeated)
 
 
 def _with_draws_matched(games: pd.DataFrame) -> pd.DataFrame:
@@ -122,16 +126,33 @@ def mark_surplus_games(
     """Mark games between level players after the schedule has run out. All play all `cycles` times, if stated."""
     main, players = games["status"].isin(SCORING), len(players_in(games))
     rounds = games["round"].fillna(0).astype(int)
+    if (marked := _as_playoff(games, _faster_at_the_end(games, main), scoring, is_sure=True)) is not games:
+        return marked
     if players == 2 and stated_rounds:
         surplus = main & (rounds.where(rounds > 0, main.cumsum()) > stated_rounds)
     elif players == 2:
-        surplus = _crowded_last_day(games[main]).reindex(games.index, fill_value=False)
+        surplus = _crowded_last_days(games[main]).reindex(games.index, fill_value=False)
     elif end := stated_rounds or cycle_length(players) * (cycles or 0):
         surplus = main & ((rounds > end) | ((rounds == 0) & (rounds.max() >= end)))
     else:
         surplus = _after_whole_cycles(main, rounds, players)
         _refuse_if_second_cycle(games, surplus, cycle_length(players), scoring)
-    return _as_playoff(games, surplus, scoring)
+    return _as_playoff(games, surplus, scoring, is_sure=bool(stated_rounds or cycles))
+
+
+def speeds_in(games: pd.DataFrame) -> pd.Series:
+    """By the surest column that tells them: 0 for classical, 1 for rapid and 2 for blitz, or NaN."""
+    speeds = next((own for _, own in speeds_of(games)), pd.Series("", games.index))
+    return speeds.map({speed: at for at, speed in enumerate(SPEEDS)}).astype(float)
+
+
+def _faster_at_the_end(games: pd.DataFrame, main: pd.Series) -> pd.Series:
+    """Those that are faster than the first, if they all come after the others: by round, or else in the file."""
+    speeds = speeds_in(games)[main]
+    when = games["round"][main] if games["round"][main].notna().all() else pd.Series(range(len(speeds)), speeds.index)
+    is_faster = speeds > speeds.min()
+    is_at_the_end = is_faster.any() and when[is_faster].min() > when[~is_faster].max()
+    return is_faster.reindex(games.index, fill_value=False) & bool(is_at_the_end)
 
 
 def _after_whole_cycles(main: pd.Series, rounds: pd.Series, players: int) -> pd.Series:
@@ -143,17 +164,16 @@ def _after_whole_cycles(main: pd.Series, rounds: pd.Series, players: int) -> pd.
     return later & bool(0 < end <= rounds.max() and (main & ~later).sum() >= cycles * pairs)
 
 
-def _crowded_last_day(match: pd.DataFrame) -> pd.Series:
-    """The games of a match's last round or day, if it alone has several, and an even number came before."""
+def _crowded_last_days(match: pd.DataFrame) -> pd.Series:
+    """A match's games from the first round or day that has several, if an even number came before, one at a time."""
     dates = text_in(match, "date")
     for when in (match["round"], dates.where(dates.str.fullmatch(ISO_DATE))):
         distinct = when[~match.duplicated(["round", "_part", "white", "_game"]) | match["round"].isna()]
-        is_last = distinct == distinct.max() if len(when) and when.notna().all() else None
-        if is_last is None:
+        if when.hasnans or distinct.is_unique:
             continue
-        before = distinct[~is_last]
-        if is_last.sum() > 1 and len(before) > 1 and len(before) % 2 == 0 and before.is_unique:
-            return (when == when.max()).astype(bool)
+        is_late = distinct >= (first := distinct[distinct.duplicated()].min())
+        if (before := (~is_late).sum()) > 1 and before % 2 == 0 and distinct[is_late].nunique() <= MOST_PLAYOFF_DAYS:
+            return (when >= first).astype(bool)
     return pd.Series(False, match.index)
 
 
@@ -226,8 +246,13 @@ def points_in_units(games: pd.DataFrame, armageddons: pd.DataFrame, scoring: Sco
     return totals + extra * prevailed.reindex(totals.index, fill_value=0)
 
 
-def _as_playoff(games: pd.DataFrame, suspects: pd.Series, scoring: Scoring | None = None) -> pd.DataFrame:
-    """The suspects are a play-off if the rest is over, and leaves all their players level in first place."""
+def _as_playoff(
+    games: pd.DataFrame, suspects: pd.Series, scoring: Scoring | None = None, is_sure: bool = False
+) -> pd.DataFrame:
+    """The suspects are a play-off if the rest is over, and leaves the two players of each level on points.
+
+    Below first place that may be chance, so they must be `is_sure` to be no part of the schedule, or of several rounds.
+    """
     if not suspects.any():
         return games
     rest = games[games["status"].isin(SCORING) & ~suspects].drop_duplicates(
@@ -238,9 +263,10 @@ def _as_playoff(games: pd.DataFrame, suspects: pd.Series, scoring: Scoring | Non
     if rest.empty or (rest["result"] == PENDING).any():
         return games
     totals = points_in_units(rest, games[games["status"] == "armageddon"], scoring or Scoring())
-    leaders = totals.index[totals == totals.max()]
-    between_leaders = games["white"][suspects].isin(leaders) & games["black"][suspects].isin(leaders)
-    whole_field_level = 2 < len(leaders) == len(totals)
-    if not between_leaders.all() or whole_field_level:
+    theirs = games[suspects]
+    white, black = theirs["white"].map(totals), theirs["black"].map(totals)
+    is_of_some = len(players_in(theirs)) < len(totals) or len(totals) == 2
+    is_likely = (white == totals.max()).all() or is_sure or not seats(theirs)["name"].is_unique
+    if not ((white == black).all() and is_of_some and is_likely) or (len(totals) > 2 and totals.nunique() == 1):
         return games
     return games.assign(status=games["status"].mask(suspects, "playoff"))

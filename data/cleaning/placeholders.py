@@ -1,15 +1,12 @@
-"""Records that are no games: byes against a name that stands for no player, and the headings of chapters."""
+"""What only looks like a player: a dummy that gives byes, or the heading of a chapter."""
 
 from collections.abc import Collection
 
-import numpy as np
 import pandas as pd
 
 from halfpoint.data.cleaning.statuses import examples
 from halfpoint.data.games import (
     SIDES,
-    colours_swapped,
-    end_to_end,
     half_points,
     last_round,
     players_in,
@@ -17,11 +14,11 @@ from halfpoint.data.games import (
     text_in,
     with_half_points,
 )
-from halfpoint.data.reading.bye_names import is_surely_a_bye, may_be_a_bye
-from halfpoint.data.reading.columns import NAMELESS, each_value, place
-from halfpoint.data.results import BY_HALVES, DRAW, HALVES, PENDING, WHITE
+from halfpoint.data.reading.cells import is_surely_a_bye, may_be_a_bye
+from halfpoint.data.reading.columns import NAMELESS
+from halfpoint.data.results import DRAW, PENDING, WHITE
 from halfpoint.system.errors import for_the_shell, listing, plural
-from halfpoint.system.notices import notify, remark
+from halfpoint.system.notices import notify
 
 
 def find_placeholders(games: pd.DataFrame, people: Collection[str]) -> set[str]:
@@ -139,58 +136,6 @@ def _without_a_point(games: pd.DataFrame, unrated: set[str], oddly_named: set[st
     with_a_point_or_move = set(names[(sat["half_points"] > 0) | sat["_moves"].fillna(False)].unique())
     idle = {name for name in suspects - with_a_point_or_move if rounds.get(name, 0) >= 3}
     return idle if len(unrated) == 1 else idle - (with_a_game - oddly_named)
-
-
-def only_games(games: pd.DataFrame, placeholders: Collection[str]) -> pd.DataFrame:
-    """Drop what is no game. A bye is kept with its player as White, and "" as Black."""
-    names = end_to_end(games, *SIDES).unique().tolist()
-    if not games["_one_score"].any() and not any(name.lower() in NAMELESS or name in placeholders for name in names):
-        return games.reset_index(drop=True)
-
-    finished = games["result"] != PENDING
-    (no_white, white_is_bye), (no_black, black_is_bye) = (_empty_seats(games, side, placeholders) for side in SIDES)
-    is_bye = (white_is_bye & ~no_black) | (black_is_bye & ~no_white)
-    skipped = (no_white | no_black) & ~(is_bye & finished)
-    if skipped.any():  # a dummy's own bye is not worth a notice
-        _report_skipped(games, skipped & ~(games["white"].isin(placeholders) & black_is_bye), is_bye)
-
-    by_whites_score = (games["_one_score"] & (games["result"] != DRAW) & ~is_bye & ~skipped).any()
-    if by_whites_score:
-        remark("games", "A result given as one number was read as White's score: 1 a win, 0.5 a draw, 0 a loss.")
-    games, listed_second, is_bye = games[~skipped], white_is_bye[~skipped], is_bye[~skipped]
-    if is_bye.any():
-        games = _as_byes(games, is_bye, listed_second, by_whites_score)
-    return games.reset_index(drop=True)
-
-
-def _empty_seats(games: pd.DataFrame, side: str, placeholders: Collection[str]) -> tuple[pd.Series, pd.Series]:
-    """Which games have no player on this side; and which of those say that it is a bye."""
-    blank, bye = each_value(games[side], lambda name: name.lower() in NAMELESS, bool), games[side].isin(placeholders)
-    if blank.any() and not blank.all():
-        # An empty cell in a table can stand for a bye. A question mark is somebody unknown.
-        bye |= blank & (games[side] != "?") & games["_moves"].isna() & (games["result"] != PENDING)
-    return blank | bye, bye
-
-
-def _report_skipped(games: pd.DataFrame, skipped: pd.Series, is_bye: pd.Series) -> None:
-    is_blank = games["white"] + games["black"] + games["_label"].str.strip() == ""
-    skipped = skipped & ~(is_blank & games["_moves"].isna() & (games["result"] == PENDING))
-    if skipped.any():
-        notify(
-            "games",
-            f"Skipped {plural(skipped.sum(), 'record')} without two players: {examples(games[skipped], place, 3)}."
-            + (" A bye needs its points as the result, such as 1-0." if (skipped & is_bye).any() else ""),
-        )
-
-
-def _as_byes(games: pd.DataFrame, is_bye: pd.Series, listed_second: pd.Series, by_whites_score: bool) -> pd.DataFrame:
-    """One number is the player's own points, unless the table gives White's score for its games too."""
-    side = listed_second & (~games["_one_score"] | by_whites_score)
-    points = [HALVES[result][at] for result, at in zip(games["result"][is_bye], side[is_bye], strict=True)]
-    games = colours_swapped(games, listed_second)
-    games.loc[is_bye, "result"] = [BY_HALVES[halves, 0] for halves in points]
-    games.loc[is_bye, ["black", "black_rating", "_unplayed"]] = ["", np.nan, True]
-    return games
 
 
 def without_chapters(games: pd.DataFrame) -> pd.DataFrame:

@@ -15,6 +15,7 @@ FAR = 150  # Elo points from the same player's other ratings
 FAR_FROM_FIELD = 1000
 HIGHEST = 5000  # engines stay below it
 _RATING_WORD = re.compile(r"elo|rating|rtg|dwz|uscf|fide(?!_?id)")
+_NO_OTHER_RATINGS = ("white_rating", "black_rating", "round", "result", "time_control", "move_time", *SIDES)
 USUAL_K = 16  # the points at stake in a game between settled accounts
 _FEWEST_STEPS = 5  # from one game of a player to the next, to learn the points at stake from
 _WHEN = (("enddate", "date", "utcdate"), ("_ended_at", "last_move_at", "created_at"))
@@ -90,7 +91,7 @@ def report_unread(games: pd.DataFrame) -> None:
     """Name unused columns that are called ratings; or, if no ratings were found, whose numbers look like them."""
     has_ratings = all(games[f"{side}_rating"].notna().any() for side in SIDES)
     unread = []
-    for name in (name for name in games if name not in ("white_rating", "black_rating", "round", "result", *SIDES)):
+    for name in (name for name in games if name not in _NO_OTHER_RATINGS):
         is_called_so = bool(_RATING_WORD.search(name))
         if name.startswith("_") or name.endswith("id") or (has_ratings and not is_called_so):
             continue

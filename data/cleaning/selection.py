@@ -10,9 +10,9 @@ from halfpoint.data.basis import ask
 from halfpoint.data.cleaning.names import probable_doubles
 from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.games import SIDES, end_to_end, pairings, text_in
+from halfpoint.data.reading.cells import parse_result
 from halfpoint.data.reading.description import Description
 from halfpoint.data.reading.headers import EXTRA_GAMES, standard_name
-from halfpoint.data.results import parse_result
 from halfpoint.system.errors import InputError, for_the_shell, listing, plural, unknown
 from halfpoint.system.notices import remark
 

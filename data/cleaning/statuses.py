@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.reading.columns import first_few, place
+from halfpoint.data.games import numbers_in, text_in
+from halfpoint.data.reading.columns import each_value, first_few, place
 from halfpoint.data.results import BLACK, DRAW, HALVES, PENDING, RESULTS, WHITE
 from halfpoint.system.errors import listing, plural
 from halfpoint.system.notices import notify, remark
@@ -34,6 +35,19 @@ def with_status(games: pd.DataFrame) -> pd.DataFrame:
         unplayed |= _won_without_moves(games, finished, unplayed)
     status = pd.array(["played", "unplayed", "pending"], "str").take(np.select([~finished, unplayed], [2, 1], 0))
     return games.assign(status=status)
+
+
+def with_moves_counted(games: pd.DataFrame) -> pd.DataFrame:
+    """A table's column of half-moves, or of the moves themselves, shows a forfeit as PGN's moves do."""
+    if not {"turns", "_first_moves"} & set(games) or games["_moves"].notna().all():
+        return games
+    from halfpoint.data.reading.pgn import moves_in
+
+    moves = text_in(games, "_first_moves")
+    counted = each_value(moves, lambda text: 2 * int(text[:3]) if text.isdecimal() else len(moves_in(text)), float)
+    counted = numbers_in(games, "turns").fillna(counted.where((moves != "") | (counted > 1).any())).clip(upper=2)
+    ending = games["_ending"].fillna(PENDING) if "_ending" in games else PENDING
+    return games.assign(_half_moves=numbers_in(games, "_half_moves").fillna(counted), _ending=ending)
 
 
 def _won_without_moves(games: pd.DataFrame, finished: pd.Series, unplayed: pd.Series) -> pd.Series:

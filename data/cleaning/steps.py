@@ -5,8 +5,19 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from halfpoint.data.cleaning import events, extra_games, names, placeholders, ratings, repeats, rounds, statuses
-from halfpoint.data.reading.bye_names import is_surely_a_bye
+from halfpoint.data.cleaning import (
+    byes,
+    events,
+    extra_games,
+    names,
+    placeholders,
+    ratings,
+    repeats,
+    rounds,
+    statuses,
+    tags,
+)
+from halfpoint.data.reading.cells import is_surely_a_bye
 from halfpoint.data.reading.columns import refuse
 from halfpoint.data.reading.description import Description
 
@@ -26,7 +37,7 @@ def one_events_games(
 ) -> EventGames:
     """Find which rows are games, which of those are the event's, and who played them."""
     if events.is_online(rows):
-        games, name = events.choose_event(placeholders.only_games(rows, ()), wanted, online=True)
+        games, name = events.choose_event(byes.only_games(rows, ()), wanted, online=True)
         games = _with_aliases(statuses.with_status(games), described.aliases, aliases)
         return EventGames(games, name, described, online=True)
 
@@ -36,17 +47,20 @@ def one_events_games(
     known = [*(entrant.name for entrant in described.entrants), *described.aliases, *aliases]
     rows = names.without_numbers_after_names(rows, known)
 
+    rows, described = byes.with_matches_listed(byes.with_byes_spelt_out(rows), described)
     bye_aliases = {alias: name for alias, name in {**described.aliases, **aliases}.items() if is_surely_a_bye(name)}
     rows = names.with_aliases(rows, bye_aliases, strict=False)
     people = [entrant.name for entrant in described.entrants if entrant.rating or described.lists_only_people]
     dummies = placeholders.find_placeholders(rows, people)
     described = described.without(dummies)
-    games = placeholders.only_games(rows, dummies)
+    games = byes.only_games(rows, dummies)
     games = placeholders.without_chapters(games)
 
     games = events.with_extra_games_labelled(games)
+    if wanted != events.EVERY_EVENT:
+        games = tags.with_stages_as_rounds(tags.without_own_teams(games))
     games, name = events.choose_event(games, wanted, online=False)
-    games = statuses.with_status(games)
+    games = statuses.with_status(statuses.with_moves_counted(games))
 
     aliases = {alias: name for alias, name in aliases.items() if alias not in bye_aliases}
     games = _with_aliases(games, described.aliases, aliases)

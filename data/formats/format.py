@@ -81,8 +81,8 @@ def tidy_rounds(
         if not stated.rounds and (kept := games["status"].isin(SCORING).sum()) < listed and len(players_in(games)) == 2:
             notify(
                 "format",
-                f"The match was level after {kept:,} games, and the rest are of one day or round, so they are taken "
-                "for its play-off. If they are not, give its length with --rounds.",
+                f"The match was level after {kept:,} games, and the rest are faster or several a day, so they are "
+                "taken for its play-off. If they are not, give its length with --rounds.",
             )
     games = without_repeats(games, online=reading.is_collection)
     return with_playoff_in_order(games), stated

@@ -22,6 +22,9 @@ def who_has_left(as_read: EventAsRead) -> list[str]:
     """
     withdrawals, gone = as_read.withdrawals, set(as_read.withdrawals.named)
     for name, missed, forfeited_all in _stopped_playing(as_read):
+        has_only_defaulted = forfeited_all and missed == 2 and as_read.reached == as_read.shape.rounds
+        if has_only_defaulted and not withdrawals.rule:  # the arbiter has scored those games, and there are no more
+            continue
         is_sure = forfeited_all or missed > MOST_POSTPONED or withdrawals.in_the_end.get(name)
         if name in gone or withdrawals.rule or is_sure:
             gone.add(name)

@@ -64,7 +64,9 @@ def load_phases(gathered: Gathered, given: Options, aliases: Mapping[str, str]) 
     shared = replace(whole, phases=(), games=(), options={}, aliases={**whole.aliases, **aliases})
     shared = replace(shared, began=str(began[0].year)) if began and rows.empty and not whole.began else shared
     phases, files = list[Phase](), list[Path]()
-    for phase, own in zip(wanted, _gathered_for(wanted, replace(gathered, rows=rows, described=shared)), strict=True):
+    for phase, own in zip(
+        wanted, _gathered_for(wanted, replace(gathered, rows=rows, described=shared), given), strict=True
+    ):
         phases.append(_phase(phase, own, given, phases))
         files += own.files
     event = composed(
@@ -114,7 +116,7 @@ def _name_of(rows: pd.DataFrame, phases: Sequence[PhaseDescription]) -> str:
     )
 
 
-def _gathered_for(phases: Sequence[PhaseDescription], shared: Gathered) -> list[Gathered]:
+def _gathered_for(phases: Sequence[PhaseDescription], shared: Gathered, given: Options) -> list[Gathered]:
     """A phase has the games that it names; or else its share of those of the whole event."""
     sharing = [phase for phase in phases if not phase.described.games]
     if len(shared.rows) and not sharing:
@@ -128,7 +130,7 @@ def _gathered_for(phases: Sequence[PhaseDescription], shared: Gathered) -> list[
             described = replace(
                 described, entrants=whole.entrants, numbered=whole.numbered, white_first=whole.white_first
             )
-        each = gather([*shared.fetched, described])
+        each = gather([*shared.fetched, described], own.options.get("columns") or given.get("columns"))
         rows = each.rows if own.games else shared.rows[of_row == sharing.index(phase)]
         gathered.append(replace(each, rows=_under_one_tag(_of_the_event(rows, own.options.get("event")))))
     return gathered

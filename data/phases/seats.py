@@ -7,7 +7,7 @@ import pandas as pd
 
 from halfpoint.data.assembling import assembled, draft_of
 from halfpoint.data.catalogue.facts import Options
-from halfpoint.data.event import Event
+from halfpoint.data.event import Event, with_games
 from halfpoint.data.phases.event import Phase
 from halfpoint.data.phases.groups import dealt
 from halfpoint.data.phases.splitting import stated
@@ -37,8 +37,16 @@ def seats_for(wanted: PhaseDescription, options: Options, before: Phase) -> tupl
         described = Description(wanted.described.name, entrants, numbered=True, lists_only_people=True)
         with collecting() as notices:
             as_read = assembled(draft_of(gather([described]), {**options, "careers": "none", "withdrawn": ()}, {}))
-        events.append(Event(replace(as_read, notices=tuple(notices))))
+        events.append(_with_colours_in_turn(Event(replace(as_read, notices=tuple(notices)))))
     return tuple(events)
+
+
+def _with_colours_in_turn(table: Event) -> Event:
+    """Two games of a match have both colours, whoever begins. Only an odd one is left to be drawn."""
+    if len(table.players) != 2:
+        return table
+    games = table.games
+    return with_games(table, games.assign(colours_known=games.index < len(games) // 2 * 2))
 
 
 def seats_like(

@@ -10,21 +10,12 @@ import pandas as pd
 
 from halfpoint.data import limits
 from halfpoint.data.games import EXTRA_POINTS, text_in
+from halfpoint.data.reading.cells import BLANK, is_one_score, is_two_games, looks_like_date, parse_rating, parse_result
 from halfpoint.data.reading.headers import STAGE_BY_SIZE, THIRD_PLACE, standard_names
-from halfpoint.data.results import (
-    BLACK,
-    PENDING,
-    RESULTS,
-    WHITE,
-    is_one_score,
-    is_two_games,
-    looks_like_date,
-    parse_result,
-)
+from halfpoint.data.results import BLACK, PENDING, RESULTS, WHITE
 from halfpoint.system.errors import InputError, listing
 from halfpoint.system.notices import notify, remark
 
-BLANK = frozenset(("", "?", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null", "none"))
 NAMELESS = ("", "?", "-", "–", "—", "tbd")
 ISO_DATE = r"\d{4}-\d\d-\d\d"  # the only form whose order is certain
 _TEXT = {"white", "black", "result", "round", "date", "event", "id", "white_fide_id", "black_fide_id"}
@@ -69,10 +60,10 @@ def tidy_name(name: str) -> str:
     return re.sub(r" ?,", ",", " ".join(name.split()))
 
 
-def from_dataframe(frame: pd.DataFrame) -> pd.DataFrame:
+def from_dataframe(frame: pd.DataFrame, names: Sequence[str] = ()) -> pd.DataFrame:
     """A user's DataFrame, as the readers would have given it."""
     columns = {}
-    for name, (_, values) in zip(standard_names(list(frame), "The DataFrame"), frame.items(), strict=True):
+    for name, (_, values) in zip(names or standard_names(list(frame), "The DataFrame"), frame.items(), strict=True):
         if name in _TEXT or not pd.api.types.is_numeric_dtype(values):
             values = values.astype("str").fillna("")
         if name:
@@ -241,16 +232,6 @@ def _rounds(games: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
         bad &= (games["white"] != "") | (games["black"] != "")
     _refuse_cells(games, bad, "round", f"Write a number from 1 to {limits.MOST_ROUNDS:,}, such as 3 or 3.1.")
     return rounds, parts
-
-
-def parse_rating(text: str) -> float:
-    """Read a rating: 0 for none, and -1 for what is no number."""
-    text = text.strip().lower().strip("()")
-    if text in BLANK or text in ("unrated", "unr", "unr.", "nr"):
-        return 0
-    text = re.sub(r"(?<=^\d)[.,'’\s](?=\d{3}(?![\de]))", "", text).rstrip("?*").replace(",", ".")
-    text = re.sub(r"(?<=^\d{4}) ?[fnep]$", "", text)  # FIDE, national, estimated or provisional
-    return float(text) if re.fullmatch(r"\d+(\.\d*)?(e\+?\d\d?)?", text, re.ASCII) else -1
 
 
 def _ratings(games: pd.DataFrame, column: str) -> pd.Series:

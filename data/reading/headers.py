@@ -1,9 +1,12 @@
 """The standard name of each column, from the names that files give them."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
 
-from halfpoint.system.errors import InputError
+from halfpoint.system.errors import InputError, listing, unknown
 
 REQUIRED = ("white", "black", "result")
 EXTRA_GAMES = r"play-?\s?offs?|tie-?\s?break(?:er)?s?|\btb\d*\b|armageddon|sudden.death|stichkampf|desempate|départage"
@@ -21,6 +24,8 @@ NAME_WORDS = phrases(
     deelnemer, joueur, jugador, jogador, giocatore, имя, участник, nazwisko, zawodnik"""
 )
 TOTAL_WORDS = ("pts", "points", "total", "score", "pkt", "punkte", "puntos", "ptos", "очки")
+RANK_WORDS = phrases("rk, rank, rg, rang, place, pl, pos, position, platz, plaats, clas, puesto, место")
+TEAM_WORDS = phrases("team, mannschaft, equipo, equipe, équipe, squadra, ploeg, команда, drużyna")
 # Best first. chess-results adds I to an international rating, and N to a national one.
 RATING_WORDS = phrases("rating, elo, rtg, rtgi, eloi, irtg, fide, рейт, рейтинг, rtgn, elon, nrtg, dwz, twz")
 
@@ -63,7 +68,58 @@ _SYNONYMS: Mapping[str, str] = {
     "opening_name": "openingname opening",
     "opening_eco": "openingeco eco",
 }
+_WHERE_NEEDED: Mapping[str, str] = {  # these keep their own names, unless a layout needs them
+    "white_score": _for_each_side("score points pts result res")[0],
+    "black_score": _for_each_side("score points pts result res")[1],
+    "pairing": "pairing pairings whiteblack whitevblack whitevsblack paarung",
+}
+_ROLES = {word: name for name, words in {**_WHERE_NEEDED, **_SYNONYMS}.items() for word in words.split()}
+ROLES = (*_SYNONYMS, *_WHERE_NEEDED, "board", "name", "rating")
+_stated: ContextVar[tuple[Mapping[str, str], set[str]]] = ContextVar("columns")
 _RANKED = {word: (name, rank) for name, words in _SYNONYMS.items() for rank, word in enumerate(words.split())}
+
+
+@contextmanager
+def with_columns(columns: Mapping[str, Any]) -> Iterator[None]:
+    """Inside the block, the header that the user names for each role has it. A number counts the columns from 1."""
+    outer, _ = _stated.get(({}, set()))
+    for role, header in columns.items():
+        if role not in ROLES:
+            raise unknown("role of a column", role, ROLES)
+        if type(header) not in (str, int) or not str(header).strip():
+            raise InputError(f"Give the column for {role} by its header or its number, not as {header!r}.")
+    if not columns:
+        yield
+        return
+    token = _stated.set(({**outer, **{role: str(header) for role, header in columns.items()}}, found := set[str]()))
+    try:
+        yield
+    finally:
+        _stated.reset(token)
+    if not found:
+        raise InputError(f"No table here has the columns {listing(map(repr, map(str, columns.values())))}.")
+
+
+def keys_of(headers: Sequence[object]) -> list[str]:
+    """Each one's `key_of`; or that of its role, in a header that has all the columns that the user has named."""
+    keys, (stated, found) = list(map(key_of, headers)), _stated.get(({}, set()))
+    written = [str(header).strip().casefold() for header in headers] if stated else []
+    places = {
+        role: written.index(own) if own in written else int(own) - 1 if re.fullmatch("[0-9]{1,3}", own) else -1
+        for role, own in ((role, header.strip().casefold()) for role, header in stated.items())
+    }
+    if not places or not all(0 <= at < len(keys) for at in places.values()):
+        return keys
+    found.update(places)
+    taken = {*places, *(["result"] if "white_score" in places else []), *(REQUIRED[:2] if "pairing" in places else ())}
+    keys = [f"other{key}" if role_of(key) in taken else key for key in keys]
+    for role, at in places.items():
+        keys[at] = key_of(role)
+    return keys
+
+
+def role_of(key: str) -> str:
+    return _ROLES.get(key, key)
 
 
 def standard_name(header: object) -> str:
@@ -73,15 +129,20 @@ def standard_name(header: object) -> str:
 
 def standard_names(headers: Sequence[object], label: str | None = None) -> list[str]:
     """A name for each column; "" for one to ignore. Given a `label`, a doubled column is an error."""
-    keys = _with_sides([key_of(_without_copy_number(header, headers)) for header in headers])
+    written, keys = headers, keys_of([_without_copy_number(header, headers) for header in headers])
+    headers = [
+        role_of(key) if key not in (key_of(own), key_of(own)[:-1]) else own
+        for key, own in zip(keys, written, strict=True)
+    ]
+    keys = _with_sides(keys)
     names, taken = [""] * len(keys), set[str]()
     for at in sorted(range(len(keys)), key=lambda at: _RANKED.get(keys[at], ("", 99))[1]):
         name = _RANKED.get(keys[at], (_snake(headers[at]), 0))[0]
         if name in taken and label and keys[at] in _RANKED and keys.count(keys[at]) > 1:
             raise InputError(f"{label} has two columns called '{headers[at]}'. Remove or rename one.")
         name = _snake(headers[at]) if name in taken else name
-        if name not in taken and name != "moves":
-            names[at] = name
+        if name not in taken and (name != "moves" or "round" in taken):  # an event's may show a forfeit
+            names[at] = "_first_moves" if name == "moves" else name
             taken.add(name)
     return names
 
@@ -105,6 +166,9 @@ def _with_sides(keys: list[str]) -> list[str]:
     for word in doubled(NAME_WORDS) if not sides() else ():
         keys[keys.index(word)] = "white"
         keys[keys.index(word)] = "black"
+    for word in doubled(TEAM_WORDS) if not sides() else ():
+        keys[keys.index(word)] = "whiteteam"
+        keys[keys.index(word)] = "blackteam"
     for word in doubled(RATING_WORDS):
         for side in sides():
             keys[keys.index(word)] = side + "rtg"

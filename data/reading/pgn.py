@@ -11,8 +11,9 @@ import pandas as pd
 
 from halfpoint.data import limits
 from halfpoint.data.games import MATE, SIDES, text_in
+from halfpoint.data.reading.cells import parse_result
 from halfpoint.data.reading.headers import REQUIRED, standard_names
-from halfpoint.data.results import BLACK, RESULTS, WHITE
+from halfpoint.data.results import BLACK, HALVES, PENDING, RESULTS, WHITE
 from halfpoint.system.errors import InputError
 from halfpoint.system.notices import notify
 
@@ -30,6 +31,7 @@ _COMMENT = re.compile(r"\{[^}]*\}?|;[^\n]*|^%[^\n]*", re.MULTILINE)
 _VARIATION = re.compile(r"\([^()]*\)")
 _MOVE = re.compile(r"[KQRBN]?[a-h]?[1-8]?[-x]?[a-h][1-8](?:=?[QRBN])?|[O0]-[O0]-[O0]|O-O|0-0(?=\s+\S)")
 _TWO_MOVES = re.compile(r"\s*1\. ?[a-hN][\w]+\s+(?:\{[^{}]*\}\s*)*(?:1\.\.\.\s*)?[a-hN][a-h1-8]")
+_ENDING = re.compile(r"(?<!\S)((?:[01½+=-]|1/2|0?[.,]5)\s*[-–:/]\s*(?:[01½+=-]|1/2|0?[.,]5))$")
 _MOST_MOVETEXT = 2**25  # characters kept from one file: far more than any tournament's
 _GAMES_AT_ONCE = 4096
 _EXTRAS: Mapping[str, Any] = {
@@ -68,7 +70,7 @@ def read_pgn(chunks: Iterable[str], label: str) -> pd.DataFrame:
     names = dict(zip(own, standard_names(own, label), strict=True))
     games = tags.drop(columns=[name for name in own if not names[name]]).rename(columns=names)
     lacking = {name: "" for name in REQUIRED if name not in games}
-    return _with_starting_clocks(_with_boards(games.assign(_file=label, **lacking)))
+    return _with_starting_clocks(_with_boards(_with_usual_endings(games.assign(_file=label, **lacking))))
 
 
 def _read_tags(chunks: Iterable[str], label: str) -> pd.DataFrame:
@@ -204,6 +206,18 @@ class _Scanner:
 
     def place(self, text: str, start: int, at: int) -> str:
         return f"{self.label}, line {self.line + text.count('\n', start, at)}"
+
+
+def _with_usual_endings(games: pd.DataFrame) -> pd.DataFrame:
+    """The moves may end with the result as its tag spells it, such as ½-½ or 1 - 0."""
+
+    def ending(last_word: str, movetext: object) -> str:
+        written = _ENDING.search(_COMMENT.sub(" ", str(movetext)).rstrip()[-24:])
+        return result[0] if written and (result := parse_result(written[1])) else last_word
+
+    unusual = games[~games["_ending"].isin([*HALVES, PENDING])]
+    games.loc[unusual.index, "_ending"] = list(map(ending, unusual["_ending"], unusual["_movetext"]))
+    return games
 
 
 def _with_boards(games: pd.DataFrame) -> pd.DataFrame:

@@ -126,8 +126,4 @@ def _without_void_games(games: pd.DataFrame, label: str) -> pd.DataFrame:
     never_began = (games["victory_status"] == "noStart") & (games["result"] == DRAW)
     if (void := games["victory_status"].isin(_LICHESS_VOID) | never_began).any():
         remark("games", f"Skipped {plural(void.sum(), 'game')} of {label} that ended with no result.")
-    if "variant" in games and (variants := sorted(set(games["variant"]) - {"", "standard", "chess"})):
-        notify(
-            "source", f"{label} has games of {listing(variants)}. To leave them out, use --keep on the column variant."
-        )
     return games[~void]

@@ -18,7 +18,7 @@ from halfpoint.system.errors import InputError, whole_number
 # The keys that are arguments of `load` too, and the others, with the kinds of value that each takes.
 _OPTIONS: dict[str, Any] = {"format": str, "rounds": int, "rules": (str, dict), "event": str, "withdrawal": str}
 _OPTIONS |= {"withdrawn": list, "speed": str, "group": str, "match_games": (int, list), "absence": NUMBER}
-_OPTIONS |= REWARDS
+_OPTIONS |= {"columns": dict, **REWARDS}
 _CONTENTS: dict[str, Any] = {"name": str, "date": (date, str), "players": (list, dict), "games": (str, list)}
 _CONTENTS |= {"aliases": dict, "bracket": list, "squads": dict, "matches": list, "teams": (bool, dict), "phase": list}
 _OF_A_PHASE: dict[str, Any] = {"weight": NUMBER, "qualify": int, "groups": (int, list, dict), "tags": list}

@@ -11,13 +11,14 @@ import pandas as pd
 
 from halfpoint.data.reading.columns import from_dataframe
 from halfpoint.data.reading.description import Description, Entrant
-from halfpoint.data.reading.headers import REQUIRED, missing_columns
+from halfpoint.data.reading.headers import REQUIRED, missing_columns, with_columns
 from halfpoint.data.reading.paths import files_in, is_own_table, may_hold_games, read_path, together
 from halfpoint.data.reading.readers import holds_games
 from halfpoint.data.reading.settings import read_toml
 from halfpoint.data.sources.builtin import BUILT_IN
 from halfpoint.system.errors import InputError, listing
 
+_SAY_WHICH = 'Say which they are, as in columns={"white": "Home", "black": "Away", "result": "Score"}.'
 _OF_AN_EVENT = {"games", "players", "squads"}
 
 type Source = str | os.PathLike[str] | pd.DataFrame
@@ -42,14 +43,15 @@ class Fetched(Protocol):
     def tables(self) -> list[pd.DataFrame]: ...
 
 
-def gather(given: Sequence[Source | Fetched | Description]) -> Gathered:
+def gather(given: Sequence[Source | Fetched | Description], columns: Mapping[str, str | int] | None = None) -> Gathered:
     """Read every source, and whatever an event file among them names. A `Description` stands for such a file."""
     fetched = {each.address: each for each in given if isinstance(each, Fetched)}
     named = [each for each in given if not isinstance(each, Fetched | Description)]
     described, sources = _with_event_file(named)
     for stated in (each for each in given if isinstance(each, Description)):
         described, sources = stated, [*stated.games, *sources]
-    tables = [table for source in sources or [pd.DataFrame(columns=REQUIRED)] for table in _read(source, fetched)]
+    with with_columns({**described.options.get("columns", {}), **(columns or {})} if sources else {}):
+        tables = [table for source in sources or [pd.DataFrame(columns=REQUIRED)] for table in _read(source, fetched)]
     if not tables:
         raise InputError(f"{listing(sources)} holds a result that halfpoint saved, not games.")
     headers = [header for table in tables if (header := table.attrs.pop("described", None))]
@@ -135,9 +137,13 @@ def _with_event_file(named: Sequence[Source]) -> tuple[Description, list[Source]
 
 def _read(source: Source, fetched: Mapping[str, Fetched]) -> list[pd.DataFrame]:
     if isinstance(source, pd.DataFrame):
-        table = from_dataframe(source)
+        from halfpoint.data.reading.tables.layouts import column_names, in_the_usual_layout
+
+        table = in_the_usual_layout(from_dataframe(source, column_names(list(map(str, source)), (), "The DataFrame")))
         if missing := missing_columns(table.columns):
-            raise InputError(f"The DataFrame has no column for: {listing(missing)}. It has: {listing(source)}.")
+            raise InputError(
+                f"The DataFrame has no column for: {listing(missing)}. It has: {listing(source)}. {_SAY_WHICH}"
+            )
         return [table]
     if isinstance(source, str) and source in BUILT_IN:
         return [BUILT_IN[source]()]

@@ -199,9 +199,9 @@ PHASES = {
 
 
 @pytest.mark.parametrize("case", PHASES)
-def test_an_event_of_several_phases_is_declined(case):
+def test_an_event_of_several_phases_is_asked_for_its_event_file(case):
     read = hp.load(PHASES[case].astype(str))
-    with pytest.raises(hp.InputError, match="several phases"):
+    with pytest.raises(hp.InputError, match=r"\[\[phase\]\]"):
         hp.forecast(read)
     assert hp.standings(read).table["points"].sum() >= 12
 

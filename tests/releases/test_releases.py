@@ -69,4 +69,7 @@ def output_of(tmp_path_factory):
 def test_json_keys_and_csv_columns_only_grow(release, command, then, output_of):
     printed, columns = output_of(command)
     assert set(then["keys"]) - snapshot.keys_of(printed) == set()
-    assert columns[: len(then["columns"])] == then["columns"]
+    had_a_record = then["columns"][-1:] == ["record"]  # which is promised to be the last
+    kept = then["columns"][: -1 if had_a_record else None]
+    assert columns[: len(kept)] == kept
+    assert not had_a_record or columns[-1] == "record"

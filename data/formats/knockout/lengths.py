@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.basis import ask
+from halfpoint.data.cleaning.extra_games import speeds_in
 from halfpoint.data.games import PAIR, with_half_points
+from halfpoint.data.reading.dates import days_of
 from halfpoint.system.errors import plural
 from halfpoint.system.notices import notify
 
@@ -21,17 +23,37 @@ def stage_lengths(games: pd.DataFrame, stages: range) -> tuple[int, ...]:
     """
     leads = _leads(games)
     under_way = max(leads, default=0)
-    lengths = _best_fitting(leads, stages)
+    lengths = _best_fitting(leads, stages, _shown_by_clocks_and_dates(games))
     if under_way in (stages.start, stages.stop - 1):
         _ask_if_that_is_all(leads[under_way], under_way, dict(zip(stages, lengths, strict=True)))
     return lengths
 
 
-def _best_fitting(leads: dict[int, list[np.ndarray]], stages: range) -> tuple[int, ...]:
+def _shown_by_clocks_and_dates(games: pd.DataFrame) -> dict[int, range]:
+    """By stage, the lengths that are left. A faster game is of the play-off, and a classical one is not.
+
+    With no clocks, nor is a pair of games that each have a day to themselves, since a play-off has several a day.
+    """
+    speeds, days, shown = speeds_in(games).to_numpy(), days_of(games).to_numpy(), dict[int, range]()
+    for (stage, *_), rows in games.groupby(["round", *PAIR]).indices.items():
+        has_its_day = (days[rows] != "") & ~pd.Index(days[rows]).duplicated(keep=False)
+        least = max(
+            np.cumprod(speeds[rows] == 0).sum(), np.cumprod(has_its_day).sum() // 2 * 2 * np.isnan(speeds[rows]).all()
+        )
+        most = next(iter(np.flatnonzero(speeds[rows] > speeds[rows[0]])), LONGEST)
+        so_far = shown.get(int(stage), range(LONGEST + 1))
+        shown[int(stage)] = range(max(so_far.start, least), min(so_far.stop, most + 1))
+    return shown
+
+
+def _best_fitting(leads: dict[int, list[np.ndarray]], stages: range, shown: dict[int, range]) -> tuple[int, ...]:
     under_way = max(leads, default=0)
     possible = sorted(range(1, LONGEST + 1), key=lambda length: (length % 2, length))
     misfit = {
-        stage: {length: sum(_misfit(lead, length, stage < under_way) for lead in matches) for length in possible}
+        stage: {
+            n: sum(_misfit(lead, n, stage < under_way) for lead in matches) + _against(shown[stage], n)
+            for n in possible
+        }
         for stage, matches in leads.items()
     }
     best = {stage: [n for n in possible if costs[n] == min(costs.values())] for stage, costs in misfit.items()}
@@ -92,3 +114,8 @@ def _misfit(lead: Sequence[float] | np.ndarray, length: int, is_over: bool) -> f
         return 1000 if lead[length - 1] > 0 else 0.5 * np.isnan(lead[length - 1])
     stops_undecided = played < length and not lead[-1] > 2 * (length - played)
     return float(is_over and stops_undecided)
+
+
+def _against(shown: range, length: int) -> float:
+    """A file may give a play-off the classical games' clock, or days of its own, so that only tips the balance."""
+    return 100 * (length >= shown.stop) + 0.25 * (length < shown.start)

@@ -148,5 +148,9 @@ def stages_of(games: pd.DataFrame) -> pd.Series:
     Some sources give each day of a match a round, and the match for third place one of its own.
     """
     first_rounds = games.groupby(PAIR)["round"].min().sort_values(kind="stable")
+    if games.drop_duplicates(["round", *PAIR])[
+        "round"
+    ].is_unique:  # they count the games or the matches straight through
+        return _stages_in_turn(games, ((pair, 1) for pair in first_rounds.index))
     without_gaps = first_rounds.rank(method="dense").astype(int) + int(first_rounds.min()) - 1
     return _stages_in_turn(games, without_gaps.items())

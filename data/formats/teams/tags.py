@@ -5,8 +5,8 @@ import pandas as pd
 from halfpoint.data import limits
 from halfpoint.data.cleaning.statuses import examples
 from halfpoint.data.games import SCORING, SIDES, pairings, team_seats, text_in
-from halfpoint.data.reading.bye_names import is_surely_a_bye
-from halfpoint.data.reading.columns import BLANK, each_value, tidy_name
+from halfpoint.data.reading.cells import BLANK, is_surely_a_bye
+from halfpoint.data.reading.columns import each_value, tidy_name
 from halfpoint.data.rules import TeamRules
 from halfpoint.data.squads import TEAMS, Squads
 from halfpoint.system.errors import listing, plural

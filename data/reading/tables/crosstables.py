@@ -9,9 +9,10 @@ from itertools import chain, islice, pairwise, takewhile
 import pandas as pd
 
 from halfpoint.data import limits
-from halfpoint.data.reading.columns import parse_rating, report_wrong_totals, tidy_name
+from halfpoint.data.reading.cells import parse_rating, parse_result
+from halfpoint.data.reading.columns import report_wrong_totals, ungarbled
 from halfpoint.data.reading.description import Description, Entrant
-from halfpoint.data.reading.headers import TOTAL_WORDS, key_of
+from halfpoint.data.reading.headers import TOTAL_WORDS, key_of, keys_of
 from halfpoint.data.reading.tables import grid, swiss_table
 from halfpoint.data.reading.tables.entry_lists import credentials_in, rating_column
 from halfpoint.data.reading.tables.lines import Line, Meeting
@@ -23,8 +24,9 @@ from halfpoint.data.reading.tables.sheet import (
     filled,
     first_like_names,
     headed_as_names,
+    player_in,
 )
-from halfpoint.data.results import HALVES, parse_result
+from halfpoint.data.results import HALVES
 from halfpoint.system.errors import InputError, listing
 from halfpoint.system.notices import notify
 
@@ -55,7 +57,7 @@ def _read_crosstable(sheet: Sheet, header_at: int) -> pd.DataFrame:
         raise InputError(f"{label} has no names in the column '{header[layout.name[0]]}'.")
     if len(lines) > limits.MOST_PLAYERS:
         raise InputError(f"{label}: an event can have up to {limits.MOST_PLAYERS:,} players.")
-    if not headed_as_names(list(map(key_of, header))):
+    if not headed_as_names(keys_of(header)):
         _report_guess(header, body, layout, label)
 
     meetings = _meetings(lines, len(layout.results), label)
@@ -64,7 +66,7 @@ def _read_crosstable(sheet: Sheet, header_at: int) -> pd.DataFrame:
     _report_unread(header, [row for row in body if row[0] in unrated][:50], label)
 
     games = _as_table(lines, meetings).assign(_file=label, _is_cell=True)
-    known = credentials_in(list(map(key_of, header)), list(map(dict(body).__getitem__, (line.line for line in lines))))
+    known = credentials_in(keys_of(header), list(map(dict(body).__getitem__, (line.line for line in lines))))
     entrants = tuple(
         Entrant(line.name, max(parse_rating(line.rating), 0) or None, **own)
         for line, own in zip(lines, known, strict=True)
@@ -94,7 +96,7 @@ def _meetings(lines: Sequence[Line], columns: int, label: str) -> list[Meeting]:
 
 
 def _layout(header: Sequence[str], rows: Sequence[Sequence[str]]) -> _Layout | None:
-    keys, first = [key_of(cell) for cell in header[: limits.MOST_COLUMNS]], rows[0]
+    keys, first = keys_of(header[: limits.MOST_COLUMNS]), rows[0]
     named = headed_as_names(keys[: len(first)])
     texts = named or [at for at, cell in enumerate(first[: len(keys)]) if re.search(r"[^\W\d½]", cell)]
     starts = texts and (_numbered_run(keys) or _named_run(keys, first[texts[0]]))
@@ -129,23 +131,24 @@ def _named_run(keys: Sequence[str], first_player: str) -> list[int]:
 
 
 def _lines(header: Sequence[str], body: Sequence[Row], layout: _Layout) -> list[Line]:
-    keys = [key_of(cell) for cell in header]
+    keys = keys_of(header)
     rating = rating_column(keys)
     total = next((keys.index(word) for word in TOTAL_WORDS if word in keys), -1)
-    names = [tidy_name(", ".join(filled([cells[at] for at in layout.name if at < len(cells)]))) for _, cells in body]
+    players = [player_in(cells, layout.name) for _, cells in body]
+    names = [player.name for player in players]
     namesakes = Counter(names)
     lines: list[Line] = []
-    for (line, given), name in zip(body, names, strict=True):
+    for (line, given), (name, own_rating, *_) in zip(body, players, strict=True):
         cells = [cell.strip() for cell in given] + [""] * (max(len(header), layout.results[-1].stop) - len(given))
         if name:
             lines.append(
                 Line(
                     line,
                     f"{name} (no. {len(lines) + 1})" if namesakes[name] > 1 else name,
-                    rating=cells[rating] if rating >= 0 else "",
+                    rating=cells[rating] if rating >= 0 else own_rating,
                     total=cells[total] if total >= 0 else "",
                     numbers=cells[: min(layout.name)],
-                    cells=[" ".join(filter(None, cells[span.start : span.stop])) for span in layout.results],
+                    cells=[ungarbled(" ".join(filter(None, cells[span.start : span.stop]))) for span in layout.results],
                 )
             )
     return lines

@@ -7,12 +7,12 @@ from itertools import chain, islice
 
 import pandas as pd
 
-from halfpoint.data.reading.bye_names import may_be_a_bye
-from halfpoint.data.reading.headers import standard_names
+from halfpoint.data.reading.cells import may_be_a_bye, parse_result
+from halfpoint.data.reading.headers import missing_columns, standard_names
 from halfpoint.data.reading.streams import lines_in
-from halfpoint.data.reading.tables.kinds import TABLE_KINDS, no_table
+from halfpoint.data.reading.tables.kinds import TABLE_KINDS
+from halfpoint.data.reading.tables.refusal import no_table
 from halfpoint.data.reading.tables.sheet import HEADER_WITHIN, Row, Sheet
-from halfpoint.data.results import parse_result
 from halfpoint.system.errors import InputError
 from halfpoint.system.notices import notify
 
@@ -31,10 +31,10 @@ def read_delimited(chunks: Iterable[str], label: str) -> pd.DataFrame:
         at, rows = headers[separator], text.rows_from(headers[separator], separator)
         head = [*heads[separator][:at], *islice(rows, HEADER_WITHIN - at)]
         games = kind.read(Sheet(label, head, rows), at)
-        if text.unended and name == "game list":
-            _check_last_row(text.unended, standard_names(head[at][1]), games, label)
+        if text.unended and name == "game list" and not missing_columns(names := standard_names(head[at][1])):
+            _check_last_row(text.unended, names, games, label)
         return games
-    raise no_table([row for rows in zip(*heads.values(), strict=True) for row in rows], label)
+    raise no_table(list(heads.values()), label)
 
 
 class _Text:
@@ -61,6 +61,7 @@ class _Text:
         return chunk
 
     def _parsed(self, lines: Iterable[str], separator: str, first: int) -> Iterator[Row]:
+        lines = map(_without_markdown, lines) if separator == "|" else lines
         reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), first
         try:
             for cells in reader:
@@ -74,6 +75,11 @@ class _Text:
             raise InputError(
                 f"{self.label}, line {line}: a quote is never closed, or a cell is far too long."
             ) from error
+
+
+def _without_markdown(line: str) -> str:
+    """The rule under a header is no row, and bold type is no part of a cell."""
+    return "\n" if re.fullmatch(r"[-:|+=\s]*", line) else re.sub(r"\*\*(?=\w)|(?<=[\w.])\*\*", "", line)
 
 
 def _check_last_row(last: Row, names: Sequence[str], games: pd.DataFrame, label: str) -> None:

@@ -9,11 +9,11 @@ import pandas as pd
 
 from halfpoint.data import limits
 from halfpoint.data.games import A_YEAR
-from halfpoint.data.reading.columns import parse_rating, refuse_faults, tidy_name
+from halfpoint.data.reading.cells import parse_rating
+from halfpoint.data.reading.columns import refuse_faults
 from halfpoint.data.reading.description import Description, Entrant, sex_in, title_in
-from halfpoint.data.reading.headers import RATING_WORDS, REQUIRED, TOTAL_WORDS, key_of, phrases, standard_name
-from halfpoint.data.reading.tables.sheet import Row, Sheet, TableKind, filled, headed_as_names
-from halfpoint.system.errors import InputError
+from halfpoint.data.reading.headers import RATING_WORDS, REQUIRED, TOTAL_WORDS, keys_of, phrases, standard_name
+from halfpoint.data.reading.tables.sheet import NoGames, Row, Sheet, TableKind, filled, headed_as_names, player_in
 
 _COLUMNS = {
     "seed": phrases("seed, seeding, sno, startno, startnumber, startingrank, snr, no, nr, номер"),
@@ -29,9 +29,11 @@ _COLUMNS = {
 def _header_of_list(rows: Sequence[Row]) -> int | None:
     """A table that has points or results is a ranking, and its event has begun."""
     for at, (_, cells) in enumerate(rows):
-        keys = list(map(key_of, cells))
+        keys = keys_of(cells)
         if headed_as_names(keys) and rating_column(keys) >= 0:
-            has_results = any(key in TOTAL_WORDS or standard_name(key) in REQUIRED or key.isdecimal() for key in keys)
+            has_results = any(
+                key in TOTAL_WORDS or standard_name(key) in REQUIRED or re.fullmatch(r"\d+|\D+1", key) for key in keys
+            )
             return None if has_results else at
     return None
 
@@ -39,16 +41,16 @@ def _header_of_list(rows: Sequence[Row]) -> int | None:
 def _read_list(sheet: Sheet, header_at: int) -> pd.DataFrame:
     """No games, and the players in `attrs["described"]`: by their seeds if it has any, or else by rating."""
     header, label = sheet.head[header_at][1], sheet.label
-    keys, rows = list(map(key_of, header)), chain(sheet.head[header_at + 1 :], sheet.rest)
+    keys, rows = keys_of(header), chain(sheet.head[header_at + 1 :], sheet.rest)
     body = [
         (line, [*cells, *[""] * len(keys)]) for line, cells in islice(rows, 2 * limits.MOST_PLAYERS) if cells != header
     ]
-    names = {line: tidy_name(", ".join(filled([cells[at] for at in headed_as_names(keys)]))) for line, cells in body}
+    names = {line: player_in(cells, headed_as_names(keys)).name for line, cells in body}
     body = [
         (line, cells) for line, cells in body if names[line] and len(filled(cells)) + (len(filled(header)) == 2) > 1
     ]
     if not 2 <= len(body) <= limits.MOST_PLAYERS:
-        raise InputError(f"{label} is a list of players, and must have from 2 to {limits.MOST_PLAYERS:,}.")
+        raise NoGames(f"{label} is a list of players, and must have from 2 to {limits.MOST_PLAYERS:,}.")
 
     ratings = [parse_rating(cells[rating_column(keys)]) for _, cells in body]
     faults = [
@@ -59,7 +61,7 @@ def _read_list(sheet: Sheet, header_at: int) -> pd.DataFrame:
     refuse_faults(faults, label, "Write it like 2750, or leave it empty.")
     listed = [names[line] for line, _ in body]
     if twice := [name for at, name in enumerate(listed) if name in listed[:at]]:
-        raise InputError(f"{label} lists {twice[0]} twice. If they are two players, tell their names apart.")
+        raise NoGames(f"{label} lists {twice[0]} twice. If they are two players, tell their names apart.")
 
     known = credentials_in(keys, [cells for _, cells in body])
     entrants = [Entrant(name, rating or None, **own) for name, rating, own in zip(listed, ratings, known, strict=True)]

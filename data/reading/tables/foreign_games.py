@@ -1,19 +1,18 @@
 """A list of games whose header is in a language that `headers` lacks. The results show where the players stand."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from unicodedata import combining, normalize
 
 import pandas as pd
 
 from halfpoint.data.basis import ask
 from halfpoint.data.games import SIDES
-from halfpoint.data.reading.columns import parse_rating
-from halfpoint.data.reading.headers import key_of
+from halfpoint.data.reading.cells import parse_rating, parse_result
+from halfpoint.data.reading.headers import key_of, standard_names
 from halfpoint.data.reading.tables.game_lists import read_games
 from halfpoint.data.reading.tables.sheet import Row, Sheet, TableKind, first_like_names
-from halfpoint.data.results import RESULTS, parse_result
+from halfpoint.data.results import RESULTS
 from halfpoint.system.notices import notify
 
 # Without accents, and in any gender and number.
@@ -42,12 +41,6 @@ def _read_foreign_games(sheet: Sheet, header_at: int) -> pd.DataFrame:
     """Read it as a list of games, under a translated header."""
     header = sheet.head[header_at][1]
     names = _translation(header, sheet.head[header_at + 1 :])
-
-    def translated(rows: Iterable[Row]) -> Iterator[Row]:
-        for line, cells in rows:
-            is_header = all(at < len(cells) and key_of(cells[at]) == key_of(header[at]) for at in names)
-            yield line, [names.get(at, cell) for at, cell in enumerate(cells)] if is_header else cells
-
     meanings = ", ".join(f"'{header[at]}' as {name}" for at, name in sorted(names.items()))
     notify("source", f"Going by what the columns of {sheet.label} hold, it was read with {meanings}.")
     left, right = (header[at] for at, name in sorted(names.items()) if name in SIDES)
@@ -57,7 +50,7 @@ def _read_foreign_games(sheet: Sheet, header_at: int) -> pd.DataFrame:
             f"{sheet.label} has its players under '{left}' and '{right}'. A result of 1-0 is a win for White, "
             "which may be either. Call those columns White and Black.",
         )
-    return read_games(replace(sheet, head=list(translated(sheet.head)), rest=translated(sheet.rest)), header_at)
+    return read_games(sheet, header_at, standard_names([names.get(at, cell) for at, cell in enumerate(header)]))
 
 
 def _result_in(cells: Sequence[str]) -> int | None:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from itertools import combinations
 
+from halfpoint.data.reading.cells import plain_marks
 from halfpoint.data.reading.columns import refuse_faults
-from halfpoint.data.reading.tables.lines import MARKS, Line, Meeting, plain_marks, result_of
+from halfpoint.data.reading.tables.lines import MARKS, Line, Meeting, result_of
 from halfpoint.system.notices import notify
 
 _TO_COME = re.compile(r"[\s*.·•/,;]")

@@ -4,17 +4,19 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from halfpoint.data.reading.headers import REQUIRED
-from halfpoint.data.reading.tables.game_lists import lacking
-from halfpoint.data.reading.tables.sheet import NoGames, Row, Sheet, TableKind, filled
-from halfpoint.data.results import PENDING, parse_result
-from halfpoint.system.errors import InputError, listing
+from halfpoint.data.reading.cells import parse_result
+from halfpoint.data.reading.description import Description
+from halfpoint.data.reading.tables.sheet import Sheet, TableKind
+from halfpoint.data.results import PENDING
+from halfpoint.data.squads import Squads
+from halfpoint.system.errors import InputError
 from halfpoint.system.lazy import LazyTable
 from halfpoint.system.notices import collecting, notify, pass_on
 
 # The surest comes first.
 TABLE_KINDS = LazyTable[TableKind](
     {
+        "match boards": "halfpoint.data.reading.tables.matches:MATCH_BOARDS",
         "game list": "halfpoint.data.reading.tables.game_lists:GAME_LIST",
         "crosstable": "halfpoint.data.reading.tables.crosstables:CROSSTABLE",
         "foreign game list": "halfpoint.data.reading.tables.foreign_games:FOREIGN_GAME_LIST",
@@ -68,20 +70,10 @@ def _count_results(games: pd.DataFrame) -> int:
 def joined(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     if len(frames) == 1:
         return frames[0]
-    for frame in frames:
-        frame.attrs.clear()
-    return pd.concat(frames, ignore_index=True)
-
-
-def no_table(rows: Sequence[Row], label: str) -> InputError:
-    """Make the error for rows that are of no kind, naming what the likeliest header lacks."""
-    written = [cells for _, cells in rows if filled(cells)]
-    if not written:
-        return InputError(f"{label} is empty.")
-    nearest = min(written, key=lambda cells: len(lacking(cells)))
-    cells = nearest if len(lacking(nearest)) < len(REQUIRED) else max(written, key=lambda cells: len(filled(cells)))
-    return NoGames(
-        f"{label} has no column for: {listing(lacking(cells))}. Its header reads: "
-        f"{listing(cell[:40] for cell in cells)}. A table needs white, black and result; or, as a crosstable, "
-        "names and a numbered column for each round or opponent."
-    )
+    squads = [each.squads for frame in frames if (each := frame.attrs.pop("described", None)) and each.teams]
+    games = pd.concat(frames, ignore_index=True)
+    if squads:
+        members = {team: () for each in squads for team in each.members if games.empty}
+        fixtures = tuple(fixture for each in squads for fixture in each.fixtures)
+        games.attrs["described"] = Description(squads=Squads(members, fixtures), teams=True)
+    return games

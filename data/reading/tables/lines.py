@@ -1,15 +1,12 @@
 """What the two kinds of crosstable share: a player's line, and a game that two lines agree on."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from halfpoint.data.reading.columns import ungarbled
 from halfpoint.data.results import BY_HALVES, PENDING
 
 # One player's mark for a game: their half-points, and whether it was played.
 MARKS = {"1": (2, True), "½": (1, True), "0": (0, True), "+": (2, False), "-": (0, False)}
-_PLAIN = str.maketrans({"=": "½", **dict.fromkeys("‐‑‒–—−", "-")})
 
 
 @dataclass(frozen=True)
@@ -32,13 +29,6 @@ class Meeting:
     colours_known: bool = True
     round: int | None = None
     game: int = 0  # counts the games of these players in this round
-
-
-def plain_marks(cell: str) -> str:
-    """Put a cell in lower case, with every way to write a half as ½, and a forfeit as + or -."""
-    text = re.sub(r"1/2|(?<![\d])0?[.,]50?(?!\d)", "½", ungarbled(cell).lower().translate(_PLAIN))
-    text = re.sub(r"(?<=\d)[.,]0(?!\d)", "", text)
-    return re.sub(r"([01]) ?[fk]\b", lambda mark: "+" if mark[1] == "1" else "-", text)
 
 
 def result_of(white: str, black: str) -> str | None:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from halfpoint.data.reading.cells import Named, parse_name
+from halfpoint.data.reading.columns import tidy_name
 from halfpoint.data.reading.headers import NAME_WORDS, phrases
 from halfpoint.system.errors import InputError
 
@@ -64,3 +66,9 @@ def first_like_names(rows: Sequence[Sequence[str]], among: Iterable[int]) -> int
     names = {at: found for at, found in distinct.items() if not all(map(_CODE.fullmatch, found))} or distinct
     most = max(map(len, names.values()), default=0)
     return next((at for at, found in names.items() if len(found) >= 0.8 * most), None)
+
+
+def player_in(cells: Sequence[str], columns: Sequence[int]) -> Named:
+    """From the name's column, or from the surname's and the given name's."""
+    first, *rest = [parse_name(cells[at]) for at in columns if at < len(cells)] or [Named("")]
+    return first._replace(name=tidy_name(", ".join(filled([each.name for each in (first, *rest)]))))

@@ -3,42 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
+from halfpoint.data.reading.cells import COLOUR_LETTERS, Entry, parse_entries, plain_marks
 from halfpoint.data.reading.columns import refuse_faults
-from halfpoint.data.reading.tables.lines import MARKS, Line, Meeting, plain_marks, result_of
+from halfpoint.data.reading.tables.lines import MARKS, Line, Meeting, result_of
 from halfpoint.data.results import BY_HALVES
 
-# The letters for White and for Black. In French and Spanish, b is White.
-_COLOURS = ("wb", "ws", "wz", "bn", "bp", "бч", "bc", "bč", "hs", "vs", "vm")
-_FORMS = [
-    re.compile(r" ?(?P<opponent>[1-9][0-9]{0,3}) ?(?P<colour>[^\W\d½]|-(?= ?[10½+-]))(?: ?(?P<mark>[10½+-])(?!\w))?"),
-    re.compile(r" ?(?P<mark>[½+-]) ?(?P<colour>[^\W\d½]) ?(?P<opponent>[1-9][0-9]{0,3})"),  # +W4, as Vega writes it
-    re.compile(r" ?(?P<mark>[½+<>-]) ?(?P<opponent>[1-9][0-9]{0,3}) ?(?P<colour>[bnw])\b"),  # + 4B, as in France
-    re.compile(
-        r" ?(?P<mark>[wldxf]) ?(?P<opponent>[1-9][0-9]{0,3})(?: ?\(?(?P<colour>[wb])\b\)?)?"
-    ),  # W4, as in the US
-]
-_SIGNED = re.compile(r" ?(?P<mark>[½+-]) ?(?P<opponent>[1-9][0-9]{0,3})(?P<colour>)")  # -4, a loss to number 4
-_BYE = re.compile(r"(?:0*[ -]+)?(?:bye ?)?(?P<mark>[10½+bfhuz-])(?: ?bye|[- ]*0?)")
-_BYE_MARKS = {"b": "1", "f": "1", "+": "1", "h": "½", "u": "0", "z": "0", "-": "0"}
-_LEADING_MARKS = {"+": "1", "-": "0", "w": "1", "d": "½", "l": "0", "x": "+", "f": "-", ">": "+", "<": "-"}
-
-
-class _Entry(NamedTuple):
-    opponent: int  # 0 for a bye
-    colour: str
-    mark: str
-
-
-type Cards = Mapping[tuple[int, int], list[_Entry]]  # by the position of the line, and the round
+type Cards = Mapping[tuple[int, int], list[Entry]]  # by the position of the line, and the round
 
 
 def meetings(lines: Sequence[Line], label: str) -> list[Meeting]:
     """Read the games of a Swiss table, and refuse any that two lines disagree on."""
     cards = _cards(lines, label)
     letters = {entry.colour for entries in cards.values() for entry in entries if entry.colour.isalpha()}
-    white_letter = next((pair[0] for pair in _COLOURS if letters == set(pair)), "")
+    white_letter = next((pair[0] for pair in COLOUR_LETTERS if letters == set(pair)), "")
     # Opponents go by one of the numbers before the name, or else by their place in the table.
     readings = [_paired(lines, cards, numbers, white_letter) for numbers in _numberings(lines)]
     games, faults = min(readings, key=lambda reading: len(reading[1]))
@@ -48,10 +26,8 @@ def meetings(lines: Sequence[Line], label: str) -> list[Meeting]:
 
 def _cards(lines: Sequence[Line], label: str) -> Cards:
     texts = {(at, n): plain_marks(cell) for at, line in enumerate(lines) for n, cell in enumerate(line.cells, 1)}
-    # -1 is a bye in chess-results, but a loss to number 1 where wins are written +4.
     is_signed = any(re.fullmatch(r"[+½] ?[1-9][0-9]*", text) for text in texts.values())
-    forms = [*_FORMS, _SIGNED] if is_signed else _FORMS
-    cards = {seat: _entries(text, forms) for seat, text in texts.items()}
+    cards = {seat: parse_entries(text, is_signed) for seat, text in texts.items()}
     unread = [
         f"line {lines[at].line}: can't read '{lines[at].cells[number - 1][:20]}' in round {number}"
         for (at, number), entries in cards.items()
@@ -59,25 +35,6 @@ def _cards(lines: Sequence[Line], label: str) -> Cards:
     ]
     refuse_faults(unread, label, "Write a game like 4w1 or 12b½, and a bye like -1, -½ or -0.")
     return {seat: entries for seat, entries in cards.items() if entries}
-
-
-def _entries(text: str, forms: Sequence[re.Pattern[str]]) -> list[_Entry] | None:
-    """None if the cell can't be read."""
-    if not text.strip("*. "):
-        return []
-    for form in forms:
-        if not form.sub("", text).strip("* "):
-            return [_entry(game) for game in form.finditer(text)]
-    bye = _BYE.fullmatch("+" if text == "exe" else text)  # exempt
-    return [_Entry(0, "", _BYE_MARKS.get(bye["mark"], bye["mark"]))] if bye else None
-
-
-def _entry(game: re.Match[str]) -> _Entry:
-    """A sign that comes first is a win or a loss, unless an F follows it. One that comes last is a forfeit."""
-    mark, colour = game["mark"] or "", game["colour"] or ""
-    if 0 <= game.start("mark") < game.start("opponent") and colour != "f":
-        mark = _LEADING_MARKS.get(mark, mark)
-    return _Entry(int(game["opponent"]), "" if colour == "f" else colour, mark)
 
 
 def _numberings(lines: Sequence[Line]) -> list[list[int]]:
@@ -102,7 +59,7 @@ def _paired(
                 continue
             other = position.get(entry.opponent, -1)
             replies = cards.get((other, number), [])
-            reply = replies[game] if game < len(replies) and other != own else _Entry(0, "", "")
+            reply = replies[game] if game < len(replies) and other != own else Entry(0, "", "")
             same_colour = entry.colour.isalpha() and entry.colour == reply.colour
             if reply.opponent != numbers[own] or same_colour or result_of(entry.mark, reply.mark) is None:
                 cell, theirs = lines[own].cells[number - 1], lines[other].cells[number - 1]

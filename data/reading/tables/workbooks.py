@@ -10,7 +10,8 @@ import pandas as pd
 
 from halfpoint.data.reading.headers import ROUND_WORDS
 from halfpoint.data.reading.streams import reading_a_workbook
-from halfpoint.data.reading.tables.kinds import games_in, joined, no_table
+from halfpoint.data.reading.tables.kinds import games_in, joined
+from halfpoint.data.reading.tables.refusal import no_table
 from halfpoint.data.reading.tables.sheet import HEADER_WITHIN, Sheet
 from halfpoint.system.errors import listing
 from halfpoint.system.notices import notify, remark
@@ -31,7 +32,7 @@ def read_workbook(path: Path, label: str) -> pd.DataFrame:
         sheets = list(map(as_sheet, openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets))
         frames = games_in(sheets)
     if not frames:
-        raise no_table([row for sheet in sheets for row in sheet.head], label)
+        raise no_table([sheet.head for sheet in sheets], label)
     for at, frame in frames.items():
         if "round" not in frame and (number := _round_of_sheet(sheets[at].title.strip(), frame)):
             frame["round"] = number

@@ -10,7 +10,7 @@ import pandas as pd
 
 from halfpoint.data import limits
 from halfpoint.data.games import A_YEAR, in_round_order
-from halfpoint.data.reading.bye_names import is_surely_a_bye
+from halfpoint.data.reading.cells import is_surely_a_bye
 from halfpoint.data.reading.columns import refuse_faults, report_wrong_totals, tidy_name
 from halfpoint.data.reading.description import Entrant, sex_in, title_in
 from halfpoint.data.reading.streams import whole_text

@@ -99,6 +99,9 @@ class Source:
     event: Annotated[str | None, option("--event", "NAME", GAMES, "Which event of several; '*' for all.")] = None
     keep: Annotated[list[str] | None, option("--keep", "COLUMN=V1,V2", GAMES, "Keep only such games.")] = None
     alias: Annotated[list[str] | None, option("--alias", "'OTHER=NAME'", GAMES, "Two spellings, one player.")] = None
+    columns: Annotated[
+        list[str] | None, option("--columns", "ROLE=HEADER,...", GAMES, "As in white=Heim,black=Gast,result=Ergebnis.")
+    ] = None
     format: Annotated[
         str | None, option("--format", "F", SHAPE, "Such as round-robin, double-round-robin, match, swiss or knockout.")
     ] = None
@@ -141,12 +144,18 @@ class Source:
         from halfpoint.data.load import load
 
         if instead and self.event:
-            return Source(self.source, instead, self.keep, self.alias).load()
+            return Source(self.source, instead, self.keep, self.alias, self.columns).load()
         return load(
             self.source,
             event=instead or self.event,
             keep={name: text.split(",") for name, text in assignments("--keep", "COLUMN=V1,V2", self.keep).items()},
             aliases=assignments("--alias", "OTHER=NAME", self.alias),
+            columns=assignments(
+                "--columns",
+                "ROLE=HEADER",
+                [each for text in self.columns or () for each in re.split(r",(?=\s*\w+\s*=)", text)],
+            )
+            or None,
             format=self.format,
             rounds=self.rounds,
             rules=self.rules,

@@ -85,9 +85,9 @@ def test_a_nameless_event_at_norways_time_is_asked_about():
     assert not hp.load(first_round("", "2020.10.15", 6), format="double-round-robin").questions
 
 
-def test_a_swiss_that_leads_to_a_knockout_is_declined_unless_its_preset_is_given():
+def test_a_swiss_that_leads_to_a_knockout_has_that_phase_unless_its_own_preset_is_given():
     rows = first_round("World Blitz 2024", "2024.12.30", 120)
-    assert "knockout" in hp.load(rows).questions[0]
+    assert [(phase.format, phase.qualify) for phase in hp.load(rows).phases] == [("swiss", 8), ("knockout", 0)]
     read = hp.load(rows, rules="world-blitz")
     assert (read.rounds, read.rules.top, read.questions) == (13, 8, ())
 
@@ -95,7 +95,7 @@ def test_a_swiss_that_leads_to_a_knockout_is_declined_unless_its_preset_is_given
 def test_every_edition_has_a_preset_and_every_preset_of_a_year_an_edition():
     presets, used = {file.stem for file in PRESETS.iterdir()}, {edition.preset for edition in editions()}
     assert presets - used == {"league"} and used | {edition.event for edition in editions()} <= presets
-    assert all(edition.shape.format or edition.declined for edition in editions())
+    assert all(edition.shape.format or edition.declined or edition.rules.phases for edition in editions())
 
 
 KNOWN = {

@@ -16,7 +16,7 @@ from making import all_play_all, as_workbook, loaded
 import halfpoint as hp
 from halfpoint.data import limits
 from halfpoint.data.reading import streams
-from halfpoint.data.results import parse_result
+from halfpoint.data.reading.cells import parse_result
 
 NAMES = ["Müller, Jan", "O'Kelly, Albéric", 'Ann "Ace" Lee', "Bye, Ola", "[red]; {x}", "=1+1", "Back\\slash"]
 RESULTS = {

@@ -141,5 +141,5 @@ def test_a_prior_of_the_users_is_not_shifted():
 def test_the_shipped_shifts_have_every_year_and_every_kind_of_the_catalogue(name):
     shifts = read_estimates().defaults[name]["classical"].shifts
     assert list(shifts.years) == list(range(2000, max(shifts.years) + 1))
-    assert set(shifts.kinds) == {edition.kind for edition in editions()}
+    assert set(shifts.kinds) == {edition.kind for edition in editions()} - {""}
     assert shifts.kinds["candidates"]["draws"][0] < -0.1

@@ -55,7 +55,8 @@ def test_every_setting_of_a_preset_has_an_event_here():
         return {*table, *table.get("scoring", ()), *(key for stage in table.get("playoff", ()) for key in stage)}
 
     untried = set().union(*(settings(file.stem) for file in PRESETS.iterdir())).difference(*map(settings, EVENTS))
-    assert untried == {"holder", "final_games"}  # the tie-breaks' test has the first, and no page plays a knockout
+    # The tie-breaks' test has the first, and no page plays a knockout or phases.
+    assert untried == {"holder", "final_games", "phase"}
 
 
 def set_and_compare(page, event, chances, rows, letters, tolerance, /, **options):

@@ -30,7 +30,7 @@ SCORINGS = [
 def test_the_eliminations_of_2022(after, out, clinched):
     event = hp.load("candidates-2022").after_round(after)
     status = dict(
-        zip((name.split()[-1] for name in event.players), format_of(event).prospects(event, 1)[0], strict=True)
+        zip((name.split()[-1] for name in event.players), format_of(event).prospects(event, 1, ())[0], strict=True)
     )
     assert {name for name in status if status[name] == "eliminated"} == out
     assert (status["Nepomniachtchi"] == "clinched") == clinched
@@ -66,7 +66,7 @@ def test_status_equals_brute_force_and_each_path_works(results, scoring):
 
     def check_everything():
         for top in (1, 2, 3):
-            statuses, paths = format_of(event).prospects(event, top)
+            statuses, paths = format_of(event).prospects(event, top, ())
             surely, maybe = (above + level <= top).all(axis=0), (above < top).any(axis=0)
             assert statuses == np.select([surely, maybe], ["clinched", "open"], "eliminated").tolist()
             assert len(paths) == statuses.count("open")

@@ -15,6 +15,7 @@ from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.phases.odds import in_phase
 from halfpoint.tournament.phases.parts import JoinedPending, Played, members_of, thinned_for_all
 from halfpoint.tournament.ranking.certainty import Race
+from halfpoint.tournament.ranking.field import Field
 from halfpoint.tournament.simulation.fast_chess import FastChess
 from halfpoint.tournament.simulation.loops import Loops
 from halfpoint.tournament.simulation.plan import Plan
@@ -49,7 +50,7 @@ def _plan(event: Event, odds: Odds) -> Plan:
     )
     pending = JoinedPending(plans, [phase.rounds_before for phase in phases])
     for_the_playoff = last.groups[0].under(replace(last.groups[0].rules, playoff=event.rules.playoff))
-    fast_chess = FastChess.of(for_the_playoff, in_phase(odds, last))
+    fast_chess, lower = FastChess.of(for_the_playoff, in_phase(odds, last)), Field.of(event).lower_playoffs
 
     def play(draws: np.ndarray, rng: np.random.Generator, loops: Loops) -> Finish:
         points, played = np.zeros((len(event.players), len(draws)), np.int32), []
@@ -57,6 +58,7 @@ def _plan(event: Event, odds: Odds) -> Plan:
             played.append(Played(finish := plan.play(draws, rng, loops), own, phase.rounds_before))
             points[own[:, 0]] += worth * finish.points.astype(np.int32)
         place = loops.arithmetic.refine(np.zeros(points.shape, np.int32), points)
+        place = place if lower is None else loops.arithmetic.refine(place, lower.repeat(len(draws), axis=1))
         leaders, needs_playoff = place == 0, np.zeros(len(draws), bool)
         if decide := fast_chess.decider(draws, rng):
             needs_playoff, present = leaders.sum(axis=0) > 1, members[-1][:, 0]

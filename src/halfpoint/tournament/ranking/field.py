@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from halfpoint.data.event import Event
-from halfpoint.data.games import played
+from halfpoint.data.formats.playoff import playoff_games, verdict_on
+from halfpoint.data.games import half_points, played
+from halfpoint.data.ledger import ledger
 from halfpoint.data.rules import Rules
-from halfpoint.tournament.ranking.cards import Cards
+from halfpoint.tournament.ranking.cards import Cards, totals
 
 
 @dataclass(frozen=True)
@@ -20,17 +23,42 @@ class Field:
     meetings: int = 1  # the games of each pairing in a Swiss
     has_colours: bool = True  # or else the tie-breaks that count games with Black are dropped
     holder: int = -1  # the place in the roster of whoever holds the title
+    lower_playoffs: np.ndarray | None = None  # (player, 1): how well each did in a play-off for a place below first
 
     @classmethod
     def of(cls, event: Event, swiss: bool = False) -> "Field":
         ratings = None if unrated_in(event) else event.ratings.to_numpy().round().astype(np.int32)
         has_colours = bool(played(event.games)["colours_known"].all())
         holder = event.players.index(event.rules.holder) if event.rules.holder in event.players else -1
-        return cls(event.rules, ratings, swiss, event.shape.games_a_pairing if swiss else 1, has_colours, holder)
+        return cls(
+            event.rules,
+            ratings,
+            swiss,
+            event.shape.games_a_pairing if swiss else 1,
+            has_colours,
+            holder,
+            _lower_playoffs(event),
+        )
 
     @property
     def win(self) -> int:
         return self.rules.scoring.units(self.rules.scoring.win)[0]
+
+
+def _lower_playoffs(event: Event) -> np.ndarray | None:
+    """Those in one rank above any others who are level with them. Until it is won, they all rank alike."""
+    if not (games := playoff_games(event.games)):
+        return None
+    points = pd.Series(totals(ledger(event), event.players), event.players)
+    merit, finished = pd.Series(0, event.players), half_points(event.games[event.games["status"] == "playoff"])
+    for score in {points.get(game.white) for game in games if points.get(game.white) == points.get(game.black)} - {
+        points.max(),
+        None,
+    }:
+        tied = [name for name in points.index[points == score] if name in finished]
+        winner = verdict_on(tied, event.rules.playoff, games).winner
+        merit[tied] = [1 + (finished[name] + len(games) * 2 * (name == winner) if winner else 0) for name in tied]
+    return merit.to_numpy(np.int32)[:, None] if merit.any() else None
 
 
 def unrated_in(event: Event) -> list[str]:

@@ -9,7 +9,7 @@ from halfpoint.tournament.ranking.field import Field
 from halfpoint.tournament.ranking.places import with_ties
 from halfpoint.tournament.ranking.tiebreaks import TIEBREAKS, direct_encounter
 
-PLAYOFF = "play-off"
+PLAYOFF, LOWER_PLAYOFF = "play-off", "lower play-off"
 
 type Decide = Callable[[np.ndarray], np.ndarray]  # who shares first place -> who still does after a play-off
 
@@ -19,6 +19,9 @@ def steps(cards: Cards, field: Field, decide: Decide | None) -> Iterator[tuple[s
     refine = cards.arithmetic.refine
     place = refine(np.zeros(cards.points.shape, np.int32), cards.points)
     yield "points", place
+    if field.lower_playoffs is not None:
+        place = refine(place, field.lower_playoffs.repeat(place.shape[1], axis=1))
+        yield LOWER_PLAYOFF, place
     tiebreaks = field.rules.tiebreaks
     for rule in (PLAYOFF, *tiebreaks) if field.rules.playoff_first else (*tiebreaks, PLAYOFF):
         if rule == PLAYOFF:

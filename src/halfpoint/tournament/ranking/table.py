@@ -14,7 +14,7 @@ from halfpoint.system.errors import InputError, listing
 from halfpoint.system.notices import notify
 from halfpoint.tournament.ranking.cards import Cards, deal
 from halfpoint.tournament.ranking.field import Field
-from halfpoint.tournament.ranking.order import PLAYOFF, rank, steps
+from halfpoint.tournament.ranking.order import LOWER_PLAYOFF, PLAYOFF, rank, steps
 from halfpoint.tournament.ranking.places import among_level
 from halfpoint.tournament.ranking.playoff import can_still_win
 from halfpoint.tournament.ranking.tiebreaks import TIEBREAKS, mini_table
@@ -39,7 +39,8 @@ def ranked_on_points(event: Event, table: pd.DataFrame) -> pd.DataFrame:
 def with_ties_broken(event: Event, table: pd.DataFrame, cards: Cards, field: Field, is_over: bool) -> pd.DataFrame:
     """Players who await a play-off all rank first, and `order` lists them as the tie-breaks would."""
     rules, table = event.rules, table.copy()
-    games = playoff_games(event.games)
+    leaders = set(table.index[table["rank"] == 1])
+    games = [game for game in playoff_games(event.games) if game.players & leaders]
     playoff_is_due = games or (is_over and rules.playoff)
     decide = partial(can_still_win, rules.playoff, games, event.players) if playoff_is_due else None
 
@@ -53,7 +54,7 @@ def with_ties_broken(event: Event, table: pd.DataFrame, cards: Cards, field: Fie
             awaiting = after[:, 0] == 0
         if rule != "points":
             was_split = (among_level(after) < among_level(place))[:, 0]
-            table.loc[was_split, "split_by"] = rule
+            table.loc[was_split, "split_by"] = PLAYOFF if rule == LOWER_PLAYOFF else rule
         place = after
 
     if awaiting.any():

@@ -10,7 +10,7 @@ import pandas as pd
 from halfpoint.data.event import Event
 from halfpoint.data.formats.teams.as_ranked import bye_halves
 from halfpoint.data.ledger import ledger
-from halfpoint.system.errors import InputError
+from halfpoint.system.errors import InputError, listing
 from halfpoint.tournament.formats.format import Format
 from halfpoint.tournament.formats.swiss.format import settled_slots, starting_list, top_boards_first
 from halfpoint.tournament.formats.teams.by_board import BoardByBoard
@@ -33,6 +33,11 @@ def between_teams(of_matches: Format, is_swiss: bool) -> Format:
             raise InputError(f"The {event.rules.name} rules have a play-off, which can't be forecast between teams.")
         if len(event.as_ranked.players) < 2:
             raise InputError(f"{event.name} needs two teams or more.")
+        if without := [team for team, members in event.squads.items() if not members]:
+            raise InputError(
+                f"No players are known for {listing(without, 4)}, and a forecast needs them. Save the page of board "
+                "pairings, which has them, or list the squads in an event file."
+            )
         of_matches.check(event.as_ranked)
 
     return Format(
