@@ -35,7 +35,9 @@ LAYOUTS = (
 
 
 def layout_of(names: Cells) -> Layout | None:
-    return next((layout for layout in LAYOUTS if {*layout.players, *layout.score} <= {*names}), None)
+    """A table that has boards, or one side's players, is not of matches."""
+    layouts = LAYOUTS[: -len(OF_MATCHES)] if {*_SIDES, "board"} & {*names} else LAYOUTS
+    return next((layout for layout in layouts if {*layout.players, *layout.score} <= {*names}), None)
 
 
 def column_names(header: Cells, below: Sequence[Cells], label: str | None = None) -> list[str]:
