@@ -139,7 +139,10 @@ def _under_one_spelling(
         notify("names", f"Matched across legs by their spelling: {pairs}. List any that is wrong under distinct.")
     renamed = {name: matched.get(usual, usual) for name, usual in zip(event.players, players, strict=True)}
     renamed = {name: usual for name, usual in renamed.items() if name != usual}
-    return _event(own, path, where, name, renamed) if renamed else event
+    event = _event(own, path, where, name, renamed) if renamed else event
+    if kept := [name for name in renamed if name in event.players]:
+        raise InputError(f"{where} must spell {listing(kept, 4)} as the earlier legs do.")
+    return event
 
 
 def _may_be_one(one: str, other: str) -> bool:

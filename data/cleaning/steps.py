@@ -1,7 +1,7 @@
 """From typed rows to one event's games: every step, in order. Each has one rule, and says what it did."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -63,6 +63,11 @@ def one_events_games(
     games = statuses.with_status(statuses.with_moves_counted(games))
 
     aliases = {alias: name for alias, name in aliases.items() if alias not in bye_aliases}
+    of_the_list = {one.name: aliases[one.name] for one in described.entrants if one.name in aliases}
+    described = replace(
+        described.renamed({**described.aliases, **aliases}), aliases={**described.aliases, **of_the_list}
+    )
+    aliases = {alias: name for alias, name in aliases.items() if alias not in of_the_list}
     games = _with_aliases(games, described.aliases, aliases)
     games = _with_one_name_each(games, described, aliases)
     return EventGames(games, name, described, online=False)

@@ -12,6 +12,7 @@ from halfpoint.system.errors import InputError, for_the_shell, listing, plural
 from halfpoint.system.notices import notify
 
 _SET = "set|satz|manche|сет"
+_NUMBERED_SET = re.compile(rf"(?i)\b(?:{_SET})\W*(\d+)|(\d+)(?:st|nd|rd|th)?\W*(?:{_SET})\b")
 
 
 def only_chess(games: pd.DataFrame) -> pd.DataFrame:
@@ -35,13 +36,10 @@ def only_chess(games: pd.DataFrame) -> pd.DataFrame:
 
 def refuse_sets(games: pd.DataFrame) -> None:
     """The winner of most sets may have won fewer games."""
-    columns = (text_in(games, name) for name in games if re.fullmatch(f"(?:{_SET})(?:_?n[or]|_?number)?", name))
-    in_labels = (
-        games["_label"].str.extract(rf"(?i)\b(?:{_SET})\W*(\d+)|(\d+)(?:st|nd|rd|th)?\W*(?:{_SET})\b").bfill(axis=1)[0]
-        if games["round"].hasnans
-        else games["_label"].head(0)
-    )
-    if any(sets[sets != ""].nunique() > 1 for sets in (in_labels, *columns)):
+    columns = [set(text_in(games, name).unique()) for name in games if re.fullmatch(f"(?:{_SET})(?:_?n[or])?", name)]
+    labels = games["_label"][games["round"].isna()].unique().tolist()
+    in_labels = {found[1] or found[2] for found in map(_NUMBERED_SET.search, labels) if found}
+    if any(len(sets - {""}) > 1 for sets in (in_labels, *columns)):
         raise InputError(
             "These games are in sets, and a match in sets can't be scored. Give one set's games, "
             "or fit them all as a collection with --event '*'."

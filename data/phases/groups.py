@@ -64,7 +64,9 @@ def _listed(draft: Draft, groups: tuple[tuple[str, ...], ...]) -> list[list[str]
     """Once there are games, a name must be one of their players', unless the first round is still being listed."""
     known = sorted({*players_in(draft.event.games), *(one.name for one in draft.event.described.entrants)})
     is_complete = len(known) >= sum(map(len, groups))
-    members = [[find_player(text, known) if is_complete else text for text in group] for group in groups]
+    usual = draft.event.described.aliases
+    members = [[usual.get(text, text) for text in group] for group in groups]
+    members = [[find_player(text, known) if is_complete else text for text in group] for group in members]
     everyone = [name for group in members for name in group]
     if twice := sorted({name for name in everyone if everyone.count(name) > 1}):
         raise InputError(f"The groups of {draft.name} name {listing(twice, 4)} twice.")

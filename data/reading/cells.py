@@ -6,6 +6,7 @@ This is the grammar, and `spellings.toml` has the words.
 import re
 import tomllib
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
@@ -116,6 +117,7 @@ _KIND = rf"(?:{_any_of(_SPELLINGS['bye']['kind'])}|{'|'.join(_BYE_POINTS)}|[\d½
 _KIND_OF_BYE = re.compile(rf"(?:{_KIND} ){{0,5}}bye\d*(?: {_KIND}){{0,5}}")
 
 
+@lru_cache(2**16)  # each player's name is asked about several times
 def _words(name: str) -> str:
     return " ".join(re.findall(r"\w+", re.sub(r"(?<=[\d½])(?=pt|point)", " ", _plain(normalize("NFKC", name)))))
 

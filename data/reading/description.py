@@ -69,6 +69,13 @@ class Description:
         """Leave these out of the entrants."""
         return replace(self, entrants=tuple(one for one in self.entrants if one.name not in names))
 
+    def renamed(self, aliases: Mapping[str, str]) -> "Description":
+        """Unless the usual spelling is listed too."""
+        listed = {one.name for one in self.entrants}
+        usual = {other: name for other, name in aliases.items() if name not in listed}
+        entrants = tuple(replace(one, name=usual.get(one.name, one.name)) for one in self.entrants)
+        return replace(self, entrants=entrants, bracket=tuple(usual.get(name, name) for name in self.bracket))
+
     @property
     def ratings(self) -> pd.Series:
         """Each entrant's, by name, with NaN for those who have none."""

@@ -111,3 +111,11 @@ def test_spellings_across_legs(tmp_path):
         with_names(*pair)
     assert len(with_names(*pair, f'distinct = ["{pair[1]}"]').table) == 3
     assert len(with_names(*pair, f'aliases = {{ "{pair[1]}" = "{pair[0]}" }}').table) == 2
+
+
+@pytest.mark.parametrize("keys", ['format = "knockout"', 'rules = "gct-rapid-blitz"'])
+def test_an_entry_list_takes_the_earlier_spelling(tmp_path, keys):
+    entries = pd.DataFrame({"name": ["So, Wesley", *(f"Guest {letter}" for letter in "ABCDEFGHI")], "rating": 2700})
+    legs = (table("1 So,W Y 1-0"), 'format = "match"\nrounds = 1'), (entries, keys)
+    players = read_season(season_file(tmp_path, "tour_points = [1]", *legs)).as_one.players
+    assert [name for name in players if name.startswith("So")] == ["So,W"]

@@ -41,6 +41,7 @@ def _by_place(odds: SeasonOdds, everything: bool) -> list[Block]:
     """For those whose chance of the goal is still open."""
     goal, seen = odds.goals[-1], odds.by_place[odds.by_place["p"] * odds.sims >= FEWEST]
     hopeful = odds.table[odds.table[goal.status] == "open"].sort_values(goal.chance, ascending=False, kind="stable")
+    hopeful = hopeful[hopeful[goal.chance] > 0]
     names = hopeful.index[hopeful.index.isin(seen["player"])][: None if everything else SHOWN_BY_PLACE]
     if not (leg := odds.current_leg) or names.empty:
         return []
