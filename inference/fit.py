@@ -24,6 +24,7 @@ from halfpoint.data.so_far.names import SO_FAR, reads_standings
 from halfpoint.display.result import Result, Summary
 from halfpoint.inference import prediction
 from halfpoint.inference.diagnostics import varies
+from halfpoint.inference.glossary import in_words, meaning_of
 from halfpoint.inference.record import model_file, record_of
 from halfpoint.models.building.bound_model import BoundModel
 from halfpoint.models.building.design import Design
@@ -230,7 +231,8 @@ class Fit(Result):
         from halfpoint.display.plots import fits as plots
         from halfpoint.inference import summaries
 
-        return plots.prior_and_posterior(name, *summaries.one_figure(self, name, rows, which), ax)
+        words, meaning = in_words(self.model, name), meaning_of(self.model, name)
+        return plots.prior_and_posterior(words, meaning, *summaries.one_figure(self, name, rows, which), ax)
 
     def plot_ratings(self, ax: "Axes" = None) -> "Axes":
         """Plot the three outcomes' chances against the difference in ratings."""

@@ -104,15 +104,18 @@ def server():
         yield running
 
 
-@pytest.fixture(scope="module")
-def browser():
+@pytest.fixture(scope="module", params=["chromium", pytest.param("firefox", marks=pytest.mark.long)])
+def browser(request):
     from playwright.sync_api import sync_playwright
 
-    if not shutil.which("chromium"):
-        pytest.skip("needs chromium on the PATH")
+    if not (program := shutil.which(request.param) or shutil.which(f"{request.param}-esr")):
+        pytest.skip(f"needs {request.param} on the PATH")
     with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update"]
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+        if request.param == "firefox":  # this channel drives Mozilla's own build
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=program)
+        else:
+            quiet = ["--disable-background-networking", "--disable-component-update"]
+            yield playwright.chromium.launch(executable_path=program, args=quiet)
 
 
 @pytest.fixture

@@ -182,3 +182,25 @@ def long_but_for(quick, cases):
 def simulate(event, odds, sims=100_000, seed=0, **goal):
     """A forecast under any odds, with no model behind it."""
     return played_out(event, odds, SimSettings(sims, seed, **goal))
+
+
+def simulated_swiss(players, played, rounds, seed=0):
+    """An event whose next round is paired, between neighbours on points; and the chances that it was played under."""
+    from pages import uncertain_chances
+
+    names, rng = [f"P{at:03}x" for at in range(players)], np.random.default_rng(seed)
+    chances, points, met, rows = uncertain_chances(names, draws=100), np.zeros(players), set(), []
+    for number in range(1, played + 2):
+        waiting = list(np.argsort(-points + rng.random(players) / 10))
+        while waiting:
+            first = waiting.pop(0)
+            second = next((each for each in waiting if frozenset((first, each)) not in met), waiting[0])
+            waiting.remove(second)
+            met.add(frozenset((first, second)))
+            outcome = rng.choice(3, p=chances.values[0, first, second])
+            points[[first, second]] += 1 - outcome / 2, outcome / 2
+            rows.append(
+                (number, names[first], names[second], ["1-0", "1/2", "0-1"][outcome] if number <= played else "*")
+            )
+    games = pd.DataFrame(rows, columns=["round", "white", "black", "result"])
+    return hp.load(games, format="swiss", rounds=rounds), chances

@@ -43,6 +43,8 @@ def check_printing(page):
     assert page.evaluate(
         "[...document.querySelectorAll('table')].every((each) => each.getBoundingClientRect().right <= 701)"
     )
+    if page.context.browser.browser_type.name != "chromium":
+        return None
     pdf = page.pdf(format="A4")
     page.emulate_media(media="null")
     assert pdf.startswith(b"%PDF")
@@ -69,7 +71,30 @@ def shown(page):
 
 def as_chances(texts):
     settled = {"clinched": "100", "eliminated": "0"}
-    return pd.Series({name: float(settled.get(text, text).strip("<>%")) / 100 for name, text in texts.items()})
+    return pd.Series({name: float(settled.get(status(text), text).strip("<>%")) / 100 for name, text in texts.items()})
+
+
+def status(text):
+    return "open" if text.endswith("%") else "eliminated" if text.startswith(("no ", "can't ")) else "clinched"
+
+
+def stated_error(page):
+    return float(re.search(r"±(\d+)%", page.inner_text("#picked"))[1]) / 100
+
+
+def pick_winner(page, name, stage):
+    page.locator(".stages").get_by_text(stage, exact=True).click()
+    page.locator(".stage.shown button:enabled", has_text=name).click()
+
+
+def check_words(page):
+    """Nothing that a reader sees is meant for the page's maker, with every fold open but the one on how it was made."""
+    page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = !each.closest('#method')))")
+    page.evaluate("document.querySelectorAll('.followed').forEach((each) => (each.hidden = false))")
+    jargon = (
+        r"--[a-z]|\.(toml|pgn|csv)|event file|\bprior|posterior|log loss|log odds|Monte Carlo|eliminated|clinched| ~ "
+    )
+    assert not re.search(rf".{{0,60}}(?:{jargon}).{{0,60}}", page.inner_text("body"), re.IGNORECASE)
 
 
 def uncertain_chances(players, draws=400, seed=0):

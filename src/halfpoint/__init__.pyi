@@ -30,6 +30,7 @@ from .models import model as model
 from .models import spline as spline
 from .models import standardize as standardize
 from .publish.save import save as save
+from .publish.site.function import site as site
 from .studies.backtest.function import backtest as backtest
 from .studies.calibrate.function import calibrate as calibrate
 from .studies.careers import careers as careers

@@ -1,18 +1,22 @@
-"""The commands that play an event out: `forecast` and `tournaments`."""
+"""The commands that play an event out: `forecast`, `tournaments` and `site`."""
 
+import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
+import typer
+
 import halfpoint as hp
 from halfpoint.cli import options
 from halfpoint.cli.options import OUTPUT, SIMULATING, Fitting, Source, assignments, given, option
-from halfpoint.cli.output import Output
+from halfpoint.cli.output import Json, Output
 from halfpoint.cli.printout_cache import Invocation, keep_printout, print_again
 from halfpoint.cli.registry import command
-from halfpoint.display.terminal import say
+from halfpoint.display.document import Table
+from halfpoint.display.terminal import for_the_terminal, say
 from halfpoint.publish.options import Publishing, short_names_from
 from halfpoint.system.errors import InputError, listing
 from halfpoint.system.notices import collecting
@@ -52,10 +56,15 @@ class Page:
     short: Annotated[list[str] | None, option("--short", "NAME", PAGE, "As in 'Nepo', or 'Vachier=MVL'.")] = None
     url: Annotated[str | None, option("--url", "ADDRESS", PAGE, "Where the page will be, for a link's preview.")] = None
     embed: Annotated[Path | None, option("--embed", "FILE.html", PAGE, "Also write a compact page.")] = None
+    ledger: Annotated[
+        Path | None, option("--ledger", "FILE.csv", PAGE, "Add this forecast to a record of what was published.")
+    ] = None
 
     def publishing(self, **more: Any) -> Publishing:
         names = short_names_from(self.short or ())
-        return Publishing(self.title or "", self.credit or "", self.surnames, url=self.url or "", **names, **more)
+        return Publishing(
+            self.title or "", self.credit or "", self.surnames, url=self.url or "", ledger=self.ledger, **names, **more
+        )
 
 
 @command
@@ -87,7 +96,9 @@ def forecast(
     if len(models or ()) > 1 and any(path.suffix.lower() == ".nc" for path in output.out or ()):
         raise InputError("A stack has several fits, so it can't be saved as one. Save each with `halfpoint fit`.")
     invocation = Invocation(flags, [*source.source, *filter(None, [source.rules, source.careers, *(models or ())])])
-    only_prints = not (output.out or page.embed or live.watching or live.engine or saved or fitting.priors)
+    only_prints = not (
+        output.out or page.embed or page.ledger or live.watching or live.engine or saved or fitting.priors
+    )
     if print_again(key := invocation.key() if only_prints else None):
         return None
 
@@ -133,6 +144,28 @@ def tournaments(
     output.report(simulated(event, fit, **given(sims=sims, seed=fitting.seed, top=top)))
 
 
+@command
+def site(
+    path: Annotated[Path, typer.Argument(metavar="FILE.toml", help="The site's title, and its events.")],
+    folder: Annotated[Path, option("--out", "FOLDER", OUTPUT, "Where the site is built.")],
+    as_json: Json = False,
+) -> None:
+    """Build a static site: a page for each event, an index, and the record of what was published."""
+    built = hp.site(path, folder)
+    say("Notice", built.notices)
+    if as_json:
+        print(
+            json.dumps({"folder": str(built.folder), "events": built.table.reset_index().to_dict("records")}, indent=2)
+        )
+    else:
+        print(for_the_terminal([Table(("Page", "State"), list(built.table["state"].items()), (0, 1))]))
+    for page in built.failed:
+        kept = "keeps its last good page" if (built.folder / f"{page}.html").exists() else "has no page yet"
+        say("Error", [f"{page} {kept}. {built.table.at[page, 'message']}"])
+    if built.failed:
+        raise typer.Exit(1)
+
+
 def _watch(
     sources: list[str],
     load: Callable[..., "Event"],
@@ -163,6 +196,10 @@ def _check_flags(live: Live, page: Page, output: Output, is_a_what_if: bool) -> 
         if page.embed.suffix.lower() != ".html":
             raise InputError("--embed needs a file of its own that ends in .html.")
         Output(out=[page.embed]).check("forecast")
+    if page.ledger:
+        from halfpoint.publish.ledger import check_ledger
+
+        check_ledger(page.ledger, is_a_what_if)
     if live.day or "day" in (output.plot or ()):
         if not live.watching:
             raise InputError("The day's odds are kept only under --watch.")
@@ -246,4 +283,9 @@ class _Printer:
         self.tell("Warning", forecast.about["diagnostics"]["warnings"])
         names = list(map(forecast.named, self.players))
         how, rooting = replace(self.how, players=names), rooting_as_dict(forecast, names)
-        return self.output.show(forecast, rooting, how, self.embed, everything=how.everything, players=names)
+        text = self.output.show(forecast, rooting, how, self.embed, everything=how.everything, players=names)
+        if how.ledger:
+            from halfpoint.publish.ledger import append
+
+            append(how.ledger, forecast)
+        return text

@@ -10,7 +10,7 @@ from halfpoint.system.errors import InputError
 from halfpoint.system.files import check_writable, refuse_to_replace
 
 # By the names of the commands' parameters.
-WRITTEN = ("out", "embed", "day")
+WRITTEN = ("out", "embed", "day", "ledger")
 SOURCES = ("source", "paths")
 READ = ("priors", "rules", "careers", "players", "saved", "engine")
 MODELS = ("model", "models")

@@ -26,6 +26,10 @@ class Verbatim:
     text: str
 
 
+class Detail(str):
+    """A paragraph on how a result was made. A page folds it away, and a printout has it only on request."""
+
+
 type Block = Heading | Table | Verbatim | str
 
 

@@ -40,7 +40,7 @@ class Legend:
                     return replace(block, header=cells[0], rows=cells[1:])
                 case Heading(text):
                     return Heading(self.in_text(text))
-            return self.in_text(block) if isinstance(block, str) else block
+            return self.in_text(block) if type(block) is str else block
 
         return list(map(one, blocks))
 

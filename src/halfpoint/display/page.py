@@ -10,7 +10,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from halfpoint.display.document import Block, Heading, Table, Verbatim, harmless
+from halfpoint.display.document import Block, Detail, Heading, Table, Verbatim, harmless
+from halfpoint.system.notices import Notice
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,15 @@ def fold(summary: str, blocks: Iterable[Part], **more: Any) -> Widget:
     return Widget("fold", {"summary": summary, "blocks": list(blocks), **more})
 
 
+def how_it_was_made(blocks: Iterable[Part], heading: str = "How the odds are made") -> Widget:
+    """The one part of a page that may speak to its maker, and not to its readers. It is closed."""
+    return Widget("method", {"heading": heading, "blocks": list(blocks)})
+
+
+def is_for_the_maker(block: object) -> bool:
+    return isinstance(block, Detail | Notice)
+
+
 @dataclass(frozen=True)
 class Front:
     """What stands around a page's blocks."""
@@ -52,6 +62,7 @@ class Front:
     stamp: str = ""  # if given, an open page reloads when its file has another
     scripts: Sequence[str] = ()
     compact: bool = False
+    home: str = ""  # the address of the site's index
 
 
 def as_html(front: Front, blocks: Iterable[Block | Picture | Widget]) -> str:
@@ -84,6 +95,7 @@ def _template() -> Any:
 
 
 def _svg(picture: Picture, width: float, height: float) -> str:
+    from matplotlib import rc_context
     from matplotlib.figure import Figure
 
     from halfpoint.display.plots.canvas import MAY_GROW
@@ -92,6 +104,7 @@ def _svg(picture: Picture, width: float, height: float) -> str:
     figure.set_label(MAY_GROW)
     picture.draw(ax := figure.add_subplot())
     ax.set_title("", loc="left")
-    with warnings.catch_warnings(action="ignore"):  # the tables beside it show any glyph that the font lacks
+    # The tables beside it show any glyph that the font lacks. With a fixed salt, one picture is always one text.
+    with warnings.catch_warnings(action="ignore"), rc_context({"svg.hashsalt": "halfpoint"}):
         figure.savefig(image, format="svg", metadata={"Date": None})
     return f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}"

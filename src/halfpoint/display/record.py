@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from halfpoint.display.document import Block
+from halfpoint.display.document import Block, Detail
 
 MOST_LABELS = 4
 
 
 def record_notes(record: Mapping[str, Any]) -> list[Block]:
     notes: list[Block] = [
-        f"Priors of {model}: {_in_brief(priors)}." for model, priors in record.get("priors", {}).items()
+        Detail(f"Priors of {model}: {_in_brief(priors)}.") for model, priors in record.get("priors", {}).items()
     ]
     settings = [_in_words(name, value) for name, value in record.items() if name not in ("priors", "versions")]
-    return [*notes, f"Record: {'; '.join([*settings, _in_words('', record['versions'])])}."]
+    return [*notes, Detail(f"Record: {'; '.join([*settings, _in_words('', record['versions'])])}.")]
 
 
 def _in_brief(priors: Mapping[str, str]) -> str:

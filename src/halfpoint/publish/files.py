@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +18,12 @@ from halfpoint.publish.options import Publishing
 from halfpoint.studies.shared.view import view_of
 from halfpoint.system.errors import InputError, listing, unknown
 from halfpoint.system.files import check_writable, refuse_to_replace, replacing
+from halfpoint.system.notices import Notice, Weight
 
 IMAGES = (".png", ".svg", ".pdf")
+LEDGER_HEAD = "version,entry,lines,"
+NOTICES = Heading("Notices")
+IN_DOUBT = "These figures may be off. The last part of this page says why."
 
 
 def document(result: Result, **options: Any) -> list[Block]:
@@ -40,6 +46,14 @@ def check_target(kind: str, path: Path, plot: str | None, inputs: Sequence[str |
         raise unknown("plot", plot, view.plots)
     refuse_to_replace(path, inputs)
     check_writable(path)
+    if path.suffix.lower() == ".csv" and _is_a_ledger(path.expanduser()):
+        raise InputError(f"Can't write {path}: it is a ledger, which is never rewritten. To add to it, use --ledger.")
+
+
+def _is_a_ledger(path: Path) -> bool:
+    with suppress(OSError), path.open(encoding="utf-8-sig", errors="replace") if path.is_file() else StringIO() as file:
+        return file.read(len(LEDGER_HEAD)) == LEDGER_HEAD
+    return False
 
 
 def write(result: Result, path: Path, plot: str | None, publishing: Publishing) -> None:
@@ -64,8 +78,12 @@ def _in_full(result: Result, publishing: Publishing) -> list[Block]:
     view = view_of(result.kind)
     asked = {"everything": publishing.everything, "players": publishing.players} if result.kind == "forecast" else {}
     heading, *blocks = document(result, **view.whole, **asked)
-    notices = [notice for notice in view.notices(result) if notice not in blocks]
-    blocks += [Heading("Notices"), *notices] if notices else []
+    notices = [
+        text if isinstance(text, Notice) else Notice("fit", text, Weight.CAUTION)
+        for text in view.notices(result)
+        if text not in blocks
+    ]
+    blocks += [NOTICES, *notices] if notices else []
     return [Heading(publishing.title) if publishing.title else heading, *blocks]
 
 
@@ -74,15 +92,22 @@ def _as_markdown(result: Result, publishing: Publishing) -> str:
 
 
 def _as_page(result: Result, publishing: Publishing) -> str:
-    from halfpoint.display.page import Front, Picture, as_html
+    from halfpoint.display.page import Front, Picture, Widget, as_html, how_it_was_made, is_for_the_maker
 
-    view, (heading, first, *rest) = view_of(result.kind), _in_full(result, publishing)
+    view, (heading, *blocks) = view_of(result.kind), _in_full(result, publishing)
+    first, *rest = (block for block in blocks if not is_for_the_maker(block) and block != NOTICES)
+    method = how_it_was_made(filter(is_for_the_maker, blocks), "How this was made")
     front = Front(heading.text if isinstance(heading, Heading) else "", credit=publishing.credit, url=publishing.url)
+    warning = [Widget("caution", {"text": IN_DOUBT})] * any(_is_a_caution(block) for block in blocks)
     if view.for_a_page:
-        return as_html(replace(front, scripts=view.scripts), [*view.for_a_page(result), first, *rest])
+        return as_html(replace(front, scripts=view.scripts), [*warning, *view.for_a_page(result), first, *rest, method])
     methods = [view.plots[name].method for name in view.default_plots(result)] if view.can_plot(result) else []
     pictures = [Picture((method.__doc__ or "").partition("\n")[0], partial(method, result)) for method in methods]
-    return as_html(front, [first, *pictures, *rest])
+    return as_html(front, [*warning, first, *pictures, *rest, method])
+
+
+def _is_a_caution(block: Block) -> bool:
+    return isinstance(block, Notice) and block.weight >= Weight.CAUTION
 
 
 def _write_image(result: Result, path: Path, asked: str, publishing: Publishing) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urljoin
 
@@ -23,6 +24,8 @@ class Publishing:
     everything: bool = False
     compact: bool = False
     live: bool = False
+    ledger: Path | None = None  # what was published before, for a page's history
+    home: str = ""  # the address of a site's index, for a link back to it
 
     def __post_init__(self) -> None:
         if self.url and not re.fullmatch(r"https?://[^\s/]+\S*", self.url):

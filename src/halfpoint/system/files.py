@@ -46,6 +46,7 @@ def append_whole(path: Path, content: bytes) -> None:
         try:
             while content:
                 content = content[file.write(content) :]
+            os.fsync(file.fileno())
         except BaseException:
             file.truncate(length)
             raise

@@ -1,20 +1,18 @@
 """A forecast's page in a browser, with names that would be markup or script if they were not kept as text."""
 
-import shutil
-import socket
-import subprocess
-import time
+import re
 from dataclasses import replace
 from datetime import timedelta
 
-import httpx
 import numpy as np
+import pandas as pd
 import pytest
 from live import as_pgn, during, records_of
 from making import all_play_all, games, table
-from pages import check_printing, pick, shown, uncertain_chances
+from pages import check_printing, check_words, pick, shown, uncertain_chances
 
 import halfpoint as hp
+from halfpoint.data.games import outcomes
 from halfpoint.data.results import CHANCES
 from halfpoint.publish.options import Publishing
 from halfpoint.publish.save import publish
@@ -137,7 +135,8 @@ def test_the_timeline_reads_out_by_pointer_touch_and_keyboard(visit, file, event
 
 def test_said_against_happened_scores_as_a_backtest_does(visit, file, event):
     page = visit(file)
-    scores = np.array([row.split() for row in page.locator("#said > .scroll tbody tr").all_inner_texts()], float)
+    page.click("#method summary")
+    scores = np.array([row.split() for row in page.locator("#method tbody tr").all_inner_texts()], float)
     expected = hp.backtest(event).table.set_index("model")["log_loss"]
     assert scores[:, 1:3].mean(axis=0) == pytest.approx(expected[["davidson", "constant"]], abs=0.01)
     assert scores[-1, 3] == pytest.approx(4 * (scores[:, 2] - scores[:, 1]).sum(), abs=0.02)
@@ -149,7 +148,9 @@ def test_a_player_is_followed_from_their_own_side(visit, forecast):
     panel = visit(forecast, players=[game["black"]]).locator(".followed:visible")
     rows = [row.split("\t") for row in panel.locator("table").last.locator("tbody tr").all_inner_texts()]
     assert len(rows) == 7 and rows[4] == [game["white"], "5", "Black", "", *(f"{p:.0%}" for p in game[CHANCES][::-1])]
-    assert all(words in panel.inner_text() for words in ("They have", "Title from there", "Form", "Style"))
+    assert all(
+        words in panel.inner_text() for words in ("Rank", "Points", "Ending on", "Title from there", "Form", "Style")
+    )
 
 
 def test_an_assumed_game_is_marked_and_not_counted(visit, event, fit, forecast):
@@ -214,7 +215,8 @@ def test_an_open_page_follows_its_file_and_keeps_the_picks(visit, event, forecas
     page = visit(tmp_path / "live.html")
     pick(page, first_game(forecast), "w")
     pick(page, first_game(forecast, -1), "b")
-    top = page.evaluate("scrollY")
+    game = page.locator("fieldset:focus-within").get_attribute("id")
+    top = page.locator(f"#{game}").bounding_box()["y"]
     later = event.games.copy()
     later.loc[16, "result"] = "0-1"
     later = hp.load(later.drop(columns="status"), rules="tata-steel")
@@ -224,7 +226,7 @@ def test_an_open_page_follows_its_file_and_keeps_the_picks(visit, event, forecas
     page.wait_for_selector("time:has-text('09:00')")
     page.wait_for_selector("#picks[aria-busy=false]")
     assert "1 set" in page.inner_text("#picked") and "1 in the link can't be set" in page.inner_text("#picked")
-    assert page.evaluate("scrollY") == pytest.approx(top, abs=100) and top > 200
+    assert page.locator(f"#{game}").bounding_box()["y"] == pytest.approx(top, abs=5) and page.evaluate("scrollY") > 200
 
 
 def test_the_largest_usual_round_robin_is_under_a_megabyte_and_a_half(tmp_path):
@@ -233,38 +235,12 @@ def test_the_largest_usual_round_robin_is_under_a_megabyte_and_a_half(tmp_path):
     assert (tmp_path / "odds.html").stat().st_size < 1_500_000
 
 
-@pytest.mark.skipif(not shutil.which("geckodriver"), reason="needs Firefox, and geckodriver on the PATH")
-def test_firefox_gives_the_odds_that_chromium_gives(visit, file, forecast):
-    page = visit(file)
-    pick(page, first_game(forecast), "b")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    with subprocess.Popen(["geckodriver", "--port", str(port)], stdout=subprocess.DEVNULL) as driver:
-        client = httpx.Client(transport=httpx.HTTPTransport(retries=6), base_url=f"http://127.0.0.1:{port}", timeout=60)
-        wanted = {"capabilities": {"alwaysMatch": {"moz:firefoxOptions": {"args": ["-headless"]}}}}
-        session = f"/session/{client.post('/session', json=wanted).json()['value']['sessionId']}"
-
-        def run(script):
-            return client.post(f"{session}/execute/sync", json={"script": script, "args": []}).json()["value"]
-
-        try:
-            client.post(f"{session}/url", json={"url": file.as_uri()})
-            run("document.querySelector('#picks [value=b]').click()")
-            while run("return document.getElementById('picks').ariaBusy") == "true":
-                time.sleep(0.1)
-            found = run("return [...document.querySelectorAll('.outcome .chance')].map((each) => each.textContent)")
-        finally:
-            client.delete(session)
-            driver.terminate()
-    assert found == list(shown(page).values())
-
-
 def test_a_play_off_and_a_decided_match_say_where_they_stand(visit):
     level = "1 A B 1/2; 2 B A 1/2"
     for text, texts, words in (
         (level, None, "First place goes to a play-off."),
-        (f"{level}; playoff A B 1-0; playoff B A 1/2", ["clinched", "eliminated"], "ended A 1½, B ½."),
-        ("1 A B 1-0; 2 B A 0-1", ["clinched", "eliminated"], "It is decided, with 1 game left unplayed."),
+        (f"{level}; playoff A B 1-0; playoff B A 1/2", ["title won", "no title"], "ended A 1½, B ½."),
+        ("1 A B 1-0; 2 B A 0-1", ["title won", "no title"], "It is decided, with 1 game left unplayed."),
     ):
         rules = {"format": "match", "rounds": 2 if level in text else 3, "playoff": [{"games": 2}]}
         page = visit(hp.forecast(hp.load(table(text), rules=rules), uncertain_chances("AB"), sims=500))
@@ -275,9 +251,10 @@ def test_what_undermines_the_odds_is_on_the_first_screen(visit, event, fit, fore
     game = forecast.games.iloc[0]
     by_hand = {f"{game['white']}-{game['black']}": (0, 0.3, 0.7)}
     page = visit(hp.forecast(event.after_round(3), fit, chances=by_hand, sims=500), compact=True)
-    assert ["by hand" in (cautions := page.locator(".caution").all_inner_texts())[0], "looks ahead" in cautions[1]] == [
-        True
-    ] * 2
+    assert [
+        "by hand" in (cautions := page.locator(".caution").all_inner_texts())[0],
+        "not fitted to just these" in cautions[1],
+    ] == [True] * 2
 
 
 def test_a_links_preview_and_its_image_say_what_is_set_by_hand(visit, event, fit, forecast):
@@ -304,3 +281,64 @@ def test_a_timelines_own_page_gives_each_rounds_values(visit, event):
     page.keyboard.press("ArrowLeft")
     assert page.inner_text("#moment-name") == "After round 1"
     assert page.inner_text("#readout b") == f"{timeline.odds[1].max():.1%}"
+
+
+def test_a_shared_link_opens_on_its_picks_and_says_what_they_are(visit, file, forecast):
+    page = visit(file, 390)
+    pick(page, first_game(forecast, -1), "w")
+    link, page = page.url, visit(file, 390)
+    page.goto("about:blank")
+    page.goto(link)
+    assert 0 <= page.locator("#what-if").bounding_box()["y"] < 50 and "what-if" in page.inner_text("#what-if")
+    page.click("#real-odds")
+    assert page.locator("#what-if").is_hidden()
+
+
+def test_a_round_that_has_only_begun_shows_the_change_over_the_last_one(visit, tmp_path):
+    moves = " ".join(f"{n + 1}. Nf3 Nf6" for n in range(30))
+    (tmp_path / "live.pgn").write_bytes(as_pgn(during(records_of(games(moves=moves)), 3, 5, boards=2)))
+    event = hp.load(tmp_path / "live.pgn", format="round-robin")
+    forecast, last_night = hp.forecast(event, "davidson"), hp.forecast(event.after_round(2), "davidson")
+    page, leader = visit(forecast, compact=True), last_night.table.iloc[0]
+    assert forecast.round_begun == 3 and "since before round 2" in page.inner_text("#odds")
+    change = page.locator("#odds .change").first.inner_text().replace("▲", "").replace("▼", "-")
+    assert float(change) == pytest.approx(100 * (leader["p_win"] - leader["p_win_previous"]), abs=2.5)
+
+
+def test_what_we_said_is_counted_as_it_happened(visit, file, event):
+    page = visit(file)
+    eves = [
+        hp.forecast(each := event.after_round(at), hp.fit("davidson", each, method="laplace"), sims=10)
+        for at in range(4)
+    ]
+    games = pd.concat([eve.games.head(4) for eve in eves]).assign(outcome=outcomes(event.games.head(16)))
+    counts = [
+        re.search(r"\((\d+) of (\d+)\)", line).groups()
+        for line in page.locator("#said li", has_text="for a draw").all_inner_texts()
+    ]
+    assert np.array(counts, int).sum(axis=0).tolist() == [(games["outcome"] == 1).sum(), 16]
+    upset = page.locator("#said li", has_text="We gave that").first.inner_text()
+    least = games[CHANCES].to_numpy()[np.arange(16), games["outcome"]].min()
+    assert float(re.search(r"(\d+)%\.$", upset)[1]) == pytest.approx(100 * least, abs=2)
+    check_words(page)
+
+
+def test_a_match_opens_on_its_score_its_games_and_the_chance_of_tie_breaks(visit):
+    event = hp.load(
+        table("1 A B 1-0; 2 B A 1/2; 3 A B 1/2"), rules={"format": "match", "rounds": 4, "playoff": [{"games": 2}]}
+    )
+    forecast = hp.forecast(event, uncertain_chances("AB"), sims=20_000)
+    page = visit(forecast, 320, {"color_scheme": "dark"})
+    assert page.inner_text(".score b") == "2 – 1" and page.locator(".strip span").all_inner_texts() == [*"10½½½½··"]
+    stated = float(re.search(r"tie-breaks: ([\d.]+)%", page.inner_text(".tiebreaks"))[1])
+    assert stated == pytest.approx(100 * forecast.games["p_white"].iloc[0], abs=1.5)  # B has White, and must win
+    assert page.locator("#odds li").last.bounding_box()["y"] < 600
+
+
+def test_the_pages_of_a_fit_and_of_a_sweep_name_their_parameters_in_words(visit, event, fit):
+    sweep = hp.sensitivity(event, vary={"white_edge": ["Normal(30, 5)", "Normal(30, 50)"]}, methods="map", sims=500)
+    assert sweep.plot_widths().get_xlabel() == "Width of the prior of White's advantage"
+    assert "Elo points" in fit.plot_posterior(parameter="form").get_xlabel().replace("\n", " ")
+    for result in (sweep, fit):
+        text = visit(result).inner_text("body")
+        assert "White's advantage" in text and "--json" not in text and "Record:" not in text

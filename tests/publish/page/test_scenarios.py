@@ -5,8 +5,19 @@ import tomllib
 import pandas as pd
 import pytest
 from leagues import boards
-from making import all_play_all, event, long_but_for, match_of
-from pages import as_chances, check_keyboard, check_printing, check_structure, pick, shown, uncertain_chances
+from making import all_play_all, event, long_but_for, match_of, simulated_swiss
+from pages import (
+    as_chances,
+    check_keyboard,
+    check_printing,
+    check_structure,
+    check_words,
+    pick,
+    shown,
+    stated_error,
+    status,
+    uncertain_chances,
+)
 
 import halfpoint as hp
 from halfpoint.data.catalogue.rules_file import PRESETS
@@ -39,7 +50,6 @@ EVENTS = {
     "norway-chess-2019": lambda: round_robin("norway-chess-2019", 6),
     "london-classic-2009": lambda: round_robin("london-classic-2009", 6),
     "world-championship": lambda: hp.load(rated(match_of(1, 7, 1)), rules="world-championship"),
-    "world-cup": lambda: event("1.1 Ann Di 1/2; 1.2 Di Ann *; 1.1 Bob Cy 1-0; 1.2 Cy Bob *", rules="world-cup"),
     "olympiad": lambda: hp.load(boards(TEAMS), rules="olympiad", rounds=3),
     "league": lambda: hp.load(boards(TEAMS), rules="league"),
     **{
@@ -54,8 +64,12 @@ def test_every_setting_of_a_preset_has_an_event_here():
         table = tomllib.loads((PRESETS / f"{name}.toml").read_text())
         return {*table, *table.get("scoring", ()), *(key for stage in table.get("playoff", ()) for key in stage)}
 
-    untried = set().union(*(settings(file.stem) for file in PRESETS.iterdir())).difference(*map(settings, EVENTS))
-    # The tie-breaks' test has the first, and no page plays a knockout or phases.
+    untried = (
+        set()
+        .union(*(settings(file.stem) for file in PRESETS.iterdir()))
+        .difference(*map(settings, [*EVENTS, "world-cup"]))
+    )
+    # The tie-breaks' test has the first, and the knockouts and phases have tests of their own.
     assert untried == {"holder", "final_games", "phase"}
 
 
@@ -83,11 +97,12 @@ def test_picks_give_what_if_gives_under_every_preset(visit, rules):
     page = visit(forecast)
     is_replayed = "Set as many as you like" in page.inner_text("#set")
     assert is_replayed == (event.format in ("round-robin", "double-round-robin", "match") and not event.has_matches)
-    assert is_replayed or "No others can be set" in page.inner_text("#set")
+    assert is_replayed or "of the next round" in page.inner_text("#set")
     # Both sides have Monte Carlo error, of 0.002 at most; a page that looks odds up has more, and rounds them.
     rows = forecast.pairings.iloc[[0, 1, -1] if is_replayed else [0, 1]]
     set_and_compare(page, event, chances, rows, "bdb", 0.013 if is_replayed else 0.03)
-    if rules in ("candidates", "world-championship", "world-cup", "olympiad", "grand-swiss"):
+    if rules in ("candidates", "world-championship", "olympiad", "grand-swiss"):
+        check_words(page)
         check_structure(page)
         check_keyboard(page, most=15)
         check_printing(page)
@@ -160,15 +175,7 @@ def test_what_is_settled_reads_as_settled(visit, picks):
     proved = expected.table["status_top"]
     if expected.is_over:  # and so the tie-breaks have settled the rest
         proved = expected.table["p_top"].map({0: "eliminated", 1: "clinched"}).fillna("open")
-    found = pd.Series(shown(page))
-    assert found.where(~found.str.endswith("%"), "open").to_dict() == proved.to_dict()
-
-
-def test_a_loss_in_a_knockout_reads_as_the_end(visit):
-    event = EVENTS["world-cup"]()
-    page = visit(hp.forecast(event, uncertain_chances(event.players), sims=5000, goal="title"))
-    pick(page, "Di - Ann", "w")
-    assert shown(page)["Ann"] == "eliminated"
+    assert pd.Series(shown(page)).map(status).to_dict() == proved.to_dict()
 
 
 def test_picks_that_only_together_settle_a_league_say_so(visit):
@@ -177,4 +184,65 @@ def test_picks_that_only_together_settle_a_league_say_so(visit):
     pick(page, "A - D", "w")
     assert shown(page)["A"].endswith("%")
     pick(page, "B - C", "d")
-    assert (shown(page)["A"], shown(page)["C"]) == ("clinched", "eliminated")
+    assert (shown(page)["A"], shown(page)["C"]) == ("title won", "no title")
+
+
+def test_points_follow_the_picks_and_are_marked(visit):
+    event = round_robin("norway-chess", 6)
+    page, game = visit(forecast := hp.forecast(event, uncertain_chances(SIX), sims=100)), None
+    game, before = forecast.games.iloc[0], forecast.table["points"]
+    for letter, gains in {"w": (3, 0), "y": (1, 1.5), "d": (1, 1)}.items():
+        pick(page, f"{game.white} - {game.black}", letter)
+        points = dict(zip(shown(page), page.locator(".outcome .points").all_text_contents(), strict=True))
+        expected = before.add(pd.Series(gains, [game.white, game.black]), fill_value=0)
+        assert {name: float("0" + text.strip("*").replace("½", ".5")) for name, text in points.items()} == dict(
+            expected
+        )
+        assert {name for name, text in points.items() if text.endswith("*")} == {game.white, game.black}
+
+
+def test_the_reader_may_switch_between_the_title_and_qualifying(visit):
+    event, chances = round_robin("default", 6), uncertain_chances(SIX)
+    page = visit(forecast := hp.forecast(event, chances, sims=100, top=2))
+    page.select_option("#goal", label="The chance of qualifying (top 2)")
+    set_and_compare(page, event, chances, forecast.games.head(2), "bw", 0.013, top=2, goal="top")
+
+
+@pytest.fixture(scope="module")
+def large_swiss():
+    """Simulated: 140 players after five rounds of seven, so the last boards of round 6 are not kept."""
+    event, chances = simulated_swiss(140, played=5, rounds=7)
+    return event, chances, hp.forecast(event, chances, sims=10_000, top=2)
+
+
+@pytest.mark.parametrize(
+    "letters", long_but_for(["b", "wdwddwdwbddwdwdwbdww"], ["b", "wdwddwdwbddwdwdwbdww", "bbb", "dddddddd"])
+)
+def test_any_of_the_top_boards_can_be_set_within_the_stated_error(visit, large_swiss, letters):
+    event, chances, forecast = large_swiss
+    page = visit(forecast, 390)
+    games = page.locator("#picks details").first.locator("legend").all_text_contents()
+    assert len(games) == 20
+    assume = []
+    for game, letter in zip(games, letters, strict=False):
+        pick(page, game, letter)
+        assume.append(game.replace(" - ", f" {VERBS[letter]} "))
+    found, expected = as_chances(shown(page)), hp.forecast(event, chances, assume=assume, sims=5_000).table["p_win"]
+    assert abs(found - expected[found.index]).max() < stated_error(page) + 0.02 < 0.3
+    assert expected.drop(found.index).max() < 0.03
+
+
+def test_a_followed_players_game_comes_first_however_low_its_board(visit, large_swiss):
+    event, _, forecast = large_swiss
+    page, last = visit(forecast, 320), forecast.table.index[-1]
+    page.fill("#search", last.lower())
+    page.press("#search", "Enter")
+    game = forecast.games.query("white == @last or black == @last").iloc[0]
+    card, rank = page.inner_text("#card"), hp.standings(event).table.at[last, "rank"]
+    assert all(words in card for words in (f"{rank}", game.white, game.black, "no title", "can't qualify"))
+    page.locator("#own-game [value=w]").check()
+    shown(page)
+    strip = page.locator(".outcome ol").bounding_box()
+    for name in (game.white, game.black):
+        row = page.locator(".outcome li", has_text=name).bounding_box()
+        assert strip["y"] <= row["y"] + 1 and row["y"] + row["height"] <= strip["y"] + strip["height"] < 800

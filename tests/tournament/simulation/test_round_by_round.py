@@ -14,7 +14,8 @@ from halfpoint.data.results import CHANCES
 from halfpoint.data.so_far.columns import with_standings, with_standings_throughout
 from halfpoint.data.so_far.names import POINTS
 from halfpoint.tournament.formats.table import format_of
-from halfpoint.tournament.goals.conditional import odds_by_results
+from halfpoint.tournament.simulation.kept import Keeper
+from halfpoint.tournament.simulation.run import run_plan
 
 SIMS = 60_000
 
@@ -139,9 +140,11 @@ def test_a_pages_picks_allow_for_a_postponed_game():
     forecast = hp.forecast(loaded, fit, sims=SIMS)
     assert agrees(forecast, titles(ends))
     assert plan.pending.games["round"].iloc[plan.pending.next].tolist() == [3, 5, 5]
-    picks = odds_by_results(plan, forecast.goal, [1], SIMS, seed=0)
+    run_plan(plan, [forecast.goal], SIMS, seed=0, watch=(keeper := Keeper([forecast.goal], SIMS, SIMS)).watch)
+    kept = keeper.kept()
+    given = [[kept.reached_by(0, at)[kept.outcomes[1] == outcome].mean() for at in range(4)] for outcome in range(3)]
     exact = [titles([end for end in ends if end[2][8] == outcome])[list(loaded.players)] for outcome in range(3)]
-    assert within_sampling_error(picks.joint / picks.chance[:, None], exact, SIMS // 6)
+    assert within_sampling_error(np.array(given), exact, np.bincount(kept.outcomes[1]).min())
 
 
 def test_colours_that_are_not_drawn():

@@ -18,6 +18,7 @@ DASHES = ("-", "--", ":", "-.")
 # Shrunk from this width to a journal's column of 3.4 inches, the smallest type is still over 6 points.
 WIDTH, TYPE, SMALL = 6.4, 13, 12
 TITLE_LINE = 50  # characters
+AXIS_LINE = 48  # letters
 MAY_GROW = "may grow"  # the label of a page's figure, which takes the height that its plot asks for
 LONGEST_NAME = 22  # characters, at the end of a line
 
@@ -56,7 +57,7 @@ def canvas(ax: Axes, title: str, x: str = "", y: str = "", height: float = 4.4) 
     )
     if is_new:  # from the figure's edge, since long names on the left would push it off the other
         heading.set(x=0.01, transform=_across_the_figure(ax, heading.get_transform()))
-    ax.set_xlabel(literal(x), fontsize=TYPE)
+    ax.set_xlabel(literal(x, 160), fontsize=TYPE)
     ax.set_ylabel(literal(y), fontsize=TYPE)
     ax.tick_params(labelsize=SMALL)
     ax.spines[["top", "right"]].set_visible(False)

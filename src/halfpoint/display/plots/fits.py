@@ -1,12 +1,14 @@
 """Plots of a fit."""
 
 from collections.abc import Mapping, Sequence
+from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from halfpoint.display.plots.canvas import (
+    AXIS_LINE,
     DASHES,
     PALETTE,
     SMALL,
@@ -27,13 +29,18 @@ OUTCOME_LABELS = ("White wins", "Draw", "Black wins")
 
 
 def prior_and_posterior(
-    name: str, rows: Mapping[str, tuple[np.ndarray, np.ndarray]], truths: Sequence[float], part: str, ax: Axes
+    name: str,
+    meaning: str,
+    rows: Mapping[str, tuple[np.ndarray, np.ndarray]],
+    truths: Sequence[float],
+    part: str,
+    ax: Axes,
 ) -> Axes:
     """For each row, the density of its prior draws and of its posterior draws, to one scale, and any true value."""
     ax = canvas(
         ax,
         f"What the games taught about {name}",
-        f"{name} ({part})" if part else name,
+        fill((meaning or name) + f" ({part})" * bool(part), AXIS_LINE),
         height=max(3.4, 1.8 + 0.36 * len(rows)),
     )
     ends = np.array([np.quantile(draws, [0.003, 0.997]) for pair in rows.values() for draws in pair])

@@ -1,6 +1,6 @@
 """Plots of the studies' tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import cycle
 from textwrap import fill
 from typing import Any
@@ -60,16 +60,24 @@ def odds_by_round(odds: pd.DataFrame, players: Sequence[str], title: str, goal: 
 
 
 def against_priors(
-    rows: pd.DataFrame, value: str, what: str, name: str, cell: str, ax: Axes, tipping: Mapping[str, Any] | None = None
+    rows: pd.DataFrame,
+    value: str,
+    what: str,
+    name: str,
+    cell: str,
+    ax: Axes,
+    in_words: Callable[[str], str],
+    tipping: Mapping[str, Any] | None = None,
 ) -> Axes:
     """Odds, or else coefficients, against the width of one prior. With no widths, against each in turn."""
     who, error = "player" if "player" in rows else "parameter", f"{value}_se"
     cells = rows.drop_duplicates("prior")
     by_width = cells["width"].notna().all() and cells["width"].is_unique
-    title = f"How much hangs on {'the' if name == 'careers' else 'the prior of'} {name}" + (
+    title = f"How much hangs on {'the' if name == 'careers' else 'the prior of'} {in_words(name)}" + (
         f" ({cell})" if cell else ""
     )
-    ax = canvas(ax, title, f"Prior width of {name}" if by_width else "", what[0].upper() + what[1:])
+    across = f"Width of the prior of {in_words(name)}" if by_width else "Each choice that was tried"
+    ax = canvas(ax, title, across, what[0].upper() + what[1:])
     rows = rows.assign(x=rows["width"] if by_width else pd.factorize(rows["prior"])[0]).sort_values("x")
     colour = colours(rows[who])
     if who == "parameter" and (own := rows[who].str.partition("[")[0] == name).any():
@@ -96,11 +104,12 @@ def against_priors(
     if tipping:
         ax.axvline(tipping["width"], color="#555555", linestyle="--", linewidth=1.2)
         ax.axhline(tipping["threshold"] or tipping[value], color="#555555", linestyle="--", linewidth=1.2)
-        ax.set_xlabel(literal(f"Prior width of {name}, tipping at {tipping['width']:.3g}"), fontsize=TYPE)
+        ax.set_xlabel(literal(f"{across}, tipping at {tipping['width']:.3g}"), fontsize=TYPE)
     if who == "player":
         ax.set_ylim(0, 1)
         in_percent(ax.yaxis)
-    name_lines(ax, dict(rows.groupby(who)[value].last()[leading]), colour)
+    ends, label_of = rows.groupby(who)[value].last()[leading], str if who == "player" else in_words
+    name_lines(ax, dict(ends.rename(label_of)), {label_of(name): own for name, own in colour.items()})
     return ax
 
 

@@ -27,7 +27,7 @@ for (const moment of ["hashchange", "pageshow"]) {
     address.tell();
   });
 }
-for (const link of document.querySelectorAll("nav a")) {
+for (const link of document.querySelectorAll("nav a, a.jump")) {
   link.addEventListener("click", (event) => {
     const heading = byId(`${link.hash.slice(1)}-heading`);
     event.preventDefault(); // which would replace the choices in the address

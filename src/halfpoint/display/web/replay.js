@@ -1,6 +1,6 @@
-// Plays the rest of a round-robin or a match, from the data of tournament/replay.py. As --if does, it weights each
+// Plays the rest of a round-robin or a match, from the data of publish/page/replay.py. As --if does, it weights each
 // posterior draw by the chance that it gave the picks, and plays each tournament under one draw.
-function oddsGiven({ replay, places }) {
+function oddsGiven({ replay }, { places }) {
   const { games, ways, draws } = replay;
   const players = replay.points.length;
   const QUICK_WORK = 400000, MOST_SIMS = 200000, LEAST_SHARE = 0.25;
@@ -114,7 +114,7 @@ function oddsGiven({ replay, places }) {
       // Few effective draws add to the error, by about a third of what as few tournaments would.
       const error = isExact ? 0 : Math.sqrt(1 / sims + (draws > 1 && !isFixed ? 0.1 / effective : 0)) / 2;
       const isStrained = !isFixed && effective < LEAST_SHARE * draws;
-      yield { chance, error, isStrained, chances: odds, statuses: odds.map((p, player) => statusOf(player, p)) };
+      yield { chance, error, isStrained, chances: odds, statusOf: (player) => statusOf(player, odds[player]) };
       if (isExact) return;
     }
   };

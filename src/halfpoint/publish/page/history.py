@@ -3,17 +3,20 @@
 import numpy as np
 import pandas as pd
 
+from halfpoint.data.games import SIDES
 from halfpoint.data.results import CHANCES, RESULTS
 from halfpoint.data.squads import GAME_POINTS, in_points
 from halfpoint.display.chances import percent
 from halfpoint.display.chart import Step, as_table, chart
-from halfpoint.display.document import Table
+from halfpoint.display.document import Heading, Table
 from halfpoint.display.legend import Legend
 from halfpoint.display.page import Part, fold
 from halfpoint.publish.page.past_rounds import PastRounds
+from halfpoint.publish.page.said import chance_given, said_and_happened
+from halfpoint.publish.page.wording import in_a_sentence, round_name
 from halfpoint.studies.forecast.games_view import result_words
 from halfpoint.studies.forecast.result import Forecast
-from halfpoint.system.errors import plural
+from halfpoint.tournament.goals.goal import status_words
 
 
 def leaders_in(past: PastRounds, forecast: Forecast) -> list[str]:
@@ -30,64 +33,87 @@ def timeline(past: PastRounds, forecast: Forecast, legend: Legend) -> list[Part]
     chances = chances.sort_values(chances.columns[-1], ascending=False, kind="stable")
     if not forecast.real_event:
         statuses[statuses.columns[-1]] = [forecast.status_of(name) for name in statuses.index]
+    statuses, sims = statuses.loc[chances.index], sims.loc[chances.index]
     settled = statuses.where(statuses.isin(list(forecast.goal.short_statuses))).ffill(axis=1)
-    words, side, steps = forecast.goal.short_statuses, forecast.event.shape.side, _steps(list(chances), forecast)
+    words, side = status_words(forecast.goal), forecast.event.shape.side
+    refitted = set(past.odds["after_round"][past.odds["is_refitted"]])
+    is_mixed = 0 < len(refitted) < len(chances.columns) - 1
+    steps = _steps(list(chances), forecast, refitted, is_mixed)
     texts = pd.DataFrame(
         {
             number: [
-                words.get(settled.at[name, number]) or percent(p, sims.at[name, number]) for name, p in own.items()
+                words.get(status) or percent(p, count)
+                for status, p, count in zip(settled[number], own, sims[number], strict=True)
             ]
             for number, own in chances.items()
         },
         chances.index,
     )
-    error = 100 / np.sqrt(past.odds["sims"].min())
+    error = max(100 / np.sqrt(past.odds["sims"].min()), 1)
+    afterwards = f"worked out afterwards, from only what was known then, and are good to about ±{error:.0f}%."
+    origin = (
+        f"Those marked * were not published at the time. They were {afterwards}"
+        if is_mixed
+        else f"Past odds were {afterwards}"
+    )
     return [
         chart(chances, texts, steps, legend, side, forecast.goal.words),
-        "Point at the chart, or move the slider, for each round's odds. Each uses only what was known then, and is "
-        f"good to about ±{max(error, 1):.0f}%." + (" An assumed result is not in them." if forecast.real_event else ""),
+        "Point at the chart, or move the slider, for each round's odds. "
+        + (origin if refitted else "They are the odds that we published at the time.")
+        + (" An assumed result is not in them." if forecast.real_event else ""),
         fold("The odds after every round, as a table", [as_table(texts.rename(index=legend.name), steps, side)]),
     ]
 
 
-def _steps(rounds: list[int], forecast: Forecast) -> list[Step]:
-    steps = list(map(Step.after, rounds))
+def _steps(rounds: list[int], forecast: Forecast, refitted: set[int], is_marked: bool) -> list[Step]:
+    event, steps = forecast.as_played, []
+    for number in rounds:
+        step = Step(str(number), f"After {in_a_sentence(event, number)}") if number else Step.after(0)
+        steps.append(Step(f"{step.short}*", f"{step.name} *") if is_marked and number in refitted else step)
     if forecast.round_begun != forecast.after_round:
-        steps[-1] = Step.during(forecast.round_begun)
+        steps[-1] = Step("Now", f"During {in_a_sentence(event, rounds[-1])}")
     if forecast.games["by_hand"].any():
         steps[-1] = Step("Now", "Now, with games set by hand")
     return steps
 
 
 def odds_against_results(game_odds: pd.DataFrame, forecast: Forecast, legend: Legend) -> list[Part]:
-    encounter = forecast.event.shape.encounter
-    given = game_odds[CHANCES].to_numpy(float)[np.arange(len(game_odds)), game_odds["outcome"].to_numpy(int)]
-    game_odds = game_odds.assign(given=given, loss=-np.log(given.clip(1e-12)), baseline=-np.log(game_odds["constant"]))
-    by_round = game_odds.groupby("round").agg(
-        count=("loss", "size"), loss=("loss", "sum"), baseline=("baseline", "sum")
+    event, is_refitted = forecast.as_played, game_odds["is_refitted"].astype(bool)
+    names = {number: round_name(event, number) for number in game_odds["round"].unique()}
+    origin = "These are the chances that we published before each round."
+    if is_refitted.all():
+        origin = "These chances were worked out afterwards, from only what was known before each round."
+    elif is_refitted.any():
+        origin += " Those of a round marked * were worked out afterwards, from only what was known before it."
+        names |= {number: f"{names[number]} *" for number in game_odds["round"][is_refitted].unique()}
+    in_words = game_odds.assign(
+        when=game_odds["round"].map(names), **{side: game_odds[side].map(legend.name) for side in SIDES}
     )
+    rounds = [fold(names[number], _round(own, forecast, legend)) for number, own in game_odds.groupby("round")]
+    summary = said_and_happened(in_words, event.shape.encounter, event.shape.side)
+    return [origin, *summary, Heading("Round by round"), *rounds[::-1]]
+
+
+def log_losses(game_odds: pd.DataFrame, forecast: Forecast) -> list[Part]:
+    """For the part on how the odds are made."""
+    losses = game_odds.assign(
+        loss=-np.log(chance_given(game_odds).clip(1e-12)), baseline=-np.log(game_odds["constant"])
+    )
+    by_round = losses.groupby("round").agg(count=("loss", "size"), loss=("loss", "sum"), baseline=("baseline", "sum"))
     lead = (by_round["baseline"] - by_round["loss"]).cumsum()
     scores = [
         (str(number), f"{row.loss / row['count']:.3f}", f"{row.baseline / row['count']:.3f}", f"{lead[number]:+.2f}")
         for number, row in by_round.iterrows()
     ]
-    ours, theirs = np.exp(-game_odds[["loss", "baseline"]].mean())
-    is_clear = abs(lead.iloc[-1]) > 2 * (game_odds["loss"] - game_odds["baseline"]).std() * len(game_odds) ** 0.5
-    constant = "Playing every board at" if forecast.event.has_matches else "Giving every game"
+    is_clear = abs(lead.iloc[-1]) > 2 * (losses["loss"] - losses["baseline"]).std() * len(losses) ** 0.5
     verdict = (
-        f"Over {plural(len(game_odds), encounter)}, the model gave the actual result {percent(ours)} on average. "
-        f"{constant} the usual rates of elite chess would have made that {percent(theirs)}. "
-        + (f"So the model is {'ahead' if ours > theirs else 'behind'}." if is_clear else "Luck could explain that gap.")
+        f"The model is {'ahead' if lead.iloc[-1] > 0 else 'behind'}." if is_clear else "Luck could explain the gap."
     )
-    rounds = [
-        fold(f"Round {number}", _round(own, forecast, legend), open=number == by_round.index[-1] and len(own) <= 8)
-        for number, own in game_odds.groupby("round")
-    ]
     key = (
-        f"Those averages are geometric. Each score is the mean log loss of a {encounter}, so lower is better. "
-        "The running lead adds up the difference so far, and is above zero when the model is ahead."
+        f"Each score is the mean log loss of a {forecast.event.shape.encounter}, so lower is better. Constant rates "
+        f"are the usual ones of elite chess. The running lead adds up the difference so far. {verdict}"
     )
-    return [verdict, Table(("Round", "The model", "Constant rates", "Running lead"), scores), key, *rounds[::-1]]
+    return [Table(("Round", "The model", "Constant rates", "Running lead"), scores), key]
 
 
 def _round(game_odds: pd.DataFrame, forecast: Forecast, legend: Legend) -> list[Part]:

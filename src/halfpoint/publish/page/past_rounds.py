@@ -1,4 +1,4 @@
-"""Refit the model before each past round, for the page's chart and its record."""
+"""The odds before each past round: as they were published, or else from a model that is fitted again."""
 
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
@@ -13,7 +13,8 @@ from halfpoint.data.games import games_digest, in_round_order, outcomes, played
 from halfpoint.data.results import CHANCES
 from halfpoint.inference.backends.routes import announce_once
 from halfpoint.inference.fit import Fit
-from halfpoint.studies.forecast.by_round import by_round, odds_at
+from halfpoint.publish.ledger import Published
+from halfpoint.studies.forecast.by_round import odds_at
 from halfpoint.studies.forecast.previous import refit_roughly, rough_settings, sims_for_change
 from halfpoint.studies.forecast.result import Forecast
 from halfpoint.studies.shared.forecastable import check_own_columns, pairs_in_simulations
@@ -23,76 +24,106 @@ from halfpoint.system.errors import InputError
 from halfpoint.tournament.settings import SimSettings
 from halfpoint.tournament.simulate import check_playable, next_round
 
-CHARTED_SIMS = {False: 20_000, True: 2_500}  # by whether each round has to be paired
+CHARTED_SIMS = {False: 20_000, True: 1_000}  # by whether each round has to be paired
 _GAME = ["round", "white", "black", "meeting"]
+_ODDS = ["after_round", "player", "p", "status", "sims", "is_refitted"]
 
 _last_of: WeakKeyDictionary[Fit, tuple[object, pd.DataFrame, pd.DataFrame]] = WeakKeyDictionary()  # for --watch
 
 
 @dataclass(frozen=True, eq=False)
 class PastRounds:
-    """The odds before each round so far."""
+    """The odds before each round so far. What `is_refitted` was worked out afterwards, and not published."""
 
     odds: pd.DataFrame  # `after_round`, `player`, and the goal's chance `p`, its `status` and the `sims` behind it
     game_odds: pd.DataFrame  # each finished game's `round`, players, chances and `outcome`, and its `constant` chance
 
 
-def past_rounds_of(forecast: Forecast) -> PastRounds | None:
-    """None if the rounds can't be replayed. The forecast has the last two points of the chart already."""
-    fit, event, latest = forecast.odds, forecast.as_played, forecast.round_begun
-    if not isinstance(fit, Fit) or not latest or played(event.games)["round"].hasnans:
+def past_rounds_of(forecast: Forecast, published: Published | None) -> PastRounds | None:
+    """None if nothing was published, and the rounds can't be replayed."""
+    event, latest, goal = forecast.as_played, forecast.round_begun, forecast.goal
+    if not latest or played(event.games)["round"].hasnans:
         return None
-    table, goal = forecast.table.rename_axis("player"), forecast.goal
     real = "_before" if forecast.real_event else ""
-    now = table[[goal.chance + real, goal.status + real]].set_axis(["p", "status"], axis=1)
-    points = [now.reset_index().assign(after_round=latest, sims=forecast.sims)]
-    sims = min(forecast.sims, CHARTED_SIMS[data_formats.format_of(event.shape).paired_by_results])
-    if f"{goal.chance}_previous" in table:
-        previous = table[f"{goal.chance}_previous"].dropna().rename("p")
-        points.append(previous.reset_index().assign(after_round=latest - 1, sims=sims_for_change(event, forecast.sims)))
-    try:
-        charted, game_odds = _rounds_before(
-            fit, event, latest, latest - len(points), replace(forecast.settings, sims=sims)
-        )
-    except InputError as error:  # the forecast itself stands
-        announce_once(f"Notice: The page has no chart of the rounds so far. {error}")
+    now = forecast.table.rename_axis("player")[[goal.chance + real, goal.status + real]].set_axis(
+        ["p", "status"], axis=1
+    )
+    odds, games = [now.reset_index().assign(after_round=latest, sims=forecast.sims, is_refitted=False)], []
+    if published:
+        odds.append(published.of(goal).query("after_round < @latest").assign(is_refitted=False))
+        games.append(published.games.assign(is_refitted=False))
+    if isinstance(forecast.odds, Fit):
+        charted, priced = set(pd.concat(odds)["after_round"]), set(published.games["round"] if published else ())
+        try:
+            refitted_odds, refitted_games = _refitted(forecast, forecast.odds, charted, priced)
+            odds.append(refitted_odds.assign(is_refitted=True))
+            games.append(refitted_games.assign(is_refitted=True))
+        except InputError as error:  # the forecast itself stands
+            announce_once(f"Notice: The page can't work out the odds of past rounds. {error}")
+    by_round = pd.concat(filter(len, odds), ignore_index=True).reindex(columns=_ODDS)
+    if by_round["after_round"].nunique() < 2:
         return None
-    if len(charted):
-        points.append(charted.assign(p=charted[goal.chance], status=charted[goal.status], sims=sims))
-    odds = pd.concat(points, ignore_index=True)[["after_round", "player", "p", "status", "sims"]]
-    return PastRounds(odds, _against_results(game_odds, event))
+    return PastRounds(by_round, against_results(pd.concat([*filter(len, games)] or [pd.DataFrame()]), event))
 
 
-def _rounds_before(
-    fit: Fit, event: Event, latest: int, last_charted: int, settings: SimSettings
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The odds up to one round, and the chances that were given in each game up to the `latest`."""
-    eve = event.after_round(min(latest - 1, event.reached))
-    key = (games_digest(eve.games), eve.as_read.seeding, eve.rules, eve.shape, last_charted, settings)
+def _refitted(forecast: Forecast, fit: Fit, charted: set[int], priced: set[int]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The odds after each round that is not `charted`, and the chances in the games of each that is not `priced`."""
+    event, goal, latest = forecast.as_played, forecast.goal, forecast.round_begun or 0
+    odds, eve = [], min(latest - 1, event.reached)
+    if (previous := f"{goal.chance}_previous") in forecast.table and latest - 1 not in charted:
+        before = forecast.table[previous].dropna().rename("p").rename_axis("player").reset_index()
+        odds.append(before.assign(after_round=latest - 1, sims=sims_for_change(event, forecast.sims)))
+        charted = {*charted, latest - 1}
+    to_chart = [number for number in range(eve + 1) if number not in charted]
+    to_price = [number for number in range(eve + 1) if number + 1 not in priced]
+    sims = min(forecast.sims, CHARTED_SIMS[any(map(_is_paired, event.tables))])
+    settings, then = replace(forecast.settings, sims=sims, seed=fit.seed), event.after_round(eve)
+    key = (games_digest(then.games), then.as_read.seeding, then.rules, then.shape, to_chart, to_price, settings)
     if _last_of.get(fit, (None,))[0] != key:
-        odds, game_odds = pd.DataFrame(), []
-        if last_charted >= 0:
-            moments = [event.after_round(number) for number in range(min(last_charted, event.reached) + 1)]
-            model = with_labels_resolved(fit.model, moments[-1:])
-            check_own_columns(model, moments[-1], simulated=pairs_in_simulations(event))
-            results = odds_at(moments, model, rough_settings(fit), replace(settings, seed=fit.seed), Workers())
-            odds, game_odds = by_round(results), [pd.DataFrame([game for each in results for game in each["games"]])]
-        if last_charted < eve.reached:
-            check_playable(eve)
-            game_odds.append(next_round(eve, refit_roughly(fit, eve)))
-        _last_of[fit] = key, odds, pd.concat(game_odds, ignore_index=True)
-    return _last_of[fit][1:]
+        _last_of[fit] = key, *_replayed(fit, event, to_chart, to_price, settings)
+    replayed, games = _last_of[fit][1:]
+    if len(replayed):
+        odds.append(replayed.assign(p=replayed[goal.chance], status=replayed[goal.status], sims=sims))
+    return pd.concat(odds or [pd.DataFrame()]), games
 
 
-def _against_results(game_odds: pd.DataFrame, event: Event) -> pd.DataFrame:
+def _is_paired(table: Event) -> bool:
+    return data_formats.format_of(table.shape).paired_by_results
+
+
+def _replayed(
+    fit: Fit, event: Event, to_chart: list[int], to_price: list[int], settings: SimSettings
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    moments, results = {number: event.after_round(number) for number in {*to_chart, *to_price}}, {}
+    if to_chart:
+        model = with_labels_resolved(fit.model, [moments[to_chart[-1]]])
+        check_own_columns(model, moments[to_chart[-1]], simulated=pairs_in_simulations(event))
+        found = odds_at([moments[number] for number in to_chart], model, rough_settings(fit), settings, Workers())
+        results = dict(zip(to_chart, found, strict=True))
+    games = [pd.DataFrame()]
+    for number in to_price:
+        if number in results:
+            games.append(pd.DataFrame(results[number]["games"]))
+        else:
+            check_playable(moments[number])
+            games.append(next_round(moments[number], refit_roughly(fit, moments[number])))
+    odds = [{"after_round": number, **row} for number, each in results.items() for row in each["players"]]
+    return pd.DataFrame(odds), pd.concat(games, ignore_index=True)
+
+
+def against_results(game_odds: pd.DataFrame, event: Event) -> pd.DataFrame:
+    """Those of the games that have since been played, with their outcomes."""
+
     def numbered(games: pd.DataFrame) -> pd.DataFrame:
-        return games.astype({"round": int}).assign(meeting=games.groupby(_GAME[:3]).cumcount())
+        return games.astype({"round": int, "white": "str", "black": "str"}).assign(
+            meeting=games.groupby(_GAME[:3]).cumcount()
+        )
 
-    results = played(event.as_ranked.games)
+    results = played(event.as_ranked.games).dropna(subset="round")
     results = (
         numbered(results).assign(outcome=outcomes(results)).filter([*_GAME, "outcome", "white_halves", "black_halves"])
     )
-    game_odds = game_odds.reindex(columns=[*_GAME[:3], *CHANCES])
+    game_odds = game_odds.reindex(columns=[*_GAME[:3], *CHANCES, "is_refitted"]).reset_index(drop=True)
     both = in_round_order(numbered(game_odds).merge(results, on=_GAME))
     return both.assign(constant=_constant_rates(event)[both["outcome"].to_numpy(int)])
 

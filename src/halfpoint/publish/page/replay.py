@@ -26,18 +26,17 @@ MOST_BYTES = 450_000  # of chances, which base 64 makes a third more
 MOST_DRAWS = 4_000
 
 
-def why_no_replay(event: Event, goal: Goal, odds: Odds) -> str:
-    """For a reader; or "" if a page can play this event."""
-    if reason := format_of(event).why_no_replay:
-        return reason
-    if reads_standings(odds.columns_read):
-        return "the chances in each game depend on the standings before it"
-    if goal.places is None or goal.passed_over:
-        return f"a browser can't tell who has reached {goal.words}"
+def can_be_replayed(event: Event, goal: Goal, odds: Odds) -> bool:
+    if not format_of(event).can_be_replayed or reads_standings(odds.columns_read) or not is_a_plain_place(goal):
+        return False
     games = ledger(event, with_due=True)
-    if len(event.players) > MOST_PLAYERS or games["waiting"].sum() > MOST_GAMES or 2 * len(games) > MOST_CARDS:
-        return "the event is too large to simulate in a browser"
-    return "its play-off has begun" if playoff_games(event.games) else ""
+    is_small = len(event.players) <= MOST_PLAYERS and games["waiting"].sum() <= MOST_GAMES
+    return is_small and 2 * len(games) <= MOST_CARDS and not playoff_games(event.games)
+
+
+def is_a_plain_place(goal: Goal) -> bool:
+    """Whether a script can tell who has reached it from the final places alone."""
+    return goal.places is not None and not goal.passed_over
 
 
 def replay_of(event: Event, odds: Odds, pregame: Odds) -> tuple[pd.DataFrame, dict[str, Any]]:

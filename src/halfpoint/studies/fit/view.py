@@ -7,12 +7,12 @@ from textwrap import dedent
 import numpy as np
 import pandas as pd
 
-from halfpoint.display.document import Block, Heading, Table, Verbatim, figure
+from halfpoint.display.document import Block, Detail, Heading, Table, Verbatim, figure
 from halfpoint.display.page import Picture
 from halfpoint.inference.fit import Fit
+from halfpoint.inference.glossary import in_words, meaning_of
 from halfpoint.inference.summaries import changing_over_time, prior_and_posterior
 from halfpoint.models.building.model import priors_as_text
-from halfpoint.studies.fit.glossary import meaning_of
 from halfpoint.studies.shared.view import Plot, View, method_note
 from halfpoint.system.errors import listing, plural
 
@@ -20,10 +20,11 @@ SHOWN_PARAMETERS, SAVED_PARAMETERS = 120, 5_000
 CURVES_A_PLOT, MOST_PLOTS = 8, 4
 
 
-def fit_document(fit: Fit, most: int = SHOWN_PARAMETERS) -> list[Block]:
+def fit_document(fit: Fit, most: int = SHOWN_PARAMETERS, with_words: bool = False) -> list[Block]:
     table, sampled = _some_of_each(fit, most), fit.size > 1
     columns = {
         "Parameter": list(table.index),
+        **({"In words": [in_words(fit.model, name) for name in table.index]} if with_words else {}),
         "Mean" if sampled else "Mode": [figure(v) for v in table["mean"]],
     }
     if sampled:
@@ -39,7 +40,7 @@ def fit_document(fit: Fit, most: int = SHOWN_PARAMETERS) -> list[Block]:
         Heading(
             f"{fit.model.name}, fitted to {plural(len(fit.games), 'game')}{fit.event_name and f' of {fit.event_name}'}"
         ),
-        Table(list(columns), list(zip(*columns.values(), strict=True))),
+        Table(list(columns), list(zip(*columns.values(), strict=True)), (0, 1) if with_words else (0,)),
     ]
     if len(fit.table) > len(table):
         blocks.append(f"{len(fit.table) - len(table):,} more parameters are in --json.")
@@ -50,7 +51,7 @@ def fit_document(fit: Fit, most: int = SHOWN_PARAMETERS) -> list[Block]:
     if any("result" in variable.dims for variable in fit.structure.variables.values()):
         blocks.append(f"Wins and losses are those of {fit.players[0]}.")
     if not sampled:
-        blocks.append("A single estimate has no intervals. For those, use --method nuts.")
+        blocks.append(Detail("A single estimate has no intervals. For those, use --method nuts."))
     return [*blocks, method_note(fit.about)]
 
 
@@ -87,9 +88,9 @@ def fit_explained(fit: Fit) -> list[Block | Picture]:
     )
     for start in range(0, len(curves), size)[:MOST_PLOTS]:
         draw = partial(fit.draw_curves, name, curves, range(start, start + size))
-        blocks.append(Picture(f"The prior and the posterior of {name}", draw))
+        blocks.append(Picture(f"The prior and the posterior of {in_words(fit.model, name)}", draw))
     hidden = len(curves) - size * MOST_PLOTS
-    key = f"Grey is the prior of {name}, and blue what the games make of it. Where they agree, the games said little."
+    key = "Grey is the prior, and blue what the games make of it. Where they agree, the games said little."
     return [*blocks, key + (f" The other {hidden:,} entries are in the table, and not drawn." if hidden > 0 else "")]
 
 
@@ -109,7 +110,7 @@ VIEW = View[Fit](
     },
     can_plot=lambda fit: fit.size > 1,
     netcdf=lambda fit, path: fit.save(path),
-    whole={"most": SAVED_PARAMETERS},
+    whole={"most": SAVED_PARAMETERS, "with_words": True},
     for_a_page=lambda fit: [*fit_explained(fit), Heading("The estimates")],
     best_plots=lambda fit: ["strength"] if changing_over_time(fit) else [],
 )

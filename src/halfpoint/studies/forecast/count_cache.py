@@ -5,7 +5,7 @@ import io
 import json
 from collections import Counter
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -19,6 +19,7 @@ from halfpoint.studies.shared.tasks import code_of_studies, event_digest
 from halfpoint.system import cache
 from halfpoint.tournament.odds import Odds
 from halfpoint.tournament.settings import SimSettings
+from halfpoint.tournament.simulation.kept import KeptTournaments
 from halfpoint.tournament.simulation.tally import Tally
 
 _digests: WeakKeyDictionary[Fit, str | None] = WeakKeyDictionary()
@@ -41,27 +42,35 @@ def _digest_of(fit: Fit) -> str | None:
     return cache.digest(model, design, draws, fit.shape, fit.games, fit.method, fit.seed, fit.sampling)
 
 
-def counts_under(key: str | None, count: Callable[[], tuple[Tally, pd.DataFrame]]) -> tuple[Tally, pd.DataFrame]:
-    """The tally and its errors: from the cache, or else counted now and kept."""
-    if kept := cache.fetch(key):
-        return _unpacked(kept)
-    tally, errors = count()
+class Counts(NamedTuple):
+    tally: Tally
+    errors: pd.DataFrame
+    kept: KeptTournaments | None = None
+
+
+def counts_under(key: str | None, count: Callable[[], Counts]) -> Counts:
+    """From the cache, or else counted now and kept."""
+    if stored := cache.fetch(key):
+        return _unpacked(stored)
+    counts = count()
     if key:
-        cache.keep(key, _packed(tally, errors))
-    return tally, errors
+        cache.keep(key, _packed(*counts))
+    return counts
 
 
-def _packed(tally: Tally, errors: pd.DataFrame) -> bytes:
+def _packed(tally: Tally, errors: pd.DataFrame, kept: KeptTournaments | None) -> bytes:
     leaders = {group.hex(): times for group, times in tally.leaders.items()}
     others = json.dumps([tally.sims, tally.playoffs, leaders, errors.to_dict("list")])
     arrays: dict[str, Any] = {name: value for name, value in vars(tally).items() if isinstance(value, np.ndarray)}
+    arrays |= kept._asdict() if kept else {}
     np.savez(archive := io.BytesIO(), others=np.frombuffer(others.encode(), np.uint8), **arrays)
     return archive.getvalue()
 
 
-def _unpacked(content: bytes) -> tuple[Tally, pd.DataFrame]:
+def _unpacked(content: bytes) -> Counts:
     with np.load(io.BytesIO(content)) as archive:
         arrays = dict(archive)
     sims, playoffs, groups, errors = json.loads(arrays.pop("others").tobytes())
     leaders = Counter({bytes.fromhex(group): times for group, times in groups.items()})
-    return Tally(sims, playoffs, leaders=leaders, **arrays), pd.DataFrame(errors)
+    kept = KeptTournaments(*map(arrays.pop, KeptTournaments._fields)) if "reached" in arrays else None
+    return Counts(Tally(sims, playoffs, leaders=leaders, **arrays), pd.DataFrame(errors), kept)

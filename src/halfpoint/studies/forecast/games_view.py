@@ -1,6 +1,6 @@
 """What is shown of a forecast's games: their chances, what hangs on them, and what one player needs."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -22,10 +22,10 @@ TOO_RARE = "? is a result that came up too seldom to say."
 type Game = Mapping[str, Any]
 
 
-def next_round(forecast: Forecast, everything: bool) -> list[Block]:
+def next_round(forecast: Forecast, most: int | None, name_of: Callable[[int], str] = "Round {}".format) -> list[Block]:
     """Each game's chances, and under them the odds of the two players whom it moves most."""
     goal, rows, listed = forecast.goal, [], []
-    for _, stakes in list(forecast.stakes.groupby("game", sort=False))[: None if everything else SHOWN_GAMES]:
+    for _, stakes in list(forecast.stakes.groupby("game", sort=False))[:most]:
         listed.append(game := _game_of(forecast, stakes))
         swing, by_player = stakes[goal.swing].iloc[0], stakes.groupby("player", sort=False)
         rows.append((pairing(game), *_chances(game), f"{swing:.1%}"))
@@ -36,7 +36,7 @@ def next_round(forecast: Forecast, everything: bool) -> list[Block]:
     if not rows:
         return []
     first, last = forecast.stakes["round"].agg(["min", "max"])
-    rounds = "Next" if pd.isna(last) else f"Round {last:.0f}" if first == last else f"Rounds {first:.0f} to {last:.0f}"
+    rounds = "Next" if pd.isna(last) else name_of(int(last)) if first == last else f"Rounds {first:.0f} to {last:.0f}"
     notes = [f"Swing is how much of the chance of {goal.words} a {forecast.event.shape.encounter} is expected to move."]
     if forecast.event.has_matches:
         notes.append("Win and Loss are for the team named first, which has White on board 1.")

@@ -8,7 +8,7 @@ import pandas as pd
 from halfpoint.data.results import OUTCOMES
 from halfpoint.data.squads import in_points
 from halfpoint.display.chances import percent, whole_percent
-from halfpoint.display.document import Block, Table
+from halfpoint.display.document import Block, Detail, Table
 from halfpoint.studies.forecast.result import Forecast
 from halfpoint.studies.shared.view import k_note, or_blank, prize_form
 from halfpoint.system.errors import plural
@@ -60,7 +60,7 @@ def _ratings(players: pd.DataFrame) -> list[Block]:
         for own in players.itertuples()
     ]
     header = ("Rating change", "Rating", "So far", "Expected", "95% interval", "K", "Performance")
-    return [Table(header, rows), f"Performance is the one expected at the end. {k_note(players['k_source'])}"]
+    return [Table(header, rows), "Performance is the one expected at the end.", k_note(players["k_source"])]
 
 
 def _norms(forecast: Forecast, norms: pd.DataFrame, everything: bool, players: Sequence[str]) -> list[Block]:
@@ -113,10 +113,10 @@ def _board_medals(forecast: Forecast, players: pd.DataFrame, everything: bool) -
     note = f"Board medals go by performance, over {event.rules.of_teams.medal_games} games or more."
     if players["rating"].hasnans:
         note += f" They are rough, as {players['rating'].isna().sum():,} of the players have no rating here."
-    if len(event.as_read.seeding.squads.listed) < len(event.squads):
-        note += " The squads' order is worked out from the games. An event file can list it."
+    is_inferred = len(event.as_read.seeding.squads.listed) < len(event.squads)
+    order = [Detail("The squads' order is worked out from the games. An event file can list it.")] * is_inferred
     header = ("Board medals", "Team", "Board", "Gold", "Medal", "Games", "Performance so far")
-    return [Table(header, rows, (0, 1)), note]
+    return [Table(header, rows, (0, 1)), note, *order]
 
 
 def _prizes(forecast: Forecast, everything: bool, players: Sequence[str]) -> list[Block]:

@@ -26,6 +26,7 @@ from halfpoint.tournament.goals.proofs import Proofs
 from halfpoint.tournament.goals.stakes import rooting
 from halfpoint.tournament.odds import Odds, by_colour
 from halfpoint.tournament.settings import SimSettings
+from halfpoint.tournament.simulation.kept import KeptTournaments
 
 if TYPE_CHECKING:
     from halfpoint.studies.forecast.outcomes import Outcomes
@@ -87,6 +88,7 @@ class Forecast(Result):
     real_event: Event | None = None  # the event without the results that were assumed, if any were
     by_model: pd.DataFrame | None = None
     outcomes: "Outcomes | None" = None
+    kept: KeptTournaments | None = None  # some of the simulated tournaments, where more would be slow to play
     odds_log: pd.DataFrame | None = None  # under --watch, the odds at each moment of the round
     notices: tuple[Notice, ...] = ()
     about: Mapping[str, Any] = field(default_factory=dict)
@@ -204,7 +206,7 @@ class Forecast(Result):
         """What is listed between those who are ranked: `matches` in a team event, and otherwise `games`."""
         return self.games if self.matches is None else self.matches
 
-    @property
+    @cached_property
     def is_over(self) -> bool:
         """Whether every final score is known."""
         return self.pairings.empty and bool((self.final_points.max(axis=1) == 1).all())
@@ -252,9 +254,10 @@ class Forecast(Result):
             return self.table.index
         return (self.ranks @ self.ranks.columns.to_numpy()).round(9).sort_values(kind="stable").index
 
-    def status_of(self, name: str) -> str:
-        """For the goal. Once every game is over, the tie-breaks and the play-off settle things too."""
-        p, status = self.table.loc[name, [self.goal.chance, self.goal.status]]
+    def status_of(self, name: str, goal: Goal | None = None) -> str:
+        """By default for the chosen goal. Once every game is over, tie-breaks and play-offs settle things too."""
+        goal = goal or self.goal
+        p, status = self.table.at[name, goal.chance], self.table.at[name, goal.status]
         is_settled_now = self.is_over and status == "open"
         return {0: "eliminated", 1: "clinched"}.get(round(p, 9), status) if is_settled_now else status
 

@@ -12,7 +12,7 @@ from halfpoint.data.games import in_round_order
 from halfpoint.data.ledger import ledger
 from halfpoint.data.results import CHANCES
 from halfpoint.data.squads import BOARD, TEAMS
-from halfpoint.studies.forecast.count_cache import counts_under
+from halfpoint.studies.forecast.count_cache import Counts, counts_under
 from halfpoint.studies.forecast.result import Forecast, GoalResults
 from halfpoint.studies.shared.field import notify_of_rules
 from halfpoint.system.notices import collecting
@@ -25,11 +25,15 @@ from halfpoint.tournament.odds import Odds, between_equals
 from halfpoint.tournament.ranking.cards import totals
 from halfpoint.tournament.settings import SimSettings
 from halfpoint.tournament.simulate import check_playable, means_table
+from halfpoint.tournament.simulation.kept import Keeper
+from halfpoint.tournament.simulation.plan import Plan
 from halfpoint.tournament.simulation.run import run_plan
 from halfpoint.tournament.simulation.tally import Tally, members_of
 
 if TYPE_CHECKING:
     from halfpoint.tournament.outcomes.tally import OutcomeTally
+
+MOST_KEPT = 40_000
 
 
 def played_out(
@@ -40,9 +44,9 @@ def played_out(
     goals, plan = list(settings.goals(event).values()), format_of(event).plan(event, odds)
     if also:
         plan = plan.keeping_games() if also.personal else plan
-        tally, errors = run_plan(plan, goals, settings.sims, settings.seed, watch=also.watch)
+        tally, errors, kept = Counts(*run_plan(plan, goals, settings.sims, settings.seed, watch=also.watch))
     else:
-        tally, errors = counts_under(key, lambda: run_plan(plan, goals, settings.sims, settings.seed))
+        tally, errors, kept = counts_under(key, lambda: _counted(plan, goals, settings))
     prospects = [goal.prospects(event) for goal in goals]
 
     names, scores = pd.Index(event.as_ranked.players, name="name"), _possible_scores(event, tally)
@@ -85,10 +89,19 @@ def played_out(
         equal_players=pd.Series(between_equals(event, odds), CHANCES),
         made_at=now(),
         outcomes=outcomes,
+        kept=kept,
         notices=tuple(
             dict.fromkeys([*event.notices, *of_the_rules, *chosen.notices, *(outcomes.notices if outcomes else ())])
         ),
     )
+
+
+def _counted(plan: Plan, goals: Sequence[Goal], settings: SimSettings) -> Counts:
+    """Where rounds have to be paired, tournaments are slow to play, so some are kept for a page's picks."""
+    if plan.fixed_pairings or not len(plan.pending.next) or not all(goal.places for goal in goals):
+        return Counts(*run_plan(plan, goals, settings.sims, settings.seed))
+    keeper = Keeper(goals, settings.sims, MOST_KEPT)
+    return Counts(*run_plan(plan, goals, settings.sims, settings.seed, watch=keeper.watch), keeper.kept())
 
 
 def _possible_scores(event: Event, tally: Tally) -> pd.Index:

@@ -1,6 +1,6 @@
 """What is shown of a forecast, a section a function. `games_view.py` has those on single games and players."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -20,17 +20,19 @@ SHOWN_PLAYERS = 20
 SHOWN_GROUPS = 5
 SHOWN_STAGES = 5
 
+type StatusWords = Callable[[Goal], Mapping[str, str]]  # in place of `clinched` and the like
+
 
 def forecast_document(forecast: Forecast, everything: bool = False, players: Sequence[str] = ()) -> list[Block]:
     blocks = [
         Heading(f"{forecast.event.name}: {state(forecast)}"),
         when(forecast),
-        *odds(forecast, everything),
+        *odds(forecast, None if everything else SHOWN_PLAYERS, in_detail=True),
         *by_model(forecast, everything),
         *first_place(forecast, everything),
     ]
     blocks += filter(None, [matches_under_way(forecast)])
-    blocks += next_round(forecast, everything)
+    blocks += next_round(forecast, None if everything else 8)
     blocks += matches(forecast, everything)
     if everything or forecast.stakes.empty or (forecast.event.has_matches and forecast.games["in_play"].any()):
         blocks += games(forecast, everything)
@@ -58,13 +60,16 @@ def when(forecast: Forecast) -> str:
     return f"{forecast.stage and f'{forecast.stage}. '}Made {forecast.made_at:%Y-%m-%d %H:%M} UTC."
 
 
-def odds(forecast: Forecast, everything: bool) -> list[Block]:
-    table, sims = forecast.table if everything else forecast.table.head(SHOWN_PLAYERS), forecast.sims
-    columns = {forecast.event.shape.side.capitalize(): list(table.index), **_goal_columns(forecast, table)}
+def odds(forecast: Forecast, most: int | None, in_detail: bool, words: StatusWords = lambda goal: {}) -> list[Block]:
+    table, sims = forecast.table.iloc[:most], forecast.sims
+    columns = {
+        forecast.event.shape.side.capitalize(): list(table.index),
+        **_goal_columns(forecast, table, in_detail, words),
+    }
     columns |= _last_places(forecast, table)
     if not forecast.ranked_on_points:
-        return _with_stages(forecast, table, columns, everything)
-    shows_leaders = forecast.goal is forecast.goals[0] and not forecast.event.has_matches
+        return _with_stages(forecast, table, columns, everything=most is None)
+    shows_leaders = in_detail and forecast.goal is forecast.goals[0] and not forecast.event.has_matches
     for title, column, alone in (("Outright", "p_outright", True), ("1st or tied", "p_first_or_shared", False)):
         if shows_leaders:
             columns[title] = [
@@ -73,7 +78,7 @@ def odds(forecast: Forecast, everything: bool) -> list[Block]:
             ]
     columns["Points"] = [f"{points:g}" for points in table["points"]]
     columns["Expected"] = [f"{points:.2f}" for points in table["expected_points"]]
-    columns["95% interval"] = [
+    columns["95% interval" if in_detail else "Likely range"] = [
         f"{low:g} to {high:g}" for low, high in zip(table["lower_95"], table["upper_95"], strict=True)
     ]
 
@@ -83,7 +88,7 @@ def odds(forecast: Forecast, everything: bool) -> list[Block]:
         if rules.tiebreaks or rules.playoff or forecast.event.counts["playoff"]
         else "with a shared first split evenly"
     )
-    note = _goal_note(forecast, ties) + (" Outright and 1st or tied are on points." if shows_leaders else "")
+    note = _goal_note(forecast, ties, columns) + (" Outright and 1st or tied are on points." if shows_leaders else "")
     if forecast.event.has_matches:
         note += " Points are match points. Where line-ups are not listed, they are drawn from the squads."
     if rules.playoff:
@@ -94,19 +99,21 @@ def odds(forecast: Forecast, everything: bool) -> list[Block]:
     return _odds_table(forecast, columns, note)
 
 
-def _goal_columns(forecast: Forecast, table: pd.DataFrame) -> dict[str, list[str]]:
+def _goal_columns(forecast: Forecast, table: pd.DataFrame, in_detail: bool, words: StatusWords) -> dict[str, list[str]]:
     """The goal's chance, with its error and its change; and then the other goal's."""
 
     def chances(goal: Goal, suffix: str = "") -> list[str]:
         pairs = zip(table[goal.chance + suffix], table[goal.status + suffix], strict=True)
-        return [title_chance(p, status, forecast.sims, forecast.is_over and not suffix) for p, status in pairs]
+        is_exact, own_words = forecast.is_over and not suffix, words(goal)
+        return [own_words.get(status) or title_chance(p, status, forecast.sims, is_exact) for p, status in pairs]
 
     goal, columns = forecast.goal, {}
     if forecast.real_event:
         columns["Before"] = chances(goal, "_before")
     columns[goal.heading] = chances(goal)
-    columns["±"] = [f"{error:.2%}" if error >= 0.00005 else "" for error in table[f"{goal.chance}_se"]]
-    if _shows_change(forecast):
+    if in_detail:
+        columns["±"] = [f"{error:.2%}" if error >= 0.00005 else "" for error in table[f"{goal.chance}_se"]]
+    if _shows_change(forecast) and in_detail:
         changes = (100 * changes_since(forecast, "_previous")[table.index]).round()
         columns["Change"] = [f"{change:+.0f}" if abs(change) > 0 else "" for change in changes]
     return columns | {other.heading: chances(other) for other in forecast.goals if other.name != goal.name}
@@ -136,14 +143,13 @@ def _shows_change(forecast: Forecast) -> bool:
     return "p_win_previous" in forecast.table and not forecast.real_event
 
 
-def _goal_note(forecast: Forecast, ties: str) -> str:
+def _goal_note(forecast: Forecast, ties: str, columns: Collection[str]) -> str:
     goal = forecast.goal
-    note = (
-        f"{goal.heading} is the chance of {goal.words}{f', {ties}' if goal.places else ''}; ± is its Monte Carlo error."
-    )
+    note = f"{goal.heading} is the chance of {goal.words}{f', {ties}' if goal.places else ''}"
+    note += "; ± is its Monte Carlo error." if "±" in columns else "."
     if goal.places and goal.passed_over:
         note += f" Places pass down over {listing(goal.passed_over, 6)}."
-    if _shows_change(forecast) and forecast.round_begun:
+    if "Change" in columns and forecast.round_begun:
         note += f" Change is in percentage points, since before round {forecast.round_begun}."
     return note
 
@@ -174,7 +180,7 @@ def _with_stages(
     if forecast.event.phases:
         columns["Points"], ties = [f"{points:g}" for points in table["points"]], "under each phase's rules"
         note += f" {format_of(forecast.event).pairing_note}" * (not forecast.event.phases[-1].groups)
-    return _odds_table(forecast, columns, f"{_goal_note(forecast, ties)} {note}")
+    return _odds_table(forecast, columns, f"{_goal_note(forecast, ties, columns)} {note}")
 
 
 def _odds_table(forecast: Forecast, columns: dict[str, list[str]], note: str) -> list[Block]:
@@ -190,8 +196,9 @@ def the_rest(forecast: Forecast, shown: int) -> str:
     if rest.empty:
         return ""
     who, total = plural(len(rest), f"more {side}"), rest[forecast.goal.chance].sum()
-    if rest[forecast.goal.status].isin(("eliminated", "ineligible")).all():
-        return f" {who} {'is' if len(rest) == 1 else 'are'} out."
+    if (is_out := rest[forecast.goal.status].isin(("eliminated", "ineligible"))).all():
+        return f" {who} {'has' if len(rest) == 1 else 'have'} no chance of {forecast.goal.words}."
+    who = plural(len(rest := rest[~is_out]), f"more {side}")
     if not forecast.goal.places:
         return (
             f" The chances of {who} add up to {total:.0%}."

@@ -143,6 +143,7 @@ def sensitivity(
         outcome.psense if power_scale else None,
         width_columns,
         aim,
+        chosen,
     )
 
 

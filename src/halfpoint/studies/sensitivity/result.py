@@ -1,7 +1,7 @@
 """`Sensitivity`: a conclusion under each of many priors."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -13,6 +13,8 @@ from halfpoint.display.json_values import records
 from halfpoint.display.plots import studies as plots
 from halfpoint.display.plots.canvas import Axes
 from halfpoint.display.result import Result, Summary
+from halfpoint.inference.glossary import in_words, meaning_of
+from halfpoint.models.building.model import Model
 from halfpoint.system.errors import InputError, unknown
 from halfpoint.system.notices import Notice
 from halfpoint.system.provenance import Provenance
@@ -37,6 +39,16 @@ class Sensitivity(Result):
     psense: pd.DataFrame | None = None
     _width_columns: Mapping[str, str] = field(default_factory=dict)  # by the name of each varied prior
     goal: Goal | None = None  # what the odds are of, if there are any
+    models: Sequence[Model] = ()
+
+    def in_words(self, parameter: str) -> str:
+        return in_words(self._model_with(parameter), parameter) if self.models else parameter
+
+    def meaning_of(self, parameter: str) -> str:
+        return meaning_of(self._model_with(parameter), parameter) if self.models else ""
+
+    def _model_with(self, parameter: str) -> Model:
+        return next((model for model in self.models if meaning_of(model, parameter)), self.models[0])
 
     @property
     def _who_and_what(self) -> tuple[str, str]:
@@ -84,7 +96,14 @@ class Sensitivity(Result):
         if (prior := prior or moved.idxmax()) not in moved:
             raise unknown("varied prior", prior, moved.index)
         return plots.against_priors(
-            rows[rows["varied"] == prior], value, self._label, str(prior), ", ".join(cell), ax, self.tipping
+            rows[rows["varied"] == prior],
+            value,
+            self._label,
+            str(prior),
+            ", ".join(cell),
+            ax,
+            self.in_words,
+            self.tipping,
         )
 
     def plot_grid(self, ax: Axes = None, player: str | None = None) -> Axes:
@@ -98,7 +117,14 @@ class Sensitivity(Result):
         rows = rows[rows[who] == name]
         across, down = (self._axis(rows, prior) for prior in self.grid[:2])
         table = rows.pivot_table(value, down, across, sort=False, observed=True).sort_index().sort_index(axis=1)
-        return plots.over_two_priors(table, str(name), self._label, who == "player", ", ".join(cell), ax)
+        return plots.over_two_priors(
+            table,
+            str(name) if self.goal else self.in_words(str(name)),
+            self._label,
+            who == "player",
+            ", ".join(cell),
+            ax,
+        )
 
     def specs(self, rows: pd.DataFrame, prior: str) -> pd.Series:
         """What one prior of a grid is in each of these rows."""
@@ -121,14 +147,16 @@ class Sensitivity(Result):
         rows, cell = self._first_cell(self.table[self.table["varied"] == " and ".join(self.grid)])
         rows, cell = self._held_at_first(rows, cell, [other for other in self.grid if other != prior])
         rows = rows.assign(prior=self.specs(rows, prior), width=rows[self._width_columns[prior]])
-        return plots.against_priors(rows, self._who_and_what[1], self._label, prior, ", ".join(cell), ax)
+        return plots.against_priors(rows, self._who_and_what[1], self._label, prior, ", ".join(cell), ax, self.in_words)
 
     def _axis(self, rows: pd.DataFrame, prior: str) -> pd.Series:
         """Its widths, if they tell its priors apart, or else the priors themselves in the order given."""
         specs, widths = self.specs(rows, prior), rows[self._width_columns[prior]]
         if widths.notna().all() and widths.nunique() == specs.nunique():
-            return widths.rename(f"Prior width of {prior}")
-        return specs.astype(pd.CategoricalDtype(specs.unique(), ordered=True)).rename(f"Prior of {prior}")
+            return widths.rename(f"Width of the prior of {self.in_words(prior)}")
+        return specs.astype(pd.CategoricalDtype(specs.unique(), ordered=True)).rename(
+            f"Prior of {self.in_words(prior)}"
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """What `halfpoint sensitivity --json` prints."""

@@ -7,7 +7,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from halfpoint.display.document import Block
+from halfpoint.display.document import Block, Detail
 from halfpoint.system.errors import plural
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def view_of(verb: str) -> View[Any]:
     return (import_module(f"{room.__name__}.view") if is_a_folder else room).VIEW
 
 
-def method_note(about: Mapping[str, Any]) -> str:
+def method_note(about: Mapping[str, Any]) -> Detail:
     """How a fit was made, in a sentence."""
     from halfpoint.inference.backends.routes import slow_note
     from halfpoint.inference.diagnostics import EXTERNAL
@@ -70,10 +70,10 @@ def method_note(about: Mapping[str, Any]) -> str:
         )
         note += f", typical step {checks['step']:.3g}" if "step" in checks else ""
     slow = f" {slow_note('It', checks['route'], checks['slow_because'])}" if checks.get("slow_because") else ""
-    return f"{note}.{slow}"
+    return Detail(f"{note}.{slow}")
 
 
-def rests_on(event: "Event") -> str:
+def rests_on(event: "Event") -> Detail:
     """Each fact, and where it came from."""
     from halfpoint.data.basis import OPEN
 
@@ -81,7 +81,7 @@ def rests_on(event: "Event") -> str:
         f"{fact} {'open' if source == OPEN else f'{value} ({source})'}"
         for fact, value, source in event.basis.itertuples(index=False)
     )
-    return f"Basis: {', '.join(facts)}."
+    return Detail(f"Basis: {', '.join(facts)}.")
 
 
 _K_SOURCES = {
@@ -93,12 +93,12 @@ _K_SOURCES = {
 }
 
 
-def k_note(sources: Iterable[object]) -> str:
+def k_note(sources: Iterable[object]) -> Detail:
     """Where these players' K came from, in a sentence."""
     found = set(sources)
     named = " or ".join(words for source, words in _K_SOURCES.items() if source in found)
     is_a_guess = found & {"rating", "title", "age"}
-    return f"K is from {named}" + ("; FIDE's may differ, and an event file can give it." if is_a_guess else ".")
+    return Detail(f"K is from {named}" + ("; FIDE's may differ, and an event file can give it." if is_a_guess else "."))
 
 
 def or_blank(value: Any, form: str) -> str:

@@ -169,7 +169,7 @@ def crosstable(standings: Standings, everything: bool, in_detail: bool = True) -
     blocks: list[Block] = [Table(header, rows, text_columns, pinned=(0, 1, header.index("Points")))]
     blocks.append(" ".join([*_key_to_cells(standings), *_key_to_columns(tiebreaks, careers, bool(is_shared.any()))]))
     if "Change" in outcomes:
-        blocks.append(f"Perf is the performance, and Change the rating's. {k_note(table['k_source'])}")
+        blocks += ["Perf is the performance, and Change the rating's.", k_note(table["k_source"])]
     if careers and len(respelt := table["career"][table["career"].notna() & (table["career"] != table.index)]):
         blocks.append(
             f"Careers under other spellings: {'; '.join(f'{own} is {name}' for own, name in respelt.items())}."

@@ -56,7 +56,7 @@ class Format:
     awaits_deciders: Callable[[Event], bool] = lambda event: _awaits_armageddons(event)
     # Each draw's log-likelihood of whatever is assumed of the event, beyond the results of single games.
     evidence: Callable[[Event, Odds], np.ndarray] = lambda event, odds: np.zeros(odds.size)
-    why_no_replay: str = ""  # why a page's script can't play the rest, as a reader is told
+    can_be_replayed: bool = False  # whether a page's script can play the rest
     pairing_note: str = ""  # how the rounds that are not yet paired are simulated
 
 

@@ -86,4 +86,4 @@ def _followed_by(past: np.ndarray, simulated: np.ndarray) -> np.ndarray:
     return np.concatenate([np.repeat(past, simulated.shape[2], axis=2), simulated], axis=1)
 
 
-MATCH = on_points(_plan, listed_race, check=_check)
+MATCH = on_points(_plan, listed_race, check=_check, can_be_replayed=True)

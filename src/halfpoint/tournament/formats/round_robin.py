@@ -43,4 +43,4 @@ def _plan(event: Event, odds: Odds) -> Plan:
     return Plan(pending, len(event.players), fast_chess.odds.size, most_points, so_far.score.size, play)
 
 
-ROUND_ROBIN = on_points(_plan, listed_race)
+ROUND_ROBIN = on_points(_plan, listed_race, can_be_replayed=True)

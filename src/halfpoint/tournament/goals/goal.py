@@ -14,6 +14,7 @@ from halfpoint.tournament.goals.proofs import Proofs
 from halfpoint.tournament.ranking.certainty import CLINCHED, ELIMINATED, INELIGIBLE, OPEN
 from halfpoint.tournament.simulation.tally import Finish
 
+QUALIFYING = "Qualifying"  # the heading of places that qualify
 _TAKEN = ("win", "outright", "first_or_shared", "last", "bottom", "outcome", "rank", "reach", "points", "norm")
 
 
@@ -81,3 +82,13 @@ class Goal:
         if name in self.passed_over:
             return True
         return self.places is not None and proofs.within(p, name, self.places, points, self.passed_over)
+
+
+def status_words(goal: Goal) -> dict[str, str]:
+    """For readers. Each names its goal, since a team that is out of the race for gold may still win a medal."""
+    if goal.heading == QUALIFYING:
+        return {CLINCHED: "qualified", ELIMINATED: "can't qualify", INELIGIBLE: "can't qualify"}
+    if goal.places is None:
+        return {CLINCHED: f"{goal.short}: yes", ELIMINATED: f"{goal.short}: no", INELIGIBLE: f"{goal.short}: n/a"}
+    sure = f"{goal.short} won" if goal.places == 1 else f"{goal.short} sure"
+    return {CLINCHED: sure, ELIMINATED: f"no {goal.short}", INELIGIBLE: f"no {goal.short}"}

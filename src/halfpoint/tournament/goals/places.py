@@ -7,7 +7,7 @@ import numpy as np
 
 from halfpoint.data.event import Event
 from halfpoint.system.errors import InputError
-from halfpoint.tournament.goals.goal import Goal
+from halfpoint.tournament.goals.goal import QUALIFYING, Goal
 from halfpoint.tournament.ranking.places import share_within
 from halfpoint.tournament.simulation.tally import Finish
 
@@ -32,10 +32,17 @@ def top_places(event: Event, top: int) -> Goal:
         goal,
         reached=partial(share_of_eligible_places, top, ~np.isin(players, passed_over)),
         words="the qualifying place" if top == 1 else f"one of the {top} qualifying places",
-        heading="Qualifying",
+        heading=QUALIFYING,
         finish="in a qualifying place",
         passed_over=passed_over,
     )
+
+
+def as_qualifying(goal: Goal) -> Goal:
+    """The top places, in a fan's words."""
+    if goal.name != "top" or goal.heading in (QUALIFYING, "Medal"):
+        return goal
+    return replace(goal, words=f"qualifying (top {goal.places})", heading=QUALIFYING)
 
 
 def share_of_places(places: int, finish: Finish) -> np.ndarray:

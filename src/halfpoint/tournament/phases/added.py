@@ -21,8 +21,6 @@ from halfpoint.tournament.simulation.loops import Loops
 from halfpoint.tournament.simulation.plan import Plan
 from halfpoint.tournament.simulation.tally import Finish
 
-NO_REPLAY = "this page can't play out several phases by itself"
-
 
 def _check(event: Event) -> None:
     for phase in event.phases:
@@ -105,6 +103,5 @@ ADDED = on_points(
     _race,
     check=_check,
     awaits_deciders=awaits_deciders,
-    why_no_replay=NO_REPLAY,
     pairing_note="Rounds not yet paired are paired in each simulation.",
 )

@@ -65,12 +65,3 @@ class JoinedPending(Pending):
     def next_round_in(self, played: Sequence[Played]) -> np.ndarray:
         none = np.empty((0, len(played[0].finish.playoff)), np.int8)
         return np.concatenate([none, *(played[at].finish.next_round for at in self._due)])
-
-    def make_even(self, rows: np.ndarray) -> np.ndarray:
-        owners = np.searchsorted(self._starts, rows, side="right") - 1
-        return np.concatenate(
-            [
-                self._parts[at].make_even(np.array([row - self._starts[at]]))
-                for row, at in zip(rows, owners, strict=True)
-            ]
-        )

@@ -11,7 +11,7 @@ from halfpoint.data.phases.seats import SEAT
 from halfpoint.tournament.formats.format import Format, Prospects, prospects_by_stages
 from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.odds import Odds
-from halfpoint.tournament.phases.added import NO_REPLAY, awaits_deciders
+from halfpoint.tournament.phases.added import awaits_deciders
 from halfpoint.tournament.phases.blocks import Block, Placing, blocks_of
 from halfpoint.tournament.phases.odds import Seated, between_any_two
 from halfpoint.tournament.phases.parts import JoinedPending, Played, members_of, thinned_for_all
@@ -152,6 +152,5 @@ QUALIFYING = Format(
     spans=real_spans,
     playoff=_playoff,
     awaits_deciders=awaits_deciders,
-    why_no_replay=NO_REPLAY,
     pairing_note="A phase that has not begun is drawn in each simulation, from who qualified there.",
 )

@@ -64,13 +64,6 @@ class Pending:
         """The outcomes of the next round's games."""
         return ways[self.next] if len(self.outcome) == 3 else self.outcome.take(ways[self.next])
 
-    def make_even(self, rows: np.ndarray) -> np.ndarray:
-        """Give each outcome of these games one chance in three. Returns their true chances (game, outcome, draw)."""
-        chances = self.chances[rows] + 1e-15
-        outcomes = np.einsum("gwd,wo->god", chances, np.eye(3)[self.outcome])
-        self.thresholds[rows] = as_thresholds(chances / outcomes[:, self.outcome] / 3)
-        return outcomes
-
     def play(self, draws: np.ndarray, rng: np.random.Generator, loops: Loops) -> np.ndarray:
         """The way that each game ends in each tournament, under that tournament's posterior draw."""
         return loops.roll(self.thresholds, draws, rng)

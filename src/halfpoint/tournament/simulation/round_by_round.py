@@ -60,11 +60,9 @@ class RoundByRound(Pending):
         priced = how_priced(listed)
         is_unstarted = (listed["status"] == "pending") & ~priced["in_play"] & ~priced["by_hand"]
         self._rolled_again = is_later & is_unstarted.to_numpy()
-        self._held = np.zeros(len(listed), bool)
         self._is_assumed = is_later & (np.arange(len(listed)) >= waiting)
         self._assumed_outcomes = np.append(np.zeros(waiting, int), outcomes(assumed))
         self._assumed_chances = fast_chess.odds.chances(assumed)  # under the standings now, as the draws were weighted
-        self._chances_now = now.chances
 
         self._start, self._steps = Standing(self._order), []
         for rows in self._order.steps:
@@ -75,10 +73,6 @@ class RoundByRound(Pending):
         if self._rolled_again.any() or self._is_assumed.any():
             self.by_way = self._piloted()
             self.mean = self.by_way @ np.eye(3)[self.outcome]
-
-    def make_even(self, rows: np.ndarray) -> np.ndarray:
-        self._held[rows], self._rolled_again[rows] = self._rolled_again[rows], False
-        return super().make_even(rows)
 
     def play(self, draws: np.ndarray, rng: np.random.Generator, loops: Loops) -> np.ndarray:
         ways = super().play(draws, rng, loops)
@@ -91,15 +85,11 @@ class RoundByRound(Pending):
         return ways
 
     def weights(self, ways: np.ndarray, draws: np.ndarray) -> np.ndarray | None:
-        if not (self._held.any() or self._is_assumed.any()):
+        if not self._is_assumed.any():
             return None
         weights = np.ones(len(draws))
 
         def weigh(rows: np.ndarray, standing: Standing) -> None:
-            if len(held := self._among(rows, self._held)):
-                own = self._listed_at[held]
-                ratios = self._by_way(held, standing, draws) / (self._chances_now[own][..., draws] + 1e-300)
-                weights[:] *= np.take_along_axis(ratios, ways[own, None].astype(int), axis=1).prod(axis=(0, 1))
             if len(assumed := self._among(rows, self._is_assumed)):
                 own = self._listed_at[assumed]
                 outcome, then = self._assumed_outcomes[own], self._of_listed(own, draws, standing.before(assumed))

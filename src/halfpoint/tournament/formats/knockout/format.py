@@ -96,5 +96,4 @@ KNOCKOUT = Format(
     playoff_scores=playoff_scores,
     playoff=_playoff,
     awaits_deciders=_awaits_playoffs,
-    why_no_replay="this page can't play out a knockout by itself",
 )

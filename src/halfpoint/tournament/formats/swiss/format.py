@@ -218,6 +218,5 @@ SWISS = on_points(
     check=_check,
     playoff=_playoff,
     rank=_ranked,
-    why_no_replay="this page can't pair or rank a Swiss by itself",
     pairing_note="Rounds not yet paired are paired in each simulation, by an approximation of the Dutch system.",
 )

@@ -21,15 +21,10 @@ class BoardByBoard:
         self._pending, self._boards = pending, boards
 
     def play(self, ways: np.ndarray, draws: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, list[Games]]:
-        """The way that each match ends, and its games. Of the `ways` given, only those that were set are kept to."""
+        """The way that each match ends, and its games. They replace the `ways` given."""
         ways, by_step = ways.copy(), dict[tuple[int, float], list[np.ndarray]]()
         for at, match, step in self._in_order:
-            least, most = (np.full(len(draws), match[name]) for name in LEAD_RANGE)
-            if at in self._pending.evened:
-                sign = np.sign(self._pending.leads[ways[at]])
-                least = np.where(sign < 0, least, np.maximum(least, sign))
-                most = np.where(sign > 0, most, np.minimum(most, sign))
-            games, lead = self._within(match, least, np.maximum(least, most), draws, rng)
+            games, lead = self._within(match, draws, rng)
             ways[at] = self._pending.leads[0] - lead
             by_step.setdefault(step, []).append(games)
         return ways, [as_games(number, np.concatenate(own, axis=1)) for (_, number), own in by_step.items()]
@@ -43,10 +38,9 @@ class BoardByBoard:
             in_order.append((at, match, (step, match["round"])))
         return in_order
 
-    def _within(
-        self, match: dict, least: np.ndarray, most: np.ndarray, draws: np.ndarray, rng: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Play it again in each lane until the first team's lead is in that lane's range."""
+    def _within(self, match: dict, draws: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """Play it again in each lane until the first team's lead is in the range that is assumed."""
+        least, most = (match[name] for name in LEAD_RANGE)
         so_far = match[GAME_POINTS[0]] - match[GAME_POINTS[1]]
         games, lead = self._boards.roll_listed(match, draws, rng)
         for _ in range(MOST_TRIES):

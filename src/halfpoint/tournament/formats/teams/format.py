@@ -47,7 +47,6 @@ def between_teams(of_matches: Format, is_swiss: bool) -> Format:
         rank=players_on_points,
         playoff=lambda event, pair: None,
         evidence=_evidence,
-        why_no_replay=of_matches.why_no_replay or "this page can't play out a team event by itself",
         pairing_note="Rounds not yet paired are paired in each simulation, by the Olympiad's rules.",
     )
 

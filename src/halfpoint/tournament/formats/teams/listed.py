@@ -207,16 +207,12 @@ class Boards:
 class PendingMatches(Pending):
     def __init__(self, matches: pd.DataFrame, boards: Boards, as_ranked: Event) -> None:
         scores, self.leads = boards.scores(matches), leads(len(boards.colours))
-        self.total, self._boards, self.evened = scores.total, boards, list[int]()
+        self.total, self._boards = scores.total, boards
         outcome = (1 - np.sign(self.leads)).astype(np.int8)
         score, swapped = endings(as_ranked.rules.scoring)[1][:, outcome], np.zeros(len(outcome), bool)
         upcoming = rows_of_next_round(matches, as_ranked.games)
         is_open = np.sign(matches[LEAD_RANGE].to_numpy()[upcoming]) @ [-1, 1] > 0
         super().__init__(matches, scores.chances, outcome, score, swapped, upcoming[is_open])
-
-    def make_even(self, rows: np.ndarray) -> np.ndarray:
-        self.evened = rows.tolist()
-        return super().make_even(rows)
 
     def game_points(self, ways: np.ndarray) -> np.ndarray:
         """In half-points (side, match, lane)."""

@@ -35,6 +35,35 @@ _OF_ANY_MODEL = {
     "noise": "How much one game's difference in performance varies, in Elo points",
     "margin": "How far one player must outplay the other to win, in units of the noise",
 }
+_IN_BRIEF = {
+    "slope": "weight of ratings",
+    "white_edge": "White's advantage",
+    "edge": "White's advantage",
+    "draws": "draw rate",
+    "tie": "draw rate",
+    "level": "draws among the strong",
+    "mismatch": "draws in uneven games",
+    "event": "this event's draw rate",
+    "style": "drawing style",
+    "unrated": "strength if unrated",
+    "unrated_draws": "draws among the unrated",
+    "intercept": "baseline",
+    "rating_dif": "effect of the rating gap",
+    "turns": "effect of the game's length",
+    "rates": "rate of each result",
+    "sigma": "spread of skills",
+    "pace": "pace of change",
+    "start": "first strength",
+    "step": "change in strength",
+    "fashion": "drift in the draw rate",
+    "streak": "effect of the last result",
+    "chasing": "draws when trailing",
+    "last_round": "draws in the last round",
+    "trouble": "edge over a rival",
+    "bend": "bend in the rating curve",
+    "noise": "luck in a game",
+    "margin": "margin needed to win",
+}
 _OF_A_COPY = {
     "form": "The part of a player's form in {} that their slower games don't explain, in Elo points",
     "carry": "The points of form in {} that each point in the slower games brings",
@@ -52,3 +81,10 @@ def meaning_of(model: Model, parameter: str) -> str:
     function = model.log_weights.__name__
     is_described = in_zoo(model) and function != "in_play"
     return _OF_ONE_MODEL.get((function, name), _OF_ANY_MODEL.get(name, "")) if is_described else ""
+
+
+def in_words(model: Model, parameter: str) -> str:
+    """A label: `style[Giri]` is "drawing style (Giri)"."""
+    name, _, entry = parameter.removesuffix("]").partition("[")
+    words = (meaning_of(model, name) and _IN_BRIEF.get(name)) or name.replace("_", " ")
+    return f"{words} ({entry})" if entry else words

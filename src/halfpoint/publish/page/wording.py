@@ -1,0 +1,77 @@
+"""A fan's words for a forecast's goals, statuses and rounds."""
+
+from dataclasses import replace
+from functools import lru_cache
+from math import isnan
+
+from halfpoint.data.event import Event
+from halfpoint.data.squads import in_points
+from halfpoint.display.chances import percent
+from halfpoint.studies.forecast.result import Forecast
+from halfpoint.tournament.formats.table import format_of
+from halfpoint.tournament.goals.goal import Goal, status_words
+from halfpoint.tournament.goals.places import as_qualifying
+
+_STAGES = {2: "Final", 4: "Semi-finals", 8: "Quarter-finals"}
+
+
+def for_readers(forecast: Forecast) -> Forecast:
+    """The same forecast, whose top places are said to qualify. Between teams they are medals, or just places."""
+    if "top" not in forecast.by_goal or (forecast.event.has_matches and not forecast.event.rules.top):
+        return forecast
+    top = forecast.by_goal["top"]
+    goal = as_qualifying(top.goal)
+    return replace(forecast, by_goal={**forecast.by_goal, "top": replace(top, goal=goal)})
+
+
+def chance_in_words(forecast: Forecast, name: str, goal: Goal) -> str:
+    p = forecast.table.at[name, goal.chance]
+    return status_words(goal).get(forecast.status_of(name, goal)) or percent(p, forecast.sims, forecast.is_over)
+
+
+def stage_name(players: int) -> str:
+    return _STAGES.get(players, f"Last {players}")
+
+
+def round_name(event: Event, number: int) -> str:
+    return _named_rounds(event).get(number, f"Round {number}")
+
+
+@lru_cache(4)
+def _named_rounds(event: Event) -> dict[int, str]:
+    """Those of a knockout by their stage, and those of another phase by its name."""
+    parts = [(phase.events[0], phase.rounds_before, phase.rounds, phase.name) for phase in event.phases]
+    names = {}
+    for table, before, rounds, phase in parts or [(event, 0, event.rounds or 0, "")]:
+        for number in range(1, rounds + 1):
+            if format_of(table).stages:
+                names[before + number] = stage_name(2 ** (rounds - number + 1))
+            elif phase:
+                names[before + number] = phase if rounds == 1 else f"{phase}, round {number}"
+    return names
+
+
+def in_a_sentence(event: Event, number: int) -> str:
+    """As in "after round 5", or "after the semi-finals"."""
+    name = round_name(event, number)
+    is_a_stage = name in _STAGES.values() or name.removeprefix("Last ").isdigit()
+    return f"the {name.lower()}" if is_a_stage else name.lower() if name == f"Round {number}" else name
+
+
+def moment(forecast: Forecast) -> str:
+    """Where the event stands, for the head of the page."""
+    event, over, begun = forecast.as_played, forecast.after_round, forecast.round_begun
+    if over is None or begun is None or not _named_rounds(event):
+        return forecast.stage
+    if begun != over:
+        return f"{round_name(event, begun)}: under way"
+    if over and format_of(event).awaits_deciders(event):
+        return f"{round_name(event, over)}: tie-breaks to finish"
+    if over < max(_named_rounds(event)) and not forecast.is_over:
+        return f"Next: {round_name(event, over + 1)}"
+    return f"After {in_a_sentence(event, over)}"
+
+
+def points_in_words(points: float) -> str:
+    """Such as 6½."""
+    return "" if isnan(points) else in_points(2 * points) if points >= 0 and points % 0.5 == 0 else f"{points:g}"
