@@ -20,7 +20,7 @@ from halfpoint.system.notices import notify, remark
 def with_byes_spelt_out(games: pd.DataFrame) -> pd.DataFrame:
     """Move the word from beside the name, or from Termination, to the opponent; and its points to the result."""
     names = end_to_end(games, *SIDES).unique().tolist()
-    if not any(name.lower() in NAMELESS or "bye" in name.lower() for name in names):
+    if not any(name.lower() in NAMELESS or "bye" in name.lower() or points_of_bye(name) for name in names):
         return games
     games, ends_in_a_bye = games.copy(), each_value(text_in(games, "termination"), is_surely_a_bye, bool)
     for side, other in (SIDES, SIDES[::-1]):

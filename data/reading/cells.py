@@ -114,12 +114,14 @@ _BYE_POINTS, _CERTAIN, _LIKELY = (
     *(phrases(_SPELLINGS["bye"][sureness]) for sureness in ("certain", "likely")),
 )
 _KIND = rf"(?:{_any_of(_SPELLINGS['bye']['kind'])}|{'|'.join(_BYE_POINTS)}|[\d½]+)"
-_KIND_OF_BYE = re.compile(rf"(?:{_KIND} ){{0,5}}bye\d*(?: {_KIND}){{0,5}}")
+_A_BYE = _any_of(_SPELLINGS["bye"]["certain"])
+_KIND_OF_BYE = re.compile(rf"(?:{_KIND} ){{0,5}}{_A_BYE}\d*(?: {_KIND}){{0,5}}")
 
 
 @lru_cache(2**16)  # each player's name is asked about several times
 def _words(name: str) -> str:
-    return " ".join(re.findall(r"\w+", re.sub(r"(?<=[\d½])(?=pt|point)", " ", _plain(normalize("NFKC", name)))))
+    words = " ".join(re.findall(r"\w+", re.sub(r"(?<=[\d½])(?=pk?t|point|pun)", " ", _plain(normalize("NFKC", name)))))
+    return _SPELLINGS["bye"]["short"].get(words, words)
 
 
 def is_surely_a_bye(name: str) -> bool:
@@ -136,7 +138,7 @@ def may_be_a_bye(name: str) -> bool:
 def points_of_bye(text: str) -> str:
     """As one score, from "Half-point bye" or "Bye (1)"; or "". "Bye 1" is a dummy's number, and "1-bye" a result."""
     if not _KIND_OF_BYE.fullmatch(words := _words(text)) or re.fullmatch(
-        r"(?i)\s*(bye\W?1|\S{1,3}\s*[-–:]\s*bye)\s*", text
+        rf"(?i)\s*({_A_BYE}\W?1|\S{{1,3}}\s*[-–:]\s*{_A_BYE})\s*", text
     ):
         return ""
     stated = {_BYE_POINTS[word] for word in words.split() if word in _BYE_POINTS}

@@ -11,7 +11,13 @@ from halfpoint.system.errors import InputError, listing, unknown
 REQUIRED = ("white", "black", "result")
 EXTRA_GAMES = r"play-?\s?offs?|tie-?\s?break(?:er)?s?|\btb\d*\b|armageddon|sudden.death|stichkampf|desempate|départage"
 STAGE_BY_SIZE = r"(?:\b(?:round of|last|top) ?|\br|(?<![\d/])1/)(?:2|4|8|16|32|64|128|256)(?![\d/])"  # as in R16 or 1/4
-THIRD_PLACE = r"(?:third|3rd)\W+place(?:\W+play-?\s?off)?"
+THIRD_PLACE = (
+    r"(?:(?:(?:spiel|match|partido|finale?) )?(?:um(?: den)?|for|pour la|por el|per il|om de) )?"
+    r"(?:(?:third|dritten|troisième|tercer|terzo|derde|\b3(?:rd|e|ème|er|[º°o])?)\W+"
+    r"(?:place|platz|puesto|lugar|posto|plaats)|(?:place|platz)\W+(?:3|drei)\b|bron[zc]e(?:\W+medal)?|"
+    r"(?:kleines|petite) finale)(?:\W+(?:play-?\s?off|match|final)\b)?"
+)
+SEMI_FINAL = r"semi|halbfinal|demi.?final|halve finale|полуфинал|półfinał|\bsf\d?\b|\b1/2\b"
 
 
 def phrases(text: str) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ from halfpoint.data.formats.knockout.stages import (
     with_stages_numbered,
 )
 from halfpoint.data.games import PAIR, by_pair, count_pairs, half_points, players_in
+from halfpoint.data.reading.headers import SEMI_FINAL
 from halfpoint.data.rules import Rules, Shape
 from halfpoint.system.errors import InputError
 from halfpoint.system.notices import collecting, notify
@@ -68,6 +69,9 @@ def _begins_like_one(games: pd.DataFrame) -> bool:
     if survivors.bit_count() != 1 or len(players_in(first)) < 2 * len(lengths):
         return False
 
+    is_semi_final = games["_label"].str.contains(SEMI_FINAL, case=False)
+    if players == 4 and (is_semi_final == (stage == stage.min())).all():
+        return True
     has_mini_matches = bool((lengths > 1).mean() > 0.5)
     if second.empty:
         return has_mini_matches and players > 4

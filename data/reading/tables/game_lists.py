@@ -1,12 +1,14 @@
 """A table with a row for each game, as a club types it or as chess-results prints its pairings."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 
 import pandas as pd
 
 from halfpoint.data import limits
-from halfpoint.data.reading.headers import REQUIRED, standard_name, standard_names
+from halfpoint.data.reading.cells import parse_result
+from halfpoint.data.reading.headers import REQUIRED, ROLES, standard_name, standard_names
 from halfpoint.data.reading.tables.layouts import OF_MATCHES, Layout, column_names, in_the_usual_layout, layout_of
 from halfpoint.data.reading.tables.round_headings import Heading, heading_in, with_rounds_from
 from halfpoint.data.reading.tables.sheet import Row, Sheet, TableKind, filled
@@ -35,7 +37,11 @@ def read_games(sheet: Sheet, header_at: int, names: Sequence[str] = ()) -> pd.Da
     names = (names or names_at(sheet.head, header_at, label))[: len(header)]
     layout, headings = layout_of(names), list(filter(None, map(heading_in, sheet.head[:header_at])))
     assert layout, "its header was found by one"
-    rows = _without_headings(chain(sheet.head[header_at + 1 :], sheet.rest), names, layout, headings)
+    below = sheet.head[header_at + 1 :]
+    if _is_a_game(header, names, layout, below):
+        header = names = [name if name in ROLES else "" for name in names]
+        below = sheet.head[header_at:]
+    rows = _without_headings(chain(below, sheet.rest), names, layout, headings)
     rows = _as_wide_as(header, names.index(layout.score[0]), rows, label)
 
     frames, count = list[pd.DataFrame](), 0
@@ -54,6 +60,16 @@ def read_games(sheet: Sheet, header_at: int, names: Sequence[str] = ()) -> pd.Da
     from halfpoint.data.reading.tables.matches import only_scores
 
     return only_scores(games)
+
+
+def _is_a_game(cells: Sequence[str], names: Sequence[str], layout: Layout, below: Sequence[Row]) -> bool:
+    """Whether a row that was taken for the header is a game, as where columns are given by number and have none."""
+    row = {name: cell.strip() for name, cell in zip(names, cells, strict=True)}
+    score, player = row[layout.score[0]], row[layout.players[0]]
+    if not parse_result(score) or not re.search(r"[^\W\d]", player):
+        return False
+    plays_again = any(player in map(str.strip, other) and other != cells for _, other in below)
+    return bool(re.search(r"[\d½*+=]", score)) or plays_again or row.get("round", "")[:1].isdecimal()
 
 
 def _trimmed(header: Sequence[str], label: str) -> Sequence[str]:

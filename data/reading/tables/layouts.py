@@ -13,6 +13,7 @@ from halfpoint.data.reading.headers import keys_of, role_of, standard_names
 type Cells = Sequence[str]
 
 _BETWEEN_PLAYERS = re.compile(r"(?i)\s+(?:[-–—:]|vs?\.?|gegen|contre)(?:\s+|$)")
+_POINTS = r"\d+(?:[.,]\d+)?|\d*½"
 
 
 class Layout(NamedTuple):
@@ -96,5 +97,13 @@ def in_the_usual_layout(games: pd.DataFrame) -> pd.DataFrame:
         games["black"] = each_value(games.pop("pairing"), lambda cell: _two_players(cell)[1])
     if layout and layout.score == _SCORES:
         white, black = (games[name].astype("str").fillna("").str.strip() for name in _SCORES)
+        if layout not in OF_MATCHES:
+            are_numbers = white.str.fullmatch(_POINTS) & black.str.fullmatch(_POINTS) & (games["white"] != "")
+            refuse(
+                games,
+                are_numbers & each_value(white + "-" + black, lambda both: not parse_result(both), bool),
+                lambda row: f"the scores '{row[_SCORES[0]]}' and '{row[_SCORES[1]]}' are no game's result",
+                "Give each game a row, with 1, ½ or 0 for each side. Give a scoring such as 3-1-0 with --rules.",
+            )
         games = games.drop(columns=list(_SCORES)).assign(result=(white + "-" + black).mask(black == "", white))
     return games

@@ -19,8 +19,8 @@ from halfpoint.data.reading.tables.round_headings import heading_in, with_rounds
 from halfpoint.data.reading.tables.sheet import Row, Sheet, TableKind, first_like_names
 from halfpoint.data.results import BY_HALVES, HALVES, PENDING
 from halfpoint.data.squads import BY_DEFAULT, Fixture, Squads, parse_score
-from halfpoint.system.errors import InputError
-from halfpoint.system.notices import notify
+from halfpoint.system.errors import InputError, listing
+from halfpoint.system.notices import Weight, notify
 
 _BOARD = re.compile(r"(?:\d{1,3}[./])?(\d{1,2})(?:\.0)?")
 
@@ -66,12 +66,31 @@ def _read_boards(sheet: Sheet, header_at: int) -> pd.DataFrame:
 
     rows = [row for match in matches for row in _rows_of(match, dash, name, rated[0] if rated else 0)]
     games = with_rounds_from(headings, pd.DataFrame(rows).assign(_file=sheet.label), sheet.label)
+    _report_other_scores(matches, dash, name, sheet.label)
     is_a_board = games["board"] != ""
     if (games["colours_known"][is_a_board & (games["white"] != "") & (games["black"] != "")] == "False").any():
         notify("colours", f"{sheet.label} doesn't show the colours. The page that chess-results shows has them.")
     listed = games[~is_a_board]
     games = colours_swapped(games, games.pop("_is_swapped"))[is_a_board]
     return _with_fixtures(games.astype({name: "str" for name in games if name != "_line"}), listed)
+
+
+def _report_other_scores(matches: Sequence[_Match], dash: int, name: int, label: str) -> None:
+    """Name the matches whose score is not the sum of their boards, as after a penalty."""
+    differing = []
+    for match in matches:
+        results = [(parse_result(cells[2 * dash]) or (PENDING,))[0] for _, cells in match.boards]
+        summed = tuple(sum(HALVES[result][side] for result in results if result != PENDING) for side in (0, 1))
+        if results and any(stated := parse_score(match.header[2 * dash]) or ()) and tuple(stated) != summed:
+            teams = " - ".join(parse_name(match.header[name + at]).name for at in (0, dash))
+            differing.append(f"{teams} ({match.header[2 * dash]}, by its boards {summed[0] / 2:g} : {summed[1] / 2:g})")
+    if differing:
+        notify(
+            "rules",
+            f"In {label} some matches' scores differ from their boards, which were used: {listing(differing, 3)}. "
+            "If a penalty or a ruling changed one, correct its boards' results.",
+            Weight.CAUTION,
+        )
 
 
 def _rows_of(match: _Match, dash: int, name: int, rating: int) -> list[dict[str, object]]:

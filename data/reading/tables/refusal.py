@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import combinations
 
 from halfpoint.data.reading.cells import is_one_score, parse_result
 from halfpoint.data.reading.headers import RANK_WORDS, REQUIRED, TOTAL_WORDS, keys_of, missing_columns, standard_names
@@ -13,6 +14,7 @@ WHICH_PAGE = (
     "Save the page of pairings and results for every round, or the crosstable. For teams, save the board pairings. "
     "Or use the link to download the PGN."
 )
+_SCORES = ("white_score", "black_score")
 _WIDEST = 100  # columns that are looked at
 
 
@@ -25,7 +27,8 @@ def no_table(readings: Sequence[Sequence[Row]], label: str) -> InputError:
     header, below = min(candidates, key=lambda each: _unlikeliness(*each))
     lacking, guess = missing_columns(standard_names(header)), _guess(header, below)
     shown = listing((cell[:40] for cell in header), 30)
-    if "result" not in guess or "black" not in guess:
+    roles = ("white", "black", *_SCORES) if _SCORES[0] in guess else REQUIRED
+    if roles[-1] not in guess or "black" not in guess:
         keys = set(keys_of(header))
         if (
             len(lacking) > 1
@@ -33,7 +36,7 @@ def no_table(readings: Sequence[Sequence[Row]], label: str) -> InputError:
             and (keys & {*TOTAL_WORDS} or any(re.fullmatch(r"\D+1", key) for key in keys))
         ):
             return NoGames(f"{label} is a ranking, and has no games. Its header reads: {shown}. {WHICH_PAGE}")
-    flag = ",".join(f"{role}={guess.get(role, 'COLUMN')}" for role in REQUIRED)
+    flag = ",".join(f"{role}={guess.get(role, 'COLUMN')}" for role in roles)
     return NoGames(
         f"{label} has no column for: {listing(lacking)}. Its header reads: {shown}. If it lists games, say which "
         f"columns they are in, such as --columns {for_the_shell(flag)}. A crosstable needs names, and a numbered "
@@ -57,7 +60,15 @@ def _guess(header: Sequence[str], below: Sequence[Sequence[str]]) -> dict[str, s
 
     found = {role: names.index(role) for role in REQUIRED if role in names}
     free = [at for at, name in enumerate(names) if name not in (*REQUIRED, "round", "date", "event", "board")]
-    if "result" not in found and results_in(best := max(free, key=results_in, default=0)) > len(rows) / 2:
+    for first, second in combinations(free if "result" not in found else (), 2):
+        both = [parse_result(f"{cells[first]}-{cells[second]}") for cells in rows]
+        if sum(bool(each and each[0] in RESULTS) for each in both) > len(rows) / 2:
+            found |= dict(zip(_SCORES, (first, second), strict=True))
+            break
+    if (
+        not found.keys() & {"result", *_SCORES}
+        and results_in(best := max(free, key=results_in, default=0)) > len(rows) / 2
+    ):
         found["result"] = best
     for side in ("white", "black"):
         if (

@@ -138,3 +138,19 @@ def test_a_ladder_is_won_in_its_last_match(final, winner):
     standings = hp.standings(event(f"{level}; playoff B A 0-1; playoff A B 0-1; playoff B A 1-0; playoff {final}"))
     assert list(standings.table.index[standings.table["rank"] == 1]) == [winner]
     assert "matches whose losers drop out" in " ".join(standings.notices)
+
+
+FOR_THIRD = ["Spiel um Platz 3", "Bronze", "Petite finale", "Tercer puesto", "Match for 3rd place"]
+
+
+@pytest.mark.parametrize("label", FOR_THIRD)
+@pytest.mark.parametrize("in_tags", [False, True])
+def test_named_semi_finals_of_one_game_make_a_knockout(label, in_tags):
+    rows, stages = table("1 A D 1-0; 1 B C 1-0; 1 C D 1-0; 1 A B 0-1"), ["Halbfinale", "Halbfinale", label, "Finale"]
+    rows = rows.assign(event=[f"Cup {stage}" for stage in stages]) if in_tags else rows.assign(round=stages)
+    assert hp.standings(hp.load(rows)).table["rank"].to_dict() == {"B": 1, "A": 2, "C": 3, "D": 4}
+    assert hp.standings(hp.load(rows.head(3))).table["rank"].to_dict() == {"A": 1, "B": 1, "C": 3, "D": 4}
+
+
+def test_a_round_robin_that_is_called_a_semi_final_is_no_knockout():
+    assert hp.load(table("Semifinal A D 1-0; Semifinal B C 1-0; Semifinal A B 1-0")).format != "knockout"

@@ -485,3 +485,45 @@ def test_two_sections_on_one_sheet_are_refused_as_such(tmp_path):
     section = "Nr;Name;1;2;3\n1;{};2w1;2b½;2w1\n2;{};1b0;1w½;1b0\n"
     with pytest.raises(hp.InputError, match="several crosstables"):
         loaded(tmp_path, section.format("Ann", "Bob") + section.format("Cy", "Di"), "a.csv")
+
+
+@pytest.mark.parametrize("header", ["", "Nr,Heim,Gast,Erg\n", "Nr,Heim,Gast,\n"])
+@pytest.mark.parametrize("result", ["1-0", "", "draw"])
+def test_columns_by_number_need_no_header(tmp_path, header, result):
+    content = f"{header}1,Ann,Bob,{result}\n2,Bob,Cy,1-0\n3,Cy,Ann,0-1\n"
+    read = loaded(tmp_path, content, "games.csv", columns={"round": 1, "white": 2, "black": 3, "result": 4})
+    assert read.as_read.games["white"].tolist() == ["Ann", "Bob", "Cy"]
+
+
+@pytest.mark.parametrize(
+    ("bye", "points"), [("Freilos (1 Punkt)", 1), ("spielfrei (½ Punkt)", 0.5), ("HPB", 0.5), ("FPB", 1), ("ZPB", 0)]
+)
+def test_a_bye_says_its_points_in_any_language_or_by_its_initials(tmp_path, bye, points):
+    content = f"round,white,black,result\n1,Ann,Bob,1-0\n1,Cy,Di,1-0\n1,Ed,{bye},\n"
+    found = hp.standings(loaded(tmp_path, content, "games.csv", format="swiss", rounds=3)).table
+    assert (len(found), found.loc["Ed", "points"]) == (5, points)
+
+
+def test_two_columns_of_points_are_offered_as_the_scores(tmp_path):
+    content = "Round,White,Pts,Black,Pts\n1,Ann,1,Bob,0\n2,Bob,0,Cy,1\n3,Cy,½,Ann,½\n"
+    with pytest.raises(hp.InputError, match="white=White,black=Black,white_score=3,black_score=5"):
+        loaded(tmp_path, content, "games.csv")
+    read = loaded(tmp_path, content, "games.csv", columns={"white_score": 3, "black_score": 5})
+    assert read.as_read.games["result"].tolist() == ["1-0", "0-1", "1/2-1/2"]
+
+
+def test_scores_that_are_no_result_are_quoted_as_written(tmp_path):
+    with pytest.raises(hp.InputError, match=r"the scores '3' and '0'.*--rules"):
+        loaded(tmp_path, "White,White score,Black,Black score\nAnn,3,Bob,0\n", "games.csv")
+
+
+@pytest.mark.parametrize(("score", "differs"), [("0 : 2", True), ("1½ : ½", False), ("0 : 0", False)])
+def test_a_matchs_score_is_checked_against_its_boards(tmp_path, score, differs):
+    rows = [
+        "Round 1",
+        f"Bo.,1,Avon,Rtg,-,2,Dale,Rtg,{score}",
+        "1.1,,Ann,2100,-,,Cy,2000,1 - 0",
+        "1.2,,Bob,1900,-,,Di,1800,½ - ½",
+    ]
+    notices = " ".join(loaded(tmp_path, "\n".join([*rows, ""]), "boards.csv").notices)
+    assert ("Avon - Dale (0 : 2, by its boards 1.5 : 0.5)" in notices, "their boards" in notices) == (differs, differs)
