@@ -10,6 +10,7 @@ import pandas as pd
 
 from halfpoint.data.results import BLACK, DRAW, HALVES, PENDING, RESULTS, WHITE
 from halfpoint.data.rules import Stage
+from halfpoint.system.errors import plural
 
 
 class Game(NamedTuple):
@@ -43,6 +44,14 @@ def playoff_games(games: pd.DataFrame) -> list[Game]:
     return [Game(*row) for row in rows.itertuples(index=False)]
 
 
+def half_points_in(games: Sequence[Game]) -> Counter[str]:
+    half_points = Counter[str]()
+    for game in games:
+        if game.result != PENDING:
+            half_points.update(dict(zip((game.white, game.black), HALVES[game.result], strict=True)))
+    return half_points
+
+
 def verdict_on(tied: Sequence[str], stages: Sequence[Stage], games: Sequence[Game]) -> Verdict:
     """Take the games, in the order of play, through the stages. If any is left over, the total of all decides."""
     listed = [game for game in games if game.players.intersection(tied) and game.result in (*RESULTS, PENDING)]
@@ -62,11 +71,21 @@ def verdict_on(tied: Sequence[str], stages: Sequence[Stage], games: Sequence[Gam
     return verdict
 
 
-def total_notice(players: str, has_stages: bool, as_matches: bool = False) -> str:
+def total_notice(players: str, has_stages: bool, how: str) -> str:
     """Word the notice for a play-off that the rules' stages don't explain."""
     why = "don't fit the rules' stages" if has_stages else "have no stages in the rules"
-    how = "they are read as matches whose losers drop out" if as_matches else "the total of those listed decides"
     return f"The play-off games of {players} {why}, so {how}. Check --rules."
+
+
+def how_decided(verdict: Verdict, games: Sequence[Game]) -> str:
+    """For that notice, which must name any games that are supposed to follow those listed."""
+    if verdict.matches is not None:
+        return "they are read as matches whose losers drop out"
+    to_come = sum(game.result == PENDING and game.players <= {*verdict.left} for game in games)
+    if (unlisted := len(verdict.to_play) - to_come) <= 0:
+        return "the total of those listed decides"
+    how = f"their total decides, with {plural(unlisted, 'more game')} that the file doesn't list yet"
+    return how + ". If one game decides, give rules with playoff = [{games = 1}]" * (len(verdict.left) == 2)
 
 
 def _scored_stage(players: tuple[str, ...], stages: tuple[Stage, ...], unexplained: list[Game]) -> Verdict:
@@ -137,9 +156,7 @@ def _standing(
     players: tuple[str, ...], stages: tuple[Stage, ...], played: list[Game], to_play: list[tuple[str, str]]
 ) -> Verdict:
     """A stage is over when its games are, or when its leader can't be caught."""
-    half_points = Counter[str]()
-    for game in played:
-        half_points.update(dict(zip((game.white, game.black), HALVES[game.result], strict=True)))
+    half_points = half_points_in(played)
     best = max(half_points[name] for name in players)
     in_reach = tuple(name for name in players if half_points[name] + 2 * sum(name in pair for pair in to_play) >= best)
     if not to_play or len(in_reach) == 1:

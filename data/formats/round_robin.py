@@ -22,7 +22,7 @@ from halfpoint.data.formats.format import (
     tidy_rounds,
 )
 from halfpoint.data.formats.withdrawals import after_withdrawals, who_has_left
-from halfpoint.data.games import last_round, pairings, with_pending
+from halfpoint.data.games import half_points, last_round, pairings, with_pending
 from halfpoint.data.rules import Shape, cycle_length
 from halfpoint.system.errors import InputError, plural
 from halfpoint.system.notices import collecting, notify, remark
@@ -49,7 +49,7 @@ def _recognise(evidence: Evidence, rounds: int | None) -> Shape | None:
         _after_whole_cycles(1, evidence)
         return Shape("round-robin", rounds)
     if most == 2 and share_met >= 0.7 and (length < last <= 2 * length or (not last and share_met == 1)):
-        if (meetings == 2).sum() < players // 2:
+        if (meetings == 2).sum() < players // 2 or (last == length + 1 and _last_round_is_level(evidence)):
             ask(("format", "rounds"), _ASK_ABOUT_RETURN_GAMES)
         elif players <= LARGEST_QUADRUPLE and share_met == 1 and meetings.min() == 2:
             _after_whole_cycles(2, evidence)
@@ -58,6 +58,15 @@ def _recognise(evidence: Evidence, rounds: int | None) -> Shape | None:
         _after_whole_cycles(most, evidence)
         return Shape("round-robin", rounds or most * length)
     return None
+
+
+def _last_round_is_level(evidence: Evidence) -> bool:
+    """Whether each of its games is between players who were level before it, though not everyone was."""
+    games = pairings(evidence.games)
+    is_last = games["round"].eq(evidence.last_round).fillna(False).astype(bool)
+    points, last = half_points(games[~is_last]), games[is_last]
+    is_over = not (games["status"][~is_last] == "pending").any()
+    return is_over and points.nunique() > 1 and bool((last["white"].map(points) == last["black"].map(points)).all())
 
 
 def _after_whole_cycles(cycles: int, evidence: Evidence) -> None:

@@ -10,7 +10,7 @@ from halfpoint.data.as_read import Seeding, median_ratings
 from halfpoint.data.cleaning.spelling import find_player, words
 from halfpoint.data.formats.format import Reading
 from halfpoint.data.formats.knockout.mini_matches import MiniMatch, mini_matches
-from halfpoint.data.formats.playoff import total_notice
+from halfpoint.data.formats.playoff import Verdict, how_decided, total_notice
 from halfpoint.data.games import with_pending
 from halfpoint.data.rules import Rules, Shape
 from halfpoint.system.errors import InputError, listing
@@ -30,8 +30,13 @@ def seeding_of(games: pd.DataFrame, players: Sequence[str], shape: Shape, readin
     if rules.scoring.armageddon:
         raise InputError("In a knockout an armageddon is a stage of the play-off, and scores no points.")
     matches = mini_matches(games, shape, rules)
-    if by_total := [" - ".join(match.players) for match in matches if match.verdict(rules).by_total]:
-        notify("rules", total_notice(listing(by_total, 3), bool(rules.playoff)))
+    by_total: dict[str, list[str]] = {}
+    for match in matches:
+        if (verdict := match.verdict(rules)).by_total:
+            how = how_decided(Verdict((match.winner,)) if match.winner else verdict, match.playoff)
+            by_total.setdefault(how, []).append(" - ".join(match.players))
+    for how, pairs in by_total.items():
+        notify("rules", total_notice(listing(pairs, 3), bool(rules.playoff), how))
     drawn = tuple(text and find_player(text, players) for text in described.bracket)
     if twice := [name for at, name in enumerate(drawn) if name and name in drawn[:at]]:
         raise InputError(f"The bracket names {twice[0]} twice.")

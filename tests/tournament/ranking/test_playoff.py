@@ -171,3 +171,40 @@ def test_a_champion_keeps_the_title_in_a_tie():
     assert within_sampling_error(found.table["p_win"]["Bob"], 0.8, 100_000)
     with pytest.raises(hp.InputError, match="Unknown player 'Cy'"):
         hp.load(match_of(0, 1, 0), rules=rules | {"holder": "Cy"})
+
+
+FOR_SECOND = "1 A D 1-0; 1 B C 1/2; 2 A B 1-0; 2 C D 1-0; 3 C A 0-1; 3 D B 0-1"
+THREE_FOR_SECOND = "1 A D 1-0; 1 B C 1-0; 2 A B 1-0; 2 C D 1-0; 3 C A 0-1; 3 D B 1-0"
+EVEN = {"games": 2, "draw_rate": 0.4}
+
+
+@pytest.mark.parametrize("shape", [{"format": "round-robin"}, {"format": "swiss", "rounds": 3}])
+@pytest.mark.parametrize("tiebreaks", [[], ["black-wins"]])
+def test_a_play_off_for_a_lower_place_is_played_out(shape, tiebreaks):
+    """C goes through unless B wins the second game. Then lots part them, or B's win with Black does."""
+    read = event(f"{FOR_SECOND}; TB1 C B 1-0; TB2 B C *", rules={"playoff": [EVEN], "tiebreaks": tiebreaks}, **shape)
+    found = simulate(read, EQUAL, 20_000, top=2).table
+    assert within_sampling_error(found.loc["C", "p_top"], 0.7 if tiebreaks else 0.85, 20_000)
+    standings = hp.standings(read)
+    assert standings.table["rank"].to_dict() == {"A": 1, "B": 2, "C": 2, "D": 4}
+    assert "Place 2 awaits a play-off between B, C." in standings.notices
+
+
+def test_the_losers_of_a_lower_play_off_are_placed_by_their_games():
+    """C took half a point from B and D none, so D is third only by beating C."""
+    games = f"{THREE_FOR_SECOND}; TB1 B C 1/2; TB2 D B 0-1; TB3 C D *"
+    read = event(games, format="round-robin", rules={"playoff": [EVEN]})
+    assert within_sampling_error(simulate(read, EQUAL, 20_000, top=3).table.loc["D", "p_top"], 0.3, 20_000)
+
+
+def test_a_notice_names_the_second_game_that_one_play_off_game_is_taken_to_have():
+    games = f"{LEVEL}; TB A B 1-0; TB C D 0-1"
+    notices = [each for each in hp.standings(event(games)).notices if "1 more game" in each]
+    assert [each.split(" have")[0][-4:] for each in notices] == ["A, B", "C, D"]
+    assert all("playoff = [{games = 1}]" in each for each in notices)
+    ranks = hp.standings(event(games, rules={"playoff": [{"games": 1}]})).table["rank"]
+    assert ranks.to_dict() == {"A": 1, "B": 2, "D": 3, "C": 4}
+
+
+def test_a_whole_round_between_level_players_may_be_their_play_offs():
+    assert "If they are a play-off" in " ".join(event(f"{LEVEL}; 4 B A 1-0; 4 D C 1-0").questions)

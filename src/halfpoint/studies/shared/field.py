@@ -3,13 +3,13 @@
 from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.event import Event
 from halfpoint.data.formats import table as data_formats
-from halfpoint.data.formats.playoff import playoff_games, total_notice, verdict_on
+from halfpoint.data.formats.playoff import how_decided, playoff_games, total_notice, verdict_on
 from halfpoint.data.ledger import ledger
 from halfpoint.data.rules import BY_RATING
 from halfpoint.system.errors import listing, plural
 from halfpoint.system.notices import notify, remark
 from halfpoint.tournament.ranking.cards import totals
-from halfpoint.tournament.ranking.field import Field, unrated_in
+from halfpoint.tournament.ranking.field import Field, playoffs_by_score, unrated_in
 
 
 def find_ranked(text: str, event: Event) -> str:
@@ -29,6 +29,9 @@ def notify_of_rules(event: Event) -> None:
     if rules.unconfirmed:
         remark("rules", f"The {rules.name} rules: {rules.unconfirmed}.")
     if any(phase.qualify for phase in event.phases):
+        from halfpoint.tournament.phases.standing import notify_of_stand_ins  # which few events need
+
+        notify_of_stand_ins(event)
         for table in event.tables:
             notify_of_rules(table)
         return
@@ -47,6 +50,6 @@ def notify_of_rules(event: Event) -> None:
     if not rules.scoring.armageddon and (event.games["status"] == "armageddon").any():
         notify("rules", "The armageddon games score nothing under these rules. Try --rules norway-chess.")
     if not data_formats.format_of(event.shape).playoffs_in_rounds and (played := playoff_games(event.games)):
-        tied = sorted({name for game in played for name in game.players})
-        if (verdict := verdict_on(tied, rules.playoff, played)).by_total:
-            notify("play-off", total_notice(listing(tied, 4), bool(rules.playoff), verdict.matches is not None))
+        for tied in map(sorted, playoffs_by_score(event).values()):
+            if (verdict := verdict_on(tied, rules.playoff, played)).by_total:
+                notify("play-off", total_notice(listing(tied, 4), bool(rules.playoff), how_decided(verdict, played)))

@@ -32,7 +32,7 @@ def _plan(event: Event, odds: Odds) -> Plan:
         score = loops.write(so_far.score, seats, pending.score, ways)
         black = loops.write(so_far.black, seats, has_black, ways) if pending.swapped.any() else so_far.black
         cards = replace(so_far, score=score, black=black, arithmetic=loops.arithmetic)
-        place, playoff = rank(cards, field, fast_chess.decider(draws, rng))
+        place, playoff = rank(cards, fast_chess.with_lower_playoffs(field, draws, rng), fast_chess.decider(draws, rng))
 
         def simulated() -> list[Games]:
             return [Games.listed(pending.games, event.players, pending.outcome.take(ways))]

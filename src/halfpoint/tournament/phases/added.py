@@ -50,7 +50,7 @@ def _plan(event: Event, odds: Odds) -> Plan:
     )
     pending = JoinedPending(plans, [phase.rounds_before for phase in phases])
     for_the_playoff = last.groups[0].under(replace(last.groups[0].rules, playoff=event.rules.playoff))
-    fast_chess, lower = FastChess.of(for_the_playoff, in_phase(odds, last)), Field.of(event).lower_playoffs
+    fast_chess, field = FastChess.of(for_the_playoff, in_phase(odds, last)), Field.of(event)
 
     def play(draws: np.ndarray, rng: np.random.Generator, loops: Loops) -> Finish:
         points, played = np.zeros((len(event.players), len(draws)), np.int32), []
@@ -58,7 +58,8 @@ def _plan(event: Event, odds: Odds) -> Plan:
             played.append(Played(finish := plan.play(draws, rng, loops), own, phase.rounds_before))
             points[own[:, 0]] += worth * finish.points.astype(np.int32)
         place = loops.arithmetic.refine(np.zeros(points.shape, np.int32), points)
-        place = place if lower is None else loops.arithmetic.refine(place, lower.repeat(len(draws), axis=1))
+        if (lower := fast_chess.with_lower_playoffs(field, draws, rng).lower_playoffs) is not None:
+            place = loops.arithmetic.refine(place, np.broadcast_to(lower, place.shape).copy())
         leaders, needs_playoff = place == 0, np.zeros(len(draws), bool)
         if decide := fast_chess.decider(draws, rng):
             needs_playoff, present = leaders.sum(axis=0) > 1, members[-1][:, 0]

@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
-from halfpoint.system.notices import collecting
+from halfpoint.system.errors import listing
+from halfpoint.system.notices import collecting, notify
 from halfpoint.tournament.formats.format import Stages
 from halfpoint.tournament.formats.table import format_of, ranked
 from halfpoint.tournament.phases.blocks import Block, Placing, blocks_of
@@ -53,6 +55,26 @@ def who_left(event: Event) -> list[str]:
     return [name for table in event.tables for name in table.as_read.withdrawals.named]
 
 
+def notify_of_stand_ins(event: Event) -> None:
+    """Name those who play on without having qualified, and the qualifiers who don't."""
+    for block, following in pairwise(block for block in blocks_of(event) if block.is_drawn):
+        phase, extra, missing = following.phases[0], [], []
+        for table in block.tables:
+            for name, (best, worst) in _before_the_cut(table, block, following, who_left(event)).items():
+                if name in phase.players and best > following.size:
+                    extra.append(name)
+                elif name not in phase.players and worst <= following.size:
+                    missing.append(name)
+        faults = [f"has {listing(extra)}, who did not qualify"] if extra else []
+        faults += [f"lacks {listing(missing)}, who qualified"] if missing else []
+        if faults:
+            notify(
+                "phases",
+                f"{phase.name} {', and '.join(faults)} by the results of {block.phases[-1].name}. "
+                "Its pairings are used as they are listed.",
+            )
+
+
 @lru_cache(8)
 def stages_of(event: Event) -> Stages:
     blocks, in_reach = blocks_of(event), dict[str, tuple[int, int]]()
@@ -78,7 +100,11 @@ def _later_stages(last: Block) -> dict[str, int]:
     """Those of a knockout, after its first."""
     table, name = last.tables[0], last.phases[0].name
     stages = own(table).places if (own := format_of(table).stages) else {}
-    return {f"{name}'s {stage}" if stage == name.lower() else stage: size for stage, size in list(stages.items())[1:]}
+    whose = f"{name}' " if name.endswith("s") else f"{name}'s "
+    return {
+        whose * (stage.removesuffix("s") == name.lower().removesuffix("s")) + stage: size
+        for stage, size in list(stages.items())[1:]
+    }
 
 
 def _before_the_cut(table: Event, block: Block, following: Block, gone: list[str]) -> InReach:

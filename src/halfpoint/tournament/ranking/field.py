@@ -1,16 +1,19 @@
 """What every tie-break needs: the event's `Field`, and the score of each opponent."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from halfpoint.data.event import Event
-from halfpoint.data.formats.playoff import playoff_games, verdict_on
-from halfpoint.data.games import half_points, played
+from halfpoint.data.formats.playoff import half_points_in, playoff_games, verdict_on
+from halfpoint.data.games import played
 from halfpoint.data.ledger import ledger
+from halfpoint.data.results import PENDING
 from halfpoint.data.rules import Rules
 from halfpoint.tournament.ranking.cards import Cards, totals
+from halfpoint.tournament.ranking.playoff import merit_in_playoff
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,9 @@ class Field:
     meetings: int = 1  # the games of each pairing in a Swiss
     has_colours: bool = True  # or else the tie-breaks that count games with Black are dropped
     holder: int = -1  # the place in the roster of whoever holds the title
-    lower_playoffs: np.ndarray | None = None  # (player, 1): how well each did in a play-off for a place below first
+    # Of the play-offs for places below first: how well each player did, as (player, 1) or (player, lane).
+    lower_playoffs: np.ndarray | None = None
+    open_playoffs: tuple[Mapping[str, int], ...] = ()  # the players of each that is under way, with their numbers
 
     @classmethod
     def of(cls, event: Event, swiss: bool = False) -> "Field":
@@ -37,7 +42,7 @@ class Field:
             event.shape.games_a_pairing if swiss else 1,
             has_colours,
             holder,
-            _lower_playoffs(event),
+            *_lower_playoffs(event),
         )
 
     @property
@@ -45,20 +50,32 @@ class Field:
         return self.rules.scoring.units(self.rules.scoring.win)[0]
 
 
-def _lower_playoffs(event: Event) -> np.ndarray | None:
-    """Those in one rank above any others who are level with them. Until it is won, they all rank alike."""
+def playoffs_by_score(event: Event) -> dict[int, list[str]]:
+    """The players of the listed play-offs, by the score on which they are level."""
     if not (games := playoff_games(event.games)):
-        return None
-    points = pd.Series(totals(ledger(event), event.players), event.players)
-    merit, finished = pd.Series(0, event.players), half_points(event.games[event.games["status"] == "playoff"])
-    for score in {points.get(game.white) for game in games if points.get(game.white) == points.get(game.black)} - {
-        points.max(),
-        None,
-    }:
-        tied = [name for name in points.index[points == score] if name in finished]
-        winner = verdict_on(tied, event.rules.playoff, games).winner
-        merit[tied] = [1 + (finished[name] + len(games) * 2 * (name == winner) if winner else 0) for name in tied]
-    return merit.to_numpy(np.int32)[:, None] if merit.any() else None
+        return {}
+    points = dict(zip(event.players, totals(ledger(event), event.players).tolist(), strict=True))
+    level = {name for game in games if points.get(game.white) == points.get(game.black) for name in game.players}
+    scores = sorted({points[name] for name in level & points.keys()}, reverse=True)
+    return {score: [name for name in event.players if name in level and points[name] == score] for score in scores}
+
+
+def _lower_playoffs(event: Event) -> tuple[np.ndarray | None, tuple[Mapping[str, int], ...]]:
+    """Those in one rank above any others who are level with them. Until it is over, they all rank alike."""
+    if not (ties := playoffs_by_score(event)):
+        return None, ()
+    ties.pop(totals(ledger(event), event.players).max(), None)
+    games, merit, under_way = playoff_games(event.games), pd.Series(0, event.players), []
+    scored = half_points_in(games)
+    for tied in ties.values():
+        verdict = verdict_on(tied, event.rules.playoff, games)
+        losers_play_on = any(game.result == PENDING and game.players <= {*tied} - {verdict.winner} for game in games)
+        if verdict.stages or (verdict.winner and losers_play_on):
+            merit[tied] = 1
+            under_way.append({name: event.players.index(name) for name in tied})
+        else:
+            merit[tied] = merit_in_playoff(np.isin(tied, verdict.left), np.array([scored[name] for name in tied]))
+    return merit.to_numpy(np.int32)[:, None] if ties else None, tuple(under_way)
 
 
 def unrated_in(event: Event) -> list[str]:

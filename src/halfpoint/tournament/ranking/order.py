@@ -20,7 +20,7 @@ def steps(cards: Cards, field: Field, decide: Decide | None) -> Iterator[tuple[s
     place = refine(np.zeros(cards.points.shape, np.int32), cards.points)
     yield "points", place
     if field.lower_playoffs is not None:
-        place = refine(place, field.lower_playoffs.repeat(place.shape[1], axis=1))
+        place = refine(place, np.broadcast_to(field.lower_playoffs, place.shape).copy())
         yield LOWER_PLAYOFF, place
     tiebreaks = field.rules.tiebreaks
     for rule in (PLAYOFF, *tiebreaks) if field.rules.playoff_first else (*tiebreaks, PLAYOFF):

@@ -1,13 +1,13 @@
 """Play the rest of a play-off, as faster chess. Each game is as likely to have either colours."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import combinations
 
 import numpy as np
 
-from halfpoint.data.formats.playoff import Game, Verdict, verdict_on
+from halfpoint.data.formats.playoff import Game, Verdict, half_points_in, verdict_on
 from halfpoint.data.results import PENDING, RESULTS
 from halfpoint.data.rules import Stage
 
@@ -27,6 +27,7 @@ class Playoff:
     games: Sequence[Game] = ()  # those that are listed
     names: Sequence[str] = ()
     in_play: Mapping[tuple[str, str], np.ndarray] = field(default_factory=dict)  # the chances, by White and Black
+    scored: np.ndarray | None = None  # (player, lane): where each game's half-points are added, if they are wanted
 
     def decide(self, tied: np.ndarray) -> np.ndarray:
         """From who is level (player, lane), who is left."""
@@ -36,6 +37,11 @@ class Playoff:
         else:
             self._play(self.stages, left, lanes)
         return left
+
+    def merits(self, tied: np.ndarray) -> np.ndarray:
+        """From who is level (player, lane), how well each does in the whole play-off."""
+        scored = np.zeros(tied.shape, np.int32)
+        return merit_in_playoff(replace(self, scored=scored).decide(tied), scored)
 
     def _go_on_from(
         self, games: Sequence[Game], in_play: Sequence[tuple[str, str]], left: np.ndarray, lanes: np.ndarray
@@ -53,6 +59,20 @@ class Playoff:
         for number, group in enumerate(groups.T):
             verdict = verdict_on([self.names[player] for player in np.flatnonzero(group).tolist()], self.stages, games)
             self._resume(verdict, left, lanes[group_of_lane == number])
+            if self.scored is not None:
+                self._score_listed(self.scored, games, group, verdict, lanes[group_of_lane == number])
+
+    def _score_listed(
+        self, scored: np.ndarray, games: Sequence[Game], tied: np.ndarray, verdict: Verdict, lanes: np.ndarray
+    ) -> None:
+        """Add the games that are over, and play those that are listed between players who can no longer win."""
+        so_far = half_points_in(games)
+        scored[:, lanes] += np.array([so_far[name] for name in self.names], np.int32)[:, None]
+        out = {name for name, is_tied in zip(self.names, tied, strict=True) if is_tied} - {*verdict.left}
+        for game in games:
+            if game.result == PENDING and game.players <= out:
+                white, black = (np.full(len(lanes), self.names.index(name)) for name in game[:2])
+                self._game((*self.stages, Stage())[0], white, black, lanes)
 
     def _resume(self, verdict: Verdict, left: np.ndarray, lanes: np.ndarray) -> None:
         """Finish the stage that is under way, and play those after it."""
@@ -140,8 +160,18 @@ class Playoff:
         """Half-points to `first`. A decisive stage gives no draw."""
         (win, draw), dice = self.chances(stage, first, second, lanes), self.rng.random(len(first))
         if stage.decisive == "armageddon":
-            return 2 * (dice < win + draw / 2)
-        return 2 * (dice * (1 - draw) < win) if stage.decisive else (dice < win).astype(int) + (dice < win + draw)
+            own = 2 * (dice < win + draw / 2)
+        else:
+            own = 2 * (dice * (1 - draw) < win) if stage.decisive else (dice < win).astype(int) + (dice < win + draw)
+        if self.scored is not None:
+            np.add.at(self.scored, (first, lanes), own)
+            np.add.at(self.scored, (second, lanes), 2 - own)
+        return own
+
+
+def merit_in_playoff(is_left: np.ndarray, half_points: np.ndarray) -> np.ndarray:
+    """Above 0: those who came through rank first, and the others by their play-off games' total."""
+    return 1 + np.where(is_left, half_points.max() + 1, half_points)
 
 
 def can_still_win(stages: Sequence[Stage], games: Sequence[Game], names: Sequence[str], tied: np.ndarray) -> np.ndarray:

@@ -37,7 +37,7 @@ def ranked_on_points(event: Event, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def with_ties_broken(event: Event, table: pd.DataFrame, cards: Cards, field: Field, is_over: bool) -> pd.DataFrame:
-    """Players who await a play-off all rank first, and `order` lists them as the tie-breaks would."""
+    """Players who await a play-off share the best of their places, and `order` lists them as the tie-breaks would."""
     rules, table = event.rules, table.copy()
     leaders = set(table.index[table["rank"] == 1])
     games = [game for game in playoff_games(event.games) if game.players & leaders]
@@ -60,7 +60,12 @@ def with_ties_broken(event: Event, table: pd.DataFrame, cards: Cards, field: Fie
     if awaiting.any():
         table.loc[awaiting, "split_by"] = None
         notify("play-off", f"First place awaits a play-off between {listing(table.index[awaiting])}.")
-    return table.assign(order=place[:, 0], rank=np.where(awaiting, 0, place[:, 0]) + 1)
+    ranks = np.where(awaiting, 0, place[:, 0]) + 1
+    for tie in field.open_playoffs:
+        seats = list(tie.values())
+        ranks[seats], table.loc[list(tie), "split_by"] = ranks[seats].min(), None
+        notify("play-off", f"Place {ranks[seats[0]]} awaits a play-off between {listing(tie)}.")
+    return table.assign(order=place[:, 0], rank=ranks)
 
 
 def playoff_for_first(

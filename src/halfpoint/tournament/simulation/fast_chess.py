@@ -1,7 +1,7 @@
 """How strong each player is at faster chess, which settles play-offs and armageddons."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,7 @@ from halfpoint.data.ledger import numbered
 from halfpoint.data.rules import Stage
 from halfpoint.tournament.board_odds import BoardOdds, how_priced
 from halfpoint.tournament.odds import Odds, panel, possible_games
+from halfpoint.tournament.ranking.field import Field
 from halfpoint.tournament.ranking.order import Decide
 from halfpoint.tournament.ranking.playoff import Playoff
 
@@ -103,9 +104,19 @@ class FastChess:
 
     def decider(self, draws: np.ndarray, rng: np.random.Generator) -> Decide | None:
         """The play-off for tournaments under these posterior draws, if the event has one."""
-        if not (self.event.rules.playoff or self.playoff_games):
-            return None
+        return self._playoff(draws, rng).decide if self.event.rules.playoff or self.playoff_games else None
 
+    def with_lower_playoffs(self, field: Field, draws: np.ndarray, rng: np.random.Generator) -> Field:
+        """The field, once its play-offs for places below first are played out in each of these tournaments."""
+        if field.lower_playoffs is None or not field.open_playoffs:
+            return field
+        merit, playoff = field.lower_playoffs.repeat(len(draws), axis=1), self._playoff(draws, rng)
+        for tie in field.open_playoffs:
+            tied = np.isin(self.event.players, list(tie))[:, None].repeat(len(draws), axis=1)
+            merit[list(tie.values())] = playoff.merits(tied)[[self.event.players.index(name) for name in tie]]
+        return replace(field, lower_playoffs=merit)
+
+    def _playoff(self, draws: np.ndarray, rng: np.random.Generator) -> Playoff:
         def chances(
             stage: Stage, player: np.ndarray, opponent: np.ndarray, lanes: np.ndarray
         ) -> tuple[np.ndarray, np.ndarray]:
@@ -114,4 +125,4 @@ class FastChess:
         # Its own dice, so that a play-off in one tournament leaves the games of later ones as they were.
         dice = np.random.default_rng(rng.integers(2**63))
         stages = self.event.rules.playoff
-        return Playoff(stages, chances, dice, self.playoff_games, self.event.players, self.in_play).decide
+        return Playoff(stages, chances, dice, self.playoff_games, self.event.players, self.in_play)

@@ -118,7 +118,7 @@ def _plan(event: Event, odds: Odds) -> Plan:
         cards.score.reshape(-1, len(draws))[seats.T] = pending.score.take(ways, axis=1)
         paired = to_pair.play(cards, draws, rng)
         cards = replace(cards, counted=np.ones_like(so_far.counted))
-        place, playoff = rank(cards, field, fast_chess.decider(draws, rng))
+        place, playoff = rank(cards, fast_chess.with_lower_playoffs(field, draws, rng), fast_chess.decider(draws, rng))
 
         def simulated() -> list[Games]:
             later = (
