@@ -21,7 +21,15 @@ from halfpoint.data.catalogue.facts import (
 from halfpoint.data.cleaning import steps
 from halfpoint.data.cleaning.events import EVERY_EVENT
 from halfpoint.data.cleaning.extra_games import are_only_armageddons
-from halfpoint.data.cleaning.selection import EVERY_GROUP, group_of, only_wanted, report_unlisted, roster_of
+from halfpoint.data.cleaning.selection import (
+    EVERY_GROUP,
+    ask_to_choose,
+    group_of,
+    listed_groups,
+    only_wanted,
+    report_unlisted,
+    roster_of,
+)
 from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.cleaning.variants import only_chess, refuse_sets
 from halfpoint.data.formats import recognition
@@ -69,7 +77,13 @@ def draft_of(gathered: Gathered, given: Options, aliases: Mapping[str, str]) -> 
         event.described.entrants or event.described.bracket or event.described.squads.members
     ):
         raise InputError(f"{gathered.label} holds no games between two named players.")
-    if given.get("group", EVERY_GROUP) != EVERY_GROUP:
+    if given.get("group", EVERY_GROUP) != EVERY_GROUP and (groups := listed_groups(event.described, event.games)):
+        member = find_player(given["group"], [name for group in groups for name in group])
+        others = {name for group in groups if member not in group for name in group}
+        games = event.games[~event.games["white"].isin(others)].reset_index(drop=True)
+        event = replace(event, games=games, described=event.described.without(others))
+        remark("event", f"Took the group of {member}, and left out the {len(others):,} players of others.")
+    elif given.get("group", EVERY_GROUP) != EVERY_GROUP:
         games = group_of(event.games, given["group"], TEAMS if teams_meet(event.games) else SIDES)
         others = players_in(event.games) - players_in(games)
         event = replace(event, games=games, described=event.described.without(others))
@@ -91,7 +105,11 @@ def assembled(draft: Draft, edition: Edition | None = None) -> EventAsRead:
 
     speed = stated_speed(given, facts, edition, replace(draft.event, games=games), draft.name)
     evidence = Evidence(games, len(players), is_fast=speed.value not in ("", CLASSICAL))
-    shape = recognition.settle(shape, evidence, reading)
+    if "group" not in given and not draft.is_collection and (groups := listed_groups(described, games)):
+        ask_to_choose(groups, "The list of players has them in groups or sections")
+        shape = Shape()  # so that no game is added
+    else:
+        shape = recognition.settle(shape, evidence, reading)
     seeding = format_of(shape).seeding(games, players, shape, reading)
     if not draft.is_collection:
         ask_about_phases_and_rules(given, games, shape, facts, edition)

@@ -1,6 +1,6 @@
 """Which games and players are in an event: `--keep`, `--group`, and the list of entrants."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from halfpoint.system.errors import InputError, for_the_shell, listing, plural, 
 from halfpoint.system.notices import remark
 
 EVERY_GROUP = "*"
+CHOOSE_A_GROUP = "Choose one by"  # where the advice in a question about groups begins
 type Opponents = dict[str, set[str]]
 
 
@@ -62,14 +63,26 @@ def ask_which_group(games: pd.DataFrame, least_opponents: int, side: str = "play
 
     groups = list(filter(is_no_accident, _groups(opponents)))
     if len(groups) > 1:
-        named = listing((f"{len(group)} with {min(group)}" for group in groups), 4)
-        ask(
-            ("groups", "format", "rounds"),
-            f"The {side}s fall into groups that have never met: {named}. "
-            f"Choose one by any of its {side}s, as in --group {for_the_shell(min(groups[0]))}. "
-            f"If they are one field, give --group '{EVERY_GROUP}'.",
-        )
+        ask_to_choose(groups, f"The {side}s fall into groups that have never met", side)
     return len(groups) > 1
+
+
+def ask_to_choose(groups: Sequence[Collection[str]], why: str, side: str = "player") -> None:
+    named = listing((f"{len(group)} with {min(group)}" for group in groups), 4)
+    ask(
+        ("groups", "format", "rounds"),
+        f"{why}: {named}. {CHOOSE_A_GROUP} any of its {side}s, as in --group {for_the_shell(min(groups[0]))}. "
+        f"If they are one field, give --group '{EVERY_GROUP}'.",
+    )
+
+
+def listed_groups(described: Description, games: pd.DataFrame) -> list[list[str]]:
+    """Those of an entry list's column, in the order of their labels. None if it has one, or a game joins two."""
+    label_of = {one.name: one.group for one in described.entrants}
+    labels, main = sorted({*label_of.values()}, key=lambda label: (len(label), label)), _opponents(games, SIDES)
+    if len(labels) < 2 or any(label_of.get(one) != label_of.get(other) for one in main for other in main[one]):
+        return []
+    return [[name for name, own in label_of.items() if own == label] for label in labels]
 
 
 def groups_in(games: pd.DataFrame, surely: bool) -> list[set[str]]:

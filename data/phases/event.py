@@ -12,6 +12,7 @@ import pandas as pd
 from halfpoint.data import limits
 from halfpoint.data.as_read import Background, EventAsRead
 from halfpoint.data.basis import Question, Sources
+from halfpoint.data.cleaning.selection import CHOOSE_A_GROUP
 from halfpoint.data.event import Event, with_games
 from halfpoint.data.formats.table import format_of
 from halfpoint.data.games import PHASE, PHASE_SPEED
@@ -194,9 +195,17 @@ def _notices_of(phase: Phase) -> list[Notice]:
         for each in group.notices
         if "by --speed" not in each and "by the rules" not in each and not (phase.seats and each.kind == "bracket")
     ]
-    asked = [each for event in phase.events for each in event.questions if "phases" not in each.about]
-    mend = "In an event file, that is a key of its [[phase]]."
+    asked = [each for event in phase.events for each in event.questions if {*each.about} != {"phases"}]
     return [
         *(Notice(each.kind, f"{phase.name}: {each}", each.weight) for each in told),
-        *(Question(each.about, f"{phase.name}: {each} {mend}") for each in asked),
+        *(Question(each.about, f"{phase.name}: {_for_a_phase(each)}") for each in asked),
     ]
+
+
+def _for_a_phase(question: Question) -> str:
+    if "groups" in question.about:
+        return (
+            f"{question.partition(CHOOSE_A_GROUP)[0]}Give its [[phase]] their number, as in groups = 2, or their "
+            'players, as in groups = [["Ann", "Bob"], ["Cy", "Di"]]. If they are one field, give groups = 1.'
+        )
+    return f"{question.partition('\n')[0]} In an event file, that is a key of its [[phase]]."

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from halfpoint.data.assembling import Draft
-from halfpoint.data.cleaning.selection import groups_in
+from halfpoint.data.cleaning.selection import EVERY_GROUP, groups_in, listed_groups
 from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.data.games import players_in, text_in
 from halfpoint.data.reading.description import Entrant, PhaseDescription
@@ -22,6 +22,12 @@ def in_groups(draft: Draft, phase: PhaseDescription) -> list[Draft]:
     games, described = draft.event.games, draft.event.described
     if isinstance(phase.groups, tuple):
         members = _listed(draft, phase.groups)
+    elif phase.groups == 1:
+        return [replace(draft, given={"group": EVERY_GROUP, **draft.given})]
+    elif (phase.groups or phase.qualify) and (members := listed_groups(described, games)):
+        if phase.groups not in (0, len(members)):
+            raise InputError(f"{draft.name} has groups = {phase.groups}, but its list of players has {len(members)}.")
+        notify("groups", "The groups are those of the list of players. If they are one field, give groups = 1.")
     else:
         members = _by_seeding(described.entrants, phase.groups) if games.empty else _found(games, phase)
     if len(members) < 2:
@@ -36,7 +42,9 @@ def in_groups(draft: Draft, phase: PhaseDescription) -> list[Draft]:
         entrants = tuple(entered.get(name, Entrant(name)) for name in names)
         event = replace(draft.event, games=own.reset_index(drop=True), described=replace(described, entrants=entrants))
         drafts.append(
-            replace(draft, name=f"{draft.name} {label_of(at)}", event=event, given={**draft.given, "group": "*"})
+            replace(
+                draft, name=f"{draft.name} {label_of(at)}", event=event, given={**draft.given, "group": EVERY_GROUP}
+            )
         )
     return drafts
 
@@ -74,7 +82,7 @@ def _listed(draft: Draft, groups: tuple[tuple[str, ...], ...]) -> list[list[str]
 
 
 def _found(games: pd.DataFrame, phase: PhaseDescription) -> list[list[str]]:
-    if phase.groups == 1 or not (phase.groups or phase.qualify):
+    if not (phase.groups or phase.qualify):
         return []
     main = games[~text_in(games, "_label").str.contains(EXTRA_GAMES, case=False)]
     by_tag = [players_in(own) for _, own in main.groupby(text_in(main, OWN_TAG))]

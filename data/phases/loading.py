@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 import pandas as pd
@@ -11,9 +12,11 @@ from halfpoint.data.assembling import Draft, assembled, draft_of
 from halfpoint.data.basis import CATALOGUE, FACTS, GIVEN
 from halfpoint.data.catalogue import editions
 from halfpoint.data.catalogue.facts import Options
+from halfpoint.data.cleaning.extra_games import points_in_units
 from halfpoint.data.cleaning.spelling import find_player, same_people
+from halfpoint.data.cleaning.statuses import describe
 from halfpoint.data.event import Event
-from halfpoint.data.games import SIDES, last_round, players_in, text_in
+from halfpoint.data.games import SCORING, SIDES, last_round, players_in, text_in
 from halfpoint.data.phases.event import Phase, PhasedEvent, composed
 from halfpoint.data.phases.groups import OWN_TAG, in_groups
 from halfpoint.data.phases.seats import checked_seats, going_on, seats_for, seats_like
@@ -21,7 +24,7 @@ from halfpoint.data.phases.splitting import split_by_phase, stated
 from halfpoint.data.reading.dates import first_day_as_written
 from halfpoint.data.reading.description import Entrant, PhaseDescription
 from halfpoint.data.reading.headers import EXTRA_GAMES
-from halfpoint.data.rules import Rules
+from halfpoint.data.rules import Rules, cycle_length
 from halfpoint.data.sources.event_file import phases_described
 from halfpoint.data.sources.gather import Gathered, gather
 from halfpoint.data.speeds import SPEEDS
@@ -168,9 +171,13 @@ def _phase(wanted: PhaseDescription, gathered: Gathered, given: Options, earlier
         return Phase(name, (), wanted.weight, wanted.qualify, checked_seats(name, seats))
     with collecting() as notices:
         drafts = in_groups(_draft(wanted, gathered, options, earlier), wanted)
+    adds_to = list(takewhile(lambda phase: not phase.qualify, reversed(earlier)))
+    drafts = [_with_surplus_labelled(each, wanted) for each in drafts] if adds_to else drafts
     groups = tuple(_event(each, given, notices) for each in drafts)
     phase = Phase(name, groups, wanted.weight, wanted.qualify, seats or seats_like(groups, wanted, options, before))
     _check_follows(phase, before)
+    if adds_to:
+        _check_playoff(phase, adds_to)
     return phase
 
 
@@ -204,6 +211,40 @@ def _draft(wanted: PhaseDescription, gathered: Gathered, options: Options, earli
     if not before.qualify and not described.entrants and last_round(games) <= 1 and players_in(games) <= set(known):
         described = replace(described, entrants=tuple(map(Entrant, known)))  # the first round may be listed in part
     return replace(draft, event=replace(draft.event, games=games, described=described))
+
+
+def _with_surplus_labelled(draft: Draft, wanted: PhaseDescription) -> Draft:
+    """Games after the stated end are a play-off on the total, which the phase's own points can't show."""
+    games = draft.event.games
+    cycles = {"round-robin": 1, "double-round-robin": 2}.get(str(stated(wanted, "format")), 0)
+    players = {*players_in(games), *(one.name for one in draft.event.described.entrants)}
+    if not isinstance(end := stated(wanted, "rounds") or cycles * cycle_length(len(players)) or None, int):
+        return draft
+    is_late = games["round"].gt(end).fillna(False).astype(bool)
+    if players_in(games[is_late]) == players and len(players) > 2:  # a further round, or cycle
+        return draft
+    games = games.assign(_label=games["_label"].mask(is_late, games["_label"] + " play-off"))
+    return replace(draft, event=replace(draft.event, games=games))
+
+
+def _check_playoff(phase: Phase, adds_to: Sequence[Phase]) -> None:
+    """Its players must be level: on the total, or else in this phase, whose own tie then counts for nothing."""
+
+    def points_in(each: Phase) -> pd.Series:
+        games, scoring = each.groups[0].games, each.groups[0].rules.scoring
+        main, armageddons = games[games["status"].isin(SCORING)], games[games["status"] == "armageddon"]
+        return points_in_units(main, armageddons, scoring) * each.weight / scoring.per_point
+
+    games = phase.groups[0].games
+    if (playoff := games[games["status"] == "playoff"]).empty or phase.groups[0].rules.scoring.armageddon:
+        return
+    own, total = points_in(phase), pd.concat(map(points_in, [phase, *adds_to])).groupby(level=0).sum().round(6)
+    for _, game in playoff.iterrows():
+        if all(points.get(game["white"]) != points.get(game["black"]) for points in (own, total)):
+            raise InputError(
+                f"{describe(game)} comes after the games of {phase.name}, but is no play-off, since they are not "
+                "level on the total. Check the results, and each [[phase]]'s weight, format and rounds."
+            )
 
 
 def _entrants_of(event: Event) -> tuple[Entrant, ...]:

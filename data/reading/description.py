@@ -38,6 +38,7 @@ class Entrant:
     federation: str = ""
     sex: str = ""
     k: int | None = None
+    group: str = ""  # or section, by an entry list's column
 
 
 @dataclass(frozen=True)

@@ -62,3 +62,20 @@ def test_a_list_with_no_format_is_asked_about(tmp_path):
 def test_a_name_that_is_listed_twice_is_refused(tmp_path):
     with pytest.raises(hp.InputError, match="lists Cole, Cy twice"):
         loaded(tmp_path, CSV + '"Cole, Cy",2310\n', "list.csv")
+
+
+def test_a_national_rating_that_goes_unused_is_named(tmp_path):
+    content = "Name,EloI,EloN\nAnn,2300,2280\nBob,0,2130\nCy,0,0\n"
+    notices = loaded(tmp_path, content, "list.csv", format="round-robin").notices
+    assert any("no EloI for Bob, and" in each and "rating=EloN" in each for each in notices)
+    assert loaded(tmp_path, content, "list.csv", columns={"rating": "EloN"}).ratings["Bob"] == 2130
+
+
+def test_sections_are_one_field_only_on_request(tmp_path):
+    content = "Name,Rating,Section\nAnn,2300,A\nBob,2200,A\nCy,2100,A\nDi,2000,B\nEd,1900,B\nFay,1800,B\n"
+
+    def read(**options):
+        return loaded(tmp_path, content, "list.csv", format="round-robin", **options)
+
+    assert "3 with Ann, 3 with Di" in " ".join(read().questions)
+    assert (read(group="Ed").players, read(group="*").counts["pending"]) == (("Di", "Ed", "Fay"), 15)

@@ -14,6 +14,8 @@ from halfpoint.data.reading.columns import refuse_faults
 from halfpoint.data.reading.description import Description, Entrant, sex_in, title_in
 from halfpoint.data.reading.headers import RATING_WORDS, REQUIRED, TOTAL_WORDS, keys_of, phrases, standard_name
 from halfpoint.data.reading.tables.sheet import NoGames, Row, Sheet, TableKind, filled, headed_as_names, player_in
+from halfpoint.system.errors import for_the_shell, listing
+from halfpoint.system.notices import notify
 
 _COLUMNS = {
     "seed": phrases("seed, seeding, sno, startno, startnumber, startingrank, snr, no, nr, номер"),
@@ -23,6 +25,7 @@ _COLUMNS = {
     "fide_id": phrases("fideid, idfide"),
     "born": phrases("born, birthyear, yob"),
     "k": ("k",),
+    "group": phrases("group, section, pool, division, gruppe, groupe, poule, grupo, gruppo, girone, groep, группа"),
 }
 
 
@@ -64,13 +67,30 @@ def _read_list(sheet: Sheet, header_at: int) -> pd.DataFrame:
         raise NoGames(f"{label} lists {twice[0]} twice. If they are two players, tell their names apart.")
 
     known = credentials_in(keys, [cells for _, cells in body])
+    for own, group in zip(known, _column("group", keys, [cells for _, cells in body]), strict=False):
+        own["group"] = group.strip().casefold()
     entrants = [Entrant(name, rating or None, **own) for name, rating, own in zip(listed, ratings, known, strict=True)]
+    _report_other_ratings(header, [(one, cells) for one, (_, cells) in zip(entrants, body, strict=True)], label)
     seeds = [cell.strip(" .") for cell in _column("seed", keys, [cells for _, cells in body])]
     order = list(map(int, seeds)) if seeds and all(map(str.isdecimal, seeds)) else [-rating for rating in ratings]
     games = pd.DataFrame({name: pd.array([], "str") for name in (*REQUIRED, "_file")} | {"_line": pd.array([], int)})
     in_order = tuple(entrants[at] for at in sorted(range(len(entrants)), key=order.__getitem__))
     games.attrs["described"] = Description(_title(sheet.head[:header_at]), in_order)
     return games
+
+
+def _report_other_ratings(header: Sequence[str], rows: Sequence[tuple[Entrant, Sequence[str]]], label: str) -> None:
+    """Another list's ratings may be on another scale, so they are named and not used."""
+    keys = keys_of(header)
+    for at, key in enumerate(keys):
+        unread = [one.name for one, cells in rows if not one.rating and parse_rating(cells[at]) >= 100]
+        if unread and rating_column([key.removeprefix("other")]) == 0:
+            notify(
+                "ratings",
+                f"{label} has no {header[rating_column(keys)]} for {listing(unread, 4)}, and their {header[at]} is "
+                "not used. Copy it across, or take it for everyone with "
+                f"--columns {for_the_shell(f'rating={header[at]}')}.",
+            )
 
 
 def rating_column(keys: Sequence[str]) -> int:

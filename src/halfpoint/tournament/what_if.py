@@ -69,7 +69,7 @@ def _in_its_phase(event: Event, text: str) -> Event:
     assert isinstance(event, PhasedEvent)
     pair = sides_of(text, event)
     tables = [table for table in event.tables if set(pair) <= set(table.players)]
-    refusal = InputError(f"'{text}': {' and '.join(pair)} are in different groups, and no later phase is drawn yet.")
+    refusal = InputError(f"'{text}': no game between {' and '.join(pair)} is listed.")
     for table in tables[-1:] if _words_of(text)["playoff"] else tables:
         try:
             with collecting() as notices:
@@ -78,6 +78,11 @@ def _in_its_phase(event: Event, text: str) -> Event:
             refusal = error
         else:
             return event.with_table(table, _as_whole(table, games, [*table.notices, *notices]))
+    if undrawn := [phase.name for phase in event.phases if not phase.groups]:
+        raise InputError(
+            f"{refusal} If it is a game of {undrawn[0]}, first list that phase's opening pairings, with the result *, "
+            "in a file that its [[phase]] names as games."
+        )
     raise refusal
 
 

@@ -9,6 +9,7 @@ import pytest
 from making import RESULTS, KnownOdds, all_play_all, long_but_for, simulate, table, within_sampling_error
 
 import halfpoint as hp
+from halfpoint.tournament.goals.short_forms import goal_from_text
 from halfpoint.tournament.what_if import assuming
 
 SIMS = 40_000
@@ -277,3 +278,75 @@ def test_the_world_blitz_from_a_swiss_to_its_unfinished_final(shared):
     assert 0 < forecast.table["p_win"].iloc[1] <= forecast.table["p_win"].iloc[0] < 1
     early = simulate(event.after_round(11), KnownOdds.constant(players, [0.4, 0.2, 0.4]), 200).stages.sum()
     assert early.round(6).to_dict() == {"Swiss": 20, "Knockout": 8, "semi-final": 4, "final": 2}
+
+
+RAPID = "1 A D 1-0; 1 C B 0-1; 2 C A 0-1; 2 B D 1-0; 3 A B 1-0; 3 D C 0-1"
+BLITZ = RAPID.replace("A B 1-0", "A B 0-1")
+TWO_GROUPS = "1 A B 1-0; 2 B C 1-0; 3 C A 0-1; 1 D E 1-0; 2 E F 1-0; 3 F D 0-1"
+INTO_A_KNOCKOUT = """
+[[phase]]
+name = "Groups"
+games = "groups.csv"
+format = "round-robin"
+qualify = 2
+[[phase]]
+name = "Finals"
+format = "knockout"
+match_games = 2
+"""
+
+
+def test_games_after_the_last_phase_are_the_play_off_on_the_total(tmp_path):
+    games = {"rapid": RAPID, "blitz": f"{BLITZ}; 4 B A 0-1; 5 A B 1-0"}
+    found = hp.standings(written(tmp_path, RAPID_AND_BLITZ.replace("weight = 2", ""), **games)).table
+    assert found.loc[["A", "B"], ["points", "rank"]].to_numpy().tolist() == [[5, 1], [5, 2]]
+    with pytest.raises(hp.InputError, match="not level on the total"):
+        written(tmp_path, RAPID_AND_BLITZ, **games)
+
+
+def test_a_play_off_for_a_lower_place_on_the_total_is_played_out(tmp_path):
+    blitz = RAPID.replace("D C 0-1", "D C 1-0") + "; TB D C 1-0; TB C D *"
+    text = "rules = {playoff = [{games = 2, draw_rate = 0.4}]}" + RAPID_AND_BLITZ.replace("weight = 2", "")
+    event = written(tmp_path, text, rapid=RAPID, blitz=blitz)
+    found = simulate(event, KnownOdds.constant("ABCD", [0.2, 0.6, 0.2]), SIMS, top=3).table
+    assert within_sampling_error(found.loc["D", "p_top"], 0.85, SIMS)
+
+
+def test_a_groups_play_off_for_second_place_is_played_out(tmp_path):
+    groups = TWO_GROUPS.replace("B C 1-0", "B C 1/2") + "; TB C B 1-0; TB B C *"
+    text = INTO_A_KNOCKOUT.replace("qualify", "rules = {playoff = [{games = 2, draw_rate = 0.4}]}\nqualify")
+    stages = simulate(written(tmp_path, text, groups=groups), KnownOdds.constant(SIX, [0.2, 0.6, 0.2]), SIMS).stages
+    assert within_sampling_error(stages.loc[["B", "C"], "Finals"], [0.15, 0.85], SIMS)
+    assert list(stages)[-2:] == ["Finals", "Finals' final"]
+
+
+def test_a_stand_in_is_named_with_the_qualifier(tmp_path):
+    event = written(tmp_path, INTO_A_KNOCKOUT + 'games = "ko.csv"', groups=TWO_GROUPS, ko="1.1 A F *; 1.1 D B *")
+    assert "Finals has F, who did not qualify, and lacks E, who qualified" in " ".join(hp.standings(event).notices)
+
+
+def test_groups_under_way_ask_for_a_key_that_settles_them(tmp_path):
+    games = "1 A B 1-0; 1 C D 1-0; 2 A C 1-0; 2 B D 1-0; 1 E F 1-0; 1 G H 1-0; 2 E G 1-0; 2 F H 1-0"
+    (question,) = written(tmp_path, INTO_A_KNOCKOUT, groups=games).questions
+    assert "groups = 2" in question and "groups = 1" in question and "--group" not in question
+    for count in (1, 2):
+        event = written(tmp_path, INTO_A_KNOCKOUT.replace("qualify", f"groups = {count}\nqualify"), groups=games)
+        assert (len(event.phases[0].groups), list(event.questions)) == (count, [])
+
+
+@pytest.mark.parametrize("key", ["", "groups = 2\n"])
+def test_an_entry_lists_column_gives_the_groups(tmp_path, key):
+    players = pd.DataFrame({"Name": SIX, "Rating": range(2500, 1900, -100), "Group": list("111222")})
+    event = written(tmp_path, INTO_A_KNOCKOUT.replace("qualify", f"{key}qualify"), groups=players)
+    assert ["".join(sorted(group.players)) for group in event.phases[0].groups] == ["ABC", "DEF"]
+
+
+def test_a_what_if_in_a_phase_with_no_pairings_says_to_list_them(tmp_path):
+    with pytest.raises(hp.InputError, match="If it is a game of Finals, first list"):
+        assuming(written(tmp_path, INTO_A_KNOCKOUT, groups=TWO_GROUPS), ["A beats E"])
+
+
+def test_points_in_hand_clinch_a_goal_in_an_event_of_stages(tmp_path):
+    event = written(tmp_path, INTO_A_KNOCKOUT, groups=TWO_GROUPS)
+    assert goal_from_text("points>=2", event).statuses(event)[:2] == ["clinched", "open"]
+    assert goal_from_text("points<2", event).statuses(event)[:2] == ["eliminated", "open"]

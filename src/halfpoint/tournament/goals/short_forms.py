@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from halfpoint.data.event import Event
+from halfpoint.data.ledger import ledger
 from halfpoint.data.speeds import CLASSICAL
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.formats.table import format_of
@@ -16,6 +17,7 @@ from halfpoint.tournament.goals.goal import Goal
 from halfpoint.tournament.outcomes.norm_rules import NORMS
 from halfpoint.tournament.outcomes.norms import SMALLEST_FIELD
 from halfpoint.tournament.outcomes.reckoning import AT_SEVERAL_SPEEDS, reckoner_of
+from halfpoint.tournament.ranking.cards import totals
 from halfpoint.tournament.ranking.certainty import CLINCHED, ELIMINATED, OPEN
 from halfpoint.tournament.simulation.tally import Finish
 
@@ -103,11 +105,14 @@ def _check_is_rated(event: Event) -> None:
 def _proved_on_points(holds: Callable[[Any, float], Any], number: float, event: Event) -> list[str]:
     """By every score from the points in hand to the most that can be added."""
     ranked = event.as_ranked
-    if not (race_of := format_of(ranked).race):
-        return [OPEN] * len(ranked.players)
-    race, per_point = race_of(ranked), ranked.rules.scoring.per_point
-    ranges = zip(race.points, race.bounds()[1], strict=True)
-    by_score = (holds(np.arange(least, most + 1) / per_point, number) for least, most in ranges)
+    per_point = ranked.rules.scoring.per_point
+    if race_of := format_of(ranked).race:
+        race = race_of(ranked)
+        ranges = zip(race.points, race.bounds()[1], strict=True)
+        by_score = [holds(np.arange(least, most + 1) / per_point, number) for least, most in ranges]
+    else:  # nothing bounds the games to come, but points in hand are kept
+        in_hand = totals(ledger(ranked), ranked.players) / per_point
+        by_score = [holds(np.array([least, max(least, number), np.inf]), number) for least in in_hand]
     return [CLINCHED if own.all() else OPEN if own.any() else ELIMINATED for own in by_score]
 
 
