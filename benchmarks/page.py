@@ -1,21 +1,24 @@
-"""How large a round-robin's page is, and how soon its odds follow a pick.
+"""How large a page is, and how soon its odds follow a pick.
 
     python benchmarks/page.py
 
-It needs chromium on the PATH. The games are simulated. Games are set one by one, up to 60.
+It needs chromium on the PATH. The round-robins are simulated, and the large events are in ../shared/data. Games are
+set one by one, up to 60.
 """
 
 import shutil
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Browser, sync_playwright
 
 import halfpoint as hp
 from halfpoint.data.formats.berger import table
 
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 MOST_PICKS = 60
 
 # From the click to the frame after the one that shows the new odds.
@@ -37,32 +40,32 @@ def after_one_round(players: int, cycles: int, rules: str) -> hp.Event:
     return hp.load(games.assign(result=np.where(games["round"] == 1, "1/2", "*")), rules=rules)
 
 
+def events() -> Iterator[tuple[str, hp.Event]]:
+    for players, cycles, rules in ((8, 2, "candidates"), (14, 1, "tata-steel")):
+        yield f"{players} players, `{rules}`", after_one_round(players, cycles, rules)
+    yield "The 2021 Grand Swiss", hp.load(DATA / "events/swiss/grand-swiss-2021.csv").after_round(6)
+    yield "The 2025 World Cup", hp.load(DATA / "wild/chessforge_world_cup_2025_tags.pgn").after_round(1)
+    yield "The 2024 Olympiad", hp.load(DATA / "teams/olympiad-2024-open.pgn").after_round(6)
+
+
+def timed_picks(browser: Browser, file: Path, slowing: int) -> list[float]:
+    page, rng = browser.new_page(), np.random.default_rng(0)
+    page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": slowing})
+    page.goto(file.as_uri())
+    games = page.locator("fieldset, .shown .match").all()[:MOST_PICKS]
+    times = [game.locator("input, button").nth(int(rng.integers(2))).evaluate(TIMED_PICK) for game in games]
+    page.close()
+    return times
+
+
 if __name__ == "__main__":
-    print(
-        "| Event | Games set | Page | Median | Slowest | Slowest, on a quarter of the processor |\n" + "|---" * 6 + "|"
-    )
+    print("| Event | Picks | Page | Median | Slowest | Slowest, on a quarter of the processor |\n" + "|---" * 6 + "|")
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update"]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
-        for players, cycles, rules in (
-            (8, 2, "candidates"),
-            (14, 1, "tata-steel"),
-            (6, 2, "norway-chess"),
-        ):
-            hp.save(hp.forecast(after_one_round(players, cycles, rules)), file := Path(scratch) / "odds.html")
-            times = []
-            for slowing in (1, 4):
-                page, rng = browser.new_page(), np.random.default_rng(0)
-                page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": slowing})
-                page.goto(file.as_uri())
-                picks = [
-                    game.locator("input").nth(int(rng.integers(2)))
-                    for game in page.locator("fieldset").all()[:MOST_PICKS]
-                ]
-                times.append([each.evaluate(TIMED_PICK) for each in picks])
-                page.close()
-            figures = f"{np.median(times[0]):.0f} ms | {max(times[0]):.0f} ms | {max(times[1]):.0f} ms"
-            print(
-                f"| {players} players, `{rules}` | {len(picks)} | {file.stat().st_size / 1e6:.2f} MB | {figures} |",
-                flush=True,
-            )
+        for name, event in events():
+            forecast = hp.forecast(event, hp.fit("davidson", event, method="laplace"), sims=20_000)
+            hp.save(forecast, file := Path(scratch) / "odds.html")
+            usual, slowed = (timed_picks(browser, file, slowing) for slowing in (1, 4))
+            figures = f"{np.median(usual):.0f} ms | {max(usual):.0f} ms | {max(slowed):.0f} ms"
+            print(f"| {name} | {len(usual)} | {file.stat().st_size / 1e6:.2f} MB | {figures} |", flush=True)

@@ -3,6 +3,7 @@ import json
 import os
 import shutil
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -106,16 +107,23 @@ def server():
 
 @pytest.fixture(scope="module", params=["chromium", pytest.param("firefox", marks=pytest.mark.long)])
 def browser(request):
+    """Gives a running browser for a colour scheme. Firefox can be told that only as it starts."""
     from playwright.sync_api import sync_playwright
 
     if not (program := shutil.which(request.param) or shutil.which(f"{request.param}-esr")):
         pytest.skip(f"needs {request.param} on the PATH")
     with sync_playwright() as playwright:
-        if request.param == "firefox":  # this channel drives Mozilla's own build
-            yield playwright.firefox.launch(channel="moz-firefox", executable_path=program)
-        else:
-            quiet = ["--disable-background-networking", "--disable-component-update"]
-            yield playwright.chromium.launch(executable_path=program, args=quiet)
+
+        @cache
+        def firefox(scheme):
+            settings = {"layout.css.prefers-color-scheme.content-override": int(scheme != "dark")}
+            return playwright.firefox.launch(
+                channel="moz-firefox", executable_path=program, firefox_user_prefs=settings
+            )
+
+        quiet = ["--disable-background-networking", "--disable-component-update"]
+        chromium = request.param == "chromium" and playwright.chromium.launch(executable_path=program, args=quiet)
+        yield lambda scheme: chromium or firefox(scheme)
 
 
 @pytest.fixture
@@ -127,7 +135,8 @@ def visit(browser, tmp_path):
         file = result if isinstance(result, Path) else tmp_path / f"page-{len(contexts)}.html"
         if file is not result:
             hp.save(result, file, **publishing)
-        contexts.append(browser.new_context(viewport={"width": width, "height": 800}, offline=True, **context or {}))
+        running = browser((context or {}).get("color_scheme"))
+        contexts.append(running.new_context(viewport={"width": width, "height": 800}, offline=True, **context or {}))
         page = contexts[-1].new_page()
         page.set_default_timeout(20_000)
         page.on("pageerror", lambda error: trouble.append(error))

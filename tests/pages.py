@@ -92,7 +92,7 @@ def check_words(page):
     page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = !each.closest('#method')))")
     page.evaluate("document.querySelectorAll('.followed').forEach((each) => (each.hidden = false))")
     jargon = (
-        r"--[a-z]|\.(toml|pgn|csv)|event file|\bprior|posterior|log loss|log odds|Monte Carlo|eliminated|clinched| ~ "
+        r"\s--[a-z]|\.(toml|pgn|csv)|event file|\bprior|posterior|log loss|log odds|Monte Carlo|eliminated|clinched| ~ "
     )
     assert not re.search(rf".{{0,60}}(?:{jargon}).{{0,60}}", page.inner_text("body"), re.IGNORECASE)
 

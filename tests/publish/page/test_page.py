@@ -72,7 +72,7 @@ def test_a_link_a_reload_and_back_all_show_the_picks_and_their_odds(visit, file,
 
     def go_back():
         page.goto("about:blank")
-        page.go_back()
+        page.evaluate("setTimeout(() => history.back())")
 
     for revisit in (page.reload, go_back, lambda: (page.goto(file.as_uri()), page.goto(link))):
         revisit()
@@ -125,7 +125,8 @@ def test_the_timeline_reads_out_by_pointer_touch_and_keyboard(visit, file, event
     assert len(rows) == len(NAMES) and reads(4)
     chart.hover(position={"x": width / 2, "y": 50})
     assert reads(2)
-    chart.tap(position={"x": width * 0.75, "y": 50})
+    is_chromium = page.context.browser.browser_type.name == "chromium"  # the only one that can be sent a touch
+    (chart.tap if is_chromium else chart.click)(position={"x": width * 0.75, "y": 50})
     assert reads(3)
     page.press("#moment", "Home")
     assert reads(0) and page.inner_text("#moment-name") == "At the start"
@@ -316,7 +317,10 @@ def test_what_we_said_is_counted_as_it_happened(visit, file, event):
         re.search(r"\((\d+) of (\d+)\)", line).groups()
         for line in page.locator("#said li", has_text="for a draw").all_inner_texts()
     ]
-    assert np.array(counts, int).sum(axis=0).tolist() == [(games["outcome"] == 1).sum(), 16]
+    by_tenth = (
+        (games["outcome"] == 1).groupby((10 * games["p_draw"]).astype(int)).agg(["sum", "size"]).query("size >= 5")
+    )
+    assert counts and np.array(counts, int).tolist() == by_tenth.to_numpy()[::-1].tolist()
     upset = page.locator("#said li", has_text="We gave that").first.inner_text()
     least = games[CHANCES].to_numpy()[np.arange(16), games["outcome"]].min()
     assert float(re.search(r"(\d+)%\.$", upset)[1]) == pytest.approx(100 * least, abs=2)

@@ -242,12 +242,18 @@ def test_a_cut_event_is_the_file_that_ended_there(shared, case):
     name, number = case
     whole = zagreb(shared) if name == "zagreb" else grand_prix(shared, 2)
     cut, odds = whole.after_round(number), KnownOdds.random(whole.players)
+    for draw in odds.draws:  # colours must not count, since only the whole file has those of the later rounds
+        draw |= {(a, b): (draw[a, b] + draw[b, a][::-1]) / 2 for a, b in draw}
     assert cut.games.query("status in ('played', 'playoff')")["round"].le(number).all()
     forecast = simulate(cut, odds, 2000)
     assert forecast.table["p_win"].sum() == pytest.approx(1)
     if number:
         rows = whole.games.query("status in ('played', 'playoff') and round <= @number")
         live = rows[["event", "date", "white", "black", "result", "white_rating", "black_rating", "round"]]
+        if case == ("grand-prix", 1):  # one round doesn't show who is in which group
+            with pytest.raises(hp.InputError, match="4 groups"):
+                hp.load(live, rules=whole.rules.name)
+            return
         again = simulate(hp.load(live, rules=whole.rules.name), odds, 2000).table.loc[forecast.table.index]
         assert again["points"].tolist() == forecast.table["points"].tolist()
         assert abs(again["p_win"] - forecast.table["p_win"]).max() < 0.07

@@ -41,7 +41,7 @@
     const [mark, top] = place.marks.find(([id]) => document.getElementById(id)?.checkVisibility()) ?? [];
     mark && place.scrollY ? scrollBy(0, document.getElementById(mark).getBoundingClientRect().top - top) : scrollTo(0, place.scrollY);
     if (place.typed) Object.assign(document.getElementById("search"), { value: place.typed }).dispatchEvent(new Event("input"));
-    history.scrollRestoration = "auto";
+    setTimeout(() => (history.scrollRestoration = "auto"), 1000); // any sooner, and the browser would undo that
     history.replaceState(null, "");
   });
 })();

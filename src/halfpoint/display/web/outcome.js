@@ -110,6 +110,13 @@ function followPicks(drawForm) {
     [lastShown, ownLast] = [players.length ? list.shown : null, players];
     address.set("set", picks.join("."));
     scrollBy(0, element.getBoundingClientRect().top - top);
+    if (players.length) uncover(element);
+  }
+
+  // On a phone the odds are a strip along the bottom, which must not hide the game in hand.
+  function uncover(element) {
+    const own = (element.closest("fieldset") ?? element).getBoundingClientRect(), strip = panel.getBoundingClientRect();
+    if (strip.left < own.right && own.bottom > strip.top) scrollBy(0, own.bottom - strip.top + 8);
   }
 
   byId("goal")?.addEventListener("change", ({ target }) => {
@@ -128,10 +135,7 @@ function followPicks(drawForm) {
     const copying = navigator.clipboard?.writeText(event.target.href) ?? Promise.reject();
     copying.then(() => say("The link is copied."), () => say("The address of this page now has your picks."));
   });
-  form.querySelector(".games").addEventListener("focusin", ({ target }) => {
-    const own = (target.closest("fieldset") ?? target).getBoundingClientRect(), strip = panel.getBoundingClientRect();
-    if (target.matches(":focus-visible") && strip.left < own.right && own.bottom > strip.top) scrollBy(0, own.bottom - strip.top + 8);
-  });
+  form.querySelector(".games").addEventListener("focusin", ({ target }) => target.matches(":focus-visible") && uncover(target));
   address.follow(draw);
 
   // A link with picks opens on them. After a reload or Back, the browser knows the reader's place better.

@@ -1,6 +1,7 @@
 """The odds before each past round: as they were published, or else from a model that is fitted again."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,18 +12,21 @@ from halfpoint.data.event import Event
 from halfpoint.data.formats import table as data_formats
 from halfpoint.data.games import games_digest, in_round_order, outcomes, played
 from halfpoint.data.results import CHANCES
+from halfpoint.display.json_values import records
+from halfpoint.inference import runner
 from halfpoint.inference.backends.routes import announce_once
 from halfpoint.inference.fit import Fit
+from halfpoint.inference.settings import FitSettings
+from halfpoint.models.building.model import Model
 from halfpoint.publish.ledger import Published
-from halfpoint.studies.forecast.by_round import odds_at
 from halfpoint.studies.forecast.previous import refit_roughly, rough_settings, sims_for_change
 from halfpoint.studies.forecast.result import Forecast
 from halfpoint.studies.shared.forecastable import check_own_columns, pairs_in_simulations
-from halfpoint.studies.shared.refitting import with_labels_resolved
-from halfpoint.studies.shared.tasks import Workers
+from halfpoint.studies.shared.refitting import for_a_study, with_labels_resolved
+from halfpoint.studies.shared.tasks import Task, Workers, run_tasks
 from halfpoint.system.errors import InputError
 from halfpoint.tournament.settings import SimSettings
-from halfpoint.tournament.simulate import check_playable, next_round
+from halfpoint.tournament.simulate import chances_of_goals, check_playable, next_round
 
 CHARTED_SIMS = {False: 20_000, True: 1_000}  # by whether each round has to be paired
 _GAME = ["round", "white", "black", "meeting"]
@@ -83,7 +87,7 @@ def _refitted(forecast: Forecast, fit: Fit, charted: set[int], priced: set[int])
         _last_of[fit] = key, *_replayed(fit, event, to_chart, to_price, settings)
     replayed, games = _last_of[fit][1:]
     if len(replayed):
-        odds.append(replayed.assign(p=replayed[goal.chance], status=replayed[goal.status], sims=sims))
+        odds.append(replayed.assign(sims=sims))
     return pd.concat(odds or [pd.DataFrame()]), games
 
 
@@ -98,8 +102,11 @@ def _replayed(
     if to_chart:
         model = with_labels_resolved(fit.model, [moments[to_chart[-1]]])
         check_own_columns(model, moments[to_chart[-1]], simulated=pairs_in_simulations(event))
-        found = odds_at([moments[number] for number in to_chart], model, rough_settings(fit), settings, Workers())
-        results = dict(zip(to_chart, found, strict=True))
+        tasks = [
+            Task(_rough_odds, for_a_study(model, moments[number]), moments[number], (rough_settings(fit), settings))
+            for number in to_chart
+        ]
+        results = dict(zip(to_chart, run_tasks(tasks, "Replaying rounds", Workers()), strict=True))
     games = [pd.DataFrame()]
     for number in to_price:
         if number in results:
@@ -109,6 +116,19 @@ def _replayed(
             games.append(next_round(moments[number], refit_roughly(fit, moments[number])))
     odds = [{"after_round": number, **row} for number, each in results.items() for row in each["players"]]
     return pd.DataFrame(odds), pd.concat(games, ignore_index=True)
+
+
+def _rough_odds(model: Model, event: Event, fitting: FitSettings, simulating: SimSettings) -> dict[str, Any]:
+    """Only what the chart needs. It has no use for errors, so two batches will do."""
+    check_playable(event)
+    fit, goal = runner.run(model, event, fitting), simulating.chosen(event)
+    chances = chances_of_goals(event, fit, simulating, batches=2)[goal.chance]
+    statuses, _ = goal.prospects(event)
+    players = [
+        {"player": name, "p": chances[name], "status": own}
+        for name, own in zip(event.as_ranked.players, statuses, strict=True)
+    ]
+    return {"players": players, "games": records(next_round(event, fit))}
 
 
 def against_results(game_odds: pd.DataFrame, event: Event) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Fit and forecast afresh at several moments of an event, for a timeline and for a page's chart."""
+"""Fit and forecast afresh at several moments of an event, for a timeline."""
 
 from collections.abc import Sequence
 from typing import Any, TypedDict
