@@ -141,7 +141,7 @@ def _tidied(draft: Draft, facts: Facts, is_known: bool) -> tuple[pd.DataFrame, S
         games = steps.in_their_places(games, facts.rules.scoring.armageddon, is_one_event)
 
     has_gaps, is_one_group = is_one_event and are_only_armageddons(games), is_known or "group" in draft.given
-    reading = Reading(event.described, facts.rules, draft.is_collection, has_gaps, is_one_group)
+    reading = Reading(event.described, facts.rules, draft.is_collection, has_gaps, is_one_group, is_known)
     shape = recognition.recognise_untidied(games, facts.shape, reading)
     games, shape = format_of(shape).tidy(games, shape, reading)
 

@@ -26,7 +26,7 @@ from halfpoint.data.formats.table import format_of
 from halfpoint.data.games import last_round, players_in
 from halfpoint.data.rules import Rules, Shape
 from halfpoint.data.speeds import CLASSICAL, checked_speed
-from halfpoint.system.notices import Notice, Weight
+from halfpoint.system.notices import Notice, Weight, to_check
 
 if TYPE_CHECKING:
     from halfpoint.data.phases.event import Phase
@@ -47,7 +47,7 @@ class Event:
     def __repr__(self) -> str:
         counts = ", ".join(f"{count:,} {status}" for status, count in self.counts.items() if count)
         head = f"<Event {self.name!r}: {len(self.players):,} players; {counts or 'no games'}>"
-        return "\n".join([head, *self.notices])
+        return "\n".join([head, *to_check(self.notices)])
 
     @property
     def name(self) -> str:

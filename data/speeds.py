@@ -9,7 +9,7 @@ import pandas as pd
 from halfpoint.data.basis import FILE, GIVEN, INFERRED, Stated, ask
 from halfpoint.data.games import SCORING, numbers_in, text_in
 from halfpoint.system.errors import plural, unknown
-from halfpoint.system.notices import notify
+from halfpoint.system.notices import Weight, notify
 
 CLASSICAL, RAPID, BLITZ = SPEEDS = ("classical", "rapid", "blitz")
 _MOVES = 60  # FIDE counts the time for so many
@@ -143,6 +143,7 @@ def speed_of_event(
             notify(
                 "speed",
                 f"The speed is {checked_speed(speed)}, by {reason}{_others(own.drop(speed, errors='ignore'))}.{mend}",
+                Weight.REMARK if online or (len(own) <= 1 and (source == GIVEN or speed == known[0])) else Weight.CHECK,
             )
         if speed:
             return Stated(speed, source)

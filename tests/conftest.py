@@ -33,6 +33,7 @@ def _own_cache(tmp_path_factory):
     of_this_run = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own  # so that workers compile once
     os.environ["HALFPOINT_CACHE"] = str(of_this_run / "cache")
     os.environ["SOURCE_DATE_EPOCH"] = "1800000000"
+    os.environ["COLUMNS"] = "300"  # so that no table has to be narrowed
     os.environ.pop("LICHESS_TOKEN", None)
 
 

@@ -132,7 +132,7 @@ def _with_unplayed_rules(rules: Rules, began: Span | None) -> Rules:
         return rules
     earliest, latest = began
     if latest < RULES_OF_2023:
-        notify(
+        remark(
             "rules",
             "Unplayed games count in the tie-breaks by FIDE's rules of 2023. This event had an older rule, the "
             "virtual opponent, so its official tie-breaks may differ where there are byes or forfeits.",

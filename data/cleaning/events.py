@@ -53,7 +53,7 @@ def choose_event(games: pd.DataFrame, wanted: str | None, online: bool) -> tuple
         return _as_a_collection(games, names, online)
     if wanted is None and (names.nunique() <= 1 or _rounds_of_one_event(games, names)):
         if tags.nunique() > 1:
-            notify("event", f"Records with {tags.nunique():,} different Event tags were read as one event.")
+            remark("event", f"Records with {tags.nunique():,} different Event tags were read as one event.")
         return games, str(names.value_counts(sort=False).idxmax()) if len(names) else ""
     if wanted and names.nunique() == 1 and games["_file"].nunique() > 1:  # so it may name a file or a sheet
         names = names if all(_parts_asked_for(wanted, [names.iloc[0]])) else games["_file"]

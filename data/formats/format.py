@@ -30,6 +30,7 @@ class Reading:
     is_collection: bool  # of games that are not one tournament's
     has_gaps: bool = False  # whether only some of the pairings are meant to be there
     is_one_group: bool = False  # whether the user or the catalogue says so
+    is_known: bool = False  # to the catalogue
 
 
 @dataclass(frozen=True)

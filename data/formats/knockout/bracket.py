@@ -14,7 +14,7 @@ from halfpoint.data.formats.playoff import Verdict, how_decided, total_notice
 from halfpoint.data.games import with_pending
 from halfpoint.data.rules import Rules, Shape
 from halfpoint.system.errors import InputError, listing
-from halfpoint.system.notices import notify, remark
+from halfpoint.system.notices import Weight, notify, remark
 
 type Bracket = tuple[str, ...]
 
@@ -56,6 +56,7 @@ def seeding_of(games: pd.DataFrame, players: Sequence[str], shape: Shape, readin
             "bracket",
             f"The games make a bracket of {len(players):,} players, with its final in round {shape.rounds}. "
             "If players with byes, or earlier rounds, are missing, add them.",
+            Weight.REMARK if reading.is_known else Weight.CHECK,
         )
     return Seeding(bracket=bracket)
 

@@ -43,7 +43,7 @@ def fit(
     """Fit a model, and show its parameters."""
     chosen = options.models_named(model)
     event, settings = source.load(after_round, chosen), fitting.settings() | given(method=method)
-    say("Notice", event.notices)
+    output.tell(event.notices)
     fitted = hp.fit(
         chosen[0],
         event,
@@ -52,19 +52,17 @@ def fit(
         predictive=predictive,
         **settings,
     )
-    say("Notice", fitted.notices)
+    output.tell(fitted.notices)
     say("Warning", fitted.diagnostics["warnings"])
     output.show(fitted, {"notices": [*event.notices, *fitted.notices]})
 
 
 @command
-def standings(
-    source: Source, output: Output, after_round: options.AfterRound = None, everything: options.Everything = False
-) -> None:
+def standings(source: Source, output: Output, after_round: options.AfterRound = None) -> None:
     """Show what was read: the crosstable, the counts of games, and every notice."""
     result = hp.standings(source.load(after_round))
-    output.show(result, everything=everything)
-    say("Notice", result.notices)
+    output.show(result)
+    output.tell(result.notices)
 
 
 @command
@@ -107,9 +105,9 @@ def check(
     """Show what the prior expects of an event, and whether the posterior can replay it."""
     chosen = options.models_named(model)
     event = source.load(after_round, chosen)
-    say("Notice", event.notices)
+    output.tell(event.notices)
     fitted = hp.fit(chosen[0], event, **fitting.settings(), **given(method=method))
-    say("Notice", fitted.notices)
+    output.tell(fitted.notices)
     say("Warning", fitted.diagnostics["warnings"])
     output.show(hp.check(event, fitted, seed=fitted.seed))
 
@@ -199,13 +197,12 @@ def timeline(
     sims: options.Sims = None,
     top: options.Top = None,
     goal: options.Goal = None,
-    everything: options.Everything = False,
 ) -> None:
     """Show each player's odds after every round, from what was known then."""
     found = options.models_named(model)
     chosen = given(model=found[0], method=method, sims=sims, top=top, goal=goal)
     result = hp.timeline(source.load(after_round, found), **chosen, **fitting.settings(), **workers.settings())
-    output.report(result, everything=everything)
+    output.report(result)
 
 
 @command
@@ -217,11 +214,10 @@ def season(
     method: options.Method = None,
     sims: options.Sims = None,
     top: options.Top = None,
-    everything: options.Everything = False,
 ) -> None:
     """Add up the tour points of several legs, and give each player's chance of winning and of qualifying."""
     chosen = given(model=options.models_named(model)[0], method=method, sims=sims, top=top)
-    output.report(hp.season(path, **chosen, **fitting.settings()), everything=everything)
+    output.report(hp.season(path, **chosen, **fitting.settings()))
 
 
 @command
@@ -267,11 +263,11 @@ def sensitivity(
 def explore(
     source: Source,
     output: Output,
-    columns: Annotated[list[str] | None, option("--column", "NAME", GAMES, "A predictor; give one or more.")] = None,
+    predictors: Annotated[list[str] | None, option("--column", "NAME", GAMES, "A predictor; give one or more.")] = None,
     after_round: options.AfterRound = None,
 ) -> None:
     """Show the outcomes against each predictor, and the predictors' correlations."""
-    result = hp.explore(source.load(after_round), options.separated(columns))
+    result = hp.explore(source.load(after_round), options.separated(predictors))
     output.report(result)
 
 
@@ -307,7 +303,7 @@ def simulate(
     numbers = {name: parse_numbers(text) for name, text in assignments("--value", "NAME=X", values).items()}
     chosen = options.models_named(model)
     event = hp.simulate(chosen[0], source.load(models=chosen), numbers, **given(priors=priors.read(), seed=seed))
-    say("Notice", event.notices)
+    output.tell(event.notices)
     output.show(Games(event))
 
 
@@ -334,12 +330,11 @@ def ratings(
     model: Annotated[str, option("--model", "NAME|FILE.py:NAME", FITTING, "By default through-time.")] = "through-time",
     method: Annotated[str | None, option("--method", "NAME", FITTING, options.method_help("laplace"))] = None,
     players: Annotated[list[str] | None, option("--player", "NAME", options.OUTPUT, "Whose history to show.")] = None,
-    everything: options.Everything = False,
 ) -> None:
     """Rate the players from their results, today and through time."""
     from halfpoint.studies.ratings.function import HISTORY_MODEL
 
     event, settings = source.load(models=options.models_named(HISTORY_MODEL)), given(method=method, players=players)
     result = hp.ratings(event, model, **settings, **fitting.settings())
-    output.report(result, everything=everything)
+    output.report(result)
     say("Warning", result.about["diagnostics"]["warnings"])

@@ -19,7 +19,7 @@ from halfpoint.display.document import Table
 from halfpoint.display.terminal import for_the_terminal, say
 from halfpoint.publish.options import Publishing, short_names_from
 from halfpoint.system.errors import InputError, listing
-from halfpoint.system.notices import collecting
+from halfpoint.system.notices import collecting, to_check
 
 if TYPE_CHECKING:
     from halfpoint.data.event import Event
@@ -88,7 +88,6 @@ def forecast(
         bool, option("--outcomes", None, options.REWARDS, "Add ratings, norms and board medals.")
     ] = False,
     players: Annotated[list[str] | None, option("--player", "NAME", OUTPUT, "Show what this player needs.")] = None,
-    everything: options.Everything = False,
 ) -> None:
     """Forecast how an event will end."""
     flags = tuple(locals().items())
@@ -106,7 +105,9 @@ def forecast(
     arguments = (
         given(assume=assume, top=top, goal=goal, outcomes=outcomes, sims=sims, seed=fitting.seed) | live.settings()
     )
-    printer = _Printer(output, page.publishing(everything=everything, live=live.watching), page.embed, players or ())
+    printer = _Printer(
+        output, page.publishing(everything=output.everything, live=live.watching), page.embed, players or ()
+    )
 
     def load(fetched: Sequence[Any] = ()) -> "Event":
         return replace(source, source=[*source.source, *fetched]).load(after_round, fitter.models * bool(source.event))
@@ -261,7 +262,8 @@ class _Printer:
     told: dict[str, str] = field(default_factory=dict)  # the kind of each message
 
     def tell(self, kind: str, messages: Iterable[str]) -> None:
-        say(kind, new := [message for message in dict.fromkeys(messages) if message not in self.told])
+        wanted = dict.fromkeys(messages) if self.output.everything else to_check(messages)
+        say(kind, new := [message for message in wanted if message not in self.told])
         self.told |= dict.fromkeys(new, kind)
 
     def begin(self, event: "Event") -> None:
@@ -283,7 +285,8 @@ class _Printer:
         self.tell("Warning", forecast.about["diagnostics"]["warnings"])
         names = list(map(forecast.named, self.players))
         how, rooting = replace(self.how, players=names), rooting_as_dict(forecast, names)
-        text = self.output.show(forecast, rooting, how, self.embed, everything=how.everything, players=names)
+        timed = {"with_time": True} if how.live and not how.everything else {}
+        text = self.output.show(forecast, rooting, how, self.embed, players=names, **timed)
         if how.ledger:
             from halfpoint.publish.ledger import append
 

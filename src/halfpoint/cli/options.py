@@ -77,7 +77,6 @@ def method_help(default: str) -> str:
 AfterRound = Annotated[int | None, option("--after-round", "N", GAMES, "Hide all that came after this round.")]
 ModelName = Annotated[str | None, option("--model", "NAME|FILE.py:NAME", FITTING, "See `halfpoint models`.")]
 Method = Annotated[str | None, option("--method", "NAME", FITTING, method_help("nuts"))]
-Everything = Annotated[bool, option("--all", None, OUTPUT, "Show every table in full.")]
 Sims = Annotated[int | None, option("--sims", "N", SIMULATING, "Tournaments to simulate (default 100,000).")]
 Top = Annotated[int | None, option("--top", "K", SIMULATING, "Add the chance of a top-K finish.")]
 Goal = Annotated[

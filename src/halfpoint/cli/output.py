@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,11 +10,12 @@ from typing import Annotated, Any
 
 from halfpoint.cli.options import OUTPUT, option
 from halfpoint.display.result import Result
-from halfpoint.display.terminal import for_the_terminal, say
-from halfpoint.publish.files import IMAGES, check_target, document
+from halfpoint.display.terminal import Screen, as_text, say
+from halfpoint.publish.files import IMAGES, check_target, printout
 from halfpoint.publish.options import Publishing
 from halfpoint.publish.save import publish
 from halfpoint.system.errors import InputError
+from halfpoint.system.notices import to_check
 
 AS_IT_IS = Publishing()
 
@@ -28,6 +30,13 @@ class Output:
         option("--out", "PATH", OUTPUT, "Also write .html, .md, .csv, .json, .png, .svg, .pdf or .nc."),
     ] = None
     plot: Annotated[list[str] | None, option("--plot", "NAME", OUTPUT, "The picture for each image of --out.")] = None
+    everything: Annotated[bool, option("--all", None, OUTPUT, "Show every row and remark, and how it was made.")] = (
+        False
+    )
+
+    def tell(self, notices: Iterable[str]) -> None:
+        """Routine remarks are only for --all."""
+        say("Notice", dict.fromkeys(notices) if self.everything else to_check(notices))
 
     def check(self, verb: str, inputs: Sequence[Path] = ()) -> None:
         """Refuse what can't be written, before any work is done."""
@@ -38,7 +47,7 @@ class Output:
 
     def report(self, result: Any, **options: Any) -> None:
         """A result's notices, and then the result."""
-        say("Notice", result.notices)
+        self.tell(result.notices)
         self.show(result, **options)
 
     def show(
@@ -63,7 +72,9 @@ class Output:
         if self.as_json:
             text = json.dumps({**result.to_dict(), **(extra or {})}, indent=None if how.live else 2, allow_nan=False)
         else:
-            text = for_the_terminal(document(result, **options))
+            text = as_text(
+                printout(result, self.everything, (screen := Screen.of(sys.stdout)).width, **options), screen
+            )
         print(text, flush=True)
         _write(result, sorted(slow, key=lambda target: target[0].suffix.lower() == ".html"))
         return text

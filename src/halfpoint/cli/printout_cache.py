@@ -3,14 +3,13 @@
 import json
 import os
 import re
-import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
 
-from halfpoint.display.terminal import say
+from halfpoint.display.terminal import Screen, say
 from halfpoint.system import cache
 from halfpoint.system.provenance import now
 
@@ -32,8 +31,7 @@ class Invocation:
         except OSError:
             return None
         views = cache.digest_of_files(cache.source_in("cli", "publish", "studies", "display"))
-        terminal = shutil.get_terminal_size((100, 24)).columns, bool(sys.stdout and sys.stdout.isatty())
-        return cache.digest("printout", self.flags, contents, views, terminal, date.today())
+        return cache.digest("printout", self.flags, contents, views, Screen.of(sys.stdout), date.today())
 
     @property
     def files(self) -> list[Path]:

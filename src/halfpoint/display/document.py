@@ -19,6 +19,12 @@ class Table:
     shades: Sequence[Sequence[float]] = ()  # from 0 to 1 for each cell, where a page can show it
     # A page puts these columns first and keeps them in view: a name; or a number, a name and a figure.
     pinned: Sequence[int] = (0,)
+    bars: Sequence[float] = ()  # from 0 to 1 for each row, where a terminal or a notebook has room
+    # A brief printout leaves out a table that `is_detail`. It may drop the `optional` columns, in this order, to fit
+    # the width, and the rows past the `least` to fit the height.
+    is_detail: bool = False
+    optional: Sequence[str | tuple[str, ...]] = ()  # a tuple goes together
+    least: int = 6
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,17 @@ def record_notes(record: Mapping[str, Any]) -> list[Block]:
     return [*notes, Detail(f"Record: {'; '.join([*settings, _in_words('', record['versions'])])}.")]
 
 
+def record_in_brief(record: Mapping[str, Any]) -> str:
+    """What a result rests on, in a few words; or ""."""
+    models, methods = (", ".join(record.get(key, ())) for key in ("priors", "methods"))
+    parts = [
+        models and f"model {models}" + f" by {methods}" * bool(methods),
+        f"rules {record['rules']}" if "rules" in record else "",
+    ]
+    text = "; ".join(filter(None, parts))
+    return text and f"{text[0].upper()}{text[1:]}."
+
+
 def _in_brief(priors: Mapping[str, str]) -> str:
     """A parameter whose labels have many priors of their own is only counted."""
     labels = Counter(name.partition("[")[0] for name in priors if "[" in name)

@@ -5,10 +5,14 @@ from copy import deepcopy
 from html import escape
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from halfpoint.display.notebook import in_a_cell
+from halfpoint.system.notices import to_check
 from halfpoint.system.provenance import Provenance
 
 if TYPE_CHECKING:
     import pandas as pd
+
+MOST_ROWS = 20
 
 type Summary = tuple[str, pd.DataFrame, Sequence[str]]  # a title, a table, and any notes
 
@@ -36,11 +40,11 @@ class Result:
 
     def __repr__(self) -> str:
         title, table, notes = self._summary()
-        return "\n".join([f"<{title}>", table.to_string(max_rows=60, float_format="{:.4g}".format), *notes])
+        cells = table.to_string(max_rows=MOST_ROWS, min_rows=MOST_ROWS, float_format="{:.4g}".format)
+        return "\n".join([f"<{title}>", cells, *to_check(notes)])
 
     def _repr_html_(self) -> str:
         title, table, notes = self._summary()
-        cells = table.to_html(max_rows=60, float_format="{:.4g}".format, na_rep="")
-        after = "".join(f"<p>{escape(note)}</p>" for note in notes)
-        # These classes keep MathJax from typesetting a name that has dollar signs in it.
-        return f'<div class="tex2jax_ignore mathjax_ignore"><p><strong>{escape(title)}</strong></p>{cells}{after}</div>'
+        cells = table.to_html(max_rows=MOST_ROWS, float_format="{:.4g}".format, na_rep="")
+        after = "".join(f"<p>{escape(note)}</p>" for note in to_check(notes))
+        return in_a_cell(f"<p><strong>{escape(title)}</strong></p>{cells}{after}")

@@ -9,6 +9,7 @@ from io import StringIO
 from pathlib import Path
 from typing import Any
 
+from halfpoint.display.brief import in_brief
 from halfpoint.display.document import Block, Heading
 from halfpoint.display.markdown import as_markdown
 from halfpoint.display.record import record_notes
@@ -28,6 +29,14 @@ IN_DOUBT = "These figures may be off. The last part of this page says why."
 
 def document(result: Result, **options: Any) -> list[Block]:
     return [*view_of(result.kind).document(result, **options), *record_notes(result.record)]
+
+
+def printout(result: Result, everything: bool, width: int, **options: Any) -> list[Block]:
+    """The answer on one screen; or else every row, with how it was made."""
+    view = view_of(result.kind)
+    if everything:
+        return document(result, **options, **({"everything": True} if view.has_more_rows else {}))
+    return in_brief((view.brief or view.document)(result, **options), view.rests_on(result), width)
 
 
 def check_target(kind: str, path: Path, plot: str | None, inputs: Sequence[str | Path]) -> None:

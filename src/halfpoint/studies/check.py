@@ -148,8 +148,9 @@ def check_document(check: Check) -> list[Block]:
     ]
     if not (rates := check.table[check.table["check"] == "underlying"]).empty:
         lines = [(r.statistic, f"{r.median:.1%}", f"{r.lower_90:.1%} to {r.upper_90:.1%}") for r in rates.itertuples()]
-        blocks.append(Table(("Underlying, without luck", "Median", "90% interval"), lines))
+        blocks.append(Table(("Underlying, without luck", "Median", "90% interval"), lines, is_detail=bool(posterior)))
     if posterior:
+        posterior[3:] = sorted(posterior[3:], key=lambda row: -abs(row.p_above - 0.5))  # the worst fitted players first
         rows = [(*cells(row), f"{row.observed:g}", f"{row.p_above:.2f}") for row in posterior]
         blocks += [
             Heading("The games played, replayed under the posterior"),

@@ -1,7 +1,7 @@
 """`halfpoint.timeline`: the odds after every round, each from what was known then."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import pandas as pd
@@ -11,7 +11,7 @@ from halfpoint.data.games import rounds_over_and_begun
 from halfpoint.data.load import Loadable, as_event
 from halfpoint.display.chances import percent
 from halfpoint.display.chart import Step, as_table, chart
-from halfpoint.display.document import Block, Heading
+from halfpoint.display.document import Block, Detail, Heading
 from halfpoint.display.json_values import records
 from halfpoint.display.legend import Legend
 from halfpoint.display.page import Part
@@ -143,10 +143,14 @@ def timeline_document(timeline: Timeline, everything: bool = False) -> list[Bloc
     proved = f" Out and {timeline.goal.once_clinched} are proved, not simulated."
     return [
         Heading(f"{timeline.event.name}: the chance of {timeline.goal.words} after each round"),
-        as_table(texts, _steps(timeline), side),
+        replace(table := as_table(texts, _steps(timeline), side), optional=table.header[2:-1]),
         "Each column uses only what was known then."
         + (proved if timeline.goal.places or timeline.goal.statuses else ""),
-        *([f"--all shows {plural(hidden, f'more {side}')}."] if (hidden := len(timeline.odds) - len(texts)) else []),
+        *(
+            [Detail(f"--all shows {plural(hidden, f'more {side}')}.")]
+            if (hidden := len(timeline.odds) - len(texts))
+            else []
+        ),
     ]
 
 
@@ -179,6 +183,7 @@ VIEW = View[Timeline](
     timeline_document,
     {"odds": Plot(Timeline.plot_odds)},
     whole={"everything": True},
+    has_more_rows=True,
     for_a_page=_chart,
     scripts=("address.js", "timeline.js"),
 )

@@ -28,7 +28,7 @@ from halfpoint.studies.shared.arguments import DEFAULT_MODEL
 from halfpoint.studies.shared.view import View
 from halfpoint.system.errors import InputError, plural, whole_number
 from halfpoint.system.files import replacing
-from halfpoint.system.notices import collecting, pass_on
+from halfpoint.system.notices import Notice, collecting, pass_on
 from halfpoint.system.provenance import Provenance
 from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.odds import Odds
@@ -70,6 +70,7 @@ class Tournaments(Result):
 
     dataset: Dataset
     files: tuple[Path, ...] = ()
+    weighed: tuple[Notice, ...] = ()  # the Dataset's own notices are plain text
 
     @property
     def provenance(self) -> Provenance:
@@ -77,7 +78,7 @@ class Tournaments(Result):
 
     @property
     def notices(self) -> list[str]:
-        return json.loads(self.dataset.attrs["notices"])
+        return list(self.weighed) or json.loads(self.dataset.attrs["notices"])
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -108,7 +109,11 @@ def simulated(event: Loadable, fit: Any, sims: int = SIMS, seed: int = SEED, top
         pass_on(reckoner_of(event).rating_notices())
     dataset = _played(event, source.odds, settings)
     record, told = json.dumps(source.provenance.record), json.dumps(list(dict.fromkeys(notices)))
-    return Tournaments(dataset.assign_attrs(version=VERSION, record=record, notices=told), source.provenance.files)
+    return Tournaments(
+        dataset.assign_attrs(version=VERSION, record=record, notices=told),
+        source.provenance.files,
+        tuple(dict.fromkeys(notices)),
+    )
 
 
 def check_fits_in_memory(event: Event, sims: int) -> None:

@@ -57,3 +57,8 @@ def remark(kind: str, text: str) -> None:
 def pass_on(notices: Iterable[Notice]) -> None:
     """Give notices that are already made. Outside `collecting` this is a LookupError, so that none is lost."""
     _collected.get().extend(notices)
+
+
+def to_check(notices: Iterable[str]) -> list[str]:
+    """Each once, without the routine remarks."""
+    return [each for each in dict.fromkeys(notices) if getattr(each, "weight", Weight.CHECK) > Weight.REMARK]

@@ -4,6 +4,7 @@
 // players who are `involved` in them, and the points that each `gains`.
 function followPicks(drawForm) {
   const MOST_ROWS = 40, WORTH_SHOWING = 0.005;
+  const ROUGH = 0.05, TOO_ROUGH = 0.1; // standard errors
   const data = dataOf("outcome-data");
   const form = byId("picks"), panel = form.querySelector(".outcome"), list = panel.querySelector(".odds");
   const engines = new Map(), items = new Map();
@@ -31,10 +32,11 @@ function followPicks(drawForm) {
     const item = itemOf(player), part = (name) => item.querySelector(`.${name}`);
     const status = answer && (goal.statuses[player] || answer.statusOf(player));
     const p = status ? Number(status === "clinched") : (answer ?? goal).chances[player];
-    const change = Math.round(100 * (p - goal.chances[player])), isPicked = state.gains.has(player);
-    part("chance").textContent = answer ? (goal.words[status] ?? percent(p)) : goal.texts[player];
+    const isUnknown = !status && answer?.error > TOO_ROUGH;
+    const change = isUnknown ? 0 : Math.round(100 * (p - goal.chances[player])), isPicked = state.gains.has(player);
+    part("chance").textContent = answer ? (goal.words[status] ?? (isUnknown ? "?" : percent(p))) : goal.texts[player];
     part("chance").classList.toggle("status", !part("chance").textContent.endsWith("%"));
-    part("bar").style.width = `${100 * p}%`;
+    part("bar").style.width = `${isUnknown ? 0 : 100 * p}%`;
     part("change").textContent = change ? `${change > 0 ? "+" : "−"}${Math.abs(change)}` : "";
     part("change").className = `change ${change > 0 ? "up" : "down"}`;
     part("points").textContent = data.points ? inHalves(data.points[player] + (state.gains.get(player) ?? 0)) + (isPicked ? "*" : "") : "";
@@ -63,9 +65,10 @@ function followPicks(drawForm) {
     if (!state.count) return "Make a pick to see the odds change.";
     const said = [`${state.count} set${answer.chance === undefined ? "" : `: ${percent(answer.chance, 0.001)} likely to happen`}.`];
     if (data.points) said.push("Points with * count your picks.");
-    if (answer.error && rows.some(({ item }) => item.querySelector(".chance").textContent.endsWith("%"))) {
+    if (answer.error > TOO_ROUGH) said.push("Too few of our simulations went this way to give odds.");
+    else if (answer.error && rows.some(({ item }) => item.querySelector(".chance").textContent.endsWith("%"))) {
       said.push(`Odds are within ±${Math.max(1, Math.ceil(200 * answer.error - 0.25))}%.`);
-      if (answer.isStrained) said.push("These picks are far from what we expect, so the odds are rough.");
+      if (answer.isStrained || answer.error > ROUGH) said.push("These picks are far from what we expect, so the odds are rough.");
     }
     return said.join(" ");
   }

@@ -7,9 +7,9 @@ from halfpoint.data.games import played
 from halfpoint.inference.fit import Fit
 from halfpoint.publish.page.content import PageContent
 from halfpoint.publish.page.wording import in_a_sentence
+from halfpoint.studies.forecast.odds_view import changes_since
 from halfpoint.studies.forecast.previous import previous_odds
 from halfpoint.studies.forecast.result import Forecast
-from halfpoint.studies.forecast.view import changes_since
 
 
 def changes_of(content: PageContent) -> tuple[pd.Series, str]:

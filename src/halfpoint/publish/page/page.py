@@ -20,7 +20,7 @@ from halfpoint.publish.page.history import leaders_in, log_losses, odds_against_
 from halfpoint.publish.page.scenario import scenario
 from halfpoint.publish.page.top import WITHOUT_PICKS, bar, in_page_order, top
 from halfpoint.publish.page.wording import for_readers, moment, round_name
-from halfpoint.studies.forecast import games_view
+from halfpoint.studies.forecast import games_view, odds_view
 from halfpoint.studies.forecast import view as sections
 from halfpoint.studies.forecast.outcomes_view import outcomes
 from halfpoint.studies.forecast.result import Forecast
@@ -128,7 +128,7 @@ def _finish(forecast: Forecast, legend: Legend) -> list[Part]:
     heat_maps = [_heat_map(name, maps[name]) for name in (maps if forecast.ranked_on_points else ["Rank"])]
     return [
         WITHOUT_PICKS,
-        *_folded(legend.shortened(sections.odds(forecast, None, in_detail=False, words=status_words)), side),
+        *_folded(legend.shortened(odds_view.odds(forecast, None, in_detail=False, words=status_words)), side),
         *legend.shortened([*sections.first_place(forecast, everything=False), key, *heat_maps]),
     ]
 
@@ -147,7 +147,7 @@ def _method(content: PageContent) -> list[Part]:
     has_scores = content.past and len(content.past.game_odds)
     return [
         IN_PLAIN_WORDS,
-        *sections.by_model(forecast),
+        *odds_view.by_model(forecast),
         *sections.method(forecast),
         *([NO_HISTORY] if lacks_history else []),
         *(log_losses(content.past.game_odds, forecast) if content.past and has_scores else []),
@@ -157,7 +157,7 @@ def _method(content: PageContent) -> list[Part]:
 
 def _folded(blocks: list[Block], noun: str) -> list[Part]:
     """A long table shows its leaders, and the rest on request."""
-    shown = sections.SHOWN_PLAYERS
+    shown = odds_view.SHOWN_PLAYERS
     if not blocks or not isinstance(table := blocks[0], Table) or len(table.rows) <= shown + 4:
         return list(blocks)
     while shown < len(table.rows) and table.rows[shown][0].startswith("  "):  # a row that belongs to the one above

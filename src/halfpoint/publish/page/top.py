@@ -16,8 +16,8 @@ from halfpoint.publish.page.content import PageContent
 from halfpoint.publish.page.leads import above_the_odds, below_the_odds
 from halfpoint.publish.page.wording import chance_in_words, points_in_words
 from halfpoint.studies.forecast.games_view import eval_of, matches_under_way
+from halfpoint.studies.forecast.odds_view import the_rest
 from halfpoint.studies.forecast.result import Forecast
-from halfpoint.studies.forecast.view import the_rest
 from halfpoint.system.errors import listing, plural
 from halfpoint.tournament.goals.goal import QUALIFYING, Goal
 

@@ -35,8 +35,15 @@ def backtest_document(backtest: Backtest) -> list[Block]:
     ]
     return [
         Heading(f"{plural(backtest.games, 'game')} in {plural(backtest.events, 'event')}, replayed round by round"),
-        Table(("Model", "Log loss", "Brier", "RPS", "Calibration", "-ln P(winner)", "95% held"), scores),
-        Table(("Paired", "Loss vs constant", "vs ratings-only", "Winner vs constant", "vs ratings-only"), paired),
+        Table(
+            ("Model", "Log loss", "Brier", "RPS", "Calibration", "-ln P(winner)", "95% held"),
+            scores,
+            optional=("Calibration", "RPS", "Brier"),
+            least=len(rows),
+        ),
+        Table(
+            ("Paired", "Loss vs constant", "vs ratings-only", "Winner vs constant", "vs ratings-only"), paired, least=3
+        ),
         "Lower is better, but for 95% held. Standard errors are clustered by event.",
     ]
 

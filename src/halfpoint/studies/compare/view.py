@@ -6,7 +6,7 @@ from typing import Any
 
 from halfpoint.data.results import OUTCOMES
 from halfpoint.display.chances import percent
-from halfpoint.display.document import Block, Heading, Table, with_error
+from halfpoint.display.document import Block, Detail, Heading, Table, with_error
 from halfpoint.studies.compare.result import Comparison
 from halfpoint.studies.shared.view import Plot, View
 from halfpoint.system.errors import plural
@@ -38,12 +38,12 @@ def comparison_document(comparison: Comparison) -> list[Block]:
     largest = [row for row in rows if row["train_size"] == rows[-1]["train_size"] and row["method"] != "baseline"]
     return [
         Heading(f"{plural(comparison.games, 'game')}: {comparison.how}"),
-        Table(header, cells, (0, 1)),
-        "Log-lik is the mean for a held-out game, overall and by outcome; higher is better. Differences are paired.",
+        Table(header, cells, (0, 1), optional=(("White", "Draw", "Black"), "Accuracy"), least=len(cells)),
+        "Log-lik is the mean for a held-out game; higher is better. Differences are paired.",
         *notes,
         _confusion(largest, "confusion", f"Held out, trained on {rows[-1]['train_size']:,}"),
         _confusion(largest, "train_confusion", "The training games"),
-        "Both count the games of all splits.",
+        Detail("Both count the games of all splits."),
         *comparison.findings,
     ]
 
@@ -54,7 +54,7 @@ def _confusion(rows: Sequence[Mapping[Any, Any]], key: str, title: str) -> Table
         for row in rows
         for actual, counts in row[key].items()
     ]
-    return Table((title, "Actual", *(f"Said {name}" for name in OUTCOMES)), lines, (0, 1))
+    return Table((title, "Actual", *(f"Said {name}" for name in OUTCOMES)), lines, (0, 1), is_detail=True)
 
 
 VIEW = View[Comparison](comparison_document, {"scores": Plot(Comparison.plot_scores)})

@@ -35,7 +35,7 @@ def model_document(model: Model) -> list[Block]:
     rows = [(name, texts[name], ", ".join(each.dims)) for name, each in structure.variables.items() if name in texts]
     return [
         Heading(model.name),
-        Verbatim(model.maths),
+        *(Verbatim(part) if part.startswith(" ") else " ".join(part.split()) for part in model.maths.split("\n\n")),
         Table(("Parameter", "Prior", "One for each"), rows, (0, 1, 2)),
         f"Columns needed: {listing([*sources_of(structure.needs), 'result'])}.",
     ]

@@ -16,12 +16,12 @@ from halfpoint.models.building.model import priors_as_text
 from halfpoint.studies.shared.view import Plot, View, method_note
 from halfpoint.system.errors import listing, plural
 
-SHOWN_PARAMETERS, SAVED_PARAMETERS = 120, 5_000
+SHOWN_PARAMETERS, SAVED_PARAMETERS = 17, 5_000
 CURVES_A_PLOT, MOST_PLOTS = 8, 4
 
 
-def fit_document(fit: Fit, most: int = SHOWN_PARAMETERS, with_words: bool = False) -> list[Block]:
-    table, sampled = _some_of_each(fit, most), fit.size > 1
+def fit_document(fit: Fit, everything: bool = False, with_words: bool = False) -> list[Block]:
+    table, sampled = _some_of_each(fit, everything), fit.size > 1
     columns = {
         "Parameter": list(table.index),
         **({"In words": [in_words(fit.model, name) for name in table.index]} if with_words else {}),
@@ -40,10 +40,15 @@ def fit_document(fit: Fit, most: int = SHOWN_PARAMETERS, with_words: bool = Fals
         Heading(
             f"{fit.model.name}, fitted to {plural(len(fit.games), 'game')}{fit.event_name and f' of {fit.event_name}'}"
         ),
-        Table(list(columns), list(zip(*columns.values(), strict=True)), (0, 1) if with_words else (0,)),
+        Table(
+            list(columns),
+            list(zip(*columns.values(), strict=True)),
+            (0, 1) if with_words else (0,),
+            optional=("Its 95% interval", "SD"),
+        ),
     ]
     if len(fit.table) > len(table):
-        blocks.append(f"{len(fit.table) - len(table):,} more parameters are in --json.")
+        blocks.append(f"{len(fit.table) - len(table):,} more parameters are not shown.")
     if fit.games.empty:
         blocks.append("No game has been played, so this is the prior.")
     if "odds_ratio" in table:
@@ -55,11 +60,19 @@ def fit_document(fit: Fit, most: int = SHOWN_PARAMETERS, with_words: bool = Fals
     return [*blocks, method_note(fit.about)]
 
 
-def _some_of_each(fit: Fit, most: int) -> pd.DataFrame:
+def _some_of_each(fit: Fit, everything: bool) -> pd.DataFrame:
     """The first rows of every parameter, so that a long one doesn't crowd out those after it."""
-    sizes = [fit.draws[name][0, 0].size for name in fit.structure.reported]
-    places = np.concatenate([np.arange(size) for size in sizes])
-    return fit.table.iloc[np.sort(places.argsort(kind="stable")[:most])]
+    sizes = {name: fit.draws[name][0, 0].size for name in fit.structure.reported}
+    places = np.concatenate([np.arange(size) + _is_idle(fit, name) * len(fit.table) for name, size in sizes.items()])
+    return fit.table.iloc[
+        np.sort(places.argsort(kind="stable")[: SAVED_PARAMETERS if everything else SHOWN_PARAMETERS])
+    ]
+
+
+def _is_idle(fit: Fit, name: str) -> bool:
+    """What is there for unrated players comes last where everyone has a rating."""
+    ratings = fit.games.filter(["white_rating", "black_rating"])
+    return name.startswith("unrated") and not ratings.empty and not ratings.isna().any(axis=None)
 
 
 def fit_explained(fit: Fit) -> list[Block | Picture]:
@@ -110,7 +123,8 @@ VIEW = View[Fit](
     },
     can_plot=lambda fit: fit.size > 1,
     netcdf=lambda fit, path: fit.save(path),
-    whole={"most": SAVED_PARAMETERS, "with_words": True},
+    whole={"everything": True, "with_words": True},
+    has_more_rows=True,
     for_a_page=lambda fit: [*fit_explained(fit), Heading("The estimates")],
     best_plots=lambda fit: ["strength"] if changing_over_time(fit) else [],
 )

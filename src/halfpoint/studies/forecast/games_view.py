@@ -17,19 +17,22 @@ from halfpoint.tournament.goals.stakes import FEWEST, GAME, LARGE_FIELD
 SHOWN_GAMES = 8
 SHOWN_SCORES = 3
 SHOWN_UNDER_WAY = 4
+COLOURS_UNKNOWN = "* Colours are not known, so 1-0 is a win for whoever is named first."
 TOO_RARE = "? is a result that came up too seldom to say."
 
 type Game = Mapping[str, Any]
 
 
-def next_round(forecast: Forecast, most: int | None, name_of: Callable[[int], str] = "Round {}".format) -> list[Block]:
-    """Each game's chances, and under them the odds of the two players whom it moves most."""
+def next_round(
+    forecast: Forecast, most: int | None, name_of: Callable[[int], str] = "Round {}".format, movers: int = 2
+) -> list[Block]:
+    """Each game's chances, and under them the odds of the players whom it moves most."""
     goal, rows, listed = forecast.goal, [], []
     for _, stakes in list(forecast.stakes.groupby("game", sort=False))[:most]:
         listed.append(game := _game_of(forecast, stakes))
         swing, by_player = stakes[goal.swing].iloc[0], stakes.groupby("player", sort=False)
         rows.append((pairing(game), *_chances(game), f"{swing:.1%}"))
-        moved = (by_player[goal.chance].max() - by_player[goal.chance].min()).nlargest(2)
+        moved = (by_player[goal.chance].max() - by_player[goal.chance].min()).nlargest(movers)
         noise = by_player[f"{goal.chance}_se"].max()[moved.index]
         for name in moved.index[(moved >= 0.01) & (moved > 5 * noise) & (swing > 0)]:
             rows.append((f"  {goal.short} for {name}", *_given_each_outcome(forecast, stakes, name), ""))
@@ -230,7 +233,6 @@ def eval_of(game: Game) -> str:
 
 
 def _keys(listed: pd.DataFrame) -> list[Block]:
-    undrawn = "* The colours are not known, so the first chance is of a win for whoever is named first, with either."
     live = "A game with a move and an eval, in pawns for White, is in play, and priced by its position."
-    notes = {undrawn: not listed["colours_known"].all(), live: "in_play" in listed and listed["in_play"].any()}
+    notes = {COLOURS_UNKNOWN: not listed["colours_known"].all(), live: "in_play" in listed and listed["in_play"].any()}
     return [note for note, applies in notes.items() if applies]

@@ -12,13 +12,17 @@ from halfpoint.data.event import Event
 from halfpoint.data.formats import table as data_formats
 from halfpoint.data.games import in_round_order, last_round, pairings, rounds_over_and_begun
 from halfpoint.display.chances import title_chance
+from halfpoint.display.document import Block, Detail
+from halfpoint.display.notebook import as_notebook_html
 from halfpoint.display.plots import forecasts as plots
 from halfpoint.display.plots.canvas import Axes, colours
-from halfpoint.display.result import Result, Summary
+from halfpoint.display.result import Result
+from halfpoint.display.terminal import Screen, as_text
 from halfpoint.studies.forecast.json_view import forecast_as_dict
 from halfpoint.studies.shared.field import contenders, find_ranked
+from halfpoint.studies.shared.view import view_of
 from halfpoint.system.errors import InputError, plural
-from halfpoint.system.notices import Notice, Weight
+from halfpoint.system.notices import Notice, Weight, to_check
 from halfpoint.system.provenance import Provenance
 from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.goals.goal import Goal
@@ -166,14 +170,16 @@ class Forecast(Result):
         """Those of the notices that undermine the odds."""
         return [notice for notice in self.notices if notice.weight == Weight.CAUTION]
 
-    def _summary(self) -> Summary:
-        columns = ["points", "expected_points", "p_outright", "p_first_or_shared", "p_win", "p_win_se", "status"]
-        columns += ["p_win_before"] if self.real_event else []
-        columns += [column for goal in self.goals[1:] for column in (goal.chance, goal.status)]
-        table = self.table[[*columns, *self.table.columns.intersection(["expected_rating_change", "expected_prize"])]]
-        if self.by_model is not None:
-            table = table.join(self.by_model.rename(columns=lambda name: f"{name} ({self.weights[name]:.0%})"))
-        return f"Forecast of {self.event.name}", table.round(4), self.notices
+    def __repr__(self) -> str:
+        return as_text(self._in_brief(), Screen())
+
+    def _repr_html_(self) -> str:
+        return as_notebook_html(self._in_brief())
+
+    def _in_brief(self) -> list[Block]:
+        view = view_of(self.kind)
+        assert view.brief
+        return [*filter(lambda block: not isinstance(block, Detail), view.brief(self)), *to_check(view.notices(self))]
 
     def path(self, player: str) -> pd.DataFrame:
         """One set of results that takes this player to the goal on points, alone or shared."""

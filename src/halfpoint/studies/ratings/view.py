@@ -17,10 +17,8 @@ def ratings_document(ratings: Ratings, everything: bool = False) -> list[Block]:
         for name, row in table.iterrows()
     ]
     note = "Strength is in Elo points, with 0 for the average player of these games."
-    if hidden := len(ratings.table) - len(table):
-        note += (
-            f" These are the strongest who played in the last two years; --all shows {plural(hidden, 'more player')}."
-        )
+    if len(table) < len(ratings.table):
+        note += " These are the strongest who played in the last two years."
     blocks: list[Block] = [
         Heading(f"Ratings{ratings.as_of and f' on {ratings.as_of}'}, from {plural(len(ratings.fit.games), 'game')}"),
         Table(("Player", "Strength", "95% interval", "Games", "Last played"), rows),
@@ -30,7 +28,7 @@ def ratings_document(ratings: Ratings, everything: bool = False) -> list[Block]:
         own = ratings.history[ratings.history["player"] == name]
         by_year = own.groupby(own["date"].dt.year).tail(1)
         lines = [(f"{row['date']:%Y-%m-%d}", *_figures(row)) for _, row in by_year.iterrows()]
-        blocks.append(Table((f"{name}, at each year's last game", "Strength", "95% interval"), lines))
+        blocks.append(Table((f"{name}, at each year's last game", "Strength", "95% interval"), lines, least=len(lines)))
     return [*blocks, method_note(ratings.about)]
 
 
@@ -43,6 +41,7 @@ VIEW = View[Ratings](
     ratings_document,
     {"history": Plot(Ratings.plot_history), "today": Plot(Ratings.plot_today)},
     notices=lambda ratings: [*ratings.notices, *ratings.about["diagnostics"]["warnings"]],
+    has_more_rows=True,
     netcdf=lambda ratings, path: ratings.fit.save(path),
     best_plots=lambda ratings: ["history", "today"] if ratings.has_history else ["today"],
 )

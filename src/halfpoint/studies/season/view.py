@@ -4,7 +4,7 @@ from dataclasses import replace
 from math import isnan
 
 from halfpoint.display.chances import title_chance, whole_percent
-from halfpoint.display.document import Block, Heading, Table
+from halfpoint.display.document import Block, Detail, Heading, Table
 from halfpoint.display.legend import Legend
 from halfpoint.display.page import Part, Widget
 from halfpoint.studies.season.result import SeasonOdds
@@ -20,15 +20,17 @@ BARS = 8
 
 def season_document(odds: SeasonOdds, everything: bool = False, for_readers: bool = False) -> list[Block]:
     odds = replace(odds, goals=list(map(as_qualifying, odds.goals))) if for_readers else odds
-    legs = listing(f"{leg.name} is {odds.state_of(leg)}" for leg in odds.season.legs if leg.name not in odds.by_leg)
+    legs = listing(leg.name for leg in odds.season.legs if leg.name not in odds.by_leg)
     heading = f"{odds.season.name}: {odds.by_leg.shape[1]} of {plural(len(odds.season.legs), 'leg')} finished"
     blocks = [
         Heading(heading),
-        *([f"{legs}."] if legs else []),
+        *([(str if for_readers else Detail)(f"Still to finish: {legs}.")] if legs else []),
         *_odds(odds, everything, for_readers),
         *_by_place(odds, everything),
     ]
-    return blocks + ([f"{method_note(odds.about)} {plural(odds.sims, 'simulated season')}."] if odds.about else [])
+    return blocks + (
+        [Detail(f"{method_note(odds.about)} {plural(odds.sims, 'simulated season')}.")] if odds.about else []
+    )
 
 
 def _odds(odds: SeasonOdds, everything: bool, for_readers: bool) -> list[Block]:
@@ -43,9 +45,10 @@ def _odds(odds: SeasonOdds, everything: bool, for_readers: bool) -> list[Block]:
     note = "Points are from the finished legs. Those who end level split their places."
     if odds.season.best < len(odds.season.legs):
         note += f" Each player's best {plural(odds.season.best, 'leg')} count."
-    if hidden := len(odds.table) - len(table):
-        note += f" --all shows {plural(hidden, 'more player')}."
-    return [Table([*columns, *totals, *odds.by_leg.columns], rows), note]
+    return [
+        Table([*columns, *totals, *odds.by_leg.columns], rows, optional=list(odds.by_leg.columns)),
+        note if for_readers else Detail(note),
+    ]
 
 
 def _chance(odds: SeasonOdds, name: str, goal: Goal, for_readers: bool = True) -> str:
@@ -88,8 +91,8 @@ def _by_place(odds: SeasonOdds, everything: bool) -> list[Block]:
         for name, own in wide.iterrows()
     ]
     return [
-        Table((f"Place in {leg.name}", *map(str, wide.columns)), rows),
-        f"Each cell is the chance of {goal.words} after that place, alone or shared. One that hardly came up is blank.",
+        Table((f"Place in {leg.name}", *map(str, wide.columns)), rows, least=4),
+        f"Each cell is the chance of {goal.words} after that place.",
     ]
 
 
@@ -98,4 +101,5 @@ VIEW = View[SeasonOdds](
     notices=lambda odds: [*odds.notices, *odds.about.get("diagnostics", {}).get("warnings", ())],
     whole={"everything": True, "for_readers": True},
     for_a_page=_bars,
+    has_more_rows=True,
 )

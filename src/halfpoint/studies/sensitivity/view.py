@@ -41,9 +41,18 @@ def sensitivity_document(study: Sensitivity, with_words: bool = False) -> list[B
         ]
     blocks: list[Block] = [
         Heading(f"The chance of {goal.words} under each prior" if goal else "Posterior means under each prior"),
-        Table(list(columns), list(zip(*columns.values(), strict=True)), text_columns),
+        Table(
+            list(columns),
+            list(zip(*columns.values(), strict=True)),
+            text_columns,
+            optional=[label_of(name) if not goal else name for name in leaders.columns[:1:-1]],
+        ),
         *study.findings,
-        *([f"{hidden:,} more columns are in the JSON."] if (hidden := wide.shape[1] - leaders.shape[1]) else []),
+        *(
+            [Detail(f"{hidden:,} more columns are in the JSON.")]
+            if (hidden := wide.shape[1] - leaders.shape[1])
+            else []
+        ),
     ]
     if study.psense is not None:
         top = study.psense.head(SHOWN_QUANTITIES)

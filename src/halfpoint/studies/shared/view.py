@@ -5,14 +5,16 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from halfpoint.display.document import Block, Detail
+from halfpoint.display.record import record_in_brief
 from halfpoint.system.errors import plural
 
 if TYPE_CHECKING:
     from halfpoint.data.event import Event
     from halfpoint.display.page import Picture, Widget
+    from halfpoint.display.result import Result
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,9 @@ class View[R]:
     whole: Mapping[str, Any] = field(default_factory=dict)  # the options under which a file leaves no row out
     for_a_page: "Callable[[R], Sequence[Block | Picture | Widget]] | None" = None  # in place of the default plots
     scripts: Sequence[str] = ()  # that those need
+    brief: Callable[..., list[Block]] | None = None  # for one screen, where that is more than the document cut down
+    rests_on: Callable[[R], str] = lambda result: record_in_brief(cast("Result", result).record)
+    has_more_rows: bool = False  # whether `document` takes `everything`
 
     def default_plots(self, result: R) -> Sequence[str]:
         """A page shows them all, and an image the first."""

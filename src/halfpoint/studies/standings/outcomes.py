@@ -4,7 +4,7 @@ import pandas as pd
 
 from halfpoint.data.event import Event
 from halfpoint.data.games import seats
-from halfpoint.system.notices import pass_on
+from halfpoint.system.notices import pass_on, remark
 from halfpoint.tournament.outcomes.norms import may_lack_the_title
 from halfpoint.tournament.outcomes.prizes import as_it_stands, prizes_won
 from halfpoint.tournament.outcomes.reckoning import Reckoner
@@ -36,8 +36,9 @@ def personal_outcomes(event: Event) -> tuple[pd.DataFrame, pd.DataFrame]:
         table = table.assign(board=reckoner.boards, board_rank=ranks)
 
     hopeful = table.index.get_indexer(reached["player"][may_lack_the_title(reached, event)])
-    notices = [*reckoner.rating_notices(), *reckoner.norm_notices(hopeful)]
-    pass_on(notices)
+    pass_on(reckoner.rating_notices())
+    for notice in reckoner.norm_notices(hopeful):  # nobody has asked about norms yet
+        remark(notice.kind, str(notice))
     return table, norms
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from halfpoint.data.rules import Scoring
-from halfpoint.display.document import Block, Heading, Table
+from halfpoint.display.document import Block, Detail, Heading, Table
 from halfpoint.studies.shared.view import View, k_note, or_blank, prize_form, rests_on
 from halfpoint.studies.standings.crosstable import LARGEST_GRID
 from halfpoint.studies.standings.result import Standings
@@ -75,7 +75,8 @@ def _norms(standings: Standings) -> list[Block]:
         (own.player, own.norm, f"{own.points:g}/{own.games}", f"{own.performance:.0f}", _verdict(own))
         for own in norms[is_near].itertuples()
     ]
-    return [Table(("Player", "Title", "Score", "Performance", "Norm"), rows, (0, 1, 4))] if rows else []
+    header, is_detail = ("Player", "Title", "Score", "Performance", "Norm"), all(row[-1] != "Yes" for row in rows)
+    return [Table(header, rows, (0, 1, 4), is_detail=is_detail)] if rows else []
 
 
 def _verdict(norm: Any) -> str:
@@ -143,7 +144,7 @@ def crosstable(standings: Standings, everything: bool, in_detail: bool = True) -
     columns = {"#": [str(row + 1) for row in range(len(table))], side.capitalize(): list(table.index)}
     if table["rating"].notna().any():
         columns["Elo"] = ["" if pd.isna(rating) else f"{rating:.0f}" for rating in table["rating"]]
-    if careers := in_detail and "style" in table:
+    if careers := in_detail and everything and "style" in table:
         columns["Style"] = [
             "" if pd.isna(career) else f"{style:+.2f}" for career, style in table[["career", "style"]].to_numpy()
         ]
@@ -166,16 +167,19 @@ def crosstable(standings: Standings, everything: bool, in_detail: bool = True) -
 
     header, rows = list(columns), list(zip(*columns.values(), strict=True))
     text_columns = (1, len(columns) - ("Tie split by" in columns))
-    blocks: list[Block] = [Table(header, rows, text_columns, pinned=(0, 1, header.index("Points")))]
-    blocks.append(" ".join([*_key_to_cells(standings), *_key_to_columns(tiebreaks, careers, bool(is_shared.any()))]))
+    breaks, rounds = [TIEBREAKS[name][0] for name in tiebreaks], [f"R{label}" for label in cells][:-2]
+    optional = ["Style", "Age adds", "Tie split by", *breaks[:0:-1], "Perf", "Change", *rounds, "Elo", *breaks[:1]]
+    blocks: list[Block] = [Table(header, rows, text_columns, pinned=(0, 1, header.index("Points")), optional=optional)]
+    key = " ".join([*_key_to_cells(standings), *_key_to_columns(tiebreaks, careers, bool(is_shared.any()))])
+    blocks.append(Detail(key) if in_detail else key)
     if "Change" in outcomes:
-        blocks += ["Perf is the performance, and Change the rating's.", k_note(table["k_source"])]
+        blocks.append(Detail(f"Perf is the performance, and Change the rating's. {k_note(table['k_source'])}"))
     if careers and len(respelt := table["career"][table["career"].notna() & (table["career"] != table.index)]):
         blocks.append(
-            f"Careers under other spellings: {'; '.join(f'{own} is {name}' for own, name in respelt.items())}."
+            Detail(f"Careers under other spellings: {'; '.join(f'{own} is {name}' for own, name in respelt.items())}.")
         )
     if hidden := len(standings.table) - len(table):
-        blocks.append(f"--all shows {plural(hidden, f'more {side}')}.")
+        blocks.append(Detail(f"--all shows {plural(hidden, f'more {side}')}."))
     return blocks
 
 
@@ -214,4 +218,22 @@ def _key_to_columns(tiebreaks: list[str], has_careers: bool, has_shared_ranks: b
         yield "= marks a rank that is shared, since no rule separates those rows so far."
 
 
-VIEW = View[Standings](standings_document, whole={"everything": True})
+def standings_in_brief(standings: Standings) -> list[Block]:
+    """Of several phases, only the total."""
+    heading, table, *rest = standings_document(standings)
+    if standings.of_phases:
+        return [heading, table, *rest[:1], *rest[-2:]]
+    return [heading, table, *(replace(each, least=3) if isinstance(each, Table) else each for each in rest)]
+
+
+def _rests_on_in_brief(standings: Standings) -> str:
+    return f"Rules {standings.event.rules.name}, {standings.event.speed}."
+
+
+VIEW = View[Standings](
+    standings_document,
+    whole={"everything": True},
+    brief=standings_in_brief,
+    rests_on=_rests_on_in_brief,
+    has_more_rows=True,
+)
