@@ -1,7 +1,7 @@
 # `make demo` and `make test` set up all that they need inside this folder.
 UV := $(shell command -v uv 2>/dev/null || echo .tools/bin/uv)
 
-.PHONY: demo test test-all lint install lessons
+.PHONY: demo test test-all lint install lessons docs
 
 demo: install
 	@.venv/bin/halfpoint forecast candidates-2022 --after-round 9 --model candidates
@@ -19,6 +19,10 @@ lint: install
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports
+
+docs: install
+	OPENBLAS_NUM_THREADS=1 .venv/bin/mkdocs build
+	@echo "The manual is in build/docs/index.html"
 
 install: | $(UV)
 	@$(UV) sync --quiet

@@ -1,4 +1,4 @@
-"""A season: several events, each a leg, whose places earn tour points. docs/phases.md shows its file."""
+"""A season: several events, each a leg, whose places earn tour points. docs/events.md shows its file."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace

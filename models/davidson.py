@@ -1,7 +1,7 @@
 """The default for forecasts: it starts from the players' ratings, and learns their form during the event.
 
 These priors are for classical games, and for players of whom nothing is known. Rapid and blitz have their own, an
-event's year and kind move them, and a player's career centres their form and style: see docs/careers.md.
+event's year and kind move them, and a player's career centres their form and style: see docs/method.md.
 scripts/estimate_priors.py estimated them all.
 """
 

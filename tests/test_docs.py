@@ -1,50 +1,63 @@
-"""The docs' examples and the lessons run as written, offline. Blocks marked `console` are only shown."""
+"""The docs' examples run as written, offline, and print what they show. `make docs` runs the lessons."""
 
 import re
 import shlex
+import tomllib
 from pathlib import Path
 
 import matplotlib
 import nbformat
 import pytest
-from making import long_but_for
-from nbclient import NotebookClient
 
 import halfpoint as hp
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-MANY_FITS = (
-    "researcher",
-    "teacher",
-    "forecaster",
-    "adding-a-model",
-    "swiss-and-knockout",
-    "other-tools",
-    "careers",
-    "ratings",
-)
+GENERATED = ("commands.md", "python.md")
+PAGES = [*sorted(ROOT.glob("*.md")), *(page for page in sorted(ROOT.glob("docs/*.md")) if page.name not in GENERATED)]
+FIGURE = re.compile(r"[<>]?([-+]?\d[\d,]*\.?\d*)")
 matplotlib.use("agg")
 
 
-@pytest.mark.parametrize(
-    "page", long_but_for([page for page in PAGES if page.stem not in MANY_FITS], PAGES), ids=lambda page: page.name
-)
+def agrees(shown, printed):
+    """In their words; and in their figures, but for another machine's Monte Carlo error. A Change of 1 may be none."""
+    shown, printed = (re.sub(r" [-+]1 |^[- ]+$", " ", line) for line in (shown, printed))
+    if FIGURE.sub("#", shown).split() != FIGURE.sub("#", printed).split():
+        return False
+    figures = ([float(each.replace(",", "")) for each in FIGURE.findall(line)] for line in (shown, printed))
+    return next(figures) == pytest.approx(next(figures), abs=1.01, rel=0.02)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run_and_links_resolve(page, cli, tmp_path, monkeypatch):
+    """A `console` block is run if it shows output, from games that are built in or saved on the same page."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "80")
     text, space = page.read_text(), {}
     for target in re.findall(r"\]\(([^)#:]+)[)#]", text):
         assert (page.parent / target).exists(), target
+
+    def run(line):
+        ran = cli(*shlex.split(line, comments=True)[1:])
+        assert ran.code == 0, f"{line}\n{ran.err}"
+        return ran.out.splitlines()
+
     for file, language, code in re.findall(r"(?:as `(\S+)`:\n\n)?```(\w+)\n(.*?)```", text, re.DOTALL):
+        lines = code.replace("\\\n", "").splitlines()
         if file:
             Path(file).write_text(code)
         elif language == "python":
             exec(code, space)
         elif language == "sh":
-            for line in code.replace("\\\n", "").splitlines():
-                if line.startswith("halfpoint "):
-                    ran = cli(*shlex.split(line, comments=True)[1:])
-                    assert ran.code == 0, f"{line}\n{ran.err}"
+            for line in (line for line in lines if line.startswith("halfpoint ")):
+                run(line)
+        elif language == "console" and (shown := [line for line in lines if line.strip(".") and line[0] != "$"]):
+            if (source := lines[0].split()[3]) == "candidates-2022" or Path(source).exists():
+                printed = run(lines[0].removeprefix("$ "))
+                assert [line for line in shown if not any(agrees(line, each) for each in printed)] == [], printed
+
+
+def test_a_stale_figure_is_noticed():
+    assert agrees("Ding  90.1%  +10  6.5", "Ding 89.9% +10 6.5") and not agrees("Ding 90.1% +10", "Ding 90.1% +7")
 
 
 def test_the_gallery_is_what_the_declarations_make_now():
@@ -59,22 +72,23 @@ def test_the_readme_shows_a_model_as_it_is():
     assert set(shown.splitlines()) <= set((ROOT / "models/candidates.py").read_text().splitlines())
 
 
-def test_the_reference_names_every_command_flag_and_public_name(cli):
-    from typer.main import get_command
+def test_the_reference_is_what_the_help_and_the_docstrings_make_now():
+    import reference
 
-    from halfpoint.cli.main import program
-
-    commands, python = ((ROOT / "docs" / name).read_text() for name in ("commands.md", "python.md"))
-    for name, command in get_command(program()).commands.items():
-        flags = [flag for parameter in command.params for flag in parameter.opts if flag.startswith("--")]
-        assert [word for word in (f"`{name} ", *flags) if word not in commands] == []
-    assert [name for name in hp.__all__ if f"`{name}" not in python] == []
+    pages = reference.pages()
+    assert {name: (ROOT / "docs" / name).read_text() for name in GENERATED} == pages, "run python scripts/reference.py"
+    assert [name for name in hp.__all__ if not re.search(rf"(# |Class |`){name}\b", pages["python.md"])] == []
 
 
-@pytest.mark.long
+def test_the_citation_and_the_changelog_have_this_version():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert f"\nversion: {version}\n" in (ROOT / "CITATION.cff").read_text()
+    assert f"\n## {version}\n" in (ROOT / "CHANGELOG.md").read_text()
+
+
 @pytest.mark.parametrize("lesson", sorted(ROOT.glob("examples/*.ipynb")), ids=lambda lesson: lesson.stem)
-def test_a_lesson_runs(lesson, tmp_path, monkeypatch):
-    monkeypatch.delenv("MPLBACKEND", raising=False)
-    notebook = NotebookClient(nbformat.read(lesson, 4), resources={"metadata": {"path": tmp_path}}).execute()
-    assert any("image/png" in output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", ()))
-    assert re.search(r"## Exercises\n\n1\. .*\n2\. ", notebook.cells[-1].source)
+def test_a_lesson_has_aims_a_time_exercises_and_solutions_and_no_output(lesson):
+    cells, solutions = (nbformat.read(each, 4).cells for each in (lesson, lesson.parent / "solutions" / lesson.name))
+    assert "**Aims.**" in cells[0].source and "**Time.**" in cells[0].source
+    assert len(re.findall(r"^\d\. ", cells[-1].source.partition("## Exercises")[2], re.MULTILINE)) in (2, 3)
+    assert not any(cell.get("outputs") for cell in (*cells, *solutions))

@@ -1,4 +1,4 @@
-"""The table of careers, as a file: a row for each player and date. docs/careers.md gives its columns."""
+"""The table of careers, as a file: a row for each player and date. docs/stored-formats.md gives its columns."""
 
 import io
 from datetime import date

@@ -108,3 +108,11 @@ def test_someone_elses_index_is_not_replaced(file, tmp_path):
     with pytest.raises(hp.InputError, match="no site made it"):
         hp.site(file, tmp_path)
     assert (tmp_path / "index.html").read_text() == "mine"
+
+
+def test_an_event_with_two_pages_is_in_the_record_once(file, tmp_path):
+    file.write_text(file.read_text().replace('"open.toml"', '"cup.toml"\npage = "second"'))
+    for played in (0, 2):
+        tonight(tmp_path, "cup", played)
+        assert not hp.site(file, tmp_path / "out").failed
+    assert "before 2 games" in (tmp_path / "out/record.html").read_text()

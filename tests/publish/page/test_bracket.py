@@ -71,3 +71,16 @@ def test_a_final_has_its_title_odds_though_both_have_qualified(visit):
     assert page.locator("#odds .chance").all_inner_texts()[:2] == ["qualified"] * 2
     best = forecast.table["p_win"].max()
     assert page.locator("#odds .other").all_inner_texts() == [f"{best:.1%}", f"{1 - best:.1%}", "no title", "no title"]
+
+
+def test_a_play_off_a_withdrawal_and_a_match_for_third_are_named(visit, cup):
+    level = event(
+        "1.1 Ann Di 1/2; 1.2 Di Ann 1/2; 1.1 Bob Cy 1-0; 1.2 Cy Bob 1/2", rules="world-cup", withdrawn=["Bob"]
+    )
+    page = visit(hp.forecast(level, uncertain_chances(level.players), sims=500), players="Ann")
+    assert "Di (tie-breaks)" in page.inner_text(".followed:visible")
+    pick_winner(page, "Ann", "Semi-finals")
+    page.select_option("#goal", "title")
+    assert shown(page)["Ann"] == "title won" and "withdrew" in page.locator(".stage").last.text_content()
+    final = hp.forecast(event(FINAL, rules="world-cup"), uncertain_chances(level.players), sims=500)
+    assert "Cy (Third place" in visit(final, players="Di").inner_text(".followed:visible")

@@ -51,7 +51,7 @@ def test_every_sentence_is_true(seed):
             text, said = re.sub(r"(\d?)½", lambda half: f"{half[1] or 0}.5", text), said + 1
             if found := re.match(r"Ending on ([\d.]+) or more makes sure", text):
                 assert share[points[:, at] >= float(found[1]), at].min() == 1
-            elif found := re.match(r"Ending on ([\d.]+) gives them a [<>]?([\d.]+)%", text):
+            elif found := re.match(r"Ending on ([\d.]+) leaves .* at [<>]?([\d.]+)%", text):
                 assert holds(found[2], at, points[:, at] == float(found[1]))
             elif found := re.match(r"No one result .* more than (\d+)", text):
                 given = [

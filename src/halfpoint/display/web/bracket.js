@@ -1,7 +1,7 @@
 // A knockout's bracket. A reader may pick the winner of any match whose two players are known, or picked.
 {
   const BYE = -1, THIRD_PLACE = 3;
-  const { slots, names, keys, ids, matches, hasThird, beats } = dataOf("bracket-data");
+  const { slots, names, keys, ids, matches, withdrawn, hasThird, beats } = dataOf("bracket-data");
   const columns = [...document.querySelectorAll(".bracket .stage")], tabs = [...document.querySelectorAll(".stages button")];
   const pairKey = (one, other) => [one, other].sort((a, b) => a - b).join();
   const played = new Map(matches.map((match) => [pairKey(...match.sides), match]));
@@ -13,7 +13,8 @@
   function stagesUnder(asked) {
     function match(sides, size) {
       const isKnown = sides.every((player) => player !== null && player !== BYE), real = isKnown && played.get(pairKey(...sides));
-      const result = real?.winner ?? null;
+      const isWalkover = isKnown && sides.some((player) => withdrawn.includes(player));
+      const result = real?.winner ?? (isWalkover ? (sides.find((player) => !withdrawn.includes(player)) ?? sides[0]) : null);
       const isOpen = isKnown && result === null && Boolean(beats);
       const pick = (isOpen ? sides.find((player) => asked.get(idOf(player, size)) === "w") : null) ?? null;
       const winner = sides.includes(BYE) ? sides.find((player) => player !== BYE) : (result ?? pick);
@@ -33,6 +34,7 @@
     name.textContent = player === null ? "To be decided" : player === BYE ? "Bye" : names[player];
     score.textContent = match.real ? match.real.scores[match.real.sides.indexOf(player)] : "";
     chance.textContent = p === null ? (match.pick !== null && match.pick === player ? "your pick" : "") : p < 1 ? "<1%" : p > 99 ? ">99%" : `${p}%`;
+    if (withdrawn.includes(player) && (match.real?.winner ?? null) === null) chance.textContent = "withdrew";
     button.disabled = !match.isOpen;
     button.setAttribute("aria-pressed", match.pick !== null && match.pick === player);
     button.className = player === null || player === BYE || player === match.loser ? "faded" : player === match.winner ? "through" : "";

@@ -23,12 +23,6 @@ SIMS = 30_000
 BYE = -1
 
 
-def knockout_in(event: Event) -> Event | None:
-    """The event itself, or its last phase, once that has its bracket."""
-    tables = event.phases[-1].groups if event.phases else [event]
-    return tables[0] if len(tables) == 1 and len(tables[0].as_read.seeding.bracket) > 1 else None
-
-
 def can_be_picked(forecast: Forecast) -> bool:
     return is_a_plain_place(forecast.goal) and not forecast.is_over
 
@@ -42,6 +36,7 @@ def bracket(forecast: Forecast, knockout: Event, legend: Legend) -> tuple[list[P
         "slots": slots,
         "names": list(map(legend.name, event.players)),
         "keys": list(event.players),
+        "withdrawn": (gone := [number[name] for name in knockout.as_read.withdrawals.named]),
         "ids": list(map(pick_id, event.players)),
         "matches": [_match(match, number) for match in matches],
         "hasThird": len(knockout.players) > 3
@@ -53,6 +48,7 @@ def bracket(forecast: Forecast, knockout: Event, legend: Legend) -> tuple[list[P
 
     plan = format_of(event).plan(event, following_the_boards(forecast.odds, event))
     beats = head_to_head(plan, forecast.goals[0], slots, SIMS, forecast.settings.seed)
+    beats[:, gone], beats[gone] = 1, 0
     is_out = {number[match.loser] for match in matches if match.loser and match.round < (knockout.rounds or 0) - 1}
     still_in = sorted(set(slots) - is_out - {BYE})
     thousandths = np.round(1000 * beats[np.ix_(still_in, still_in)]).astype(int)

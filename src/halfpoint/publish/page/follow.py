@@ -17,7 +17,7 @@ from halfpoint.publish.page.content import PageContent
 from halfpoint.publish.page.prospects import facts_of, what_the_round_means, what_they_need
 from halfpoint.publish.page.top import WITHOUT_PICKS
 from halfpoint.publish.page.traits import KEY, traits_of
-from halfpoint.publish.page.wording import round_name
+from halfpoint.publish.page.wording import round_of
 from halfpoint.studies.forecast import games_view
 from halfpoint.studies.forecast.result import Forecast
 
@@ -75,10 +75,11 @@ def _hopes(forecast: Forecast, name: str, legend: Legend, in_full: bool) -> list
         return []
     rooting = games_view.rooting(forecast, name, only_clear=True)
     path = legend.shortened(games_view.path(forecast, name)) if len(forecast.pairings) <= LONGEST_PATH else []
+    outlook = games_view.outlook(forecast, name)
     sentences = [*what_they_need(forecast, name), *what_the_round_means(forecast, name, bool(rooting))]
     return [
         *([Widget("list", {"lines": sentences})] if sentences else []),
-        games_view.outlook(forecast, name),
+        *([outlook] if any(row[1] != "0%" for row in outlook.rows) else []),
         *legend.shortened(rooting),
         *([fold("One set of results that would do", path)] if path else []),
     ]
@@ -106,7 +107,7 @@ def _games_by_player(content: PageContent, legend: Legend) -> dict[str, list[Row
         for at, side in enumerate(SIDES):
             opponent = legend.name(game[SIDES[1 - at]]) or "Bye"
             colour = side.capitalize() if game["colours_known"] and game["black"] else ""
-            number = "" if pd.isna(game["round"]) else round_name(forecast.event, game["round"]).removeprefix("Round ")
+            number = round_of(forecast.event, game).removeprefix("Round ")
             rows[game[side]].append((opponent, number, colour, _result(game, at), *odds[:: -1 if at else 1]))
     return rows
 

@@ -20,7 +20,7 @@ SHOWN_IN_PHASES = 10
 
 def above_the_odds(content: PageContent, legend: Legend, compact: bool) -> list[Part]:
     event = content.forecast.event
-    if len(event.as_ranked.players) == 2 and not event.phases:
+    if len(event.players) == 2 and not event.phases:
         return [_scoreboard(content, legend)]
     is_searched = event.has_matches or event.format == "swiss" or len(event.players) >= SEARCHED_FROM
     return [_search(content, legend)] if is_searched and not compact else []
@@ -30,10 +30,16 @@ def below_the_odds(content: PageContent, legend: Legend) -> list[Part]:
     standings = content.standings
     if not standings.of_phases:
         return []
-    parts = standings.by_phase.assign(**{"": standings.table["points"]}).head(SHOWN_IN_PHASES)
+    adds_up = not any(phase.qualify for phase in standings.event.phases)
+    parts = standings.by_phase.assign(**{"": standings.table["points"]} if adds_up else {}).head(SHOWN_IN_PHASES)
     headings = [phase.name + f" ×{phase.weight:g}" * (phase.weight != 1) for phase in standings.event.phases]
     rows = [(legend.name(name), *map(points_in_words, own)) for name, *own in parts.itertuples()]
-    return [Widget("parts", {"heading": "Points in each phase", "table": Table(("Player", *headings, "Total"), rows)})]
+    return [
+        Widget(
+            "parts",
+            {"heading": "Points in each phase", "table": Table(("Player", *headings, *["Total"] * adds_up), rows)},
+        )
+    ]
 
 
 def _scoreboard(content: PageContent, legend: Legend) -> Widget:

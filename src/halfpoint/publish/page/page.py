@@ -13,13 +13,13 @@ from halfpoint.display.legend import Legend
 from halfpoint.display.page import Front, Part, Widget, as_html, fold, how_it_was_made, is_for_the_maker, section
 from halfpoint.display.record import record_notes
 from halfpoint.publish.options import Publishing
-from halfpoint.publish.page.bracket import bracket, can_be_picked, knockout_in
+from halfpoint.publish.page.bracket import bracket, can_be_picked
 from halfpoint.publish.page.content import PageContent, content_of, first_screen_of
 from halfpoint.publish.page.follow import follow
 from halfpoint.publish.page.history import leaders_in, log_losses, odds_against_results, timeline
 from halfpoint.publish.page.scenario import scenario
 from halfpoint.publish.page.top import WITHOUT_PICKS, bar, in_page_order, top
-from halfpoint.publish.page.wording import for_readers, moment, round_name
+from halfpoint.publish.page.wording import for_readers, knockout_in, moment, round_name, title_of
 from halfpoint.studies.forecast import games_view, odds_view
 from halfpoint.studies.forecast import view as sections
 from halfpoint.studies.forecast.outcomes_view import outcomes
@@ -96,7 +96,7 @@ def _front(forecast: Forecast, legend: Legend, publishing: Publishing) -> Front:
     leaders = ", ".join("{name} {text}".format_map(bar(forecast, legend, name)) for name in in_page_order(forecast)[:3])
     state = (forecast.made_at, forecast.table.to_numpy().tolist(), forecast.games.to_numpy().tolist())
     return Front(
-        title=publishing.title or forecast.event.name,
+        title=title_of(forecast.event, publishing),
         kicker=moment(forecast),
         made_at=forecast.made_at,
         credit=publishing.credit,

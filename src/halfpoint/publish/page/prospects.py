@@ -1,17 +1,20 @@
 """Where a player stands and what they need. Each sentence states what is proved, or quotes what was measured."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from math import ceil
 
-import pandas as pd
-
 from halfpoint.data.games import SIDES
-from halfpoint.data.results import OUTCOMES
 from halfpoint.display.chances import percent
 from halfpoint.display.legend import Legend
 from halfpoint.publish.page.content import PageContent
-from halfpoint.publish.page.wording import chance_in_words, points_in_words, round_name, stage_name
+from halfpoint.publish.page.wording import (
+    chance_in_words,
+    knockout_matches,
+    points_in_words,
+    round_of,
+    stage_name,
+)
+from halfpoint.studies.forecast.games_view import given_each_outcome
 from halfpoint.studies.forecast.result import Forecast
 from halfpoint.tournament.goals.stakes import FEWEST
 
@@ -30,18 +33,21 @@ def facts_of(content: PageContent, legend: Legend) -> dict[str, Facts]:
             own.append(
                 ("Match points" if forecast.event.has_matches else "Points", points_in_words(table.at[name, "points"]))
             )
-        if not forecast.is_over:
-            own.append(
-                ("Next", opponents.get(name, "no opponent yet" if forecast.rounds_unpaired else "no game listed"))
-            )
+        if name in opponents:
+            own.append(("Next", opponents[name]))
+        elif forecast.rounds_unpaired and (forecast.ranked_on_points or forecast.status_of(name) == "open"):
+            own.append(("Next", "no opponent yet"))
         facts[name] = [*own, *((goal.heading, chance_in_words(forecast, name, goal)) for goal in forecast.goals)]
     return facts
 
 
 def _next_opponents(forecast: Forecast, legend: Legend) -> dict[str, str]:
     opponents: dict[str, str] = {}
+    for match in knockout_matches(forecast.event):
+        if not match.winner and not match.pending_rows:
+            opponents |= {name: f"{legend.name(match.other(name))} (tie-breaks)" for name in match.players}
     for game in forecast.pairings.to_dict("records"):
-        when = [] if pd.isna(game["round"]) else [round_name(forecast.event, game["round"])]
+        when = [round_of(forecast.event, game) or "in some round"]
         for side, other in (SIDES, SIDES[::-1]):
             colour = [f"with {side.capitalize()}"] * (game["colours_known"] and not forecast.event.has_matches)
             details = ", ".join(when + colour)
@@ -57,16 +63,16 @@ def what_they_need(forecast: Forecast, name: str) -> Iterator[str]:
     times = forecast.final_points.loc[name] * forecast.sims
     given = forecast.of_the_goal.given_points.loc[name][times >= FEWEST]
 
-    def chance_from(score: float) -> str:
-        return percent(given[score], times[score])
+    def ending_on(score: float) -> str:
+        chance = percent(given[score], times[score])
+        return f"Ending on {points_in_words(score)} leaves their chance of {goal.words} at {chance}."
 
     sure = _least_that_is_sure(forecast, name)
     likely = [score for score in given.index if (given.loc[score:] >= 0.5).all() and (sure is None or score < sure)]
     if likely:
-        yield f"Ending on {points_in_words(likely[0])} gives them a {chance_from(likely[0])} chance of {goal.words}."
+        yield ending_on(likely[0])
     elif sure is None and given.max() > 0:
-        best = given.idxmax()
-        yield f"Ending on {points_in_words(best)} gives them a {chance_from(best)} chance of {goal.words}."
+        yield ending_on(given.idxmax())
     if sure is not None:
         yield f"Ending on {points_in_words(sure)} or more makes sure of {goal.words}, whatever the others do."
 
@@ -85,26 +91,15 @@ def _least_that_is_sure(forecast: Forecast, name: str) -> float | None:
 
 
 def what_the_round_means(forecast: Forecast, name: str, has_clear_stakes: bool) -> Iterator[str]:
-    goal, own = forecast.goal, _measured_stakes(forecast).get(name)
-    if own is None:
-        return
+    """For a player who has a game in it."""
+    goal, own = forecast.goal, forecast.stakes[forecast.stakes["player"] == name]
     theirs = own[(own["white"] == name) | (own["black"] == name)]
-    if len(theirs := theirs[theirs["game"] == theirs["game"].min()]):
-        order = OUTCOMES[:: 1 if theirs["white"].iloc[0] == name else -1]
-        results = dict(zip(order, ("a win", "a draw", "a loss"), strict=True))
-        after = {
-            row["outcome"]: percent(row[goal.chance], row["p_outcome"] * forecast.sims)
-            for row in theirs.to_dict("records")
-        }
-        chances = ", ".join(f"{after[outcome]} after {words}" for outcome, words in results.items() if outcome in after)
+    if (theirs := theirs[theirs["game"] == theirs["game"].min()]).empty:
+        return
+    after = given_each_outcome(forecast, theirs, name)[:: 1 if theirs["white"].iloc[0] == name else -1]
+    results = zip(after, ("a win", "a draw", "a loss"), strict=True)
+    if chances := ", ".join(f"{chance} after {result}" for chance, result in results if chance != "?"):
         yield f"Their next {forecast.event.shape.encounter} leaves their chance of {goal.words} at {chances}."
-    if not has_clear_stakes and len(own) == len(OUTCOMES) * forecast.stakes["game"].nunique():
+    if not has_clear_stakes and (own["p_outcome"] * forecast.sims >= FEWEST).all():
         most = max(ceil(100 * abs(own[goal.chance] - forecast.table.at[name, goal.chance]).max()), 1)
         yield f"No one result of the next round moves that chance by more than {most} in 100."
-
-
-@lru_cache(1)
-def _measured_stakes(forecast: Forecast) -> dict[str, pd.DataFrame]:
-    """By player, without the results that came up too seldom."""
-    stakes = forecast.stakes[forecast.stakes["p_outcome"] * forecast.sims >= FEWEST]
-    return {str(name): own for name, own in stakes.groupby("player")}

@@ -44,7 +44,8 @@ def top(content: PageContent, legend: Legend, compact: bool) -> Widget:
         bar(forecast, legend, name)
         | _change(changes.get(name, 0))
         | {
-            "points": points_in_words(points[name]),
+            "points": points_in_words(counted := forecast.table.at[name, "points"])
+            + "*" * bool(forecast.real_event and counted != points[name]),
             "others": [chance_in_words(forecast, name, goal) for goal in others],
         }
         for name in names
@@ -99,7 +100,7 @@ def bar(forecast: Forecast, legend: Legend, name: str) -> dict[str, Any]:
 
 def _cautions(forecast: Forecast, legend: Legend) -> Iterator[str]:
     if assumed := forecast.about.get("what_if", {}).get("assumed", ()):
-        yield f"What if {' and '.join(assumed)}? These odds assume it, and it has not happened."
+        yield f"What if {' and '.join(assumed)}? These odds assume it, as do points with *. It has not happened."
     if by_hand := [
         legend.in_text(f"{game.white} - {game.black}") for game in forecast.games.itertuples() if game.by_hand
     ]:
@@ -124,7 +125,7 @@ def _state(forecast: Forecast, legend: Legend) -> Iterator[str]:
     if under_way := matches_under_way(forecast):
         yield legend.in_text(under_way)
     if forecast.round_begun != forecast.after_round and len(forecast.games) and not forecast.games["in_play"].any():
-        yield "The odds don't yet look at the positions in games under way."
+        yield "Any game under way counts as if it had not begun."
     if forecast.is_over and forecast.ranked_on_points and forecast.p_playoff:
         finished = event.games[(event.games["status"] == "playoff") & (event.games["result"] != PENDING)]
         score = listing(f"{legend.name(name)} {in_points(own)}" for name, own in half_points(finished).items())

@@ -1,13 +1,20 @@
 """A fan's words for a forecast's goals, statuses and rounds."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 from math import isnan
+from typing import Any
+
+import pandas as pd
 
 from halfpoint.data.event import Event
+from halfpoint.data.formats.knockout.mini_matches import MiniMatch
 from halfpoint.data.squads import in_points
 from halfpoint.display.chances import percent
+from halfpoint.publish.options import Publishing
 from halfpoint.studies.forecast.result import Forecast
+from halfpoint.tournament.formats.knockout.stages import matches_of
 from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.goals.goal import Goal, status_words
 from halfpoint.tournament.goals.places import as_qualifying
@@ -29,12 +36,39 @@ def chance_in_words(forecast: Forecast, name: str, goal: Goal) -> str:
     return status_words(goal).get(forecast.status_of(name, goal)) or percent(p, forecast.sims, forecast.is_over)
 
 
+def title_of(event: Event, how: Publishing) -> str:
+    """An event that has no name of its own goes by its file's, whose suffix is of no use to a reader."""
+    return how.title or next((file.stem for file in event.files if file.name == event.name), event.name)
+
+
 def stage_name(players: int) -> str:
     return _STAGES.get(players, f"Last {players}")
 
 
 def round_name(event: Event, number: int) -> str:
     return _named_rounds(event).get(number, f"Round {number}")
+
+
+def round_of(event: Event, game: Mapping[str, Any]) -> str:
+    """Or "" if it is not known."""
+    if pd.isna(game["round"]):
+        return ""
+    name = round_name(event, game["round"])
+    is_for_third = name == _STAGES[2] and any(
+        each.for_third and {*each.players} == {game["white"], game["black"]} for each in knockout_matches(event)
+    )
+    return "Third place" if is_for_third else name
+
+
+def knockout_in(event: Event) -> Event | None:
+    """The event itself, or its last phase, once that has its bracket."""
+    tables = event.phases[-1].groups if event.phases else [event]
+    return tables[0] if len(tables) == 1 and len(tables[0].as_read.seeding.bracket) > 1 else None
+
+
+@lru_cache(2)
+def knockout_matches(event: Event) -> list[MiniMatch]:
+    return matches_of(knockout) if (knockout := knockout_in(event)) else []
 
 
 @lru_cache(4)

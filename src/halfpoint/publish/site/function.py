@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from halfpoint.data.event import Event
+from halfpoint.data.load import load
 from halfpoint.data.reading.paths import is_own_table
 from halfpoint.models.building.registry import find
 from halfpoint.publish import ledger
@@ -92,7 +93,7 @@ def _opened(folder: Path, listed: SiteFile) -> dict[str, Summary]:
 def _build(
     listed: ListedEvent, whole: SiteFile, folder: Path, summaries: dict[str, Summary], notices: list[str]
 ) -> str:
-    event, page, settings = listed.load(), folder / f"{listed.page}.html", listed.settings
+    event, page, settings = load(listed.source), folder / f"{listed.page}.html", listed.settings
     how = _publishing(listed, whole.publishing, record := folder / LEDGERS / f"{listed.page}.csv")
     digest = _digest(event, listed, whole.publishing)
     if page.exists() and listed.page in summaries and summaries[listed.page]["digest"] == digest:

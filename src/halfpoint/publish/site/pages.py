@@ -15,6 +15,7 @@ from halfpoint.studies.backtest.scores import calibration
 from halfpoint.system.errors import plural
 
 INDEX, RECORD = "index.html", "record.html"
+_GAME = ["event", "round", "white", "black"]
 _NO_MORE = {"points": "", "change": "", "direction": "", "others": []}
 
 
@@ -33,13 +34,20 @@ def record_page(summaries: Iterable[Summary], how: Publishing) -> str:
     scored = [summary for summary in summaries if summary["games"]]
     if not scored:
         return as_html(front, ["No game that we have forecast here has been played yet."])
-    games = pd.DataFrame([game for summary in scored for game in summary["games"]])
+    games = pd.concat(map(_games_of, scored)).drop_duplicates(
+        [*_GAME, "meeting"], ignore_index=True
+    )  # an event may have two pages
     bins = calibration(games.assign(model="Our forecasts", event=range(len(games))))
     blocks: list[Part | Picture] = [
         f"These are the chances that we published before {plural(len(games), 'game')}. None was worked out afterwards.",
         Picture("The chance that we gave, against how often it happened", partial(plots.calibration, bins)),
         "Each dot gathers results that we gave about the same chance. Good forecasts lie near the grey line.",
         *said_and_happened(games, "game", "player"),
-        Table(("Event", "Games forecast"), [(summary["title"], f"{len(summary['games']):,}") for summary in scored]),
+        Table(("Event", "Games forecast"), [(str(title), f"{len(own):,}") for title, own in games.groupby("title")]),
     ]
     return as_html(front, blocks)
+
+
+def _games_of(summary: Summary) -> pd.DataFrame:
+    games = pd.DataFrame(summary["games"]).assign(event=summary["event"], title=summary["title"])
+    return games.assign(meeting=games.groupby(_GAME).cumcount())

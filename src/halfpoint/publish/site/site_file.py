@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from halfpoint.data.event import Event
-from halfpoint.data.load import load
 from halfpoint.data.reading.settings import checked, read_toml
 from halfpoint.publish.options import Publishing
 from halfpoint.system.errors import InputError
@@ -16,7 +14,7 @@ from halfpoint.system.errors import InputError
 MOST_EVENTS = 500
 _OF_A_FORECAST: dict[str, type] = {"model": str, "method": str, "sims": int, "seed": int, "short_names": bool}
 _OF_A_SITE: dict[str, type] = {"title": str, "credit": str, "url": str, "events": list, "event": list}
-_OF_AN_EVENT: dict[str, type] = {"file": str, "title": str, "page": str, "after_round": int, "top": int, "goal": str}
+_OF_AN_EVENT: dict[str, type] = {"file": str, "title": str, "page": str, "top": int, "goal": str}
 _TAKEN = ("index", "record")
 
 
@@ -25,10 +23,6 @@ class ListedEvent:
     page: str  # its file's name, without `.html`
     source: Path
     settings: Mapping[str, Any]  # its own, over those of the whole site
-
-    def load(self) -> Event:
-        event = load(self.source)
-        return event.after_round(self.settings["after_round"]) if "after_round" in self.settings else event
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from halfpoint.publish.ledger import published_of
 from halfpoint.publish.options import Publishing
 from halfpoint.publish.page.past_rounds import against_results
 from halfpoint.publish.page.top import bar, in_page_order
-from halfpoint.publish.page.wording import for_readers, moment, round_name
+from halfpoint.publish.page.wording import for_readers, moment, round_name, title_of
 from halfpoint.studies.forecast.result import Forecast
 from halfpoint.studies.shared.field import contenders
 from halfpoint.system.errors import InputError
@@ -34,7 +34,7 @@ def summary_of(forecast: Forecast, how: Publishing, digest: str) -> Summary:
     assert how.ledger
     forecast, event = for_readers(forecast), forecast.as_played
     legend = Legend.of(contenders(event), how.names(list(forecast.table.index)), forecast.table.index)
-    title, made = how.title or event.name, f"{forecast.made_at.day} {forecast.made_at:%B %Y}"
+    title, made = title_of(event, how), f"{forecast.made_at.day} {forecast.made_at:%B %Y}"
     games = against_results(published_of(event, how.ledger).games, event)
     games["when"] = [f"{title}, {round_name(event, number)}" for number in games["round"]]
     return Summary(
@@ -43,7 +43,7 @@ def summary_of(forecast: Forecast, how: Publishing, digest: str) -> Summary:
         title=title,
         note=f"{moment(forecast) or 'Now'} ({made}). The chance of {forecast.goal.words}:",
         rows=[bar(forecast, legend, name) for name in in_page_order(forecast)[:FAVOURITES]],
-        games=records(games[["when", "white", "black", *CHANCES, "outcome"]]),
+        games=records(games[["when", "round", "white", "black", *CHANCES, "outcome"]]),
     )
 
 

@@ -35,7 +35,7 @@ def next_round(
         moved = (by_player[goal.chance].max() - by_player[goal.chance].min()).nlargest(movers)
         noise = by_player[f"{goal.chance}_se"].max()[moved.index]
         for name in moved.index[(moved >= 0.01) & (moved > 5 * noise) & (swing > 0)]:
-            rows.append((f"  {goal.short} for {name}", *_given_each_outcome(forecast, stakes, name), ""))
+            rows.append((f"  {goal.short} for {name}", *given_each_outcome(forecast, stakes, name), ""))
     if not rows:
         return []
     first, last = forecast.stakes["round"].agg(["min", "max"])
@@ -129,7 +129,7 @@ def rooting(forecast: Forecast, name: str, only_clear: bool = False) -> list[Blo
     rows = [
         (
             pairing(game),
-            *_given_each_outcome(forecast, stakes_of.get_group((game["white"], game["black"])), name),
+            *given_each_outcome(forecast, stakes_of.get_group((game["white"], game["black"])), name),
             " or ".join(_in_words(forecast, game, way) for way in game["root_for"].split(" or "))
             if pd.notna(game["root_for"])
             else "",
@@ -193,7 +193,7 @@ def path(forecast: Forecast, name: str) -> list[Block]:
     return [Table(("Round", f"One way to finish {goal.finish} on points", "Result"), rows, (1, 2), pinned=())]
 
 
-def _given_each_outcome(forecast: Forecast, stakes: pd.DataFrame, name: str) -> list[str]:
+def given_each_outcome(forecast: Forecast, stakes: pd.DataFrame, name: str) -> list[str]:
     """From one game's rows."""
     goal, own, cells = forecast.goal, stakes[stakes["player"] == name].set_index("outcome"), []
     for outcome in OUTCOMES:
