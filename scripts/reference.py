@@ -109,10 +109,12 @@ def python_page() -> Iterator[str]:
     yield "## Classes"
     for name in MEMBERS:
         yield from _class(name, classes.pop(name))
-    yield "## Priors and errors"
-    for name, each in classes.items():
-        call = name if inspect.isclass(each) and issubclass(each, Exception) else f"{name}{_signature(each)}"
-        yield f"- `{call}`: {' '.join(' '.join(_docstring(each)).split())}".removesuffix(": ")
+    errors = {name: each for name, each in classes.items() if inspect.isclass(each)}
+    yield "## Priors"
+    families = ", ".join(f"`{name}`" for name in classes if name not in errors)
+    yield f"These are the [families](models.md#priors): {families}."
+    yield "## Errors"
+    yield "\n".join(f"- `{name}`: {each.__doc__}" for name, each in errors.items())
 
 
 def _class(name: str, kind: type) -> Iterator[str]:

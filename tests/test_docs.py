@@ -51,9 +51,9 @@ def test_examples_run_and_links_resolve(page, cli, tmp_path, monkeypatch):
             for line in (line for line in lines if line.startswith("halfpoint ")):
                 run(line)
         elif language == "console" and (shown := [line for line in lines if line.strip(".") and line[0] != "$"]):
-            if (source := lines[0].split()[3]) == "candidates-2022" or Path(source).exists():
-                printed = run(lines[0].removeprefix("$ "))
-                assert [line for line in shown if not any(agrees(line, each) for each in printed)] == [], printed
+            is_at_hand = (source := lines[0].split()[3]) == "candidates-2022" or Path(source).exists()
+            printed = run(lines[0].removeprefix("$ ")) if is_at_hand else shown
+            assert [line for line in shown if not any(agrees(line, each) for each in printed)] == [], printed
 
 
 def test_a_stale_figure_is_noticed():

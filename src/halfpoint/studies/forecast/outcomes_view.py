@@ -68,6 +68,7 @@ def _norms(forecast: Forecast, norms: pd.DataFrame, everything: bool, players: S
     hopes = norms[(norms["p"] >= 0.005) & may_lack_the_title(norms, forecast.event)]
     hopes = hopes.sort_values("p", key=lambda p: p > 0.995, kind="stable")
     listed = norms if everything else norms[norms.index.isin(hopes.index[:SHOWN_ROWS]) | norms["player"].isin(players)]
+    listed = listed.sort_values("norm", key=lambda titles: "norm:" + titles != forecast.goal.asked, kind="stable")
     blocks: list[Block] = []
     for in_full, own in listed.groupby("checked_in_full", sort=False):
         header = (
