@@ -44,7 +44,7 @@ def test_examples_run_and_links_resolve(page, cli, tmp_path, monkeypatch):
     for file, language, code in re.findall(r"(?:as `(\S+)`:\n\n)?```(\w+)\n(.*?)```", text, re.DOTALL):
         lines = code.replace("\\\n", "").splitlines()
         if file:
-            Path(file).write_text(code)
+            Path(Path(file).name).write_text(code)
         elif language == "python":
             exec(code, space)
         elif language == "sh":

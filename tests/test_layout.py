@@ -28,7 +28,7 @@ def test_every_layer_has_its_line_and_its_tests():
 def test_a_forecast_imports_no_reader_format_method_or_view_that_it_does_not_use():
     script = "import sys, halfpoint as hp; hp.forecast(hp.load('candidates-2022').after_round(13)); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    unused = r"halfpoint.*\.(pgn|trf|tables|swiss|knockout|metropolis|advi|view|page)\b"
+    unused = r"halfpoint.*\.(pgn|trf|tables|swiss|knockout|metropolis|advi|(?<!shared\.)view|page)\b"
     assert [name for name in loaded if re.match(unused, name)] == []
 
 

@@ -20,7 +20,7 @@ def _in_a_folder(tmp_path, monkeypatch):
     Path("games.csv").write_text(ROWS.format("1-0"))
 
 
-@pytest.mark.parametrize("flags", [[], ["--json"]])
+@pytest.mark.parametrize("flags", [["--all"], ["--all", "--json"]])
 def test_the_same_command_prints_the_same_but_for_the_time(cli, monkeypatch, flags):
     words = ["forecast", "games.csv", *QUICK, "--if", "A beats C", *flags]
     cli(*words)

@@ -36,7 +36,8 @@ def games(tmp_path):
 def test_every_format_carries_the_record(cli, games, tmp_path, command):
     suffixes = ["json", "csv", "md", *["html"] * command.startswith("f"), *["png", "svg", "nc"] * (command == "fit")]
     out = {suffix: tmp_path / f"out.{suffix}" for suffix in suffixes}
-    ran = cli(*command.split(), games, *SETTINGS.split(), *(word for path in out.values() for word in ("--out", path)))
+    files = [word for path in out.values() for word in ("--out", path)]
+    ran = cli(*command.split(), games, *SETTINGS.split(), "--all", *files)
     record = json.loads(out["json"].read_text())["record"]
     assert record["priors"]["candidates"] == {"intercept": "Normal(0, 0.123)", "strength": "Normal(0, tau=5)"}
     assert (record["methods"], record["draws"], record["seed"]) == (["laplace"], 30, 77)

@@ -52,7 +52,7 @@ def test_the_file_is_read_by_every_command_and_says_what_it_is(cli, tmp_path):
     standings = cli("standings", tmp_path, "--json").json
     assert (standings["event"], standings["format"]) == ("Candidates 2022 (simulated)", "double-round-robin")
     assert (standings["players"][0]["name"], standings["players"][0]["points"]) == ("Jan-Krzysztof Duda", 14)
-    assert "simulated" in cli("forecast", file, "--after-round", 3, "--method", "map", "--sims", 10).err
+    assert "simulated" in cli("forecast", file, "--after-round", 3, "--method", "map", "--sims", 10).out
     fitted = cli("fit", file, "--method", "map", "--json").json["parameters"]
     assert {name: row["true_value"] for name, row in fitted.items()} == made["true_values"]
 

@@ -326,4 +326,4 @@ def test_the_page_passes_places_down(visit):
         page.get_by_text("The chance of the qualifying place").count() and page.locator("#outcomes table").count() == 2
     )
     pick(page, "B - D", "b")
-    assert shown(page)["A"] == "ineligible"
+    assert shown(page)["A"] == "can't qualify"

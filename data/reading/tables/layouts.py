@@ -54,7 +54,8 @@ def column_names(header: Cells, below: Sequence[Cells], label: str | None = None
         role_of(key) if role_of(key) in (*_SCORES, "pairing") else name for key, name in zip(keys, names, strict=True)
     ]
     if not {*_SIDES, "pairing", "white_team"} & {*roles}:
-        roles = ["pairing" if at == _pairings_in(below) else role for at, role in enumerate(roles)]
+        pairings = _pairings_in(below)
+        roles = ["pairing" if at == pairings else role for at, role in enumerate(roles)]
     return roles
 
 

@@ -10,7 +10,7 @@ import pytest
 from making import KnownOdds, all_play_all, event, simulate, table, within_sampling_error
 
 import halfpoint as hp
-from halfpoint.display.terminal import as_text
+from halfpoint.display.terminal import Screen, as_text
 from halfpoint.publish.files import document
 from halfpoint.studies.forecast import previous
 
@@ -24,7 +24,7 @@ def forecast(read, **options):
 
 
 def text(found, **options):
-    return as_text(document(found, **options), bold=False)
+    return as_text(document(found, **options), Screen(300))
 
 
 def test_the_chance_of_a_place_under_each_result_equals_enumeration():
