@@ -21,7 +21,9 @@ from halfpoint.data.reading.columns import as_pairings
 from halfpoint.data.results import CHANCES
 from halfpoint.data.so_far.columns import with_standings
 from halfpoint.data.so_far.names import SO_FAR, reads_standings
-from halfpoint.display.result import Result, Summary
+from halfpoint.display.document import Heading
+from halfpoint.display.notebook import as_notebook_html, in_a_cell
+from halfpoint.display.result import Result
 from halfpoint.inference import prediction
 from halfpoint.inference.diagnostics import varies
 from halfpoint.inference.glossary import in_words, meaning_of
@@ -32,7 +34,7 @@ from halfpoint.models.building.model import Model, priors_as_text
 from halfpoint.models.building.structure import Structure
 from halfpoint.system.errors import listing
 from halfpoint.system.files import refuse_to_replace
-from halfpoint.system.notices import Notice
+from halfpoint.system.notices import Notice, to_check
 from halfpoint.system.provenance import Provenance
 
 if TYPE_CHECKING:
@@ -46,6 +48,8 @@ if TYPE_CHECKING:
 
 
 type Arrays = Mapping[str, np.ndarray]  # each (chain, draw, ...)
+
+MOST_ROWS = 20  # that it shows of itself
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -295,9 +299,19 @@ class Fit(Result):
 
         return Listed(self.bound, self.by_draw(), self.seed, games)
 
-    def _summary(self) -> Summary:
+    def __repr__(self) -> str:
+        title, table, notes = self._summary()
+        cells = table.to_string(max_rows=MOST_ROWS, min_rows=MOST_ROWS, float_format="{:.4g}".format)
+        return "\n".join([f"<{title}>", cells, *notes])
+
+    def _repr_html_(self) -> str:
+        title, table, notes = self._summary()
+        cells = table.to_html(max_rows=MOST_ROWS, float_format="{:.4g}".format, na_rep="")
+        return as_notebook_html([Heading(title)]) + in_a_cell(cells) + as_notebook_html(notes)
+
+    def _summary(self) -> tuple[str, pd.DataFrame, Sequence[str]]:
         title = f"Fit of {self.model.name} to {len(self.games):,} games by {self.method}"
-        return title, self.table.dropna(axis=1, how="all"), [*self.notices, *self.diagnostics["warnings"]]
+        return title, self.table.dropna(axis=1, how="all"), to_check([*self.notices, *self.diagnostics["warnings"]])
 
 
 def _as_pairings(table: pd.DataFrame) -> pd.DataFrame:

@@ -93,7 +93,7 @@ def python_page() -> Iterator[str]:
     yield (
         "`import halfpoint as hp`. The names on this page are public, and later releases keep them. Wherever a "
         "function takes games, it takes an `Event` or anything that `load` does. Arguments mean what the "
-        "[flags](commands.md) of the same names do. Every result has `record` and `to_dict()`, and shows as a table "
+        "[flags](commands.md) of the same names do. Every result has `record` and `to_dict()`, and shows its answer "
         "in Jupyter."
     )
     yield "## Functions"

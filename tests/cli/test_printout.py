@@ -92,3 +92,10 @@ def test_jupyter_has_the_answer_and_no_routine_remark(round_9, round_9_fit):
     assert f"{forecast.table['p_win'].iloc[0]:.1%}" in forecast._repr_html_() and len(repr(forecast).splitlines()) <= 25
     for result in (forecast, hp.standings(round_9)):
         assert result.notices and not any(notice in repr(result) + result._repr_html_() for notice in result.notices)
+
+
+def test_any_result_shows_in_python_what_its_command_prints(cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    *printed, _ = cli("match", "--win", 0.2, "--loss", 0.15, "--games", 12).out.splitlines()
+    *shown, _ = repr(match := hp.match(0.2, 0.15, 12)).splitlines()
+    assert shown == printed and "0.5198</td>" in match._repr_html_()

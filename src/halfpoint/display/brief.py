@@ -10,7 +10,7 @@ from halfpoint.display.terminal import Screen, as_text
 MOST_LINES = 25
 
 
-def in_brief(blocks: Iterable[Block], closing: str, width: int) -> list[Block]:
+def in_brief(blocks: Iterable[Block], closing: str, width: int, rest_is_in: str = "--all shows") -> list[Block]:
     """Without its details, and then without the last rows of its longest tables."""
     whole = [
         without_optional(block, width) if isinstance(block, Table) else block
@@ -26,7 +26,7 @@ def in_brief(blocks: Iterable[Block], closing: str, width: int) -> list[Block]:
             for at, each in enumerate(whole)
         ]
         hidden = sum(len(table.rows) - shown[at] for at, table in tables.items())
-        return [*kept, f"{closing} --all shows more{' rows' * bool(hidden)}.".strip()]
+        return [*kept, f"{closing} {rest_is_in} more{' rows' * bool(hidden)}.".strip()]
 
     while as_text(cut(), Screen(width)).count("\n") >= MOST_LINES:
         if not (spare := {at: shown[at] - table.least for at, table in tables.items() if shown[at] > table.least}):

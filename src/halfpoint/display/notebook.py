@@ -5,6 +5,8 @@ from html import escape
 
 from halfpoint.display.document import Block, Heading, Table, Verbatim
 
+CELL_WIDTH = 120  # in characters
+
 
 def in_a_cell(html: str) -> str:
     """These classes keep MathJax from typesetting a name that has dollar signs in it."""

@@ -19,9 +19,10 @@ def record_notes(record: Mapping[str, Any]) -> list[Block]:
 
 def record_in_brief(record: Mapping[str, Any]) -> str:
     """What a result rests on, in a few words; or ""."""
-    models, methods = (", ".join(record.get(key, ())) for key in ("priors", "methods"))
+    models = ", ".join(record.get("priors", ()))
+    methods = ", ".join(method for method in record.get("methods", ()) if method != "prior")
     parts = [
-        models and f"model {models}" + f" by {methods}" * bool(methods),
+        models and f"model{'s' * (', ' in models)} {models}" + f" by {methods}" * bool(methods),
         f"rules {record['rules']}" if "rules" in record else "",
     ]
     text = "; ".join(filter(None, parts))

@@ -1,20 +1,12 @@
-"""What every result has: a kind, a record, and a way to show itself at a Python prompt and in Jupyter."""
+"""What every result has: a kind, a table and a record."""
 
-from collections.abc import Sequence
 from copy import deepcopy
-from html import escape
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from halfpoint.display.notebook import in_a_cell
-from halfpoint.system.notices import to_check
 from halfpoint.system.provenance import Provenance
 
 if TYPE_CHECKING:
     import pandas as pd
-
-MOST_ROWS = 20
-
-type Summary = tuple[str, pd.DataFrame, Sequence[str]]  # a title, a table, and any notes
 
 
 class Result:
@@ -34,17 +26,3 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         raise NotImplementedError
-
-    def _summary(self) -> Summary:
-        raise NotImplementedError
-
-    def __repr__(self) -> str:
-        title, table, notes = self._summary()
-        cells = table.to_string(max_rows=MOST_ROWS, min_rows=MOST_ROWS, float_format="{:.4g}".format)
-        return "\n".join([f"<{title}>", cells, *to_check(notes)])
-
-    def _repr_html_(self) -> str:
-        title, table, notes = self._summary()
-        cells = table.to_html(max_rows=MOST_ROWS, float_format="{:.4g}".format, na_rep="")
-        after = "".join(f"<p>{escape(note)}</p>" for note in to_check(notes))
-        return in_a_cell(f"<p><strong>{escape(title)}</strong></p>{cells}{after}")

@@ -16,8 +16,8 @@ from halfpoint.data.careers.table import CAREERS_VERSION, is_careers
 from halfpoint.data.games import games_digest, seats
 from halfpoint.display.document import Block, Heading, Table
 from halfpoint.display.json_values import records
-from halfpoint.display.result import Result, Summary
 from halfpoint.display.spreadsheet import as_csv
+from halfpoint.studies.shared.result import Study
 from halfpoint.studies.shared.view import View
 from halfpoint.system.errors import InputError, plural
 from halfpoint.system.notices import Notice, collecting, notify, remark
@@ -28,7 +28,7 @@ type TableOrFile = str | os.PathLike[str] | pd.DataFrame
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Careers(Result):
+class Careers(Study):
     """`table` has a row for each player and date. `load(..., careers=)` takes this, or the CSV that `save` writes."""
 
     kind: ClassVar[str] = "careers"
@@ -37,9 +37,6 @@ class Careers(Result):
     games: int
     notices: tuple[Notice, ...]
     provenance: Provenance
-
-    def _summary(self) -> Summary:
-        return f"Careers from {self.games:,} games", self.table, self.notices
 
     def to_dict(self) -> dict[str, Any]:
         """What `halfpoint careers --json` prints."""

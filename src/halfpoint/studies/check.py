@@ -14,7 +14,6 @@ from halfpoint.display.document import Block, Heading, Table
 from halfpoint.display.json_values import records
 from halfpoint.display.plots import studies as plots
 from halfpoint.display.plots.canvas import Axes
-from halfpoint.display.result import Result, Summary
 from halfpoint.inference import runner
 from halfpoint.inference.fit import Fit
 from halfpoint.inference.settings import SEED, FitSettings
@@ -26,6 +25,7 @@ from halfpoint.studies.shared.arguments import DEFAULT_MODEL, event_for
 from halfpoint.studies.shared.expectations import Expectations
 from halfpoint.studies.shared.forecastable import hindsight
 from halfpoint.studies.shared.replays import as_if_played, replays
+from halfpoint.studies.shared.result import Study
 from halfpoint.studies.shared.view import Plot, View
 from halfpoint.system.notices import Notice
 from halfpoint.system.provenance import Provenance
@@ -37,7 +37,7 @@ MOST_SCORES = 200  # players; past that, single scores are not followed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Check(Result):
+class Check(Study):
     """`table` has each statistic's median and 95% interval over simulated replays. The prior replays the whole
     schedule, and the posterior the games played, beside what was `observed`. `p_above` is the chance of a replay
     above that, counting a tie as half: near 0 or 1, the model can't reproduce it. Points are 1, ½, 0. The rows of
@@ -62,9 +62,6 @@ class Check(Result):
     def to_dict(self) -> dict[str, Any]:
         """What `halfpoint check --json` prints."""
         return {"model": self.model, "rows": records(self.table), "notices": list(self.notices), "record": self.record}
-
-    def _summary(self) -> Summary:
-        return f"Predictive checks of {self.model}", self.table.set_index(["check", "statistic"]), self.notices
 
 
 def check(games: Loadable, fit: Fit | Model | str = DEFAULT_MODEL, *, seed: int = SEED) -> Check:

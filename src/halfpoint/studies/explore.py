@@ -14,8 +14,8 @@ from halfpoint.display.document import Block, Heading, Table, figure, with_error
 from halfpoint.display.json_values import records
 from halfpoint.display.plots import predictors as plots
 from halfpoint.display.plots.canvas import Axes
-from halfpoint.display.result import Result, Summary
 from halfpoint.studies.shared.arguments import several
+from halfpoint.studies.shared.result import Study
 from halfpoint.studies.shared.view import Plot, View
 from halfpoint.system.errors import InputError, listing, plural, unknown
 from halfpoint.system.notices import Notice, collecting, notify, remark
@@ -34,7 +34,7 @@ _USUAL = (
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Exploration(Result):
+class Exploration(Study):
     """`numbers` sums up each numeric column by outcome, `shares` has the outcomes' shares in each category, and
     `correlations` is Pearson's, between the numeric columns. `table` is the first two together."""
 
@@ -77,12 +77,6 @@ class Exploration(Result):
             "notices": list(self.notices),
             "record": self.record,
         }
-
-    def _summary(self) -> Summary:
-        if self.numbers.empty:
-            return "Outcomes by category", self.shares.set_index(["column", "category"]), self.notices
-        means = self.numbers.pivot_table("mean", "column", "outcome", sort=False)
-        return "Each predictor's mean, by outcome", means, self.notices
 
 
 def explore(games: Loadable, columns: str | Sequence[str] = ()) -> Exploration:

@@ -7,7 +7,7 @@ from statistics import NormalDist
 from typing import Any, ClassVar
 
 from halfpoint.display.document import Block, Heading, Table
-from halfpoint.display.result import Result, Summary
+from halfpoint.studies.shared.result import Study
 from halfpoint.studies.shared.view import Plot, View
 from halfpoint.system.errors import InputError, plural, whole_number
 from halfpoint.system.notices import Notice
@@ -19,7 +19,7 @@ _ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, repr=False)
-class Match(Result):
+class Match(Study):
     """A match's chances. `games_needed` gives None for a target out of reach, and `notices` says why."""
 
     kind: ClassVar[str] = "match"
@@ -58,9 +58,6 @@ class Match(Result):
         chances = {"Wins": wins, "Loses": 1 - wins - ties, "Tied": ties}
         title = f"Winning {self.win:.3g} of games and losing {self.loss:.3g}"
         return plots.lengths(np.arange(1, longest + 1), chances, self.games, title, ax)
-
-    def _summary(self) -> Summary:
-        return f"Match of games won {self.win:g} and lost {self.loss:g}", self.table.set_index("games"), self.notices
 
     def to_dict(self) -> dict[str, Any]:
         """What `halfpoint match --json` prints."""

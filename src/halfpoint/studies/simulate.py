@@ -17,7 +17,6 @@ from halfpoint.data.reading.true_values import TRUTH_COLUMN, Truth
 from halfpoint.data.results import RESULTS
 from halfpoint.display.document import Block, Heading, Table, figure
 from halfpoint.display.json_values import records
-from halfpoint.display.result import Result, Summary
 from halfpoint.display.spreadsheet import as_csv
 from halfpoint.inference.fit import Fit
 from halfpoint.inference.settings import SEED
@@ -27,6 +26,7 @@ from halfpoint.models.building.bound_model import bind, structure_on
 from halfpoint.studies.shared.arguments import Priors, event_for, models_with
 from halfpoint.studies.shared.refitting import for_a_study
 from halfpoint.studies.shared.replays import as_if_played, replays, with_results
+from halfpoint.studies.shared.result import Study
 from halfpoint.studies.shared.view import View
 from halfpoint.system.errors import InputError, plural, whole_number
 from halfpoint.system.notices import Notice, Weight
@@ -112,7 +112,7 @@ def _as_event(real: Event, games: pd.DataFrame, truth: Truth) -> Event:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Games(Result):
+class Games(Study):
     kind: ClassVar[str] = "simulate"
 
     event: Event
@@ -162,9 +162,6 @@ class Games(Result):
             "notices": list(self.event.notices),
             "record": self.record,
         }
-
-    def _summary(self) -> Summary:
-        return self.event.name, self.table.drop(columns=TRUTH_COLUMN, errors="ignore"), self.event.notices
 
 
 def _with_parts(games: pd.DataFrame) -> pd.Series:

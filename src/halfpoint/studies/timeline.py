@@ -17,7 +17,6 @@ from halfpoint.display.legend import Legend
 from halfpoint.display.page import Part
 from halfpoint.display.plots import studies as plots
 from halfpoint.display.plots.canvas import Axes
-from halfpoint.display.result import Result, Summary
 from halfpoint.inference.record import provenance_of
 from halfpoint.inference.settings import DRAWS, SEED
 from halfpoint.models import Model
@@ -29,6 +28,7 @@ from halfpoint.studies.shared.arguments import DEFAULT_MODEL, Priors, as_recorde
 from halfpoint.studies.shared.field import contenders
 from halfpoint.studies.shared.forecastable import check_forecastable, check_own_columns, pairs_in_simulations
 from halfpoint.studies.shared.refitting import prior_notices, with_labels_resolved
+from halfpoint.studies.shared.result import Study
 from halfpoint.studies.shared.tasks import Workers
 from halfpoint.studies.shared.view import Plot, View
 from halfpoint.system.errors import plural
@@ -41,7 +41,7 @@ MOST_WARNINGS = 6
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Timeline(Result):
+class Timeline(Study):
     """`table` has a row for each round and player. Round 0 is the eve of the event."""
 
     kind: ClassVar[str] = "timeline"
@@ -51,9 +51,6 @@ class Timeline(Result):
     goal: Goal
     notices: tuple[Notice, ...]
     provenance: Provenance
-
-    def _summary(self) -> Summary:
-        return f"Timeline of {self.event.name}", self.odds.round(3), self.notices
 
     @property
     def odds(self) -> pd.DataFrame:

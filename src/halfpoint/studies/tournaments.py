@@ -17,7 +17,6 @@ from halfpoint.data.load import Loadable, as_event
 from halfpoint.display.chances import percent
 from halfpoint.display.document import Block, Heading, Table
 from halfpoint.display.json_values import records
-from halfpoint.display.result import Result, Summary
 from halfpoint.inference.fit import Fit
 from halfpoint.inference.settings import SEED
 from halfpoint.models import Model
@@ -25,6 +24,7 @@ from halfpoint.studies.forecast.function import rewards_in, source_of
 from halfpoint.studies.forecast.in_play.boards import following_the_boards, with_boards_priced
 from halfpoint.studies.forecast.view import SHOWN_PLAYERS
 from halfpoint.studies.shared.arguments import DEFAULT_MODEL
+from halfpoint.studies.shared.result import Study
 from halfpoint.studies.shared.view import View
 from halfpoint.system.errors import InputError, plural, whole_number
 from halfpoint.system.files import replacing
@@ -63,7 +63,7 @@ def tournaments(
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Tournaments(Result):
+class Tournaments(Study):
     """The Dataset, for the command line and for `save`."""
 
     kind: ClassVar[str] = "tournaments"
@@ -86,9 +86,6 @@ class Tournaments(Result):
         own = [name for name, variable in self.dataset.items() if variable.dims == ("sim", "player")]
         means = self.dataset[own].mean("sim").to_dataframe()[own].rename_axis("name")
         return means.sort_values(["title", "points"], ascending=False, kind="stable")
-
-    def _summary(self) -> Summary:
-        return self.dataset.attrs["title"], self.table, self.notices
 
     def to_dict(self) -> dict[str, Any]:
         """What `halfpoint tournaments --json` prints."""

@@ -39,7 +39,7 @@ def prior_and_posterior(
     """For each row, the density of its prior draws and of its posterior draws, to one scale, and any true value."""
     ax = canvas(
         ax,
-        f"What the games taught about {name}",
+        f"What the games taught: {name}",
         fill((meaning or name) + f" ({part})" * bool(part), AXIS_LINE),
         height=max(3.4, 1.8 + 0.36 * len(rows)),
     )

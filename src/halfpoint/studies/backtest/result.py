@@ -9,14 +9,13 @@ import pandas as pd
 from halfpoint.display.json_values import records
 from halfpoint.display.plots import studies as plots
 from halfpoint.display.plots.canvas import Axes
-from halfpoint.display.result import Result, Summary
-from halfpoint.system.errors import plural
+from halfpoint.studies.shared.result import Study
 from halfpoint.system.notices import Notice
 from halfpoint.system.provenance import Provenance
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Backtest(Result):
+class Backtest(Study):
     """`table` has each model's scores. `X_se` is a standard error clustered by event, and `X_vs_B` the
     paired difference from the baseline B. `calibration` sets forecast chances against what happened, and
     `by_event` has the main scores of each event."""
@@ -31,16 +30,6 @@ class Backtest(Result):
     about: Mapping[str, Any]
     notices: tuple[Notice, ...]
     provenance: Provenance
-
-    def _summary(self) -> Summary:
-        scores = [
-            "log_loss",
-            "log_loss_vs_ratings_only",
-            "log_loss_vs_ratings_only_se",
-            "winner_log_loss",
-            "coverage_95",
-        ]
-        return f"Backtest of {plural(self.events, 'event')}", self.table.set_index("model")[scores], self.notices
 
     def plot_calibration(self, ax: Axes = None) -> Axes:
         """How often outcomes happened, against the chances that they were given."""

@@ -10,8 +10,8 @@ import pandas as pd
 from halfpoint.display.json_values import records
 from halfpoint.display.plots import ranks as plots
 from halfpoint.display.plots.canvas import Axes
-from halfpoint.display.result import Result, Summary
 from halfpoint.studies.calibrate import uniformity
+from halfpoint.studies.shared.result import Study
 from halfpoint.system.notices import Notice
 from halfpoint.system.provenance import Provenance
 
@@ -19,7 +19,7 @@ FALSE_ALARMS = 0.01  # the most often that a right method fails, over all its pa
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Calibration(Result):
+class Calibration(Study):
     """`ranks` has each true value's rank among its draws, from 0 to 1, by run.
 
     `table` has a row for each parameter, and one for the log-likelihood. `p_value` is for the ranks being uniform, and
@@ -69,6 +69,3 @@ class Calibration(Result):
         """What `halfpoint calibrate --json` prints."""
         verdict = {"passed": self.passed, "rows": records(self.table)}
         return {**self.about, **verdict, "notices": list(self.notices), "record": self.record}
-
-    def _summary(self) -> Summary:
-        return self.title, self.table.set_index("parameter"), self.notices

@@ -10,13 +10,13 @@ from halfpoint.data.results import OUTCOMES
 from halfpoint.display.json_values import records
 from halfpoint.display.plots import studies as plots
 from halfpoint.display.plots.canvas import Axes
-from halfpoint.display.result import Result, Summary
+from halfpoint.studies.shared.result import Study
 from halfpoint.system.notices import Notice
 from halfpoint.system.provenance import Provenance
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Result):
+class Comparison(Study):
     """`table` has a row for each model, method and training size. `log_lik` is the mean for a held-out game,
     and `vs_best` and `vs_base_rate` are paired differences. `confusion` counts actual against predicted,
     over all the splits, and `train_confusion` does so for the training games."""
@@ -30,12 +30,6 @@ class Comparison(Result):
     findings: tuple[str, ...]
     notices: tuple[Notice, ...]
     provenance: Provenance
-
-    def _summary(self) -> Summary:
-        table = self.table.set_index(["model", "method", "train_size"])[
-            ["log_lik", "se", "vs_best", "vs_best_se", "accuracy"]
-        ]
-        return f"Comparison: {self.how}", table, (*self.findings, *self.notices)
 
     def plot_scores(self, ax: Axes = None) -> Axes:
         """Each model's held-out score, against the number of training games if that varies."""

@@ -9,13 +9,13 @@ import pandas as pd
 from halfpoint.display.json_values import records
 from halfpoint.display.plots import studies as plots
 from halfpoint.display.plots.canvas import Axes
-from halfpoint.display.result import Result, Summary
+from halfpoint.studies.shared.result import Study
 from halfpoint.system.notices import Notice
 from halfpoint.system.provenance import Provenance
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Elicitation(Result):
+class Elicitation(Study):
     """`priors` are those that differ from the model's own, ready for `priors=`. `table` has each statement's 90%
     interval as asked, as achieved and as it was before; `unstated` has the last two for what was not spoken of.
     `warnings` names any statement that was not `met`."""
@@ -44,8 +44,3 @@ class Elicitation(Result):
             "unstated": records(self.unstated),
             **texts,
         }
-
-    def _summary(self) -> Summary:
-        table = self.table.set_index("statement")[["asked_lower", "asked_upper", "achieved_lower", "achieved_upper"]]
-        priors = [f"{name} ~ {prior}" for name, prior in self.priors.items()]
-        return f"Priors for {self.model}", table, (*priors, *self.warnings)

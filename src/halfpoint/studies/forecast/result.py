@@ -12,17 +12,13 @@ from halfpoint.data.event import Event
 from halfpoint.data.formats import table as data_formats
 from halfpoint.data.games import in_round_order, last_round, pairings, rounds_over_and_begun
 from halfpoint.display.chances import title_chance
-from halfpoint.display.document import Block, Detail
-from halfpoint.display.notebook import as_notebook_html
 from halfpoint.display.plots import forecasts as plots
 from halfpoint.display.plots.canvas import Axes, colours
-from halfpoint.display.result import Result
-from halfpoint.display.terminal import Screen, as_text
 from halfpoint.studies.forecast.json_view import forecast_as_dict
 from halfpoint.studies.shared.field import contenders, find_ranked
-from halfpoint.studies.shared.view import view_of
+from halfpoint.studies.shared.result import Study
 from halfpoint.system.errors import InputError, plural
-from halfpoint.system.notices import Notice, Weight, to_check
+from halfpoint.system.notices import Notice, Weight
 from halfpoint.system.provenance import Provenance
 from halfpoint.tournament.formats.table import format_of
 from halfpoint.tournament.goals.goal import Goal
@@ -46,7 +42,7 @@ class GoalResults:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Forecast(Result):
+class Forecast(Study):
     """How an event may end.
 
     Attributes
@@ -169,17 +165,6 @@ class Forecast(Result):
     def cautions(self) -> list[Notice]:
         """Those of the notices that undermine the odds."""
         return [notice for notice in self.notices if notice.weight == Weight.CAUTION]
-
-    def __repr__(self) -> str:
-        return as_text(self._in_brief(), Screen())
-
-    def _repr_html_(self) -> str:
-        return as_notebook_html(self._in_brief())
-
-    def _in_brief(self) -> list[Block]:
-        view = view_of(self.kind)
-        assert view.brief
-        return [*filter(lambda block: not isinstance(block, Detail), view.brief(self)), *to_check(view.notices(self))]
 
     def path(self, player: str) -> pd.DataFrame:
         """One set of results that takes this player to the goal on points, alone or shared."""

@@ -8,8 +8,8 @@ import pandas as pd
 from halfpoint.display.json_values import records
 from halfpoint.display.plots import ratings as plots
 from halfpoint.display.plots.canvas import Axes
-from halfpoint.display.result import Result, Summary
 from halfpoint.inference.fit import Fit
+from halfpoint.studies.shared.result import Study
 from halfpoint.system.errors import InputError
 from halfpoint.system.notices import Notice
 from halfpoint.system.provenance import Provenance
@@ -19,7 +19,7 @@ PLOTTED_HISTORIES, PLOTTED_TODAY = 6, 20
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Ratings(Result):
+class Ratings(Study):
     """Strengths are in Elo points, with 0 for the average player of these games.
 
     Attributes
@@ -84,6 +84,3 @@ class Ratings(Result):
             "notices": list(self.notices),
             "record": self.record,
         }
-
-    def _summary(self) -> Summary:
-        return f"Ratings from {len(self.fit.games):,} games of {self.name}", self.table, self.notices

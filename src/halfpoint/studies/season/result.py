@@ -8,14 +8,14 @@ import pandas as pd
 
 from halfpoint.data.season import Leg, Season
 from halfpoint.display.json_values import records
-from halfpoint.display.result import Result, Summary
+from halfpoint.studies.shared.result import Study
 from halfpoint.system.notices import Notice
 from halfpoint.system.provenance import Provenance
 from halfpoint.tournament.goals.goal import Goal
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SeasonOdds(Result):
+class SeasonOdds(Study):
     """How a season may end.
 
     Attributes
@@ -46,9 +46,6 @@ class SeasonOdds(Result):
 
     def state_of(self, leg: Leg) -> str:
         return "finished" if leg.name in self.by_leg else "under way" if leg.event.counts["played"] else "announced"
-
-    def _summary(self) -> Summary:
-        return f"Season {self.season.name}", self.by_leg.join(self.table, lsuffix=" (leg)").round(4), self.notices
 
     def to_dict(self) -> dict[str, Any]:
         """What `halfpoint season --json` prints."""

@@ -12,9 +12,9 @@ from halfpoint.data.cleaning.spelling import find_player
 from halfpoint.display.json_values import records
 from halfpoint.display.plots import studies as plots
 from halfpoint.display.plots.canvas import Axes
-from halfpoint.display.result import Result, Summary
 from halfpoint.inference.glossary import in_words, meaning_of
 from halfpoint.models.building.model import Model
+from halfpoint.studies.shared.result import Study
 from halfpoint.system.errors import InputError, unknown
 from halfpoint.system.notices import Notice
 from halfpoint.system.provenance import Provenance
@@ -24,7 +24,7 @@ CELL = ["model", "method", "after_round"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Sensitivity(Result):
+class Sensitivity(Study):
     """`table` is tidy: a row for each cell of the grid and each player, or parameter, with Monte Carlo errors
     and that fit's diagnostics, and under each varied prior's name its width. `findings` says what moved.
     After power-scaling, `psense` has ArviZ's summary."""
@@ -170,6 +170,3 @@ class Sensitivity(Result):
             "notices": list(self.notices),
             "record": self.record,
         }
-
-    def _summary(self) -> Summary:
-        return "Sensitivity to the prior", self.wide, (*self.findings, *self.notices)

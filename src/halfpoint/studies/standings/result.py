@@ -11,7 +11,7 @@ from halfpoint.data.event import Event
 from halfpoint.data.formats import table as data_formats
 from halfpoint.data.games import armageddon_winners, games_digest
 from halfpoint.display.json_values import records
-from halfpoint.display.result import Result, Summary
+from halfpoint.studies.shared.result import Study
 from halfpoint.studies.standings import crosstable
 from halfpoint.system.notices import Notice
 from halfpoint.system.provenance import Provenance
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Standings(Result):
+class Standings(Study):
     """`table` has each player's rank, points and tie-breaks, and the rule that their tie was `split_by`.
 
     Where any were found, it has the `career` that each was given, and its `style`. In a team event `teams` has
@@ -52,12 +52,6 @@ class Standings(Result):
     @property
     def teams(self) -> pd.DataFrame | None:
         return self.of_teams and self.of_teams.table.rename(columns={"points": "match_points"})
-
-    def _summary(self) -> Summary:
-        if self.teams is not None:
-            return f"Standings of {self.event.name}", self.teams, self.notices
-        parts = self.by_phase if self.of_phases else self.crosstable
-        return f"Standings of {self.event.name}", pd.concat([parts, self.table], axis=1), self.notices
 
     @cached_property
     def by_phase(self) -> pd.DataFrame:
