@@ -21,7 +21,7 @@ lint: install
 	.venv/bin/lint-imports
 
 docs: install
-	OPENBLAS_NUM_THREADS=1 .venv/bin/mkdocs build
+	OPENBLAS_NUM_THREADS=1 NO_MKDOCS_2_WARNING=1 .venv/bin/mkdocs build
 	@echo "The manual is in build/docs/index.html"
 
 install: | $(UV)

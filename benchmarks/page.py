@@ -2,7 +2,7 @@
 
     python benchmarks/page.py
 
-It needs chromium on the PATH. The round-robins are simulated, and the large events are in ../shared/data. Games are
+It needs chromium on the PATH. The real events are in ../shared/data. Games are
 set one by one, up to 60.
 """
 
@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import workloads
 from playwright.sync_api import Browser, sync_playwright
 
 import halfpoint as hp
@@ -44,6 +45,7 @@ def events() -> Iterator[tuple[str, hp.Event]]:
     for players, cycles, rules in ((8, 2, "candidates"), (14, 1, "tata-steel")):
         yield f"{players} players, `{rules}`", after_one_round(players, cycles, rules)
     yield "The 2021 Grand Swiss", hp.load(DATA / "events/swiss/grand-swiss-2021.csv").after_round(6)
+    yield "A simulated open of 500", workloads.open_swiss(500, 5, 9)
     yield "The 2025 World Cup", hp.load(DATA / "wild/chessforge_world_cup_2025_tags.pgn").after_round(1)
     yield "The 2024 Olympiad", hp.load(DATA / "teams/olympiad-2024-open.pgn").after_round(6)
 

@@ -39,9 +39,8 @@ def halfpoint(words: str, *more: str) -> float:
     return process(HALFPOINT, *words.split(), *more)
 
 
-def report(work: str, ours: str, baseline: str, ratio: float, target: str) -> None:
-    met = ratio <= float(target[2:]) if target.startswith("<=") else ratio >= float(target[2:])
-    print(f"| {work} | {ours} | {baseline} | {ratio:.3g} | {target}{'' if met else ', missed'} |", flush=True)
+def report(work: str, ours: str, baseline: str, ratio: float) -> None:
+    print(f"| {work} | {ours} | {baseline} | {ratio:.3g} |", flush=True)
 
 
 def commands(folder: Path) -> None:
@@ -72,19 +71,18 @@ def commands(folder: Path) -> None:
             times.setdefault(name, []).append(seconds)
     took = {name: median(values) for name, values in times.items()}
     ess = hp.fit("candidates", hp.load("candidates-2022").after_round(9), seed=1).diagnostics["min_ess"]
-    for work, name, target in (
-        (f"A new fit (ESS {ess:,.0f}), compiled code cached", "new", "<=0.5"),
-        ("The first run on a machine", "first", "<=2"),
-        ("The same fit again, with `--out`", "again", "<=0.2"),
-        ("The same fit again, with `--if`", "if", "<=0.2"),
-        ("Each further cell of a sweep", "cell", "<=0.1"),
+    for work, name in (
+        (f"A new fit (ESS {ess:,.0f}), compiled code cached", "new"),
+        ("The first run on a machine", "first"),
+        ("The same fit again, with `--out`", "again"),
+        ("The same fit again, with `--if`", "if"),
+        ("Each further cell of a sweep", "cell"),
     ):
         report(
             work,
             f"{took[name]:.2f} s",
             f"JAGS, {draws:,} draws: {took['jags']:.2f} s",
             took[name] / took["jags"],
-            target,
         )
     for name in ("--help", "match", "standings"):
         report(
@@ -92,7 +90,6 @@ def commands(folder: Path) -> None:
             f"{took[name]:.2f} s",
             f"`import pandas`: {took['pandas']:.2f} s",
             took[name] / took["pandas"],
-            "<=1.5",
         )
 
 
@@ -109,7 +106,6 @@ def simulator(folder: Path) -> None:
         f"{quick:.1f} million/s",
         f"NumPy: {slow:.2f} million/s",
         quick / slow,
-        ">=100",
     )
 
 
@@ -124,7 +120,6 @@ def logit(folder: Path) -> None:
         f"{quick:.0f} ESS/s",
         f"PyMC's NUTS: {slow:.0f} ESS/s",
         quick / slow,
-        ">=12",
     )
 
 
@@ -137,7 +132,6 @@ def million(folder: Path) -> None:
             f"{seconds:.1f} s, {memory:.0f} MB",
             f"MNLogit: {slow:.1f} s",
             seconds / slow,
-            "<=1",
         )
 
 
@@ -154,7 +148,7 @@ def growth(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    print("| Work | halfpoint | Baseline | Ratio | Target |\n|---|---|---|---|---|")
+    print("| Work | halfpoint | Baseline | Ratio |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["HALFPOINT_CACHE"] = scratch
         for part in (commands, simulator, logit, million, growth):

@@ -14,6 +14,7 @@ from latex2mathml.converter import convert
 from mkdocs.structure.files import File, Files
 from nbclient import NotebookClient
 from nbconvert import MarkdownExporter
+from nbformat.v4 import new_code_cell, new_notebook
 
 ROOT = Path(__file__).resolve().parents[1]
 EXAMPLES = ROOT / "examples"
@@ -48,22 +49,26 @@ def on_files(files: Files, config: Any) -> None:
         code = file.read_text("utf-8")
         publish(page_of(file), f"# {file.relative_to(ROOT).as_posix()}\n\n```{LANGUAGES[file.suffix]}\n{code}```\n")
 
-    notebooks = [*lessons(), *(EXAMPLES / "solutions" / lesson.name for lesson in lessons())]
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        for notebook, (text, pictures) in zip(notebooks, pool.map(_executed, notebooks), strict=True):
-            publish(page_of(notebook), text.replace(".ipynb)", ".md)"))
-            for name, picture in pictures.items():
-                publish(posixpath.join(posixpath.dirname(page_of(notebook)), name), picture)
+    paths = [*lessons(), *(EXAMPLES / "solutions" / lesson.name for lesson in lessons())]
+    notebooks = [nbformat.read(path, 4) for path in paths]
+    kernels = min(os.cpu_count() or 1, 4)
+    with ThreadPoolExecutor(kernels) as pool:
+        list(pool.map(_run_in_turn, (notebooks[first::kernels] for first in range(kernels))))
+    for path, notebook in zip(paths, notebooks, strict=True):
+        text, resources = MarkdownExporter().from_notebook_node(notebook, {"unique_key": path.stem})
+        publish(page_of(path), text.replace(".ipynb)", ".md)"))
+        for name, picture in resources["outputs"].items():
+            publish(posixpath.join(posixpath.dirname(page_of(path)), name), picture)
 
 
-def _executed(path: Path) -> tuple[str, dict[str, bytes]]:
-    """As Markdown, with its pictures by name. Progress on standard error is left out."""
+def _run_in_turn(notebooks: list[nbformat.NotebookNode]) -> None:
+    """Fill in their outputs, but for progress on standard error. They share a kernel, but no names."""
+    together = new_notebook(metadata=notebooks[0].metadata)
+    together.cells = [cell for notebook in notebooks for cell in (new_code_cell("%reset -f"), *notebook.cells)]
     with tempfile.TemporaryDirectory() as scratch:
-        notebook = NotebookClient(nbformat.read(path, 4), resources={"metadata": {"path": scratch}}).execute()
-    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+        NotebookClient(together, resources={"metadata": {"path": scratch}}).execute()
+    for cell in (cell for cell in together.cells if cell.cell_type == "code"):
         cell.outputs = [each for each in cell.outputs if each.get("name") != "stderr"]
-    text, resources = MarkdownExporter().from_notebook_node(notebook, {"unique_key": path.stem})
-    return text, resources["outputs"]
 
 
 def _outside(page: str, target: str) -> Path | None:

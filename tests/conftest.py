@@ -1,5 +1,6 @@
 import gc
 import json
+import linecache
 import os
 import shutil
 from dataclasses import dataclass
@@ -24,14 +25,15 @@ gc.set_threshold(200_000)  # as the command line does: the libraries hold many o
 
 def pytest_addoption(parser):
     parser.addoption("--full-calibration", action="store_true", help="run simulation-based calibration at length")
+    parser.addoption("--cache-folder", type=Path, help="an empty folder, in which to leave the compiled models")
     parser.addoption("--declarations", type=int, default=8, help="how many random declarations to compile")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _own_cache(tmp_path_factory):
+def _own_cache(request, tmp_path_factory):
     own = tmp_path_factory.getbasetemp()
     of_this_run = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own  # so that workers compile once
-    os.environ["HALFPOINT_CACHE"] = str(of_this_run / "cache")
+    os.environ["HALFPOINT_CACHE"] = str(request.config.getoption("--cache-folder") or of_this_run / "cache")
     os.environ["SOURCE_DATE_EPOCH"] = "1800000000"
     os.environ["COLUMNS"] = "300"  # so that no table has to be narrowed
     os.environ.pop("LICHESS_TOKEN", None)
@@ -113,6 +115,8 @@ def browser(request):
 
     if not (program := shutil.which(request.param) or shutil.which(f"{request.param}-esr")):
         pytest.skip(f"needs {request.param} on the PATH")
+    # Playwright inspects the stack at each call, and would search every module for the source of xdist's frames.
+    linecache.cache["<string>"] = (0, None, [], "<string>")
     with sync_playwright() as playwright:
 
         @cache

@@ -69,6 +69,7 @@ def test_the_counts_are_kept_for_this_fit_alone(monkeypatch):
     assert len(runs) == 5
 
 
+@pytest.mark.long
 def test_a_change_to_a_view_leaves_fits_and_counts_alone(tmp_path):
     shutil.copytree(Path(hp.__file__).parent, tmp_path / "halfpoint")
     keys = "from halfpoint.studies.shared import tasks as t; print(t.cache.digest(), t.code_of_studies())"

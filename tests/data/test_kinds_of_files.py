@@ -1,6 +1,7 @@
 """Files as clubs and leagues save them: each small case, and others of its kind."""
 
 import re
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -153,9 +154,14 @@ OTHERS_OF_A_KIND = [
 ]
 
 
+@cache
+def as_given(name):
+    return hp.load(CASES / name)
+
+
 @pytest.mark.parametrize("case", OTHERS_OF_A_KIND, ids=lambda case: case[0])
 def test_another_of_the_kind_gives_the_same(tmp_path, case):
-    usual, other = hp.load(CASES / case[0]), edited(tmp_path, *case)
+    usual, other = as_given(case[0]), edited(tmp_path, *case)
     assert (counts_of(other), other.format) == (counts_of(usual), usual.format)
     assert list(points_of(other).items()) == list(points_of(usual).items())
     assert other.ratings.dropna().to_dict() == usual.ratings.dropna().to_dict()

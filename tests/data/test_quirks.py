@@ -193,6 +193,7 @@ def test_real_files_are_read_rightly(shared, file):
     check_reading(shared / file, *READINGS[file])
 
 
+@pytest.mark.long
 def test_a_real_weeks_events_are_listed(shared):
     file = shared / "wild/twic_weekly_multi_event.pgn"
     with pytest.raises(hp.InputError, match=r"5 events.*Chebanenko Memorial' \(45 games\).*--event"):

@@ -56,6 +56,7 @@ def awkward(games, level):
     return ends[1], tie + level * games.white_rating / 100 + mood, ends[0]
 
 
+@pytest.mark.long
 def test_three_parts_in_turn_and_through_a_file_have_the_mode_of_the_whole(tmp_path):
     games = games_for("")
     in_turn(awkward, [games.iloc[:20], games.iloc[20:40]], method="map").save(path := tmp_path / "fit.nc")

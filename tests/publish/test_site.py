@@ -65,6 +65,7 @@ def test_only_what_changed_is_done_again_and_the_record_has_what_was_published(f
     assert "before 6 games" in (out / "record.html").read_text()
 
 
+@pytest.mark.long
 def test_another_process_in_another_place_finds_nothing_changed(file, tmp_path):
     hp.site(file, tmp_path / "out")
     before, moved = contents(tmp_path / "out"), shutil.copytree(tmp_path, tmp_path.with_name(f"{tmp_path.name}-moved"))

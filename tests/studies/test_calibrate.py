@@ -10,6 +10,7 @@ from halfpoint.studies.calibrate.result import Calibration
 SCHEDULE = all_play_all("ABCD", [], cycles=8)
 
 
+@pytest.mark.long
 def test_nuts_passes_and_gives_the_same_ranks_on_two_processes(monkeypatch):
     monkeypatch.setenv("HALFPOINT_NO_CACHE", "1")
     result = hp.calibrate("base-rate", SCHEDULE, 60, draws=100)

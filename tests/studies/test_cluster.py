@@ -75,6 +75,7 @@ def test_losing_a_worker_loses_no_cell(model, round_9, cluster, monkeypatch):
     assert killed.is_set()
 
 
+@pytest.mark.long
 def test_a_worker_with_another_python_is_named(model, round_9, cluster, monkeypatch):
     here = tasks.versions()
     monkeypatch.setattr(tasks, "versions", lambda: here | {"python": "3.99"})

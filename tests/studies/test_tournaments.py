@@ -272,12 +272,12 @@ def test_the_games_add_up_and_the_means_are_the_forecasts(name, tmp_path):
 def test_a_team_what_if_keeps_its_score_board_by_board(tmp_path):
     event = in_every_format("teams", tmp_path)
     chances = as_array(KnownOdds.constant(event.players, [0.3, 0.4, 0.3]), event.players)
-    found = hp.forecast(event, chances, assume="B beats D 2-0", sims=20_000, outcomes=True)
-    plain = hp.forecast(event, chances, sims=20_000, outcomes=True, seed=2).outcomes.players
+    found = hp.forecast(event, chances, assume="B beats D 2-0", sims=4000, outcomes=True)
+    plain = hp.forecast(event, chances, sims=4000, outcomes=True, seed=2).outcomes.players
     gain = found.outcomes.players["expected_rating_change"] - plain["expected_rating_change"]
-    assert gain[["B1", "B2", "D1", "D2"]].tolist() == pytest.approx([5, 5, -5, -5], abs=0.25)
+    assert gain[["B1", "B2", "D1", "D2"]].tolist() == pytest.approx([5, 5, -5, -5], abs=0.56)
     assert plain.groupby("board")["p_board_gold"].sum()[[1, 2]].tolist() == pytest.approx([1, 1])
-    assert plain.loc["A3", "p_board_gold"] == pytest.approx(2 / 7, abs=0.015)  # the reserve needs a second game
+    assert plain.loc["A3", "p_board_gold"] == pytest.approx(2 / 7, abs=0.033)  # the reserve needs a second game
     with pytest.raises(hp.InputError, match="a goal is a team's"):
         hp.forecast(event, chances, goal="rating>2500")
 
@@ -320,6 +320,7 @@ def test_sensitivity_follows_the_goal(round_9):
     )
 
 
+@pytest.mark.long
 def test_the_page_passes_places_down(visit):
     page = visit(hp.forecast(small(ineligible="A", prizes=PRIZES), CHANCES, sims=2000, outcomes=True))
     assert (

@@ -104,6 +104,7 @@ def test_no_cache(fits, cli, tmp_path):
     assert (len(fits), (tmp_path / "cache").exists()) == (2, False)
 
 
+@pytest.mark.long
 def test_no_cache_makes_no_folder_for_numba(tmp_path):
     code = "import numpy, halfpoint.tournament.simulation.kernels as k; k.points(numpy.ones((1, 1, 1), 'int16'))"
     settings = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}

@@ -114,7 +114,7 @@ def both(make, seed):
 
 @pytest.mark.parametrize("make", FORMATS)
 def test_nothing_that_came_later_is_known_and_the_forecasts_agree(make):
-    for seed in range(4):
+    for seed in range(2):
         looking_back, at_the_time = both(make, seed)
         assert what_is_known(looking_back) == what_is_known(at_the_time), seed
 

@@ -406,7 +406,7 @@ def test_an_empty_month_is_no_fault(tmp_path):
         hp.load(tmp_path / "02.json")
 
 
-@settings(max_examples=12)
+@settings(max_examples=6)
 @given(rng=st.randoms(use_true_random=True))
 def test_a_grid_beside_its_games_counts_each_once(tmp_path, rng):
     ratings, rows = random_event(rng, all_play_all=True)

@@ -42,6 +42,7 @@ def test_either_set_of_lichess_names_reads_the_same(tmp_path):
     assert first.games["move_time"].tolist() == [60 * int(code.split("+")[0]) for code in games.increment_code[:30]]
 
 
+@pytest.mark.long
 def test_the_real_lichess_table(shared):
     path = shared / "lichess/games.csv.gz"
     games = hp.load(path).games

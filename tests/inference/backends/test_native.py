@@ -50,6 +50,7 @@ def test_a_tape_takes_an_event_with_no_game_yet(round_9, monkeypatch):
     assert fit.table.loc["event", "sd"] == pytest.approx(0.13, rel=0.1)
 
 
+@pytest.mark.long
 def test_numpy_samples_the_same_posterior_and_is_no_slow_route_for_many_games(monkeypatch):
     monkeypatch.setattr(sampler, "LONG_LOOP", 35)
     fit = runner.run(hp.models("iid-match"), hp.load(match_of(10, 23, 3)), FitSettings(draws=400))
@@ -95,6 +96,7 @@ def test_machine_code_that_differs_where_the_chains_went_is_dropped(round_9, mon
     assert (found["route"], found["slow_because"]) == ("numpy", "its machine code differs from NumPy")
 
 
+@pytest.mark.long
 def test_the_private_api_of_an_untested_nutpie_is_left_alone(round_9, monkeypatch):
     monkeypatch.setattr(nutpie_core, "TESTED", ("0.0.1",))
     monkeypatch.setattr(nutpie_core, "sample", None)

@@ -69,6 +69,7 @@ def test_a_constant_column_is_named():
         hp.fit(bent, some_games([50] * 5))
 
 
+@pytest.mark.long
 def test_an_hsgp_on_a_column_is_pymcs_own_and_forecasts(round_9):
     def curve(gaps):
         gp = pm.gp.HSGP(m=[6], c=2.0, cov_func=0.5 * pm.gp.cov.ExpQuad(1, ls=30))

@@ -111,6 +111,7 @@ def test_an_earlier_fits_moments_are_kept_and_newcomers_get_the_default(round_9,
     assert "no player Rapport, Anna; Gukesh" in later.notices[2]
 
 
+@pytest.mark.long
 def test_the_command_line_takes_a_saved_fit_and_says_what_it_did(cli, tmp_path):
     saved = tmp_path / "fit.nc"
     cli("fit", "candidates-2022", "--after-round", 5, "--model", "pooled", "--method", "laplace", "--out", saved)

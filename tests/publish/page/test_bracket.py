@@ -73,6 +73,7 @@ def test_a_final_has_its_title_odds_though_both_have_qualified(visit):
     assert page.locator("#odds .other").all_inner_texts() == [f"{best:.1%}", f"{1 - best:.1%}", "no title", "no title"]
 
 
+@pytest.mark.long
 def test_a_play_off_a_withdrawal_and_a_match_for_third_are_named(visit, cup):
     level = event(
         "1.1 Ann Di 1/2; 1.2 Di Ann 1/2; 1.1 Bob Cy 1-0; 1.2 Cy Bob 1/2", rules="world-cup", withdrawn=["Bob"]

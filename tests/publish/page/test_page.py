@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from live import as_pgn, during, records_of
-from making import all_play_all, games, table
+from making import all_play_all, games, long_but_for, table
 from pages import check_printing, check_words, pick, shown, uncertain_chances
 
 import halfpoint as hp
@@ -60,6 +60,7 @@ def test_the_first_screen_has_the_event_the_round_the_time_and_the_change(visit,
     assert page.locator("#odds li").last.bounding_box()["y"] < 600
 
 
+@pytest.mark.long
 def test_a_link_a_reload_and_back_all_show_the_picks_and_their_odds(visit, file, forecast):
     page = visit(file)
     real = shown(page)
@@ -85,7 +86,7 @@ def test_a_link_a_reload_and_back_all_show_the_picks_and_their_odds(visit, file,
     assert shown(page) == real and "2 in the link can't be set" in page.inner_text("#picked")
 
 
-@pytest.mark.parametrize("width", [320, 580])
+@pytest.mark.parametrize("width", long_but_for([320], [320, 580]))
 def test_on_a_phone_the_odds_list_everyone_and_cover_no_focused_game(visit, file, width):
     page = visit(file, width)
     page.evaluate("document.querySelectorAll('#picks details').forEach((each) => (each.open = true))")
@@ -110,6 +111,7 @@ def test_a_crosstables_names_stay_beside_its_points(visit, file):
     )
 
 
+@pytest.mark.long
 def test_the_timeline_reads_out_by_pointer_touch_and_keyboard(visit, file, event):
     page = visit(file, 390, {"has_touch": True})
     rows = page.locator("#timeline tbody tr").evaluate_all(
@@ -166,6 +168,7 @@ def test_an_assumed_game_is_marked_and_not_counted(visit, event, fit, forecast):
     assert "has not happened" in page.inner_text(".caution") and page.inner_text(".kicker") == "After round 4"
 
 
+@pytest.mark.long
 def test_bars_survive_paper_and_high_contrast_and_dark_mode_is_dark(visit, file):
     page = visit(file, context={"forced_colors": "active"})
     bar = page.locator(".bar").first.evaluate("(bar) => [bar.offsetHeight, getComputedStyle(bar).borderTopColor]")
@@ -176,6 +179,7 @@ def test_bars_survive_paper_and_high_contrast_and_dark_mode_is_dark(visit, file)
         assert all(words in text for words in ("Rank", "Points", "Round 1", "Priors of davidson"))
 
 
+@pytest.mark.long
 def test_publishing_from_the_command_line(cli, visit, tmp_path):
     annotated = " ".join(f"{n // 2 + 1}{'...' if n % 2 else '.'} Nf3 {{ [%eval {n / 10}] }}" for n in range(40))
     (tmp_path / "live.pgn").write_bytes(as_pgn(during(records_of(games(moves=annotated)), 2, 21, boards=2)))
@@ -230,6 +234,7 @@ def test_an_open_page_follows_its_file_and_keeps_the_picks(visit, event, forecas
     assert page.locator(f"#{game}").bounding_box()["y"] == pytest.approx(top, abs=5) and page.evaluate("scrollY") > 200
 
 
+@pytest.mark.long
 def test_the_largest_usual_round_robin_is_under_a_megabyte_and_a_half(tmp_path):
     event = hp.load(all_play_all([f"Player {n}" for n in range(14)], ["1/2"] * 7, cycles=2), rules="candidates")
     hp.save(hp.forecast(event, uncertain_chances(event.players, draws=4000), sims=2000), tmp_path / "odds.html")
@@ -267,6 +272,7 @@ def test_a_links_preview_and_its_image_say_what_is_set_by_hand(visit, event, fit
         assert ["set by hand" in each for each in (preview, card)] == [is_said] * 2
 
 
+@pytest.mark.long
 def test_the_page_says_what_is_not_paired_yet(visit):
     games = table("1 A D 1-0; 1 B C 1/2; 2 D C 1/2; 2 A B 1-0")
     round_robin = visit(hp.forecast(hp.load(games, format="round-robin"), uncertain_chances("ABCD"), sims=500))
@@ -275,6 +281,7 @@ def test_the_page_says_what_is_not_paired_yet(visit):
     assert "until the next round is paired" in swiss.inner_text("#set")
 
 
+@pytest.mark.long
 def test_a_timelines_own_page_gives_each_rounds_values(visit, event):
     timeline = hp.timeline(event.after_round(2), "candidates", method="map", sims=500)
     page = visit(timeline)
@@ -339,6 +346,7 @@ def test_a_match_opens_on_its_score_its_games_and_the_chance_of_tie_breaks(visit
     assert page.locator("#odds li").last.bounding_box()["y"] < 600
 
 
+@pytest.mark.long
 def test_the_pages_of_a_fit_and_of_a_sweep_name_their_parameters_in_words(visit, event, fit):
     sweep = hp.sensitivity(event, vary={"white_edge": ["Normal(30, 5)", "Normal(30, 50)"]}, methods="map", sims=500)
     assert sweep.plot_widths().get_xlabel() == "Width of the prior of White's advantage"

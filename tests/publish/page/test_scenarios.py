@@ -87,9 +87,7 @@ def set_and_compare(page, event, chances, rows, letters, tolerance, /, **options
     return expected
 
 
-@pytest.mark.parametrize(
-    "rules", long_but_for(("candidates", "norway-chess", "world-championship", "grand-swiss"), EVENTS)
-)
+@pytest.mark.parametrize("rules", long_but_for(("candidates", "grand-swiss"), EVENTS))
 def test_picks_give_what_if_gives_under_every_preset(visit, rules):
     event = EVENTS[rules]()
     chances = uncertain_chances(event.players)
@@ -108,7 +106,7 @@ def test_picks_give_what_if_gives_under_every_preset(visit, rules):
         check_printing(page)
 
 
-@pytest.mark.parametrize("tiebreak", long_but_for(("direct-encounter", "sonneborn-berger", "koya"), TIEBREAK_NAMES))
+@pytest.mark.parametrize("tiebreak", long_but_for(["direct-encounter"], TIEBREAK_NAMES))
 def test_each_tie_break_decides_the_places_as_in_python(visit, tiebreak):
     games = rated(all_play_all(SIX[:5], [*RESULTS[:3], "+/-", *RESULTS[4:6]]))
     games["colours_known"] = games.index < 8
@@ -127,6 +125,7 @@ def test_a_play_off_of_many_is_played_as_in_python(visit, rules):
     set_and_compare(visit(forecast), event, chances, forecast.games.head(1), "d", 0.013)
 
 
+@pytest.mark.long
 def test_a_play_off_with_its_own_draw_rate_and_rapid_ratings(visit, tmp_path):
     all_play_all(SIX[:4], ["1/2"] * 5).to_csv(tmp_path / "games.csv", index=False)
     players = ", ".join(f'{{name = "{name}", rapid_rating = {2800 - 90 * at}}}' for at, name in enumerate(SIX[:3]))
@@ -152,6 +151,7 @@ def test_an_armageddon_can_be_set(visit):
     assert abs(as_chances(shown(page)) - expected).max() < 0.013
 
 
+@pytest.mark.long
 def test_a_game_that_was_set_by_hand_still_teaches_what_if_teaches(visit):
     event = round_robin("default", 3)
     chances, game = uncertain_chances(event.players), event.games.iloc[3:4]
@@ -162,9 +162,7 @@ def test_a_game_that_was_set_by_hand_still_teaches_what_if_teaches(visit):
 
 @pytest.mark.parametrize(
     "picks",
-    long_but_for(
-        [("wwwww", 1), ("dbdwdd", 2)], [("wwwww", 1), ("dbdwdd", 2), ("bwdbwdb", 1), ("bwdbwdb", 2), ("d" * 9, 2)]
-    ),
+    long_but_for([("dbdwdd", 2)], [("wwwww", 1), ("dbdwdd", 2), ("bwdbwdb", 1), ("bwdbwdb", 2), ("d" * 9, 2)]),
 )
 def test_what_is_settled_reads_as_settled(visit, picks):
     letters, top = picks
@@ -216,7 +214,7 @@ def large_swiss():
 
 
 @pytest.mark.parametrize(
-    "letters", long_but_for(["b", "wdwddwdwbddwdwdwbdww"], ["b", "wdwddwdwbddwdwdwbdww", "bbb", "dddddddd"])
+    "letters", long_but_for(["wdwddwdwbddwdwdwbdww"], ["b", "wdwddwdwbddwdwdwbdww", "bbb", "dddddddd"])
 )
 def test_any_of_the_top_boards_can_be_set_within_the_stated_error(visit, large_swiss, letters):
     event, chances, forecast = large_swiss
@@ -232,6 +230,7 @@ def test_any_of_the_top_boards_can_be_set_within_the_stated_error(visit, large_s
     assert expected.drop(found.index).max() < 0.03
 
 
+@pytest.mark.long
 def test_a_followed_players_game_comes_first_however_low_its_board(visit, large_swiss):
     event, _, forecast = large_swiss
     page, last = visit(forecast, 320), forecast.table.index[-1]

@@ -90,6 +90,7 @@ QUICK = ("--model", "base-rate", "--method", "laplace", "--sims", 500, "--interv
 SINGLE = (*QUICK, "--format", "round-robin")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("refusal", [404, 500])
 def test_with_no_stream_the_current_round_is_polled(watched, refusal):
     with broadcasting(during(SIMULATED, 3, 2, boards=2), boards=2) as server:

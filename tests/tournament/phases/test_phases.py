@@ -209,6 +209,7 @@ def test_one_file_is_split_by_its_time_controls(shared):
     assert hp.standings(event).table["points"].head(2).tolist() == [22.5, 22]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("leg", "finalists", "others"),
     [
@@ -259,6 +260,7 @@ def test_a_cut_event_is_the_file_that_ended_there(shared, case):
         assert abs(again["p_win"] - forecast.table["p_win"]).max() < 0.07
 
 
+@pytest.mark.long
 def test_each_speed_has_its_own_draw_rate_and_form_carries_over(shared, tmp_path):
     event = zagreb(shared).after_round(9)
     fit, blitz = hp.fit("davidson", event, method="laplace"), event.games.query("phase == 'Blitz'")

@@ -151,6 +151,7 @@ def test_a_bracket_that_cant_be_right_is_refused(tmp_path, text, games, message)
         hp.forecast(described(tmp_path, text, games))
 
 
+@pytest.mark.long
 def test_the_world_cup(shared, tmp_path):
     cup = hp.load(file := shared / "wild/chesscom_world_cup_2025_byes.pgn")
     assert (cup.format, len(cup.players), len(matches_of(cup))) == ("knockout", 206, 78)
