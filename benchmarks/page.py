@@ -50,9 +50,8 @@ def events() -> Iterator[tuple[str, hp.Event]]:
     yield "The 2024 Olympiad", hp.load(DATA / "teams/olympiad-2024-open.pgn").after_round(6)
 
 
-def timed_picks(browser: Browser, file: Path, slowing: int) -> list[float]:
+def timed_picks(browser: Browser, file: Path) -> list[float]:
     page, rng = browser.new_page(), np.random.default_rng(0)
-    page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": slowing})
     page.goto(file.as_uri())
     games = page.locator("fieldset, .shown .match").all()[:MOST_PICKS]
     times = [game.locator("input, button").nth(int(rng.integers(2))).evaluate(TIMED_PICK) for game in games]
@@ -61,13 +60,13 @@ def timed_picks(browser: Browser, file: Path, slowing: int) -> list[float]:
 
 
 if __name__ == "__main__":
-    print("| Event | Picks | Page | Median | Slowest | Slowest, on a quarter of the processor |\n" + "|---" * 6 + "|")
+    print("| Event | Picks | Page | Median | 95% within | Slowest |\n" + "|---" * 6 + "|")
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update"]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
         for name, event in events():
             forecast = hp.forecast(event, hp.fit("davidson", event, method="laplace"), sims=20_000)
             hp.save(forecast, file := Path(scratch) / "odds.html")
-            usual, slowed = (timed_picks(browser, file, slowing) for slowing in (1, 4))
-            figures = f"{np.median(usual):.0f} ms | {max(usual):.0f} ms | {max(slowed):.0f} ms"
-            print(f"| {name} | {len(usual)} | {file.stat().st_size / 1e6:.2f} MB | {figures} |", flush=True)
+            times = timed_picks(browser, file)
+            figures = " | ".join(f"{each:.0f} ms" for each in np.percentile(times, [50, 95, 100]))
+            print(f"| {name} | {len(times)} | {file.stat().st_size / 1e6:.2f} MB | {figures} |", flush=True)

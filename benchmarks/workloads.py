@@ -46,7 +46,8 @@ def open_swiss(players: int, played: int, rounds: int) -> hp.Event:
         event = hp.load(games, rules="grand-swiss", rounds=rounds)
         cards = deal(ledger(event), [f"P{seed}" for seed in range(players)], rounds=rounds)[0]
         boards = approximate(cards, slot + 1, np.arange(players), np.ones(players, bool))
-    return event
+    paired = [(played + 1, f"P{a}", f"P{b}", "*", ratings[a], ratings[b]) for a, b in boards]
+    return hp.load(pd.DataFrame([*rows, *paired], columns=games.columns), rules="grand-swiss", rounds=rounds)
 
 
 def prepared(name: str, size: int, folder: Path) -> Callable[[], object]:

@@ -1,5 +1,6 @@
 """Which games and players are in an event: `--keep`, `--group`, and the list of entrants."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -79,8 +80,8 @@ def ask_to_choose(groups: Sequence[Collection[str]], why: str, side: str = "play
 def listed_groups(described: Description, games: pd.DataFrame) -> list[list[str]]:
     """Those of an entry list's column, in the order of their labels. None if it has one, or a game joins two."""
     label_of = {one.name: one.group for one in described.entrants}
-    labels, main = sorted({*label_of.values()}, key=lambda label: (len(label), label)), _opponents(games, SIDES)
-    if len(labels) < 2 or any(label_of.get(one) != label_of.get(other) for one in main for other in main[one]):
+    labels = sorted({*label_of.values()}, key=lambda label: (len(label), label))
+    if len(labels) < 2 or any(label_of.get(one) != label_of.get(other) for one, other in _meetings(games, SIDES)):
         return []
     return [[name for name, own in label_of.items() if own == label] for label in labels]
 
@@ -104,12 +105,17 @@ def group_of(games: pd.DataFrame, member: str, sides: Sequence[str]) -> pd.DataF
 
 
 def _opponents(games: pd.DataFrame, sides: Sequence[str]) -> Opponents:
-    opponents: Opponents = {}
+    opponents = defaultdict[str, set[str]](set)
+    for one, other in _meetings(games, sides):
+        opponents[one].add(other)
+        opponents[other].add(one)
+    return dict(opponents)
+
+
+def _meetings(games: pd.DataFrame, sides: Sequence[str]) -> Iterator[tuple[str, str]]:
     games = pairings(games[~text_in(games, "_label").str.contains(EXTRA_GAMES, case=False)])  # a final joins groups
-    for one, other in games[list(sides)].dropna().to_numpy().tolist():
-        opponents.setdefault(one, set()).add(other)
-        opponents.setdefault(other, set()).add(one)
-    return opponents
+    pairs = games[list(sides)].dropna()
+    return zip(pairs[sides[0]].tolist(), pairs[sides[1]].tolist(), strict=True)
 
 
 def _groups(opponents: Opponents) -> Iterator[set[str]]:

@@ -15,6 +15,7 @@ import halfpoint as hp
 from halfpoint.data.games import outcomes
 from halfpoint.data.results import CHANCES
 from halfpoint.publish.options import Publishing
+from halfpoint.publish.page import follow, history
 from halfpoint.publish.save import publish
 
 NAMES = ["<b>A&B</b>", "</script><script>oops()", "a=1&follow=b#c", '"Q" %41', "Непомнящий, Ян", "<!--x", "G", "H"]
@@ -354,3 +355,12 @@ def test_the_pages_of_a_fit_and_of_a_sweep_name_their_parameters_in_words(visit,
     for result in (sweep, fit):
         text = visit(result).inner_text("body")
         assert "White's advantage" in text and "--json" not in text and "Record:" not in text
+
+
+def test_past_a_large_fields_leaders_a_player_has_only_where_they_stand(forecast, tmp_path, monkeypatch):
+    monkeypatch.setattr(history, "MOST_IN_DETAIL", 3)
+    monkeypatch.setattr(follow, "MOST_IN_FULL", 2)
+    hp.save(forecast, tmp_path / "odds.html")
+    text = (tmp_path / "odds.html").read_text()
+    assert (text.count("Their games"), text.count("<dt>Rank</dt>")) == (3, len(NAMES))
+    assert "Round by round, for the leading 3" in text

@@ -3,10 +3,11 @@
   const BYE = -1, THIRD_PLACE = 3;
   const { slots, names, keys, ids, matches, withdrawn, hasThird, beats } = dataOf("bracket-data");
   const columns = [...document.querySelectorAll(".bracket .stage")], tabs = [...document.querySelectorAll(".stages button")];
-  const pairKey = (one, other) => [one, other].sort((a, b) => a - b).join();
+  const pairKey = (one, other) => Math.min(one, other) * names.length + Math.max(one, other);
   const played = new Map(matches.map((match) => [pairKey(...match.sides), match]));
   const chanceToBeat = beats && oddsGiven(null, {}).chanceToBeat;
   const idOf = (player, size) => `${ids[player]}r${size}`; // a pick is that this player wins among the last so many
+  const boxes = document.querySelectorAll(".bracket .match"), drawnStates = []; // only a box that changes is drawn again
   let drawnMatches = [];
 
   // Each stage's matches, from the results and then the picks. A side is null while it is not known.
@@ -43,10 +44,13 @@
 
   function drawForm(asked) {
     drawnMatches = stagesUnder(asked).flat();
-    document.querySelectorAll(".bracket .match").forEach((box, at) => {
-      box.querySelectorAll("button").forEach((button, side) => drawSide(button, drawnMatches[at], side));
+    drawnMatches.forEach((match, at) => {
+      const state = [...match.sides, match.pick, address.get("follow")].join();
+      if (drawnStates[at] !== state) boxes[at].querySelectorAll("button").forEach((button, side) => drawSide(button, match, side));
+      drawnStates[at] = state;
     });
-    const decided = new Map(drawnMatches.map(({ sides, winner }) => [pairKey(...sides), winner]));
+    const paired = drawnMatches.filter(({ sides }) => sides.every((player) => player !== null && player !== BYE));
+    const decided = new Map(paired.map(({ sides, winner }) => [pairKey(...sides), winner]));
     const picked = drawnMatches.filter(({ pick }) => pick !== null).map(({ winner, loser }) => [winner, loser]);
     const winnerOf = (one, other) => decided.get(pairKey(one, other)) ?? null;
     return { picks: { winnerOf, picked }, count: picked.length, involved: picked.flat(), gains: new Map() };

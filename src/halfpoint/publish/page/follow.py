@@ -14,6 +14,7 @@ from halfpoint.display.document import Heading, Table
 from halfpoint.display.legend import Legend
 from halfpoint.display.page import Part, Widget, fold
 from halfpoint.publish.page.content import PageContent
+from halfpoint.publish.page.history import in_detail
 from halfpoint.publish.page.prospects import facts_of, what_the_round_means, what_they_need
 from halfpoint.publish.page.top import WITHOUT_PICKS
 from halfpoint.publish.page.traits import KEY, traits_of
@@ -34,6 +35,7 @@ def follow(content: PageContent, legend: Legend, asked: Sequence[str]) -> list[P
     facts = facts_of(content, legend)
     hopes = table[forecast.goal.chance]
     in_full = {*asked, *hopes.index[(hopes >= LEAST_IN_FULL) | (len(table) <= MOST_IN_FULL)][:MOST_IN_FULL]}
+    detailed = {*in_detail(forecast), *in_full}
     header = (
         "Opponent",
         "Rd",
@@ -54,12 +56,14 @@ def follow(content: PageContent, legend: Legend, asked: Sequence[str]) -> list[P
                     Heading(legend.name(name)),
                     Widget("facts", {"facts": facts[name]}),
                     *_hopes(forecast, name, legend, name in in_full),
-                    *traits.get(name, ()),
+                    *(traits.get(name, ()) if name in detailed else ()),
                 ],
                 [
                     Heading("Their matches" if forecast.event.has_matches else "Their games"),
                     Table(header, games[name]) if games[name] else "None is listed yet.",
-                ],
+                ]
+                if name in detailed
+                else [],
             ],
         }
         for name in sorted(table.index, key=lambda name: legend.name(name).casefold())

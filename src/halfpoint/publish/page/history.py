@@ -18,6 +18,12 @@ from halfpoint.studies.forecast.games_view import result_words
 from halfpoint.studies.forecast.result import Forecast
 from halfpoint.tournament.goals.goal import status_words
 
+MOST_IN_DETAIL = 150  # players; of the rest a page has only where they stand, so that it stays small
+
+
+def in_detail(forecast: Forecast) -> pd.Index:
+    return forecast.table.index[:MOST_IN_DETAIL] if not forecast.event.has_matches else forecast.table.index
+
 
 def leaders_in(past: PastRounds, forecast: Forecast) -> list[str]:
     """Today's, and then those of any earlier round."""
@@ -30,6 +36,7 @@ def timeline(past: PastRounds, forecast: Forecast, legend: Legend) -> list[Part]
         past.odds.pivot(index="player", columns="after_round", values=name).reindex(forecast.table.index)
         for name in ("p", "status", "sims")
     )
+    chances = chances[chances.index.isin(in_detail(forecast)) | (chances.max(axis=1) >= 0.01)]
     chances = chances.sort_values(chances.columns[-1], ascending=False, kind="stable")
     if not forecast.real_event:
         statuses[statuses.columns[-1]] = [forecast.status_of(name) for name in statuses.index]
@@ -89,9 +96,12 @@ def odds_against_results(game_odds: pd.DataFrame, forecast: Forecast, legend: Le
     in_words = game_odds.assign(
         when=game_odds["round"].map(names), **{side: game_odds[side].map(legend.name) for side in SIDES}
     )
-    rounds = [fold(names[number], _round(own, forecast, legend)) for number, own in game_odds.groupby("round")]
+    left_out = forecast.table.index.difference(in_detail(forecast))
+    listed = game_odds[~game_odds[list(SIDES)].isin(set(left_out)).all(axis=1)]
+    rounds = [fold(names[number], _round(own, forecast, legend)) for number, own in listed.groupby("round")]
+    heading = "Round by round" + f", for the leading {MOST_IN_DETAIL}" * (len(listed) < len(game_odds))
     summary = said_and_happened(in_words, event.shape.encounter, event.shape.side)
-    return [origin, *summary, Heading("Round by round"), *rounds[::-1]]
+    return [origin, *summary, Heading(heading), *rounds[::-1]]
 
 
 def log_losses(game_odds: pd.DataFrame, forecast: Forecast) -> list[Part]:
