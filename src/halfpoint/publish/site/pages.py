@@ -41,7 +41,8 @@ def record_page(summaries: Iterable[Summary], how: Publishing) -> str:
     blocks: list[Part | Picture] = [
         f"These are the chances that we published before {plural(len(games), 'game')}. None was worked out afterwards.",
         Picture("The chance that we gave, against how often it happened", partial(plots.calibration, bins)),
-        "Each dot gathers results that we gave about the same chance. Good forecasts lie near the grey line.",
+        "Each dot gathers results that we gave about the same chance, and more dots appear as games are played. "
+        "Good forecasts lie near the grey line.",
         *said_and_happened(games, "game", "player"),
         Table(("Event", "Games forecast"), [(str(title), f"{len(own):,}") for title, own in games.groupby("title")]),
     ]
