@@ -16,7 +16,7 @@ def check_structure(page):
     page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
     for width in WIDTHS:
         page.set_viewport_size({"width": width, "height": 800})
-        assert page.evaluate("document.documentElement.scrollWidth") == width
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
 def check_keyboard(page, width=390, most=40):

@@ -116,3 +116,13 @@ def test_a_page_shows_what_was_published_and_marks_what_was_not(event, tmp_path,
     leader = now.table.index[0]
     change = round(100 * (now.table.at[leader, "p_win"] - said[1].table.at[leader, "p_win"]))
     assert page.locator("#odds .change").first.inner_text()[1:] == str(abs(change))
+
+
+@pytest.mark.parametrize(
+    ("was", "now", "cause"),
+    [("2026-01-17", "17/01/2026", "17/01/2026"), ("2026-01-17", "46039", "46039"), ("0.279333", "28%", "not a number")],
+)
+def test_what_a_spreadsheet_has_changed_is_named(event, tmp_path, was, now, cause):
+    (ledger := tmp_path / "odds.csv").write_text(STORED.read_text("utf-8").replace(was, now), "utf-8")
+    with pytest.raises(hp.InputError, match=cause):
+        published_of(event, ledger)

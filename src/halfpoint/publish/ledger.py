@@ -60,7 +60,7 @@ def check_ledger(path: Path, is_a_what_if: bool = False) -> None:
     if not path.expanduser().parent.is_dir():
         raise InputError(f"Can't write {path}: there is no folder {path.parent}.")
     check_writable(path)
-    _lines_of(path)
+    list(_whole_entries(path))
 
 
 def append(path: Path, forecast: Forecast) -> None:
@@ -159,11 +159,21 @@ def _is_of(event: Event, entry: pd.DataFrame) -> bool:
 
 
 def _whole_entries(path: Path) -> Iterator[pd.DataFrame]:
-    rows = pd.DataFrame(_lines_of(path), columns=COLUMNS, dtype=object)
-    rows[_NUMBERS] = rows[_NUMBERS].apply(pd.to_numeric, errors="coerce")
-    for _, entry in rows.groupby("entry", sort=False):
-        if entry["lines"].iloc[0] == str(len(entry)):
-            yield entry
+    for _, entry in pd.DataFrame(_lines_of(path), columns=COLUMNS, dtype=object).groupby("entry", sort=False):
+        if entry["lines"].iloc[0].removesuffix(".0") == str(len(entry)):
+            numbers = entry[_NUMBERS].apply(pd.to_numeric, errors="coerce")
+            _refuse_if_changed(entry, numbers, path)
+            yield entry.assign(**numbers)
+
+
+def _refuse_if_changed(entry: pd.DataFrame, numbers: pd.DataFrame, path: Path) -> None:
+    """A date such as 01/02/2026 could be either of two."""
+    texts, began = entry[_NUMBERS].to_numpy(), entry["began"].iloc[0]
+    changed = f"The ledger {path} has been changed, perhaps by a spreadsheet"
+    if not re.fullmatch(r"(\d{4}-\d\d-\d\d)?", began):
+        raise InputError(f"{changed}: the date '{began[:40]}' is not written like 2026-01-31.")
+    if len(unread := texts[numbers.isna().to_numpy() & (texts != "")]):
+        raise InputError(f"{changed}: '{unread[0][:40]}' is not a number.")
 
 
 def _lines_of(path: Path) -> list[list[str]]:
@@ -184,7 +194,10 @@ def _lines_of(path: Path) -> list[list[str]]:
             f"{path} is a ledger of version {version}, and this halfpoint has {VERSION}. Upgrade to open it."
         )
     if text and header != COLUMNS:
-        raise InputError(f"{path} is not a ledger as halfpoint writes them, so it is left alone. Choose another name.")
+        raise InputError(
+            f"{path} is not a ledger as halfpoint writes them, so it is left alone. If a spreadsheet has changed its "
+            "columns or its commas, put those back. Otherwise choose another name."
+        )
     return [[_AS_TEXT.sub("", cell) for cell in cells] for cells in lines if len(cells) == len(COLUMNS)]
 
 

@@ -76,7 +76,8 @@ def test_a_link_a_reload_and_back_all_show_the_picks_and_their_odds(visit, file,
         page.goto("about:blank")
         page.evaluate("setTimeout(() => history.back())")
 
-    for revisit in (page.reload, go_back, lambda: (page.goto(file.as_uri()), page.goto(link))):
+    can_go_back = page.context.browser.browser_type.name == "chromium"  # Playwright loses a page that Firefox restores
+    for revisit in (page.reload, *[go_back] * can_go_back, lambda: (page.goto(file.as_uri()), page.goto(link))):
         revisit()
         page.wait_for_selector("#picks[aria-busy=false]")
         assert shown(page) == picked and page.locator("#picks :checked:not([value=''])").count() == 2
