@@ -21,6 +21,7 @@ from halfpoint.data.cleaning.steps import EventGames
 from halfpoint.data.games import players_in, text_in
 from halfpoint.data.reading.dates import Span, first_day_as_written
 from halfpoint.data.reading.description import Description
+from halfpoint.data.reading.true_values import MARK
 from halfpoint.data.rules import Rules, Shape
 from halfpoint.data.speeds import CLASSICAL
 from halfpoint.system.notices import remark
@@ -96,7 +97,7 @@ class Edition:
         return self.rules.speed or CLASSICAL
 
     def is_called(self, name: str) -> bool:
-        own = _words_of(name)
+        own = _words_of(name.removesuffix(MARK))  # a replay of it has its rules and its priors
         return any(needed <= own for needed in self.names) and own <= self.also.union(*self.names)
 
     def has_the_field_of(self, event: "Event") -> bool:

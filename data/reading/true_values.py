@@ -11,6 +11,7 @@ import pandas as pd
 from halfpoint.system.notices import Notice, Weight, notify, pass_on
 
 TRUTH_COLUMN = "true_values"  # of a table of simulated games. Its first rows hold a `Truth`, as JSON
+MARK = "(simulated)"  # ends their event's name
 VALUES_IN_A_CELL = 200  # which is well within what a spreadsheet keeps
 
 

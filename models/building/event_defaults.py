@@ -122,7 +122,8 @@ def _explained(model: Model, event: Event, estimates: Estimates) -> EventDefault
     if model.earlier_fit:
         notices += other_speed(model, event)
     if _draws_of(model) and not replaced & _OF_THE_DRAW_RATE:
-        doubt = doubt_about_speed(_at_its_speed(event), event.speed, event.careers, estimates)
+        if not event.as_read.truth:  # the draws of simulated games follow their own true values
+            doubt = doubt_about_speed(_at_its_speed(event), event.speed, event.careers, estimates)
         if not event.background.speed:
             text = "Nothing says how fast these games are, so the priors are classical. If not, give --speed."
             notices.append(Notice("speed", text))

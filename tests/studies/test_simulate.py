@@ -111,3 +111,13 @@ def test_every_shared_case_that_loads_is_read_back_with_the_same_games(shared, t
             played(event.games)[["white", "black", "result"]] for event in (games, hp.load(tmp_path / f"{number}.csv"))
         )
         assert sorted(now.to_numpy().tolist()) == sorted(then.to_numpy().tolist()), file.name
+
+
+@pytest.mark.parametrize("speed", [None, "rapid"])
+def test_the_file_is_fitted_under_the_priors_that_it_was_drawn_from(tmp_path, speed):
+    real = hp.load("candidates-2022")
+    real = hp.load(real.games.assign(event="Club 2022"), speed=speed) if speed else real
+    hp.save(games := hp.simulate("davidson", real), tmp_path / "games.csv")
+    for_students = pd.read_csv(tmp_path / "games.csv").drop(columns="true_values")
+    fits = [hp.fit("davidson", each, method="map") for each in (real, games, tmp_path / "games.csv", for_students)]
+    assert len({str(fit.record["priors"]) for fit in fits}) == 1

@@ -13,7 +13,7 @@ from halfpoint.data.event import Event
 from halfpoint.data.formats.table import format_of
 from halfpoint.data.games import OWN_EVENT, OWN_ROUND, PAIR, SIDES, by_pair, games_digest, played
 from halfpoint.data.load import Loadable
-from halfpoint.data.reading.true_values import TRUTH_COLUMN, Truth
+from halfpoint.data.reading.true_values import MARK, TRUTH_COLUMN, Truth
 from halfpoint.data.results import RESULTS
 from halfpoint.display.document import Block, Heading, Table, figure
 from halfpoint.display.json_values import records
@@ -33,8 +33,6 @@ from halfpoint.system.notices import Notice, Weight
 from halfpoint.system.provenance import Provenance
 from halfpoint.system.versions import versions
 from halfpoint.tournament.formats import table as tournament_formats
-
-MARK = "(simulated)"
 
 
 def simulate(
@@ -138,6 +136,8 @@ class Games(Study):
             games["id"] = range(1, len(games) + 1)
         if "round" in games and not format_of(self.event.shape).playoffs_in_rounds:
             games["round"] = _with_parts(games)
+        if (background := self.event.background).speed and not background.faster and "speed" not in games:
+            games["speed"] = background.speed  # which sets the priors, and which the draws of one replay may belie
         if truth := self.event.as_read.truth:
             games[TRUTH_COLUMN] = truth.as_cells(len(games))
         return games
