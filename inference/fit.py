@@ -310,8 +310,11 @@ class Fit(Result):
         return as_notebook_html([Heading(title)]) + in_a_cell(cells) + as_notebook_html(notes)
 
     def _summary(self) -> tuple[str, pd.DataFrame, Sequence[str]]:
+        from halfpoint.inference.summaries import is_idle
+
         title = f"Fit of {self.model.name} to {len(self.games):,} games by {self.method}"
-        return title, self.table.dropna(axis=1, how="all"), to_check([*self.notices, *self.diagnostics["warnings"]])
+        in_use = self.table.loc[[name for name in self.table.index if not is_idle(self, name)]]
+        return title, in_use.dropna(axis=1, how="all"), to_check([*self.notices, *self.diagnostics["warnings"]])
 
 
 def _as_pairings(table: pd.DataFrame) -> pd.DataFrame:

@@ -44,6 +44,12 @@ def parameter_table(fit: "Fit") -> pd.DataFrame:
     return table
 
 
+def is_idle(fit: "Fit", name: str) -> bool:
+    """Whether it is there for unrated players, where everyone has a rating. It is then shown last, if at all."""
+    ratings = fit.games.filter(["white_rating", "black_rating"])
+    return name.startswith("unrated") and not ratings.empty and not ratings.isna().any(axis=None)
+
+
 def _are_logits(fit: "Fit") -> np.ndarray:
     """Whether each row of the table is a log odds against a White win."""
     names = fit.structure.reported

@@ -165,3 +165,12 @@ def test_where_nothing_tips_it_says_so(cli):
     assert "Did you mean 'style'" in cli(*search, "styl").err
     assert "between 0 and 1" in cli(*search, "style", "--threshold", 90).err
     assert "one model" in cli(*search, "style", "--method", "nuts").err
+
+
+def test_the_parameters_of_a_finished_event_can_be_asked_for():
+    event, widths = hp.load("candidates-2022"), (5, 50)
+    study = hp.sensitivity(event, vary={"form": [hp.Normal(0, w) for w in widths]}, methods="map", parameters=True)
+    alone = [hp.fit("davidson", event, method="map", priors={"form": hp.Normal(0, w)}).table["mean"] for w in widths]
+    leader = "form[Ian Nepomniachtchi]"
+    assert study.wide[leader].tolist() == pytest.approx([each[leader] for each in alone], abs=0.01)
+    assert leader in study.findings[0] and not study.wide.filter(like="unrated").size

@@ -227,6 +227,7 @@ def sensitivity(
     workers: WorkerOptions,
     output: Output,
     vary: options.Vary = None,
+    parameters: Annotated[bool, option("--parameters", None, FITTING, "Report those in place of the odds.")] = False,
     power_scale: Annotated[
         bool, option("--power-scale", None, FITTING, "Reweight one fit instead of refitting.")
     ] = False,
@@ -246,6 +247,7 @@ def sensitivity(
     result = hp.sensitivity(
         source.load(models=found),
         vary=options.patterns(vary),
+        parameters=parameters,
         power_scale=power_scale,
         scaled=options.separated(scaled),
         tipping=tipping,

@@ -37,5 +37,6 @@ def model_document(model: Model) -> list[Block]:
         Heading(model.name),
         *(Verbatim(part) if part.startswith(" ") else " ".join(part.split()) for part in model.maths.split("\n\n")),
         Table(("Parameter", "Prior", "One for each"), rows, (0, 1, 2)),
-        f"Columns needed: {listing([*sources_of(structure.needs), 'result'])}.",
+        f"Columns needed: {listing([*sources_of(structure.needs), 'result'])}."
+        + " An event's speed, year, kind and players move these priors, as `fit --all` shows." * bool(model.follows),
     ]

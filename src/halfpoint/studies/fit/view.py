@@ -11,7 +11,7 @@ from halfpoint.display.document import Block, Detail, Heading, Table, Verbatim, 
 from halfpoint.display.page import Picture
 from halfpoint.inference.fit import Fit
 from halfpoint.inference.glossary import in_words, meaning_of
-from halfpoint.inference.summaries import changing_over_time, prior_and_posterior
+from halfpoint.inference.summaries import changing_over_time, is_idle, prior_and_posterior
 from halfpoint.models.building.model import priors_as_text
 from halfpoint.studies.shared.view import Plot, View, method_note
 from halfpoint.system.errors import listing, plural
@@ -63,16 +63,10 @@ def fit_document(fit: Fit, everything: bool = False, with_words: bool = False) -
 def _some_of_each(fit: Fit, everything: bool) -> pd.DataFrame:
     """The first rows of every parameter, so that a long one doesn't crowd out those after it."""
     sizes = {name: fit.draws[name][0, 0].size for name in fit.structure.reported}
-    places = np.concatenate([np.arange(size) + _is_idle(fit, name) * len(fit.table) for name, size in sizes.items()])
+    places = np.concatenate([np.arange(size) + is_idle(fit, name) * len(fit.table) for name, size in sizes.items()])
     return fit.table.iloc[
         np.sort(places.argsort(kind="stable")[: SAVED_PARAMETERS if everything else SHOWN_PARAMETERS])
     ]
-
-
-def _is_idle(fit: Fit, name: str) -> bool:
-    """What is there for unrated players comes last where everyone has a rating."""
-    ratings = fit.games.filter(["white_rating", "black_rating"])
-    return name.startswith("unrated") and not ratings.empty and not ratings.isna().any(axis=None)
 
 
 def fit_explained(fit: Fit) -> list[Block | Picture]:

@@ -51,6 +51,7 @@ def sensitivity(
     methods: str | Sequence[str] = "nuts",
     after_round: int | Sequence[int] = (),
     priors: Priors = None,
+    parameters: bool = False,
     power_scale: bool = False,
     scaled: str | Sequence[str] = (),
     tipping: str | None = None,
@@ -75,6 +76,7 @@ def sensitivity(
         grid. With none, each prior in turn is scaled from a tenth to ten times its width. The name
         `"careers"` takes tables of careers, such as `["default", "none"]`.
     after_round : rounds at which to cut the event, as a further axis of the grid.
+    parameters : report the model's parameters in place of the odds. Games that are no event always do.
     power_scale : reweight one fit instead, which is quick but holds only near the priors that it used.
     scaled : the priors and potentials that `power_scale` raises to a power. By default the top of each hierarchy.
     tipping : a prior, whose width is searched for the point at which the favourite changes.
@@ -91,7 +93,7 @@ def sensitivity(
     with collecting() as notices:
         pass_on(dict.fromkeys(notice for each in events.values() for notice in each.notices))
         pass_on(prior_notices(chosen, [event]))
-        has_odds = _has_odds(chosen, event, events.values())
+        has_odds = not parameters and _has_odds(chosen, event, events.values())
         simulating = _simulating(event, has_odds, SimSettings(sims, seed), top, goal)
         aim = simulating.chosen(event) if simulating else None
         pass_on(aim.notices if aim else ())
@@ -127,6 +129,7 @@ def sensitivity(
         "vary": varied or None,
         "goal": aim.asked or aim.name if aim and aim.name != "title" else None,
         "top": simulating.top or None if simulating else None,
+        "parameters": parameters or None,
         "power_scale": power_scale or None,
         "tipping": tipping,
         "threshold": threshold,
@@ -149,7 +152,7 @@ def sensitivity(
 
 def _has_odds(models: Sequence[Model], event: Event, cuts: Iterable[Event]) -> bool:
     """Whether the study is of the odds. Otherwise it is of the parameters."""
-    if not event.format:
+    if not event.format and not event.as_read.is_collection:
         notify("format", "These games settle no event's format, so parameters are reported. For odds, give --format.")
     if not event.format or any(hindsight(model, event) for model in models):
         return False
@@ -166,7 +169,7 @@ def _simulating(
             notify("goal", "These odds are of the title. For the places that qualify, give --goal top.")
         return plain if has_odds else None
     if not has_odds:
-        raise InputError("--goal and --top are about an event's odds, so they need a model that can forecast one.")
+        raise InputError("--goal and --top are about an event's odds, and this study is of a model's parameters.")
     return SimSettings.for_event(event, plain.sims, plain.seed, top, "top" if goal is None else goal)
 
 
@@ -234,4 +237,6 @@ def _check_tipping(tipping: str | None, threshold: float | None, alone: bool, ti
     if tipping and not alone:
         raise InputError("--tipping takes one model, one method and one round, and neither --vary nor --power-scale.")
     if tipping and not titles:
-        raise InputError("--tipping is about an event's odds, so it needs an event, and a model that can forecast.")
+        raise InputError(
+            "--tipping is about an event's odds, so it needs an event, a model that can forecast, and no --parameters."
+        )

@@ -14,6 +14,7 @@ from halfpoint.display.plots import studies as plots
 from halfpoint.display.plots.canvas import Axes
 from halfpoint.inference.glossary import in_words, meaning_of
 from halfpoint.models.building.model import Model
+from halfpoint.studies.sensitivity.sweep import in_use
 from halfpoint.studies.shared.result import Study
 from halfpoint.system.errors import InputError, unknown
 from halfpoint.system.notices import Notice
@@ -74,7 +75,7 @@ class Sensitivity(Study):
         """The odds, or posterior means, with a row for each cell. The favourite, or what moves most, comes first."""
         who, value = self._who_and_what
         keys = [*(name for name in CELL if self.table[name].nunique() > 1), "prior"]
-        wide = self.table.pivot_table(value, keys, who, sort=False)
+        wide = in_use(self.table).pivot_table(value, keys, who, sort=False)
         order = (
             wide.mean()
             if who == "player"

@@ -12,6 +12,7 @@ from halfpoint.display.chances import percent
 from halfpoint.display.json_values import records
 from halfpoint.inference import runner
 from halfpoint.inference.settings import FitSettings
+from halfpoint.inference.summaries import is_idle
 from halfpoint.models import Model
 from halfpoint.studies.forecast.in_play.boards import following_the_boards
 from halfpoint.studies.sensitivity.power_scale import power_scaled
@@ -22,6 +23,8 @@ from halfpoint.system.notices import Notice
 from halfpoint.tournament.goals.goal import Goal
 from halfpoint.tournament.settings import SimSettings
 from halfpoint.tournament.simulate import chances_of_goals
+
+_WHAT_ELSE = "Give an earlier --after-round, or --parameters for the model's own."
 
 
 @dataclass(frozen=True)
@@ -99,7 +102,13 @@ def _refitted(model: Model, event: Event, fitting: FitSettings, simulating: SimS
     else:
         table = fit.table[["mean", "sd", "lower_95", "upper_95"]]
         table = table.assign(mean_se=table["sd"] / np.sqrt(fit.table["ess"].fillna(fit.size)))
+        table = table.assign(is_idle=[is_idle(fit, name) for name in table.index])
     return {"rows": records(table.reset_index()), "diagnostics": fit.diagnostics}
+
+
+def in_use(rows: pd.DataFrame) -> pd.DataFrame:
+    """Without the parameters that no game bears on, unless those are all."""
+    return rows[~rows["is_idle"]] if "is_idle" in rows and not rows["is_idle"].all() else rows
 
 
 def what_moved(rows: pd.DataFrame, sims: int, goal: Goal | None) -> str:
@@ -108,7 +117,7 @@ def what_moved(rows: pd.DataFrame, sims: int, goal: Goal | None) -> str:
     rows, number = rows.assign(cell=label), rows["after_round"].iloc[0]
     start = f"Over {plural(label.nunique(), 'cell')}" + ("" if pd.isna(number) else f" after round {number}")
     if goal is None:
-        by_name = rows.groupby("parameter")
+        by_name = in_use(rows).groupby("parameter")
         name = (by_name["mean"].agg(np.ptp) / by_name["sd"].median().fillna(1).clip(lower=1e-300)).idxmax()
         low, high = (by_name.get_group(name).sort_values("mean").iloc[at] for at in (0, -1))
         if f"{low['mean']:.3g}" == f"{high['mean']:.3g}":
@@ -122,7 +131,7 @@ def what_moved(rows: pd.DataFrame, sims: int, goal: Goal | None) -> str:
     own = rows[rows["player"] == favourite].set_index("cell", drop=False)
     low, high = (own.sort_values("p").iloc[at] for at in (0, -1))
     if low["status"] == "clinched":
-        return f"{favourite} has clinched {goal.words}, so no prior matters. Give an earlier --after-round."
+        return f"{favourite} has clinched {goal.words}, so no prior matters. {_WHAT_ELSE}"
     tops = rows.loc[rows.groupby("cell", sort=False)["p"].idxmax()]
     tops = tops[tops["player"] != favourite].set_index("cell")
     gap, errors = tops["p"] - own["p"][tops.index], tops["p_se"] + own["p_se"][tops.index]

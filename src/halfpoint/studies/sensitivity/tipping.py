@@ -141,7 +141,7 @@ def tipping_point(sweep: Sweep, base: Cell, structure: Structure, name: str, thr
         what = f"The odds of {search.favourite} cross {percent(threshold, exact=True)}"
     findings = [
         f"{what} at a width of {width:.3g} ± {point['width_se']:.2g}: under {at_tip.labels['prior']}, "
-        f"{search.favourite} has {odds['p']:.1%}. The ± is its Monte Carlo error."
+        f"{search.favourite} has {odds['p']:.1%} ± {odds['p_se']:.1%}. Each ± is a Monte Carlo standard error."
         + (" Each player's own prior was scaled with it, and kept its centre." if name in at_tip.model.by_label else "")
     ]
     for pair in search.crossings[1:]:

@@ -1,6 +1,7 @@
 """What is shown of a sensitivity study."""
 
 from itertools import repeat
+from math import isnan
 
 from halfpoint.display.chances import title_chance
 from halfpoint.display.document import Block, Detail, Heading, Table, figure
@@ -24,7 +25,8 @@ def sensitivity_document(study: Sensitivity, with_words: bool = False) -> list[B
         columns |= {f"Prior of {label_of(name)}": list(study.specs(labels, name).fillna("")) for name in study.grid}
     text_columns = range(len(columns))
     if not goal:
-        columns |= {label_of(name): [figure(v, 3) for v in leaders[name]] for name in leaders}
+        widths = study.table.pivot_table("sd", keys, "parameter", dropna=False).reindex(wide.index)
+        columns |= {label_of(name): list(map(_with_sd, leaders[name], widths[name])) for name in leaders}
     else:
         statuses = study.table.pivot_table("status", keys, "player", "first").loc[wide.index]
         columns |= {
@@ -40,7 +42,9 @@ def sensitivity_document(study: Sensitivity, with_words: bool = False) -> list[B
             f"{ess:,.0f}" for ess in cells["min_ess"].first()[wide.index]
         ]
     blocks: list[Block] = [
-        Heading(f"The chance of {goal.words} under each prior" if goal else "Posterior means under each prior"),
+        Heading(
+            f"The chance of {goal.words} under each prior" if goal else "Posterior means, ± one sd, under each prior"
+        ),
         Table(
             list(columns),
             list(zip(*columns.values(), strict=True)),
@@ -65,6 +69,10 @@ def sensitivity_document(study: Sensitivity, with_words: bool = False) -> list[B
         blocks.append(f"A value of 0.05 or more counts as sensitive.{more}")
     blocks += _glossary(study) if with_words else []
     return [*blocks, Detail("--json and --out FILE.csv hold every row, with errors and diagnostics.")]
+
+
+def _with_sd(mean: float, sd: float) -> str:
+    return figure(mean, 3) + ("" if isnan(sd) else f" ± {figure(sd, 2)}")
 
 
 def _glossary(study: Sensitivity) -> list[Block]:
