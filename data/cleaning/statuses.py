@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from halfpoint.data.games import numbers_in, text_in
+from halfpoint.data.games import games_between, numbers_in, text_in
 from halfpoint.data.reading.columns import each_value, first_few, place
 from halfpoint.data.results import BLACK, DRAW, HALVES, PENDING, RESULTS, WHITE
 from halfpoint.system.errors import listing, plural
@@ -18,6 +18,16 @@ def describe(game: pd.Series) -> str:
     """Name a game in a message."""
     number = "" if pd.isna(game["round"]) else f" in round {game['round']}"
     return f"{game['white']} - {game['black'] or 'bye'}{number}"
+
+
+def why_none_is_to_come(games: pd.DataFrame, first: str, second: str) -> str:
+    """Say what to do, or what has happened, where two players have no pending game."""
+    theirs = games_between(games, first, second)
+    if theirs["status"].isin(("playoff", "armageddon")).any() or (theirs["status"] == "pending").any():
+        return ""
+    if len(theirs):
+        return f" They have met: {describe(last := theirs.iloc[-1])}, {last['result']}."
+    return " If they have been paired since, add the game to the file, with * as its result."
 
 
 def examples(games: pd.DataFrame, show: Callable[[pd.Series], str] = describe, most: int = 6) -> str:

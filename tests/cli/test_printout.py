@@ -4,7 +4,8 @@ import re
 import sys
 
 import pytest
-from making import long_but_for, simulated_swiss
+from making import event, long_but_for, simulated_swiss
+from pages import uncertain_chances
 
 import halfpoint as hp
 from halfpoint.cli.registry import COMMANDS
@@ -99,3 +100,21 @@ def test_any_result_shows_in_python_what_its_command_prints(cli, monkeypatch):
     *printed, _ = cli("match", "--win", 0.2, "--loss", 0.15, "--games", 12).out.splitlines()
     *shown, _ = repr(match := hp.match(0.2, 0.15, 12)).splitlines()
     assert shown == printed and "0.5198</td>" in match._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("is_listed", "pair", "cause"), [(True, "A beats B", "in round 1, 1-0"), (False, "A beats C", "add the game")]
+)
+def test_a_what_if_about_no_game_to_come_says_why(is_listed, pair, cause):
+    games = event(
+        "1 A B 1-0; 1 C D 1/2; 1 E F 0-1" + "; 2 F A *; 2 B C *; 2 D E *" * is_listed, format="swiss", rounds=3
+    )
+    with pytest.raises(hp.InputError, match=cause):
+        hp.forecast(games, "base-rate", assume=pair, sims=10)
+
+
+def test_a_round_that_the_file_lacks_is_marked():
+    played = "1 A D 1-0; 1 B C 1/2; 2 D C 0-1; 2 A B 1/2"
+    for rounds, is_marked in ((played, True), (f"{played}; 3 B D *; 3 C A *", False)):
+        games = event(rounds, format="double-round-robin")
+        assert ("not in the file" in repr(hp.forecast(games, uncertain_chances("ABCD"), sims=2000))) == is_marked

@@ -126,3 +126,11 @@ def test_what_a_spreadsheet_has_changed_is_named(event, tmp_path, was, now, caus
     (ledger := tmp_path / "odds.csv").write_text(STORED.read_text("utf-8").replace(was, now), "utf-8")
     with pytest.raises(hp.InputError, match=cause):
         published_of(event, ledger)
+
+
+def test_the_printed_change_is_since_what_was_published(event, cli, tmp_path):
+    event.games.iloc[:, :4].assign(event="Cup").to_csv(games := tmp_path / "games.csv", index=False)
+    words = ["forecast", games, "--model", "base-rate", "--method", "map", "--sims", 200, "--json"]
+    before, after = (cli(*words, "--after-round", n, "--ledger", tmp_path / "odds.csv").json["players"] for n in (1, 2))
+    published = {player["name"]: player["p_win"] for player in before}
+    assert {player["name"]: player["p_win_previous"] for player in after} == pytest.approx(published, abs=1e-6)

@@ -124,3 +124,10 @@ def test_the_training_games_have_their_own_confusion_matrix():
     assert counts["white"]["black"] == ((said == "p_black") & (games["result"].head(300) == "1-0")).sum()
     assert sum(sum(row.values()) for row in counts.values()) == 300
     assert rows.loc["base-rate", "train_accuracy"] == games["result"].head(300).value_counts(normalize=True).max()
+
+
+@pytest.mark.parametrize(
+    ("rival", "verdict"), [("rating-turns", "rating-turns predicts best"), ("pregame", "can't tell")]
+)
+def test_the_findings_say_whether_the_best_model_is_clearly_so(rival, verdict):
+    assert verdict in hp.compare("lichess-simulated", ["rating", rival], "map", splits=3).findings[0]

@@ -286,9 +286,11 @@ class _Printer:
         names = list(map(forecast.named, self.players))
         how, rooting = replace(self.how, players=names), rooting_as_dict(forecast, names)
         timed = {"with_time": True} if how.live and not how.everything else {}
-        text = self.output.show(forecast, rooting, how, self.embed, players=names, **timed)
-        if how.ledger:
-            from halfpoint.publish.ledger import append
+        if not how.ledger:
+            return self.output.show(forecast, rooting, how, self.embed, players=names, **timed)
+        from halfpoint.publish.ledger import append, since_published
 
-            append(how.ledger, forecast)
+        text = self.output.show(since_published(forecast, how.ledger), rooting, how, self.embed, players=names, **timed)
+        append(how.ledger, forecast)
+        say("Wrote", [str(how.ledger)])
         return text

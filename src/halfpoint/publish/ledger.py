@@ -9,7 +9,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -145,6 +145,17 @@ def published_of(event: Event, path: Path) -> Published:
         odds[["after_round", *_OF_ODDS, "sims"]].astype({"after_round": int, "p": float, "sims": int}),
         games[_OF_A_GAME].astype({"round": int} | dict.fromkeys(CHANCES, float)).reset_index(drop=True),
     )
+
+
+def since_published(forecast: Forecast, path: Path) -> Forecast:
+    """With the odds that were published before the latest round, if any were, as those from which Change is counted."""
+    published, table = published_of(forecast.event, path), forecast.table.copy()
+    for goal in forecast.goals:
+        then = published.of(goal).loc[lambda odds: odds["after_round"] + 1 == forecast.round_begun]
+        if len(then):
+            table[f"{goal.chance}_previous"] = then.set_index("player")["p"].reindex(table.index)
+            table[f"{goal.chance}_previous_se"] = 0.0
+    return replace(forecast, table=table)
 
 
 def _is_of(event: Event, entry: pd.DataFrame) -> bool:

@@ -142,7 +142,7 @@ def timeline_document(timeline: Timeline, everything: bool = False) -> list[Bloc
         Heading(f"{timeline.event.name}: the chance of {timeline.goal.words} after each round"),
         replace(table := as_table(texts, _steps(timeline), side), optional=table.header[2:-1]),
         "Each column uses only what was known then."
-        + (proved if timeline.goal.places or timeline.goal.statuses else ""),
+        + (proved if texts.isin(list(timeline.goal.short_statuses.values())).any(axis=None) else ""),
         *(
             [Detail(f"--all shows {plural(hidden, f'more {side}')}.")]
             if (hidden := len(timeline.odds) - len(texts))

@@ -8,7 +8,7 @@ from functools import partial, reduce
 import pandas as pd
 
 from halfpoint.data.cleaning.spelling import find_player
-from halfpoint.data.cleaning.statuses import describe
+from halfpoint.data.cleaning.statuses import describe, why_none_is_to_come
 from halfpoint.data.event import Event
 from halfpoint.data.formats.playoff import Verdict
 from halfpoint.data.games import colours_swapped, games_between
@@ -147,7 +147,7 @@ def _with_game(games: pd.DataFrame, assumed: _Assumption) -> tuple[pd.DataFrame,
         hint = " For a play-off, add 'in the play-off'." if (games["status"] == "playoff").any() else ""
         raise InputError(
             f"'{assumed.text}': no such game between {assumed.first} and {assumed.second} "
-            f"is listed as still to be played.{hint}"
+            f"is listed as still to be played.{why_none_is_to_come(games, assumed.first, assumed.second)}{hint}"
         )
 
     row, games = between.index[0], games.copy()

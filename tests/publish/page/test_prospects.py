@@ -49,7 +49,7 @@ def test_every_sentence_is_true(seed):
         at = NAMES.index(name)
         for text in [*what_they_need(forecast, name), *what_the_round_means(forecast, name, False)]:
             text, said = re.sub(r"(\d?)½", lambda half: f"{half[1] or 0}.5", text), said + 1
-            if found := re.match(r"Ending on ([\d.]+) or more makes sure", text):
+            if found := re.match(r"Ending on ([\d.]+)(?: or more)? makes sure", text):
                 assert share[points[:, at] >= float(found[1]), at].min() == 1
             elif found := re.match(r"Ending on ([\d.]+) leaves .* at [<>]?([\d.]+)%", text):
                 assert holds(found[2], at, points[:, at] == float(found[1]))

@@ -101,6 +101,7 @@ def legend_below(ax: Axes, columns: int, drop: float = 40, **options: Any) -> No
     """Under the label of the x axis, `drop` points below the axes, where it leaves the plot its whole width."""
     from matplotlib.transforms import offset_copy
 
+    drop += 1.2 * TYPE * ax.get_xlabel().count("\n")
     under = offset_copy(ax.transAxes, ax.figure, y=-drop, units="points")
     style = {"frameon": False, "fontsize": SMALL, "title_fontsize": SMALL, "columnspacing": 1, "handletextpad": 0.3}
     ax.legend(loc="upper right", bbox_to_anchor=(1, 0), bbox_transform=under, ncols=columns, **style | options)

@@ -126,4 +126,7 @@ def trace(draws: "Dataset", name: str) -> Any:
     count = draws[name][0, 0].size
     figure = {"figsize": (WIDTH, 0.6 + 1.9 * -(-count // 2) + 0.8 * (count == 1)), "layout": "constrained"}
     with rc_context({"font.size": SMALL, "axes.titlesize": SMALL}):
-        return az.plot_trace(draws, backend="matplotlib", col_wrap=min(count, 2), figure_kwargs=figure)
+        plot = az.plot_trace(draws, backend="matplotlib", col_wrap=min(count, 2), figure_kwargs=figure)
+    for ax in plot.viz["figure"].item().axes:
+        ax.set_xlabel("Step of the chain" * bool(ax.get_xlabel()))  # not "draw", which is also a result
+    return plot

@@ -48,8 +48,8 @@ def calibration(bins: pd.DataFrame, ax: Axes) -> Axes:
 def odds_by_round(odds: pd.DataFrame, players: Sequence[str], title: str, goal: str, ax: Axes) -> Axes:
     present = odds.iloc[:, -1].nlargest(MOST_LINES - 2).loc[lambda p: p >= 0.01].index
     leading = odds.loc[list(dict.fromkeys([*present, *odds.max(axis=1).nlargest(MOST_LINES).index]))[:MOST_LINES]]
-    some = f" ({len(leading)} of {len(odds):,} players)" if len(leading) < len(odds) else ""
-    ax, colour = canvas(ax, title, f"After round{some}", f"Chance of {goal}"), colours(players, leading.index)
+    some = f"\n({len(leading)} of {len(odds):,} players)" if len(leading) < len(odds) else ""
+    ax, colour = canvas(ax, title, "After round", f"Chance of {goal}{some}"), colours(players, leading.index)
     for name, line in leading.iterrows():
         ax.plot(line.index, line, color=colour[name], linewidth=2.5, marker="o", markersize=4, clip_on=False)
     ax.set(xlim=(0, max(odds.columns[-1], 1)), ylim=(0, min(1, 1.1 * odds.max(axis=None))))

@@ -18,7 +18,7 @@ from halfpoint.publish.page.history import in_detail
 from halfpoint.publish.page.prospects import facts_of, what_the_round_means, what_they_need
 from halfpoint.publish.page.top import WITHOUT_PICKS
 from halfpoint.publish.page.traits import KEY, traits_of
-from halfpoint.publish.page.wording import round_of
+from halfpoint.publish.page.wording import points_in_words, round_of
 from halfpoint.studies.forecast import games_view
 from halfpoint.studies.forecast.result import Forecast
 
@@ -79,7 +79,7 @@ def _hopes(forecast: Forecast, name: str, legend: Legend, in_full: bool) -> list
         return []
     rooting = games_view.rooting(forecast, name, only_clear=True)
     path = legend.shortened(games_view.path(forecast, name)) if len(forecast.pairings) <= LONGEST_PATH else []
-    outlook = games_view.outlook(forecast, name)
+    outlook = games_view.outlook(forecast, name, points_in_words)
     sentences = [*what_they_need(forecast, name), *what_the_round_means(forecast, name, bool(rooting))]
     return [
         *([Widget("list", {"lines": sentences})] if sentences else []),

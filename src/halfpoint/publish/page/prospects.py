@@ -74,7 +74,14 @@ def what_they_need(forecast: Forecast, name: str) -> Iterator[str]:
     elif sure is None and given.max() > 0:
         yield ending_on(given.idxmax())
     if sure is not None:
-        yield f"Ending on {points_in_words(sure)} or more makes sure of {goal.words}, whatever the others do."
+        more = " or more" if sure < _most_that_is_possible(forecast, name) else ""
+        yield f"Ending on {points_in_words(sure)}{more} makes sure of {goal.words}, whatever the others do."
+
+
+def _most_that_is_possible(forecast: Forecast, name: str) -> float:
+    event, race = forecast.event.as_ranked, forecast.proofs.race
+    assert race
+    return race.bounds()[1][event.players.index(name)] / event.rules.scoring.per_point
 
 
 def _least_that_is_sure(forecast: Forecast, name: str) -> float | None:

@@ -9,6 +9,7 @@ import pandas as pd
 from halfpoint.data.results import OUTCOMES
 from halfpoint.studies.compare.held_out import confusion
 from halfpoint.studies.compare.splits import HeldOut, Split
+from halfpoint.system.errors import listing
 
 BASE_RATE = ("base-rate", "baseline")
 LAST_COLUMNS = ("train_accuracy", "train_confusion", "ess_per_second")
@@ -52,13 +53,26 @@ def _rows(
 
 
 def findings_in(table: pd.DataFrame) -> tuple[str, ...]:
-    """A sentence for each model and method that can be set against that model's MAP."""
-    if "vs_map" not in table:
-        return ()
-    return tuple(
+    """Each method's gain over its model's MAP; and which model is best, if any clearly is."""
+    others = table.dropna(subset="vs_map").groupby(["model", "method"], sort=False) if "vs_map" in table else ()
+    against_map = (
         _finding(model, method, {row.train_size: (row.vs_map, row.vs_map_se) for row in rows.itertuples()})
-        for (model, method), rows in table.dropna(subset="vs_map").groupby(["model", "method"], sort=False)
+        for (model, method), rows in others
     )
+    return (*against_map, *_verdict(table))
+
+
+def _verdict(table: pd.DataFrame) -> Iterator[str]:
+    """With the most training games, and each model under its best method."""
+    rows = table[table["train_size"] == table["train_size"].max()]
+    if rows["model"][rows["method"] != "baseline"].nunique() < 2:
+        return
+    rows = rows.sort_values("log_lik", ascending=False).drop_duplicates("model")
+    best, others = rows["model"].iloc[0], rows.iloc[1:]
+    if close := others["model"][-others["vs_best"] <= 2 * others["vs_best_se"]].tolist():
+        yield f"These games can't tell {best} from {listing(close)}: the gap is within two standard errors."
+    else:
+        yield f"{best} predicts best, by more than two standard errors."
 
 
 def _baselines(outcome: np.ndarray, parts: Sequence[Split], loo: bool) -> dict[tuple[str, str], Held]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from halfpoint.data.games import last_round
 from halfpoint.display.chances import percent
 from halfpoint.display.columns import only_columns
 from halfpoint.display.document import Block, Heading, Table
@@ -68,7 +69,13 @@ def _games_that_matter(forecast: Forecast) -> list[Block]:
     if not isinstance(table, Table):
         return []
     marks = [games_view.COLOURS_UNKNOWN] * any(note == games_view.COLOURS_UNKNOWN for note in notes)
-    return [replace(_without(table, _LEFT_OUT), least=2), *marks]
+    is_guessed = games_view.expected_rounds(forecast) and forecast.games["round"].min() > _last_listed(forecast)
+    marks += ["This round is not in the file. The organisers' order may differ."] if is_guessed else []
+    return [replace(_without(table, _LEFT_OUT), least=2), *([" ".join(marks)] if marks else [])]
+
+
+def _last_listed(forecast: Forecast) -> int:
+    return last_round(forecast.as_played.as_read.games)
 
 
 def _without(table: Table, headings: Sequence[str]) -> Table:

@@ -118,8 +118,8 @@ def one_player(forecast: Forecast, name: str) -> list[Block]:
     return [heading, *rooting(forecast, name), outlook(forecast, name), *path(forecast, name)]
 
 
-def outlook(forecast: Forecast, name: str) -> Table:
-    return _from_each_score(forecast, name) if forecast.ranked_on_points else _stages_ahead(forecast, name)
+def outlook(forecast: Forecast, name: str, written: Callable[[float], str] = "{:g}".format) -> Table:
+    return _from_each_score(forecast, name, written) if forecast.ranked_on_points else _stages_ahead(forecast, name)
 
 
 def rooting(forecast: Forecast, name: str, only_clear: bool = False) -> list[Block]:
@@ -148,7 +148,7 @@ def _in_words(forecast: Forecast, game: Game, outcome: str) -> str:
     return game[outcome] if forecast.event.has_matches else RESULTS[OUTCOMES.index(outcome)]
 
 
-def _from_each_score(forecast: Forecast, name: str) -> Table:
+def _from_each_score(forecast: Forecast, name: str, written: Callable[[float], str]) -> Table:
     goal, proofs, rows = forecast.goal, forecast.proofs, []
     by_score = forecast.of_the_goal.given_points
     for score, p in forecast.final_points.loc[name].items():
@@ -157,7 +157,7 @@ def _from_each_score(forecast: Forecast, name: str) -> Table:
             reached = percent(p, forecast.sims, proofs.points(p, name, score))
             rows.append(
                 (
-                    f"{score:g}",
+                    written(score),
                     reached,
                     percent(given, p * forecast.sims, goal.is_proved(proofs, given, name, score)),
                 )

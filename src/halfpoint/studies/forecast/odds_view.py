@@ -164,7 +164,8 @@ def the_rest(forecast: Forecast, shown: int) -> str:
             else f" {who} {'is' if len(rest) == 1 else 'are'} not shown."
         )
     share = percent(total, forecast.sims) if total < 0.99 else f"{total:.1f} places"
-    return f" {who} {'has' if len(rest) == 1 else 'share'} {share}."
+    others = f", and {is_out.sum():,} {'has' if is_out.sum() == 1 else 'have'} no chance" if is_out.any() else ""
+    return f" {who} {'has' if len(rest) == 1 else 'share'} {share}{others}."
 
 
 def by_model(forecast: Forecast, everything: bool = False) -> list[Block]:

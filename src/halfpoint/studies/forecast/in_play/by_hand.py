@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from halfpoint.data.cleaning.spelling import find_player
-from halfpoint.data.cleaning.statuses import describe
+from halfpoint.data.cleaning.statuses import describe, why_none_is_to_come
 from halfpoint.data.games import SET_BY_HAND, games_between, numbers_in
 from halfpoint.system.errors import InputError
 from halfpoint.system.notices import notify
@@ -26,8 +26,8 @@ def with_chances(games: pd.DataFrame, players: Sequence[str], chances: Chances) 
         (first, second), numbers = players_of(pair, players), _three_chances(pair, given)
         if (theirs := games_between(games[games["status"] == "pending"], first, second)).empty:
             raise InputError(
-                f"'{pair}': no game between {first} and {second} is listed as still to be played. "
-                "For an armageddon or a play-off, use --if."
+                f"'{pair}': no game between {first} and {second} is listed as still to be played."
+                + (why_none_is_to_come(games, first, second) or " For an armageddon or a play-off, use --if.")
             )
         row, games = theirs.index[0], games.assign(**{column: numbers_in(games, column) for column in SET_BY_HAND})
         if pd.notna(games.loc[row, SET_BY_HAND[0]]):
