@@ -117,6 +117,7 @@ def sensitivity(
         outcome = sweep.run(cells)
 
     table, width_columns = _with_widths(outcome.table, cells, structures)
+    table = table[sorted(table, key=lambda column: column == "is_idle")]  # a CSV gains columns only at its end
     trusted = table[table["reliable"]] if power_scale else table
     moved = [what_moved(own, sims, aim) for _, own in trusted.groupby("after_round", dropna=False)]
     settings = {"draws": draws, "sims": sims if simulating else None, "seed": seed} | (

@@ -186,7 +186,8 @@ class Norms:
 
 def may_lack_the_title(norms: pd.DataFrame, event: Event) -> pd.Series:
     """Where titles are not known, a player who is rated above a norm's performance is not worth a mention."""
-    is_above = norms["player"].map(event.ratings) >= norms["norm"].map(lambda title: NORMS[title].performance)
+    needed = norms["norm"].map(lambda title: NORMS[title].performance).astype(float)
+    is_above = norms["player"].map(event.ratings).astype(float) >= needed
     return norms["checked_in_full"] | ~is_above.astype(bool)
 
 
