@@ -15,12 +15,27 @@ ROOT = Path(__file__).parents[1]
 GENERATED = ("commands.md", "python.md")
 PAGES = [*sorted(ROOT.glob("*.md")), *(page for page in sorted(ROOT.glob("docs/*.md")) if page.name not in GENERATED)]
 FIGURE = re.compile(r"[<>]?([-+]?\d[\d,]*\.?\d*)")
+CHANGE = re.compile(r"(?<=%) +[-+]\d+(?= )")
+ESS = re.compile(r"(?<=%) +\d[\d,]{2,}$")
 matplotlib.use("agg")
 
 
+def taken_out(column, line):
+    """A column's figure, which is 0 where the cell is blank, and the rest of the line."""
+    found = column.search(line)
+    return (float(found[0].replace(",", "")) if found else 0), column.sub("", line)
+
+
 def agrees(shown, printed):
-    """In their words; and in their figures, but for another machine's Monte Carlo error. A Change of 1 may be none."""
-    shown, printed = (re.sub(r" [-+]1 |^[- ]+$", " ", line) for line in (shown, printed))
+    """In their words; and in their figures, but for another machine's Monte Carlo error.
+
+    Between seeds a Change has an sd of up to 0.4, and an ESS of 6%. Each may be off by about four sds of a difference.
+    """
+    for column, tolerance in ((CHANGE, {"abs": 2}), (ESS, {"rel": 1 / 3})):
+        (said, shown), (got, printed) = taken_out(column, shown), taken_out(column, printed)
+        if said != pytest.approx(got, **tolerance):
+            return False
+    shown, printed = (re.sub(r"^[- ]+$", "", line) for line in (shown, printed))
     if FIGURE.sub("#", shown).split() != FIGURE.sub("#", printed).split():
         return False
     figures = ([float(each.replace(",", "")) for each in FIGURE.findall(line)] for line in (shown, printed))
@@ -58,6 +73,9 @@ def test_examples_run_and_links_resolve(page, cli, tmp_path, monkeypatch):
 
 def test_a_stale_figure_is_noticed():
     assert agrees("Ding  90.1%  +10  6.5", "Ding 89.9% +10 6.5") and not agrees("Ding 90.1% +10", "Ding 90.1% +7")
+    assert agrees("Di 0.4% -2 0", "Di 0.4% -1 0") and not agrees("Di 0.4% -3 0", "Di 0.4% 0")
+    assert agrees("wide 95.4% 8,109", "wide 95.1% 7,381") and not agrees("wide 95.4% 8,109", "wide 95.4% 4,000")
+    assert not agrees("wide 95.4% 8,109", "wide 90.0% 8,109")
 
 
 def test_the_gallery_is_what_the_declarations_make_now():
