@@ -4,7 +4,7 @@ import pytest
 from making import all_play_all, within_sampling_error
 
 import halfpoint as hp
-from halfpoint.studies.calibrate import uniformity
+from halfpoint.studies.calibrate import runs, uniformity
 from halfpoint.studies.calibrate.result import Calibration
 
 SCHEDULE = all_play_all("ABCD", [], cycles=8)
@@ -39,6 +39,14 @@ def test_the_verdict_seldom_fails_uniform_ranks_and_finds_a_wrong_spread():
     rng = np.random.default_rng(0)
     assert sum(not verdict(rng.random((50, 3))) for _ in range(200)) <= 6  # of which 2 are allowed for
     assert not any(verdict(ndtr(width * rng.normal(size=(200, 1)))) for width in (0.6, 1.6))
+
+
+def test_one_tiny_rank_is_not_taken_for_an_impossible_one(monkeypatch):
+    monkeypatch.setenv("HALFPOINT_NO_CACHE", "1")
+    evenly = iter([1e-7, *np.linspace(0.1, 0.9, 9)])
+    monkeypatch.setattr(runs, "_ranks", lambda drawn, truth, rng: np.full(len(truth), next(evenly)))
+    result = hp.calibrate("base-rate", SCHEDULE, 10, method="laplace")
+    assert result.passed and result.ranks.min().max() == 1e-7
 
 
 def test_a_mode_has_no_ranks():

@@ -39,7 +39,7 @@ def some_runs(model: Model, event: Event, fitting: FitSettings, first: int, coun
         truth = replace(fit, draws=truths.take(np.array([run])).draws)
         of_fit, of_truth = (_log_likelihood(each, outcomes[:, run]) for each in (fit, truth))
         drawn = np.column_stack([*_columns(fit, names), of_fit])
-        runs["ranks"].append(_ranks(drawn, np.append(true_values[0, run], of_truth), rng).round(5).tolist())
+        runs["ranks"].append(_ranks(drawn, np.append(true_values[0, run], of_truth), rng).tolist())
     return runs
 
 
