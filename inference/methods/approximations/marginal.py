@@ -54,15 +54,17 @@ def can_integrate(density: Density) -> bool:
 class Marginal:
     """The approximate posterior of the scales, in the sampler's coordinates."""
 
-    def __init__(self, density: Density) -> None:
+    def __init__(self, density: Density, scales: np.ndarray | None = None) -> None:
+        """`scales` are coordinates, by default those that the priors name as scales."""
         check_start(density)
-        self._density, self._rest = density, np.setdiff1d(np.arange(density.size), density.scales)
+        self._density, self._scales = density, density.scales if scales is None else scales
+        self._rest = np.setdiff1d(np.arange(density.size), self._scales)
         centre, width = density.guess
         self._last, self._last_width = centre[self._rest], np.minimum(width[self._rest], 1) / 100
 
     @np.errstate(all="ignore")
     def at(self, scales: np.ndarray) -> Slice:
-        given = _Given(self._density, self._rest, scales)
+        given = _Given(self._density, self._rest, self._scales, scales)
         root = np.zeros((self._density.size, given.size))
         if not given.size or not np.isfinite(given.at(self._last)[0]):
             logp = given.at(self._last)[0]
@@ -78,7 +80,7 @@ class Marginal:
     def peak(self) -> Slice:
         from scipy.optimize import minimize
 
-        centre, width = (each[self._density.scales] for each in self._density.guess)
+        centre, width = (each[self._scales] for each in self._density.guess)
         corners = np.vstack([np.zeros(len(centre)), -0.7 * np.eye(len(centre))])
         options = {"initial_simplex": corners, "xatol": 0.02, "fatol": 0.002}
         with np.errstate(all="ignore"):
@@ -92,8 +94,8 @@ class Marginal:
     def mixture(self, peak: Slice, rng: np.random.Generator) -> Mixture:
         """Importance sampling, from a Latin hypercube of logistic quantiles, whose tails suit the log of a scale."""
         centre, count = (
-            peak.point[self._density.scales],
-            NODES_FOR_ONE if len(self._density.scales) == 1 else NODES_FOR_MORE,
+            peak.point[self._scales],
+            NODES_FOR_ONE if len(self._scales) == 1 else NODES_FOR_MORE,
         )
         shares = (np.array([rng.permutation(count) for _ in centre]).T + 0.5) / count
         shares = shares[shares[:, 0].argsort()]
@@ -107,7 +109,7 @@ class Marginal:
 
     def _spread(self, peak: Slice) -> np.ndarray:
         """A root of the covariance that the curvature at the peak implies, and no more than a few priors wide."""
-        centre, width = peak.point[self._density.scales], self._density.guess[1][self._density.scales]
+        centre, width = peak.point[self._scales], self._density.guess[1][self._scales]
         steps, along = _STEP * np.diag(width), dict[tuple[int, int], float]()
         for i, j in combinations_with_replacement(range(len(centre)), 2):
             step = steps[i] if i == j else steps[i] + steps[j]
@@ -123,13 +125,13 @@ class Marginal:
 class _Given:
     """The density of the other coordinates, with the scales held still."""
 
-    def __init__(self, density: Density, rest: np.ndarray, scales: np.ndarray) -> None:
-        self._density, self._rest, self._scales, self.size = density, rest, scales, len(rest)
+    def __init__(self, density: Density, rest: np.ndarray, held: np.ndarray, scales: np.ndarray) -> None:
+        self._density, self._rest, self._held, self._scales, self.size = density, rest, held, scales, len(rest)
         self.guess = density.guess[0][rest], density.guess[1][rest]
 
     def whole(self, points: np.ndarray) -> np.ndarray:
         whole = np.empty((self._density.size, *points.shape[1:]))
-        whole[self._rest], whole.T[..., self._density.scales] = points, self._scales
+        whole[self._rest], whole.T[..., self._held] = points, self._scales
         return whole
 
     def at(self, point: np.ndarray) -> tuple[float, np.ndarray]:

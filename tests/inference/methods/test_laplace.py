@@ -1,7 +1,7 @@
 import numpy as np
 import pymc as pm
 import pytest
-from making import event, match_of
+from making import all_play_all, event, match_of
 from scipy import stats
 
 import halfpoint as hp
@@ -54,6 +54,19 @@ def test_map_with_a_free_scale_is_refused_or_warned_of(round_9):
 
     with pytest.warns(hp.FitWarning, match="free scale"):
         hp.fit(by_hand, round_9, method="map")
+
+
+@pytest.mark.filterwarnings("error::halfpoint.FitWarning")
+def test_map_warns_of_a_positive_parameter_only_where_its_mode_misleads(round_9):
+    @hp.model(scale=hp.LogNormal(0, 0.1), skill=hp.Normal(0, 1, dims="player"))
+    def by_hand(games, scale, skill):
+        return scale * skill[games.white], 0, scale * skill[games.black]
+
+    mode, whole = (hp.fit(by_hand, round_9, method=method).table.loc["scale"] for method in ("map", "metropolis"))
+    assert abs(mode["mean"] - whole["mean"]) < whole["sd"] / 2
+    many = all_play_all([f"P{at}" for at in range(40)], ["1-0", "1/2", "0-1"] * 260)
+    with pytest.warns(hp.FitWarning, match="'scale' looks like a free scale"):
+        hp.fit(by_hand, many, method="map", priors={"scale": "LogNormal(0, 0.3)"})
 
 
 def test_a_free_scale_with_no_games_has_its_prior():
