@@ -81,7 +81,6 @@ def test_a_model_of_openings_is_checked_without_imaginary_games():
     assert table.query("check == 'underlying'")["statistic"].tolist() == ["Chance of a draw", "White's expected score"]
 
 
-@pytest.mark.long
 def test_what_was_not_spoken_of_stays_where_it_was(round_9):
     result = hp.elicit("davidson", round_9, "White scores 45% to 60%")
     assert (result.table["met"].all(), list(result.priors)) == (True, ["white_edge"])

@@ -14,7 +14,6 @@ type Shifts = Mapping[str, np.ndarray]  # for each prior that is changed, how fa
 type Misses = Callable[[Shifts], np.ndarray]  # in units of their tolerance
 
 CHARGE, LIGHT_CHARGE = 0.3, 0.002  # for a shift of 1, in squared misses
-SECOND_TRY = 0.3  # squared misses
 BARELY = 0.25  # a shift so small is put back
 LONGEST_STEP = 2  # of any shift at once
 MOST_STEPS = 25
@@ -26,7 +25,7 @@ def matched(adjustable: Mapping[str, Adjustments], misses: Misses, finer_misses:
     if abs(misses({})).max() < 0.5 or not adjustable:
         return {}
     shifts = _from_zero(adjustable, misses)
-    if len(adjustable) > 1 and (missed := misses(shifts)) @ missed > SECOND_TRY:
+    if len(adjustable) > 1:
         # The prior that helps most at first can be a dead end, so the others get their chance without it.
         most_shifted = max(shifts, key=lambda name: np.linalg.norm(shifts[name]))
         other = _from_zero({name: each for name, each in adjustable.items() if name != most_shifted}, misses)
