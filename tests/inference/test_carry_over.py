@@ -20,6 +20,8 @@ def games_for(name):
     if name in ("pregame", "rating", "rating-turns", "rating-turns-time"):
         return hp.load("lichess-simulated").games.head(200)
     games, rng = hp.load("candidates-2022").games, np.random.default_rng(0)
+    if name == "through-time":
+        return games.assign(date=[f"2022-{(number + 1) // 2:02}-{10 + number}" for number in games["round"]])
     position = {"eval": rng.normal(size=56), "ply": 50, "white_clock": 900, "black_clock": 600}
     return games.assign(**position) if name == "in-play" else games
 
@@ -36,6 +38,9 @@ def in_turn(model, parts, **settings):
 def test_every_model_of_the_zoo_agrees_with_its_fit_to_the_whole(name):
     games = games_for(name)
     halves = games.iloc[: len(games) // 2], games.iloc[len(games) // 2 :]
+    if name == "momentum":  # each half knows only its own standings, so they are two events
+        games = games.assign(event=np.where(games["round"] <= 7, "a", "b"), round=(games["round"] - 1) % 7 + 1)
+        halves, games = [hp.load(games, event=each, rounds=7) for each in "ab"], hp.load(games, event="*")
     carried, joint = (in_turn(name, parts).predict(halves[1])[CHANCES] for parts in (halves, [games]))
     assert (carried - joint).abs().max().max() < 0.02
 

@@ -69,8 +69,8 @@ def test_each_listed_command_runs(cli, tmp_path, monkeypatch):
         "MADRID": "candidates-2022 --after-round 9 --sims 500",
     }
     page = (Path(__file__).parents[2] / "docs/published.md").read_text()
-    commands = re.findall(r"(?m)\| `((?:match|explore|fit|compare|forecast) [^`]+)` \|$", page)
-    assert len(commands) == 14
+    commands = re.findall(r"(?m)\| `((?:match|explore|fit|compare|forecast) [^`]+)`[^|]* \|$", page)
+    assert len(commands) == 10
     for command in commands:
         ran = cli(*" ".join(words.get(word, word) for word in command.split()).split())
         assert ran.code == 0, f"{command}\n{ran.err}"

@@ -123,12 +123,13 @@ def test_no_name_in_the_archive_gets_anothers_rules(shared):
     archive = pd.concat(pd.read_csv(file, dtype=str) for file in shared.glob("archive/2*.csv.gz"))
     names = [name for name in archive["event"].unique() if any(each.is_called(name) for each in editions())]
     found = Counter()
-    for (name, _), rows in archive[archive["event"].isin(names) & (archive["event"] != "34th Olympiad")].groupby(
-        ["event", "event_id"]
-    ):
+    is_refused = (archive["event"] == "34th Olympiad") | (
+        archive["event_id"] == "805"
+    )  # 805 has a game with two results
+    for (name, _), rows in archive[archive["event"].isin(names) & ~is_refused].groupby(["event", "event_id"]):
         if rules := rules_of(rows.drop(columns=["speed", "white_id", "black_id"])):
             found[rules] += 1
-            is_fast = rules.startswith(("world-rapid", "world-blitz"))
+            is_fast = rules.startswith(("world-rapid", "world-blitz", "gct-rapid"))
             is_mislabelled = rows["white_elo"].astype(float).median() > 2700  # the archive reads "WCh" as women's
             assert rows["women"].mode()[0] == "0" or is_mislabelled, name
             assert rows["speed"].mode()[0] == (rules.split("-")[1] if is_fast else "classical") or "cup" in rules, name

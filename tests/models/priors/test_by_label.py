@@ -90,7 +90,7 @@ def test_a_label_that_cannot_apply_is_refused(eve, model, priors, cause):
 
 @pytest.mark.long
 def test_a_label_holds_in_splits_that_lack_its_player(round_9):
-    sure = {"form[Ding]": "Normal(3000, 1)"}
+    sure = {"form[Ding]": "Normal(3000, 1)", "slope": "Fixed(0.654)"}  # or the fit explains him away by the slope
     scores = hp.compare(round_9, "davidson", "map", vary={"form[Ding]": "Normal({0, 3000}, 1)"}, train_size=1, splits=3)
     plain, absurd = scores.table.query("method == 'map'")["log_lik"]
     assert absurd < plain - 1
