@@ -40,7 +40,7 @@ def _listed_matches(event: EventAsRead, games: pd.DataFrame, of_matches: Format)
     fixtures = event.seeding.squads.fixtures
     if of_matches.all_play_all and event.rules.of_teams.match_points.bye is None:  # a rest then scores nothing
         fixtures = tuple(each for each in fixtures if each.away or each.halves or each.result)
-    matches = matches_in(games, fixtures, event.shape.colours)
+    matches = matches_in(games, fixtures, event.shape.colours, looks_back=bool(event.background.is_over))
     return _with_unlisted_byes(matches, event) if of_matches.paired_by_results else matches
 
 

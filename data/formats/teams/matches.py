@@ -43,14 +43,16 @@ def in_matches(games: pd.DataFrame) -> pd.DataFrame:
     return games[games["status"].isin(SCORING) & (games[BOARD].notna() | (games["black"] == ""))]
 
 
-def matches_in(games: pd.DataFrame, fixtures: Sequence[Fixture], colours: str) -> pd.DataFrame:
+def matches_in(
+    games: pd.DataFrame, fixtures: Sequence[Fixture], colours: str, looks_back: bool = False
+) -> pd.DataFrame:
     """Sum the games into a table of matches.
 
     `boards_left` counts those still to be decided, whether their games are listed or not.
     """
     games = in_matches(games)
     matches, boards = _gathered(games, fixtures, colours), len(colours)
-    under_way = _round_under_way(matches, last_round(games[games["status"] == "played"]), boards)
+    under_way = _round_under_way(matches, last_round(games[games["status"] == "played"]), boards, looks_back)
     rows, short = [], []
     for match in matches:
         if match.is_scored_by_hand or not match.black:
@@ -106,8 +108,11 @@ def _boards(games: pd.DataFrame) -> Iterator[tuple[int, str, str, int, str, int,
     return zip(rounds, *(games[tag].tolist() for tag in TEAMS), boards, games["status"].tolist(), *halves, strict=True)
 
 
-def _round_under_way(matches: Sequence[_Match], latest: int, boards: int) -> int | None:
-    """The latest round, if the boards that it lacks are likelier in play than forfeited, or could turn a match."""
+def _round_under_way(matches: Sequence[_Match], latest: int, boards: int, looks_back: bool) -> int | None:
+    """The latest round, if the boards that it lacks are likelier in play than forfeited, or could turn a match.
+
+    The last is no reason for a study that looks back on a file whose earlier rounds lack boards too.
+    """
     begun = [match for match in matches if match.statuses and match.black and not match.is_scored_by_hand]
     now, before = (
         [match for match in begun if match.round == latest],
@@ -119,8 +124,9 @@ def _round_under_way(matches: Sequence[_Match], latest: int, boards: int) -> int
         return None
     are_many = sum(missing) > max(MOST_MISSING * boards * len(now), 1)
     others_are_playing = any("pending" in match.statuses for match in now)
-    are_the_first = np.count_nonzero(missing) > 1 and latest > 3 and all(len(m.statuses) == boards for m in before)
-    could_turn = any(match.could_turn(boards) for match in now)
+    were_whole = all(len(match.statuses) == boards for match in before)
+    are_the_first = np.count_nonzero(missing) > 1 and latest > 3 and were_whole
+    could_turn = any(match.could_turn(boards) for match in now) and (were_whole or not looks_back)
     return latest if are_many or others_are_playing or are_the_first or could_turn else None
 
 

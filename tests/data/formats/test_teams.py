@@ -146,6 +146,15 @@ def test_a_few_missing_boards_are_in_play_if_others_are_or_none_was_ever_missing
     assert (matches["status"] == "pending").sum() == in_play
 
 
+@pytest.mark.parametrize(("first", "is_over"), [("1=0.====", True), ("1=0=====", False)])
+def test_a_backtest_takes_a_last_missing_board_for_a_forfeit_if_earlier_ones_are_missing(first, is_over):
+    whole = "; ".join(f"{pair} 1===1===" for pair in ["1 C D", "2 A C", "2 D B", "3 B C"])
+    event = league(f"1 A B {first}; {whole}; 3 A D 1==.====")
+    assert event.as_ranked.counts["pending"] == 1
+    scores = hp.backtest(event, method="map", sims=50).table
+    assert ("winner_log_loss" in scores and scores["winner_log_loss"].notna().all()) == is_over
+
+
 def test_the_numbers_of_the_boards_show_their_count_while_round_one_is_played():
     games = boards("1 A B 1....=; 1 C D .0...1").assign(board=[1, 6, 2, 6])
     event = hp.load(games, rules="league")
