@@ -106,7 +106,8 @@ def _in_xml(lines: Iterable[str], label: str) -> Iterator[Birth]:
             parser.feed(line.encode())
             for _, player in parser.read_events():
                 yield player.findtext("name", ""), player.findtext("fideid", ""), player.findtext("birthday", "")
-                player.getparent().remove(player)
+                while player.getprevious() is not None:  # lxml still writes to the latest, so only earlier ones may go
+                    del player.getparent()[0]
         parser.close()
     except etree.XMLSyntaxError as error:
         raise InputError(f"Can't read {label}: it is damaged or cut short ({error}).") from error
