@@ -1,7 +1,6 @@
 site_name: halfpoint
 site_dir: build/docs
 strict: true
-use_directory_urls: false
 hooks: [scripts/docs_hooks.py]
 theme:
   name: material
@@ -10,7 +9,7 @@ theme:
   palette:
     - {media: "(prefers-color-scheme: light)", scheme: default}
     - {media: "(prefers-color-scheme: dark)", scheme: slate}
-plugins: [search]
+plugins: [search, offline]  # offline makes links and search work in pages that are opened as files
 markdown_extensions:
   - tables
   - toc: {permalink: true}
@@ -39,7 +38,7 @@ nav:
       - data.md
       - events.md
       - rules.md
-      - models/README.md
+      - The zoo: models/README.md
       - models.md
       - page.md
       - stored-formats.md

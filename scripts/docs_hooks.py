@@ -56,6 +56,7 @@ def on_files(files: Files, config: Any) -> None:
         list(pool.map(_run_in_turn, (notebooks[first::kernels] for first in range(kernels))))
     for path, notebook in zip(paths, notebooks, strict=True):
         text, resources = MarkdownExporter().from_notebook_node(notebook, {"unique_key": path.stem})
+        text = text.replace('<table border="1" class="dataframe">', "<table>")  # the theme styles only plain tables
         publish(page_of(path), text.replace(".ipynb)", ".md)"))
         for name, picture in resources["outputs"].items():
             publish(posixpath.join(posixpath.dirname(page_of(path)), name), picture)
