@@ -123,9 +123,7 @@ def test_no_name_in_the_archive_gets_anothers_rules(shared):
     archive = pd.concat(pd.read_csv(file, dtype=str) for file in shared.glob("archive/2*.csv.gz"))
     names = [name for name in archive["event"].unique() if any(each.is_called(name) for each in editions())]
     found = Counter()
-    is_refused = (archive["event"] == "34th Olympiad") | (
-        archive["event_id"] == "805"
-    )  # 805 has a game with two results
+    is_refused = archive["event_id"].isin(["293", "805"])  # each records a game twice, with different results
     for (name, _), rows in archive[archive["event"].isin(names) & ~is_refused].groupby(["event", "event_id"]):
         if rules := rules_of(rows.drop(columns=["speed", "white_id", "black_id"])):
             found[rules] += 1
